@@ -1,0 +1,92 @@
+package dev.tendril.model;
+
+import com.fasterxml.jackson.annotation.JsonCreator;
+import com.fasterxml.jackson.annotation.JsonValue;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+
+/** All types at one moment, with inheritance worked out. Every look-up ignores letter case. */
+public final class Catalog {
+  /**
+   * A property as a query sees it.
+   *
+   * @param spellings the keys under which stored readings of the type and its subtypes hold it
+   */
+  public record Property(String name, Kind kind, boolean declared, Set<String> spellings) {}
+
+  private final Map<String, SubjectType> types = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
+
+  @JsonCreator(mode = JsonCreator.Mode.DELEGATING)
+  public Catalog(Collection<SubjectType> types) {
+    types.forEach(type -> this.types.put(type.name(), type));
+  }
+
+  @JsonValue
+  public List<SubjectType> types() {
+    return List.copyOf(types.values());
+  }
+
+  public Optional<SubjectType> type(String name) {
+    return Optional.ofNullable(types.get(name));
+  }
+
+  /** The type, then its parent, and so on up; empty for an unknown type. */
+  public List<SubjectType> lineage(String name) {
+    List<SubjectType> lineage = new ArrayList<>();
+    SubjectType type = types.get(name);
+    while (type != null) {
+      lineage.add(type);
+      type = type.parent() == null ? null : types.get(type.parent());
+    }
+    return lineage;
+  }
+
+  /** Whether the type is the ancestor or extends it. */
+  public boolean isA(String type, String ancestor) {
+    return type.equalsIgnoreCase(ancestor)
+        || lineage(type).stream().anyMatch(each -> each.name().equalsIgnoreCase(ancestor));
+  }
+
+  /** The type and all its subtypes. */
+  public List<SubjectType> family(String name) {
+    return types.values().stream().filter(type -> isA(type.name(), name)).toList();
+  }
+
+  /** The type's own {@code fresh}, or else that of its nearest ancestor with one. */
+  public Optional<Duration> fresh(String name) {
+    return lineage(name).stream().map(SubjectType::fresh).filter(Objects::nonNull).findFirst();
+  }
+
+  /**
+   * What is declared on the type or an ancestor, and what was seen on it or a subtype, keyed by
+   * {@link Names#fold}ed name. It is worked out on each call: keep the result on a hot path.
+   */
+  public Map<String, Property> properties(String name) {
+    Map<String, Property> properties = new LinkedHashMap<>();
+    for (SubjectType type : lineage(name)) {
+      type.declared().forEach((item, kind) -> note(properties, item, kind, true));
+    }
+    for (SubjectType type : family(name)) {
+      type.seen().forEach((item, kind) -> note(properties, item, kind, false));
+    }
+    return properties;
+  }
+
+  private static void note(Map<String, Property> known, String item, Kind kind, boolean declared) {
+    Property property =
+        known.computeIfAbsent(
+            Names.fold(item), folded -> new Property(item, kind, declared, new LinkedHashSet<>()));
+    if (!declared) {
+      property.spellings().add(item);
+    }
+  }
+}

@@ -1,0 +1,46 @@
+package dev.tendril.model;
+
+import java.time.Instant;
+import tools.jackson.core.JsonGenerator;
+import tools.jackson.core.JsonParser;
+import tools.jackson.core.StreamWriteFeature;
+import tools.jackson.databind.DeserializationContext;
+import tools.jackson.databind.ObjectMapper;
+import tools.jackson.databind.SerializationContext;
+import tools.jackson.databind.ValueDeserializer;
+import tools.jackson.databind.ValueSerializer;
+import tools.jackson.databind.json.JsonMapper;
+import tools.jackson.databind.module.SimpleModule;
+import tools.jackson.dataformat.smile.SmileMapper;
+
+/** The two encodings of stored data. Both skip unknown fields, so a format can grow. */
+public final class Json {
+  /** For {@code jsonb} columns and calls between services. */
+  public static final ObjectMapper TEXT =
+      JsonMapper.builder().enable(StreamWriteFeature.USE_FAST_DOUBLE_WRITER).build();
+
+  /** Smile, for broker messages and the change log: it spares parsing numbers and times. */
+  public static final ObjectMapper BINARY =
+      SmileMapper.builder()
+          .addModule(
+              new SimpleModule()
+                  .addSerializer(Instant.class, new MicrosWriter())
+                  .addDeserializer(Instant.class, new MicrosReader()))
+          .build();
+
+  private Json() {}
+
+  private static final class MicrosWriter extends ValueSerializer<Instant> {
+    @Override
+    public void serialize(Instant time, JsonGenerator out, SerializationContext context) {
+      out.writeNumber(Micros.of(time));
+    }
+  }
+
+  private static final class MicrosReader extends ValueDeserializer<Instant> {
+    @Override
+    public Instant deserialize(JsonParser in, DeserializationContext context) {
+      return Micros.toInstant(in.getLongValue());
+    }
+  }
+}

@@ -1,0 +1,46 @@
+package dev.tendril.model;
+
+import com.fasterxml.jackson.annotation.JsonCreator;
+import com.fasterxml.jackson.annotation.JsonValue;
+import java.util.Locale;
+
+/** What a property holds. A time is held as RFC 3339 text, so only a declaration tells it. */
+public enum Kind {
+  NUMBER,
+  TEXT,
+  BOOLEAN,
+  TIME,
+  POINT,
+  JSON;
+
+  /** The kind that a value of {@link Items} shows by itself. */
+  public static Kind of(Object value) {
+    if (value instanceof Number) {
+      return NUMBER;
+    }
+    if (value instanceof String) {
+      return TEXT;
+    }
+    if (value instanceof Boolean) {
+      return BOOLEAN;
+    }
+    return value instanceof Point ? POINT : JSON;
+  }
+
+  @JsonCreator
+  public static Kind named(String name) {
+    for (Kind kind : values()) {
+      if (kind.name().equalsIgnoreCase(name)) {
+        return kind;
+      }
+    }
+    throw new Invalid(
+        "'%s' is not a kind. Use number, text, boolean, time, point or json.".formatted(name));
+  }
+
+  @JsonValue
+  @Override
+  public String toString() {
+    return name().toLowerCase(Locale.ROOT);
+  }
+}

@@ -1,0 +1,87 @@
+package dev.tendril.model;
+
+import java.util.Locale;
+import java.util.regex.Pattern;
+
+/** The rules for names and text. Each check returns its argument or throws {@link Invalid}. */
+public final class Names {
+  private static final int LONGEST = 200;
+  private static final Pattern TYPE = Pattern.compile("[\\p{L}_][\\p{L}\\p{N}_-]{0,63}");
+  private static final Pattern DEFINITION = Pattern.compile("[A-Za-z0-9_][A-Za-z0-9_.-]{0,63}");
+
+  private Names() {}
+
+  public static String type(String name) {
+    if (!TYPE.matcher(name).matches()) {
+      throw new Invalid(
+          "'%s' cannot name a type. Use up to 64 letters, digits, _ and -, starting with a letter."
+              .formatted(excerpt(name)));
+    }
+    return name;
+  }
+
+  /** The name of a source, view, service or hierarchy; {@code what} says which. */
+  public static String definition(String what, String name) {
+    if (!DEFINITION.matcher(name).matches()) {
+      throw new Invalid(
+          "'%s' cannot name a %s. Use up to 64 of A-Z, a-z, 0-9, _, - and the full stop."
+              .formatted(excerpt(name), what));
+    }
+    return name;
+  }
+
+  public static String subjectId(String id) {
+    return label("A subject's id", id);
+  }
+
+  public static String item(String name) {
+    return label("An item's name", name);
+  }
+
+  /** Short text that is not blank; {@code what} opens the error's sentence. */
+  public static String label(String what, String text) {
+    if (text.isBlank()) {
+      throw new Invalid(what + " cannot be blank.");
+    }
+    if (text.length() > LONGEST) {
+      throw new Invalid("%s is longer than %d characters.".formatted(what, LONGEST));
+    }
+    return text(what, text);
+  }
+
+  /** Text that PostgreSQL can store: it refuses NUL and half a surrogate pair. */
+  public static String text(String what, String text) {
+    for (int i = 0; i < text.length(); ) {
+      int character = text.codePointAt(i);
+      if (character == 0) {
+        throw new Invalid(what + " holds a NUL character. Remove it.");
+      }
+      if (isSurrogate(character)) {
+        throw new Invalid(what + " holds half of a surrogate pair, which is not Unicode text.");
+      }
+      i += Character.charCount(character);
+    }
+    return text;
+  }
+
+  /** The form in which names that ignore letter case are compared. */
+  public static String fold(String name) {
+    return name.toLowerCase(Locale.ROOT);
+  }
+
+  /** The text with whatever PostgreSQL would refuse replaced by U+FFFD. */
+  public static String storable(String text) {
+    StringBuilder clean = new StringBuilder(text.length());
+    text.codePoints().forEach(c -> clean.appendCodePoint(c == 0 || isSurrogate(c) ? 0xFFFD : c));
+    return clean.toString();
+  }
+
+  /** The start of a user's text, fit to quote in a message. */
+  public static String excerpt(String text) {
+    return storable(text.length() <= 80 ? text : text.substring(0, 80) + "...");
+  }
+
+  private static boolean isSurrogate(int character) {
+    return character >= Character.MIN_SURROGATE && character <= Character.MAX_SURROGATE;
+  }
+}

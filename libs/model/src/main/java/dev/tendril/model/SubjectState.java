@@ -1,0 +1,59 @@
+package dev.tendril.model;
+
+import java.time.Instant;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.Map;
+
+/**
+ * A subject's current state: the newest value of each item. The lifelog and every follower of the
+ * change log build it with {@link #with}, so they cannot disagree.
+ *
+ * @param time that of the newest reading
+ * @param received when that reading arrived
+ * @param older the times of the items that the newest reading did not carry
+ */
+public record SubjectState(
+    SubjectId subject, Instant time, Instant received, Items values, Map<String, Instant> older) {
+
+  /** The state of a subject with this one reading. */
+  public static SubjectState of(SubjectId subject, Instant time, Instant received, Items values) {
+    return new SubjectState(subject, effective(time, received), received, values, Map.of());
+  }
+
+  /**
+   * A reading counts as no later than its arrival, so that a fast clock cannot freeze a subject.
+   */
+  public static Instant effective(Instant time, Instant received) {
+    return time.isAfter(received) ? received : time;
+  }
+
+  /** The time of an item, named as {@link #values} spells it. */
+  public Instant timeOf(String item) {
+    return older.getOrDefault(item, time);
+  }
+
+  /** This state after one more reading, which wins a tie because it came later. */
+  public SubjectState with(Instant readingTime, Instant arrival, Items reading) {
+    Instant at = effective(readingTime, arrival);
+    boolean newest = !at.isBefore(time);
+    if (newest && reading.map().keySet().containsAll(values.map().keySet())) {
+      return new SubjectState(subject, at, arrival, reading, Map.of());
+    }
+    Map<String, Object> items = new LinkedHashMap<>(values.map());
+    Map<String, Instant> times = new HashMap<>();
+    items.keySet().forEach(item -> times.put(item, timeOf(item)));
+    reading
+        .map()
+        .forEach(
+            (item, value) -> {
+              if (!at.isBefore(times.getOrDefault(item, Instant.MIN))) {
+                items.put(item, value);
+                times.put(item, at);
+              }
+            });
+    Instant latest = newest ? at : time;
+    times.values().removeIf(latest::equals);
+    return new SubjectState(subject, latest, newest ? arrival : received, new Items(items), times);
+  }
+}

@@ -1,0 +1,18 @@
+package dev.tendril.model;
+
+import java.time.Duration;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One type, without what it inherits; {@link Catalog} adds that.
+ *
+ * @param seen every item name stored on the type, spelled as it is stored, with the kind of its
+ *     first value
+ */
+public record SubjectType(
+    String name,
+    @Nullable String parent,
+    @Nullable Duration fresh,
+    Map<String, Kind> declared,
+    Map<String, Kind> seen) {}

@@ -1,0 +1,44 @@
+package dev.tendril.model.events;
+
+import dev.tendril.model.Names;
+import dev.tendril.model.Reading;
+import dev.tendril.model.Source.Shard;
+import java.time.Instant;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One message on a shard's queue, before the filter or after it.
+ *
+ * @param type the type of every subject in it
+ * @param probe set on an empty batch that the lifelog sends round to learn that the shard has no
+ *     backlog; the filter passes it on, in order
+ */
+public record Batch(Shard shard, String type, List<Part> parts, @Nullable Long probe) {
+
+  /**
+   * The share of one request. The reception and the index name it on every redelivery.
+   *
+   * @param index counts from 0 across all shards of the request
+   * @param algorithm the version that must run on it; 0 for none
+   * @param dropped readings that ingest or the algorithm has left out on purpose
+   * @param closing on the request's last part
+   */
+  public record Part(
+      String reception,
+      int index,
+      Instant received,
+      int algorithm,
+      List<Reading> readings,
+      int dropped,
+      List<Rejected> rejected,
+      @Nullable Closing closing) {}
+
+  /**
+   * A reading that cannot be stored. Every text has been through {@link Names#storable}.
+   *
+   * @param subject the bare id, if it could be read; a purge finds the reading by it
+   * @param raw the reading as near to the JSON form as it could be read, for quarantine and replay
+   */
+  public record Rejected(long line, String message, @Nullable String subject, String raw) {}
+}

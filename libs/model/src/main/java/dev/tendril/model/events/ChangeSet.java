@@ -1,0 +1,7 @@
+package dev.tendril.model.events;
+
+import java.time.Instant;
+import java.util.List;
+
+/** What one transaction of the lifelog changed. Numbers start at 1 and have no gaps. */
+public record ChangeSet(long number, Instant committed, List<Change> changes) {}
