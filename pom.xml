@@ -27,6 +27,8 @@
     <module>libs/dpl</module>
     <module>libs/platform</module>
     <module>libs/platform-web</module>
+    <module>infra/embedded</module>
+    <module>infra/testkit</module>
     <module>gateway-service</module>
     <module>ingest-service</module>
     <module>filter-service</module>
@@ -69,6 +71,26 @@
       <dependency>
         <groupId>dev.tendril</groupId>
         <artifactId>tendril-platform-web</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.tendril</groupId>
+        <artifactId>tendril-embedded</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.tendril</groupId>
+        <artifactId>tendril-testkit</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.tendril</groupId>
+        <artifactId>tendril-cli</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.tendril</groupId>
+        <artifactId>tendril-standalone</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

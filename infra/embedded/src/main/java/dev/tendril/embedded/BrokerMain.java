@@ -1,0 +1,84 @@
+package dev.tendril.embedded;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
+
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.sql.Connection;
+import java.sql.DriverManager;
+import java.sql.SQLException;
+import java.util.Map;
+import org.apache.qpid.server.SystemLauncher;
+import org.apache.qpid.server.SystemLauncherListener.DefaultSystemLauncherListener;
+import org.apache.qpid.server.model.SystemConfig;
+import org.slf4j.LoggerFactory;
+
+/**
+ * The broker's process. It halts at the first doubt about its store: what it has confirmed is then
+ * in the database, and the next start recovers from there.
+ */
+final class BrokerMain {
+  static final String READY_FILE = "ready";
+
+  private BrokerMain() {}
+
+  public static void main(String[] args) throws Exception {
+    Thread.setDefaultUncaughtExceptionHandler((thread, cause) -> halt(cause));
+    try (Connection claim = DriverManager.getConnection(PooledStore.url())) {
+      claimStore(claim);
+      startQpid();
+      skipCompression(claim);
+      Files.createFile(Path.of(System.getProperty("qpid.work_dir"), READY_FILE));
+      while (claim.isValid(0)) {
+        MILLISECONDS.sleep(250);
+      }
+      throw new SQLException("The database went away");
+    }
+  }
+
+  private static void halt(Throwable cause) {
+    try {
+      LoggerFactory.getLogger(BrokerMain.class).error("Halting", cause);
+    } finally {
+      Runtime.getRuntime().halt(1);
+    }
+  }
+
+  /** Two brokers on one store would each deliver the other's messages. */
+  private static void claimStore(Connection claim) throws SQLException {
+    try (var statement = claim.createStatement()) {
+      statement.execute("SET lock_timeout = '10s'");
+      statement.execute("SELECT pg_advisory_lock(hashtext('tendril.broker'))");
+      statement.execute("CREATE SCHEMA IF NOT EXISTS " + PooledStore.SCHEMA);
+    }
+  }
+
+  /** Most messages live for milliseconds, and are not worth the time to compress them. */
+  private static void skipCompression(Connection claim) throws SQLException {
+    try (var statement = claim.createStatement()) {
+      statement.execute(
+          "ALTER TABLE %s.qpid_message_content ALTER content SET STORAGE EXTERNAL"
+              .formatted(PooledStore.SCHEMA));
+    }
+  }
+
+  private static void startQpid() throws Exception {
+    var haltOnError =
+        new DefaultSystemLauncherListener() {
+          @Override
+          public void errorOnStartup(RuntimeException cause) {
+            halt(cause);
+          }
+        };
+    new SystemLauncher(haltOnError)
+        .startup(
+            Map.of(
+                SystemConfig.TYPE,
+                "JSON",
+                SystemConfig.INITIAL_CONFIGURATION_LOCATION,
+                requireNonNull(BrokerMain.class.getResource("broker.json")).toExternalForm(),
+                SystemConfig.STARTUP_LOGGED_TO_SYSTEM_OUT,
+                false));
+  }
+}

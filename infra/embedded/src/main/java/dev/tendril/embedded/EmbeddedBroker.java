@@ -1,0 +1,86 @@
+package dev.tendril.embedded;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import org.apache.commons.io.file.PathUtils;
+
+/**
+ * Qpid Broker-J on loopback, keeping its queues in the schema {@code broker} of a PostgreSQL
+ * database. It has a process of its own because Qpid cannot go on once its store has failed.
+ */
+public final class EmbeddedBroker implements Server {
+  private static final String NAME = "broker";
+
+  private final Path work;
+  private final String password;
+  private final int port;
+  private final Child child;
+
+  /** A broker that runs from this JVM's class path. */
+  public EmbeddedBroker(DataFolder folder, String databaseUrl) throws IOException {
+    this(folder, databaseUrl, List.of("-cp", System.getProperty("java.class.path")));
+  }
+
+  /** A broker whose JVM takes the given options, which name its class path. */
+  public EmbeddedBroker(DataFolder folder, String databaseUrl, List<String> javaOptions)
+      throws IOException {
+    work = folder.run(NAME);
+    password = folder.secret(NAME);
+    port = Loopback.freePort();
+    var arguments =
+        new ArrayList<>(
+            List.of(
+                "-XX:+UseSerialGC",
+                "-Xms32m",
+                "-Xmx1g",
+                // Message bodies live here; past the threshold in broker.json, only in the store.
+                "-XX:MaxDirectMemorySize=512m",
+                "-Dlogback.configurationFile=dev/tendril/embedded/broker-logback.xml",
+                "-Dqpid.work_dir=" + work,
+                "-Dqpid.amqp_port=" + port));
+    arguments.addAll(javaOptions);
+    arguments.add(BrokerMain.class.getName());
+    child =
+        new Child(
+            NAME,
+            folder,
+            Child.Signal.TERM,
+            Child.java(folder, arguments),
+            Map.of(PooledStore.URL_VARIABLE, databaseUrl, "TENDRIL_BROKER_PASSWORD", password));
+  }
+
+  /** The AMQP URL, with user and password. */
+  public String url() {
+    return "amqp://tendril:%s@127.0.0.1:%d/tendril".formatted(password, port);
+  }
+
+  @Override
+  public String name() {
+    return NAME;
+  }
+
+  @Override
+  public void start() throws IOException, InterruptedException {
+    // Qpid prefers the copy of broker.json that it saved here to the release's own.
+    if (Files.exists(work)) {
+      PathUtils.deleteDirectory(work);
+    }
+    Files.createDirectory(work);
+    child.start();
+    child.await(() -> Files.exists(work.resolve(BrokerMain.READY_FILE)));
+  }
+
+  @Override
+  public boolean isAlive() {
+    return child.isAlive();
+  }
+
+  @Override
+  public void close() {
+    child.close();
+  }
+}

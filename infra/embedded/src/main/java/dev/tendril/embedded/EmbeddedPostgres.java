@@ -1,0 +1,136 @@
+package dev.tendril.embedded;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.nio.file.StandardCopyOption.ATOMIC_MOVE;
+
+import java.io.IOException;
+import java.lang.ProcessBuilder.Redirect;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import org.apache.commons.io.file.PathUtils;
+
+/** A durable PostgreSQL on loopback, with one user, who has a password and is no superuser. */
+public final class EmbeddedPostgres implements Server {
+  private static final String NAME = "postgres";
+  private static final String TUNING = "postgresql.conf";
+
+  /** The line of postmaster.pid on which the server tells its state. */
+  private static final int STATE_LINE = 7;
+
+  private final DataFolder folder;
+  private final Path cluster;
+  private final PostgresPrograms programs;
+  private final String password;
+  private final int port;
+  private final Child child;
+
+  public EmbeddedPostgres(DataFolder folder) throws IOException {
+    this.folder = folder;
+    cluster = folder.root().resolve(NAME);
+    programs = PostgresPrograms.unpacked();
+    password = folder.secret("database");
+    port = Loopback.freePort();
+    var arguments = new ArrayList<>(List.of("-D", cluster.toString(), "-p", String.valueOf(port)));
+    arguments.addAll(List.of("-h", "127.0.0.1", "-k", ""));
+    child = new Child(NAME, folder, Child.Signal.INT, programs.command(NAME, arguments), Map.of());
+  }
+
+  /** The JDBC URL of the database {@code tendril}, with user and password. */
+  public String url() {
+    return "jdbc:postgresql://127.0.0.1:%d/tendril?user=tendril&password=%s"
+        .formatted(port, password);
+  }
+
+  @Override
+  public String name() {
+    return NAME;
+  }
+
+  @Override
+  public void start() throws IOException, InterruptedException {
+    if (!Files.exists(cluster)) {
+      create();
+    }
+    PostgresPrograms.handOver(cluster);
+    // Written at each start, so that it follows the release. postgresql.auto.conf overrides it.
+    try (var tuning = EmbeddedPostgres.class.getResourceAsStream(TUNING)) {
+      Files.write(cluster.resolve(TUNING), tuning.readAllBytes());
+    }
+    // After a crash its pid may be a stranger's. Shared memory still guards against old backends.
+    Files.deleteIfExists(cluster.resolve("postmaster.pid"));
+    child.start();
+    child.await(this::isReady);
+  }
+
+  @Override
+  public boolean isAlive() {
+    return child.isAlive();
+  }
+
+  @Override
+  public void close() {
+    child.close();
+  }
+
+  private boolean isReady() {
+    try {
+      List<String> lines = Files.readAllLines(cluster.resolve("postmaster.pid"));
+      return lines.size() > STATE_LINE && lines.get(STATE_LINE).startsWith("ready");
+    } catch (IOException notYetWritten) {
+      return false;
+    }
+  }
+
+  /** Builds the cluster aside, so that a first start that is killed leaves no half of one. */
+  private void create() throws IOException, InterruptedException {
+    Path draft = cluster.resolveSibling(NAME + ".new");
+    if (Files.exists(draft)) {
+      PathUtils.deleteDirectory(draft);
+    }
+    PostgresPrograms.handOver(Files.createDirectory(draft));
+    // The built-in locale knows Unicode's letter cases whatever locales the machine has.
+    run(
+        "initdb",
+        List.of(
+            "--pgdata=" + draft,
+            "--username=postgres",
+            "--encoding=UTF8",
+            "--locale=C",
+            "--locale-provider=builtin",
+            "--builtin-locale=C.UTF-8",
+            "--auth=reject",
+            "--no-instructions"),
+        "");
+    Files.writeString(
+        draft.resolve("pg_hba.conf"), "host all tendril 127.0.0.1/32 scram-sha-256\n");
+    run(
+        NAME,
+        List.of("--single", "-D", draft.toString(), "-c", "exit_on_error=on", "postgres"),
+        """
+        SET log_min_error_statement = panic
+        CREATE ROLE tendril LOGIN CREATEDB CREATEROLE PASSWORD '%s'
+        CREATE DATABASE tendril OWNER tendril
+        """
+            .formatted(password));
+    Files.move(draft, cluster, ATOMIC_MOVE);
+  }
+
+  private void run(String program, List<String> arguments, String input)
+      throws IOException, InterruptedException {
+    Process process =
+        new ProcessBuilder(programs.command(program, arguments))
+            .directory(folder.root().toFile())
+            .redirectOutput(Redirect.DISCARD)
+            .redirectError(Redirect.appendTo(folder.log(NAME).toFile()))
+            .start();
+    try (var in = process.getOutputStream()) {
+      in.write(input.getBytes(UTF_8));
+    }
+    if (process.waitFor() != 0) {
+      throw new StartFailure("the database could not be created; see " + folder.log(NAME));
+    }
+  }
+}

@@ -1,0 +1,45 @@
+package dev.tendril.testkit;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.net.URI;
+import java.net.http.HttpClient;
+import java.net.http.HttpRequest;
+import java.net.http.HttpRequest.BodyPublishers;
+import java.net.http.HttpResponse.BodyHandlers;
+import java.util.Base64;
+import org.testcontainers.rabbitmq.RabbitMQContainer;
+
+/**
+ * A RabbitMQ on which tests may make virtual hosts.
+ *
+ * @param amqp its address, with an administrator's name and password
+ * @param api the address of its management plug-in
+ */
+record RabbitMq(URI amqp, URI api) {
+  static RabbitMq inContainer() {
+    var container = new RabbitMQContainer("rabbitmq:4-management");
+    container.start();
+    String user = container.getAdminUsername() + ":" + container.getAdminPassword();
+    return new RabbitMq(
+        URI.create(container.getAmqpUrl().replace("//", "//" + user + "@")),
+        URI.create(container.getHttpUrl()));
+  }
+
+  /** Returns the new host's URL. RabbitMQ gives its maker all rights in it. */
+  String newVirtualHost(String name) {
+    String credentials = Base64.getEncoder().encodeToString(amqp.getUserInfo().getBytes(UTF_8));
+    var request =
+        HttpRequest.newBuilder(api.resolve("/api/vhosts/" + name))
+            .version(HttpClient.Version.HTTP_1_1)
+            .header("Authorization", "Basic " + credentials)
+            .header("Content-Type", "application/json")
+            .PUT(BodyPublishers.ofString("{}"))
+            .build();
+    var answer = HttpClient.newHttpClient().sendAsync(request, BodyHandlers.ofString()).join();
+    if (answer.statusCode() >= 300) {
+      throw new IllegalStateException("No virtual host: " + answer.body());
+    }
+    return amqp.resolve("/" + name).toString();
+  }
+}
