@@ -1,0 +1,86 @@
+package dev.tendril.model.events;
+
+import com.fasterxml.jackson.annotation.JsonValue;
+import dev.tendril.model.SubjectId;
+import java.time.Instant;
+import java.util.List;
+import java.util.Locale;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What watchdogs found, on its way to the subscribers' inboxes. A message may arrive twice.
+ *
+ * @param node the name of the node that detected them
+ * @param purge to be carried out after these matches, so that it follows its {@code removed} exits
+ */
+public record Matches(String node, List<Match> matches, @Nullable Purge purge) {
+  /** The name of the hub as a detecting node, whichever instance ran the watchdog. */
+  public static final String HUB = "hub";
+
+  public static Matches of(List<Match> matches) {
+    return new Matches(HUB, matches, null);
+  }
+
+  public static Matches of(Purge purge) {
+    return new Matches(HUB, List.of(), purge);
+  }
+
+  /**
+   * One notification for one subscription.
+   *
+   * @param sequence rises from 1 for each subscription and node; a repeat has the same one
+   * @param message why the subscription was suspended
+   * @param subjects as the subscriber sees them: opaque for types that it may not read
+   * @param involved the real subjects, in the same order
+   * @param key equal for all notifications about one row, and holding no subject's id in clear;
+   *     null for news of the whole subscription
+   * @param row a JSON object, as text so that times keep their form
+   * @param version that of the service; null for a subscription to a query
+   * @param params a JSON object of the parameters in force, defaults included
+   */
+  public record Match(
+      String subscription,
+      long sequence,
+      Kind kind,
+      @Nullable Reason reason,
+      @Nullable String message,
+      Instant time,
+      List<String> subjects,
+      List<SubjectId> involved,
+      @Nullable String key,
+      @Nullable String row,
+      @Nullable Integer version,
+      @Nullable String params) {}
+
+  /** What happened to a row, or to the whole subscription. */
+  public enum Kind {
+    ENTER,
+    UPDATE,
+    EXIT,
+    UNKNOWN,
+    SUSPENDED,
+    RESUMED;
+
+    @JsonValue
+    @Override
+    public String toString() {
+      return name().toLowerCase(Locale.ROOT);
+    }
+  }
+
+  /** Why a row gave an exit. */
+  public enum Reason {
+    LEFT,
+    /** A subject was erased or purged. Such an exit has no row. */
+    REMOVED,
+    SUSPENDED,
+    /** Ends the rowless {@code unknown} of a stale {@code Self}. */
+    FRESH;
+
+    @JsonValue
+    @Override
+    public String toString() {
+      return name().toLowerCase(Locale.ROOT);
+    }
+  }
+}
