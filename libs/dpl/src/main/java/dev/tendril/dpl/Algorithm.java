@@ -1,0 +1,130 @@
+package dev.tendril.dpl;
+
+import dev.tendril.dpl.analysis.Analyser;
+import dev.tendril.dpl.analysis.Context;
+import dev.tendril.dpl.analysis.Use;
+import dev.tendril.dpl.eval.Evaluator;
+import dev.tendril.dpl.eval.Frame;
+import dev.tendril.dpl.eval.Values;
+import dev.tendril.dpl.plan.Expr;
+import dev.tendril.dpl.plan.Plan;
+import dev.tendril.dpl.plan.Relation;
+import dev.tendril.dpl.plan.Type;
+import dev.tendril.dpl.syntax.Place;
+import dev.tendril.dpl.syntax.Select;
+import dev.tendril.dpl.syntax.Syntax;
+import dev.tendril.model.Catalog;
+import dev.tendril.model.Items;
+import dev.tendril.model.Names;
+import dev.tendril.model.Point;
+import dev.tendril.model.Reading;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
+import java.util.ArrayList;
+import java.util.Iterator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeSet;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A source's filter: a query over READING. Its answer depends on its arguments alone, so a
+ * redelivered reading gets the same one. Threads may share it.
+ */
+public final class Algorithm {
+  private final Relation reading;
+  private final Evaluator condition;
+  private final List<Assignment> assignments = new ArrayList<>();
+  private final boolean copiesAll;
+
+  /** The items that {@code *} does not copy. */
+  private final Set<String> withheld = new TreeSet<>(String.CASE_INSENSITIVE_ORDER);
+
+  /** {@code copied} names an item that passes as it is, with every digit of a long number. */
+  private record Assignment(String item, Evaluator value, @Nullable String copied) {}
+
+  private Algorithm(Select select) {
+    Plan plan = Analyser.analyse(select, Use.ALGORITHM, Context.of(new Catalog(List.of())));
+    reading = plan.relations().get(0);
+    condition = Evaluator.all(plan.where());
+    copiesAll = select.items().stream().anyMatch(Select.Star.class::isInstance);
+    Iterator<Plan.Output> outputs = plan.outputs().iterator();
+    for (Select.Item item : select.items()) {
+      if (item instanceof Select.Star star) {
+        star.except().forEach(name -> withheld.add(name.text()));
+      } else {
+        assign((Select.Value) item, outputs.next(), plan);
+      }
+    }
+  }
+
+  /** Throws {@link Invalid}, with a line and a column, for a bad query. */
+  public static Algorithm compile(String query) {
+    return new Algorithm(Syntax.parse(query));
+  }
+
+  /**
+   * The values to store, or nothing if the reading is dropped. A NULL makes no item.
+   *
+   * @param arrival what NOW() gives
+   * @throws Invalid only if the result has more items than a reading may
+   */
+  public Optional<Items> apply(Reading input, Instant arrival) {
+    Frame frame = new Frame(1);
+    frame.rows[0] = Values.row(reading, input.subject(), input.time(), input.values(), false);
+    frame.now = arrival.truncatedTo(ChronoUnit.MICROS);
+    if (!condition.holds(frame)) {
+      return Optional.empty();
+    }
+    if (copiesAll && withheld.isEmpty()) {
+      return Optional.of(input.values());
+    }
+    Map<String, Object> items = new LinkedHashMap<>();
+    if (copiesAll) {
+      items.putAll(input.values().map());
+      items.keySet().removeIf(withheld::contains);
+    }
+    for (Assignment assignment : assignments) {
+      Object value =
+          assignment.copied() == null
+              ? Values.json(assignment.value().value(frame))
+              : input.values().get(assignment.copied());
+      if (value != null
+          && (value instanceof Point || !assignment.item().equalsIgnoreCase(Items.LOCATION))) {
+        items.put(assignment.item(), value);
+      }
+    }
+    Items result = new Items(items);
+    return Optional.of(items.size() > Items.MOST ? result.checked() : result);
+  }
+
+  private void assign(Select.Value item, Plan.Output output, Plan plan) {
+    Place at = item.value().at();
+    Relation.Field field = output.value() instanceof Expr.Column column ? plan.field(column) : null;
+    boolean builtIn = field != null && field.origin() != Relation.Origin.ITEM;
+    if (builtIn && field != null && output.name().equalsIgnoreCase(field.name())) {
+      // A reading keeps its id and time anyway.
+      return;
+    }
+    if (item.alias() == null && field == null) {
+      throw at.error("This value needs an item to go in. Name one with AS.");
+    }
+    String name = at.locate(() -> Names.item(output.name()));
+    if (name.equalsIgnoreCase("id") || name.equalsIgnoreCase("time")) {
+      throw at.error(
+          "An algorithm cannot change a reading's %s. Choose another name."
+              .formatted(Names.fold(name)));
+    }
+    Type type = output.value().type();
+    if (name.equalsIgnoreCase(Items.LOCATION) && type != Type.POINT && type != Type.ANY) {
+      throw at.error("'location' must be a point, such as POINT(lat, lon).");
+    }
+    withheld.add(name);
+    assignments.add(
+        new Assignment(
+            name, Evaluator.of(output.value()), field == null || builtIn ? null : field.name()));
+  }
+}

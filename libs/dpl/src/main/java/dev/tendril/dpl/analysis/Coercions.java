@@ -1,0 +1,121 @@
+package dev.tendril.dpl.analysis;
+
+import dev.tendril.dpl.eval.Arguments;
+import dev.tendril.dpl.plan.Expr;
+import dev.tendril.dpl.plan.Op;
+import dev.tendril.dpl.plan.Type;
+import dev.tendril.dpl.syntax.Node;
+import dev.tendril.dpl.syntax.Spelling;
+import dev.tendril.model.Names;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** Fits an expression to the type that its surroundings need, and numbers the parameters. */
+final class Coercions {
+  private final Context context;
+  private final List<Expr.Parameter> parameters = new ArrayList<>();
+
+  Coercions(Context context) {
+    this.context = context;
+  }
+
+  List<Expr.Parameter> parameters() {
+    return List.copyOf(parameters);
+  }
+
+  Expr parameter(Node.Parameter node) {
+    for (Map.Entry<String, Type> known : context.parameters().entrySet()) {
+      if (known.getKey().equalsIgnoreCase(node.name())) {
+        return parameter(known.getKey(), known.getValue());
+      }
+    }
+    String hint = Spelling.hint(node.name(), context.parameters().keySet());
+    throw node.at()
+        .error(
+            "There is no parameter '%s'.%s"
+                .formatted(
+                    Names.excerpt(node.name()), hint.isEmpty() ? " Add it to params." : hint));
+  }
+
+  /** {@code what} names the user of the value, to open the error's sentence. */
+  Expr to(Type type, Typed value, String what) {
+    Expr fitted = fit(type, value);
+    if (fitted == null) {
+      boolean fixedOnly = type == Type.POLYGON || type == Type.ZONE;
+      throw value
+          .at()
+          .error(
+              fixedOnly
+                  ? "%s needs %s, as text in quotes or a parameter.".formatted(what, type.phrase())
+                  : "%s needs %s, but this is %s."
+                      .formatted(what, type.phrase(), value.type().phrase()));
+    }
+    return fitted;
+  }
+
+  /** A number, distance or duration, whichever it is. */
+  Expr numeric(Typed value, String what) {
+    return value.type().numeric() ? value.expr() : to(Type.NUMBER, value, what);
+  }
+
+  /** The type that values which meet must share; {@code verb} is what the query does to them. */
+  Type common(List<Typed> values, String verb) {
+    Type common = Type.ANY;
+    // Firm types first, so that the others can follow them.
+    for (Typed value : values.stream().sorted(Comparator.comparing(this::pliable)).toList()) {
+      Type type = value.type();
+      if (common == Type.ANY || (common == Type.NUMBER && type.numeric())) {
+        common = type;
+      } else if (fit(common, value) == null) {
+        throw value
+            .at()
+            .error("Cannot %s %s with %s.".formatted(verb, common.phrase(), type.phrase()));
+      }
+    }
+    return common;
+  }
+
+  private boolean pliable(Typed value) {
+    return value.expr() instanceof Expr.Constant
+        || (value.expr() instanceof Expr.Parameter && context.guessed());
+  }
+
+  private @Nullable Expr fit(Type type, Typed value) {
+    Expr expr = value.expr();
+    if (expr.type() == type || (expr.type() == Type.NUMBER && type.numeric())) {
+      return expr;
+    }
+    if (expr instanceof Expr.Parameter parameter && context.guessed()) {
+      return parameter(parameter.name(), type);
+    }
+    if (expr instanceof Expr.Constant constant) {
+      if (constant.value() == null) {
+        return new Expr.Constant(null, type);
+      }
+      boolean written = type == Type.TIME || type == Type.POLYGON || type == Type.ZONE;
+      return written && constant.value() instanceof String text
+          ? new Expr.Constant(value.at().locate(() -> Arguments.read(type, text)), type)
+          : null;
+    }
+    if (expr.type() != Type.ANY || type == Type.POLYGON || type == Type.ZONE) {
+      return null;
+    }
+    return expr instanceof Expr.Column column
+        ? new Expr.Column(column.relation(), column.slot(), type)
+        : new Expr.Call(Op.NARROW, List.of(expr), type);
+  }
+
+  private Expr.Parameter parameter(String name, Type type) {
+    for (Expr.Parameter known : parameters) {
+      if (known.name().equals(name) && known.type() == type) {
+        return known;
+      }
+    }
+    Expr.Parameter parameter = new Expr.Parameter(parameters.size(), name, type);
+    parameters.add(parameter);
+    return parameter;
+  }
+}

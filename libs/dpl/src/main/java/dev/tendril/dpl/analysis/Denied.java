@@ -1,0 +1,15 @@
+package dev.tendril.dpl.analysis;
+
+import dev.tendril.dpl.syntax.Word;
+import dev.tendril.model.Invalid;
+
+/** A query names a type outside its caller's grants. It does not tell whether the type exists. */
+public final class Denied extends Invalid {
+  Denied(Word name) {
+    super(
+        "This key may not read '%s'. It can query its granted types and Self, and use its services."
+            .formatted(name),
+        (long) name.at().line(),
+        name.at().column());
+  }
+}

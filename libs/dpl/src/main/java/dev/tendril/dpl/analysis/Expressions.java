@@ -1,0 +1,285 @@
+package dev.tendril.dpl.analysis;
+
+import dev.tendril.dpl.eval.Arguments;
+import dev.tendril.dpl.plan.Aggregate;
+import dev.tendril.dpl.plan.Expr;
+import dev.tendril.dpl.plan.Op;
+import dev.tendril.dpl.plan.Plan;
+import dev.tendril.dpl.plan.Relation;
+import dev.tendril.dpl.plan.Type;
+import dev.tendril.dpl.syntax.Node;
+import dev.tendril.dpl.syntax.Place;
+import dev.tendril.dpl.syntax.Select;
+import dev.tendril.dpl.syntax.Word;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** Analyses the expressions of one query, and collects its aggregates and windows on the way. */
+final class Expressions {
+  private final Use use;
+  private final Sources sources;
+  private final Coercions coercions;
+  private final List<Aggregate> aggregates = new ArrayList<>();
+  private final List<Plan.Window> windows = new ArrayList<>();
+
+  /** What the names of an expression can refer to: properties first, then output columns. */
+  record Visible(Scope scope, List<Plan.Output> outputs) {
+    static Visible in(Scope scope) {
+      return new Visible(scope, List.of());
+    }
+
+    Optional<Expr> output(Word name) {
+      return outputs.stream()
+          .filter(output -> name.is(output.name()))
+          .findAny()
+          .map(Plan.Output::value);
+    }
+  }
+
+  /** A FROM clause, with the conditions of its inner joins. */
+  record Joined(Scope scope, List<Plan.Join> from, List<Expr> conditions) {}
+
+  Expressions(Use use, Sources sources, Coercions coercions) {
+    this.use = use;
+    this.sources = sources;
+    this.coercions = coercions;
+  }
+
+  List<Aggregate> aggregates() {
+    return List.copyOf(aggregates);
+  }
+
+  List<Plan.Window> windows() {
+    return List.copyOf(windows);
+  }
+
+  Joined from(Select select, @Nullable Scope outer) {
+    Scope scope = new Scope(outer);
+    List<Plan.Join> joins = new ArrayList<>();
+    List<Expr> conditions = new ArrayList<>();
+    for (Select.From from : select.from()) {
+      Source source =
+          sources.open(from, from.span() == null ? null : duration(from.span(), "HISTORY"));
+      scope.add(source, from.at());
+      List<Expr> on = rowConditions(from.on(), Visible.in(scope), "ON");
+      joins.add(new Plan.Join(source.index(), from.optional(), from.optional() ? on : List.of()));
+      if (!from.optional()) {
+        conditions.addAll(on);
+      }
+    }
+    return new Joined(scope, List.copyOf(joins), conditions);
+  }
+
+  /** The conjuncts of a condition on single rows. */
+  List<Expr> rowConditions(@Nullable Node condition, Visible visible, String clause) {
+    if (condition == null) {
+      return List.of();
+    }
+    return conjuncts(coercions.to(Type.BOOLEAN, perRow(condition, visible, clause), clause));
+  }
+
+  static List<Expr> conjuncts(Expr condition) {
+    return condition instanceof Expr.Call call && call.op() == Op.AND
+        ? call.arguments().stream().flatMap(each -> conjuncts(each).stream()).toList()
+        : List.of(condition);
+  }
+
+  Typed perRow(Node node, Visible visible, String clause) {
+    Typed value = typed(node, visible);
+    if (value.expr().walk().anyMatch(Expr.Aggregated.class::isInstance)) {
+      throw node.at()
+          .error(
+              "%s cannot hold an aggregate.%s"
+                  .formatted(clause, clause.equals("WHERE") ? " Use HAVING." : ""));
+    }
+    return value;
+  }
+
+  /** A literal with its unit, or a parameter. */
+  Expr duration(Node node, String clause) {
+    Typed value = typed(node, Visible.in(new Scope(null)));
+    if (value.expr() instanceof Expr.Constant constant
+        && constant.value() instanceof Double seconds) {
+      if (constant.type() != Type.DURATION) {
+        throw node.at()
+            .error("%s needs a duration with its unit, such as 5 seconds.".formatted(clause));
+      }
+      node.at().locate(() -> Arguments.checkSpan(clause, seconds));
+    }
+    return coercions.to(Type.DURATION, value, clause);
+  }
+
+  Typed typed(Node node, Visible visible) {
+    return new Typed(analyse(node, visible), node.at());
+  }
+
+  private Expr analyse(Node node, Visible visible) {
+    if (node instanceof Node.Literal literal) {
+      return new Expr.Constant(literal.value(), literal.type());
+    }
+    if (node instanceof Node.Parameter parameter) {
+      use.require("parameters", node.at(), Use.ONE_OFF, Use.STANDING);
+      return coercions.parameter(parameter);
+    }
+    if (node instanceof Node.Name name) {
+      return name(name, visible);
+    }
+    if (node instanceof Node.Operator operator) {
+      return Signatures.call(
+          coercions, operator.op(), all(operator.operands(), visible), node.at());
+    }
+    if (node instanceof Node.Cast cast) {
+      return Casts.cast(typed(cast.value(), visible), cast.type());
+    }
+    if (node instanceof Node.Exists exists) {
+      return exists(exists, visible.scope());
+    }
+    Node.Call call = (Node.Call) node;
+    return Functions.fold(call.function())
+        .map(fold -> aggregate(fold, call, visible))
+        .orElseGet(() -> scalar(call, visible));
+  }
+
+  private Expr name(Node.Name name, Visible visible) {
+    if (name.qualifier() == null && !visible.scope().offers(name.name())) {
+      Optional<Expr> output = visible.output(name.name());
+      if (output.isPresent() && use != Use.ALGORITHM) {
+        return output.get();
+      }
+      // An absent item is NULL, so taking an output's name for one would silently drop everything.
+      if (output.isPresent() && !reads(output.get(), name.name())) {
+        throw name.at()
+            .error(
+                "WHERE sees the reading before '%s' is set. Repeat its expression, or write %s.%s for the item as sent."
+                    .formatted(name.name(), visible.scope().sources().get(0).alias(), name.name()));
+      }
+    }
+    Expr.Column column = visible.scope().column(name);
+    if (sources.field(column).origin() == Relation.Origin.STALE) {
+      use.require("'stale', which changes with the clock", name.at(), Use.ONE_OFF, Use.STANDING);
+    }
+    return column;
+  }
+
+  private boolean reads(Expr value, Word item) {
+    return value
+        .walk()
+        .anyMatch(
+            each -> each instanceof Expr.Column column && item.is(sources.field(column).name()));
+  }
+
+  private Expr scalar(Node.Call call, Visible visible) {
+    Op op = Functions.scalar(call.function());
+    if (call.star() || call.distinct() || call.over() != null) {
+      throw call.at()
+          .error(
+              "%s is not an aggregate, so it takes no *, DISTINCT or OVER.".formatted(op.name()));
+    }
+    if (op == Op.NOW && use == Use.VIEW) {
+      throw use.refuse("NOW(), which changes with the clock", call.at());
+    }
+    List<Typed> arguments = all(call.arguments(), visible);
+    if (op == Op.CONCAT) {
+      // As in SQL, the function skips a NULL where the operator gives one.
+      Expr empty = new Expr.Constant("", Type.TEXT);
+      List<Expr> texts = new ArrayList<>(List.of(empty));
+      arguments.forEach(
+          each ->
+              texts.add(
+                  new Expr.Call(
+                      Op.COALESCE, List.of(Casts.cast(each, Type.TEXT), empty), Type.TEXT)));
+      return new Expr.Call(op, List.copyOf(texts), Type.TEXT);
+    }
+    return Signatures.call(coercions, op, arguments, call.at());
+  }
+
+  private Expr aggregate(Aggregate.Fold fold, Node.Call call, Visible visible) {
+    if (call.star() ? fold != Aggregate.Fold.COUNT : call.arguments().size() != 1) {
+      throw call.at().error("%s takes one value.".formatted(fold));
+    }
+    Typed value =
+        call.star()
+            ? new Typed(new Expr.Constant(true, Type.BOOLEAN), call.at())
+            : perRow(call.arguments().get(0), visible, fold.name());
+    if (!value.type().ordered() && (fold != Aggregate.Fold.COUNT || value.type() == Type.POLYGON)) {
+      throw value.at().error("%s cannot take %s.".formatted(fold, value.type().phrase()));
+    }
+    boolean adds = fold == Aggregate.Fold.SUM || fold == Aggregate.Fold.AVG;
+    Aggregate aggregate =
+        new Aggregate(
+            fold, adds ? coercions.numeric(value, fold.name()) : value.expr(), call.distinct());
+    if (call.over() != null) {
+      return window(aggregate, duration(call.over(), "OVER"), call.at(), visible.scope());
+    }
+    if (use == Use.STANDING) {
+      throw use.refuse(
+          "%s over many subjects. For one subject's readings, add OVER 5 minutes".formatted(fold),
+          call.at());
+    }
+    use.require("aggregates", call.at(), Use.ONE_OFF, Use.VIEW);
+    return new Expr.Aggregated(indexIn(aggregates, aggregate), aggregate.type());
+  }
+
+  private Expr window(Aggregate aggregate, Expr length, Place at, Scope scope) {
+    use.require("OVER", at, Use.ONE_OFF, Use.STANDING);
+    Set<Integer> read = new HashSet<>();
+    for (Expr part : aggregate.argument().walk().toList()) {
+      if (part instanceof Expr.Column column
+          && sources.field(column).origin() != Relation.Origin.STALE) {
+        read.add(column.relation());
+      } else if (!(part instanceof Expr.Constant
+          || (part instanceof Expr.Call call && call.op() != Op.NOW))) {
+        throw at.error("A window can read only its subject's readings and literals.");
+      }
+    }
+    if (read.isEmpty()) {
+      scope.sources().forEach(source -> read.add(source.index()));
+    }
+    int relation = read.iterator().next();
+    if (read.size() > 1 || sources.relation(relation).rows() != Relation.Rows.STATE) {
+      throw at.error(
+          "A window belongs to one relation of current state, as in AVG(a.speed) OVER 5 minutes.");
+    }
+    Duration duration = Objects.requireNonNull(Arguments.duration(length, new Object[0]));
+    return new Expr.Windowed(
+        indexIn(windows, new Plan.Window(relation, aggregate, duration)), aggregate.type());
+  }
+
+  private Expr exists(Node.Exists exists, Scope outer) {
+    use.require("EXISTS", exists.at(), Use.ONE_OFF);
+    Select select = exists.select();
+    select
+        .clauses()
+        .forEach(
+            (clause, at) -> {
+              throw at.error("EXISTS takes only SELECT, FROM and WHERE, not %s.".formatted(clause));
+            });
+    Joined joined = from(select, outer);
+    Visible visible = Visible.in(joined.scope());
+    for (Select.Item item : select.items()) {
+      if (item instanceof Select.Value value) {
+        perRow(value.value(), visible, "EXISTS");
+      }
+    }
+    List<Expr> where = new ArrayList<>(joined.conditions());
+    where.addAll(rowConditions(select.where(), visible, "EXISTS"));
+    return new Expr.Exists(joined.from(), List.copyOf(where));
+  }
+
+  private List<Typed> all(List<Node> nodes, Visible visible) {
+    return nodes.stream().map(node -> typed(node, visible)).toList();
+  }
+
+  private static <T> int indexIn(List<T> known, T element) {
+    if (!known.contains(element)) {
+      known.add(element);
+    }
+    return known.indexOf(element);
+  }
+}

@@ -1,0 +1,41 @@
+package dev.tendril.dpl.analysis;
+
+import dev.tendril.dpl.plan.Expr;
+import dev.tendril.dpl.syntax.Place;
+import java.util.List;
+
+/** Rewrites what a grouped query evaluates for each group, so that it reads keys, not columns. */
+record Groups(List<Expr> keys, Sources sources) {
+
+  Expr lift(Expr value, Place at) {
+    for (int i = 0; i < keys.size(); i++) {
+      if (keys.get(i).equals(value) || sameColumn(keys.get(i), value)) {
+        return new Expr.Key(i, value.type());
+      }
+    }
+    if (value instanceof Expr.Call call) {
+      return new Expr.Call(
+          call.op(), call.arguments().stream().map(each -> lift(each, at)).toList(), call.type());
+    }
+    if (value instanceof Expr.Column
+        || value instanceof Expr.Windowed
+        || value instanceof Expr.Exists) {
+      String what =
+          value instanceof Expr.Column column
+              ? "'" + sources.field(column).name() + "'"
+              : value instanceof Expr.Exists ? "EXISTS" : "A window";
+      throw at.error(
+          "%s varies within a group. Add it to GROUP BY, or put it in an aggregate such as MAX."
+              .formatted(what));
+    }
+    return value;
+  }
+
+  /** A column of an unknown type takes its type from each place where it is used. */
+  private static boolean sameColumn(Expr key, Expr value) {
+    return key instanceof Expr.Column a
+        && value instanceof Expr.Column b
+        && a.relation() == b.relation()
+        && a.slot() == b.slot();
+  }
+}

@@ -1,0 +1,217 @@
+package dev.tendril.dpl.analysis;
+
+import static dev.tendril.dpl.plan.Type.BOOLEAN;
+import static dev.tendril.dpl.plan.Type.DISTANCE;
+import static dev.tendril.dpl.plan.Type.DURATION;
+import static dev.tendril.dpl.plan.Type.NUMBER;
+import static dev.tendril.dpl.plan.Type.TEXT;
+import static dev.tendril.dpl.plan.Type.TIME;
+
+import dev.tendril.dpl.plan.Expr;
+import dev.tendril.dpl.plan.Op;
+import dev.tendril.dpl.plan.Type;
+import dev.tendril.dpl.syntax.Place;
+import java.util.List;
+import java.util.function.IntPredicate;
+import java.util.stream.IntStream;
+
+/** The types that each operator and function takes and gives. */
+final class Signatures {
+  private final Coercions coercions;
+  private final Op op;
+  private final List<Typed> arguments;
+  private final Place at;
+
+  private Signatures(Coercions coercions, Op op, List<Typed> arguments, Place at) {
+    this.coercions = coercions;
+    this.op = op;
+    this.arguments = arguments;
+    this.at = at;
+  }
+
+  static Expr call(Coercions coercions, Op op, List<Typed> arguments, Place at) {
+    return new Signatures(coercions, op, arguments, at).check();
+  }
+
+  private Expr check() {
+    return switch (op) {
+      case AND, OR, NOT -> call(BOOLEAN, all(BOOLEAN));
+      case EQUAL, UNEQUAL, IN -> call(BOOLEAN, all(comparable(arguments, false)));
+      case LESS, AT_MOST, GREATER, AT_LEAST, BETWEEN ->
+          call(BOOLEAN, all(comparable(arguments, true)));
+      case IS_NULL -> call(BOOLEAN, List.of(arguments.get(0).expr()));
+      case LIKE -> fixed(BOOLEAN, 2, TEXT, TEXT);
+      case CASE, CASE_OF -> choice();
+      case COALESCE -> alike(1, Integer.MAX_VALUE, coercions.common(arguments, "mix"));
+      case NULLIF -> alike(2, 2, comparable(arguments, false));
+      case LEAST, GREATEST -> alike(1, Integer.MAX_VALUE, comparable(arguments, true));
+      case ADD, SUBTRACT -> sum();
+      case MULTIPLY, DIVIDE -> product();
+      case MOD -> alike(2, 2, quantity("divide"));
+      case NEGATE, ABS, FLOOR, CEIL -> alike(1, 1, quantity("mix"));
+      case SIGN -> call(NUMBER, alike(1, 1, quantity("mix")).arguments());
+      case ROUND -> round();
+      case SQRT, EXP, LN -> plain(1);
+      case POWER -> plain(2);
+      case CONCAT -> call(TEXT, arguments.stream().map(each -> Casts.cast(each, TEXT)).toList());
+      case LOWER, UPPER, TRIM -> fixed(TEXT, 1, TEXT);
+      case LENGTH -> fixed(NUMBER, 1, TEXT);
+      case SUBSTRING -> fixed(TEXT, 2, TEXT, NUMBER, NUMBER);
+      case REPLACE -> fixed(TEXT, 3, TEXT, TEXT, TEXT);
+      case NOW -> fixed(TIME, 0);
+      case BUCKET -> bucket();
+      case YEAR, MONTH, DAY, WEEKDAY, HOUR, MINUTE -> fixed(NUMBER, 1, TIME, Type.ZONE);
+      case POINT -> fixed(Type.POINT, 2, NUMBER, NUMBER);
+      case LAT, LON -> fixed(NUMBER, 1, Type.POINT);
+      case DIFF -> fixed(DISTANCE, 2, Type.POINT, Type.POINT);
+      case WITHIN -> fixed(BOOLEAN, 2, Type.POINT, Type.POLYGON);
+      case CAST, NARROW, SHIFT, ELAPSED ->
+          throw new IllegalArgumentException(op + " is never written");
+    };
+  }
+
+  private Expr choice() {
+    int first = op == Op.CASE_OF ? 1 : 0;
+    int last = arguments.size() - 1;
+    IntPredicate isResult = i -> i == last || (i >= first && (i - first) % 2 == 1);
+    Type result = coercions.common(pick(isResult), "mix");
+    Type test = op == Op.CASE ? BOOLEAN : comparable(pick(isResult.negate()), false);
+    return call(
+        result,
+        IntStream.rangeClosed(0, last)
+            .mapToObj(i -> coercions.to(isResult.test(i) ? result : test, arguments.get(i), "WHEN"))
+            .toList());
+  }
+
+  private Expr sum() {
+    Typed left = arguments.get(0);
+    Typed right = arguments.get(1);
+    if (op == Op.SUBTRACT
+        && (right.type() == TIME || (left.type() == TIME && right.type() == TEXT))) {
+      return new Expr.Call(Op.ELAPSED, all(TIME), DURATION);
+    }
+    if (left.type() == TIME
+        && right.type() == Type.ANY
+        && op == Op.SUBTRACT
+        && right.expr() instanceof Expr.Column) {
+      throw right.at().error("This item could be a time or a duration. Say which with CAST.");
+    }
+    if (left.type() != TIME && right.type() != TIME) {
+      return alike(2, 2, quantity(op == Op.ADD ? "add" : "subtract"));
+    }
+    Typed time = left.type() == TIME ? left : right;
+    Expr duration = coercions.to(DURATION, left.type() == TIME ? right : left, "Moving a time");
+    Expr signed = op == Op.ADD ? duration : new Expr.Call(Op.NEGATE, List.of(duration), DURATION);
+    return new Expr.Call(Op.SHIFT, List.of(time.expr(), signed), TIME);
+  }
+
+  /**
+   * Scaling keeps a unit. Any other product, such as a speed, is a number in metres and seconds.
+   */
+  private Expr product() {
+    Expr left = coercions.numeric(arguments.get(0), name());
+    Expr right = coercions.numeric(arguments.get(1), name());
+    Type type =
+        right.type() == NUMBER
+            ? left.type()
+            : left.type() == NUMBER && op == Op.MULTIPLY ? right.type() : NUMBER;
+    return call(type, List.of(left, right));
+  }
+
+  private Expr round() {
+    count(1, 2);
+    Expr value = coercions.numeric(arguments.get(0), name());
+    Expr digits = arguments.size() == 1 ? new Expr.Constant(0.0, NUMBER) : arguments.get(1).expr();
+    if (!(digits instanceof Expr.Constant constant
+        && constant.value() instanceof Double places
+        && places == Math.rint(places)
+        && Math.abs(places) <= 15)) {
+      throw arguments.get(1).at().error("ROUND takes its digits as a whole number from -15 to 15.");
+    }
+    return call(value.type(), List.of(value, digits));
+  }
+
+  private Expr bucket() {
+    Expr.Call call = fixed(TIME, 2, TIME, DURATION, Type.ZONE);
+    Expr width = call.argument(1);
+    if (!width.fixed()
+        || (width instanceof Expr.Constant constant
+            && !(constant.value() instanceof Double seconds && seconds > 0))) {
+      throw arguments
+          .get(1)
+          .at()
+          .error("BUCKET needs a fixed duration above zero, such as 1 hour.");
+    }
+    return call;
+  }
+
+  private Expr plain(int count) {
+    count(count, count);
+    return call(NUMBER, arguments.stream().map(each -> coercions.numeric(each, name())).toList());
+  }
+
+  private Type quantity(String verb) {
+    return coercions.common(
+        arguments.stream()
+            .map(each -> new Typed(coercions.numeric(each, name()), each.at()))
+            .toList(),
+        verb);
+  }
+
+  private Type comparable(List<Typed> values, boolean ordering) {
+    Type type = coercions.common(values, "compare");
+    if (!type.ordered() && (ordering || type != Type.POINT)) {
+      throw at.error(
+          "%s cannot compare %s.%s"
+              .formatted(
+                  name(), type.phrase(), type == Type.POINT ? " Use DIFF, LAT or LON." : ""));
+    }
+    return type;
+  }
+
+  private Expr.Call alike(int least, int most, Type type) {
+    count(least, most);
+    return call(type, all(type));
+  }
+
+  private Expr.Call fixed(Type result, int least, Type... types) {
+    count(least, types.length);
+    return call(
+        result,
+        IntStream.range(0, arguments.size())
+            .mapToObj(i -> coercions.to(types[i], arguments.get(i), name()))
+            .toList());
+  }
+
+  private void count(int least, int most) {
+    if (arguments.size() < least || arguments.size() > most) {
+      String wanted =
+          least == most
+              ? "" + least
+              : most == Integer.MAX_VALUE ? least + " or more" : least + " or " + most;
+      throw at.error(
+          "%s takes %s argument%s, not %d."
+              .formatted(name(), wanted, most == 1 ? "" : "s", arguments.size()));
+    }
+  }
+
+  private List<Typed> pick(IntPredicate places) {
+    return IntStream.range(0, arguments.size()).filter(places).mapToObj(arguments::get).toList();
+  }
+
+  private List<Expr> all(Type type) {
+    return arguments.stream().map(each -> coercions.to(type, each, name())).toList();
+  }
+
+  private Expr.Call call(Type type, List<Expr> checked) {
+    if (type == Type.POLYGON || type == Type.ZONE) {
+      throw at.error("%s cannot give %s.".formatted(name(), type.phrase()));
+    }
+    return new Expr.Call(op, checked, type);
+  }
+
+  private String name() {
+    String name = op == Op.NEGATE ? "-" : op == Op.CASE_OF ? "CASE" : op.toString();
+    return Character.isLetter(name.charAt(0)) ? name : "'" + name + "'";
+  }
+}

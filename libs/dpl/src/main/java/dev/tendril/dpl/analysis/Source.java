@@ -1,0 +1,109 @@
+package dev.tendril.dpl.analysis;
+
+import dev.tendril.dpl.plan.Expr;
+import dev.tendril.dpl.plan.Relation;
+import dev.tendril.dpl.plan.Relation.Field;
+import dev.tendril.dpl.plan.Relation.Origin;
+import dev.tendril.dpl.plan.Relation.Rows;
+import dev.tendril.dpl.plan.Type;
+import dev.tendril.dpl.syntax.Spelling;
+import dev.tendril.dpl.syntax.Word;
+import dev.tendril.model.Catalog;
+import dev.tendril.model.Invalid;
+import dev.tendril.model.Names;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+
+/** A relation under analysis: what it offers, and which of that the query has read so far. */
+final class Source {
+  private final int index;
+  private final Relation relation;
+  private final Map<String, Field> offered = new LinkedHashMap<>();
+  private final List<Field> read = new ArrayList<>();
+
+  Source(int index, Relation relation, Catalog catalog) {
+    this.index = index;
+    this.relation = relation;
+    offer(new Field(Origin.ID, "id", Type.TEXT));
+    offer(new Field(Origin.TIME, "time", Type.TIME));
+    if (relation.rows() == Rows.STATE) {
+      offer(new Field(Origin.STALE, "stale", Type.BOOLEAN));
+    }
+    if (relation.type() != null) {
+      new TreeMap<>(catalog.properties(relation.type()))
+          .values()
+          .forEach(each -> offer(new Field(Origin.ITEM, each.name(), Type.of(each.kind()))));
+    }
+  }
+
+  int index() {
+    return index;
+  }
+
+  String alias() {
+    return relation.alias();
+  }
+
+  /** Whether it accepts any name, for want of a type to check against. */
+  boolean open() {
+    return relation.type() == null;
+  }
+
+  boolean offers(String name) {
+    return offered.containsKey(Names.fold(name));
+  }
+
+  List<String> names() {
+    return offered.values().stream().map(Field::name).toList();
+  }
+
+  /** What {@code *} stands for. */
+  List<String> starred() {
+    return offered.values().stream()
+        .filter(field -> field.origin() != Origin.STALE)
+        .map(Field::name)
+        .toList();
+  }
+
+  Expr.Column column(String name) {
+    Field field = offered.getOrDefault(Names.fold(name), new Field(Origin.ITEM, name, Type.ANY));
+    int slot = 0;
+    while (slot < read.size() && !read.get(slot).name().equalsIgnoreCase(field.name())) {
+      slot++;
+    }
+    if (slot == read.size()) {
+      read.add(field);
+    }
+    return new Expr.Column(index, slot, field.type());
+  }
+
+  Invalid lacks(Word name) {
+    String hint = Spelling.hint(name.text(), names());
+    return name.at()
+        .error(
+            "%s has no property '%s'.%s"
+                .formatted(
+                    relation.type(),
+                    name,
+                    hint.isEmpty()
+                        ? " Declare it on the type, or store a reading that has it."
+                        : hint));
+  }
+
+  Relation relation() {
+    return new Relation(
+        alias(),
+        relation.rows(),
+        relation.type(),
+        relation.self(),
+        relation.span(),
+        List.copyOf(read));
+  }
+
+  private void offer(Field field) {
+    offered.putIfAbsent(Names.fold(field.name()), field);
+  }
+}

@@ -1,0 +1,109 @@
+package dev.tendril.dpl.analysis;
+
+import dev.tendril.dpl.plan.Expr;
+import dev.tendril.dpl.plan.Relation;
+import dev.tendril.dpl.plan.Relation.Rows;
+import dev.tendril.dpl.syntax.Place;
+import dev.tendril.dpl.syntax.Select;
+import dev.tendril.dpl.syntax.Spelling;
+import dev.tendril.dpl.syntax.Word;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** Every relation of a query, numbered in the order they are met. */
+final class Sources {
+  private static final int MOST = 32;
+
+  private final Use use;
+  private final Context context;
+  private final List<Source> all = new ArrayList<>();
+
+  Sources(Use use, Context context) {
+    this.use = use;
+    this.context = context;
+  }
+
+  Source open(Select.From from, @Nullable Expr span) {
+    Word name = from.name();
+    boolean reading = name.isKeyword("READING") && !from.history();
+    boolean self = name.isKeyword("SELF");
+    check(from, reading, self);
+    Rows rows = reading ? Rows.READING : from.history() ? Rows.HISTORY : Rows.STATE;
+    String type = reading ? null : self ? selfType(name) : type(name);
+    String alias = (from.alias() == null ? name : from.alias()).text();
+    Source source =
+        new Source(
+            all.size(), new Relation(alias, rows, type, self, span, List.of()), context.catalog());
+    all.add(source);
+    return source;
+  }
+
+  Relation relation(int index) {
+    return all.get(index).relation();
+  }
+
+  Relation.Field field(Expr.Column column) {
+    return relation(column.relation()).fields().get(column.slot());
+  }
+
+  List<Relation> relations() {
+    return all.stream().map(Source::relation).toList();
+  }
+
+  private void check(Select.From from, boolean reading, boolean self) {
+    Place at = from.at();
+    if (reading) {
+      use.require("READING, which is for a source's algorithm", at, Use.ALGORITHM);
+    } else if (use == Use.ALGORITHM) {
+      throw at.error("An algorithm sees only the reading in hand. Write FROM READING.");
+    }
+    if (self) {
+      use.require("Self", at, Use.ONE_OFF, Use.STANDING);
+    }
+    if (from.history()) {
+      use.require(
+          "HISTORY. For recent readings, write a window such as AVG(x) OVER 5 minutes",
+          at,
+          Use.ONE_OFF,
+          Use.VIEW);
+    }
+    if (from.span() != null) {
+      use.require("a duration in HISTORY. Group by BUCKET(time, 1 day) instead", at, Use.ONE_OFF);
+    }
+    if (from.optional()) {
+      use.require("LEFT JOIN", at, Use.ONE_OFF);
+    }
+    int most = use == Use.ONE_OFF ? MOST : use == Use.STANDING ? 2 : 1;
+    if (all.size() == most) {
+      throw use.refuse(most == 1 ? "a join" : "more than %d relations".formatted(most), at);
+    }
+  }
+
+  private @Nullable String selfType(Word name) {
+    String self = context.self();
+    if (self == null) {
+      return null;
+    }
+    return context
+        .catalog()
+        .type(self)
+        .orElseThrow(
+            () ->
+                name.at().error("Self is of type '%s', which does not exist yet.".formatted(self)))
+        .name();
+  }
+
+  private String type(Word name) {
+    List<String> types = context.readableTypes();
+    return types.stream()
+        .filter(name::is)
+        .findAny()
+        .orElseThrow(
+            () ->
+                context.noSuchType(
+                    "There is no type '%s'.".formatted(name),
+                    Spelling.hint(name.text(), types),
+                    name));
+  }
+}

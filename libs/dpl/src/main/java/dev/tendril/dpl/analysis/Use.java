@@ -1,0 +1,39 @@
+package dev.tendril.dpl.analysis;
+
+import dev.tendril.dpl.syntax.Place;
+import dev.tendril.dpl.syntax.Select.Clause;
+import dev.tendril.model.Invalid;
+import java.util.List;
+
+/** What a query is for, which decides what it may contain. */
+public enum Use {
+  ONE_OFF("A one-off query"),
+  STANDING("A standing query"),
+  VIEW("A view"),
+  ALGORITHM("An algorithm");
+
+  private final String phrase;
+
+  Use(String phrase) {
+    this.phrase = phrase;
+  }
+
+  boolean allows(Clause clause) {
+    return switch (clause) {
+      case DISTINCT, LIMIT, OFFSET, ORDER_BY -> this == ONE_OFF;
+      case GROUP_BY, HAVING -> this == ONE_OFF || this == VIEW;
+      case EVERY, FOR, CLEAR_AFTER -> this == ONE_OFF || this == STANDING;
+    };
+  }
+
+  /** Refuses a feature unless this is one of the uses that have it. */
+  void require(String feature, Place at, Use... uses) {
+    if (!List.of(uses).contains(this)) {
+      throw refuse(feature, at);
+    }
+  }
+
+  Invalid refuse(String feature, Place at) {
+    return at.error("%s cannot use %s.".formatted(phrase, feature));
+  }
+}

@@ -1,0 +1,182 @@
+package dev.tendril.dpl.eval;
+
+import dev.tendril.dpl.plan.Area;
+import dev.tendril.dpl.plan.Expr;
+import dev.tendril.dpl.plan.Numbers;
+import dev.tendril.dpl.plan.Op;
+import dev.tendril.dpl.plan.Type;
+import dev.tendril.model.Point;
+import java.time.Instant;
+import java.time.temporal.ChronoField;
+import java.util.function.DoubleBinaryOperator;
+import java.util.function.DoubleUnaryOperator;
+import org.jspecify.annotations.Nullable;
+
+/** Compiles an expression to a tree of closures, so that no row pays for inspecting it. */
+final class Closures {
+  private Closures() {}
+
+  static Evaluator compile(Expr expr) {
+    Type type = expr.type();
+    if (expr instanceof Expr.Constant constant) {
+      Object value = constant.value();
+      return frame -> value;
+    }
+    if (expr instanceof Expr.Parameter parameter) {
+      int index = parameter.index();
+      return frame -> frame.arguments[index];
+    }
+    if (expr instanceof Expr.Column column) {
+      int relation = column.relation();
+      int slot = column.slot();
+      // The field of a relation with no type holds anything, whatever this use of it needs.
+      return frame -> Values.narrow(type, frame.rows[relation][slot]);
+    }
+    if (expr instanceof Expr.Key key) {
+      return frame -> frame.keys[key.index()];
+    }
+    if (expr instanceof Expr.Aggregated aggregated) {
+      return frame -> frame.aggregates[aggregated.index()];
+    }
+    if (expr instanceof Expr.Windowed windowed) {
+      return frame -> frame.windows[windowed.index()];
+    }
+    if (expr instanceof Expr.Call call) {
+      return call(
+          call.op(),
+          type,
+          call.arguments().stream().map(Closures::compile).toArray(Evaluator[]::new));
+    }
+    throw new IllegalArgumentException("Only the SQL back end runs EXISTS");
+  }
+
+  private static Evaluator call(Op op, Type type, Evaluator[] in) {
+    return switch (op) {
+      case AND -> Logic.junction(in, false);
+      case OR -> Logic.junction(in, true);
+      case NOT -> unary(in, Boolean.class, truth -> !truth);
+      case EQUAL -> frame -> Logic.equal(in[0].value(frame), in[1].value(frame));
+      case UNEQUAL -> call(Op.NOT, type, new Evaluator[] {call(Op.EQUAL, type, in)});
+      case LESS -> Logic.ordering(in[0], in[1], false);
+      case AT_MOST -> Logic.ordering(in[0], in[1], true);
+      case GREATER -> Logic.ordering(in[1], in[0], false);
+      case AT_LEAST -> Logic.ordering(in[1], in[0], true);
+      case IS_NULL -> frame -> in[0].value(frame) == null;
+      case BETWEEN -> Logic.between(in[0], in[1], in[2]);
+      case IN -> Logic.among(in);
+      case CASE -> Logic.choice(in);
+      case CASE_OF -> Logic.choiceOf(in);
+      case COALESCE -> Logic.first(in);
+      case NULLIF -> Logic.unless(in[0], in[1]);
+      case LEAST -> Logic.extreme(in, -1);
+      case GREATEST -> Logic.extreme(in, 1);
+      case CAST -> unary(in, Object.class, value -> Conversions.cast(value, type));
+      case NARROW -> frame -> Values.narrow(type, in[0].value(frame));
+
+      case ADD -> arithmetic(in, Double::sum);
+      case SUBTRACT -> arithmetic(in, (a, b) -> a - b);
+      case MULTIPLY -> arithmetic(in, (a, b) -> a * b);
+      case DIVIDE -> arithmetic(in, (a, b) -> a / b);
+      case MOD ->
+          arithmetic(in, (a, b) -> a - b * (a / b < 0 ? Math.ceil(a / b) : Math.floor(a / b)));
+      case POWER ->
+          arithmetic(
+              in,
+              (a, b) ->
+                  a == 0 || Math.abs(b * Math.log(Math.abs(a))) < 700 ? power(a, b) : Double.NaN);
+      case NEGATE -> numeric(in, a -> -a);
+      case ABS -> numeric(in, Math::abs);
+      case SIGN -> numeric(in, Math::signum);
+      case FLOOR -> numeric(in, Math::floor);
+      case CEIL -> numeric(in, Math::ceil);
+      case SQRT -> numeric(in, Math::sqrt);
+      case EXP -> numeric(in, a -> a < 700 ? Math.exp(Math.max(a, -700)) : Double.NaN);
+      case LN -> numeric(in, Math::log);
+      case ROUND -> binary(in, Double.class, Double.class, Conversions::round);
+
+      case LIKE -> binary(in, String.class, String.class, Texts::like);
+      case CONCAT -> Texts.concatenation(in);
+      case LOWER -> unary(in, String.class, text -> Texts.map(text, Character::toLowerCase));
+      case UPPER -> unary(in, String.class, text -> Texts.map(text, Character::toUpperCase));
+      case TRIM -> unary(in, String.class, Texts::trim);
+      case LENGTH -> unary(in, String.class, text -> (double) Texts.length(text));
+      case SUBSTRING -> Texts.substring(in);
+      case REPLACE -> Texts.replacement(in);
+
+      case NOW -> frame -> frame.now;
+      case SHIFT -> binary(in, Instant.class, Double.class, Calendar::shift);
+      case ELAPSED -> binary(in, Instant.class, Instant.class, Calendar::elapsed);
+      case BUCKET -> Calendar.bucket(in);
+      case YEAR -> Calendar.part(in, ChronoField.YEAR);
+      case MONTH -> Calendar.part(in, ChronoField.MONTH_OF_YEAR);
+      case DAY -> Calendar.part(in, ChronoField.DAY_OF_MONTH);
+      case WEEKDAY -> Calendar.part(in, ChronoField.DAY_OF_WEEK);
+      case HOUR -> Calendar.part(in, ChronoField.HOUR_OF_DAY);
+      case MINUTE -> Calendar.part(in, ChronoField.MINUTE_OF_HOUR);
+
+      case POINT ->
+          binary(
+              in,
+              Double.class,
+              Double.class,
+              (lat, lon) ->
+                  Math.abs(lat) <= 90 && Math.abs(lon) <= 180 ? new Point(lat, lon) : null);
+      case LAT -> unary(in, Point.class, point -> point.lat() + 0.0);
+      case LON -> unary(in, Point.class, point -> point.lon() + 0.0);
+      case DIFF -> distance(in[0], in[1]);
+      case WITHIN -> binary(in, Point.class, Area.class, (point, area) -> area.contains(point));
+    };
+  }
+
+  private static Evaluator distance(Evaluator from, Evaluator to) {
+    return frame ->
+        from.value(frame) instanceof Point a && to.value(frame) instanceof Point b
+            ? a.distanceTo(b)
+            : null;
+  }
+
+  /** Unlike {@link Math#pow}, it lets no NaN slip through as 1. */
+  private static double power(double base, double exponent) {
+    return Double.isNaN(exponent) ? exponent : Math.pow(base, exponent);
+  }
+
+  private static Evaluator arithmetic(Evaluator[] in, DoubleBinaryOperator operator) {
+    return frame ->
+        in[0].value(frame) instanceof Double a && in[1].value(frame) instanceof Double b
+            ? finite(operator.applyAsDouble(Numbers.tame(a), Numbers.tame(b)))
+            : null;
+  }
+
+  private static Evaluator numeric(Evaluator[] in, DoubleUnaryOperator operator) {
+    return frame ->
+        in[0].value(frame) instanceof Double a ? finite(operator.applyAsDouble(a)) : null;
+  }
+
+  private static @Nullable Double finite(double number) {
+    return Double.isFinite(number) ? number + 0.0 : null;
+  }
+
+  private static <A> Evaluator unary(Evaluator[] in, Class<A> type, Unary<A> function) {
+    return frame -> {
+      Object value = in[0].value(frame);
+      return value == null ? null : function.apply(type.cast(value));
+    };
+  }
+
+  private static <A, B> Evaluator binary(
+      Evaluator[] in, Class<A> first, Class<B> second, Binary<A, B> function) {
+    return frame -> {
+      Object a = in[0].value(frame);
+      Object b = in[1].value(frame);
+      return a == null || b == null ? null : function.apply(first.cast(a), second.cast(b));
+    };
+  }
+
+  private interface Unary<A> {
+    @Nullable Object apply(A a);
+  }
+
+  private interface Binary<A, B> {
+    @Nullable Object apply(A a, B b);
+  }
+}

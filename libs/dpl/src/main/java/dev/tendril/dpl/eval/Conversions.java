@@ -1,0 +1,65 @@
+package dev.tendril.dpl.eval;
+
+import dev.tendril.dpl.plan.Numbers;
+import dev.tendril.dpl.plan.Type;
+import dev.tendril.model.Names;
+import java.math.RoundingMode;
+import java.time.Instant;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/** CAST and ROUND. */
+final class Conversions {
+  private static final Pattern NUMBER = Pattern.compile(Numbers.TEXT);
+
+  private Conversions() {}
+
+  static @Nullable Object cast(Object value, Type type) {
+    return switch (type) {
+      case TEXT -> text(value);
+      case BOOLEAN -> truth(value);
+      case TIME ->
+          value instanceof Double seconds
+              ? Calendar.shift(Instant.EPOCH, seconds)
+              : Values.narrow(type, value);
+      default -> number(value);
+    };
+  }
+
+  /** Rounds the decimal that people see, so that 2.675 goes up, and halves go away from zero. */
+  static double round(double number, double digits) {
+    return Numbers.decimal(number).setScale((int) digits, RoundingMode.HALF_UP).doubleValue();
+  }
+
+  private static @Nullable String text(Object value) {
+    if (value instanceof Double number) {
+      return Numbers.decimal(number).stripTrailingZeros().toPlainString();
+    }
+    return value instanceof Comparable<?> ? value.toString() : null;
+  }
+
+  private static @Nullable Object truth(Object value) {
+    if (value instanceof String text) {
+      return switch (Names.fold(text)) {
+        case "true" -> true;
+        case "false" -> false;
+        default -> null;
+      };
+    }
+    return value instanceof Double number
+        ? Boolean.valueOf(number != 0)
+        : Values.narrow(Type.BOOLEAN, value);
+  }
+
+  private static @Nullable Object number(Object value) {
+    if (value instanceof String text) {
+      return NUMBER.matcher(text).matches() ? Double.parseDouble(text) + 0.0 : null;
+    }
+    if (value instanceof Boolean truth) {
+      return truth ? 1.0 : 0.0;
+    }
+    return value instanceof Instant time
+        ? Double.valueOf(Calendar.elapsed(time, Instant.EPOCH))
+        : Values.narrow(Type.NUMBER, value);
+  }
+}

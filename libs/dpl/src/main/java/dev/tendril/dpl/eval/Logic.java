@@ -1,0 +1,133 @@
+package dev.tendril.dpl.eval;
+
+import dev.tendril.model.Point;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/** Comparisons and choices, in SQL's three-valued logic. Values of unlike kinds compare as NULL. */
+final class Logic {
+  private Logic() {}
+
+  /** AND is decided by a FALSE, and OR by a TRUE. */
+  static Evaluator junction(Evaluator[] in, boolean decisive) {
+    return frame -> {
+      boolean unknown = false;
+      for (Evaluator each : in) {
+        if (!(each.value(frame) instanceof Boolean truth)) {
+          unknown = true;
+        } else if (truth == decisive) {
+          return decisive;
+        }
+      }
+      return unknown ? null : !decisive;
+    };
+  }
+
+  static @Nullable Boolean equal(@Nullable Object a, @Nullable Object b) {
+    if (a instanceof Point p && b instanceof Point q) {
+      return p.lat() == q.lat() && p.lon() == q.lon();
+    }
+    return a != null && b != null && comparable(a, b) ? Values.compare(a, b) == 0 : null;
+  }
+
+  static Evaluator ordering(Evaluator low, Evaluator high, boolean orEqual) {
+    return frame -> below(low.value(frame), high.value(frame), orEqual);
+  }
+
+  static Evaluator between(Evaluator tested, Evaluator low, Evaluator high) {
+    return frame -> {
+      Object value = tested.value(frame);
+      Boolean above = below(low.value(frame), value, true);
+      Boolean under = below(value, high.value(frame), true);
+      if (Objects.equals(above, false) || Objects.equals(under, false)) {
+        return false;
+      }
+      return above == null ? null : under;
+    };
+  }
+
+  static Evaluator among(Evaluator[] in) {
+    return frame -> {
+      Object value = in[0].value(frame);
+      boolean unknown = false;
+      for (int i = 1; i < in.length; i++) {
+        Boolean same = equal(value, in[i].value(frame));
+        if (same == null) {
+          unknown = true;
+        } else if (same) {
+          return true;
+        }
+      }
+      return unknown ? null : false;
+    };
+  }
+
+  static Evaluator choice(Evaluator[] in) {
+    return frame -> {
+      for (int i = 0; i < in.length - 1; i += 2) {
+        if (in[i].holds(frame)) {
+          return in[i + 1].value(frame);
+        }
+      }
+      return in[in.length - 1].value(frame);
+    };
+  }
+
+  static Evaluator choiceOf(Evaluator[] in) {
+    return frame -> {
+      Object value = in[0].value(frame);
+      for (int i = 1; i < in.length - 1; i += 2) {
+        if (Objects.equals(equal(value, in[i].value(frame)), true)) {
+          return in[i + 1].value(frame);
+        }
+      }
+      return in[in.length - 1].value(frame);
+    };
+  }
+
+  static Evaluator first(Evaluator[] in) {
+    return frame -> {
+      for (Evaluator each : in) {
+        Object value = each.value(frame);
+        if (value != null) {
+          return value;
+        }
+      }
+      return null;
+    };
+  }
+
+  static Evaluator unless(Evaluator kept, Evaluator unwanted) {
+    return frame -> {
+      Object value = kept.value(frame);
+      return Objects.equals(equal(value, unwanted.value(frame)), true) ? null : value;
+    };
+  }
+
+  /** LEAST and GREATEST, which skip NULLs. */
+  static Evaluator extreme(Evaluator[] in, int direction) {
+    return frame -> {
+      Object best = null;
+      for (Evaluator each : in) {
+        Object value = each.value(frame);
+        if (best == null
+            || (value != null
+                && comparable(value, best)
+                && Values.compare(value, best) * direction > 0)) {
+          best = value;
+        }
+      }
+      return best;
+    };
+  }
+
+  private static @Nullable Boolean below(@Nullable Object a, @Nullable Object b, boolean orEqual) {
+    return a != null && b != null && comparable(a, b)
+        ? Values.compare(a, b) < (orEqual ? 1 : 0)
+        : null;
+  }
+
+  private static boolean comparable(Object a, Object b) {
+    return a instanceof Comparable<?> && a.getClass().equals(b.getClass());
+  }
+}

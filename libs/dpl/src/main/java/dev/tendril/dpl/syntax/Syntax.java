@@ -1,0 +1,75 @@
+package dev.tendril.dpl.syntax;
+
+import dev.tendril.model.Invalid;
+import dev.tendril.model.Names;
+import java.util.Objects;
+import org.antlr.v4.runtime.BailErrorStrategy;
+import org.antlr.v4.runtime.CharStreams;
+import org.antlr.v4.runtime.CommonTokenStream;
+import org.antlr.v4.runtime.ParserRuleContext;
+import org.antlr.v4.runtime.RecognitionException;
+import org.antlr.v4.runtime.Token;
+import org.antlr.v4.runtime.atn.PredictionMode;
+import org.antlr.v4.runtime.misc.ParseCancellationException;
+
+/** Parses one query. */
+public final class Syntax {
+  static final int LONGEST = 100_000;
+  static final int MOST_TOKENS = 10_000;
+  static final int DEEPEST = 64;
+
+  private Syntax() {}
+
+  public static Select parse(String text) {
+    Place start = new Place(1, 1);
+    if (text.length() > LONGEST) {
+      throw start.error(
+          "The query is longer than 100,000 characters. Pass large values as parameters.");
+    }
+    start.locate(() -> Names.text("The query", text));
+    DplLexer lexer = new DplLexer(CharStreams.fromString(text));
+    lexer.removeErrorListeners();
+    CommonTokenStream tokens = new CommonTokenStream(lexer);
+    tokens.fill();
+    if (tokens.size() > MOST_TOKENS) {
+      throw place(tokens.get(MOST_TOKENS))
+          .error("The query has more than 10,000 words and symbols.");
+    }
+    DplParser parser = new Shallow(tokens);
+    parser.removeErrorListeners();
+    parser.setErrorHandler(new BailErrorStrategy());
+    parser.getInterpreter().setPredictionMode(PredictionMode.SLL);
+    try {
+      return Trees.statement(parser.statement());
+    } catch (ParseCancellationException e) {
+      throw SyntaxErrors.describe(
+          (RecognitionException) Objects.requireNonNull(e.getCause()), tokens);
+    }
+  }
+
+  static Place place(Token token) {
+    return new Place(token.getLine(), token.getCharPositionInLine() + 1);
+  }
+
+  static Invalid tooDeep(Place at) {
+    return at.error("The query nests more than %d levels deep.".formatted(DEEPEST));
+  }
+
+  /** Refuses deep nesting before it can exhaust the stack. */
+  private static final class Shallow extends DplParser {
+    /** One level of brackets passes through this many rules, at most. */
+    private static final int RULES_A_LEVEL = 10;
+
+    Shallow(CommonTokenStream tokens) {
+      super(tokens);
+    }
+
+    @Override
+    public void enterRule(ParserRuleContext context, int state, int rule) {
+      super.enterRule(context, state, rule);
+      if (context.depth() > (DEEPEST + 1) * RULES_A_LEVEL) {
+        throw tooDeep(place(context.getStart()));
+      }
+    }
+  }
+}

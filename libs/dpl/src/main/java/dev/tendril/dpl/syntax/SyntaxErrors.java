@@ -1,0 +1,105 @@
+package dev.tendril.dpl.syntax;
+
+import dev.tendril.model.Invalid;
+import dev.tendril.model.Names;
+import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
+import java.util.stream.Collectors;
+import org.antlr.v4.runtime.RecognitionException;
+import org.antlr.v4.runtime.RuleContext;
+import org.antlr.v4.runtime.Token;
+import org.antlr.v4.runtime.TokenStream;
+import org.antlr.v4.runtime.misc.IntervalSet;
+
+/** Puts the parser's complaints into plain words. */
+final class SyntaxErrors {
+  private static final List<String> KEYWORDS =
+      List.of(
+          "SELECT",
+          "FROM",
+          "WHERE",
+          "GROUP",
+          "HAVING",
+          "ORDER",
+          "LIMIT",
+          "JOIN",
+          "EVERY",
+          "CLEAR",
+          "AFTER",
+          "BETWEEN",
+          "LIKE",
+          "DISTINCT",
+          "EXCEPT",
+          "THEN",
+          "WHEN",
+          "ELSE",
+          "AND");
+
+  private SyntaxErrors() {}
+
+  static Invalid describe(RecognitionException fault, TokenStream tokens) {
+    Token found = fault.getOffendingToken();
+    Place at = Syntax.place(found);
+    String text = Names.excerpt(found.getText());
+    if (found.getType() == DplLexer.STRAY) {
+      return at.error(stray(text));
+    }
+    if (found.getType() == DplLexer.UNSUPPORTED) {
+      return at.error(
+          "DPL has no %s. If this is a name, put it in double quotes."
+              .formatted(text.toUpperCase(Locale.ROOT)));
+    }
+    // A misspelt keyword often passes for an alias, and the parser stumbles one word later.
+    for (int back = 0; back <= Math.min(1, found.getTokenIndex()); back++) {
+      Token word = tokens.get(found.getTokenIndex() - back);
+      Optional<String> meant = Spelling.nearest(word.getText(), KEYWORDS);
+      if (word.getType() == DplLexer.IDENTIFIER
+          && word.getText().length() > 2
+          && meant.isPresent()) {
+        return Syntax.place(word)
+            .error("Unexpected '%s'. Did you mean %s?".formatted(word.getText(), meant.get()));
+      }
+    }
+    String seen = found.getType() == Token.EOF ? "the end of the query" : "'" + text + "'";
+    return at.error(
+        expected(fault)
+            .map(what -> "Expected %s, but found %s.".formatted(what, seen))
+            .orElse(
+                "Unexpected %s."
+                    .formatted(found.getType() == Token.EOF ? "end of the query" : seen)));
+  }
+
+  private static String stray(String character) {
+    return switch (character) {
+      case "'" -> "This text has no closing quote.";
+      case "\"" -> "This name has no closing double quote.";
+      case "‘", "’", "“", "”" -> "Use straight quotes: ' around text and \" around a name.";
+      default -> "Unexpected character '%s'.".formatted(character);
+    };
+  }
+
+  private static Optional<String> expected(RecognitionException fault) {
+    IntervalSet tokens = fault.getExpectedTokens();
+    RuleContext rule = fault.getCtx();
+    if (rule instanceof DplParser.AmountContext) {
+      return Optional.of("a number or a parameter");
+    }
+    if (tokens.contains(DplLexer.STRING)) {
+      return Optional.of("a value");
+    }
+    if (tokens.contains(DplLexer.QUOTED)) {
+      return Optional.of(rule instanceof DplParser.RelationContext ? "a type" : "a name");
+    }
+    if (tokens.size() > 3 || tokens.contains(Token.EOF)) {
+      return Optional.empty();
+    }
+    return Optional.of(
+        tokens.toList().stream().map(SyntaxErrors::name).collect(Collectors.joining(" or ")));
+  }
+
+  private static String name(int token) {
+    String keyword = DplLexer.VOCABULARY.getSymbolicName(token);
+    return keyword == null ? DplLexer.VOCABULARY.getDisplayName(token) : keyword;
+  }
+}
