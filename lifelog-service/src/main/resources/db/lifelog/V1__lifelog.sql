@@ -151,3 +151,22 @@ WHERE NOT v.erased;
 CREATE VIEW published.head AS SELECT number FROM head;
 
 CREATE VIEW published.changes AS SELECT number, committed, body FROM changes;
+
+-- Users' queries run as this role. On a server where Tendril may not make roles, they run in a
+-- read-only transaction without it.
+DO $$
+BEGIN
+  BEGIN
+    CREATE ROLE tendril_reader NOLOGIN;
+  EXCEPTION WHEN duplicate_object OR unique_violation THEN
+    NULL; -- Roles belong to the server, and another Tendril on it has made this one.
+  END;
+  GRANT USAGE ON SCHEMA published TO tendril_reader;
+  GRANT SELECT ON published.types, published.subjects, published.readings, published.versions
+    TO tendril_reader;
+  IF NOT (SELECT rolsuper FROM pg_roles WHERE rolname = current_user) THEN
+    GRANT tendril_reader TO current_user;
+  END IF;
+EXCEPTION WHEN insufficient_privilege THEN
+  RAISE WARNING 'This database user may not make roles, so queries run without tendril_reader';
+END $$;

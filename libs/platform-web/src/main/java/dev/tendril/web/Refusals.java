@@ -1,0 +1,55 @@
+package dev.tendril.web;
+
+import dev.tendril.platform.api.Bodies;
+import dev.tendril.platform.api.Problem;
+import dev.tendril.platform.api.Problems;
+import jakarta.servlet.http.HttpServletResponse;
+import java.lang.reflect.Type;
+import java.util.Map;
+import org.apache.tomcat.util.http.InvalidParameterException;
+import org.springframework.core.MethodParameter;
+import org.springframework.http.HttpInputMessage;
+import org.springframework.http.ResponseEntity;
+import org.springframework.http.converter.HttpMessageConverter;
+import org.springframework.web.bind.annotation.ExceptionHandler;
+import org.springframework.web.bind.annotation.RestControllerAdvice;
+import org.springframework.web.context.request.async.AsyncRequestNotUsableException;
+import org.springframework.web.servlet.mvc.method.annotation.RequestBodyAdviceAdapter;
+
+/** Checks every JSON body, and answers every failure with a problem document. */
+@RestControllerAdvice
+final class Refusals extends RequestBodyAdviceAdapter {
+  @Override
+  public boolean supports(
+      MethodParameter parameter, Type type, Class<? extends HttpMessageConverter<?>> converter) {
+    return true;
+  }
+
+  @Override
+  public Object afterBodyRead(
+      Object body,
+      HttpInputMessage input,
+      MethodParameter parameter,
+      Type type,
+      Class<? extends HttpMessageConverter<?>> converter) {
+    return Bodies.checked(body);
+  }
+
+  @ExceptionHandler
+  ResponseEntity<Map<String, Object>> refuse(Exception failure, HttpServletResponse response)
+      throws Exception {
+    if (response.isCommitted()) {
+      // Tomcat then cuts the connection, so that half a stream cannot pass for a whole one.
+      throw failure;
+    }
+    response.reset();
+    return Problems.answer(
+        failure instanceof InvalidParameterException
+            ? new Problem(400, "The query string is not percent-encoded UTF-8.")
+            : failure);
+  }
+
+  /** The client has gone, so there is nobody to answer. */
+  @ExceptionHandler(AsyncRequestNotUsableException.class)
+  void gone() {}
+}

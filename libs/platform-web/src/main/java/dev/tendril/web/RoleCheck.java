@@ -1,0 +1,47 @@
+package dev.tendril.web;
+
+import dev.tendril.model.Caller;
+import dev.tendril.model.Role;
+import dev.tendril.platform.api.Problem;
+import jakarta.servlet.DispatcherType;
+import jakarta.servlet.http.HttpServletRequest;
+import jakarta.servlet.http.HttpServletResponse;
+import java.util.List;
+import org.springframework.web.method.HandlerMethod;
+import org.springframework.web.servlet.HandlerInterceptor;
+import org.springframework.web.servlet.HandlerMapping;
+
+/** A route is for admins unless it has {@link Allow}; those under /internal are for services. */
+final class RoleCheck implements HandlerInterceptor {
+  @Override
+  public boolean preHandle(
+      HttpServletRequest request, HttpServletResponse response, Object handler) {
+    if (request.getDispatcherType() != DispatcherType.REQUEST) {
+      return true;
+    }
+    Caller caller = TokenFilter.caller(request);
+    String route =
+        String.valueOf(request.getAttribute(HandlerMapping.BEST_MATCHING_PATTERN_ATTRIBUTE));
+    boolean allowed =
+        route.startsWith("/internal/")
+            ? caller.role() == Role.SERVICE
+            : caller.admin()
+                || (caller.role() == Role.SERVICE && route.startsWith("/v3/api-docs"))
+                || roles(handler).contains(caller.role());
+    if (!allowed) {
+      throw Problem.forbidden("A key of role %s may not make this call.".formatted(caller.role()));
+    }
+    return true;
+  }
+
+  private static List<Role> roles(Object handler) {
+    if (!(handler instanceof HandlerMethod method)) {
+      return List.of();
+    }
+    Allow allow = method.getMethodAnnotation(Allow.class);
+    if (allow == null) {
+      allow = method.getBeanType().getAnnotation(Allow.class);
+    }
+    return allow == null ? List.of() : List.of(allow.value());
+  }
+}

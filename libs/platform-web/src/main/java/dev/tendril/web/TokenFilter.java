@@ -1,0 +1,63 @@
+package dev.tendril.web;
+
+import dev.tendril.model.Caller;
+import dev.tendril.model.Invalid;
+import dev.tendril.model.Json;
+import dev.tendril.model.Role;
+import dev.tendril.platform.api.Problem;
+import dev.tendril.platform.api.Problems;
+import dev.tendril.platform.trust.Tokens;
+import jakarta.servlet.FilterChain;
+import jakarta.servlet.ServletException;
+import jakarta.servlet.http.HttpServletRequest;
+import jakarta.servlet.http.HttpServletResponse;
+import java.io.IOException;
+import java.util.Objects;
+import java.util.Optional;
+import org.springframework.web.filter.OncePerRequestFilter;
+
+/** Refuses every call that carries no token of the gateway or of another service. */
+final class TokenFilter extends OncePerRequestFilter {
+  private static final String BEARER = "Bearer ";
+
+  private final Tokens tokens;
+
+  TokenFilter(Tokens tokens) {
+    this.tokens = tokens;
+  }
+
+  static Caller caller(HttpServletRequest request) {
+    return (Caller) Objects.requireNonNull(request.getAttribute(Caller.class.getName()));
+  }
+
+  @Override
+  protected void doFilterInternal(
+      HttpServletRequest request, HttpServletResponse response, FilterChain chain)
+      throws ServletException, IOException {
+    try {
+      request.setAttribute(Caller.class.getName(), admit(request));
+    } catch (Problem | Invalid refusal) {
+      var answer = Problems.answer(refusal);
+      response.setStatus(answer.getStatusCode().value());
+      answer.getHeaders().toSingleValueMap().forEach(response::setHeader);
+      Json.TEXT.writeValue(response.getOutputStream(), answer.getBody());
+      return;
+    }
+    chain.doFilter(request, response);
+  }
+
+  private Caller admit(HttpServletRequest request) {
+    Caller caller =
+        Optional.ofNullable(request.getHeader("Authorization"))
+            .filter(header -> header.startsWith(BEARER))
+            .flatMap(header -> tokens.verify(header.substring(BEARER.length())))
+            .orElseThrow(() -> new Problem(401, "This port is internal. Call the gateway."));
+    // Actuator has handlers of its own, which RoleCheck never sees.
+    if (!request.getRequestURI().startsWith("/v1/")
+        && !caller.admin()
+        && caller.role() != Role.SERVICE) {
+      throw Problem.forbidden("This call needs an admin key.");
+    }
+    return caller;
+  }
+}

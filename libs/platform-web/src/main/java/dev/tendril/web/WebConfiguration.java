@@ -1,0 +1,59 @@
+package dev.tendril.web;
+
+import dev.tendril.model.Caller;
+import dev.tendril.model.Times;
+import dev.tendril.platform.trust.Tokens;
+import java.time.Instant;
+import java.util.List;
+import org.springdoc.core.utils.SpringDocUtils;
+import org.springframework.boot.autoconfigure.AutoConfiguration;
+import org.springframework.boot.autoconfigure.condition.ConditionalOnWebApplication;
+import org.springframework.boot.tomcat.TomcatConnectorCustomizer;
+import org.springframework.context.annotation.Bean;
+import org.springframework.context.annotation.Import;
+import org.springframework.format.FormatterRegistry;
+import org.springframework.web.method.support.HandlerMethodArgumentResolver;
+import org.springframework.web.servlet.config.annotation.InterceptorRegistry;
+import org.springframework.web.servlet.config.annotation.WebMvcConfigurer;
+
+@AutoConfiguration
+@ConditionalOnWebApplication(type = ConditionalOnWebApplication.Type.SERVLET)
+@Import(Refusals.class)
+class WebConfiguration implements WebMvcConfigurer {
+  static {
+    SpringDocUtils.getConfig().addRequestWrapperToIgnore(Caller.class);
+  }
+
+  @Bean
+  TokenFilter tokenFilter(Tokens tokens) {
+    return new TokenFilter(tokens);
+  }
+
+  /** A subject's id may hold a slash or a backslash, sent percent-encoded. */
+  @Bean
+  TomcatConnectorCustomizer slashesInIds() {
+    return connector -> {
+      connector.setEncodedSolidusHandling("passthrough");
+      connector.setEncodedReverseSolidusHandling("passthrough");
+    };
+  }
+
+  @Override
+  public void addInterceptors(InterceptorRegistry registry) {
+    registry.addInterceptor(new RoleCheck());
+  }
+
+  @Override
+  public void addArgumentResolvers(List<HandlerMethodArgumentResolver> resolvers) {
+    resolvers.add(new CallerArgument());
+  }
+
+  @Override
+  public void addFormatters(FormatterRegistry registry) {
+    // In a query string, the plus of an offset that nobody escaped arrives as a space.
+    registry.addConverter(
+        String.class,
+        Instant.class,
+        text -> Times.parse(text.replaceFirst(" (\\d\\d:\\d\\d)$", "+$1")));
+  }
+}

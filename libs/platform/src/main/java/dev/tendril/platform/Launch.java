@@ -1,0 +1,45 @@
+package dev.tendril.platform;
+
+import dev.tendril.model.Component;
+import java.util.HashMap;
+import java.util.Map;
+import org.springframework.boot.SpringApplication;
+import org.springframework.boot.WebApplicationType;
+import org.springframework.context.ConfigurableApplicationContext;
+import org.springframework.core.env.MapPropertySource;
+import org.springframework.core.env.StandardEnvironment;
+
+/** Starts one service, the same way whether it has its JVM to itself or shares it with six more. */
+public final class Launch {
+  private final Component component;
+  private final Class<?> application;
+  private final Map<String, Object> settings = new HashMap<>();
+
+  private Launch(Component component, Class<?> application) {
+    this.component = component;
+    this.application = application;
+    settings.put("tendril.component", component.toString());
+    settings.put("spring.config.name", "platform," + component);
+  }
+
+  public static Launch of(Component component, Class<?> application) {
+    return new Launch(component, application);
+  }
+
+  /** Adds settings that outrank the environment and every file. */
+  public Launch with(Map<String, ?> more) {
+    settings.putAll(more);
+    return this;
+  }
+
+  public ConfigurableApplicationContext run(String... args) {
+    StandardEnvironment environment = new StandardEnvironment();
+    environment.getPropertySources().addFirst(new MapPropertySource("launch", settings));
+    SpringApplication spring = new SpringApplication(application, PlatformConfiguration.class);
+    spring.setMainApplicationClass(application);
+    spring.setEnvironment(environment);
+    spring.setWebApplicationType(
+        component == Component.GATEWAY ? WebApplicationType.REACTIVE : WebApplicationType.SERVLET);
+    return spring.run(args);
+  }
+}

@@ -1,0 +1,66 @@
+package dev.tendril.platform;
+
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import org.springframework.boot.autoconfigure.AutoConfigurationImportFilter;
+import org.springframework.boot.autoconfigure.AutoConfigurationMetadata;
+import org.springframework.context.EnvironmentAware;
+import org.springframework.core.env.Environment;
+
+/**
+ * Keeps each service to its own auto-configuration. In one JVM the gateway's reactive stack and the
+ * others' servlet stack share a class path, and each would otherwise configure both.
+ */
+final class OwnAutoConfiguration implements AutoConfigurationImportFilter, EnvironmentAware {
+  /** The binder is built by hand, because queues come and go with sources. */
+  private static final List<String> NOBODYS =
+      List.of(
+          "org.springframework.cloud.stream.",
+          "org.springframework.cloud.function.",
+          "org.springframework.cloud.autoconfigure.",
+          "org.springframework.cloud.client.",
+          "org.springframework.boot.amqp.",
+          "org.springframework.boot.rabbitmq.",
+          "org.springframework.boot.integration.",
+          "org.springframework.boot.gson.",
+          "org.springframework.boot.restclient.",
+          "org.springframework.boot.http.client.");
+
+  private static final List<String> GATEWAYS =
+      List.of(
+          "org.springframework.cloud.",
+          "org.springframework.boot.webflux.",
+          "org.springframework.boot.reactor.",
+          "org.springframework.boot.netty.",
+          "org.springframework.boot.http.codec.",
+          "org.springframework.boot.validation.",
+          "org.springdoc.webflux.",
+          "org.springdoc.core.properties.SwaggerUi");
+
+  private static final List<String> OTHERS =
+      List.of(
+          "org.springframework.boot.webmvc.",
+          "org.springframework.boot.servlet.",
+          "org.springframework.boot.tomcat.",
+          "org.springdoc.webmvc.");
+
+  private List<String> foreign = List.of();
+
+  @Override
+  public void setEnvironment(Environment environment) {
+    foreign = "gateway".equals(environment.getProperty("tendril.component")) ? OTHERS : GATEWAYS;
+  }
+
+  @Override
+  public boolean[] match(@Nullable String[] candidates, AutoConfigurationMetadata metadata) {
+    boolean[] wanted = new boolean[candidates.length];
+    for (int i = 0; i < candidates.length; i++) {
+      String name = candidates[i];
+      wanted[i] =
+          name != null
+              && NOBODYS.stream().noneMatch(name::startsWith)
+              && foreign.stream().noneMatch(name::startsWith);
+    }
+    return wanted;
+  }
+}

@@ -1,0 +1,59 @@
+package dev.tendril.platform.api;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.tendril.model.Invalid;
+import dev.tendril.model.Names;
+import java.util.Base64;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The {@code limit} and {@code cursor} of a list call. A cursor is the key of the last item seen.
+ */
+public record Paging(@Nullable Integer limit, @Nullable String cursor) {
+  private static final int USUAL = 1_000;
+  private static final int MOST = 10_000;
+
+  public Paging {
+    if (limit != null && (limit < 1 || limit > MOST)) {
+      throw new Invalid("'limit' must be from 1 to %d.".formatted(MOST));
+    }
+  }
+
+  /** How many rows to read: one more than the page, to learn whether another follows. */
+  public int fetch() {
+    return (limit == null ? USUAL : limit) + 1;
+  }
+
+  /** The key that the page starts after; on the first page, the empty text. */
+  public String after() {
+    return after(Function.identity()).orElse("");
+  }
+
+  /** The key that the page starts after, read by a parser that may throw at anything. */
+  public <K> Optional<K> after(Function<String, K> parser) {
+    if (cursor == null || cursor.isEmpty()) {
+      return Optional.empty();
+    }
+    try {
+      String key = new String(Base64.getUrlDecoder().decode(cursor), UTF_8);
+      return Optional.of(parser.apply(Names.text("The cursor", key)));
+    } catch (RuntimeException e) {
+      throw new Invalid("'cursor' is not one that this list gave. Pass its 'next' unchanged.");
+    }
+  }
+
+  /** The page in up to {@link #fetch} rows. */
+  public <T> Page<T> page(List<T> rows, Function<T, String> key) {
+    int size = fetch() - 1;
+    if (rows.size() <= size) {
+      return new Page<>(rows, null);
+    }
+    byte[] last = key.apply(rows.get(size - 1)).getBytes(UTF_8);
+    return new Page<>(
+        rows.subList(0, size), Base64.getUrlEncoder().withoutPadding().encodeToString(last));
+  }
+}

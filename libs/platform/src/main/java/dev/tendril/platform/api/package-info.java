@@ -1,0 +1,5 @@
+/** The conventions of the public API: problems, pages and checked bodies. */
+@NullMarked
+package dev.tendril.platform.api;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,118 @@
+package dev.tendril.platform.broker;
+
+import com.rabbitmq.client.Channel;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.UUID;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+import org.springframework.amqp.core.AcknowledgeMode;
+import org.springframework.amqp.rabbit.connection.ChannelProxy;
+import org.springframework.amqp.support.AmqpHeaders;
+import org.springframework.cloud.stream.binder.Binding;
+import org.springframework.cloud.stream.binder.ExtendedConsumerProperties;
+import org.springframework.cloud.stream.binder.rabbit.RabbitMessageChannelBinder;
+import org.springframework.cloud.stream.binder.rabbit.properties.RabbitConsumerProperties;
+import org.springframework.integration.channel.DirectChannel;
+import org.springframework.messaging.Message;
+import org.springframework.messaging.MessageChannel;
+
+/** Keeps one consumer bound to one queue, across broker restarts and changes of hands. */
+final class Attachment {
+  /** A queue that is ready to be consumed, and how. */
+  record Seat(String queue, boolean exclusive, int prefetch) {}
+
+  private final RabbitMessageChannelBinder binder;
+  private final Containers containers;
+  private final Supplier<Optional<Seat>> prepare;
+  private final Consumer<Delivery> sink;
+  private @Nullable Binding<MessageChannel> binding;
+  private volatile AtomicBoolean lost = new AtomicBoolean(true);
+  private boolean closed;
+
+  /** {@code prepare} declares the queue, and gives nothing while another consumer has it. */
+  Attachment(
+      RabbitMessageChannelBinder binder,
+      Containers containers,
+      Supplier<Optional<Seat>> prepare,
+      Consumer<Delivery> sink) {
+    this.binder = binder;
+    this.containers = containers;
+    this.prepare = prepare;
+    this.sink = sink;
+  }
+
+  boolean attached() {
+    return !lost.get();
+  }
+
+  /** Binds if it is not bound. Call it again and again. */
+  synchronized void mend() {
+    if (closed || attached()) {
+      return;
+    }
+    unbind();
+    prepare.get().ifPresent(this::bind);
+  }
+
+  synchronized void close() {
+    closed = true;
+    unbind();
+  }
+
+  private void bind(Seat seat) {
+    DirectChannel input = new DirectChannel();
+    input.subscribe(message -> sink.accept(delivery(message)));
+    AtomicBoolean failed = new AtomicBoolean();
+    containers.watching(
+        () -> failed.set(true),
+        () ->
+            binding =
+                binder.bindConsumer(Topology.EXCHANGE, seat.queue(), input, properties(seat)));
+    lost = failed;
+  }
+
+  private void unbind() {
+    lost.set(true);
+    Binding<MessageChannel> old = binding;
+    binding = null;
+    if (old != null) {
+      old.unbind();
+    }
+  }
+
+  private static Delivery delivery(Message<?> message) {
+    Channel channel =
+        Objects.requireNonNull(message.getHeaders().get(AmqpHeaders.CHANNEL, Channel.class));
+    Long tag =
+        Objects.requireNonNull(message.getHeaders().get(AmqpHeaders.DELIVERY_TAG, Long.class));
+    // The proxy would reopen itself, and a tag means nothing on another channel.
+    Channel real = channel instanceof ChannelProxy proxy ? proxy.getTargetChannel() : channel;
+    return new Delivery(Objects.requireNonNull(real), tag, (byte[]) message.getPayload());
+  }
+
+  private static ExtendedConsumerProperties<RabbitConsumerProperties> properties(Seat seat) {
+    RabbitConsumerProperties rabbit = new RabbitConsumerProperties();
+    rabbit.setDeclareExchange(false);
+    rabbit.setBindQueue(false);
+    rabbit.setQueueNameGroupOnly(true);
+    rabbit.setExclusive(seat.exclusive());
+    rabbit.setPrefetch(seat.prefetch());
+    rabbit.setReceiveTimeout(200L);
+    rabbit.setQueueDeclarationRetries(0);
+    rabbit.setFailedDeclarationRetryInterval(0L);
+    // The binder's defaults acknowledge a message after three failed tries, which in an outage
+    // would discard it. Here only a handler's success acknowledges.
+    rabbit.setAcknowledgeMode(AcknowledgeMode.MANUAL);
+    rabbit.setRepublishToDlq(false);
+    rabbit.setRequeueRejected(true);
+    ExtendedConsumerProperties<RabbitConsumerProperties> properties =
+        new ExtendedConsumerProperties<>(rabbit);
+    properties.populateBindingName(UUID.randomUUID().toString());
+    properties.setMaxAttempts(1);
+    properties.setUseNativeDecoding(true);
+    return properties;
+  }
+}

@@ -1,0 +1,48 @@
+package dev.tendril.platform.broker;
+
+import dev.tendril.model.Component;
+import dev.tendril.model.Source.Shard;
+import dev.tendril.model.events.Batch;
+import dev.tendril.model.events.ChangeSet;
+import dev.tendril.model.events.Execution;
+import dev.tendril.model.events.Progress;
+import dev.tendril.model.events.Purge;
+import dev.tendril.model.events.Report;
+import dev.tendril.model.events.Revocation;
+
+/** The queues and topics that join one service to another. */
+public final class Channels {
+  /** To the return field. */
+  public static final Queue<Report.Bundle> REPORTS =
+      new Queue<>("reports", Report.Bundle.class, true);
+
+  public static final Queue<Execution> EXECUTIONS =
+      new Queue<>("executions", Execution.class, false);
+
+  public static final Queue<Revocation> REVOCATIONS =
+      new Queue<>("revocations", Revocation.class, true);
+
+  /** The change log as it grows. A follower reads what it misses from the log itself. */
+  public static final Topic<ChangeSet> CHANGES = new Topic<>("changes", ChangeSet.class);
+
+  public static final Topic<Progress> PROGRESS = new Topic<>("progress", Progress.class);
+
+  /** The name of a source that was defined, changed or deleted. */
+  public static final Topic<String> SOURCES = new Topic<>("sources", String.class);
+
+  private Channels() {}
+
+  /** From ingest to the filter. */
+  public static Queue<Batch> source(Shard shard) {
+    return new Queue<>("source." + shard, Batch.class, true);
+  }
+
+  /** From the filter to the lifelog. */
+  public static Queue<Batch> accepted(Shard shard) {
+    return new Queue<>("accepted." + shard, Batch.class, true);
+  }
+
+  public static Queue<Purge> purges(Component holder) {
+    return new Queue<>("purges." + holder, Purge.class, true);
+  }
+}

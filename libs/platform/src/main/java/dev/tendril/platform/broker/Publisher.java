@@ -1,0 +1,152 @@
+package dev.tendril.platform.broker;
+
+import dev.tendril.model.Json;
+import dev.tendril.platform.Outage;
+import java.util.concurrent.ArrayBlockingQueue;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.RejectedExecutionException;
+import java.util.concurrent.SynchronousQueue;
+import java.util.concurrent.ThreadPoolExecutor;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import org.springframework.amqp.core.MessageDeliveryMode;
+import org.springframework.amqp.rabbit.connection.CorrelationData;
+import org.springframework.amqp.support.AmqpHeaders;
+import org.springframework.beans.factory.DisposableBean;
+import org.springframework.cloud.stream.binder.ExtendedProducerProperties;
+import org.springframework.cloud.stream.binder.rabbit.RabbitMessageChannelBinder;
+import org.springframework.cloud.stream.binder.rabbit.properties.RabbitProducerProperties;
+import org.springframework.expression.spel.standard.SpelExpressionParser;
+import org.springframework.integration.channel.DirectChannel;
+import org.springframework.messaging.MessageChannel;
+import org.springframework.messaging.support.MessageBuilder;
+import org.springframework.scheduling.concurrent.CustomizableThreadFactory;
+import org.springframework.stereotype.Component;
+
+/**
+ * The sending side. It publishes on threads of its own, because a broker under an alarm blocks the
+ * send itself, and callers must get their answer in time all the same.
+ */
+@Component
+final class Publisher implements DisposableBean {
+  private static final Logger log = LoggerFactory.getLogger(Publisher.class);
+  private static final long PATIENCE_SECONDS = 10;
+  private static final String ROUTE = "route";
+  private static final String CONTENT_TYPE = "application/vnd.tendril.v1+smile";
+
+  private final Topology topology;
+  private final MessageChannel durable;
+  private final MessageChannel passing;
+  private final ThreadPoolExecutor senders =
+      new ThreadPoolExecutor(
+          0, 256, 30, TimeUnit.SECONDS, new SynchronousQueue<>(), daemons("send-"));
+  private final ThreadPoolExecutor broadcaster =
+      new ThreadPoolExecutor(
+          1,
+          1,
+          0,
+          TimeUnit.SECONDS,
+          new ArrayBlockingQueue<>(64),
+          daemons("broadcast-"),
+          new ThreadPoolExecutor.DiscardOldestPolicy());
+
+  Publisher(RabbitMessageChannelBinder binder, Topology topology) {
+    this.topology = topology;
+    this.durable = bind(binder, MessageDeliveryMode.PERSISTENT);
+    this.passing = bind(binder, MessageDeliveryMode.NON_PERSISTENT);
+  }
+
+  <T> CompletableFuture<Void> send(Queue<T> queue, T message) {
+    byte[] body = Json.BINARY.writeValueAsBytes(message);
+    CompletableFuture<Void> sent;
+    try {
+      sent = CompletableFuture.runAsync(() -> sendRouted(queue, body), senders);
+    } catch (RejectedExecutionException e) {
+      sent = CompletableFuture.failedFuture(e);
+    }
+    return sent.orTimeout(PATIENCE_SECONDS, TimeUnit.SECONDS)
+        .exceptionally(
+            failure -> {
+              throw new Outage("The broker did not confirm.", failure);
+            });
+  }
+
+  <T> void broadcast(Topic<T> topic, T message) {
+    broadcaster.execute(
+        () -> {
+          try {
+            publish(passing, Topology.route(topic), Json.BINARY.writeValueAsBytes(message));
+          } catch (RuntimeException e) {
+            log.debug("A broadcast on {} was lost", topic.name(), e);
+          }
+        });
+  }
+
+  /** A message that reached no queue is confirmed too, so it is sent again once there is one. */
+  private void sendRouted(Queue<?> queue, byte[] body) {
+    for (int attempt = 0; attempt < 2; attempt++) {
+      topology.ensure(queue);
+      boolean routed = false;
+      try {
+        routed = publish(durable, Topology.route(queue), body);
+      } finally {
+        if (!routed) {
+          topology.doubt(queue);
+        }
+      }
+      if (routed) {
+        return;
+      }
+    }
+    throw new Outage("The broker has no queue " + queue.name() + ".");
+  }
+
+  /** Waits for the confirm, and tells whether any queue took the message. */
+  private static boolean publish(MessageChannel channel, String route, byte[] body) {
+    CorrelationData correlation = new CorrelationData();
+    channel.send(
+        MessageBuilder.withPayload(body)
+            .setHeader(ROUTE, route)
+            .setHeader(AmqpHeaders.CONTENT_TYPE, CONTENT_TYPE)
+            .setHeader(AmqpHeaders.PUBLISH_CONFIRM_CORRELATION, correlation)
+            .build());
+    try {
+      if (!correlation.getFuture().get(PATIENCE_SECONDS, TimeUnit.SECONDS).ack()) {
+        throw new Outage("The broker refused a message.");
+      }
+      return correlation.getReturned() == null;
+    } catch (InterruptedException | ExecutionException | TimeoutException e) {
+      throw new Outage("The broker did not confirm.", e);
+    }
+  }
+
+  private static MessageChannel bind(RabbitMessageChannelBinder binder, MessageDeliveryMode mode) {
+    RabbitProducerProperties rabbit = new RabbitProducerProperties();
+    rabbit.setDeclareExchange(false);
+    rabbit.setDeliveryMode(mode);
+    rabbit.setUseConfirmHeader(true);
+    rabbit.setRoutingKeyExpression(new SpelExpressionParser().parseExpression("headers." + ROUTE));
+    ExtendedProducerProperties<RabbitProducerProperties> properties =
+        new ExtendedProducerProperties<>(rabbit);
+    properties.populateBindingName(mode.name());
+    properties.setUseNativeEncoding(true);
+    DirectChannel channel = new DirectChannel();
+    binder.bindProducer(Topology.EXCHANGE, channel, properties);
+    return channel;
+  }
+
+  private static CustomizableThreadFactory daemons(String name) {
+    CustomizableThreadFactory threads = new CustomizableThreadFactory(name);
+    threads.setDaemon(true);
+    return threads;
+  }
+
+  @Override
+  public void destroy() {
+    senders.shutdownNow();
+    broadcaster.shutdownNow();
+  }
+}

@@ -1,0 +1,114 @@
+package dev.tendril.platform.broker;
+
+import com.rabbitmq.client.AMQP;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import org.springframework.amqp.rabbit.connection.ConnectionFactory;
+import org.springframework.amqp.rabbit.core.ChannelCallback;
+import org.springframework.amqp.rabbit.core.RabbitTemplate;
+import org.springframework.stereotype.Component;
+
+/** Declares queues, and holds the one difference between RabbitMQ and the embedded Qpid. */
+@Component
+final class Topology {
+  static final String EXCHANGE = "tendril";
+
+  /** RabbitMQ 4 drops a message on its twentieth delivery unless it is given another limit. */
+  private static final int DELIVERIES = Integer.MAX_VALUE;
+
+  /** A listener this far behind is better served by asking for what it missed. */
+  private static final int BROADCAST_LIFE_MILLIS = 10_000;
+
+  private final RabbitTemplate broker;
+  private final Set<Queue<?>> declared = ConcurrentHashMap.newKeySet();
+
+  Topology(ConnectionFactory connections) {
+    broker = new RabbitTemplate(connections);
+  }
+
+  static String route(Queue<?> queue) {
+    return EXCHANGE + "." + queue.name();
+  }
+
+  static String route(Topic<?> topic) {
+    return EXCHANGE + ".all." + topic.name();
+  }
+
+  /** RabbitMQ picks one active consumer by itself; Qpid admits one that asks to be exclusive. */
+  boolean picksActiveConsumer() {
+    return on(channel -> isRabbit(channel.getConnection().getServerProperties()));
+  }
+
+  void ensure(Queue<?> queue) {
+    if (!declared.contains(queue)) {
+      declare(queue);
+    }
+  }
+
+  /** Makes the next {@link #ensure} ask the broker, which may have lost the queue. */
+  void doubt(Queue<?> queue) {
+    declared.remove(queue);
+  }
+
+  AMQP.Queue.DeclareOk declare(Queue<?> queue) {
+    String name = route(queue);
+    Map<String, Object> quorum =
+        Map.of(
+            "x-queue-type",
+            "quorum",
+            "x-single-active-consumer",
+            queue.ordered(),
+            "x-delivery-limit",
+            DELIVERIES);
+    AMQP.Queue.DeclareOk state =
+        on(
+            channel -> {
+              boolean rabbit = isRabbit(channel.getConnection().getServerProperties());
+              channel.exchangeDeclare(EXCHANGE, "direct", true);
+              var answer =
+                  channel.queueDeclare(name, true, false, false, rabbit ? quorum : Map.of());
+              channel.queueBind(name, EXCHANGE, name);
+              return answer;
+            });
+    declared.add(queue);
+    return state;
+  }
+
+  /** The queue's counts, by a call that changes nothing on the broker. */
+  AMQP.Queue.DeclareOk inspect(Queue<?> queue) {
+    ensure(queue);
+    try {
+      return on(channel -> channel.queueDeclarePassive(route(queue)));
+    } catch (RuntimeException e) {
+      doubt(queue);
+      throw e;
+    }
+  }
+
+  /** A queue of this instance's own for a topic. It goes when its consumer does. */
+  void declare(String name, Topic<?> topic) {
+    on(
+        channel -> {
+          channel.exchangeDeclare(EXCHANGE, "direct", true);
+          channel.queueDeclare(
+              name, false, true, true, Map.of("x-message-ttl", BROADCAST_LIFE_MILLIS));
+          return channel.queueBind(name, EXCHANGE, route(topic));
+        });
+  }
+
+  void delete(Queue<?> queue) {
+    ensure(queue);
+    doubt(queue);
+    on(channel -> channel.queueDelete(route(queue)));
+  }
+
+  private <T> T on(ChannelCallback<T> work) {
+    return Objects.requireNonNull(broker.execute(work));
+  }
+
+  private static boolean isRabbit(Map<String, Object> server) {
+    return String.valueOf(server.get("product")).contains("RabbitMQ");
+  }
+}

@@ -1,0 +1,148 @@
+package dev.tendril.platform.broker;
+
+import dev.tendril.model.Json;
+import dev.tendril.platform.Outage;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.ReentrantLock;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Feeds a queue's deliveries to its {@link Handler}, and keeps the promises made there. */
+final class Worker<T> {
+  private static final Logger log = LoggerFactory.getLogger(Worker.class);
+
+  /** Large enough to share a commit, and small enough not to keep other queues waiting. */
+  private static final int GROUP_BYTES = 192 * 1024;
+
+  private static final int TRIES = 3;
+
+  private final Queue<T> queue;
+  private final Handler<T> handler;
+  private final DeadLetters deadLetters;
+  private final BlockingQueue<Delivery> waiting = new LinkedBlockingQueue<>();
+  private final ReentrantLock working = new ReentrantLock();
+  private final Thread thread;
+  private volatile boolean stopped;
+
+  Worker(Queue<T> queue, Handler<T> handler, DeadLetters deadLetters) {
+    this.queue = queue;
+    this.handler = handler;
+    this.deadLetters = deadLetters;
+    this.thread = new Thread(this::run, queue.name());
+    thread.setDaemon(true);
+  }
+
+  void start() {
+    thread.start();
+  }
+
+  void accept(Delivery delivery) {
+    waiting.add(delivery);
+  }
+
+  int waiting() {
+    return waiting.size();
+  }
+
+  /** Gives the group in hand a moment to finish, which spares the next consumer repeating it. */
+  void stop() {
+    stopped = true;
+    try {
+      if (working.tryLock(2, TimeUnit.SECONDS)) {
+        working.unlock();
+      }
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+    }
+    thread.interrupt();
+  }
+
+  private void run() {
+    try {
+      while (!stopped) {
+        List<Delivery> group = nextGroup();
+        working.lock();
+        try {
+          if (!settle(group, group.size() == 1 ? TRIES : 1)) {
+            settleOneByOne(group);
+          }
+        } finally {
+          working.unlock();
+        }
+      }
+    } catch (InterruptedException expected) {
+      // Stopped: what was not acknowledged returns to the queue with the channel.
+    }
+  }
+
+  private List<Delivery> nextGroup() throws InterruptedException {
+    List<Delivery> group = new ArrayList<>();
+    int bytes = 0;
+    Delivery next = waiting.take();
+    while (true) {
+      if (next.held()) {
+        group.add(next);
+        bytes += next.body().length;
+      }
+      next = group.isEmpty() ? waiting.take() : bytes < GROUP_BYTES ? waiting.poll() : null;
+      if (next == null) {
+        return group;
+      }
+    }
+  }
+
+  private void settleOneByOne(List<Delivery> group) throws InterruptedException {
+    for (Delivery delivery : group) {
+      settle(List.of(delivery), TRIES);
+    }
+  }
+
+  /** False if a group of several failed for a reason of its own, and must be taken apart. */
+  private boolean settle(List<Delivery> group, int tries) throws InterruptedException {
+    Delivery last = group.get(group.size() - 1);
+    Throwable fault = null;
+    int faults = 0;
+    for (int attempt = 0; !stopped && last.held(); attempt++) {
+      try {
+        if (fault != null && faults >= tries) {
+          bury(last, fault);
+        } else {
+          handler.handle(group.stream().map(this::decode).toList());
+        }
+        last.acknowledge();
+        return true;
+      } catch (RuntimeException | StackOverflowError e) {
+        if (!Outage.caused(e)) {
+          fault = e;
+          faults++;
+          if (group.size() > 1) {
+            return false;
+          }
+        } else if (attempt == 0 && !stopped) {
+          Outage.log(log, "Queue " + queue.name(), e);
+        }
+        Thread.sleep(Math.min(1_000, 50L << Math.min(attempt, 5)));
+      }
+    }
+    return true;
+  }
+
+  private void bury(Delivery delivery, Throwable fault) {
+    log.error(
+        "A message of queue {} keeps failing, and becomes a dead letter", queue.name(), fault);
+    deadLetters.keep(queue, delivery.body(), fault);
+    try {
+      handler.abandoned(decode(delivery));
+    } catch (RuntimeException e) {
+      Outage.log(log, "Reporting a dead letter", e);
+    }
+  }
+
+  private T decode(Delivery delivery) {
+    return Json.BINARY.readValue(delivery.body(), queue.type());
+  }
+}

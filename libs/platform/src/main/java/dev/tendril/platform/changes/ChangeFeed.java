@@ -1,0 +1,122 @@
+package dev.tendril.platform.changes;
+
+import dev.tendril.model.events.ChangeSet;
+import dev.tendril.model.events.Progress;
+import dev.tendril.platform.Chores;
+import dev.tendril.platform.Chores.Chore;
+import dev.tendril.platform.broker.Broker;
+import dev.tendril.platform.broker.Channels;
+import dev.tendril.platform.peers.Directory;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.TreeMap;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.LockSupport;
+import org.jspecify.annotations.Nullable;
+import org.springframework.context.annotation.Lazy;
+import org.springframework.stereotype.Component;
+
+/**
+ * The change log as it grows, for any number of threads at any positions. Recent sets come from the
+ * broadcast. Whatever that misses, also a set whose writer died before it could publish, is read
+ * from the log, so a follower sees each number once and in order.
+ */
+@Lazy
+@Component
+public final class ChangeFeed {
+  /** How many changes are kept in memory, and at most returned at once. */
+  private static final int RECENT = 20_000;
+
+  private final ChangeLog log;
+  private final Broker broker;
+  private final String self;
+  private final Chore reporting;
+  private final TreeMap<Long, ChangeSet> recent = new TreeMap<>();
+  private long recentChanges;
+  private long head;
+  private volatile @Nullable Progress progress;
+
+  ChangeFeed(ChangeLog log, Broker broker, Directory directory, Chores chores) {
+    this.log = log;
+    this.broker = broker;
+    this.self = directory.self();
+    broker.listen(Channels.CHANGES, this::hear);
+    chores.every(Duration.ofMillis(500), "log-head", () -> reached(log.head()));
+    reporting = chores.every(Duration.ofSeconds(1), "progress", this::report);
+  }
+
+  /**
+   * The next change sets after a number, as soon as there is one; none if the wait runs out.
+   *
+   * @throws ChangeLog.Pruned if the log no longer has them
+   */
+  public List<ChangeSet> await(long after, Duration wait) throws InterruptedException {
+    List<ChangeSet> sets = new ArrayList<>();
+    synchronized (this) {
+      long deadline = System.nanoTime() + wait.toNanos();
+      while (head <= after) {
+        long left = deadline - System.nanoTime();
+        if (left <= 0) {
+          return sets;
+        }
+        TimeUnit.NANOSECONDS.timedWait(this, left);
+      }
+      for (ChangeSet next = recent.get(after + 1);
+          next != null;
+          next = recent.get(next.number() + 1)) {
+        sets.add(next);
+      }
+    }
+    return sets.isEmpty() ? log.after(after) : sets;
+  }
+
+  /** The last number that this instance has heard of. */
+  public synchronized long head() {
+    return head;
+  }
+
+  /**
+   * Tells the lifelog where this instance's slowest follower stands, and whether any has timers.
+   * Call it after every step; it is cheap. An instance with nothing to follow passes {@link
+   * Long#MAX_VALUE}.
+   */
+  public void progress(long handled, boolean wantsTicks) {
+    Progress before = progress;
+    Progress now = new Progress(self, handled, wantsTicks);
+    progress = now;
+    if (!now.equals(before)) {
+      reporting.soon();
+    }
+  }
+
+  private void report() {
+    Progress now = progress;
+    if (now != null) {
+      broker.broadcast(Channels.PROGRESS, now);
+      // Many small sets must not each cost a broadcast.
+      LockSupport.parkNanos(Duration.ofMillis(25).toNanos());
+    }
+  }
+
+  private synchronized void hear(ChangeSet set) {
+    if (recent.put(set.number(), set) == null) {
+      recentChanges += weight(set);
+    }
+    while (recentChanges > RECENT && recent.size() > 1) {
+      recentChanges -= weight(recent.pollFirstEntry().getValue());
+    }
+    reached(set.number());
+  }
+
+  private synchronized void reached(long number) {
+    if (number > head) {
+      head = number;
+      notifyAll();
+    }
+  }
+
+  private static int weight(ChangeSet set) {
+    return set.changes().size() + 4;
+  }
+}

@@ -1,0 +1,87 @@
+package dev.tendril.platform.changes;
+
+import dev.tendril.model.Catalog;
+import dev.tendril.model.Json;
+import dev.tendril.model.events.ChangeSet;
+import java.util.List;
+import java.util.Objects;
+import java.util.function.Function;
+import org.springframework.jdbc.core.JdbcTemplate;
+import org.springframework.jdbc.core.simple.JdbcClient;
+import org.springframework.stereotype.Component;
+import org.springframework.transaction.PlatformTransactionManager;
+import org.springframework.transaction.TransactionDefinition;
+import org.springframework.transaction.support.TransactionTemplate;
+
+/** Reads the views that the lifelog publishes. It needs the database, but not lifelog-service. */
+@Component
+public final class ChangeLog {
+  /** The log no longer reaches back that far: start again from a snapshot. */
+  public static final class Pruned extends RuntimeException {
+    Pruned(long number) {
+      super("The change log no longer has number " + number);
+    }
+  }
+
+  /** About how many bytes of the log one read returns. */
+  private static final int READ_BYTES = 1 << 20;
+
+  private final JdbcClient db;
+  private final JdbcTemplate cursors;
+  private final TransactionTemplate repeatable;
+
+  ChangeLog(JdbcClient db, JdbcTemplate template, PlatformTransactionManager transactions) {
+    this.db = db;
+    cursors = new JdbcTemplate(Objects.requireNonNull(template.getDataSource()));
+    cursors.setFetchSize(2_000);
+    repeatable = new TransactionTemplate(transactions);
+    repeatable.setIsolationLevel(TransactionDefinition.ISOLATION_REPEATABLE_READ);
+    repeatable.setPropagationBehavior(TransactionDefinition.PROPAGATION_REQUIRES_NEW);
+  }
+
+  public Catalog catalog() {
+    return new Catalog(
+        db.sql("SELECT * FROM published.types").query((row, index) -> Rows.type(row)).list());
+  }
+
+  /** The number of the last change set. */
+  public long head() {
+    return db.sql("SELECT number FROM published.head").query(Long.class).single();
+  }
+
+  /**
+   * Runs work against the lifelog as it stood at one number. The work's own SQL is in the same new
+   * transaction, at repeatable read.
+   */
+  public <T> T snapshot(Function<Snapshot, T> work) {
+    return Objects.requireNonNull(
+        repeatable.execute(status -> work.apply(new Snapshot(head(), catalog(), cursors))));
+  }
+
+  /**
+   * The next change sets after a number, in order: some, not always all, and none at the head.
+   *
+   * @throws Pruned if the first of them is gone
+   */
+  public List<ChangeSet> after(long number) {
+    long head = head();
+    if (head <= number) {
+      return List.of();
+    }
+    List<ChangeSet> sets =
+        db.sql(
+                """
+                SELECT body FROM (
+                  SELECT number, body, sum(length(body)) OVER (ORDER BY number) - length(body) AS before
+                  FROM published.changes WHERE number > ? AND number <= ?
+                ) sized WHERE before < ? ORDER BY number
+                """)
+            .params(number, number + 500, READ_BYTES)
+            .query((row, index) -> Json.BINARY.readValue(row.getBytes(1), ChangeSet.class))
+            .list();
+    if (sets.isEmpty() || sets.get(0).number() != number + 1) {
+      throw new Pruned(number + 1);
+    }
+    return sets;
+  }
+}

@@ -1,0 +1,72 @@
+package dev.tendril.platform.changes;
+
+import dev.tendril.model.Items;
+import dev.tendril.model.Json;
+import dev.tendril.model.Kind;
+import dev.tendril.model.SubjectId;
+import dev.tendril.model.SubjectState;
+import dev.tendril.model.SubjectType;
+import dev.tendril.model.events.Change;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.OffsetDateTime;
+import java.time.ZoneOffset;
+import java.time.temporal.ChronoUnit;
+import java.util.Map;
+import tools.jackson.core.type.TypeReference;
+
+/** The rows of the published views as values, and times to and from JDBC. */
+public final class Rows {
+  private static final TypeReference<Map<String, Kind>> KINDS = new TypeReference<>() {};
+  private static final TypeReference<Map<String, Instant>> TIMES = new TypeReference<>() {};
+
+  private Rows() {}
+
+  public static SubjectType type(ResultSet row) throws SQLException {
+    Long fresh = row.getObject("fresh_micros", Long.class);
+    return new SubjectType(
+        row.getString("name"),
+        row.getString("parent"),
+        fresh == null ? null : Duration.of(fresh, ChronoUnit.MICROS),
+        Json.TEXT.readValue(row.getString("declared"), KINDS),
+        Json.TEXT.readValue(row.getString("seen"), KINDS));
+  }
+
+  public static SubjectState state(ResultSet row) throws SQLException {
+    return new SubjectState(
+        subject(row),
+        instant(row, "time"),
+        instant(row, "received"),
+        items(row, "items"),
+        Json.TEXT.readValue(row.getString("older"), TIMES));
+  }
+
+  public static Change.Added reading(ResultSet row) throws SQLException {
+    return new Change.Added(
+        subject(row),
+        row.getString("source"),
+        instant(row, "time"),
+        instant(row, "received"),
+        items(row, "items"));
+  }
+
+  public static SubjectId subject(ResultSet row) throws SQLException {
+    return new SubjectId(row.getString("type"), row.getString("id"));
+  }
+
+  public static Items items(ResultSet row, String column) throws SQLException {
+    return Json.TEXT.readValue(row.getString(column), Items.class);
+  }
+
+  /** A {@code timestamptz} column that is not NULL. */
+  public static Instant instant(ResultSet row, String column) throws SQLException {
+    return row.getObject(column, OffsetDateTime.class).toInstant();
+  }
+
+  /** A time as the driver takes it. */
+  public static OffsetDateTime timestamp(Instant time) {
+    return time.atOffset(ZoneOffset.UTC);
+  }
+}

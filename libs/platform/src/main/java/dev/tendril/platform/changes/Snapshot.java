@@ -1,0 +1,67 @@
+package dev.tendril.platform.changes;
+
+import dev.tendril.model.Catalog;
+import dev.tendril.model.SubjectId;
+import dev.tendril.model.SubjectState;
+import dev.tendril.model.SubjectType;
+import dev.tendril.model.events.Change;
+import java.time.Instant;
+import java.util.Optional;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+import org.springframework.jdbc.core.JdbcTemplate;
+import org.springframework.jdbc.core.RowCallbackHandler;
+
+/** The lifelog with every change up to {@link #number} and none after. Rows are streamed. */
+public final class Snapshot {
+  private final long number;
+  private final Catalog catalog;
+  private final JdbcTemplate db;
+
+  Snapshot(long number, Catalog catalog, JdbcTemplate db) {
+    this.number = number;
+    this.catalog = catalog;
+    this.db = db;
+  }
+
+  public long number() {
+    return number;
+  }
+
+  public Catalog catalog() {
+    return catalog;
+  }
+
+  /** The current state of the type's subjects, subtypes included. */
+  public void subjects(String type, Consumer<SubjectState> each) {
+    db.query(
+        "SELECT * FROM published.subjects WHERE type = ANY (?) ORDER BY type, id",
+        (RowCallbackHandler) row -> each.accept(Rows.state(row)),
+        (Object) family(type));
+  }
+
+  public Optional<SubjectState> subject(SubjectId subject) {
+    String type = catalog.type(subject.type()).map(SubjectType::name).orElse(subject.type());
+    return db
+        .query(
+            "SELECT * FROM published.subjects WHERE type = ? AND id = ?",
+            (row, index) -> Rows.state(row),
+            type,
+            subject.id())
+        .stream()
+        .findFirst();
+  }
+
+  /** The readings of the type and its subtypes from a time on, in no order. */
+  public void readings(String type, @Nullable Instant from, Consumer<Change.Added> each) {
+    db.query(
+        "SELECT * FROM published.readings WHERE type = ANY (?) AND time >= coalesce(?::timestamptz, '-infinity')",
+        (RowCallbackHandler) row -> each.accept(Rows.reading(row)),
+        family(type),
+        from == null ? null : Rows.timestamp(from));
+  }
+
+  private String[] family(String type) {
+    return catalog.family(type).stream().map(SubjectType::name).toArray(String[]::new);
+  }
+}

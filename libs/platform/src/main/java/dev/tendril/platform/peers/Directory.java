@@ -1,0 +1,107 @@
+package dev.tendril.platform.peers;
+
+import dev.tendril.model.Component;
+import dev.tendril.platform.broker.Broker;
+import dev.tendril.platform.broker.Topic;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.UUID;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.atomic.AtomicInteger;
+
+/** The running instances, as their broadcasts tell. No address is configured anywhere. */
+@org.springframework.stereotype.Component
+public final class Directory {
+  static final Topic<Presence> PRESENCE = new Topic<>("presence", Presence.class);
+  private static final long SILENCE = Duration.ofSeconds(5).toNanos();
+  private static final long OVERDUE = Duration.ofMillis(1_500).toNanos();
+
+  private record Heard(Presence presence, long at) {
+    boolean lately() {
+      return System.nanoTime() - at < SILENCE;
+    }
+  }
+
+  private final String self = UUID.randomUUID().toString();
+  private final Map<String, Heard> heard = new ConcurrentHashMap<>();
+  private final List<Runnable> watchers = new CopyOnWriteArrayList<>();
+  private final AtomicInteger turn = new AtomicInteger();
+
+  Directory(Broker broker) {
+    broker.listen(PRESENCE, this::hear);
+  }
+
+  /** This instance's id. */
+  public String self() {
+    return self;
+  }
+
+  /** The instances heard in the last five seconds. With the broker down, that is none. */
+  public List<Presence> live() {
+    return heard.values().stream()
+        .filter(Heard::lately)
+        .map(Heard::presence)
+        .sorted(Comparator.comparing(Presence::service).thenComparing(Presence::id))
+        .toList();
+  }
+
+  public List<Presence> live(Component service) {
+    return live().stream().filter(instance -> instance.service() == service).toList();
+  }
+
+  /** Whether the service has a live instance that is ready. */
+  public boolean ready(Component service) {
+    return live(service).stream().anyMatch(Presence::ready);
+  }
+
+  /** The same by a stricter measure: not even one of its broadcasts is overdue. */
+  public boolean readyNow(Component service) {
+    return heard.values().stream()
+        .filter(instance -> instance.presence().service() == service && instance.presence().ready())
+        .anyMatch(instance -> System.nanoTime() - instance.at() < OVERDUE);
+  }
+
+  /**
+   * Whom to call, in the order to try them: the live instances in turn, then the silent ones, which
+   * are still there if it is the broker that has gone.
+   */
+  public List<Presence> candidates(Component service) {
+    List<Presence> live = new ArrayList<>();
+    List<Presence> silent = new ArrayList<>();
+    for (Heard instance : heard.values()) {
+      if (instance.presence().service() == service) {
+        (instance.lately() ? live : silent).add(instance.presence());
+      }
+    }
+    Collections.rotate(live, turn.incrementAndGet() & Integer.MAX_VALUE);
+    live.addAll(silent);
+    return live;
+  }
+
+  /** Runs quick work whenever an instance joins or says that it leaves. */
+  public void onChange(Runnable watcher) {
+    watchers.add(watcher);
+  }
+
+  private void hear(Presence presence) {
+    Heard before =
+        presence.leaving()
+            ? heard.remove(presence.id())
+            : heard.put(presence.id(), new Heard(presence, System.nanoTime()));
+    heard
+        .values()
+        .removeIf(
+            other ->
+                !other.presence().id().equals(presence.id())
+                    && ((other.presence().service() == presence.service() && !other.lately())
+                        || other.presence().url().equals(presence.url())));
+    if (presence.leaving() || before == null || !before.lately()) {
+      watchers.forEach(Runnable::run);
+    }
+  }
+}

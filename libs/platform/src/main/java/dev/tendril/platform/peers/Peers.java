@@ -1,0 +1,126 @@
+package dev.tendril.platform.peers;
+
+import dev.tendril.model.Caller;
+import dev.tendril.model.Component;
+import dev.tendril.model.Json;
+import dev.tendril.platform.Outage;
+import dev.tendril.platform.Settings;
+import dev.tendril.platform.api.Problem;
+import dev.tendril.platform.trust.Tokens;
+import java.io.IOException;
+import java.net.URI;
+import java.net.http.HttpClient;
+import java.net.http.HttpRequest;
+import java.net.http.HttpRequest.BodyPublishers;
+import java.net.http.HttpResponse;
+import java.net.http.HttpResponse.BodyHandlers;
+import java.time.Duration;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import org.springframework.web.util.UriComponentsBuilder;
+import tools.jackson.databind.JsonNode;
+
+/**
+ * Calls another service's internal HTTP. Such calls are idempotent, so each instance is tried in
+ * turn. A refusal comes back as the same {@link Problem}; no answer is an {@link Outage}.
+ */
+@org.springframework.stereotype.Component
+public final class Peers {
+  private static final Duration PATIENCE = Duration.ofSeconds(20);
+
+  private final Directory directory;
+  private final Tokens tokens;
+  private final Caller self;
+  private final HttpClient http =
+      HttpClient.newBuilder()
+          .version(HttpClient.Version.HTTP_1_1)
+          .proxy(HttpClient.Builder.NO_PROXY)
+          .connectTimeout(Duration.ofSeconds(2))
+          .build();
+
+  Peers(Directory directory, Tokens tokens, Settings settings) {
+    this.directory = directory;
+    this.tokens = tokens;
+    this.self = Caller.service(settings.component().toString());
+  }
+
+  /** Fills the {@code {placeholders}} of a path, escaping the values. */
+  public static String path(String template, Object... values) {
+    return UriComponentsBuilder.fromUriString(template)
+        .encode()
+        .buildAndExpand(values)
+        .toUriString();
+  }
+
+  public <T> T get(Component service, String path, Class<T> answer) {
+    return call(service, "GET", path, null, answer);
+  }
+
+  public <T> T call(
+      Component service, String method, String path, @Nullable Object body, Class<T> answer) {
+    return Json.TEXT.readValue(
+        exchange(directory.candidates(service), service, method, path, body), answer);
+  }
+
+  /** A call whose answer has no body. */
+  public void call(Component service, String method, String path, @Nullable Object body) {
+    exchange(directory.candidates(service), service, method, path, body);
+  }
+
+  /** A call to one instance in particular. */
+  public <T> T call(
+      Presence instance, String method, String path, @Nullable Object body, Class<T> answer) {
+    return Json.TEXT.readValue(
+        exchange(List.of(instance), instance.service(), method, path, body), answer);
+  }
+
+  private byte[] exchange(
+      List<Presence> instances,
+      Component service,
+      String method,
+      String path,
+      @Nullable Object body) {
+    Outage outage = new Outage("%s-service is not running.".formatted(service));
+    for (Presence instance : instances) {
+      HttpRequest request =
+          HttpRequest.newBuilder(URI.create(instance.url() + path))
+              .timeout(PATIENCE)
+              .header("Authorization", "Bearer " + tokens.issue(self))
+              .header("Content-Type", "application/json")
+              .method(
+                  method,
+                  body == null
+                      ? BodyPublishers.noBody()
+                      : BodyPublishers.ofByteArray(Json.TEXT.writeValueAsBytes(body)))
+              .build();
+      try {
+        HttpResponse<byte[]> response = http.send(request, BodyHandlers.ofByteArray());
+        if (response.statusCode() < 300) {
+          return response.body();
+        }
+        // A 401 is not about the work: whatever answers there is no instance of this hub.
+        if (response.statusCode() < 500 && response.statusCode() != 401) {
+          throw refusal(response);
+        }
+        outage = new Outage("%s-service cannot answer now.".formatted(service));
+      } catch (IOException e) {
+        outage = new Outage("%s-service is out of reach.".formatted(service), e);
+      } catch (InterruptedException e) {
+        Thread.currentThread().interrupt();
+        throw new Outage("The service is stopping.", e);
+      }
+    }
+    throw outage;
+  }
+
+  private static Problem refusal(HttpResponse<byte[]> response) {
+    JsonNode document = Json.TEXT.readTree(response.body());
+    Problem problem = new Problem(response.statusCode(), document.path("detail").asString(""));
+    for (String field : List.of("line", "column")) {
+      if (document.has(field)) {
+        problem.with(field, document.get(field).asLong());
+      }
+    }
+    return problem;
+  }
+}

@@ -1,0 +1,5 @@
+/** What the services' shared secret signs. */
+@NullMarked
+package dev.tendril.platform.trust;
+
+import org.jspecify.annotations.NullMarked;
