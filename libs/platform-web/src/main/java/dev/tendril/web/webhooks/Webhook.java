@@ -1,0 +1,32 @@
+package dev.tendril.web.webhooks;
+
+import com.fasterxml.jackson.annotation.JsonCreator;
+import com.fasterxml.jackson.annotation.JsonInclude;
+import io.swagger.v3.oas.annotations.media.Schema;
+import org.jspecify.annotations.Nullable;
+
+/** Where to call, and what to sign with. A request may give just the URL, as text. */
+@JsonInclude(JsonInclude.Include.NON_NULL)
+public record Webhook(
+    @Schema(example = "https://hooks.example.com/tendril") String url,
+    @Schema(description = "whsec_ and 24 to 64 bytes in base64. Tendril makes one if absent.")
+        @Nullable String secret) {
+
+  @JsonCreator(mode = JsonCreator.Mode.PROPERTIES)
+  public Webhook {}
+
+  @JsonCreator(mode = JsonCreator.Mode.DELEGATING)
+  public static Webhook at(String url) {
+    return new Webhook(url, null);
+  }
+
+  public Webhook withoutSecret() {
+    return at(url);
+  }
+
+  /** Says nothing, since a URL too can hold a token. */
+  @Override
+  public String toString() {
+    return "Webhook";
+  }
+}

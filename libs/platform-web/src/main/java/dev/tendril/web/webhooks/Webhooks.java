@@ -1,0 +1,176 @@
+package dev.tendril.web.webhooks;
+
+import dev.tendril.model.Component;
+import dev.tendril.model.Invalid;
+import dev.tendril.model.Names;
+import dev.tendril.platform.Futures;
+import dev.tendril.platform.Leased;
+import dev.tendril.platform.Outage;
+import dev.tendril.platform.peers.Peers;
+import java.io.IOException;
+import java.io.InputStream;
+import java.net.URI;
+import java.net.URISyntaxException;
+import java.net.http.HttpClient;
+import java.net.http.HttpRequest;
+import java.net.http.HttpRequest.BodyPublishers;
+import java.net.http.HttpResponse;
+import java.net.http.HttpResponse.BodyHandlers;
+import java.net.http.HttpTimeoutException;
+import java.time.Clock;
+import java.time.Duration;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
+import java.util.function.Supplier;
+import javax.net.ssl.SSLException;
+import org.jspecify.annotations.Nullable;
+import org.springframework.beans.factory.annotation.Autowired;
+import org.springframework.http.HttpHeaders;
+
+/**
+ * Checks and calls webhooks. A call holds no thread while it waits, so a dead receiver delays only
+ * its own. Remembering what is due is the caller's job.
+ */
+public final class Webhooks {
+  /** Every attempt has ended by then. */
+  public static final Duration LONGEST = Duration.ofSeconds(30);
+
+  private static final Duration PATIENCE = Duration.ofSeconds(15);
+  private static final int LONGEST_URL = 2_000;
+  private static final long LONGEST_RETRY_AFTER = Duration.ofHours(1).toSeconds();
+
+  private final Supplier<CompletableFuture<AllowedHosts>> allowed;
+  private final Clock clock;
+  private final HttpClient http =
+      HttpClient.newBuilder()
+          .version(HttpClient.Version.HTTP_1_1)
+          .followRedirects(HttpClient.Redirect.NEVER)
+          .connectTimeout(Duration.ofSeconds(5))
+          .build();
+
+  @Autowired
+  Webhooks(Peers peers, Clock clock) {
+    this(leased(peers), clock);
+  }
+
+  Webhooks(Supplier<CompletableFuture<AllowedHosts>> allowed, Clock clock) {
+    this.allowed = allowed;
+    this.clock = clock;
+  }
+
+  /**
+   * The webhook to save. If it brings no secret, it keeps that of the one it replaces at the same
+   * URL, or else gets a new one.
+   */
+  public Webhook accept(Webhook given, @Nullable Webhook replaced) {
+    URI url = parse(given.url());
+    Futures.await(allowed.get()).check(url);
+    if (given.secret() != null) {
+      return new Webhook(given.url(), Secrets.checked(given.secret()));
+    }
+    return replaced != null && replaced.url().equals(given.url())
+        ? replaced
+        : new Webhook(given.url(), Secrets.fresh());
+  }
+
+  /**
+   * Posts JSON to an accepted webhook, if its host is still allowed. The future never fails.
+   *
+   * @param id the same on every retry, and without a full stop
+   */
+  public CompletableFuture<Attempt> send(Webhook webhook, String id, String body) {
+    return allowed
+        .get()
+        .thenCompose(
+            hosts -> http.sendAsync(signed(webhook, hosts, id, body), BodyHandlers.ofInputStream()))
+        .thenApply(Webhooks::answered)
+        .orTimeout(LONGEST.toSeconds() - 5, TimeUnit.SECONDS)
+        .exceptionally(failure -> Attempt.unanswered(explain(failure)));
+  }
+
+  private HttpRequest signed(Webhook webhook, AllowedHosts hosts, String id, String body) {
+    URI url = parse(webhook.url());
+    hosts.check(url);
+    long now = clock.instant().getEpochSecond();
+    return HttpRequest.newBuilder(url)
+        .timeout(PATIENCE)
+        .header(HttpHeaders.CONTENT_TYPE, "application/json")
+        .header(HttpHeaders.USER_AGENT, "Tendril")
+        .header("webhook-id", id)
+        .header("webhook-timestamp", Long.toString(now))
+        .header(
+            "webhook-signature",
+            Secrets.sign(Objects.requireNonNull(webhook.secret()), id, now, body))
+        .POST(BodyPublishers.ofString(body))
+        .build();
+  }
+
+  private static Attempt answered(HttpResponse<InputStream> response) {
+    try {
+      // The body is never read: it could be endless, and it is not ours to show to anyone.
+      response.body().close();
+    } catch (IOException expected) {
+      // The status has arrived, which is all that counts.
+    }
+    int status = response.statusCode();
+    String problem =
+        switch (status / 100) {
+          case 2 -> null;
+          case 3 -> "The receiver answered %d, and redirects are not followed.".formatted(status);
+          default -> "The receiver answered %d.".formatted(status);
+        };
+    long retryAfter =
+        response
+            .headers()
+            .firstValue(HttpHeaders.RETRY_AFTER)
+            .filter(seconds -> seconds.matches("\\d{1,9}"))
+            .map(Long::parseLong)
+            .orElse(0L);
+    return new Attempt(
+        status, problem, Duration.ofSeconds(Math.min(retryAfter, LONGEST_RETRY_AFTER)));
+  }
+
+  private static String explain(Throwable failure) {
+    Throwable cause = failure instanceof CompletionException ? failure.getCause() : failure;
+    if (cause instanceof Invalid invalid) {
+      return invalid.getMessage();
+    }
+    if (cause instanceof Outage) {
+      return "The allowed hosts could not be read, so no call was made.";
+    }
+    if (cause instanceof HttpTimeoutException || cause instanceof TimeoutException) {
+      return "The receiver did not answer in time.";
+    }
+    return cause instanceof SSLException
+        ? "No TLS connection could be made. Check the receiver's certificate."
+        : "The receiver could not be reached, or broke off.";
+  }
+
+  private static URI parse(String text) {
+    try {
+      URI url = new URI(text);
+      if (text.length() <= LONGEST_URL
+          && ("http".equalsIgnoreCase(url.getScheme()) || "https".equalsIgnoreCase(url.getScheme()))
+          && url.getHost() != null
+          && url.getPort() <= 65_535
+          && url.getRawUserInfo() == null) {
+        return url;
+      }
+    } catch (URISyntaxException expected) {
+      // Refused below.
+    }
+    throw new Invalid(
+        "'%s' cannot be a webhook. Give an http or https URL of up to %d characters, with no user name or password."
+            .formatted(Names.excerpt(text), LONGEST_URL));
+  }
+
+  private static Supplier<CompletableFuture<AllowedHosts>> leased(Peers peers) {
+    Leased<String, AllowedHosts> copy =
+        new Leased<>(path -> Optional.of(peers.get(Component.VIEW, path, AllowedHosts.class)));
+    return () -> copy.lookUp(AllowedHosts.PATH).thenApply(Optional::orElseThrow);
+  }
+}
