@@ -1,0 +1,89 @@
+package dev.tendril.view.receptions;
+
+import dev.tendril.model.Json;
+import dev.tendril.model.events.Execution;
+import dev.tendril.platform.Chores;
+import dev.tendril.platform.Chores.Chore;
+import dev.tendril.platform.Futures;
+import dev.tendril.platform.broker.Broker;
+import dev.tendril.platform.broker.Channels;
+import dev.tendril.platform.trust.Hashes;
+import java.time.Duration;
+import java.util.List;
+import java.util.Objects;
+import java.util.stream.Stream;
+import org.springframework.jdbc.core.simple.JdbcClient;
+import org.springframework.stereotype.Component;
+import org.springframework.transaction.support.TransactionTemplate;
+
+/**
+ * Queues a request's execution once all its parts are stored, so that it sees them. The row goes
+ * only with the broker's confirm: after a crash an execution may run twice, and its first result
+ * stands.
+ */
+@Component
+final class Executions {
+  private static final int AT_ONCE = 200;
+
+  private final JdbcClient db;
+  private final TransactionTemplate transaction;
+  private final Broker broker;
+  private final Chore queueing;
+  private volatile boolean anyHeld;
+
+  Executions(JdbcClient db, TransactionTemplate transaction, Broker broker, Chores chores) {
+    this.db = db;
+    this.transaction = transaction;
+    this.broker = broker;
+    queueing = chores.every(Duration.ofSeconds(1), "executions", this::queueReady);
+  }
+
+  /** Call in the transaction that stores the closing part. */
+  void hold(Execution execution, int parts) {
+    byte[][] subjects =
+        Stream.of(execution.self(), execution.caller().subject())
+            .filter(Objects::nonNull)
+            .map(Hashes::tombstone)
+            .toArray(byte[][]::new);
+    db.sql("INSERT INTO executions VALUES (?, ?, ?, ?) ON CONFLICT DO NOTHING")
+        .params(execution.reception(), parts, Json.BINARY.writeValueAsBytes(execution), subjects)
+        .update();
+  }
+
+  /** Call after the commit. It costs nothing while no execution is held. */
+  void partsStored(boolean withExecution) {
+    if (withExecution || anyHeld) {
+      queueing.soon();
+    }
+  }
+
+  private void queueReady() {
+    anyHeld = true;
+    while (db.sql("SELECT EXISTS (SELECT FROM executions)").query(Boolean.class).single()) {
+      if (!Boolean.TRUE.equals(transaction.execute(status -> queueSome()))) {
+        return;
+      }
+    }
+    anyHeld = false;
+  }
+
+  private boolean queueSome() {
+    List<Execution> ready =
+        db.sql(
+                """
+                DELETE FROM executions WHERE reception = ANY (ARRAY(
+                  SELECT reception FROM executions e
+                  WHERE e.parts <= (SELECT count(*) FROM parts p WHERE p.reception = e.reception)
+                  ORDER BY reception LIMIT ? FOR UPDATE SKIP LOCKED))
+                RETURNING execution
+                """)
+            .param(AT_ONCE)
+            .query((row, index) -> Json.BINARY.readValue(row.getBytes(1), Execution.class))
+            .list();
+    ready.stream()
+        .map(execution -> broker.sendAsync(Channels.EXECUTIONS, execution))
+        .toList()
+        .forEach(Futures::await);
+    return !ready.isEmpty();
+  }
+}

@@ -1,0 +1,66 @@
+package dev.tendril.view.receptions;
+
+import dev.tendril.model.Units;
+import dev.tendril.platform.Chores;
+import dev.tendril.platform.api.Problem;
+import dev.tendril.platform.trust.ReceptionIds;
+import java.time.Clock;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import org.springframework.beans.factory.annotation.Value;
+import org.springframework.jdbc.core.simple.JdbcClient;
+import org.springframework.stereotype.Component;
+
+/** Receptions are kept for a set time from their issue. */
+@Component
+final class Expiry {
+  /** Rows outlive their reception a little, so that none goes from under a call that waits. */
+  private static final Duration GRACE = ReceptionsController.LONGEST_WAIT.multipliedBy(2);
+
+  private static final int AT_ONCE = 50_000;
+
+  private final JdbcClient db;
+  private final Clock clock;
+  private final Duration kept;
+
+  Expiry(
+      JdbcClient db,
+      Clock clock,
+      Chores chores,
+      @Value("${tendril.receptions.kept:24 hours}") String kept) {
+    this.db = db;
+    this.clock = clock;
+    this.kept = Units.duration(kept);
+    chores.every(Duration.ofMinutes(1), "expiry", this::sweep);
+  }
+
+  void check(Instant issued) {
+    if (issued.plus(kept).isBefore(clock.instant())) {
+      throw new Problem(
+          410,
+          "This reception has expired: receptions are kept for %s. Its readings are not affected."
+              .formatted(Units.text(kept)));
+    }
+  }
+
+  /** Nothing is kept for an ID that sorts before this. */
+  String oldest() {
+    Instant oldest = clock.instant().minus(kept).minus(GRACE);
+    return ReceptionIds.floor(oldest.isBefore(Instant.EPOCH) ? Instant.EPOCH : oldest);
+  }
+
+  private void sweep() {
+    String oldest = oldest();
+    for (String table : List.of("parts", "errors", "endings", "executions")) {
+      String sql =
+          "DELETE FROM %s WHERE ctid = ANY (ARRAY(SELECT ctid FROM %s WHERE reception < ? ORDER BY reception LIMIT ?))"
+              .formatted(table, table);
+      int deleted;
+      do {
+        deleted = db.sql(sql).params(oldest, AT_ONCE).update();
+      } while (deleted == AT_ONCE);
+    }
+    db.sql("DELETE FROM purged WHERE before < ?").param(oldest).update();
+  }
+}

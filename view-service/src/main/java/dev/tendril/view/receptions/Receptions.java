@@ -1,0 +1,79 @@
+package dev.tendril.view.receptions;
+
+import dev.tendril.model.Json;
+import dev.tendril.view.receptions.Reception.RejectedLine;
+import dev.tendril.view.receptions.Reception.State;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.util.Collection;
+import java.util.List;
+import org.springframework.jdbc.core.simple.JdbcClient;
+import org.springframework.stereotype.Component;
+
+/** Adds up the reports of a reception. One with no report yet is pending. */
+@Component
+final class Receptions {
+  private static final String STANDING =
+      """
+      SELECT id, p.stored, p.duplicates, p.dropped, p.rejected, e.result,
+        coalesce(e.failure, CASE WHEN p.complete THEN p.failure END) AS reason,
+        e.reception IS NOT NULL OR (p.complete AND NOT p.executes) AS ended
+      FROM unnest(?::text[]) AS asked (id)
+      CROSS JOIN LATERAL (
+        SELECT sum(stored) AS stored, sum(duplicates) AS duplicates, sum(dropped) AS dropped,
+          sum(rejected) AS rejected, count(*) >= max(parts) AS complete,
+          max(failure) AS failure, bool_or(executes) AS executes
+        FROM parts WHERE reception = id
+      ) p
+      LEFT JOIN endings e ON e.reception = id
+      """;
+
+  private static final String READ =
+      """
+      SELECT *, (
+        SELECT json_agg(json_build_object('line', line, 'message', message) ORDER BY line, part, place)
+        FROM errors WHERE reception = id AND rejected > 0
+      ) AS errors FROM (
+      """
+          + STANDING
+          + ") standing";
+
+  private final JdbcClient db;
+
+  Receptions(JdbcClient db) {
+    this.db = db;
+  }
+
+  Reception read(String id) {
+    return db.sql(READ).param(new String[] {id}).query((row, index) -> of(row)).single();
+  }
+
+  /** Those that are no longer pending. */
+  List<String> ended(Collection<String> ids) {
+    return db.sql("SELECT id FROM (" + STANDING + ") standing WHERE ended")
+        .param(ids.toArray(String[]::new))
+        .query((row, index) -> row.getString(1))
+        .list();
+  }
+
+  private static Reception of(ResultSet row) throws SQLException {
+    long stored = row.getLong("stored");
+    long duplicates = row.getLong("duplicates");
+    long dropped = row.getLong("dropped");
+    long rejected = row.getLong("rejected");
+    String reason = row.getString("reason");
+    String errors = row.getString("errors");
+    State ended = reason == null ? State.DONE : State.FAILED;
+    return new Reception(
+        row.getString("id"),
+        row.getBoolean("ended") ? ended : State.PENDING,
+        stored + duplicates + dropped + rejected,
+        stored,
+        duplicates,
+        dropped,
+        rejected,
+        errors == null ? List.of() : List.of(Json.TEXT.readValue(errors, RejectedLine[].class)),
+        reason,
+        row.getString("result"));
+  }
+}

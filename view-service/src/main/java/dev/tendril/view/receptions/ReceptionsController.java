@@ -1,0 +1,62 @@
+package dev.tendril.view.receptions;
+
+import dev.tendril.model.Caller;
+import dev.tendril.model.Role;
+import dev.tendril.model.Units;
+import dev.tendril.platform.api.Problem;
+import dev.tendril.platform.trust.ReceptionIds;
+import dev.tendril.web.Allow;
+import io.swagger.v3.oas.annotations.Operation;
+import io.swagger.v3.oas.annotations.Parameter;
+import io.swagger.v3.oas.annotations.tags.Tag;
+import java.time.Duration;
+import java.util.Collections;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
+import org.springframework.beans.factory.annotation.Qualifier;
+import org.springframework.web.bind.annotation.GetMapping;
+import org.springframework.web.bind.annotation.PathVariable;
+import org.springframework.web.bind.annotation.RequestParam;
+import org.springframework.web.bind.annotation.RestController;
+
+@RestController
+@Tag(name = "Receptions")
+class ReceptionsController {
+  static final Duration LONGEST_WAIT = Duration.ofMinutes(2);
+
+  private final ReceptionIds ids;
+  private final Receptions receptions;
+  private final Waiters waiters;
+  private final Expiry expiry;
+  private final Executor readers;
+
+  ReceptionsController(
+      ReceptionIds ids,
+      Receptions receptions,
+      Waiters waiters,
+      Expiry expiry,
+      @Qualifier("applicationTaskExecutor") Executor readers) {
+    this.ids = ids;
+    this.receptions = receptions;
+    this.waiters = waiters;
+    this.expiry = expiry;
+    this.readers = readers;
+  }
+
+  @GetMapping("/v1/receptions/{id}")
+  @Allow({Role.PARTNER, Role.DEVICE, Role.AGENT})
+  @Operation(summary = "Read what became of an upload, an execution or a purge")
+  CompletableFuture<Reception> getReception(
+      Caller caller,
+      @PathVariable String id,
+      @Parameter(description = "Holds the call while it is pending, up to 2 min", example = "30s")
+          @RequestParam(defaultValue = "0s")
+          String wait) {
+    Duration patience = Collections.min(List.of(Units.duration(wait), LONGEST_WAIT));
+    expiry.check(ids.issued(id, caller).orElseThrow(() -> Problem.missing("reception", id)));
+    return patience.isZero()
+        ? CompletableFuture.completedFuture(receptions.read(id))
+        : waiters.await(id, patience).thenApplyAsync(ended -> receptions.read(id), readers);
+  }
+}

@@ -1,0 +1,123 @@
+package dev.tendril.view.receptions;
+
+import dev.tendril.model.Names;
+import dev.tendril.model.SubjectId;
+import dev.tendril.model.events.Report;
+import dev.tendril.model.events.Report.Bundle;
+import dev.tendril.model.events.Report.Result;
+import dev.tendril.platform.broker.DeadLetters;
+import dev.tendril.platform.trust.Hashes;
+import dev.tendril.platform.trust.ReceptionIds;
+import java.time.Clock;
+import java.util.List;
+import java.util.Optional;
+import org.springframework.jdbc.core.simple.JdbcClient;
+import org.springframework.stereotype.Component;
+import org.springframework.transaction.support.TransactionTemplate;
+
+/**
+ * Takes a purged subject out of the return field. A purge leaves a hash behind, so that reports
+ * which were still on their way get the same treatment as they arrive.
+ */
+@Component
+public final class Redaction {
+  private static final String HIDDEN = "The reason was removed when a subject was purged.";
+  private static final String DROPPED =
+      "The result was removed, because a subject that it may have held was purged. Run it again.";
+
+  /** Names the advisory lock that keeps a purge and a report from missing each other. */
+  private static final long LOCK = 0x7669_6577_0001L;
+
+  /** Each has a place for a condition on which receptions to look at. */
+  private static final List<String> SCRUBS =
+      List.of(
+          """
+          UPDATE errors SET message = :hidden, subject_hash = NULL FROM purged p
+          WHERE errors.subject_hash = p.subject_hash AND reception < p.before AND %s
+          """,
+          """
+          UPDATE endings SET result = NULL, types = '{}', failure = :dropped FROM purged p
+          WHERE endings.types && p.types AND reception < p.before AND %s
+          """,
+          """
+          WITH cancelled AS (
+            DELETE FROM executions USING purged p
+            WHERE p.subject_hash = ANY (subject_hashes) AND reception < p.before AND %s
+            RETURNING reception)
+          INSERT INTO endings SELECT reception, NULL, '{}', :dropped FROM cancelled
+          ON CONFLICT DO NOTHING
+          """);
+
+  /** Messages that name no subject of their own, but might quote this one. */
+  private static final List<String> QUOTES =
+      List.of(
+          "UPDATE errors SET message = :hidden WHERE subject_hash IS NULL AND strpos(message, :id) > 0",
+          "UPDATE endings SET failure = :hidden WHERE failure <> :dropped AND strpos(failure, :id) > 0",
+          "UPDATE parts SET failure = :hidden WHERE failure IS NOT NULL AND strpos(failure, :id) > 0");
+
+  private final JdbcClient db;
+  private final TransactionTemplate transaction;
+  private final DeadLetters deadLetters;
+  private final Clock clock;
+
+  Redaction(JdbcClient db, TransactionTemplate transaction, DeadLetters deadLetters, Clock clock) {
+    this.db = db;
+    this.transaction = transaction;
+    this.deadLetters = deadLetters;
+    this.clock = clock;
+  }
+
+  /**
+   * Forgets a subject that the lifelog has purged.
+   *
+   * @param types its type and that type's ancestors, in lower case: those whose queries saw it
+   */
+  public void forget(SubjectId subject, List<String> types) {
+    byte[] hash = Hashes.tombstone(subject);
+    transaction.executeWithoutResult(
+        status -> {
+          db.sql("SELECT pg_advisory_xact_lock(?)").param(LOCK).query().singleRow();
+          db.sql(
+                  """
+                  INSERT INTO purged VALUES (?, ?, ?)
+                  ON CONFLICT (subject_hash) DO UPDATE SET types = excluded.types, before = excluded.before
+                  """)
+              .params(
+                  hash,
+                  types.toArray(String[]::new),
+                  ReceptionIds.floor(clock.instant().plusMillis(1)))
+              .update();
+          scrub("p.subject_hash = :which", hash);
+        });
+    QUOTES.forEach(sql -> withTexts(sql).param("id", subject.id()).update());
+    deadLetters.scrub(Bundle.class, bundle -> without(bundle, subject, types));
+  }
+
+  /** Stores reports of these receptions in the caller's transaction, less what has been purged. */
+  void guard(List<String> receptions, Runnable store) {
+    db.sql("SELECT pg_advisory_xact_lock_shared(?)").param(LOCK).query().singleRow();
+    store.run();
+    scrub("reception = ANY (:which)", receptions.toArray(String[]::new));
+  }
+
+  private void scrub(String condition, Object which) {
+    SCRUBS.forEach(sql -> withTexts(sql.formatted(condition)).param("which", which).update());
+  }
+
+  private JdbcClient.StatementSpec withTexts(String sql) {
+    return db.sql(sql).param("hidden", HIDDEN).param("dropped", DROPPED);
+  }
+
+  private static Optional<Bundle> without(Bundle bundle, SubjectId subject, List<String> types) {
+    List<Report> others =
+        bundle.reports().stream().filter(report -> !mayHold(report, subject, types)).toList();
+    return others.isEmpty() ? Optional.empty() : Optional.of(new Bundle(others));
+  }
+
+  private static boolean mayHold(Report report, SubjectId subject, List<String> types) {
+    if (report instanceof Result result) {
+      return result.types().stream().map(Names::fold).anyMatch(types::contains);
+    }
+    return report.toString().contains(subject.id());
+  }
+}

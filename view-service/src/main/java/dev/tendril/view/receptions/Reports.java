@@ -1,0 +1,198 @@
+package dev.tendril.view.receptions;
+
+import dev.tendril.model.Names;
+import dev.tendril.model.events.Closing;
+import dev.tendril.model.events.Execution;
+import dev.tendril.model.events.Report;
+import dev.tendril.model.events.Report.Bundle;
+import dev.tendril.model.events.Report.Failure;
+import dev.tendril.model.events.Report.LineError;
+import dev.tendril.model.events.Report.Outcome;
+import dev.tendril.model.events.Report.Result;
+import dev.tendril.platform.broker.Broker;
+import dev.tendril.platform.broker.Channels;
+import dev.tendril.platform.broker.Handler;
+import dev.tendril.platform.trust.Hashes;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Objects;
+import java.util.function.ToIntFunction;
+import org.jspecify.annotations.Nullable;
+import org.springframework.jdbc.core.JdbcTemplate;
+import org.springframework.stereotype.Component;
+import org.springframework.transaction.support.TransactionTemplate;
+
+/** Stores reports. Each is an insert under a key of its own, so order and repeats do not matter. */
+@Component
+final class Reports implements Handler<Bundle> {
+  private final JdbcTemplate db;
+  private final TransactionTemplate transaction;
+  private final Executions executions;
+  private final Redaction redaction;
+  private final Waiters waiters;
+  private final Expiry expiry;
+
+  Reports(
+      JdbcTemplate db,
+      TransactionTemplate transaction,
+      Executions executions,
+      Redaction redaction,
+      Waiters waiters,
+      Expiry expiry,
+      Broker broker) {
+    this.db = db;
+    this.transaction = transaction;
+    this.executions = executions;
+    this.redaction = redaction;
+    this.waiters = waiters;
+    this.expiry = expiry;
+    broker.consume(Channels.REPORTS, this);
+  }
+
+  @Override
+  public void handle(List<Bundle> bundles) {
+    String oldest = expiry.oldest();
+    List<Report> reports =
+        bundles.stream()
+            .flatMap(bundle -> bundle.reports().stream())
+            .filter(report -> report.reception().compareTo(oldest) >= 0)
+            .toList();
+    List<Outcome> outcomes = only(Outcome.class, reports);
+    List<Report> detailed = reports.stream().filter(Reports::hasDetails).toList();
+    if (detailed.isEmpty()) {
+      // Nearly always: one statement, and no round trip to open or close a transaction.
+      storeCounts(outcomes);
+    } else {
+      transaction.executeWithoutResult(
+          status -> {
+            storeCounts(outcomes);
+            redaction.guard(receptionsOf(detailed), () -> storeDetails(detailed));
+          });
+    }
+    executions.partsStored(outcomes.stream().anyMatch(outcome -> execution(outcome) != null));
+    waiters.reported(receptionsOf(reports));
+  }
+
+  /** Otherwise these receptions would stay pending. */
+  @Override
+  public void abandoned(Bundle bundle) {
+    String reason = "Tendril could not record the outcome. The log of view-service has the cause.";
+    storeEndings(
+        receptionsOf(bundle.reports()).stream()
+            .<Report>map(id -> new Failure(id, reason))
+            .toList());
+  }
+
+  private void storeCounts(List<Outcome> outcomes) {
+    if (outcomes.isEmpty()) {
+      return;
+    }
+    db.update(
+        """
+        INSERT INTO parts SELECT * FROM unnest(
+          ?::text[], ?::int[], ?::int[], ?::int[], ?::int[], ?::int[], ?::int[], ?::text[], ?::bool[])
+        ON CONFLICT DO NOTHING
+        """,
+        outcomes.stream().map(Outcome::reception).toArray(String[]::new),
+        ints(outcomes, Outcome::part),
+        ints(outcomes, Outcome::stored),
+        ints(outcomes, Outcome::duplicates),
+        ints(outcomes, Outcome::dropped),
+        ints(outcomes, Outcome::rejected),
+        outcomes.stream().map(Reports::parts).toArray(Integer[]::new),
+        outcomes.stream().map(Reports::failure).toArray(String[]::new),
+        outcomes.stream().map(outcome -> execution(outcome) != null).toArray(Boolean[]::new));
+  }
+
+  private void storeDetails(List<Report> reports) {
+    List<Outcome> outcomes = only(Outcome.class, reports);
+    storeErrors(outcomes.stream().filter(outcome -> !outcome.errors().isEmpty()).toList());
+    for (Outcome outcome : outcomes) {
+      Execution execution = execution(outcome);
+      if (execution != null) {
+        executions.hold(execution, Objects.requireNonNull(outcome.closing()).parts());
+      }
+    }
+    storeEndings(reports);
+  }
+
+  private void storeErrors(List<Outcome> outcomes) {
+    if (outcomes.isEmpty()) {
+      return;
+    }
+    List<Object[]> rows = new ArrayList<>();
+    for (Outcome outcome : outcomes) {
+      List<LineError> errors = new ArrayList<>(outcome.errors());
+      errors.sort(Comparator.comparingLong(LineError::line));
+      for (int place = 0; place < Math.min(errors.size(), Reception.MOST_ERRORS); place++) {
+        LineError error = errors.get(place);
+        byte[] subject = error.subject() == null ? null : Hashes.tombstone(error.subject());
+        String message = Names.storable(error.message());
+        rows.add(
+            new Object[] {
+              outcome.reception(), error.line(), outcome.part(), place, message, subject
+            });
+      }
+    }
+    db.batchUpdate("INSERT INTO errors VALUES (?, ?, ?, ?, ?, ?) ON CONFLICT DO NOTHING", rows);
+    db.update(
+        """
+        DELETE FROM errors WHERE ctid = ANY (ARRAY(
+          SELECT later.ctid FROM unnest(?::text[]) AS touched (id), LATERAL (
+            SELECT ctid FROM errors WHERE reception = id ORDER BY line, part, place OFFSET ?
+          ) later))
+        """,
+        receptionsOf(outcomes).toArray(String[]::new),
+        Reception.MOST_ERRORS);
+  }
+
+  private void storeEndings(List<Report> reports) {
+    List<Object[]> rows = new ArrayList<>();
+    for (Report report : reports) {
+      if (report instanceof Result result) {
+        String[] types = result.types().stream().map(Names::fold).toArray(String[]::new);
+        rows.add(new Object[] {result.reception(), result.json(), types, null});
+      } else if (report instanceof Failure failure) {
+        String reason = Names.storable(failure.reason());
+        rows.add(new Object[] {failure.reception(), null, new String[0], reason});
+      }
+    }
+    if (!rows.isEmpty()) {
+      db.batchUpdate("INSERT INTO endings VALUES (?, ?, ?, ?) ON CONFLICT DO NOTHING", rows);
+    }
+  }
+
+  private static boolean hasDetails(Report report) {
+    return !(report instanceof Outcome outcome)
+        || !outcome.errors().isEmpty()
+        || execution(outcome) != null;
+  }
+
+  private static @Nullable Integer parts(Outcome outcome) {
+    return outcome.closing() == null ? null : outcome.closing().parts();
+  }
+
+  private static @Nullable String failure(Outcome outcome) {
+    Closing closing = outcome.closing();
+    return closing == null || closing.failure() == null ? null : Names.storable(closing.failure());
+  }
+
+  /** A request that broke off runs nothing. */
+  private static @Nullable Execution execution(Outcome outcome) {
+    Closing closing = outcome.closing();
+    return closing == null || closing.failure() != null ? null : closing.execution();
+  }
+
+  private static List<String> receptionsOf(List<? extends Report> reports) {
+    return reports.stream().map(Report::reception).distinct().toList();
+  }
+
+  private static <T> List<T> only(Class<T> kind, List<Report> reports) {
+    return reports.stream().filter(kind::isInstance).map(kind::cast).toList();
+  }
+
+  private static int[] ints(List<Outcome> outcomes, ToIntFunction<Outcome> count) {
+    return outcomes.stream().mapToInt(count).toArray();
+  }
+}
