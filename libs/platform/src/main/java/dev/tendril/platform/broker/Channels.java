@@ -5,6 +5,7 @@ import dev.tendril.model.Source.Shard;
 import dev.tendril.model.events.Batch;
 import dev.tendril.model.events.ChangeSet;
 import dev.tendril.model.events.Execution;
+import dev.tendril.model.events.Matches;
 import dev.tendril.model.events.Progress;
 import dev.tendril.model.events.Purge;
 import dev.tendril.model.events.Report;
@@ -18,6 +19,9 @@ public final class Channels {
 
   public static final Queue<Execution> EXECUTIONS =
       new Queue<>("executions", Execution.class, false);
+
+  /** From the watchdogs to the inboxes. */
+  public static final Queue<Matches> MATCHES = new Queue<>("matches", Matches.class, true);
 
   public static final Queue<Revocation> REVOCATIONS =
       new Queue<>("revocations", Revocation.class, true);
