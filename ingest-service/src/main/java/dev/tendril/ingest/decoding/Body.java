@@ -12,6 +12,7 @@ import java.io.Reader;
 import java.nio.charset.CharacterCodingException;
 import java.nio.charset.Charset;
 import java.util.Arrays;
+import java.util.function.IntConsumer;
 import java.util.zip.GZIPInputStream;
 
 /** An upload as streamed text: unzipped, decoded strictly, and without a byte-order mark. */
@@ -27,10 +28,13 @@ public final class Body extends Reader {
   private final CountingInputStream sent;
   private final Charset charset;
   private final Reader text;
+  private final IntConsumer meter;
   private long characters;
   private boolean started;
 
-  public Body(InputStream bytes, Charset charset) throws IOException {
+  /** The meter is told how many characters each read gives. */
+  public Body(InputStream bytes, Charset charset, IntConsumer meter) throws IOException {
+    this.meter = meter;
     this.sent = new CountingInputStream(bytes);
     this.charset = charset;
     PushbackInputStream start = new PushbackInputStream(sent, GZIP.length);
@@ -69,6 +73,7 @@ public final class Body extends Reader {
         return count == 1 ? read(into, offset, length) : count - 1;
       }
     }
+    meter.accept(Math.max(count, 0));
     characters += Math.max(count, 0);
     if (characters > FREE_EXPANSION && characters / MOST_EXPANSION > sent.getCount()) {
       throw new Invalid(

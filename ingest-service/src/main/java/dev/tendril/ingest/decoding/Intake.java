@@ -8,6 +8,7 @@ import dev.tendril.model.Names;
 import dev.tendril.model.Reading;
 import dev.tendril.model.Source;
 import dev.tendril.model.events.Batch.Rejected;
+import dev.tendril.platform.api.Problem;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.LinkedHashMap;
@@ -33,12 +34,13 @@ public final class Intake {
   private final Instant arrival;
   private final Outlet outlet;
   private final Times times;
+  private final @Nullable String ownSubject;
   private final @Nullable String defaultSubject;
   private final @Nullable Instant defaultTime;
   private long count;
   private long lastLine;
 
-  /** {@code ownSubject} is the bare id of the key's subject, if it has one. */
+  /** {@code ownSubject} is the bare id of the only subject that the key may write, if any. */
   public Intake(
       Source source,
       Vocabulary vocabulary,
@@ -53,7 +55,8 @@ public final class Intake {
     this.outlet = outlet;
     this.times = new Times(options, source.zone());
     String subject = options.get("subject");
-    this.defaultSubject = subject == null ? ownSubject : Names.subjectId(subject);
+    this.ownSubject = ownSubject;
+    this.defaultSubject = subject == null ? ownSubject : permitted(Names.subjectId(subject));
     String time = options.get("time");
     this.defaultTime = time == null || time.equals("now") ? null : times.read(time);
   }
@@ -106,18 +109,27 @@ public final class Intake {
     // A whole JSON array is often one line.
     String where = line == lastLine ? "Reading %d: ".formatted(count) : "";
     lastLine = line;
-    String whose = subject == null ? defaultSubject : Names.storable(subject);
+    String whose = subject == null || ownSubject != null ? defaultSubject : Names.storable(subject);
     outlet.reject(new Rejected(line, Names.storable(where + message), whose, Names.storable(raw)));
   }
 
   private String subject(@Nullable Object given) {
     if (given != null) {
-      return label("A subject's id", given);
+      return permitted(label("A subject's id", given));
     }
     if (defaultSubject == null) {
       throw new Invalid("The reading has no subject. Give it one, or add subject=ID to the URL.");
     }
     return defaultSubject;
+  }
+
+  private String permitted(String subject) {
+    if (ownSubject != null && !ownSubject.equals(subject)) {
+      throw Problem.forbidden(
+          "This key writes only as '%s', and not as '%s'."
+              .formatted(ownSubject, Names.excerpt(subject)));
+    }
+    return subject;
   }
 
   private Items items(Map<String, Object> json) {

@@ -1,5 +1,6 @@
 package dev.tendril.ingest.decoding;
 
+import com.google.common.collect.ImmutableMap;
 import dev.tendril.model.Invalid;
 import dev.tendril.model.Names;
 import java.net.URLDecoder;
@@ -12,26 +13,28 @@ import org.jspecify.annotations.Nullable;
 
 /** An upload's query parameters. A misspelt one is an error, since it would misread the file. */
 public final class Options {
-  private static final List<String> KNOWN =
-      List.of(
-          "format",
-          "charset",
-          "subject",
-          "time",
-          "zone",
-          "timeFormat",
-          "overlap",
-          "subjectColumn",
-          "timeColumn",
-          "latColumn",
-          "lonColumn",
-          "locationColumn",
-          "idColumn",
-          "separator",
-          "decimal",
-          "execute",
-          "params",
-          "self");
+  /** Each option, with its meaning for the OpenAPI document. */
+  public static final Map<String, String> KNOWN =
+      ImmutableMap.<String, String>builder()
+          .put("format", "json, ndjson or csv, in place of Content-Type")
+          .put("charset", "The body's encoding, if it is not UTF-8")
+          .put("subject", "The id of the subject, where the body names none")
+          .put("time", "The time, or now, where the body gives none")
+          .put("zone", "The zone of times that have none, such as Europe/London")
+          .put("timeFormat", "day-first, month-first, epoch-seconds, epoch-millis or a pattern")
+          .put("overlap", "earlier or later: which of a local time that happened twice")
+          .put("subjectColumn", "CSV: the subject's id; several columns are joined by a colon")
+          .put("timeColumn", "CSV: the time; two columns are a date and a clock time")
+          .put("latColumn", "CSV: the latitude")
+          .put("lonColumn", "CSV: the longitude")
+          .put("locationColumn", "CSV: latitude and longitude in one cell")
+          .put("idColumn", "CSV: the client's own id for each reading")
+          .put("separator", "CSV: comma, semicolon, tab or pipe")
+          .put("decimal", "CSV: point or comma")
+          .put("execute", "A service to run once the readings are stored")
+          .put("params", "That service's parameters, as a JSON object")
+          .put("self", "For admins: the subject that it runs for, as Type/id")
+          .buildOrThrow();
 
   private final Map<String, List<String>> values = new HashMap<>();
 
@@ -43,10 +46,10 @@ public final class Options {
       }
       String[] halves = pair.split("=", 2);
       String name = decode(halves[0]);
-      if (!KNOWN.contains(name)) {
+      if (!KNOWN.containsKey(name)) {
         throw new Invalid(
             "'%s' is not an option of an upload. Use %s."
-                .formatted(Names.excerpt(name), String.join(", ", KNOWN)));
+                .formatted(Names.excerpt(name), String.join(", ", KNOWN.keySet())));
       }
       values
           .computeIfAbsent(name, first -> new ArrayList<>())

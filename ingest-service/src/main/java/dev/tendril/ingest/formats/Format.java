@@ -13,6 +13,7 @@ import java.nio.charset.Charset;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.IntConsumer;
 import java.util.zip.ZipException;
 
 /** The formats of an upload. A new one costs a decoder, a line here and a table of samples. */
@@ -44,8 +45,8 @@ public enum Format {
    *
    * @throws Invalid for a fault of the whole body, such as its breaking off
    */
-  public void decode(InputStream bytes, Charset charset, Intake intake) {
-    try (Body body = new Body(bytes, charset)) {
+  public void decode(InputStream bytes, Charset charset, IntConsumer meter, Intake intake) {
+    try (Body body = new Body(bytes, charset, meter)) {
       decoder.decode(body, intake);
     } catch (ZipException e) {
       throw new Invalid("The gzipped body is damaged: %s.".formatted(e.getMessage()));

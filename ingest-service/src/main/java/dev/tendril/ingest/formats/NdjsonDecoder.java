@@ -5,6 +5,8 @@ import dev.tendril.ingest.decoding.Intake;
 import dev.tendril.model.Invalid;
 import java.io.IOException;
 import java.util.Map;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.core.JacksonException;
 import tools.jackson.core.JsonParser;
@@ -15,6 +17,9 @@ import tools.jackson.core.exc.StreamReadException;
 final class NdjsonDecoder {
   /** How many lines may fail before the first object, in a body that is NDJSON all the same. */
   private static final int MOST_FALSE_STARTS = 20;
+
+  /** Finds whose a malformed line is, so that a purge can find the line. */
+  private static final Pattern SUBJECT = Pattern.compile("\"subject\" ?: ?\"([^\"]{1,200})\"");
 
   private final Intake intake;
   private long line;
@@ -71,7 +76,8 @@ final class NdjsonDecoder {
     } catch (JacksonException e) {
       String message = "The JSON is malformed: %s.".formatted(JsonForm.cause(e));
       falseStart(message);
-      intake.reject(line, message, null, text);
+      Matcher subject = SUBJECT.matcher(text);
+      intake.reject(line, message, subject.find() ? subject.group(1) : null, text);
       return;
     }
     sawObject |= json instanceof Map;

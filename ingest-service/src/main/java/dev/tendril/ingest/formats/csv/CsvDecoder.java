@@ -147,7 +147,7 @@ public final class CsvDecoder {
           row.line(),
           "The row has %d cells, but the header has %d. Put quotes round a cell that holds '%s'."
               .formatted(row.cells().size(), columns.count(), separator),
-          null,
+          subject,
           String.join(String.valueOf(separator), row.cells()));
       return;
     }

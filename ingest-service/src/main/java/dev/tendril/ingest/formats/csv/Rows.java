@@ -9,6 +9,7 @@ import de.siegmar.fastcsv.reader.FieldMismatchStrategy;
 import de.siegmar.fastcsv.reader.FieldModifiers;
 import dev.tendril.ingest.decoding.Body;
 import dev.tendril.model.Invalid;
+import dev.tendril.platform.Outage;
 import java.io.IOException;
 import java.io.Reader;
 import java.io.UncheckedIOException;
@@ -59,6 +60,7 @@ final class Rows {
     } catch (CsvParseException e) {
       Throwable cause = Throwables.getRootCause(e);
       Throwables.throwIfInstanceOf(cause, Invalid.class);
+      Throwables.throwIfInstanceOf(cause, Outage.class);
       long at = line + 1;
       if (String.valueOf(cause.getMessage()).matches("(?is).*(exceed|maximum).*")) {
         throw new Invalid(

@@ -1,0 +1,65 @@
+package dev.tendril.ingest.sources;
+
+import dev.tendril.model.Source;
+import dev.tendril.model.Source.Shard;
+import dev.tendril.platform.Chores;
+import dev.tendril.platform.broker.Broker;
+import dev.tendril.platform.broker.Channels;
+import java.time.Duration;
+import org.springframework.jdbc.core.simple.JdbcClient;
+import org.springframework.stereotype.Component;
+import org.springframework.transaction.support.TransactionTemplate;
+
+/** Makes each shard's two queues, and deletes them once their consumers have had time to leave. */
+@Component
+final class ShardQueues {
+  private final JdbcClient db;
+  private final Broker broker;
+
+  ShardQueues(JdbcClient db, TransactionTemplate transactions, Broker broker, Chores chores) {
+    this.db = db;
+    this.broker = broker;
+    chores.every(
+        Duration.ofMinutes(1),
+        "retired-shards",
+        () -> transactions.executeWithoutResult(status -> deleteRetired()));
+  }
+
+  void declare(Source source) {
+    // This waits for a deletion that is under way, and calls off one that is not.
+    db.sql("DELETE FROM retired_shards WHERE source = ? AND shard < ?")
+        .params(source.name(), source.shards())
+        .update();
+    for (Shard shard : source.allShards()) {
+      broker.declare(Channels.source(shard));
+      broker.declare(Channels.accepted(shard));
+    }
+  }
+
+  /** Retires the source's shards from this index on. They must have drained. */
+  void retire(Source source, int from) {
+    db.sql(
+            """
+            INSERT INTO retired_shards (source, shard) SELECT ?, generate_series(?, ?)
+            ON CONFLICT (source, shard) DO UPDATE SET retired = now()
+            """)
+        .params(source.name(), from, source.shards() - 1)
+        .update();
+  }
+
+  private void deleteRetired() {
+    db.sql(
+            """
+            DELETE FROM retired_shards r WHERE retired < now() - interval '2 minutes'
+              AND NOT EXISTS (SELECT FROM sources WHERE name = r.source AND shards > r.shard)
+            RETURNING source, shard
+            """)
+        .query((row, index) -> new Shard(row.getString(1), row.getInt(2)))
+        .list()
+        .forEach(
+            shard -> {
+              broker.delete(Channels.source(shard));
+              broker.delete(Channels.accepted(shard));
+            });
+  }
+}

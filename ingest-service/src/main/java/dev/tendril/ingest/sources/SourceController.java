@@ -1,0 +1,133 @@
+package dev.tendril.ingest.sources;
+
+import dev.tendril.ingest.decoding.Times;
+import dev.tendril.ingest.sources.Sources.Stored;
+import dev.tendril.model.Invalid;
+import dev.tendril.model.Names;
+import dev.tendril.model.Source;
+import dev.tendril.model.Units;
+import dev.tendril.platform.api.Page;
+import dev.tendril.platform.api.Paging;
+import io.swagger.v3.oas.annotations.Operation;
+import io.swagger.v3.oas.annotations.media.Schema;
+import io.swagger.v3.oas.annotations.tags.Tag;
+import java.time.Duration;
+import java.time.ZoneId;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import org.springframework.http.HttpStatus;
+import org.springframework.web.bind.annotation.DeleteMapping;
+import org.springframework.web.bind.annotation.GetMapping;
+import org.springframework.web.bind.annotation.PathVariable;
+import org.springframework.web.bind.annotation.PostMapping;
+import org.springframework.web.bind.annotation.PutMapping;
+import org.springframework.web.bind.annotation.RequestBody;
+import org.springframework.web.bind.annotation.ResponseStatus;
+import org.springframework.web.bind.annotation.RestController;
+
+@RestController
+@Tag(name = "Sources")
+final class SourceController {
+  private static final int MOST_SHARDS = 32;
+  private static final Duration LEAST_RETENTION = Duration.ofSeconds(1);
+
+  record SourceDefinition(
+      @Schema(description = "The type of its subjects; created if missing", example = "Ship")
+          String type,
+      @Schema(description = "For times that have none", example = "UTC") @Nullable String zone,
+      @Schema(description = "1 to 32. With more than 1, order holds per subject", example = "1")
+          @Nullable Integer shards,
+      @Schema(description = "How long readings are kept; for ever if absent", example = "90 days")
+          @Nullable String retention) {}
+
+  record SourceSummary(
+      String name,
+      String type,
+      @Nullable String zone,
+      int shards,
+      @Schema(description = "In seconds") @Nullable Long retention,
+      @Schema(description = "The version in force; 0 for none") int algorithm) {
+
+    static SourceSummary of(Source source) {
+      ZoneId zone = source.zone();
+      Duration retention = source.retention();
+      return new SourceSummary(
+          source.name(),
+          source.type(),
+          zone == null ? null : zone.getId(),
+          source.shards(),
+          retention == null ? null : retention.toSeconds(),
+          source.algorithm());
+    }
+  }
+
+  record Version(int version) {}
+
+  private final Sources sources;
+  private final SourceChanges changes;
+  private final Barriers barriers;
+
+  SourceController(Sources sources, SourceChanges changes, Barriers barriers) {
+    this.sources = sources;
+    this.changes = changes;
+    this.barriers = barriers;
+  }
+
+  @Operation(summary = "Create or replace a source")
+  @PutMapping("/v1/sources/{name}")
+  SourceSummary putSource(@PathVariable String name, @RequestBody SourceDefinition body) {
+    int shards = body.shards() == null ? 1 : body.shards();
+    if (shards < 1 || shards > MOST_SHARDS) {
+      throw new Invalid("'shards' must be from 1 to %d.".formatted(MOST_SHARDS));
+    }
+    Duration retention = body.retention() == null ? null : Units.duration(body.retention());
+    if (retention != null && retention.compareTo(LEAST_RETENTION) < 0) {
+      throw new Invalid("'retention' must be a second or more. Leave it out to keep all readings.");
+    }
+    ZoneId zone = body.zone() == null ? null : Times.zone(body.zone());
+    return SourceSummary.of(
+        changes.define(
+            new Source(checked(name), Names.type(body.type()), zone, shards, retention, 0)));
+  }
+
+  @Operation(summary = "List the sources")
+  @GetMapping("/v1/sources")
+  Page<SourceSummary> listSources(Paging paging) {
+    return paging
+        .page(sources.after(paging.after(), paging.fetch()), Source::name)
+        .map(SourceSummary::of);
+  }
+
+  @Operation(summary = "Read a source")
+  @GetMapping("/v1/sources/{name}")
+  SourceSummary getSource(@PathVariable String name) {
+    return SourceSummary.of(changes.get(checked(name)));
+  }
+
+  @Operation(summary = "Delete a source, once its backlog is stored. Its readings stay")
+  @DeleteMapping("/v1/sources/{name}")
+  @ResponseStatus(HttpStatus.NO_CONTENT)
+  void deleteSource(@PathVariable String name) {
+    changes.delete(checked(name));
+  }
+
+  @GetMapping("/internal/sources")
+  List<Source> all() {
+    return sources.all().stream().map(Stored::source).toList();
+  }
+
+  @PutMapping("/internal/sources/{name}/algorithm")
+  @ResponseStatus(HttpStatus.NO_CONTENT)
+  void setAlgorithm(@PathVariable String name, @RequestBody Version body) {
+    changes.setAlgorithm(name, body.version());
+  }
+
+  @PostMapping("/internal/barriers")
+  Barriers.Sent barrier(@RequestBody Source source) {
+    return barriers.send(source);
+  }
+
+  private static String checked(String name) {
+    return Names.definition("source", name);
+  }
+}

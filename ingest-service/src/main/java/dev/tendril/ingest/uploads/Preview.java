@@ -1,0 +1,63 @@
+package dev.tendril.ingest.uploads;
+
+import dev.tendril.ingest.decoding.Intake;
+import dev.tendril.ingest.queueing.Lanes;
+import dev.tendril.model.Reading;
+import dev.tendril.model.events.Batch.Rejected;
+import io.swagger.v3.oas.annotations.media.Schema;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Consumer;
+
+/** How the start of a body would be read. */
+record Preview(
+    List<PreviewedReading> readings,
+    List<PreviewedRejection> rejected,
+    @Schema(description = "Whether the body goes on") boolean more) {
+
+  private static final int READINGS = 100;
+
+  record PreviewedReading(String subject, Instant time, Map<String, Object> values) {}
+
+  record PreviewedRejection(long line, String message) {}
+
+  /** Stops a decoder. */
+  private static final class Enough extends RuntimeException {}
+
+  static Preview of(Consumer<Intake.Outlet> decoding) {
+    List<PreviewedReading> readings = new ArrayList<>();
+    List<PreviewedRejection> rejected = new ArrayList<>();
+    Intake.Outlet outlet =
+        new Intake.Outlet() {
+          private long bytes;
+
+          @Override
+          public void accept(Reading reading) {
+            stopIfFull();
+            bytes += Upload.size(reading.values().map());
+            readings.add(
+                new PreviewedReading(reading.subject(), reading.time(), reading.values().map()));
+          }
+
+          @Override
+          public void reject(Rejected reading) {
+            stopIfFull();
+            rejected.add(new PreviewedRejection(reading.line(), reading.message()));
+          }
+
+          private void stopIfFull() {
+            if (readings.size() + rejected.size() == READINGS || bytes > Lanes.BYTES) {
+              throw new Enough();
+            }
+          }
+        };
+    try {
+      decoding.accept(outlet);
+      return new Preview(readings, rejected, false);
+    } catch (Enough e) {
+      return new Preview(readings, rejected, true);
+    }
+  }
+}

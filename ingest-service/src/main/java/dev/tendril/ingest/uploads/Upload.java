@@ -1,0 +1,177 @@
+package dev.tendril.ingest.uploads;
+
+import dev.tendril.ingest.decoding.Intake;
+import dev.tendril.ingest.queueing.Lanes;
+import dev.tendril.ingest.sources.InForce;
+import dev.tendril.model.Reading;
+import dev.tendril.model.Source;
+import dev.tendril.model.Source.Shard;
+import dev.tendril.model.events.Batch;
+import dev.tendril.model.events.Batch.Rejected;
+import dev.tendril.model.events.Closing;
+import dev.tendril.model.events.Execution;
+import dev.tendril.model.events.Report;
+import dev.tendril.platform.Futures;
+import dev.tendril.platform.Outage;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Cuts one request into parts and sends them. The next part is decoded while the last awaits its
+ * confirm, and then decoding waits: the broker sets the pace, and two parts bound the memory.
+ */
+final class Upload implements Intake.Outlet {
+  private record Sent(Shard shard, int readings, CompletableFuture<Void> confirm) {}
+
+  private final String reception;
+  private final Source source;
+  private final Instant received;
+  private final InForce inForce;
+  private final Lanes lanes;
+  private final List<Sent> unconfirmed = new ArrayList<>();
+  private List<Reading> readings = new ArrayList<>();
+  private List<Rejected> rejected = new ArrayList<>();
+  private int bytes;
+  private int parts;
+  private int confirmedParts;
+  private long accepted;
+
+  Upload(String reception, Source source, Instant received, InForce inForce, Lanes lanes) {
+    this.reception = reception;
+    this.source = source;
+    this.received = received;
+    this.inForce = inForce;
+    this.lanes = lanes;
+  }
+
+  @Override
+  public void accept(Reading reading) {
+    makeRoom();
+    readings.add(reading);
+    bytes += 32 + reading.subject().length() + size(reading.values().map());
+  }
+
+  @Override
+  public void reject(Rejected reading) {
+    makeRoom();
+    rejected.add(reading);
+    bytes += size(reading.message()) + size(reading.raw());
+  }
+
+  /** Returns once the broker has confirmed every part. */
+  void finish(@Nullable Execution execution) {
+    send(true, execution);
+    awaitConfirms();
+  }
+
+  /**
+   * Ends a request that has failed. A body that fails within its first part leaves nothing behind.
+   *
+   * @param keepRest whether to send what was read since the last part
+   */
+  void breakOff(boolean keepRest) {
+    try {
+      if (keepRest && parts > 0) {
+        send(false, null);
+      }
+      awaitConfirms();
+    } catch (RuntimeException alsoFailed) {
+      // The count leaves out what was not confirmed, and the first failure is the one to tell.
+    }
+  }
+
+  /** How many readings the broker has confirmed, the rejected ones included. */
+  long accepted() {
+    return accepted;
+  }
+
+  /** What ends the reception of a request that broke off. */
+  Report failure(String reason) {
+    Closing closing = new Closing(confirmedParts + 1, reason, null);
+    return new Report.Outcome(reception, parts, 0, 0, 0, 0, List.of(), closing);
+  }
+
+  private void makeRoom() {
+    if (readings.size() + rejected.size() >= Lanes.READINGS || bytes >= Lanes.BYTES) {
+      send(false, null);
+    }
+  }
+
+  private void send(boolean last, @Nullable Execution execution) {
+    awaitConfirms();
+    // A long upload follows a change of shards or of algorithm.
+    Source now = inForce.unpaused(source.name());
+    Map<Shard, List<Reading>> shares = share(now);
+    int total = parts + shares.size();
+    for (Map.Entry<Shard, List<Reading>> share : shares.entrySet()) {
+      int index = parts++;
+      Closing closing = last && parts == total ? new Closing(total, null, execution) : null;
+      Batch.Part part =
+          new Batch.Part(
+              reception, index, received, now.algorithm(), share.getValue(), 0, rejected, closing);
+      unconfirmed.add(
+          new Sent(
+              share.getKey(),
+              part.readings().size() + rejected.size(),
+              lanes.send(share.getKey(), source.type(), part, bytes)));
+      rejected = new ArrayList<>();
+    }
+    readings = new ArrayList<>();
+    bytes = 0;
+  }
+
+  /** Never empty, since rejections and the closing need a part to ride on. */
+  private Map<Shard, List<Reading>> share(Source now) {
+    if (now.shards() == 1 || readings.isEmpty()) {
+      return Map.of(new Shard(now.name(), 0), readings);
+    }
+    Map<Shard, List<Reading>> shares = new LinkedHashMap<>();
+    for (Reading reading : readings) {
+      shares.computeIfAbsent(now.shardOf(reading.subject()), first -> new ArrayList<>()).add(reading);
+    }
+    return shares;
+  }
+
+  private void awaitConfirms() {
+    RuntimeException failure = null;
+    for (Sent sent : unconfirmed) {
+      try {
+        Futures.await(sent.confirm());
+        // A thread that stalled for the whole of a change of shards has sent to a dead end.
+        if (!inForce.has(sent.shard())) {
+          throw new Outage("The source was changed during the upload.");
+        }
+        confirmedParts++;
+        accepted += sent.readings();
+      } catch (RuntimeException e) {
+        failure = e;
+      }
+    }
+    unconfirmed.clear();
+    if (failure != null) {
+      throw failure;
+    }
+  }
+
+  /** About the bytes that a value takes in a message. */
+  static int size(@Nullable Object value) {
+    int size = 8;
+    if (value instanceof String text) {
+      size += text.length();
+    } else if (value instanceof Map<?, ?> object) {
+      for (Map.Entry<?, ?> member : object.entrySet()) {
+        size += size(member.getKey()) + size(member.getValue());
+      }
+    } else if (value instanceof List<?> list) {
+      for (Object element : list) {
+        size += size(element);
+      }
+    }
+    return size;
+  }
+}

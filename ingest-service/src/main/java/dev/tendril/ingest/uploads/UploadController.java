@@ -1,0 +1,50 @@
+package dev.tendril.ingest.uploads;
+
+import dev.tendril.model.Caller;
+import dev.tendril.model.Role;
+import dev.tendril.web.Allow;
+import io.swagger.v3.oas.annotations.Operation;
+import io.swagger.v3.oas.annotations.responses.ApiResponse;
+import io.swagger.v3.oas.annotations.tags.Tag;
+import jakarta.servlet.http.HttpServletRequest;
+import java.io.IOException;
+import java.net.URI;
+import org.springframework.http.MediaType;
+import org.springframework.http.ResponseEntity;
+import org.springframework.web.bind.annotation.PathVariable;
+import org.springframework.web.bind.annotation.PostMapping;
+import org.springframework.web.bind.annotation.RestController;
+
+/** The internal routes are for filter-service: replays from quarantine, and trials. */
+@RestController
+@Tag(name = "Readings")
+@Allow({Role.DEVICE, Role.AGENT})
+final class UploadController {
+  record UploadReceipt(String receptionId) {}
+
+  private final Uploads uploads;
+
+  UploadController(Uploads uploads) {
+    this.uploads = uploads;
+  }
+
+  @Operation(summary = "Send readings as JSON, NDJSON or CSV, plain or gzipped")
+  @ApiResponse(responseCode = "202", description = "Every reading is durable")
+  @PostMapping({"/v1/sources/{name}/readings", "/internal/sources/{name}/readings"})
+  ResponseEntity<UploadReceipt> sendReadings(
+      @PathVariable String name, Caller caller, HttpServletRequest request) throws IOException {
+    String reception = uploads.receive(name, caller, Envelope.of(request));
+    return ResponseEntity.accepted()
+        .location(URI.create("/v1/receptions/" + reception))
+        // Whatever the client accepts: the readings are queued, so a 406 would mislead it.
+        .contentType(MediaType.APPLICATION_JSON)
+        .body(new UploadReceipt(reception));
+  }
+
+  @Operation(summary = "See how the first 100 readings of a body would be read. Stores nothing")
+  @PostMapping({"/v1/sources/{name}/previews", "/internal/sources/{name}/previews"})
+  Preview previewReadings(@PathVariable String name, Caller caller, HttpServletRequest request)
+      throws IOException {
+    return uploads.preview(name, caller, Envelope.of(request));
+  }
+}

@@ -1,0 +1,60 @@
+package dev.tendril.ingest.uploads;
+
+import dev.tendril.ingest.decoding.Options;
+import io.swagger.v3.oas.models.Operation;
+import io.swagger.v3.oas.models.media.ArraySchema;
+import io.swagger.v3.oas.models.media.Content;
+import io.swagger.v3.oas.models.media.DateTimeSchema;
+import io.swagger.v3.oas.models.media.MediaType;
+import io.swagger.v3.oas.models.media.ObjectSchema;
+import io.swagger.v3.oas.models.media.Schema;
+import io.swagger.v3.oas.models.media.StringSchema;
+import io.swagger.v3.oas.models.parameters.QueryParameter;
+import io.swagger.v3.oas.models.parameters.RequestBody;
+import java.util.List;
+import java.util.Map;
+import org.springdoc.core.customizers.GlobalOperationCustomizer;
+import org.springframework.stereotype.Component;
+import org.springframework.web.method.HandlerMethod;
+
+/** Describes an upload's body and options, which springdoc cannot see in a streamed request. */
+@Component
+final class UploadDocs implements GlobalOperationCustomizer {
+  private static final String LINE =
+      "{\"subject\":\"alice\",\"time\":\"2026-05-01T08:00:00Z\",\"values\":{\"battery\":80}}\n";
+  private static final String CSV =
+      "id,time,lat,lon,battery\nalice,2026-05-01T08:00:00Z,60.17,24.94,80\n";
+
+  @Override
+  public Operation customize(Operation operation, HandlerMethod handler) {
+    if (handler.getBeanType() != UploadController.class) {
+      return operation;
+    }
+    Options.KNOWN.forEach(
+        (name, meaning) ->
+            operation.addParametersItem(
+                new QueryParameter().name(name).description(meaning).schema(new StringSchema())));
+    Content bodies =
+        new Content()
+            .addMediaType("application/json", new MediaType().schema(readings()))
+            .addMediaType("application/x-ndjson", text(LINE))
+            .addMediaType("text/csv", text(CSV));
+    return operation.requestBody(new RequestBody().required(true).content(bodies));
+  }
+
+  private static Schema<?> readings() {
+    Map<String, Object> values = Map.of("location", Map.of("lat", 60.17, "lon", 24.94));
+    ObjectSchema reading = new ObjectSchema();
+    reading.setTitle("SentReading");
+    reading.addProperty("subject", new StringSchema().example("alice"));
+    reading.addProperty("time", new DateTimeSchema().description("Now, if absent"));
+    reading.addProperty("values", new ObjectSchema().additionalProperties(true).example(values));
+    reading.addProperty("id", new StringSchema().description("The client's own id for it"));
+    reading.setRequired(List.of("values"));
+    return new ArraySchema().items(reading).description("One reading may also be sent bare");
+  }
+
+  private static MediaType text(String example) {
+    return new MediaType().schema(new StringSchema()).example(example);
+  }
+}

@@ -1,0 +1,5 @@
+/** Takes a request's readings to their queues, and answers for them. */
+@NullMarked
+package dev.tendril.ingest.uploads;
+
+import org.jspecify.annotations.NullMarked;
