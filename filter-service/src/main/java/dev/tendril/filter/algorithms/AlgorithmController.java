@@ -1,0 +1,114 @@
+package dev.tendril.filter.algorithms;
+
+import dev.tendril.filter.algorithms.Algorithms.Saved;
+import dev.tendril.filter.sources.Ingest;
+import dev.tendril.model.Source;
+import dev.tendril.platform.api.Page;
+import dev.tendril.platform.api.Paging;
+import dev.tendril.platform.api.Problem;
+import io.swagger.v3.oas.annotations.Operation;
+import io.swagger.v3.oas.annotations.media.Schema;
+import io.swagger.v3.oas.annotations.tags.Tag;
+import java.time.Instant;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import org.springframework.http.HttpStatus;
+import org.springframework.web.bind.annotation.DeleteMapping;
+import org.springframework.web.bind.annotation.GetMapping;
+import org.springframework.web.bind.annotation.PathVariable;
+import org.springframework.web.bind.annotation.PostMapping;
+import org.springframework.web.bind.annotation.PutMapping;
+import org.springframework.web.bind.annotation.RequestBody;
+import org.springframework.web.bind.annotation.RequestMapping;
+import org.springframework.web.bind.annotation.ResponseStatus;
+import org.springframework.web.bind.annotation.RestController;
+
+@RestController
+@RequestMapping("/v1/sources/{name}/algorithm")
+@Tag(name = "Algorithms")
+final class AlgorithmController {
+  record AlgorithmDefinition(
+      @Schema(example = "SELECT * FROM READING WHERE accuracy < 50") String query) {}
+
+  record Rollback(
+      @Schema(description = "The one before that in force, if absent", example = "1")
+          @Nullable Integer version) {}
+
+  record AlgorithmVersion(int version, String query, Instant created, boolean inForce) {
+    static AlgorithmVersion of(Saved saved, int inForce) {
+      return new AlgorithmVersion(
+          saved.version(), saved.query(), saved.created(), saved.version() == inForce);
+    }
+  }
+
+  private final Algorithms algorithms;
+  private final Ingest ingest;
+
+  AlgorithmController(Algorithms algorithms, Ingest ingest) {
+    this.algorithms = algorithms;
+    this.ingest = ingest;
+  }
+
+  @Operation(summary = "Save an algorithm. It applies to every reading sent after this returns")
+  @PutMapping
+  AlgorithmVersion putAlgorithm(@PathVariable String name, @RequestBody AlgorithmDefinition body) {
+    Source source = ingest.source(name);
+    Saved old = source.algorithm() == 0 ? null : algorithms.get(name, source.algorithm());
+    // Applying one file of definitions twice should not make two versions.
+    boolean same = old != null && old.query().equals(body.query());
+    return enforce(source, old != null && same ? old : algorithms.add(name, body.query()));
+  }
+
+  @Operation(summary = "Read the algorithm in force")
+  @GetMapping
+  AlgorithmVersion getAlgorithm(@PathVariable String name) {
+    int version = ingest.source(name).algorithm();
+    if (version == 0) {
+      throw Problem.missing("algorithm on source", name);
+    }
+    return AlgorithmVersion.of(algorithms.get(name, version), version);
+  }
+
+  @Operation(summary = "Pass readings through unchanged. The versions stay")
+  @DeleteMapping
+  @ResponseStatus(HttpStatus.NO_CONTENT)
+  void deleteAlgorithm(@PathVariable String name) {
+    ingest.setAlgorithm(ingest.source(name), 0);
+  }
+
+  @Operation(summary = "List the versions, oldest first")
+  @GetMapping("/versions")
+  Page<AlgorithmVersion> listAlgorithmVersions(@PathVariable String name, Paging paging) {
+    int inForce = ingest.source(name).algorithm();
+    List<Saved> versions =
+        algorithms.after(name, paging.after(Integer::valueOf).orElse(0), paging.fetch());
+    return paging
+        .page(versions, saved -> String.valueOf(saved.version()))
+        .map(saved -> AlgorithmVersion.of(saved, inForce));
+  }
+
+  @Operation(summary = "Read one version")
+  @GetMapping("/versions/{version}")
+  AlgorithmVersion getAlgorithmVersion(@PathVariable String name, @PathVariable int version) {
+    int inForce = ingest.source(name).algorithm();
+    return AlgorithmVersion.of(algorithms.get(name, version), inForce);
+  }
+
+  @Operation(summary = "Put an earlier version in force again")
+  @PostMapping("/rollbacks")
+  AlgorithmVersion rollBackAlgorithm(
+      @PathVariable String name, @RequestBody(required = false) @Nullable Rollback body) {
+    Source source = ingest.source(name);
+    Integer version = body == null ? null : body.version();
+    if (version == null && source.algorithm() <= 1) {
+      throw Problem.conflict(
+          "No version comes before the one in force. Name a version, or delete the algorithm.");
+    }
+    return enforce(source, algorithms.get(name, version == null ? source.algorithm() - 1 : version));
+  }
+
+  private AlgorithmVersion enforce(Source source, Saved saved) {
+    ingest.setAlgorithm(source, saved.version());
+    return AlgorithmVersion.of(saved, saved.version());
+  }
+}

@@ -1,0 +1,87 @@
+package dev.tendril.filter.algorithms;
+
+import com.github.benmanes.caffeine.cache.Caffeine;
+import com.github.benmanes.caffeine.cache.LoadingCache;
+import dev.tendril.dpl.Algorithm;
+import dev.tendril.platform.api.Problem;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.sql.Timestamp;
+import java.time.Clock;
+import java.time.Instant;
+import java.util.List;
+import java.util.Objects;
+import org.springframework.jdbc.core.simple.JdbcClient;
+import org.springframework.stereotype.Component;
+import org.springframework.transaction.support.TransactionTemplate;
+
+/** Every version of every source's algorithm. A version never changes, so none goes stale. */
+@Component
+public final class Algorithms {
+  record Saved(int version, String query, Instant created) {}
+
+  private record Key(String source, int version) {}
+
+  private final JdbcClient db;
+  private final TransactionTemplate transactions;
+  private final Clock clock;
+  private final LoadingCache<Key, Algorithm> compiled =
+      Caffeine.newBuilder()
+          .maximumSize(10_000)
+          .build(key -> Algorithm.compile(get(key.source(), key.version()).query()));
+
+  Algorithms(JdbcClient db, TransactionTemplate transactions, Clock clock) {
+    this.db = db;
+    this.transactions = transactions;
+    this.clock = clock;
+  }
+
+  public Algorithm compiled(String source, int version) {
+    return compiled.get(new Key(source, version));
+  }
+
+  Saved get(String source, int version) {
+    return db.sql("SELECT * FROM algorithms WHERE source = ? AND version = ?")
+        .params(source, version)
+        .query(Algorithms::saved)
+        .optional()
+        .orElseThrow(() -> Problem.missing("version " + version + " of the algorithm of", source));
+  }
+
+  List<Saved> after(String source, int version, int limit) {
+    return db.sql(
+            "SELECT * FROM algorithms WHERE source = ? AND version > ? ORDER BY version LIMIT ?")
+        .params(source, version, limit)
+        .query(Algorithms::saved)
+        .list();
+  }
+
+  /** Saves a query as the next version, unless it does not compile. */
+  Saved add(String source, String query) {
+    Algorithm algorithm = Algorithm.compile(query);
+    Saved saved =
+        Objects.requireNonNull(
+            transactions.execute(
+                status -> {
+                  // Two saves at once must not take one number. Readers are not held up.
+                  db.sql("LOCK algorithms IN EXCLUSIVE MODE").update();
+                  return db.sql(
+                          """
+                          INSERT INTO algorithms (source, version, query, created)
+                          SELECT ?, coalesce(max(version), 0) + 1, ?, ?
+                          FROM algorithms WHERE source = ?
+                          RETURNING *
+                          """)
+                      .params(source, query, Timestamp.from(clock.instant()), source)
+                      .query(Algorithms::saved)
+                      .single();
+                }));
+    compiled.put(new Key(source, saved.version()), algorithm);
+    return saved;
+  }
+
+  private static Saved saved(ResultSet row, int index) throws SQLException {
+    return new Saved(
+        row.getInt("version"), row.getString("query"), row.getTimestamp("created").toInstant());
+  }
+}

@@ -1,0 +1,88 @@
+package dev.tendril.filter.quarantine;
+
+import static dev.tendril.model.Component.FILTER;
+
+import dev.tendril.filter.sources.Ingest;
+import dev.tendril.model.Source;
+import dev.tendril.model.SubjectId;
+import dev.tendril.model.events.Batch;
+import dev.tendril.model.events.Purge;
+import dev.tendril.platform.Chores;
+import dev.tendril.platform.broker.Broker;
+import dev.tendril.platform.broker.Channels;
+import dev.tendril.platform.broker.DeadLetters;
+import java.time.Clock;
+import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
+import org.springframework.stereotype.Component;
+import org.springframework.transaction.support.TransactionTemplate;
+
+/** Applies purges, and each source's retention, to what filter-service keeps. */
+@Component
+final class Forgetting {
+  private final Quarantine quarantine;
+  private final Tombstones tombstones;
+  private final DeadLetters deadLetters;
+
+  Forgetting(
+      Quarantine quarantine,
+      Tombstones tombstones,
+      DeadLetters deadLetters,
+      TransactionTemplate transactions,
+      Broker broker,
+      Ingest ingest,
+      Chores chores,
+      Clock clock) {
+    this.quarantine = quarantine;
+    this.tombstones = tombstones;
+    this.deadLetters = deadLetters;
+    broker.consume(
+        Channels.purges(FILTER),
+        purges -> {
+          transactions.executeWithoutResult(status -> purges.forEach(this::forget));
+          broker.report(purges.stream().map(purge -> purge.doneBy(FILTER)).toList());
+        });
+    chores.every(
+        Duration.ofMinutes(1),
+        "retention",
+        () -> {
+          for (Source source : ingest.running() ? ingest.sources() : List.<Source>of()) {
+            Duration retention = source.retention();
+            if (retention != null) {
+              quarantine.expire(source.name(), clock.instant().minus(retention));
+            }
+          }
+        });
+  }
+
+  private void forget(Purge purge) {
+    tombstones.add(purge.subject(), purge.at());
+    quarantine.forget(purge.subject());
+    deadLetters.scrub(Batch.class, batch -> Optional.of(without(batch, purge.subject())));
+  }
+
+  private static Batch without(Batch batch, SubjectId subject) {
+    if (!batch.type().equalsIgnoreCase(subject.type())) {
+      return batch;
+    }
+    List<Batch.Part> parts = batch.parts().stream().map(part -> without(part, subject.id())).toList();
+    return new Batch(batch.shard(), batch.type(), parts, batch.probe());
+  }
+
+  /** What is taken out counts as dropped, so that the part still adds up. */
+  private static Batch.Part without(Batch.Part part, String id) {
+    var readings = part.readings().stream().filter(each -> !id.equals(each.subject())).toList();
+    var rejected = part.rejected().stream().filter(each -> !id.equals(each.subject())).toList();
+    int gone = part.readings().size() - readings.size() + part.rejected().size() - rejected.size();
+    return new Batch.Part(
+        part.reception(),
+        part.index(),
+        part.received(),
+        part.algorithm(),
+        readings,
+        part.dropped() + gone,
+        rejected,
+        part.closing());
+  }
+}

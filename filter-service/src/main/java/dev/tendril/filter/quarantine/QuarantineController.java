@@ -1,0 +1,176 @@
+package dev.tendril.filter.quarantine;
+
+import dev.tendril.filter.sources.Ingest;
+import dev.tendril.model.Invalid;
+import dev.tendril.model.Json;
+import dev.tendril.model.Names;
+import dev.tendril.platform.api.Page;
+import dev.tendril.platform.api.Paging;
+import dev.tendril.platform.api.Problem;
+import io.swagger.v3.oas.annotations.Operation;
+import io.swagger.v3.oas.annotations.media.Schema;
+import io.swagger.v3.oas.annotations.tags.Tag;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import org.springframework.http.HttpStatus;
+import org.springframework.web.bind.annotation.DeleteMapping;
+import org.springframework.web.bind.annotation.GetMapping;
+import org.springframework.web.bind.annotation.PathVariable;
+import org.springframework.web.bind.annotation.PostMapping;
+import org.springframework.web.bind.annotation.RequestBody;
+import org.springframework.web.bind.annotation.RequestMapping;
+import org.springframework.web.bind.annotation.RequestParam;
+import org.springframework.web.bind.annotation.ResponseStatus;
+import org.springframework.web.bind.annotation.RestController;
+import tools.jackson.databind.node.ObjectNode;
+
+@RestController
+@RequestMapping("/v1/sources/{name}/quarantine")
+@Tag(name = "Quarantine")
+final class QuarantineController {
+  private static final int MOST_REPLAYED = 10_000;
+
+  /** Each field but the first is an upload's option of the same name. */
+  record Replay(
+      @Schema(description = "Only the readings of this upload") @Nullable String receptionId,
+      @Schema(example = "Europe/London") @Nullable String zone,
+      @Nullable String timeFormat,
+      @Schema(example = "earlier") @Nullable String overlap) {
+
+    Map<String, String> options() {
+      Map<String, String> options = new HashMap<>();
+      options.compute("zone", (name, none) -> zone);
+      options.compute("timeFormat", (name, none) -> timeFormat);
+      options.compute("overlap", (name, none) -> overlap);
+      return options;
+    }
+  }
+
+  record ReplayCorrection(
+      @Nullable String subject,
+      @Nullable String time,
+      @Schema(
+              description = "Items to replace or add; null removes one",
+              example = "{\"location\": {\"lat\": 59.5, \"lon\": 24.9}}")
+          @Nullable Map<String, @Nullable Object> values) {}
+
+  record Replayed(String receptionId, int replayed) {}
+
+  private final Quarantine quarantine;
+  private final Ingest ingest;
+
+  QuarantineController(Quarantine quarantine, Ingest ingest) {
+    this.quarantine = quarantine;
+    this.ingest = ingest;
+  }
+
+  @Operation(summary = "List a source's rejected readings, oldest first")
+  @GetMapping
+  Page<Held> listQuarantine(
+      @PathVariable String name,
+      @RequestParam(required = false) @Nullable String receptionId,
+      Paging paging) {
+    long after = paging.after(Long::valueOf).orElse(0L);
+    List<Held> held = quarantine.after(checked(name), after, receptionId, paging.fetch());
+    if (held.isEmpty()) {
+      // A deleted source's quarantine stays, so the source is asked for only now.
+      ingest.source(name);
+    } else if (held.size() < paging.fetch()
+        && quarantine.holds(name, held.get(held.size() - 1).id(), receptionId)) {
+      return new Paging(Math.max(1, held.size() - 1), null).page(held, Held::key);
+    }
+    return paging.page(held, Held::key);
+  }
+
+  @Operation(summary = "Read one rejected reading")
+  @GetMapping("/{id}")
+  Held getQuarantined(@PathVariable String name, @PathVariable long id) {
+    return quarantine
+        .find(checked(name), id)
+        .orElseThrow(() -> Problem.missing("reading in quarantine with id", id));
+  }
+
+  @Operation(summary = "Delete one rejected reading")
+  @DeleteMapping("/{id}")
+  @ResponseStatus(HttpStatus.NO_CONTENT)
+  void deleteQuarantined(@PathVariable String name, @PathVariable long id) {
+    quarantine.delete(name, List.of(getQuarantined(name, id).id()));
+  }
+
+  @Operation(summary = "Delete a source's rejected readings, or those of one upload")
+  @DeleteMapping
+  @ResponseStatus(HttpStatus.NO_CONTENT)
+  void emptyQuarantine(
+      @PathVariable String name, @RequestParam(required = false) @Nullable String receptionId) {
+    if (quarantine.deleteAll(checked(name), receptionId) == 0) {
+      ingest.source(name);
+    }
+  }
+
+  @Operation(summary = "Send the oldest 10,000 rejected readings again")
+  @PostMapping("/replays")
+  @ResponseStatus(HttpStatus.ACCEPTED)
+  Replayed replayQuarantine(
+      @PathVariable String name, @RequestBody(required = false) @Nullable Replay body) {
+    Replay replay = body == null ? new Replay(null, null, null, null) : body;
+    List<Held> held = quarantine.replayable(checked(name), replay.receptionId(), MOST_REPLAYED);
+    List<@Nullable Object> readings = new ArrayList<>();
+    held.forEach(each -> readings.add(each.reading()));
+    return replay(name, held, readings, replay.options());
+  }
+
+  @Operation(summary = "Send one rejected reading again, with corrections")
+  @PostMapping("/{id}/replays")
+  @ResponseStatus(HttpStatus.ACCEPTED)
+  Replayed replayQuarantined(
+      @PathVariable String name,
+      @PathVariable long id,
+      @RequestBody(required = false) @Nullable ReplayCorrection body) {
+    Held held = getQuarantined(name, id);
+    ReplayCorrection correction = body == null ? new ReplayCorrection(null, null, null) : body;
+    return replay(name, List.of(held), List.of(corrected(held, correction)), Map.of());
+  }
+
+  /** They leave only once they are queued; any that is rejected again comes back with a new id. */
+  private Replayed replay(
+      String source, List<Held> held, List<?> readings, Map<String, String> options) {
+    String reception = ingest.send(source, readings, options);
+    quarantine.delete(source, held.stream().map(Held::id).toList());
+    return new Replayed(reception, held.size());
+  }
+
+  private static ObjectNode corrected(Held held, ReplayCorrection correction) {
+    ObjectNode reading = Json.TEXT.createObjectNode();
+    Map<String, @Nullable Object> changes = correction.values();
+    if (held.reading() instanceof ObjectNode sent) {
+      reading.setAll(sent);
+    } else if (changes == null || correction.time() == null) {
+      throw new Invalid("This one could not be read at all. Give its subject, time and values.");
+    }
+    if (correction.subject() != null) {
+      reading.put("subject", correction.subject());
+    }
+    if (correction.time() != null) {
+      reading.put("time", correction.time());
+    }
+    if (changes != null) {
+      // Items that were sent beside values, and not in it, are what such a correction replaces.
+      reading.retain("subject", "time", "id", "source", "values");
+      ObjectNode values =
+          reading.get("values") instanceof ObjectNode sent ? sent : reading.putObject("values");
+      changes.forEach(
+          (item, value) -> {
+            values.remove(values.propertyNames().stream().filter(item::equalsIgnoreCase).toList());
+            values.putPOJO(item, value);
+          });
+    }
+    return reading;
+  }
+
+  private static String checked(String name) {
+    return Names.definition("source", name);
+  }
+}

@@ -1,0 +1,135 @@
+package dev.tendril.filter.shards;
+
+import dev.tendril.filter.shards.Balance.Standing;
+import dev.tendril.model.Source.Shard;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import org.springframework.jdbc.core.simple.JdbcClient;
+import org.springframework.stereotype.Component;
+import org.springframework.transaction.support.TransactionTemplate;
+
+/**
+ * Who should serve which shard, kept in PostgreSQL and timed by its clock alone. There is no
+ * leader: each instance brings the plan up to date when it renews its own lease. A wrong plan
+ * cannot break order, because the broker admits one consumer to a shard.
+ */
+@Component
+final class Leases {
+  /** Readings a second, and readings waiting. */
+  record Load(double rate, long backlog) {}
+
+  private final JdbcClient db;
+  private final TransactionTemplate transactions;
+
+  Leases(JdbcClient db, TransactionTemplate transactions) {
+    this.db = db;
+    this.transactions = transactions;
+  }
+
+  /** Renews the instance's lease, notes its measurements, and gives the plan for all shards. */
+  List<Standing> renew(String instance, Map<Shard, Load> measured) {
+    return Objects.requireNonNull(
+        transactions.execute(
+            status -> {
+              takeTurn();
+              db.sql(
+                      """
+                      INSERT INTO instances (id, lease_until)
+                      VALUES (?, clock_timestamp() + interval '4 seconds')
+                      ON CONFLICT (id) DO UPDATE SET lease_until = excluded.lease_until
+                      """)
+                  .param(instance)
+                  .update();
+              db.sql("DELETE FROM instances WHERE lease_until < now()").update();
+              measured.forEach((shard, load) -> note(instance, shard, load));
+              List<Standing> plan = all();
+              Map<Shard, String> changes = Balance.changes(instances(), plan);
+              changes.forEach(this::assign);
+              return changes.isEmpty() ? plan : all();
+            }));
+  }
+
+  /** Hands the instance's shards over without waiting for its lease to end. */
+  void leave(String instance) {
+    transactions.executeWithoutResult(
+        status -> {
+          takeTurn();
+          db.sql("DELETE FROM instances WHERE id = ?").param(instance).update();
+        });
+  }
+
+  /** Makes these the shards to serve. A new one stays, since the list may be a moment old. */
+  void define(List<Shard> shards) {
+    List<Object> wanted = new ArrayList<>();
+    wanted.add(shards.stream().map(Shard::source).toArray(String[]::new));
+    wanted.add(shards.stream().mapToInt(Shard::index).toArray());
+    transactions.executeWithoutResult(
+        status -> {
+          takeTurn();
+          db.sql(
+                  """
+                  WITH wanted (source, shard) AS (SELECT * FROM unnest(?::text[], ?::integer[])),
+                  gone AS (
+                    DELETE FROM shards WHERE added < now() - interval '30 seconds'
+                      AND (source, shard) NOT IN (SELECT * FROM wanted))
+                  INSERT INTO shards (source, shard) SELECT * FROM wanted ON CONFLICT DO NOTHING
+                  """)
+              .params(wanted)
+              .update();
+        });
+  }
+
+  List<String> instances() {
+    return db.sql("SELECT id FROM instances ORDER BY id COLLATE \"C\"")
+        .query((row, index) -> row.getString(1))
+        .list();
+  }
+
+  List<Standing> all() {
+    return db.sql(
+            """
+            SELECT *, moved IS NULL OR moved < now() - interval '10 seconds' AS settled
+            FROM shards ORDER BY source, shard
+            """)
+        .query(
+            (row, index) ->
+                new Standing(
+                    new Shard(row.getString("source"), row.getInt("shard")),
+                    row.getString("instance"),
+                    row.getDouble("rate"),
+                    row.getLong("backlog"),
+                    row.getBoolean("settled")))
+        .list();
+  }
+
+  private void takeTurn() {
+    // An instance that freezes in its turn must not hold up those that would replace it.
+    // And the plan is made anew after a crash, so its commit need not wait for the disk.
+    db.sql(
+            """
+            SELECT set_config('idle_in_transaction_session_timeout', '3s', true),
+              set_config('synchronous_commit', 'off', true),
+              pg_advisory_xact_lock('shards'::regclass::oid::bigint)
+            """)
+        .query(row -> {});
+  }
+
+  private void note(String instance, Shard shard, Load load) {
+    db.sql("UPDATE shards SET rate = ?, backlog = ? WHERE (source, shard, instance) = (?, ?, ?)")
+        .params(load.rate(), load.backlog(), shard.source(), shard.index(), instance)
+        .update();
+  }
+
+  /** Only a shard that is taken from a live instance counts as moved. */
+  private void assign(Shard shard, String instance) {
+    db.sql(
+            """
+            UPDATE shards SET instance = ?, moved = CASE WHEN instance IS NOT NULL THEN now() END
+            WHERE source = ? AND shard = ?
+            """)
+        .params(instance, shard.source(), shard.index())
+        .update();
+  }
+}
