@@ -104,7 +104,8 @@ final class AlgorithmController {
       throw Problem.conflict(
           "No version comes before the one in force. Name a version, or delete the algorithm.");
     }
-    return enforce(source, algorithms.get(name, version == null ? source.algorithm() - 1 : version));
+    return enforce(
+        source, algorithms.get(name, version == null ? source.algorithm() - 1 : version));
   }
 
   private AlgorithmVersion enforce(Source source, Saved saved) {

@@ -66,7 +66,8 @@ final class Forgetting {
     if (!batch.type().equalsIgnoreCase(subject.type())) {
       return batch;
     }
-    List<Batch.Part> parts = batch.parts().stream().map(part -> without(part, subject.id())).toList();
+    List<Batch.Part> parts =
+        batch.parts().stream().map(part -> without(part, subject.id())).toList();
     return new Batch(batch.shard(), batch.type(), parts, batch.probe());
   }
 

@@ -29,7 +29,10 @@ public final class Quarantine {
   private final Tombstones tombstones;
 
   Quarantine(
-      JdbcClient db, JdbcTemplate batches, TransactionTemplate transactions, Tombstones tombstones) {
+      JdbcClient db,
+      JdbcTemplate batches,
+      TransactionTemplate transactions,
+      Tombstones tombstones) {
     this.db = db;
     this.batches = batches;
     this.transactions = transactions;

@@ -66,7 +66,8 @@ final class Tombstones {
         .forEach(
             id ->
                 subjects.put(
-                    HexFormat.of().formatHex(Hashes.tombstone(new SubjectId(batch.type(), id))), id));
+                    HexFormat.of().formatHex(Hashes.tombstone(new SubjectId(batch.type(), id))),
+                    id));
     Map<String, Instant> times = new HashMap<>();
     db.sql("LOCK tombstones IN SHARE MODE").update();
     db.sql(

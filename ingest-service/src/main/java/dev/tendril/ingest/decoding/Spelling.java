@@ -46,10 +46,16 @@ record Spelling(
           new Form("(\\d{1,2})[-/](\\d{1,2})[-/](\\d{4})" + CLOCK, 3, 1, 2, true),
           new Form(
               WEEKDAY + "(\\d{1,2})(?:st|nd|rd|th|\\.)?[-/ ]([a-z]{3,9})[.,]?[-/ ](\\d{4})" + CLOCK,
-              3, 2, 1, false),
+              3,
+              2,
+              1,
+              false),
           new Form(
               WEEKDAY + "([a-z]{3,9})\\.? (\\d{1,2})(?:st|nd|rd|th)?,? (\\d{4})" + CLOCK,
-              3, 1, 2, false));
+              3,
+              1,
+              2,
+              false));
 
   /**
    * Null if the text is in none of the spellings.

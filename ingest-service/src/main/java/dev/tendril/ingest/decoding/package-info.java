@@ -1,4 +1,7 @@
-/** What every format shares: the body as text, the request's options, times, and the checks that make a draft a reading. */
+/**
+ * What every format shares: the body as text, the request's options, times, and the checks that
+ * make a draft a reading.
+ */
 @NullMarked
 package dev.tendril.ingest.decoding;
 

@@ -103,7 +103,8 @@ final class SourceChanges {
     Instant pause = now.plus(PAUSE);
     if (!sources.pause(source, now, pause)) {
       throw Problem.conflict(
-          "Another change to source '%s' is under way. Try again shortly.".formatted(source.name()));
+          "Another change to source '%s' is under way. Try again shortly."
+              .formatted(source.name()));
     }
     try {
       Leased.outlast();

@@ -132,7 +132,9 @@ final class Upload implements Intake.Outlet {
     }
     Map<Shard, List<Reading>> shares = new LinkedHashMap<>();
     for (Reading reading : readings) {
-      shares.computeIfAbsent(now.shardOf(reading.subject()), first -> new ArrayList<>()).add(reading);
+      shares
+          .computeIfAbsent(now.shardOf(reading.subject()), first -> new ArrayList<>())
+          .add(reading);
     }
     return shares;
   }

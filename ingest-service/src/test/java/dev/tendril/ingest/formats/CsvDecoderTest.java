@@ -185,9 +185,14 @@ class CsvDecoderTest {
   @MethodSource("badRows")
   void aBadRowIsRejectedWithItsLineAndItsNeighboursAreKept(String row, String cause) {
     String good = "a," + T + ",1,2,1,\"two\nlines\"";
-    Decoded decoded = csv("", String.join("\n", "id,time,lat,lon,weight,name", good, "", row, good));
+    Decoded decoded =
+        csv("", String.join("\n", "id,time,lat,lon,weight,name", good, "", row, good));
     assertThat(decoded.readings).hasSize(2);
-    assertThat(decoded.lines().subList(2, 3)).singleElement().asString().startsWith("5: ").contains(cause);
+    assertThat(decoded.lines().subList(2, 3))
+        .singleElement()
+        .asString()
+        .startsWith("5: ")
+        .contains(cause);
   }
 
   @Test

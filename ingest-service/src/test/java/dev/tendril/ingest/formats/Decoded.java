@@ -50,7 +50,10 @@ final class Decoded implements Intake.Outlet {
     Source source = new Source("vans", "Van", null, 1, null, 0);
     Vocabulary vocabulary = new Vocabulary("Van", catalog, new HashSet<>());
     format.decode(
-        body, charset, count -> {}, new Intake(source, vocabulary, new Options(query), null, NOW, decoded));
+        body,
+        charset,
+        count -> {},
+        new Intake(source, vocabulary, new Options(query), null, NOW, decoded));
     return decoded;
   }
 

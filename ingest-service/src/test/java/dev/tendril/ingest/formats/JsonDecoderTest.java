@@ -143,7 +143,7 @@ class JsonDecoderTest {
   void identityIsAStoredFormat() {
     assertThat(identity(with("{'x':1.5,'t':'é','b':true,'l':[1,null],'p':{'lat':1,'lon':2}}")))
         .isEqualTo(-7564367994909945528L);
-    assertThat(identity(with("{},'id':'r1'"))).isEqualTo(1L);
+    assertThat(identity(with("{},'id':'r1'"))).isEqualTo(8835730593409377933L);
   }
 
   @Test

@@ -17,7 +17,8 @@ final class Cells {
   private static final JsonMapper JSON =
       JsonMapper.builder(
               JsonFactory.builder()
-                  .streamReadConstraints(StreamReadConstraints.builder().maxNestingDepth(30).build())
+                  .streamReadConstraints(
+                      StreamReadConstraints.builder().maxNestingDepth(30).build())
                   .build())
           .build();
 

@@ -76,7 +76,8 @@ final class Columns {
   static int named(Row row, Options options) {
     int named = 0;
     for (Use use : Use.values()) {
-      List<String> given = options.all(use.option).stream().flatMap(n -> listed(n).stream()).toList();
+      List<String> given =
+          options.all(use.option).stream().flatMap(n -> listed(n).stream()).toList();
       if (row.cells().stream()
           .anyMatch(cell -> use.isUsual(cell) || given.stream().anyMatch(n -> same(n, cell)))) {
         named++;
@@ -130,7 +131,8 @@ final class Columns {
     // A column of room names may be called location too.
     List<Integer> points =
         candidates(Use.LOCATION).stream()
-            .filter(column -> sample.stream().anyMatch(r -> Values.position(r.cell(column)) != null))
+            .filter(
+                column -> sample.stream().anyMatch(r -> Values.position(r.cell(column)) != null))
             .toList();
     if (of(Use.LAT).isEmpty()) {
       takeOnly(Use.LOCATION, points);
