@@ -1,0 +1,64 @@
+package dev.tendril.cli;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.tendril.cli.client.Failure;
+import dev.tendril.cli.client.Terminal;
+import java.io.PrintWriter;
+import java.nio.file.AccessDeniedException;
+import java.nio.file.NoSuchFileException;
+import picocli.CommandLine;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.ScopeType;
+
+/** The client commands. The exit status is 0 on success, 1 on failure and 2 on wrong usage. */
+@Command(
+    name = "tendril",
+    description = "A self-hosted platform for live location and sensor data.",
+    subcommands = {Import.class, Query.class, Watch.class, Keys.class, Apply.class, Export.class},
+    footer = {
+      "  up       Run a hub in the foreground.",
+      "  service  Run one more instance of a service, in a running hub.",
+      "",
+      "`tendril COMMAND --help` tells more."
+    })
+public final class Cli {
+  @Option(
+      names = {"-h", "--help"},
+      usageHelp = true,
+      scope = ScopeType.INHERIT,
+      description = "Show this help.")
+  boolean help;
+
+  private Cli() {}
+
+  public static void main(String[] args) {
+    var commands =
+        new CommandLine(new Cli())
+            .setOut(new PrintWriter(System.out, true, UTF_8))
+            .setErr(new PrintWriter(System.err, true, UTF_8))
+            .setCaseInsensitiveEnumValuesAllowed(true)
+            .setExpandAtFiles(false)
+            .setExecutionExceptionHandler(
+                (fault, command, parsed) -> {
+                  describe(fault)
+                      .lines()
+                      .map(Terminal::safe)
+                      .reduce((a, b) -> a + "\n  " + b)
+                      .ifPresent(text -> command.getErr().println("tendril: " + text));
+                  return 1;
+                });
+    System.exit(commands.execute(args.length == 0 ? new String[] {"--help"} : args));
+  }
+
+  private static String describe(Exception fault) {
+    if (fault instanceof NoSuchFileException missing) {
+      return missing.getFile() + ": no such file or folder";
+    }
+    if (fault instanceof AccessDeniedException denied) {
+      return denied.getFile() + ": permission denied";
+    }
+    return fault instanceof Failure ? String.valueOf(fault.getMessage()) : fault.toString();
+  }
+}

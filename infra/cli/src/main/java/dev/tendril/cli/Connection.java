@@ -1,0 +1,74 @@
+package dev.tendril.cli;
+
+import dev.tendril.cli.client.Failure;
+import dev.tendril.cli.client.HubClient;
+import java.io.IOException;
+import java.net.URI;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Optional;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Option;
+
+/** The options that say which hub to call, and as whom. */
+final class Connection {
+  private static final Set<String> LOOPBACK = Set.of("localhost", "127.0.0.1", "[::1]");
+
+  @Option(
+      names = "--url",
+      paramLabel = "URL",
+      description = "The hub (default: $TENDRIL_URL, else the local one).")
+  @Nullable String url;
+
+  @Option(
+      names = "--key",
+      paramLabel = "KEY",
+      description = "Your key (default: $TENDRIL_KEY, else the local hub's admin key).")
+  @Nullable String key;
+
+  @Option(
+      names = "--data",
+      paramLabel = "DIR",
+      description = "The local hub's folder (default: ~/.tendril).")
+  @Nullable Path data;
+
+  HubClient open() throws IOException {
+    Path folder = data != null ? data : Path.of(System.getProperty("user.home"), ".tendril");
+    Path noted = folder.resolve("run/url");
+    String local = Files.exists(noted) ? Files.readString(noted).strip() : "http://127.0.0.1:8080";
+    URI hub = parse(given(url, "TENDRIL_URL").orElse(local));
+
+    String secret = given(key, "TENDRIL_KEY").orElse(null);
+    if (secret == null) {
+      // The local admin key never goes to another machine.
+      if (!hub.toString().equals(local) && !LOOPBACK.contains(hub.getHost())) {
+        throw new Failure("give the key for " + hub + " with --key or TENDRIL_KEY");
+      }
+      Path file = folder.resolve("admin.key");
+      if (!Files.exists(file)) {
+        throw new Failure(
+            "there is no " + file + "; start a hub with `tendril up`, or give --data or --key");
+      }
+      secret = Files.readString(file).strip();
+    }
+    if (!secret.matches("\\p{Graph}+")) {
+      throw new Failure("the key holds spaces or other characters that no key has");
+    }
+    return new HubClient(hub, secret);
+  }
+
+  /** An option outranks the environment, and so does the folder that --data names. */
+  private Optional<String> given(@Nullable String option, String variable) {
+    return Optional.ofNullable(option != null || data != null ? option : System.getenv(variable))
+        .map(String::strip)
+        .filter(value -> !value.isEmpty());
+  }
+
+  private static URI parse(String text) {
+    if (text.matches("https?://[\\w.:\\[\\]/~-]+") && URI.create(text).getHost() != null) {
+      return URI.create(text);
+    }
+    throw new Failure("'" + text + "' is no hub's address; write it like http://127.0.0.1:8080");
+  }
+}

@@ -1,0 +1,113 @@
+package dev.tendril.cli;
+
+import static dev.tendril.cli.client.HubClient.path;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.nio.file.StandardCopyOption.REPLACE_EXISTING;
+
+import dev.tendril.cli.client.Failure;
+import dev.tendril.cli.client.Terminal;
+import java.io.BufferedReader;
+import java.io.FileDescriptor;
+import java.io.FileOutputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.InputStreamReader;
+import java.io.OutputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Locale;
+import java.util.concurrent.Callable;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+/** {@code tendril export}. */
+@Command(name = "export", description = "Write out the readings of a type or of one subject.")
+final class Export implements Callable<Integer> {
+  private static final List<String> FORMATS = List.of("ndjson", "csv", "geojson", "gpx");
+
+  @Mixin Connection connection = new Connection();
+
+  @Parameters(paramLabel = "TYPE[/ID]")
+  String subject = "";
+
+  @Option(
+      names = {"-o", "--output"},
+      paramLabel = "FILE",
+      description = "Where to write (default: standard output).")
+  @Nullable Path file;
+
+  @Option(
+      names = "--format",
+      paramLabel = "FORMAT",
+      description = "ndjson, csv, geojson or gpx (default: by the file's name, else ndjson).")
+  @Nullable String format;
+
+  @Option(names = "--json", description = "The same as --format ndjson.")
+  boolean json;
+
+  @Option(names = "--from", paramLabel = "TIME", description = "The start, in RFC 3339.")
+  @Nullable String from;
+
+  @Option(names = "--to", paramLabel = "TIME", description = "The end, in RFC 3339.")
+  @Nullable String to;
+
+  @Override
+  public Integer call() throws IOException, InterruptedException {
+    String[] parts = subject.split("/", 2);
+    String route =
+        path("/v1/subjects/%s", parts[0])
+            + (parts.length > 1 ? path("/%s", parts[1]) : "")
+            + path("/export?format=%s", format())
+            + (from == null ? "" : path("&from=%s", from))
+            + (to == null ? "" : path("&to=%s", to));
+    try (InputStream body = connection.open().download(route)) {
+      if (file != null) {
+        save(body, file);
+      } else if (System.console() != null) {
+        new BufferedReader(new InputStreamReader(body, UTF_8))
+            .lines()
+            .map(Terminal::safe)
+            .forEach(System.out::println);
+      } else {
+        // Unlike System.out, this reports a full disk or a closed pipe.
+        copy(body, new FileOutputStream(FileDescriptor.out));
+      }
+    }
+    return 0;
+  }
+
+  private String format() {
+    if (format != null) {
+      return format;
+    }
+    String name = json ? "" : String.valueOf(file).toLowerCase(Locale.ROOT);
+    return FORMATS.stream()
+        .filter(known -> name.endsWith("." + known))
+        .findFirst()
+        .orElse("ndjson");
+  }
+
+  /** An export that breaks off leaves no file that looks whole, and harms no earlier one. */
+  private static void save(InputStream body, Path file) throws IOException {
+    if (Files.exists(file) && !Files.isRegularFile(file)) {
+      copy(body, Files.newOutputStream(file));
+      return;
+    }
+    Path part = Files.createTempFile(file.toAbsolutePath().getParent(), ".export", ".part");
+    part.toFile().deleteOnExit();
+    copy(body, Files.newOutputStream(part));
+    Files.move(part, file, REPLACE_EXISTING);
+  }
+
+  private static void copy(InputStream body, OutputStream target) {
+    try (target) {
+      body.transferTo(target);
+    } catch (IOException e) {
+      throw new Failure("the export broke off: " + e.getMessage());
+    }
+  }
+}

@@ -1,0 +1,111 @@
+package dev.tendril.cli;
+
+import static dev.tendril.cli.client.HubClient.JSON;
+
+import dev.tendril.cli.client.HubClient;
+import dev.tendril.cli.client.Terminal;
+import java.io.IOException;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.concurrent.Callable;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+import tools.jackson.databind.JsonNode;
+
+/** {@code tendril key}. */
+@Command(
+    name = "key",
+    description = "Create, list and revoke keys.",
+    subcommands = Keys.Create.class)
+final class Keys {
+  private static final List<String> COLUMNS =
+      List.of("id", "name", "role", "subject", "sources", "types", "services");
+
+  @Command(description = "List the keys, without their secrets.")
+  void list(@Mixin Connection connection, @Mixin Output output)
+      throws IOException, InterruptedException {
+    List<JsonNode> keys = connection.open().list("/v1/keys");
+    output.print(JSON.valueToTree(Map.of("items", keys)), () -> Terminal.table(COLUMNS, keys));
+  }
+
+  @Command(description = "Revoke a key.")
+  void revoke(
+      @Parameters(paramLabel = "ID") String id, @Mixin Connection connection, @Mixin Output output)
+      throws IOException, InterruptedException {
+    connection.open().delete(HubClient.path("/v1/keys/%s", id));
+    output.print(JSON.createObjectNode().put("revoked", id), () -> "Revoked " + Terminal.safe(id));
+  }
+
+  /** Prints the secret alone on standard output, so that a script can capture it. */
+  @Command(name = "create", description = "Create a key, and print it this once.")
+  static final class Create implements Callable<Integer> {
+    @Mixin Connection connection = new Connection();
+    @Mixin Output output = new Output();
+
+    @Parameters(paramLabel = "NAME", description = "What the key is for.")
+    String name = "";
+
+    @Option(
+        names = "--role",
+        required = true,
+        paramLabel = "ROLE",
+        description = "admin, partner, device, issuer or agent.")
+    String role = "";
+
+    @Option(names = "--subject", paramLabel = "TYPE/ID", description = "Whom it speaks for.")
+    @Nullable String subject;
+
+    @Option(names = "--site", paramLabel = "SITE", description = "The site that it belongs to.")
+    @Nullable String site;
+
+    @Option(
+        names = {"--sources", "--source"},
+        split = ",",
+        paramLabel = "NAME",
+        description = "What it may write to.")
+    @Nullable List<String> sources;
+
+    @Option(
+        names = {"--types", "--type"},
+        split = ",",
+        paramLabel = "NAME",
+        description = "What it may read.")
+    @Nullable List<String> types;
+
+    @Option(
+        names = {"--services", "--service"},
+        split = ",",
+        paramLabel = "NAME",
+        description = "What it may use.")
+    @Nullable List<String> services;
+
+    @Option(names = "--manage-self", description = "Let it correct, erase and purge its subject.")
+    @Nullable Boolean manageSelf;
+
+    @Override
+    public Integer call() throws IOException, InterruptedException {
+      var body = new LinkedHashMap<String, @Nullable Object>();
+      body.put("name", name);
+      body.put("role", role);
+      body.put("subject", subject);
+      body.put("site", site);
+      body.put("sources", sources);
+      body.put("types", types);
+      body.put("services", services);
+      body.put("manageSelf", manageSelf);
+      body.values().removeIf(Objects::isNull);
+      JsonNode made = connection.open().post("/v1/keys", body);
+      if (!output.json) {
+        output.remark(
+            "Created key " + made.path("id").asString() + ". It is shown only this once:");
+      }
+      output.print(made, () -> Terminal.cell(made.path("key")));
+      return 0;
+    }
+  }
+}

@@ -1,0 +1,83 @@
+package dev.tendril.cli;
+
+import dev.tendril.cli.client.HubClient;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.StringJoiner;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Option;
+
+/** How a file's columns make readings. Each option also has the name of its query parameter. */
+final class Mapping {
+  @Option(
+      names = {"--subject-column", "--subjectColumn"},
+      paramLabel = "NAME",
+      description = "The column with the subject's id; repeat it to join several.")
+  List<String> subjectColumns = new ArrayList<>();
+
+  @Option(
+      names = "--subject",
+      paramLabel = "ID",
+      description = "Whose they are, if the file does not say.")
+  @Nullable String subject;
+
+  @Option(
+      names = {"--time-column", "--timeColumn"},
+      paramLabel = "NAME",
+      description = "The column with the time.")
+  @Nullable String timeColumn;
+
+  @Option(names = "--time", paramLabel = "TIME", description = "The time, for a file with none.")
+  @Nullable String time;
+
+  @Option(
+      names = {"--time-format", "--timeFormat"},
+      paramLabel = "PATTERN",
+      description = "How times are written, such as 'dd/MM/yyyy HH:mm'.")
+  @Nullable String timeFormat;
+
+  @Option(
+      names = "--zone",
+      paramLabel = "ZONE",
+      description = "The zone of times that have none, such as UTC.")
+  @Nullable String zone;
+
+  @Option(
+      names = {"--lat-column", "--latColumn"},
+      paramLabel = "NAME",
+      description = "The column with the latitude.")
+  @Nullable String latColumn;
+
+  @Option(
+      names = {"--lon-column", "--lonColumn"},
+      paramLabel = "NAME",
+      description = "The column with the longitude.")
+  @Nullable String lonColumn;
+
+  @Option(
+      names = {"--location-column", "--locationColumn"},
+      paramLabel = "NAME",
+      description = "The column with \"lat, lon\".")
+  @Nullable String locationColumn;
+
+  /** The query string, with its question mark; empty if no option was given. */
+  String query() {
+    var query = new StringJoiner("&", "?", "").setEmptyValue("");
+    subjectColumns.forEach(column -> add(query, "subjectColumn", column));
+    add(query, "subject", subject);
+    add(query, "timeColumn", timeColumn);
+    add(query, "time", time);
+    add(query, "timeFormat", timeFormat);
+    add(query, "zone", zone);
+    add(query, "latColumn", latColumn);
+    add(query, "lonColumn", lonColumn);
+    add(query, "locationColumn", locationColumn);
+    return query.toString();
+  }
+
+  private static void add(StringJoiner query, String name, @Nullable String value) {
+    if (value != null) {
+      query.add(HubClient.path("%s=%s", name, value));
+    }
+  }
+}

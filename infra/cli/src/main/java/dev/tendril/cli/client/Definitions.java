@@ -1,0 +1,115 @@
+package dev.tendril.cli.client;
+
+import java.io.InputStream;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import tools.jackson.core.JacksonException;
+import tools.jackson.core.StreamReadFeature;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.dataformat.yaml.YAMLMapper;
+
+/** The definitions in some YAML files: sections that map a name to the body of its PUT. */
+public final class Definitions {
+  /** One definition, ready to be sent. */
+  public record Definition(String section, String name, JsonNode body) {
+    public String path() {
+      return section.equals("algorithms")
+          ? HubClient.path("/v1/sources/%s/algorithm", name)
+          : HubClient.path("/v1/%s/%s", section, name);
+    }
+
+    @Override
+    public String toString() {
+      return section + "." + name;
+    }
+  }
+
+  /** Each section may refer to those before it. */
+  private static final List<String> SECTIONS =
+      List.of("types", "sources", "algorithms", "views", "services");
+
+  private static final YAMLMapper YAML =
+      YAMLMapper.builder().enable(StreamReadFeature.STRICT_DUPLICATE_DETECTION).build();
+
+  private final List<Definition> all = new ArrayList<>();
+
+  /** Adds a file's definitions, from each of its documents. */
+  public Definitions read(InputStream file) {
+    try (var documents =
+        YAML.readerFor(JsonNode.class).<JsonNode>readValues(YAML.createParser(file))) {
+      while (documents.hasNextValue()) {
+        entries(documents.nextValue(), "the file").forEach(this::addSection);
+      }
+      return this;
+    } catch (JacksonException e) {
+      String line = e.getLocation() == null ? "" : "line " + e.getLocation().getLineNr() + ": ";
+      throw new Failure(line + e.getOriginalMessage().strip());
+    }
+  }
+
+  /** All of them, each after those that it refers to. */
+  public List<Definition> inOrder() {
+    var ordered = new ArrayList<Definition>();
+    for (String section : SECTIONS) {
+      all.stream()
+          .filter(definition -> definition.section.equals(section))
+          .forEach(definition -> addAfterParent(definition, ordered, new ArrayList<>()));
+    }
+    return ordered;
+  }
+
+  private void addSection(String section, JsonNode definitions) {
+    if (!SECTIONS.contains(section)) {
+      throw new Failure("'" + section + "' is no section; use " + String.join(", ", SECTIONS));
+    }
+    entries(definitions, section)
+        .forEach(
+            (name, body) -> {
+              var definition =
+                  new Definition(
+                      section,
+                      name,
+                      HubClient.JSON.valueToTree(entries(body, section + "." + name)));
+              if (find(section, name) != null) {
+                throw new Failure(definition + " is defined twice");
+              }
+              all.add(definition);
+            });
+  }
+
+  private void addAfterParent(Definition next, List<Definition> ordered, List<Definition> heirs) {
+    if (ordered.contains(next)) {
+      return;
+    }
+    if (heirs.contains(next)) {
+      throw new Failure(next + " extends itself, by way of " + heirs.get(heirs.size() - 1));
+    }
+    heirs.add(next);
+    Definition parent = find(next.section, next.body.path("extends").asString(""));
+    if (parent != null) {
+      addAfterParent(parent, ordered, heirs);
+    }
+    ordered.add(next);
+  }
+
+  private @Nullable Definition find(String section, String name) {
+    return all.stream()
+        .filter(other -> other.section.equals(section) && other.name.equalsIgnoreCase(name))
+        .findFirst()
+        .orElse(null);
+  }
+
+  /** A name with nothing after it counts as an empty map. */
+  private static Map<String, JsonNode> entries(JsonNode map, String what) {
+    boolean blank = map.isNull() || (map.isString() && map.asString().isEmpty());
+    if (!map.isObject() && !blank) {
+      throw new Failure(what + " must be a map, with a line of `name: ...` for each entry");
+    }
+    var entries = new LinkedHashMap<String, JsonNode>();
+    map.forEachEntry(entries::put);
+    return entries;
+  }
+}

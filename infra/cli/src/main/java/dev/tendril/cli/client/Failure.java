@@ -1,0 +1,36 @@
+package dev.tendril.cli.client;
+
+/** A command cannot go on. The message tells its user why. */
+public final class Failure extends RuntimeException {
+  private static final int UNREACHABLE = 0;
+  private static final int LOCAL = -1;
+
+  private final int status;
+
+  public Failure(String message) {
+    this(LOCAL, message);
+  }
+
+  Failure(int status, String message) {
+    super(message);
+    this.status = status;
+  }
+
+  static Failure unreachable(String message) {
+    return new Failure(UNREACHABLE, message);
+  }
+
+  /** The same failure, saying what it concerns. */
+  public Failure about(Object topic) {
+    return new Failure(status, topic + ": " + getMessage());
+  }
+
+  /** Whether the same call may well succeed later. */
+  public boolean isOutage() {
+    return status == UNREACHABLE || status >= 502;
+  }
+
+  public boolean isNotFound() {
+    return status == 404;
+  }
+}

@@ -1,0 +1,182 @@
+package dev.tendril.cli.client;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.io.IOException;
+import java.io.InputStream;
+import java.net.ConnectException;
+import java.net.URI;
+import java.net.URLEncoder;
+import java.net.http.HttpClient;
+import java.net.http.HttpRequest;
+import java.net.http.HttpRequest.BodyPublishers;
+import java.net.http.HttpResponse;
+import java.net.http.HttpResponse.BodyHandlers;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.function.Supplier;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.json.JsonMapper;
+
+/** A hub's public API, under one key. Any answer but a success is thrown as a {@link Failure}. */
+public final class HubClient {
+  public static final JsonMapper JSON = JsonMapper.shared();
+
+  /** Above the longest time for which the hub holds a call. */
+  private static final Duration ANSWER_LIMIT = Duration.ofMinutes(2);
+
+  private final HttpClient http =
+      HttpClient.newBuilder()
+          .version(HttpClient.Version.HTTP_1_1)
+          .connectTimeout(Duration.ofSeconds(10))
+          .build();
+  private final String url;
+  private final String key;
+
+  public HubClient(URI url, String key) {
+    this.url = url.toString().replaceFirst("/+$", "");
+    this.key = key;
+  }
+
+  /** Fills each {@code %s} of a path with a value, escaped so that it stays one part. */
+  public static String path(String template, Object... values) {
+    return template.formatted(
+        Arrays.stream(values)
+            .map(value -> URLEncoder.encode(value.toString(), UTF_8).replace("+", "%20"))
+            .toArray());
+  }
+
+  public JsonNode get(String path) throws InterruptedException {
+    return read(request(path).timeout(ANSWER_LIMIT));
+  }
+
+  public JsonNode post(String path, Object body) throws InterruptedException {
+    return withBody("POST", path, body);
+  }
+
+  public JsonNode put(String path, Object body) throws InterruptedException {
+    return withBody("PUT", path, body);
+  }
+
+  public void delete(String path) throws InterruptedException {
+    read(request(path).timeout(ANSWER_LIMIT).DELETE());
+  }
+
+  public boolean exists(String path) throws InterruptedException {
+    try {
+      get(path);
+      return true;
+    } catch (Failure e) {
+      if (e.isNotFound()) {
+        return false;
+      }
+      throw e;
+    }
+  }
+
+  public boolean isReady() throws InterruptedException {
+    try {
+      get("/actuator/health/readiness");
+      return true;
+    } catch (Failure notYet) {
+      return false;
+    }
+  }
+
+  /** Every item of a list, page after page. */
+  public List<JsonNode> list(String path) throws InterruptedException {
+    var items = new ArrayList<JsonNode>();
+    for (JsonNode page = get(path); ; ) {
+      page.path("items").forEach(items::add);
+      if (!page.hasNonNull("next")) {
+        return items;
+      }
+      page = get(path + path("?cursor=%s", page.path("next").asString()));
+    }
+  }
+
+  /** Streams a body of any length. */
+  public JsonNode upload(String path, String type, boolean gzipped, Supplier<InputStream> body)
+      throws InterruptedException {
+    var request =
+        request(path).header("Content-Type", type).POST(BodyPublishers.ofInputStream(body));
+    return read(gzipped ? request.header("Content-Encoding", "gzip") : request);
+  }
+
+  public InputStream download(String path) throws InterruptedException {
+    try {
+      return send(request(path)).body();
+    } catch (IOException e) {
+      throw lost(e);
+    }
+  }
+
+  /** Waits, however long it takes, for the work behind a 202. */
+  public JsonNode awaitReception(JsonNode accepted) throws InterruptedException {
+    String id = accepted.path("receptionId").asString();
+    while (true) {
+      JsonNode reception;
+      try {
+        reception = get(path("/v1/receptions/%s?wait=30s", id));
+      } catch (Failure e) {
+        throw e.about("accepted as reception " + id + ", but its outcome is unknown");
+      }
+      if (!reception.path("state").asString().equals("pending")) {
+        return reception;
+      }
+    }
+  }
+
+  private JsonNode withBody(String method, String path, Object body) throws InterruptedException {
+    return read(
+        request(path)
+            .timeout(ANSWER_LIMIT)
+            .header("Content-Type", "application/json")
+            .method(method, BodyPublishers.ofByteArray(JSON.writeValueAsBytes(body))));
+  }
+
+  private HttpRequest.Builder request(String path) {
+    return HttpRequest.newBuilder(URI.create(url + path)).header("Authorization", "Bearer " + key);
+  }
+
+  private JsonNode read(HttpRequest.Builder request) throws InterruptedException {
+    try (InputStream body = send(request).body()) {
+      return JSON.readTree(body.readAllBytes());
+    } catch (IOException e) {
+      throw lost(e);
+    }
+  }
+
+  private HttpResponse<InputStream> send(HttpRequest.Builder request)
+      throws IOException, InterruptedException {
+    var response = http.send(request.build(), BodyHandlers.ofInputStream());
+    if (response.statusCode() < 300) {
+      return response;
+    }
+    try (InputStream body = response.body()) {
+      String plain = url + " answered with status " + response.statusCode();
+      boolean problem = response.headers().firstValue("Content-Type").orElse("").contains("json");
+      throw new Failure(
+          response.statusCode(),
+          problem ? describe(JSON.readTree(body.readAllBytes()), plain) : plain);
+    }
+  }
+
+  private static String describe(JsonNode problem, String fallback) {
+    String detail = problem.path("detail").asString(fallback);
+    if (!problem.hasNonNull("line")) {
+      return detail;
+    }
+    String column = problem.hasNonNull("column") ? ", column " + problem.path("column") : "";
+    return "line " + problem.path("line") + column + ": " + detail;
+  }
+
+  private Failure lost(IOException cause) {
+    return Failure.unreachable(
+        cause instanceof ConnectException
+            ? "no hub answers at " + url + "; start one with `tendril up`, or name it with --url"
+            : "lost contact with " + url + " (" + cause.getMessage() + ")");
+  }
+}
