@@ -1,0 +1,113 @@
+package dev.tendril.e2e.harness;
+
+import static dev.tendril.e2e.harness.Patience.eventually;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.concurrent.TimeUnit.SECONDS;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+
+/** One run of the {@code tendril} script, or of another program. Closing it sends SIGTERM. */
+public final class Run implements AutoCloseable {
+  private static final Path CONSOLES = Checkout.file("infra/e2e/target/consoles");
+
+  private final Process process;
+  private final Path out;
+  private final Path err;
+
+  Run(List<String> command, Map<String, String> environment) {
+    try {
+      Files.createDirectories(CONSOLES);
+      out = Files.createTempFile(CONSOLES, "", ".out");
+      err = Path.of(out.toString().replaceFirst("out$", "err"));
+      var builder =
+          new ProcessBuilder(command).redirectOutput(out.toFile()).redirectError(err.toFile());
+      // Whoever runs the tests may have a real hub's addresses set.
+      builder.environment().keySet().removeIf(name -> name.matches("TENDRIL_(?!JAVA_OPTS).*"));
+      // No test is timed, and the optimising compiler would take half of a small machine.
+      builder.environment().putIfAbsent("TENDRIL_JAVA_OPTS", "-XX:TieredStopAtLevel=1");
+      builder.environment().putAll(environment);
+      process = builder.start();
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+    Runtime.getRuntime().addShutdownHook(new Thread(this::close));
+  }
+
+  /** Starts {@code ./tendril} with more variables in its environment. */
+  public static Run tendril(Map<String, String> environment, Object... arguments) {
+    var command = new ArrayList<>(List.of(Checkout.file("tendril").toString()));
+    for (Object argument : arguments) {
+      command.add(argument.toString());
+    }
+    return new Run(command, environment);
+  }
+
+  public long pid() {
+    return process.pid();
+  }
+
+  public boolean isAlive() {
+    return process.isAlive();
+  }
+
+  /** Standard output so far. */
+  public String out() {
+    return read(out);
+  }
+
+  /** Standard error so far. */
+  public String err() {
+    return read(err);
+  }
+
+  /** Waits for the end, which must have this status. */
+  public Run exits(int status) {
+    awaitEnd();
+    assertThat(process.exitValue()).as(this::toString).isEqualTo(status);
+    return this;
+  }
+
+  /** Waits until it has printed the text, on either stream; fails if it ends first. */
+  public Run awaitText(String text) {
+    eventually().atMost(Patience.START).until(() -> !isAlive() || toString().contains(text));
+    assertThat(toString()).contains(text);
+    return this;
+  }
+
+  /** Sends SIGKILL. */
+  public void kill() {
+    process.destroyForcibly();
+    awaitEnd();
+  }
+
+  @Override
+  public void close() {
+    process.destroy();
+    awaitEnd();
+  }
+
+  @Override
+  public String toString() {
+    return out() + err();
+  }
+
+  private void awaitEnd() {
+    process.onExit().orTimeout(Patience.START.toSeconds(), SECONDS).join();
+  }
+
+  private static String read(Path file) {
+    try {
+      // Unlike readString, this bears a character that is only half written.
+      return new String(Files.readAllBytes(file), UTF_8);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+}
