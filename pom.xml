@@ -36,6 +36,9 @@
     <module>view-service</module>
     <module>query-service</module>
     <module>notification-service</module>
+    <module>infra/cli</module>
+    <module>infra/standalone</module>
+    <module>infra/e2e</module>
   </modules>
 
   <properties>

@@ -5,6 +5,9 @@ import static java.nio.file.StandardOpenOption.SYNC;
 import static java.nio.file.StandardOpenOption.WRITE;
 
 import java.io.IOException;
+import java.net.BindException;
+import java.net.InetAddress;
+import java.net.ServerSocket;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermissions;
@@ -43,6 +46,26 @@ public final class DataFolder {
   /** A file that describes the present run, such as a pid file. */
   public Path run(String file) {
     return root.resolve("run").resolve(file);
+  }
+
+  /** A free port on loopback: the last run's if it can be had, so that clients find their way. */
+  int port(String name) throws IOException {
+    Path file = run(name + ".port");
+    int last = Files.exists(file) ? Integer.parseInt(Files.readString(file).strip()) : 0;
+    int port;
+    try {
+      port = tryPort(last);
+    } catch (BindException taken) {
+      port = tryPort(0);
+    }
+    write(file, port + "\n");
+    return port;
+  }
+
+  private static int tryPort(int port) throws IOException {
+    try (var socket = new ServerSocket(port, 1, InetAddress.getLoopbackAddress())) {
+      return socket.getLocalPort();
+    }
   }
 
   /** The secret of that name, made on first use. */

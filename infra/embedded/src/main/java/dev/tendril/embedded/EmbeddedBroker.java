@@ -3,7 +3,6 @@ package dev.tendril.embedded;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import org.apache.commons.io.file.PathUtils;
@@ -20,37 +19,34 @@ public final class EmbeddedBroker implements Server {
   private final int port;
   private final Child child;
 
-  /** A broker that runs from this JVM's class path. */
   public EmbeddedBroker(DataFolder folder, String databaseUrl) throws IOException {
-    this(folder, databaseUrl, List.of("-cp", System.getProperty("java.class.path")));
-  }
-
-  /** A broker whose JVM takes the given options, which name its class path. */
-  public EmbeddedBroker(DataFolder folder, String databaseUrl, List<String> javaOptions)
-      throws IOException {
     work = folder.run(NAME);
     password = folder.secret(NAME);
-    port = Loopback.freePort();
+    port = folder.port(NAME);
     var arguments =
-        new ArrayList<>(
-            List.of(
-                "-XX:+UseSerialGC",
-                "-Xms32m",
-                "-Xmx1g",
-                // Message bodies live here; past the threshold in broker.json, only in the store.
-                "-XX:MaxDirectMemorySize=512m",
-                "-Dlogback.configurationFile=dev/tendril/embedded/broker-logback.xml",
-                "-Dqpid.work_dir=" + work,
-                "-Dqpid.amqp_port=" + port));
-    arguments.addAll(javaOptions);
-    arguments.add(BrokerMain.class.getName());
+        List.of(
+            "-XX:+UseSerialGC",
+            "-Xms32m",
+            "-Xmx1g",
+            // Message bodies live here; past the threshold in broker.json, only in the store.
+            "-XX:MaxDirectMemorySize=512m",
+            "-Dlogback.configurationFile=dev/tendril/embedded/broker-logback.xml",
+            "-Dqpid.work_dir=" + work,
+            "-Dqpid.amqp_port=" + port,
+            BrokerMain.class.getName());
     child =
         new Child(
             NAME,
             folder,
             Child.Signal.TERM,
             Child.java(folder, arguments),
-            Map.of(PooledStore.URL_VARIABLE, databaseUrl, "TENDRIL_BROKER_PASSWORD", password));
+            Map.of(
+                "CLASSPATH",
+                System.getProperty("java.class.path"),
+                PooledStore.URL_VARIABLE,
+                databaseUrl,
+                "TENDRIL_BROKER_PASSWORD",
+                password));
   }
 
   /** The AMQP URL, with user and password. */

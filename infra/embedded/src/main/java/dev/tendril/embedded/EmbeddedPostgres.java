@@ -32,7 +32,7 @@ public final class EmbeddedPostgres implements Server {
     cluster = folder.root().resolve(NAME);
     programs = PostgresPrograms.unpacked();
     password = folder.secret("database");
-    port = Loopback.freePort();
+    port = folder.port(NAME);
     var arguments = new ArrayList<>(List.of("-D", cluster.toString(), "-p", String.valueOf(port)));
     arguments.addAll(List.of("-h", "127.0.0.1", "-k", ""));
     child = new Child(NAME, folder, Child.Signal.INT, programs.command(NAME, arguments), Map.of());

@@ -6,7 +6,9 @@ import java.io.IOException;
 public interface Server extends AutoCloseable {
   String name();
 
-  /** Starts it, at the same address as before, and returns once it serves. */
+  /**
+   * Starts it. One that others connect to returns once it serves, at the same address as before.
+   */
   void start() throws IOException, InterruptedException;
 
   boolean isAlive();

@@ -1,0 +1,95 @@
+package dev.tendril.standalone;
+
+import static java.nio.file.StandardCopyOption.ATOMIC_MOVE;
+import static java.util.stream.Collectors.joining;
+
+import java.io.File;
+import java.io.IOException;
+import java.lang.ProcessBuilder.Redirect;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.Arrays;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Makes the class-data archive that speeds up later starts, from the classes that this start has
+ * loaded. It holds the libraries alone, so it outlasts changes to Tendril's own code. The {@code
+ * tendril} script names it, and asks for one only where there is none.
+ */
+final class ClassArchive implements AutoCloseable {
+  private static final Duration KEPT_UNUSED = Duration.ofDays(30);
+
+  private final @Nullable String name = System.getProperty("tendril.archive");
+  private final String ownPrefix = name + "." + ProcessHandle.current().pid();
+  private final Path classList = Path.of(ownPrefix);
+  private final Path wholeLines = Path.of(ownPrefix + ".list");
+  private final Path draft = Path.of(ownPrefix + ".draft");
+  private @Nullable Process dump;
+
+  /** Starts the work in the background, at the lowest priority. */
+  void make() throws IOException {
+    if (name == null) {
+      return;
+    }
+    Path archive = Path.of(name + ".jsa");
+    removeUnused(archive.toAbsolutePath().getParent());
+    // The JVM is still writing the list, and may be in the middle of a line.
+    String loaded = Files.readString(classList);
+    Files.writeString(wholeLines, loaded.substring(0, loaded.lastIndexOf('\n') + 1));
+    String ownJars = System.getProperty("tendril.jars");
+    String libraries =
+        Arrays.stream(System.getProperty("java.class.path").split(File.pathSeparator))
+            .filter(jar -> !jar.startsWith(ownJars))
+            .collect(joining(File.pathSeparator));
+    dump =
+        new ProcessBuilder(
+                "nice",
+                Path.of(System.getProperty("java.home"), "bin", "java").toString(),
+                "-Xshare:dump",
+                "--enable-native-access=ALL-UNNAMED",
+                "-XX:SharedClassListFile=" + wholeLines,
+                "-XX:SharedArchiveFile=" + draft,
+                "-cp",
+                libraries)
+            .redirectErrorStream(true)
+            .redirectOutput(Redirect.DISCARD)
+            .start();
+    var unused = dump.onExit().thenAccept(ended -> publish(ended, archive));
+  }
+
+  @Override
+  public void close() throws IOException {
+    if (dump != null) {
+      dump.destroyForcibly().onExit().join();
+    }
+    if (name != null) {
+      Files.deleteIfExists(classList);
+      Files.deleteIfExists(wholeLines);
+      Files.deleteIfExists(draft);
+    }
+  }
+
+  private void publish(Process ended, Path archive) {
+    try {
+      if (ended.exitValue() == 0) {
+        Files.move(draft, archive, ATOMIC_MOVE);
+      }
+    } catch (IOException e) {
+      LoggerFactory.getLogger(ClassArchive.class).info("No class archive: {}", e.toString());
+    }
+  }
+
+  /** Each new JDK or library leaves an archive behind. The script marks the one that it uses. */
+  private static void removeUnused(Path cache) throws IOException {
+    long oldest = System.currentTimeMillis() - KEPT_UNUSED.toMillis();
+    try (var archives = Files.newDirectoryStream(cache, "classes-*")) {
+      for (Path archive : archives) {
+        if (archive.toFile().lastModified() < oldest) {
+          Files.deleteIfExists(archive);
+        }
+      }
+    }
+  }
+}

@@ -1,0 +1,95 @@
+package dev.tendril.standalone;
+
+import dev.tendril.embedded.StartFailure;
+import dev.tendril.model.Component;
+import dev.tendril.platform.Launch;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.Executor;
+import java.util.concurrent.TimeUnit;
+import org.springframework.context.ConfigurableApplicationContext;
+import org.springframework.core.NestedExceptionUtils;
+import org.springframework.util.ClassUtils;
+import org.springframework.util.StringUtils;
+
+/** Services that run in this JVM, each in a Spring context. They start and stop side by side. */
+final class Contexts implements AutoCloseable {
+  /** A context that is still waiting for a server must not hold up the stop for ever. */
+  private static final long STOP_SECONDS = 30;
+
+  private record Starting(
+      Component service, CompletableFuture<ConfigurableApplicationContext> context) {
+    Executor thread() {
+      return threadFor(service);
+    }
+  }
+
+  private final Path log;
+  private final List<Starting> all = new ArrayList<>();
+
+  Contexts(Path log) {
+    this.log = log;
+  }
+
+  void start(Component service, Map<String, String> settings) {
+    all.add(
+        new Starting(
+            service,
+            CompletableFuture.supplyAsync(() -> run(service, settings), threadFor(service))));
+  }
+
+  /** Whether all have started; throws as soon as one has failed to. */
+  boolean started() throws InterruptedException {
+    for (Starting starting : all) {
+      try {
+        if (starting.context.isDone()) {
+          starting.context.get();
+        }
+      } catch (ExecutionException e) {
+        Throwable cause = NestedExceptionUtils.getMostSpecificCause(e);
+        String reason = cause.toString().lines().findFirst().orElseThrow();
+        throw new StartFailure(
+            "%s did not start: %s; see %s".formatted(starting.service, reason, log), e);
+      }
+    }
+    return all.stream()
+        .allMatch(each -> each.context.isDone() && !each.context.isCompletedExceptionally());
+  }
+
+  @Override
+  public void close() {
+    CompletableFuture.allOf(
+            all.stream()
+                .map(
+                    each ->
+                        each.context.thenAcceptAsync(
+                            ConfigurableApplicationContext::close, each.thread()))
+                .toArray(CompletableFuture[]::new))
+        .orTimeout(STOP_SECONDS, TimeUnit.SECONDS)
+        .handle((done, fault) -> true)
+        .join();
+  }
+
+  private static ConfigurableApplicationContext run(
+      Component service, Map<String, String> settings) {
+    String application =
+        "dev.tendril.%s.%sApplication"
+            .formatted(service, StringUtils.capitalize(service.toString()));
+    return Launch.of(service, ClassUtils.resolveClassName(application, null))
+        .with(settings)
+        // The launcher stops them itself, before the servers that they use.
+        .with(
+            Map.of(
+                "spring.main.register-shutdown-hook", false,
+                "logging.register-shutdown-hook", false))
+        .run();
+  }
+
+  private static Executor threadFor(Component service) {
+    return work -> new Thread(work, service + "-main").start();
+  }
+}

@@ -1,0 +1,49 @@
+package dev.tendril.standalone;
+
+import static java.nio.file.StandardOpenOption.CREATE;
+import static java.nio.file.StandardOpenOption.WRITE;
+
+import dev.tendril.embedded.Child;
+import dev.tendril.embedded.DataFolder;
+import dev.tendril.embedded.StartFailure;
+import java.io.IOException;
+import java.nio.channels.FileChannel;
+import java.nio.file.Files;
+import java.nio.file.Path;
+
+/** One hub to a folder. The system releases the lock of a hub that is killed. */
+record FolderLock(FileChannel channel, Path pidFile) implements AutoCloseable {
+  private static final String LOCK = "lock";
+
+  /** Takes the folder, and clears away what an earlier run left running. */
+  static FolderLock take(DataFolder folder) throws IOException, InterruptedException {
+    var lock =
+        new FolderLock(FileChannel.open(folder.run(LOCK), CREATE, WRITE), folder.run("hub.pid"));
+    if (lock.channel.tryLock() == null) {
+      String holder =
+          Files.exists(lock.pidFile) ? " (pid " + Files.readString(lock.pidFile).strip() + ")" : "";
+      throw new StartFailure(
+          "%s is locked by a running hub%s; stop it, or choose another folder with --data"
+              .formatted(folder.root(), holder));
+    }
+    Child.endOrphans(folder);
+    DataFolder.write(lock.pidFile, ProcessHandle.current().pid() + "\n");
+    return lock;
+  }
+
+  static boolean isHeld(Path data) throws IOException {
+    Path file = data.resolve("run").resolve(LOCK);
+    if (!Files.exists(file)) {
+      return false;
+    }
+    try (var channel = FileChannel.open(file, WRITE)) {
+      return channel.tryLock() == null;
+    }
+  }
+
+  @Override
+  public void close() throws IOException {
+    Files.deleteIfExists(pidFile);
+    channel.close();
+  }
+}

@@ -1,0 +1,86 @@
+package dev.tendril.standalone;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.rabbitmq.client.ConnectionFactory;
+import dev.tendril.embedded.StartFailure;
+import java.io.IOException;
+import java.net.URISyntaxException;
+import java.net.URLEncoder;
+import java.security.GeneralSecurityException;
+import java.sql.DriverManager;
+import java.sql.SQLException;
+import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
+import java.util.concurrent.TimeoutException;
+import org.postgresql.Driver;
+import org.springframework.core.NestedExceptionUtils;
+
+/**
+ * The servers that a user names in the environment. Each is tried once, so that a wrong address
+ * gives one line, which never repeats the address and its password.
+ */
+final class OwnServers {
+  private static final String DATABASE = "TENDRIL_DB_URL";
+  private static final String BROKER = "TENDRIL_AMQP_URL";
+
+  private OwnServers() {}
+
+  static Optional<String> database() {
+    return variable(DATABASE).map(OwnServers::withCredentials).map(OwnServers::tryDatabase);
+  }
+
+  static Optional<String> broker() {
+    return variable(BROKER).map(OwnServers::tryBroker);
+  }
+
+  private static String withCredentials(String url) {
+    var whole = new StringBuilder(url);
+    for (String part : List.of("user", "password")) {
+      variable("TENDRIL_DB_" + part.toUpperCase(Locale.ROOT))
+          .ifPresent(
+              value ->
+                  whole
+                      .append(whole.indexOf("?") < 0 ? '?' : '&')
+                      .append(part + "=" + URLEncoder.encode(value, UTF_8)));
+    }
+    return whole.toString();
+  }
+
+  private static String tryDatabase(String url) {
+    if (!new Driver().acceptsURL(url)) {
+      throw new StartFailure(
+          DATABASE + " must look like jdbc:postgresql://HOST:5432/NAME?user=USER&password=SECRET");
+    }
+    try {
+      DriverManager.getConnection(url).close();
+      return url;
+    } catch (SQLException e) {
+      throw unreachable(DATABASE, e);
+    }
+  }
+
+  private static String tryBroker(String url) {
+    var factory = new ConnectionFactory();
+    factory.setConnectionTimeout(10_000);
+    try {
+      factory.setUri(url);
+      factory.newConnection().close();
+      return url;
+    } catch (URISyntaxException | IllegalArgumentException | GeneralSecurityException e) {
+      throw new StartFailure(BROKER + " must look like amqp://USER:SECRET@HOST:5672/VHOST", e);
+    } catch (IOException | TimeoutException e) {
+      throw unreachable(BROKER, e);
+    }
+  }
+
+  private static StartFailure unreachable(String variable, Exception fault) {
+    Throwable cause = NestedExceptionUtils.getMostSpecificCause(fault);
+    return new StartFailure("cannot connect to " + variable + ": " + cause.getMessage(), fault);
+  }
+
+  private static Optional<String> variable(String name) {
+    return Optional.ofNullable(System.getenv(name)).filter(value -> !value.isBlank());
+  }
+}

@@ -1,0 +1,64 @@
+package dev.tendril.standalone;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.tendril.embedded.Child;
+import dev.tendril.embedded.DataFolder;
+import dev.tendril.embedded.Server;
+import dev.tendril.model.Component;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import org.springframework.util.StringUtils;
+
+/** One service in a JVM of its own, run from its own jar as it would be in a container. */
+record ServiceProcess(String name, Child child) implements Server {
+  static ServiceProcess of(Component service, DataFolder folder, Map<String, String> settings)
+      throws IOException {
+    String name = service.toString();
+    var arguments = new ArrayList<>(List.of("-XX:+UseSerialGC", "-Xms96m", "-Xmn48m"));
+    String extra = requireNonNullElse(System.getenv("TENDRIL_JAVA_OPTS"), "");
+    arguments.addAll(List.of(StringUtils.tokenizeToStringArray(extra, " \t\n")));
+    arguments.addAll(
+        List.of(
+            "-jar",
+            jarOf(service).toString(),
+            "--logging.file.name=" + folder.log(name),
+            "--logging.threshold.console=OFF"));
+    var environment = new HashMap<String, String>();
+    settings.forEach(
+        (key, value) ->
+            environment.put(key.toUpperCase(Locale.ROOT).replaceAll("[.-]", "_"), value));
+    return new ServiceProcess(
+        name,
+        new Child(name, folder, Child.Signal.TERM, Child.java(folder, arguments), environment));
+  }
+
+  private static Path jarOf(Component service) throws IOException {
+    Path jars = Path.of(System.getProperty("tendril.jars"));
+    try (var found = Files.newDirectoryStream(jars, service + "-service-*-boot.jar")) {
+      return found.iterator().next();
+    }
+  }
+
+  /** Does not wait: services start side by side, and the gateway tells when all are ready. */
+  @Override
+  public void start() throws IOException {
+    child.start();
+  }
+
+  @Override
+  public boolean isAlive() {
+    return child.isAlive();
+  }
+
+  @Override
+  public void close() {
+    child.close();
+  }
+}

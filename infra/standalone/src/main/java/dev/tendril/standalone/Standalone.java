@@ -1,0 +1,46 @@
+package dev.tendril.standalone;
+
+import dev.tendril.embedded.StartFailure;
+import java.nio.file.FileSystemException;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.ScopeType;
+
+/** The commands of {@code tendril} that run services. */
+@Command(
+    name = "tendril",
+    subcommands = {Up.class, Join.class})
+public final class Standalone {
+  @Option(
+      names = {"-h", "--help"},
+      usageHelp = true,
+      scope = ScopeType.INHERIT,
+      description = "Show this help.")
+  boolean help;
+
+  private Standalone() {}
+
+  public static void main(String[] args) {
+    var commands =
+        new CommandLine(new Standalone())
+            .setCaseInsensitiveEnumValuesAllowed(true)
+            .setParameterExceptionHandler((fault, given) -> fail(fault.getMessage(), 2))
+            .setExecutionExceptionHandler((fault, command, parsed) -> fail(describe(fault), 1));
+    System.exit(commands.execute(args));
+  }
+
+  private static String describe(Exception fault) {
+    if (fault instanceof FileSystemException file) {
+      String reason = file.getReason() == null ? file.getClass().getSimpleName() : file.getReason();
+      return "cannot use " + file.getFile() + ": " + reason;
+    }
+    return fault instanceof StartFailure ? String.valueOf(fault.getMessage()) : fault.toString();
+  }
+
+  private static int fail(@Nullable String message, int status) {
+    System.err.println("tendril: " + message);
+    return status;
+  }
+}

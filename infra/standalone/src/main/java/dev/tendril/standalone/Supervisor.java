@@ -1,0 +1,119 @@
+package dev.tendril.standalone;
+
+import dev.tendril.embedded.DataFolder;
+import dev.tendril.embedded.Server;
+import dev.tendril.embedded.StartFailure;
+import java.io.IOException;
+import java.time.Duration;
+import java.time.LocalTime;
+import java.time.ZoneId;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Keeps a hub's processes running. They form tiers, each of which needs those before it: the
+ * database, the broker, the services.
+ */
+final class Supervisor implements AutoCloseable {
+  private static final Logger LOG = LoggerFactory.getLogger(Supervisor.class);
+  private static final long FIRST_PAUSE = Duration.ofMillis(500).toNanos();
+  private static final long LONGEST_PAUSE = Duration.ofSeconds(4).toNanos();
+
+  /** A process that has run for this long is taken to be well again. */
+  private static final long SETTLED = Duration.ofSeconds(30).toNanos();
+
+  private final DataFolder folder;
+  private final List<List<Ward>> tiers = new ArrayList<>();
+
+  Supervisor(DataFolder folder) {
+    this.folder = folder;
+  }
+
+  /** Starts the next tier. */
+  void start(List<? extends Server> servers) throws IOException, InterruptedException {
+    tiers.add(servers.stream().map(Ward::new).toList());
+    for (Server server : servers) {
+      server.start();
+    }
+  }
+
+  /** For use until the hub is first ready: what fails that early will fail again. */
+  void requireAllAlive() {
+    for (List<Ward> tier : tiers) {
+      for (Ward ward : tier) {
+        if (!ward.server.isAlive()) {
+          String name = ward.server.name();
+          throw new StartFailure(name + " did not start; see " + folder.log(name));
+        }
+      }
+    }
+  }
+
+  /** Restarts whatever has died, unless a tier that it needs is still down. */
+  void revive() throws InterruptedException {
+    for (List<Ward> tier : tiers) {
+      for (Ward ward : tier) {
+        ward.revive();
+      }
+      if (!tier.stream().allMatch(ward -> ward.server.isAlive())) {
+        return;
+      }
+    }
+  }
+
+  /** Stops the last tier first, and the processes of a tier side by side. */
+  @Override
+  public void close() {
+    for (int tier = tiers.size() - 1; tier >= 0; tier--) {
+      CompletableFuture.allOf(
+              tiers.get(tier).stream()
+                  .map(
+                      ward ->
+                          CompletableFuture.runAsync(
+                              ward.server::close, work -> new Thread(work).start()))
+                  .toArray(CompletableFuture[]::new))
+          .join();
+    }
+  }
+
+  private static void say(String news) {
+    LOG.warn(news);
+    System.out.println("%tT %s".formatted(LocalTime.now(ZoneId.systemDefault()), news));
+  }
+
+  private final class Ward {
+    private final Server server;
+    private long lastTry = System.nanoTime();
+    private long pause;
+    private boolean reported;
+
+    Ward(Server server) {
+      this.server = server;
+    }
+
+    void revive() throws InterruptedException {
+      long since = System.nanoTime() - lastTry;
+      if (server.isAlive() || since < pause) {
+        return;
+      }
+      if (!reported) {
+        say(
+            "%s has stopped; starting it again (see %s)"
+                .formatted(server.name(), folder.log(server.name())));
+        reported = true;
+      }
+      pause = since > SETTLED ? FIRST_PAUSE : Math.min(2 * pause + FIRST_PAUSE, LONGEST_PAUSE);
+      try {
+        server.start();
+        say(server.name() + " has been restarted");
+        reported = false;
+      } catch (IOException | StartFailure e) {
+        LOG.warn("Could not restart {}: {}", server.name(), e.toString());
+      }
+      lastTry = System.nanoTime();
+    }
+  }
+}

@@ -1,0 +1,51 @@
+package dev.tendril.standalone;
+
+import dev.tendril.embedded.DataFolder;
+import dev.tendril.model.Component;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.HashMap;
+import java.util.Map;
+
+/** What a service must be told to be part of a hub. All of it is secret. */
+record Wiring(String databaseUrl, String brokerUrl, String secret, String adminKey) {
+  private static final String DATABASE_FILE = "database.url";
+  private static final String BROKER_FILE = "broker.url";
+
+  /** Notes the servers' addresses in the folder, for the instances that join later. */
+  static Wiring publish(DataFolder folder, String databaseUrl, String brokerUrl)
+      throws IOException {
+    DataFolder.write(folder.run(DATABASE_FILE), databaseUrl + "\n");
+    DataFolder.write(folder.run(BROKER_FILE), brokerUrl + "\n");
+    return read(folder);
+  }
+
+  static Wiring read(DataFolder folder) throws IOException {
+    return new Wiring(
+        Files.readString(folder.run(DATABASE_FILE)).strip(),
+        Files.readString(folder.run(BROKER_FILE)).strip(),
+        folder.secret("tokens"),
+        DataFolder.secretIn(adminKeyFile(folder)));
+  }
+
+  static Path adminKeyFile(DataFolder folder) {
+    return folder.root().resolve("admin.key");
+  }
+
+  Map<String, String> settings(Component service, Placement placement) {
+    var settings = new HashMap<>(placement.of(service));
+    settings.put("tendril.db.url", databaseUrl);
+    settings.put("tendril.amqp.url", brokerUrl);
+    settings.put("tendril.secret", secret);
+    if (service == Component.GATEWAY) {
+      settings.put("tendril.admin-key", adminKey);
+    }
+    return settings;
+  }
+
+  @Override
+  public String toString() {
+    return "Wiring";
+  }
+}
