@@ -147,7 +147,7 @@ final class ShortForm {
 
   private Node column(String type, String item, Place at) {
     used.putIfAbsent(type, at);
-    return new Node.Name(new Word(type, false, at), new Word(item, true, at), at);
+    return new Node.Name(new Word(type, false, at), new Word(item, false, at), at);
   }
 
   private boolean has(String type, String item) {

@@ -47,9 +47,9 @@ final class Signatures {
       case LEAST, GREATEST -> alike(1, Integer.MAX_VALUE, comparable(arguments, true));
       case ADD, SUBTRACT -> sum();
       case MULTIPLY, DIVIDE -> product();
-      case MOD -> alike(2, 2, quantity("divide"));
-      case NEGATE, ABS, FLOOR, CEIL -> alike(1, 1, quantity("mix"));
-      case SIGN -> call(NUMBER, alike(1, 1, quantity("mix")).arguments());
+      case MOD -> alike(2, 2, quantity());
+      case NEGATE, ABS, FLOOR, CEIL -> alike(1, 1, quantity());
+      case SIGN -> call(NUMBER, alike(1, 1, quantity()).arguments());
       case ROUND -> round();
       case SQRT, EXP, LN -> plain(1);
       case POWER -> plain(2);
@@ -97,7 +97,7 @@ final class Signatures {
       throw right.at().error("This item could be a time or a duration. Say which with CAST.");
     }
     if (left.type() != TIME && right.type() != TIME) {
-      return alike(2, 2, quantity(op == Op.ADD ? "add" : "subtract"));
+      return alike(2, 2, quantity());
     }
     Typed time = left.type() == TIME ? left : right;
     Expr duration = coercions.to(DURATION, left.type() == TIME ? right : left, "Moving a time");
@@ -150,12 +150,12 @@ final class Signatures {
     return call(NUMBER, arguments.stream().map(each -> coercions.numeric(each, name())).toList());
   }
 
-  private Type quantity(String verb) {
+  private Type quantity() {
     return coercions.common(
         arguments.stream()
             .map(each -> new Typed(coercions.numeric(each, name()), each.at()))
             .toList(),
-        verb);
+        "mix");
   }
 
   private Type comparable(List<Typed> values, boolean ordering) {

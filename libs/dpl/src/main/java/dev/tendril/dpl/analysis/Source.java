@@ -82,15 +82,13 @@ final class Source {
 
   Invalid lacks(Word name) {
     String hint = Spelling.hint(name.text(), names());
-    return name.at()
-        .error(
-            "%s has no property '%s'.%s"
-                .formatted(
-                    relation.type(),
-                    name,
-                    hint.isEmpty()
-                        ? " Declare it on the type, or store a reading that has it."
-                        : hint));
+    if (hint.isEmpty()) {
+      hint =
+          name.quoted()
+              ? " Double quotes are for names; text goes in single quotes."
+              : " Declare it on the type, or store a reading that has it.";
+    }
+    return name.at().error("%s has no property '%s'.%s".formatted(relation.type(), name, hint));
   }
 
   Relation relation() {

@@ -50,10 +50,17 @@ final class SyntaxErrors {
           "DPL has no %s. If this is a name, put it in double quotes."
               .formatted(text.toUpperCase(Locale.ROOT)));
     }
+    if (found.getType() == DplLexer.SELECT
+        && found.getTokenIndex() > 0
+        && tokens.get(found.getTokenIndex() - 1).getText().equals("(")) {
+      return at.error("A subquery can stand only in EXISTS (SELECT ...).");
+    }
     // A misspelt keyword often passes for an alias, and the parser stumbles one word later.
     for (int back = 0; back <= Math.min(1, found.getTokenIndex()); back++) {
       Token word = tokens.get(found.getTokenIndex() - back);
-      Optional<String> meant = Spelling.nearest(word.getText(), KEYWORDS);
+      Optional<String> meant =
+          Spelling.nearest(word.getText(), KEYWORDS)
+              .filter(keyword -> keyword.regionMatches(true, 0, word.getText(), 0, 1));
       if (word.getType() == DplLexer.IDENTIFIER
           && word.getText().length() > 2
           && meant.isPresent()) {

@@ -1,0 +1,197 @@
+package dev.tendril.dpl.sql;
+
+import dev.tendril.dpl.plan.Aggregate;
+import dev.tendril.dpl.plan.Expr;
+import dev.tendril.dpl.plan.Plan;
+import dev.tendril.dpl.plan.Relation;
+import dev.tendril.dpl.plan.Type;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
+
+/** Writes the clauses of one statement. Relation {@code n} of the plan is called {@code rn}. */
+final class Clauses {
+  private final Plan plan;
+  private final Scans scans;
+  private final Bindings bindings;
+  private final Grids grids;
+  private final ExprSql expressions;
+
+  /** By relation, the definitions of those that are worked out ahead of the joins. */
+  private final Map<Integer, String> materialised = new TreeMap<>();
+
+  Clauses(Plan plan, Scans scans, Bindings bindings) {
+    this.plan = plan;
+    this.scans = scans;
+    this.bindings = bindings;
+    grids = new Grids(plan, bindings);
+    expressions = new ExprSql(this, bindings);
+  }
+
+  Sql write() {
+    Plan.Grouping grouping = plan.grouping();
+    String rows = rows(plan.from(), plan.where(), "\n");
+    String from = grouping == null ? rows : groups(grouping, rows);
+    List<Expr> outputs = plan.outputs().stream().map(Plan.Output::value).toList();
+    String select =
+        "SELECT %s%s\n%s%s"
+            .formatted(
+                plan.arrangement().distinct() ? "DISTINCT " : "",
+                String.join(", ", expressions.all(outputs)),
+                from,
+                arrangement(outputs));
+    String with =
+        materialised.isEmpty() ? "" : "WITH " + String.join(",\n", materialised.values()) + "\n";
+    // Only a loop can use the index on readings.
+    boolean readsHistory =
+        !plan.windows().isEmpty()
+            || plan.relations().stream().anyMatch(each -> each.rows() == Relation.Rows.HISTORY);
+    boolean joinsTypes = plan.relations().stream().filter(each -> !each.self()).count() > 1;
+    return new Sql(
+        with + select,
+        bindings.values(),
+        outputs.stream().map(Expr::type).toList(),
+        joinsTypes && !readsHistory);
+  }
+
+  String exists(Expr.Exists exists) {
+    return "EXISTS (SELECT %s)".formatted(rows(exists.from(), exists.where(), " "));
+  }
+
+  String window(int index) {
+    Plan.Window window = plan.windows().get(index);
+    String alias = "r" + window.relation();
+    String readings = scans.window(plan.relations().get(window.relation()), alias, window.length());
+    return "(SELECT %s FROM (%s) %s)".formatted(aggregate(window.aggregate()), readings, alias);
+  }
+
+  /** Whether reading the column twice costs nothing more. */
+  boolean stored(Expr.Column column) {
+    return materialised.containsKey(column.relation());
+  }
+
+  private String rows(List<Plan.Join> joins, List<Expr> conditions, String separator) {
+    List<Expr> where = new ArrayList<>(conditions);
+    List<String> cells = new ArrayList<>();
+    StringBuilder from = new StringBuilder("FROM ");
+    for (Plan.Join join : joins) {
+      if (join.optional()) {
+        List<Expr> on = new ArrayList<>(join.on());
+        String relation = relation(join.relation(), on);
+        from.append(
+            "%sLEFT JOIN %s ON %s"
+                .formatted(separator, relation, conjunction(grids.condition(join.relation()), on)));
+      } else {
+        from.append(join.equals(joins.get(0)) ? "" : separator + "CROSS JOIN ")
+            .append(relation(join.relation(), where));
+        cells.addAll(grids.condition(join.relation()));
+      }
+    }
+    return where.isEmpty()
+        ? from.toString()
+        : from + separator + "WHERE " + conjunction(cells, where);
+  }
+
+  /**
+   * In a join, current state is worked out first, so that its JSON is read once a subject and not
+   * once a pair. It then takes over, and removes, the conditions that concern it alone.
+   */
+  private String relation(int index, List<Expr> conditions) {
+    Relation relation = plan.relations().get(index);
+    String alias = "r" + index;
+    String scan = "(%s) %s".formatted(scans.rows(relation), alias);
+    if (plan.relations().size() == 1
+        || (relation.rows() == Relation.Rows.HISTORY && !grids.involves(index))) {
+      return scan;
+    }
+    List<Expr> own =
+        conditions.stream().filter(condition -> concernsOnly(index, condition)).toList();
+    conditions.removeIf(condition -> concernsOnly(index, condition));
+    // An output's alias can repeat an EXISTS, and with it this relation.
+    if (!materialised.containsKey(index)) {
+      String filtered =
+          "SELECT * FROM %s%s"
+              .formatted(scan, own.isEmpty() ? "" : " WHERE " + conjunction(List.of(), own));
+      materialised.put(
+          index, "%s AS MATERIALIZED (%s)".formatted(alias, grids.withCells(index, filtered)));
+    }
+    return alias;
+  }
+
+  private static boolean concernsOnly(int relation, Expr condition) {
+    return condition
+        .walk()
+        .noneMatch(
+            part ->
+                part instanceof Expr.Exists
+                    || part instanceof Expr.Windowed
+                    || (part instanceof Expr.Column column && column.relation() != relation));
+  }
+
+  private String groups(Plan.Grouping grouping, String rows) {
+    List<String> columns = new ArrayList<>();
+    List<String> ordinals = new ArrayList<>();
+    for (Expr key : grouping.keys()) {
+      columns.add(expressions.of(key) + " AS k" + columns.size());
+      ordinals.add(String.valueOf(columns.size()));
+    }
+    for (int i = 0; i < grouping.aggregates().size(); i++) {
+      columns.add(aggregate(grouping.aggregates().get(i)) + " AS a" + i);
+    }
+    return "FROM (SELECT %s\n%s\nGROUP BY %s) g%s"
+        .formatted(
+            String.join(", ", columns),
+            rows,
+            ordinals.isEmpty() ? "()" : String.join(", ", ordinals),
+            grouping.having().isEmpty()
+                ? ""
+                : "\nWHERE " + conjunction(List.of(), grouping.having()));
+  }
+
+  private String aggregate(Aggregate aggregate) {
+    String distinct = aggregate.distinct() ? "DISTINCT " : "";
+    String value = expressions.of(aggregate.argument());
+    String count = "count(%s%s)::float8".formatted(distinct, value);
+    String sum =
+        NumberSql.tame("round(sum(%s%s), 200)".formatted(distinct, NumberSql.decimal(value)));
+    boolean truth = aggregate.type() == Type.BOOLEAN;
+    return switch (aggregate.fold()) {
+      case COUNT -> count;
+      case SUM -> sum;
+      case AVG -> "(%s / %s)".formatted(sum, count);
+      case MIN -> "%s(%s)".formatted(truth ? "bool_and" : "min", value);
+      case MAX -> "%s(%s)".formatted(truth ? "bool_or" : "max", value);
+    };
+  }
+
+  private String arrangement(List<Expr> outputs) {
+    Plan.Arrangement arrangement = plan.arrangement();
+    List<String> terms = new ArrayList<>();
+    for (Plan.Order term : arrangement.order()) {
+      int column = outputs.indexOf(term.value());
+      if (!term.value().fixed()) {
+        terms.add(
+            (column < 0 ? expressions.of(term.value()) : String.valueOf(column + 1))
+                + (term.descending() ? " DESC" : "")
+                + (term.nullsFirst() ? " NULLS FIRST" : " NULLS LAST"));
+      }
+    }
+    return (terms.isEmpty() ? "" : "\nORDER BY " + String.join(", ", terms))
+        + count("LIMIT", arrangement.limit())
+        + count("OFFSET", arrangement.offset());
+  }
+
+  private String count(String clause, @Nullable Expr rows) {
+    return rows == null
+        ? ""
+        : "\n%s %s::bigint".formatted(clause, bindings.number(bindings.amount(rows)));
+  }
+
+  private String conjunction(List<String> written, List<Expr> conditions) {
+    List<String> all = new ArrayList<>(written);
+    all.addAll(expressions.all(conditions));
+    return all.isEmpty() ? "true" : String.join(" AND ", all);
+  }
+}

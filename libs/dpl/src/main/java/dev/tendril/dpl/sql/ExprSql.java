@@ -1,0 +1,149 @@
+package dev.tendril.dpl.sql;
+
+import dev.tendril.dpl.plan.Area;
+import dev.tendril.dpl.plan.Expr;
+import dev.tendril.dpl.plan.Op;
+import dev.tendril.dpl.plan.Type;
+import dev.tendril.model.Invalid;
+import java.util.List;
+
+/**
+ * Writes expressions. Each is total, so that no row can fail a query, and writes its arguments
+ * once, so that the text grows no faster than the query.
+ */
+final class ExprSql {
+  /** Aliases let a short query repeat a long expression many times. */
+  private static final int MOST_TERMS = 30_000;
+
+  private final Clauses clauses;
+  private final Bindings bindings;
+  private int terms;
+
+  ExprSql(Clauses clauses, Bindings bindings) {
+    this.clauses = clauses;
+    this.bindings = bindings;
+  }
+
+  /**
+   * Names values, for a body that needs one twice or must test it first: it reads {@code v.a},
+   * {@code v.b} and {@code v.c}. OFFSET keeps PostgreSQL from pasting them back in.
+   */
+  static String let(String body, String... values) {
+    return "(SELECT %s FROM (SELECT %s OFFSET 0) v (%s))"
+        .formatted(
+            body,
+            String.join(", ", values),
+            String.join(", ", List.of("a", "b", "c").subList(0, values.length)));
+  }
+
+  List<String> all(List<Expr> exprs) {
+    return exprs.stream().map(this::of).toList();
+  }
+
+  String of(Expr expr) {
+    if (++terms > MOST_TERMS) {
+      throw new Invalid("With its aliases written out, the query has more than 30,000 terms.");
+    }
+    if (expr.type() == Type.ANY) {
+      // Every property has a type here, so this can only be made of NULLs.
+      return Bindings.nothing(Type.ANY);
+    }
+    if (expr.fixed()) {
+      return bindings.value(bindings.evaluate(expr), expr.type());
+    }
+    if (expr instanceof Expr.Column column) {
+      return "r%d.c%d".formatted(column.relation(), column.slot());
+    }
+    if (expr instanceof Expr.Key key) {
+      return "g.k" + key.index();
+    }
+    if (expr instanceof Expr.Aggregated aggregated) {
+      return "g.a" + aggregated.index();
+    }
+    if (expr instanceof Expr.Windowed windowed) {
+      return clauses.window(windowed.index());
+    }
+    return expr instanceof Expr.Exists exists ? clauses.exists(exists) : call((Expr.Call) expr);
+  }
+
+  private String call(Expr.Call call) {
+    Op op = call.op();
+    List<String> in =
+        all(
+            call.arguments().stream()
+                .filter(each -> op == Op.IS_NULL || !isSetting(each))
+                .toList());
+    return switch (op) {
+      case AND, OR, EQUAL, UNEQUAL, LESS, AT_MOST, GREATER, AT_LEAST, CONCAT ->
+          "(" + String.join(" " + op + " ", in) + ")";
+      case NOT -> "(NOT %s)".formatted(in.get(0));
+      case IS_NULL -> "(%s IS NULL)".formatted(in.get(0));
+      case BETWEEN -> test(call, in.get(0), "BETWEEN %s AND %s".formatted(in.get(1), in.get(2)));
+      case IN ->
+          test(call, in.get(0), "IN (%s)".formatted(String.join(", ", in.subList(1, in.size()))));
+      case CASE -> choice("", in);
+      case CASE_OF -> choice(" " + in.get(0), in.subList(1, in.size()));
+      case COALESCE, NULLIF, LEAST, GREATEST -> "%s(%s)".formatted(op, String.join(", ", in));
+      case CAST -> CastSql.of(in.get(0), call.argument(0).type(), call.type(), bindings);
+      case NARROW -> Bindings.nothing(call.type());
+      case ADD,
+          SUBTRACT,
+          MULTIPLY,
+          DIVIDE,
+          MOD,
+          NEGATE,
+          ABS,
+          SIGN,
+          FLOOR,
+          CEIL,
+          ROUND,
+          SQRT,
+          POWER,
+          EXP,
+          LN ->
+          NumberSql.of(op, in);
+      case LIKE, LOWER, UPPER, TRIM, LENGTH, SUBSTRING, REPLACE -> TextSql.of(op, in, bindings);
+      case NOW -> bindings.time(bindings.now());
+      case SHIFT, ELAPSED, BUCKET, YEAR, MONTH, DAY, WEEKDAY, HOUR, MINUTE ->
+          TimeSql.of(call, in, bindings);
+      case POINT ->
+          let(
+              "CASE WHEN abs(v.a) <= 90 AND abs(v.b) <= 180 THEN ARRAY[v.a, v.b] END",
+              in.get(0),
+              in.get(1));
+      case LAT -> "(%s)[1]".formatted(in.get(0));
+      case LON -> "(%s)[2]".formatted(in.get(0));
+      case DIFF ->
+          call.arguments().stream().allMatch(this::cheap)
+              ? PlaceSql.distance(in.get(0), in.get(1))
+              : let(PlaceSql.distance("v.a", "v.b"), in.get(0), in.get(1));
+      case WITHIN ->
+          bindings.evaluate(call.argument(1)) instanceof Area area
+              ? PlaceSql.within(in.get(0), area, bindings)
+              : Bindings.nothing(Type.BOOLEAN);
+    };
+  }
+
+  /** PostgreSQL itself copies the left side of BETWEEN and IN, which nesting would multiply. */
+  private static String test(Expr.Call call, String value, String test) {
+    return call.argument(0) instanceof Expr.Column
+        ? "(%s %s)".formatted(value, test)
+        : let("v.a " + test, value);
+  }
+
+  private boolean cheap(Expr point) {
+    return point.fixed() || (point instanceof Expr.Column column && clauses.stored(column));
+  }
+
+  private static boolean isSetting(Expr argument) {
+    return argument.type() == Type.POLYGON || argument.type() == Type.ZONE;
+  }
+
+  private static String choice(String operand, List<String> branches) {
+    StringBuilder sql = new StringBuilder("CASE" + operand);
+    for (int i = 0; i < branches.size() - 1; i += 2) {
+      sql.append(" WHEN ").append(branches.get(i)).append(" THEN ").append(branches.get(i + 1));
+    }
+    return "(%s ELSE %s END)".formatted(sql, branches.get(branches.size() - 1));
+  }
+}

@@ -1,0 +1,126 @@
+package dev.tendril.dpl.sql;
+
+import dev.tendril.dpl.plan.Expr;
+import dev.tendril.dpl.plan.Plan;
+import dev.tendril.dpl.plan.Proximity;
+import dev.tendril.dpl.plan.Relation;
+import dev.tendril.model.Point;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.function.UnaryOperator;
+import java.util.stream.Collectors;
+import java.util.stream.LongStream;
+
+/**
+ * Turns a join on {@code DIFF(a, b) < bound} into a hash join. Space is cut into cubes of twice the
+ * bound, which know no pole and no 180th meridian. Each row on one side names its cube, and each on
+ * the other side is repeated for the eight cubes that its surroundings can touch.
+ */
+final class Grids {
+  /** With smaller cubes, three coordinates would not fit one bigint. */
+  private static final double SMALLEST = 8;
+
+  private static final long Y = 1L << 21;
+  private static final long X = 1L << 42;
+  private static final String CORNERS =
+      LongStream.of(0, 1, Y, Y + 1, X, X + 1, X + Y, X + Y + 1)
+          .mapToObj("(%d)"::formatted)
+          .collect(Collectors.joining(", "));
+
+  private final Plan plan;
+  private final Bindings bindings;
+
+  /** By the relation that is repeated, which is the later of the two. */
+  private final Map<Integer, Proximity> joins = new TreeMap<>();
+
+  Grids(Plan plan, Bindings bindings) {
+    this.plan = plan;
+    this.bindings = bindings;
+    find(plan.from(), plan.where());
+    plan.outputs().forEach(output -> findInside(output.value()));
+  }
+
+  boolean involves(int relation) {
+    return joins.containsKey(relation)
+        || joins.values().stream().anyMatch(join -> join.first().relation() == relation);
+  }
+
+  /** What the relation's join must test, beside the distance itself: one condition or none. */
+  List<String> condition(int relation) {
+    Proximity join = joins.get(relation);
+    return join == null
+        ? List.of()
+        : List.of("r%1$d.cell%2$d = r%2$d.cell%2$d".formatted(join.first().relation(), relation));
+  }
+
+  /** Adds a cell column to the relation's rows for each grid that it takes part in. */
+  String withCells(int relation, String rows) {
+    StringBuilder cells = new StringBuilder();
+    joins.forEach(
+        (repeated, join) -> {
+          if (repeated == relation) {
+            cells.append(", %s AS corner".formatted(cell(join.second(), join.bound(), true)));
+          } else if (join.first().relation() == relation) {
+            cells.append(
+                ", %s AS cell%d".formatted(cell(join.first(), join.bound(), false), repeated));
+          }
+        });
+    if (cells.isEmpty()) {
+      return rows;
+    }
+    String located = "SELECT *%s FROM (%s OFFSET 0) s".formatted(cells, rows);
+    if (!joins.containsKey(relation)) {
+      return located;
+    }
+    return "SELECT s.*, corner + step AS cell%d FROM (%s OFFSET 0) s, (VALUES %s) steps (step)"
+        .formatted(relation, located, CORNERS);
+  }
+
+  private String cell(Expr.Column point, Expr bound, boolean lowestCorner) {
+    double metres = bindings.evaluate(bound) instanceof Double known ? Math.min(known, 1e8) : 0;
+    // The extra metre covers rounding; a chord is never longer than its arc.
+    String scale = bindings.number(Point.EARTH_RADIUS / Math.max(SMALLEST, 2 * metres + 1));
+    String lat = "radians(%s)".formatted(NumberSql.flush("c" + point.slot() + "[1]"));
+    String lon = "radians(%s)".formatted(NumberSql.flush("c" + point.slot() + "[2]"));
+    UnaryOperator<String> index =
+        axis -> "floor(%s * %s%s)::bigint".formatted(axis, scale, lowestCorner ? " - 0.5" : "");
+    return "%s * %d + %s * %d + %s"
+        .formatted(
+            index.apply("cos(%s) * cos(%s)".formatted(lat, lon)),
+            X,
+            index.apply("cos(%s) * sin(%s)".formatted(lat, lon)),
+            Y,
+            index.apply("sin(%s)".formatted(lat)));
+  }
+
+  private void find(List<Plan.Join> from, List<Expr> where) {
+    for (Plan.Join join : from) {
+      (join.optional() ? join.on() : where)
+          .stream()
+              .flatMap(condition -> Proximity.of(condition).stream())
+              .filter(
+                  near ->
+                      near.second().relation() == join.relation()
+                          && many(near.first())
+                          && many(near.second()))
+              .findFirst()
+              .ifPresent(near -> joins.put(join.relation(), near));
+      join.on().forEach(this::findInside);
+    }
+    where.forEach(this::findInside);
+  }
+
+  private void findInside(Expr expr) {
+    if (expr instanceof Expr.Exists exists) {
+      find(exists.from(), exists.where());
+    } else if (expr instanceof Expr.Call call) {
+      call.arguments().forEach(this::findInside);
+    }
+  }
+
+  private boolean many(Expr.Column column) {
+    Relation relation = plan.relations().get(column.relation());
+    return !relation.self() || relation.rows() == Relation.Rows.HISTORY;
+  }
+}

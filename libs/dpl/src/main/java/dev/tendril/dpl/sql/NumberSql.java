@@ -1,0 +1,54 @@
+package dev.tendril.dpl.sql;
+
+import static dev.tendril.dpl.sql.ExprSql.let;
+
+import dev.tendril.dpl.plan.Numbers;
+import dev.tendril.dpl.plan.Op;
+import dev.tendril.model.Names;
+import java.util.List;
+
+/** Arithmetic, by the rules of {@link Numbers}. */
+final class NumberSql {
+  private NumberSql() {}
+
+  static String of(Op op, List<String> in) {
+    String a = in.get(0);
+    String b = in.get(in.size() - 1);
+    return switch (op) {
+      case ADD, SUBTRACT, MULTIPLY -> "(%s %s %s)".formatted(tame(a), op, tame(b));
+      case DIVIDE -> "(%s / NULLIF(%s, 0))".formatted(tame(a), tame(b));
+      case MOD -> let("v.a - v.b * trunc(v.a / NULLIF(v.b, 0))", tame(a), tame(b));
+      case POWER ->
+          let(
+              "CASE WHEN v.a = 0 THEN CASE WHEN v.b >= 0 THEN power(v.a, v.b) END"
+                  + " WHEN (v.a > 0 OR v.b = floor(v.b)) AND abs(v.b * ln(abs(v.a))) < 700 THEN power(v.a, v.b) END",
+              tame(a),
+              tame(b));
+      case NEGATE -> "(- %s)".formatted(a);
+      case ROUND -> "round(%s, %s::int)::float8".formatted(decimal(a), b);
+      case SQRT -> let("CASE WHEN v.a >= 0 THEN sqrt(v.a) END", a);
+      case LN -> let("CASE WHEN v.a > 0 THEN ln(v.a) END", a);
+      case EXP -> let("CASE WHEN v.a < 700 THEN exp(GREATEST(v.a, -700)) END", a);
+      default -> "%s(%s)".formatted(Names.fold(op.name()), a);
+    };
+  }
+
+  static String flush(String number) {
+    return "(%1$s + %2$s - %2$s)".formatted(number, Numbers.TINY);
+  }
+
+  static String tame(String number) {
+    return flush(inside(number, "-" + Numbers.HUGE, "" + Numbers.HUGE) + "::float8");
+  }
+
+  /** By way of text, since a direct cast keeps only 15 digits. */
+  static String decimal(String number) {
+    return number + "::text::numeric";
+  }
+
+  /** The value if it lies strictly between the bounds, or else NULL, reading it only once. */
+  static String inside(String value, String low, String high) {
+    return "NULLIF(NULLIF(LEAST(GREATEST(%1$s, %2$s), %3$s), %2$s), %3$s)"
+        .formatted(value, low, high);
+  }
+}

@@ -1,0 +1,123 @@
+package dev.tendril.dpl.sql;
+
+import dev.tendril.dpl.plan.Relation;
+import dev.tendril.dpl.plan.Relation.Field;
+import dev.tendril.dpl.plan.Times;
+import dev.tendril.dpl.plan.Type;
+import dev.tendril.model.Catalog;
+import dev.tendril.model.Names;
+import dev.tendril.model.SubjectId;
+import dev.tendril.model.SubjectType;
+import java.time.Duration;
+import java.time.temporal.ChronoUnit;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/** Reads a relation from the published views, as {@code type}, {@code id} and a column a field. */
+final class Scans {
+  private final Catalog catalog;
+  private final @Nullable SubjectId self;
+  private final Bindings bindings;
+
+  Scans(Catalog catalog, @Nullable SubjectId self, Bindings bindings) {
+    this.catalog = catalog;
+    this.self = self;
+    this.bindings = bindings;
+  }
+
+  String rows(Relation relation) {
+    String type = Objects.requireNonNull(relation.type(), "The type of Self must be known");
+    String filter =
+        relation.self()
+            ? "type = %s AND id = %s"
+                .formatted(bindings.word(type), bindings.word(Objects.requireNonNull(self).id()))
+            : catalog.family(type).stream()
+                .map(each -> bindings.word(each.name()))
+                .collect(Collectors.joining(", ", "type IN (", ")"));
+    if (relation.span() != null) {
+      long micros = Times.micros(bindings.amount(relation.span()));
+      filter += " AND time > " + bindings.time(bindings.now().minus(micros, ChronoUnit.MICROS));
+    }
+    return select(
+        relation, relation.rows() == Relation.Rows.STATE ? "subjects" : "readings", filter);
+  }
+
+  /** The recent readings of the subject in the row called {@code alias}. */
+  String window(Relation relation, String alias, Duration length) {
+    // A reading counts as no later than its arrival. The test of `time` alone is for the index.
+    return select(
+        relation,
+        "readings",
+        "type = %1$s.type AND id = %1$s.id AND time > %2$s AND received > %2$s AND LEAST(time, received) <= %3$s"
+            .formatted(
+                alias, bindings.time(bindings.now().minus(length)), bindings.time(bindings.now())));
+  }
+
+  private String select(Relation relation, String view, String filter) {
+    String type = Objects.requireNonNull(relation.type());
+    Map<String, Catalog.Property> properties = catalog.properties(type);
+    StringBuilder columns = new StringBuilder("type, id");
+    for (int slot = 0; slot < relation.fields().size(); slot++) {
+      Field field = relation.fields().get(slot);
+      String column =
+          switch (field.origin()) {
+            case ID -> "id";
+            case TIME -> "time";
+            case STALE -> stale(type);
+            case ITEM -> item(field.type(), properties.get(Names.fold(field.name())));
+          };
+      columns.append(", ").append(column).append(" AS c").append(slot);
+    }
+    return "SELECT %s FROM published.%s WHERE %s".formatted(columns, view, filter);
+  }
+
+  private String stale(String type) {
+    StringBuilder cases = new StringBuilder();
+    for (SubjectType each : catalog.family(type)) {
+      catalog
+          .fresh(each.name())
+          .ifPresent(
+              fresh ->
+                  cases.append(
+                      " WHEN %s THEN time < %s"
+                          .formatted(
+                              bindings.word(each.name()),
+                              bindings.time(bindings.now().minus(fresh)))));
+    }
+    return cases.isEmpty() ? "false" : "CASE type%s ELSE false END".formatted(cases);
+  }
+
+  /** An item of another kind than its property's reads as NULL. */
+  private String item(Type type, Catalog.@Nullable Property property) {
+    if (property == null || property.spellings().isEmpty()) {
+      return Bindings.nothing(type);
+    }
+    List<String> spellings =
+        property.spellings().stream()
+            .map(key -> "(items -> %s)".formatted(bindings.word(key)))
+            .toList();
+    String json =
+        spellings.size() == 1
+            ? spellings.get(0)
+            : "COALESCE(%s)".formatted(String.join(", ", spellings));
+    String text =
+        "(CASE jsonb_typeof(%1$s) WHEN 'string' THEN %1$s #>> '{}' END COLLATE \"C\")"
+            .formatted(json);
+    return switch (type) {
+      case NUMBER -> "CASE jsonb_typeof(%1$s) WHEN 'number' THEN %1$s::float8 END".formatted(json);
+      case BOOLEAN ->
+          "CASE jsonb_typeof(%1$s) WHEN 'boolean' THEN %1$s::boolean END".formatted(json);
+      case TEXT -> text;
+      case TIME -> TimeSql.parse(text, bindings);
+      case POINT ->
+          ("CASE WHEN jsonb_typeof(%1$s -> 'lat') = 'number' AND jsonb_typeof(%1$s -> 'lon') = 'number'"
+                  + " THEN CASE WHEN %1$s - 'lat' - 'lon' = '{}'"
+                  + " THEN ARRAY[(%1$s -> 'lat')::float8, (%1$s -> 'lon')::float8] END END")
+              .formatted(json);
+      default -> json;
+    };
+  }
+}

@@ -1,0 +1,59 @@
+package dev.tendril.dpl.sql;
+
+import static dev.tendril.dpl.sql.ExprSql.let;
+
+import dev.tendril.dpl.eval.Texts;
+import dev.tendril.dpl.plan.Op;
+import java.util.Arrays;
+import java.util.List;
+import java.util.function.IntUnaryOperator;
+import java.util.stream.IntStream;
+
+/** The functions of text. None depends on the database's locale. */
+final class TextSql {
+  private static final Case LOWER = Case.of("lower", Character::toLowerCase);
+  private static final Case UPPER = Case.of("upper", Character::toUpperCase);
+
+  /** Java's table of letter case. Under the C collation, PostgreSQL's own knows only ASCII. */
+  private record Case(String function, String from, String to) {
+    static Case of(String function, IntUnaryOperator mapping) {
+      int[] from = IntStream.range(0x80, 0x20000).filter(c -> mapping.applyAsInt(c) != c).toArray();
+      int[] to = Arrays.stream(from).map(mapping).toArray();
+      return new Case(function, new String(from, 0, from.length), new String(to, 0, to.length));
+    }
+
+    String apply(String text, Bindings bindings) {
+      return let(
+          "CASE WHEN octet_length(v.a) = length(v.a) THEN %1$s(v.a) ELSE translate(%1$s(v.a), %2$s, %3$s) END"
+              .formatted(function, bindings.word(from), bindings.word(to)),
+          text);
+    }
+  }
+
+  private TextSql() {}
+
+  static String of(Op op, List<String> in, Bindings bindings) {
+    String text = in.get(0);
+    return switch (op) {
+      case LIKE -> "(%s LIKE %s ESCAPE '')".formatted(text, in.get(1));
+      case LOWER -> LOWER.apply(text, bindings);
+      case UPPER -> UPPER.apply(text, bindings);
+      case TRIM -> "btrim(%s)".formatted(text);
+      case LENGTH -> "length(%s)::float8".formatted(text);
+      case SUBSTRING ->
+          let(
+              "CASE WHEN abs(v.b) < 1e8 AND v.c > -1 AND v.c < 2e9 THEN substr(v.a, trunc(v.b)::int, trunc(v.c)::int) END",
+              text,
+              in.get(1),
+              in.size() > 2 ? in.get(2) : "1e9::float8");
+      case REPLACE ->
+          let(
+              "CASE WHEN length(v.c) <= length(v.b) OR length(v.a)::bigint * length(v.c) <= %d THEN replace(v.a, v.b, v.c) END"
+                  .formatted(Texts.LONGEST),
+              text,
+              in.get(1),
+              in.get(2));
+      default -> throw new IllegalArgumentException(op + " is no function of text");
+    };
+  }
+}

@@ -1,0 +1,83 @@
+package dev.tendril.dpl.sql;
+
+import static dev.tendril.dpl.sql.ExprSql.let;
+
+import dev.tendril.dpl.plan.Expr;
+import dev.tendril.dpl.plan.Op;
+import dev.tendril.dpl.plan.Times;
+import dev.tendril.dpl.plan.Type;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** The functions of time, by the rules of {@link Times}. None depends on the session's zone. */
+final class TimeSql {
+  private static final double DAY = 86_400;
+  private static final String FIRST = "timestamptz '" + Times.FIRST + "'";
+  private static final String LAST = "timestamptz '" + Times.LAST + "'";
+
+  private TimeSql() {}
+
+  static String of(Expr.Call call, List<String> in, Bindings bindings) {
+    String time = in.get(0);
+    Expr last = call.argument(call.arguments().size() - 1);
+    Object zone = last.type() == Type.ZONE ? bindings.evaluate(last) : "UTC";
+    if (zone == null) {
+      return Bindings.nothing(call.type());
+    }
+    return switch (call.op()) {
+      case SHIFT -> shift(time, in.get(1));
+      case ELAPSED -> "extract(epoch FROM %s - %s)::float8".formatted(time, in.get(1));
+      case BUCKET -> bucket(time, bindings.evaluate(call.argument(1)), zone.toString(), bindings);
+      default ->
+          "extract(%s FROM %s AT TIME ZONE %s)::float8"
+              .formatted(
+                  call.op() == Op.WEEKDAY ? "ISODOW" : call.op(),
+                  time,
+                  bindings.word(zone.toString()));
+    };
+  }
+
+  /** PostgreSQL would round digits past the microsecond; Tendril cuts them off. */
+  static String parse(String text, Bindings bindings) {
+    return "regexp_replace(substring(%s FROM %s), '([.][0-9]{6})[0-9]+', '\\1')::timestamptz"
+        .formatted(text, bindings.word(Times.TEXT));
+  }
+
+  /** As {@link Instant#toString} writes it, with no, three or six decimals. */
+  static String text(String time) {
+    return "(regexp_replace(to_char(%s AT TIME ZONE 'UTC', 'YYYY-MM-DD\"T\"HH24:MI:SS.US'), '([.]000)?000$', '') || 'Z')"
+        .formatted(time);
+  }
+
+  static String shift(String time, String seconds) {
+    String bounded = NumberSql.inside(seconds, "-" + Times.LONGEST, "" + Times.LONGEST);
+    return inRange("%s + %s".formatted(time, interval(bounded)));
+  }
+
+  private static String bucket(
+      String time, @Nullable Object width, String zone, Bindings bindings) {
+    if (!(width instanceof Double seconds && seconds >= 1e-6 && seconds < Times.LONGEST)) {
+      return Bindings.nothing(Type.TIME);
+    }
+    String stride = interval(bindings.number(seconds));
+    if (zone.equals("UTC")) {
+      return inRange("date_bin(%s, %s, %s)".formatted(stride, time, FIRST));
+    }
+    String local = "(v.a AT TIME ZONE %s)".formatted(bindings.word(zone));
+    String start = "date_bin(%s, %s, timestamp '0001-01-01')".formatted(stride, local);
+    return inRange(
+        let(
+            seconds < DAY
+                ? "v.a - (%s - %s)".formatted(local, start)
+                : "%s AT TIME ZONE %s".formatted(start, bindings.word(zone)),
+            time));
+  }
+
+  private static String interval(String seconds) {
+    return "round(%s * 1e6) * interval '1 microsecond'".formatted(seconds);
+  }
+
+  private static String inRange(String time) {
+    return NumberSql.inside(time, FIRST, LAST);
+  }
+}

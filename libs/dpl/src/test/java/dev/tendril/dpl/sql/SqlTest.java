@@ -1,0 +1,183 @@
+package dev.tendril.dpl.sql;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.tendril.model.Items;
+import dev.tendril.model.Point;
+import dev.tendril.model.SubjectId;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import java.util.stream.LongStream;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.MethodSource;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** Holds the SQL back end to the answers of the evaluator, on a real PostgreSQL. */
+class SqlTest {
+  private static final List<String> SHAPES =
+      List.of(
+          "SELECT a.id, b.id, #N AS x FROM Thing a, Other b WHERE DIFF(a.location, b.location) < :range AND (#B OR a.k > 0)",
+          "SELECT a.id, b.id, b.stale FROM Thing a LEFT JOIN Part b ON 0.3 km >= DIFF(b.location, a.location) AND b.k < 3 WHERE #B OR b.id IS NULL",
+          "SELECT a.id, b.id, c.id FROM Other a JOIN Thing b ON DIFF(a.location, b.location) < 400 JOIN HISTORY(Part) c ON DIFF(c.location, b.location) < 500",
+          "SELECT a.id FROM Thing a WHERE NOT EXISTS (SELECT * FROM Other b WHERE DIFF(a.location, b.location) < :range AND (#B OR b.b))",
+          "SELECT a.id, EXISTS (SELECT 1 FROM HISTORY(Self, 4 hours) b WHERE b.k = a.k OR #B) AS seen FROM Other a WHERE seen OR a.b",
+          "SELECT a.k, #B AS x, COUNT(*), COUNT(DISTINCT #T), SUM(#N), AVG(DISTINCT #N), MIN(#T), MAX(#W), MIN(#B) FROM Self a, HISTORY(Thing, 2 hours) b GROUP BY 1, x HAVING COUNT(b.n) > 1",
+          "SELECT COUNT(b.id), SUM(b.k / 3), MAX(#N) FROM Part a LEFT JOIN HISTORY(Other) b ON a.t = b.t WHERE #B",
+          "SELECT DISTINCT #T AS x, #B AS y, a.j FROM Part a, Part b",
+          "SELECT a.*, a.stale, AVG(a.k) OVER 2 hours, MAX(b.t) OVER 1 hour FROM Thing a, Self b WHERE COUNT(a.n) OVER 3 hours > 0");
+
+  private static World world;
+
+  @BeforeAll
+  static void connect() throws SQLException {
+    world = new World();
+  }
+
+  @AfterAll
+  static void disconnect() throws SQLException {
+    world.close();
+  }
+
+  static LongStream seeds() {
+    return LongStream.range(0, Long.getLong("seeds", 6));
+  }
+
+  @ParameterizedTest
+  @MethodSource("seeds")
+  void randomExpressionsAgree(long seed) throws SQLException {
+    Queries queries = new Queries(seed);
+    world.load(queries.rows(160));
+
+    for (int i = 0; i < 100; i++) {
+      assertAgree(
+          queries.fill(
+              "SELECT #%s FROM HISTORY(Thing) a".formatted("NNTBBWP".charAt(i % 7)),
+              1 + i % 3,
+              "a"));
+    }
+  }
+
+  @ParameterizedTest
+  @MethodSource("seeds")
+  void randomJoinsAndGroupsAgree(long seed) throws SQLException {
+    Queries queries = new Queries(seed);
+    world.load(queries.rows(120));
+    int rows = 0;
+
+    for (String shape : SHAPES) {
+      rows += assertAgree(queries.fill(shape, 2, "a", "b"));
+    }
+
+    assertThat(rows).isGreaterThan(50);
+  }
+
+  /** These go through each side's own mathematical library, whose last digit may differ. */
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "DIFF(a.location, b.location)",
+        "POWER(a.n, b.n)",
+        "EXP(a.n * b.k * 100)",
+        "LN(a.n * b.n)"
+      })
+  void inexactFunctionsAgreeToTwelveDigits(String value) throws SQLException {
+    world.load(new Queries(1).rows(400));
+    String query = "SELECT %s AS x FROM Thing a, Other b ORDER BY x NULLS FIRST".formatted(value);
+    List<Double> expected =
+        new Oracle(world, query)
+            .rows().stream()
+                .map(row -> (Double) row.get(0))
+                .sorted(Comparator.nullsFirst(Double::compare))
+                .toList();
+
+    List<Double> actual = world.run(query).stream().map(row -> (Double) row.get(0)).toList();
+
+    assertThat(actual)
+        .usingElementComparator(
+            Comparator.nullsFirst((Double a, Double b) -> close(a, b) ? 0 : a.compareTo(b)))
+        .isEqualTo(expected);
+  }
+
+  @Test
+  void textSortsByCodePointWithNullsLast() throws SQLException {
+    List<World.Row> rows = new ArrayList<>();
+    for (Object text : List.of("😀", "a", 5, "\uFF5E", "B", "Ä")) {
+      rows.add(
+          new World.Row(
+              new SubjectId("Other", "s" + rows.size()), World.NOW, Items.of(Map.of("t", text))));
+    }
+    world.load(rows);
+
+    assertThat(world.run("SELECT t FROM Other ORDER BY t"))
+        .flatMap(row -> row)
+        .containsExactly("B", "a", "Ä", "\uFF5E", "😀", null);
+    assertThat(world.run("SELECT id FROM Other ORDER BY t DESC LIMIT :count OFFSET 1"))
+        .flatMap(row -> row)
+        .containsExactly("s3", "s5", "s1");
+  }
+
+  @Test
+  void noUserTextReachesTheStatement() {
+    Sql sql =
+        world.sql("SELECT t AS \"secret\" FROM Other \"secret\" WHERE t IN ('secret', :word)");
+
+    assertThat(sql.text()).doesNotContain("secret", "DROP", "Other");
+    assertThat(sql.values()).contains("secret", "Other");
+  }
+
+  @Test
+  void aProximityJoinFindsEveryPairByHashing() throws SQLException {
+    Queries queries = new Queries(7);
+    world.load(
+        IntStream.range(0, 3_000)
+            .mapToObj(
+                i ->
+                    new World.Row(
+                        new SubjectId("Other", "s" + i),
+                        World.NOW,
+                        new Items(Map.of("location", queries.point(0.01)))))
+            .toList());
+    List<Point> points =
+        world.subjects.stream().map(row -> (Point) row.items().get("location")).toList();
+    long pairs =
+        points.stream()
+            .mapToLong(
+                a ->
+                    points.stream()
+                        .filter(b -> Math.abs(a.lat() - b.lat()) < 0.001 && a.distanceTo(b) < 20)
+                        .count())
+            .sum();
+    String query =
+        "SELECT COUNT(*) FROM Other a, Other b WHERE DIFF(a.location, b.location) < 20 m";
+
+    assertThat(world.run(query)).containsExactly(List.of((double) pairs));
+    assertThat(world.sql(query).text()).contains("r0.cell1 = r1.cell1");
+  }
+
+  /** Between antipodes, the haversine magnifies a last digit to as much as 20 cm. */
+  private static boolean close(double a, double b) {
+    boolean antipodes = Math.abs(a - Math.PI * Point.EARTH_RADIUS) < 10_000;
+    return Math.abs(a - b) <= (antipodes ? 0.2 : 1e-12 * Math.abs(a) + 1e-90);
+  }
+
+  private static int assertAgree(String query) throws SQLException {
+    List<List<Object>> expected = new Oracle(world, query).rows();
+
+    assertThat(counted(world.run(query)))
+        .as(query)
+        .containsExactlyInAnyOrderEntriesOf(counted(expected));
+    return expected.size();
+  }
+
+  private static Map<List<Object>, Long> counted(List<List<Object>> rows) {
+    return rows.stream().collect(Collectors.groupingBy(row -> row, Collectors.counting()));
+  }
+}
