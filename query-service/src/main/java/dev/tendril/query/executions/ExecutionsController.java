@@ -1,0 +1,86 @@
+package dev.tendril.query.executions;
+
+import dev.tendril.dpl.eval.Arguments;
+import dev.tendril.model.Caller;
+import dev.tendril.model.Role;
+import dev.tendril.model.SubjectId;
+import dev.tendril.model.events.Execution;
+import dev.tendril.platform.broker.Broker;
+import dev.tendril.platform.broker.Channels;
+import dev.tendril.platform.changes.ChangeLog;
+import dev.tendril.platform.trust.ReceptionIds;
+import dev.tendril.query.queries.Question;
+import dev.tendril.web.Allow;
+import io.swagger.v3.oas.annotations.Hidden;
+import io.swagger.v3.oas.annotations.Operation;
+import io.swagger.v3.oas.annotations.media.Schema;
+import io.swagger.v3.oas.annotations.tags.Tag;
+import java.net.URI;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import org.springframework.http.HttpStatus;
+import org.springframework.http.ResponseEntity;
+import org.springframework.web.bind.annotation.PathVariable;
+import org.springframework.web.bind.annotation.PostMapping;
+import org.springframework.web.bind.annotation.RequestBody;
+import org.springframework.web.bind.annotation.ResponseStatus;
+import org.springframework.web.bind.annotation.RestController;
+
+@RestController
+@Tag(name = "Services")
+class ExecutionsController {
+  record ExecutionRequest(
+      @Schema(example = "{\"range\": \"500 m\"}") @Nullable Map<String, Object> params,
+      @Schema(type = "string", description = "Whom Self stands for, as Type/id; for admins")
+          @Nullable SubjectId self) {}
+
+  record ExecutionReceipt(String receptionId) {}
+
+  private final Executions executions;
+  private final ChangeLog lifelog;
+  private final ReceptionIds receptions;
+  private final Broker broker;
+
+  ExecutionsController(
+      Executions executions, ChangeLog lifelog, ReceptionIds receptions, Broker broker) {
+    this.executions = executions;
+    this.lifelog = lifelog;
+    this.receptions = receptions;
+    this.broker = broker;
+  }
+
+  @PostMapping("/v1/services/{name}/executions")
+  @Allow({Role.PARTNER, Role.DEVICE, Role.AGENT})
+  @ResponseStatus(HttpStatus.ACCEPTED)
+  @Operation(summary = "Queue one run of a service; the reception gets its result")
+  ResponseEntity<ExecutionReceipt> executeService(
+      @PathVariable String name,
+      @RequestBody(required = false) @Nullable ExecutionRequest request,
+      Caller caller) {
+    Map<String, Object> params =
+        request == null || request.params() == null ? Map.of() : request.params();
+    String reception = receptions.issue(caller);
+    Execution execution =
+        new Execution(reception, name, params, caller, request == null ? null : request.self());
+    Question question = executions.question(execution);
+    Arguments.bind(question.plan(lifelog.catalog()), question.params());
+    broker.send(Channels.EXECUTIONS, execution);
+    return ResponseEntity.accepted()
+        .location(URI.create("/v1/receptions/" + reception))
+        .body(new ExecutionReceipt(reception));
+  }
+
+  /** For an upload that carries an execution. Its readings may yet bring the properties of Self. */
+  @Hidden
+  @PostMapping("/internal/executions/check")
+  @ResponseStatus(HttpStatus.NO_CONTENT)
+  void checkExecution(@RequestBody Execution execution) {
+    Question question = executions.question(execution);
+    Question forAnySelf =
+        new Question(
+            (catalog, type) -> question.planner().apply(catalog, null),
+            question.params(),
+            question.self());
+    Arguments.bind(forAnySelf.plan(lifelog.catalog()), question.params());
+  }
+}

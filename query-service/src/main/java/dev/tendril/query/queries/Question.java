@@ -1,0 +1,59 @@
+package dev.tendril.query.queries;
+
+import dev.tendril.dpl.analysis.Denied;
+import dev.tendril.dpl.eval.Arguments;
+import dev.tendril.dpl.plan.Plan;
+import dev.tendril.dpl.sql.Sql;
+import dev.tendril.model.Caller;
+import dev.tendril.model.Catalog;
+import dev.tendril.model.Invalid;
+import dev.tendril.model.SubjectId;
+import dev.tendril.platform.api.Problem;
+import java.time.Instant;
+import java.util.Map;
+import java.util.Objects;
+import java.util.function.BiFunction;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A query with all that it needs to run, short of the catalog of the moment.
+ *
+ * @param planner given the catalog and the type of Self, analyses the query
+ */
+public record Question(
+    BiFunction<Catalog, @Nullable String, Plan> planner,
+    Map<String, Object> params,
+    @Nullable SubjectId self) {
+
+  /** Whom Self stands for: the caller's own subject, or any that an admin names. */
+  public static @Nullable SubjectId self(Caller caller, @Nullable SubjectId named) {
+    if (named != null && !caller.admin() && !named.equals(caller.subject())) {
+      throw Problem.forbidden("Only an admin may pass another subject as 'self'.");
+    }
+    return named == null ? caller.subject() : named;
+  }
+
+  /** The plan, once it is sure that there is a Self for it if it needs one. */
+  public Plan plan(Catalog catalog) {
+    Plan plan = draft(catalog);
+    if (plan.usesSelf() && self == null) {
+      throw new Invalid(
+          "The query uses Self, but this key has no subject. An admin may pass \"self\": \"Type/id\".");
+    }
+    return plan;
+  }
+
+  Plan draft(Catalog catalog) {
+    try {
+      return planner.apply(catalog, self == null ? null : self.type());
+    } catch (Denied denied) {
+      throw Problem.forbidden(denied.getMessage())
+          .with("line", Objects.requireNonNull(denied.line()))
+          .with("column", Objects.requireNonNull(denied.column()));
+    }
+  }
+
+  Sql sql(Plan plan, Catalog catalog, Instant now) {
+    return Sql.of(plan, catalog, Arguments.bind(plan, params), self, now);
+  }
+}

@@ -1,0 +1,117 @@
+package dev.tendril.query.queries;
+
+import dev.tendril.dpl.plan.Plan;
+import dev.tendril.dpl.sql.Sql;
+import dev.tendril.model.Catalog;
+import dev.tendril.model.Units;
+import dev.tendril.platform.api.Problem;
+import dev.tendril.platform.changes.ChangeLog;
+import io.micrometer.core.instrument.MeterRegistry;
+import io.micrometer.core.instrument.Timer;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.time.Clock;
+import java.time.Duration;
+import java.util.List;
+import org.springframework.beans.factory.annotation.Value;
+import org.springframework.jdbc.core.ConnectionCallback;
+import org.springframework.jdbc.core.JdbcTemplate;
+import org.springframework.stereotype.Component;
+
+/** Runs a query on one snapshot of the lifelog, read-only and within a time limit. */
+@Component
+public final class Runner {
+  /** The role is absent on a server where the lifelog could not make it. */
+  private static final String GUARDS =
+      """
+      SET TRANSACTION READ ONLY;
+      SET LOCAL statement_timeout = %d;
+      SELECT set_config('role', rolname, true) FROM pg_roles
+      WHERE rolname = 'tendril_reader' AND pg_has_role(oid, 'MEMBER')
+        AND has_schema_privilege(oid, 'published', 'USAGE')
+      """;
+
+  private static final String CANCELLED = "57014";
+
+  /** Too complex, or out of disk or memory. Unlike an outage, trying again would not help. */
+  private static final List<String> TOO_LARGE = List.of("54", "53100", "53200", "53400");
+
+  private final ChangeLog lifelog;
+  private final JdbcTemplate db;
+  private final Clock clock;
+  private final Duration limit;
+  private final Timer timer;
+
+  /**
+   * What a query found.
+   *
+   * @param json {@code {columns, rows}}
+   * @param types those that it read, each with its subtypes
+   */
+  public record Answer(String json, List<String> types) {}
+
+  Runner(
+      ChangeLog lifelog,
+      JdbcTemplate db,
+      Clock clock,
+      MeterRegistry meters,
+      @Value("${tendril.queries.time-limit}") String limit) {
+    this.lifelog = lifelog;
+    this.db = db;
+    this.clock = clock;
+    this.limit = Units.duration(limit);
+    timer = meters.timer("tendril.queries");
+  }
+
+  /** Throws {@link Invalid} or {@link Problem} when the query is at fault. */
+  public Answer run(Question question) {
+    Timer.Sample sample = Timer.start();
+    try {
+      return lifelog.snapshot(snapshot -> answer(question, snapshot.catalog()));
+    } finally {
+      sample.stop(timer);
+    }
+  }
+
+  private Answer answer(Question question, Catalog catalog) {
+    Plan plan = question.plan(catalog);
+    Sql sql = question.sql(plan, catalog, clock.instant());
+    Table table = new Table(plan.columns());
+    db.execute(GUARDS.formatted(limit.toMillis()));
+    db.execute((ConnectionCallback<Table>) connection -> fill(table, sql, connection));
+    return new Answer(table.json(), plan.types());
+  }
+
+  private Table fill(Table table, Sql sql, Connection connection) throws SQLException {
+    // PostgreSQL's own limit starts again with each fetch.
+    long deadline = System.nanoTime() + limit.toNanos();
+    try {
+      sql.run(
+          connection,
+          Table.MOST_ROWS + 1,
+          row -> {
+            if (System.nanoTime() - deadline > 0) {
+              throw tooSlow();
+            }
+            table.add(row);
+          });
+      return table;
+    } catch (SQLException e) {
+      String state = String.valueOf(e.getSQLState());
+      if (state.equals(CANCELLED)) {
+        throw tooSlow();
+      }
+      if (TOO_LARGE.stream().anyMatch(state::startsWith)) {
+        throw new Problem(422, "The query needs more room than the database has. Narrow it.");
+      }
+      throw e;
+    }
+  }
+
+  private Problem tooSlow() {
+    return new Problem(
+        422,
+        "The query ran past its limit of %s. Narrow it: give HISTORY a duration, or each join a condition."
+            .formatted(Units.text(limit)));
+  }
+}

@@ -1,0 +1,57 @@
+package dev.tendril.query.queries;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.tendril.dpl.eval.Values;
+import dev.tendril.model.Json;
+import dev.tendril.platform.api.Problem;
+import io.swagger.v3.oas.annotations.media.Schema;
+import java.io.ByteArrayOutputStream;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import tools.jackson.core.JsonGenerator;
+
+/** A result, written as JSON row by row. One past the limits is refused, never cut short. */
+final class Table {
+  static final int MOST_ROWS = 100_000;
+
+  /** An execution's result travels as one message, and RabbitMQ takes 16 MiB. */
+  private static final int MOST_BYTES = 12_000_000;
+
+  private final List<String> columns;
+  private final ByteArrayOutputStream bytes = new ByteArrayOutputStream();
+  private final JsonGenerator out = Json.TEXT.createGenerator(bytes);
+  private int rows;
+
+  /** The shape of {@link #json}, for OpenAPI. */
+  @Schema(name = "QueryResult")
+  record Shape(
+      @Schema(example = "[\"id\", \"SOG\"]") List<String> columns,
+      @Schema(example = "[{\"id\": \"367000140\", \"SOG\": 12.4}]")
+          List<Map<String, Object>> rows) {}
+
+  Table(List<String> columns) {
+    this.columns = columns;
+    out.writeStartObject().writePOJOProperty("columns", columns).writeArrayPropertyStart("rows");
+  }
+
+  void add(List<@Nullable Object> row) {
+    out.writeStartObject();
+    for (int i = 0; i < columns.size(); i++) {
+      out.writePOJOProperty(columns.get(i), Values.json(row.get(i)));
+    }
+    out.writeEndObject();
+    if (++rows > MOST_ROWS || bytes.size() > MOST_BYTES) {
+      throw new Problem(
+          422,
+          "The result has more than %s. Add LIMIT or GROUP BY, or use an export."
+              .formatted(rows > MOST_ROWS ? "100,000 rows" : "12 MB"));
+    }
+  }
+
+  String json() {
+    out.writeEndArray().writeEndObject().close();
+    return bytes.toString(UTF_8);
+  }
+}

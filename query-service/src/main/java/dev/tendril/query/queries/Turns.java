@@ -1,0 +1,44 @@
+package dev.tendril.query.queries;
+
+import com.github.benmanes.caffeine.cache.Caffeine;
+import com.github.benmanes.caffeine.cache.LoadingCache;
+import dev.tendril.model.Caller;
+import dev.tendril.platform.Outage;
+import dev.tendril.platform.api.Problem;
+import java.util.concurrent.Semaphore;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Supplier;
+
+/**
+ * Bounds how many queries run at once, so that watchdogs always find a connection. No one caller
+ * may take every turn.
+ */
+final class Turns {
+  private static final int IN_ALL = 4;
+  private static final int EACH = 2;
+  private static final long PATIENCE_SECONDS = 10;
+
+  private final Semaphore all = new Semaphore(IN_ALL, true);
+  private final LoadingCache<String, Semaphore> byOwner =
+      Caffeine.newBuilder().weakValues().build(owner -> new Semaphore(EACH, true));
+
+  <T> T take(Caller caller, Supplier<T> work) {
+    return within(byOwner.get(caller.owner()), () -> within(all, work));
+  }
+
+  private static <T> T within(Semaphore turns, Supplier<T> work) {
+    try {
+      if (!turns.tryAcquire(PATIENCE_SECONDS, TimeUnit.SECONDS)) {
+        throw new Problem(429, "Too many queries are running. Try again when some have ended.");
+      }
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+      throw new Outage("query-service is stopping.", e);
+    }
+    try {
+      return work.get();
+    } finally {
+      turns.release();
+    }
+  }
+}

@@ -1,0 +1,72 @@
+package dev.tendril.query.services;
+
+import dev.tendril.dpl.Dpl;
+import dev.tendril.dpl.eval.Arguments;
+import dev.tendril.dpl.plan.Plan;
+import dev.tendril.model.Catalog;
+import dev.tendril.model.Invalid;
+import dev.tendril.model.Names;
+import io.swagger.v3.oas.annotations.media.Schema;
+import java.time.Instant;
+import java.util.HashSet;
+import java.util.Map;
+import java.util.Set;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/** What an author writes of a service. */
+@Schema(name = "ServiceDefinition")
+record Definition(
+    @Schema(example = "Warns a worker who comes near a crane's arm") @Nullable String description,
+    @Schema(
+            example =
+                "{\"range\": {\"type\": \"distance\", \"default\": \"100 feet\", \"max\": \"500 feet\"}}")
+        @Nullable Map<String, Param> params,
+    @Schema(
+            example =
+                "SELECT arm.id FROM Self me, Crane_Arm arm WHERE DIFF(me.location, arm.location) < :range")
+        String query) {
+
+  private static final Pattern PARAMETER = Pattern.compile("[\\p{L}_][\\p{L}\\p{N}_]{0,63}");
+  private static final int MOST_PARAMETERS = 100;
+
+  Service as(String name, int version, Instant created) {
+    return new Service(
+        name, version, created, description, params == null ? Map.of() : params, query);
+  }
+
+  /** Refuses a definition that no call could run. */
+  void check(Catalog catalog) {
+    Service service = as("", 0, Instant.EPOCH);
+    if (service.params().size() > MOST_PARAMETERS) {
+      throw new Invalid("A service can have at most %d parameters.".formatted(MOST_PARAMETERS));
+    }
+    Set<String> names = new HashSet<>();
+    service
+        .params()
+        .forEach(
+            (name, param) -> {
+              if (!PARAMETER.matcher(name).matches()) {
+                throw new Invalid(
+                    "'%s' cannot name a parameter. Use up to 64 letters, digits and _."
+                        .formatted(Names.excerpt(name)));
+              }
+              if (!names.add(Names.fold(name))) {
+                throw new Invalid(
+                    "Parameter '%s' is given twice. Names ignore letter case.".formatted(name));
+              }
+              if (param == null) {
+                throw new Invalid("Parameter '%s' needs a type.".formatted(name));
+              }
+              param.check(name);
+            });
+    Plan plan = Dpl.oneOff(query, service.context(catalog));
+    if (!plan.timing().equals(Plan.Timing.NONE)) {
+      // EVERY, FOR and CLEAR AFTER show that it is meant for subscribers.
+      Dpl.standing(query, service.context(catalog));
+    }
+    if (service.params().values().stream().allMatch(param -> param.fallback() != null)) {
+      Arguments.bind(plan, service.params(Map.of()));
+    }
+  }
+}

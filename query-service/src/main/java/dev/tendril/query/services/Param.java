@@ -1,0 +1,77 @@
+package dev.tendril.query.services;
+
+import com.fasterxml.jackson.annotation.JsonInclude;
+import com.fasterxml.jackson.annotation.JsonProperty;
+import dev.tendril.dpl.eval.Arguments;
+import dev.tendril.dpl.eval.Values;
+import dev.tendril.dpl.plan.Type;
+import dev.tendril.model.Invalid;
+import dev.tendril.model.Names;
+import io.swagger.v3.oas.annotations.media.Schema;
+import java.util.Objects;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** One parameter of a service. Its values stay as their author wrote them: {@code "100 feet"}. */
+@JsonInclude(JsonInclude.Include.NON_NULL)
+public record Param(
+    @Schema(
+            example = "distance",
+            description = "number, distance, duration, text, boolean, time, point, polygon or zone")
+        String type,
+    @JsonProperty("default")
+        @Schema(example = "100 feet", description = "Without one, every call must give a value")
+        @Nullable Object fallback,
+    @Schema(example = "30 feet") @Nullable Object min,
+    @Schema(example = "500 feet") @Nullable Object max,
+    @Nullable String description) {
+
+  Type resolved(String name) {
+    return Stream.of(Type.values())
+        .filter(each -> each != Type.ANY && each != Type.JSON && each.name().equalsIgnoreCase(type))
+        .findAny()
+        .orElseThrow(
+            () ->
+                new Invalid(
+                    "Parameter '%s' has type '%s'. Use number, distance, duration, text, boolean, time, point, polygon or zone."
+                        .formatted(name, Names.excerpt(type))));
+  }
+
+  /** Checks that the definition agrees with itself. */
+  void check(String name) {
+    Type resolved = resolved(name);
+    if ((min != null || max != null) && !resolved.numeric() && resolved != Type.TIME) {
+      throw new Invalid(
+          "Parameter '%s' is %s, which can have no min or max.".formatted(name, resolved.phrase()));
+    }
+    if (min != null && max != null && compare(name, min, max) > 0) {
+      throw new Invalid("Parameter '%s' has a min above its max.".formatted(name));
+    }
+    Stream.of(fallback, min, max).filter(Objects::nonNull).forEach(value -> value(name, value));
+  }
+
+  /** The given value, or else the default, once it is known to be of the type and in bounds. */
+  Object value(String name, @Nullable Object given) {
+    Object value = given == null ? fallback : given;
+    if (value == null) {
+      throw new Invalid(
+          "Parameter '%s' has no default. Give %s in params."
+              .formatted(name, resolved(name).phrase()));
+    }
+    Arguments.read(name, resolved(name), value);
+    if (min != null && compare(name, value, min) < 0) {
+      throw new Invalid(
+          "Parameter '%s' must be at least %s, but is %s.".formatted(name, min, value));
+    }
+    if (max != null && compare(name, value, max) > 0) {
+      throw new Invalid(
+          "Parameter '%s' must be at most %s, but is %s.".formatted(name, max, value));
+    }
+    return value;
+  }
+
+  private int compare(String name, Object a, Object b) {
+    Type resolved = resolved(name);
+    return Values.compare(Arguments.read(name, resolved, a), Arguments.read(name, resolved, b));
+  }
+}

@@ -1,0 +1,71 @@
+package dev.tendril.query.services;
+
+import dev.tendril.dpl.analysis.Context;
+import dev.tendril.dpl.plan.Type;
+import dev.tendril.dpl.syntax.Spelling;
+import dev.tendril.model.Caller;
+import dev.tendril.model.Catalog;
+import dev.tendril.model.Invalid;
+import dev.tendril.model.Names;
+import dev.tendril.model.SubjectId;
+import java.time.Instant;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
+
+/** One version of a service. It runs with its author's rights, and authors are admins. */
+public record Service(
+    String name,
+    int version,
+    Instant created,
+    @Nullable String description,
+    Map<String, Param> params,
+    String query) {
+
+  /** What to analyse the query in, once the type of Self is added. */
+  public Context context(Catalog catalog) {
+    Map<String, Type> types = new LinkedHashMap<>();
+    params.forEach((parameter, param) -> types.put(parameter, param.resolved(parameter)));
+    return Context.of(catalog).declaring(types);
+  }
+
+  /** A JSON value for every parameter, for {@link Arguments#bind}: the caller's, or the default. */
+  public Map<String, Object> params(Map<String, ? extends @Nullable Object> given) {
+    Map<String, @Nullable Object> asked = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
+    asked.putAll(given);
+    for (String parameter : asked.keySet()) {
+      if (params.keySet().stream().noneMatch(parameter::equalsIgnoreCase)) {
+        throw new Invalid(
+            "Service '%s' has no parameter '%s'.%s"
+                .formatted(
+                    name, Names.excerpt(parameter), Spelling.hint(parameter, params.keySet())));
+      }
+    }
+    Map<String, Object> values = new LinkedHashMap<>();
+    params.forEach(
+        (parameter, param) -> values.put(parameter, param.value(parameter, asked.get(parameter))));
+    return values;
+  }
+
+  /**
+   * Why the query does not compile, as far as this caller may know. It compiled when it was saved,
+   * so either Self lacks a property or a type has changed, and the message might name that type.
+   */
+  public Invalid unfit(Invalid cause, Caller caller) {
+    SubjectId own = caller.subject();
+    boolean aboutOwnType =
+        own != null
+            && Names.fold(cause.getMessage())
+                .startsWith(Names.fold(own.type()) + " has no property");
+    return new Invalid(
+        "Service '%s' cannot run: %s"
+            .formatted(
+                name,
+                caller.admin() || aboutOwnType
+                    ? cause.getMessage()
+                    : "its query does not fit this subject or the present types. An admin can see why."),
+        caller.admin() ? cause.line() : null,
+        caller.admin() ? cause.column() : null);
+  }
+}

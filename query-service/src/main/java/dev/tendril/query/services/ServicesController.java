@@ -1,0 +1,97 @@
+package dev.tendril.query.services;
+
+import com.fasterxml.jackson.annotation.JsonInclude;
+import dev.tendril.model.Caller;
+import dev.tendril.model.Names;
+import dev.tendril.model.Role;
+import dev.tendril.platform.api.Page;
+import dev.tendril.platform.api.Paging;
+import dev.tendril.platform.api.Problem;
+import dev.tendril.platform.changes.ChangeLog;
+import dev.tendril.web.Allow;
+import io.swagger.v3.oas.annotations.Operation;
+import io.swagger.v3.oas.annotations.media.Schema;
+import io.swagger.v3.oas.annotations.tags.Tag;
+import java.time.Instant;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import org.springdoc.core.annotations.ParameterObject;
+import org.springframework.http.HttpStatus;
+import org.springframework.web.bind.annotation.DeleteMapping;
+import org.springframework.web.bind.annotation.GetMapping;
+import org.springframework.web.bind.annotation.PathVariable;
+import org.springframework.web.bind.annotation.PutMapping;
+import org.springframework.web.bind.annotation.RequestBody;
+import org.springframework.web.bind.annotation.ResponseStatus;
+import org.springframework.web.bind.annotation.RestController;
+
+@RestController
+@Tag(name = "Services")
+class ServicesController {
+  @JsonInclude(JsonInclude.Include.NON_NULL)
+  record ServiceInfo(
+      @Schema(example = "crane-warning") String name,
+      int version,
+      Instant created,
+      @Nullable String description,
+      Map<String, Param> params,
+      @Schema(description = "Only admins see it, since it may name types that others cannot read")
+          @Nullable String query) {
+
+    static ServiceInfo of(Service service, Caller caller) {
+      return new ServiceInfo(
+          service.name(),
+          service.version(),
+          service.created(),
+          service.description(),
+          service.params(),
+          caller.admin() ? service.query() : null);
+    }
+  }
+
+  private final Services services;
+  private final ChangeLog lifelog;
+
+  ServicesController(Services services, ChangeLog lifelog) {
+    this.services = services;
+    this.lifelog = lifelog;
+  }
+
+  @PutMapping("/v1/services/{name}")
+  @Operation(summary = "Create a service, or give it a new version")
+  ServiceInfo putService(
+      @PathVariable String name, @RequestBody Definition definition, Caller caller) {
+    Names.definition("service", name);
+    definition.check(lifelog.catalog());
+    return ServiceInfo.of(services.save(name, definition), caller);
+  }
+
+  @GetMapping("/v1/services/{name}")
+  @Allow({Role.PARTNER, Role.DEVICE, Role.AGENT})
+  @Operation(summary = "Read a service's description and parameters")
+  ServiceInfo getService(@PathVariable String name, Caller caller) {
+    return ServiceInfo.of(services.get(name, caller), caller);
+  }
+
+  @GetMapping("/v1/services")
+  @Allow({Role.PARTNER, Role.DEVICE, Role.AGENT})
+  @Operation(summary = "List the services that this key may use")
+  Page<ServiceInfo> listServices(@ParameterObject Paging paging, Caller caller) {
+    return services.list(caller, paging).map(service -> ServiceInfo.of(service, caller));
+  }
+
+  @GetMapping("/v1/services/{name}/versions")
+  @Operation(summary = "List every version of a service, oldest first, even after it is deleted")
+  Page<ServiceInfo> listServiceVersions(
+      @PathVariable String name, @ParameterObject Paging paging, Caller caller) {
+    services.version(name, 1).orElseThrow(() -> Problem.missing("service", name));
+    return services.versions(name, paging).map(service -> ServiceInfo.of(service, caller));
+  }
+
+  @DeleteMapping("/v1/services/{name}")
+  @ResponseStatus(HttpStatus.NO_CONTENT)
+  @Operation(summary = "Delete a service")
+  void deleteService(@PathVariable String name) {
+    services.delete(name);
+  }
+}
