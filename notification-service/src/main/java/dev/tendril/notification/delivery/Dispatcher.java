@@ -1,0 +1,158 @@
+package dev.tendril.notification.delivery;
+
+import dev.tendril.notification.inbox.Inboxes;
+import dev.tendril.notification.inbox.Inboxes.Contents;
+import dev.tendril.notification.subscriptions.Stall;
+import dev.tendril.notification.subscriptions.Wakes;
+import dev.tendril.platform.Chores;
+import dev.tendril.platform.Chores.Chore;
+import dev.tendril.platform.api.Problem;
+import io.micrometer.core.instrument.Gauge;
+import io.micrometer.core.instrument.MeterRegistry;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Iterator;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.UUID;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.Stream;
+import org.springframework.stereotype.Component;
+
+/**
+ * Serves all of this instance's open polls and streams from one thread. An idle listener costs a
+ * map entry; those with news share one statement; one whose client is slow is passed over.
+ */
+@Component
+final class Dispatcher {
+  private static final int MOST_PER_SUBSCRIPTION = 100;
+
+  /** Bounds the memory and the time of one read. */
+  private static final int MOST_PER_READ = 20_000;
+
+  /** Everybody is looked at this often, which makes up for a lost wake and paces heartbeats. */
+  private static final long SWEEP = Duration.ofSeconds(5).toNanos();
+
+  private final Inboxes inboxes;
+  private final Stall stall;
+  private final Chore chore;
+  private final Map<UUID, List<Listener>> listeners = new ConcurrentHashMap<>();
+
+  /** Those with news go before those that are only swept. Guarded by {@code this}. */
+  private final Set<Listener> woken = new LinkedHashSet<>();
+
+  private final Set<Listener> swept = new LinkedHashSet<>();
+  private long lastSweep = System.nanoTime();
+  private boolean stalled;
+
+  Dispatcher(Inboxes inboxes, Stall stall, Wakes wakes, Chores chores, MeterRegistry meters) {
+    this.inboxes = inboxes;
+    this.stall = stall;
+    this.chore = chores.every(Duration.ofMillis(500), "dispatch", this::dispatch);
+    wakes.onWake(
+        ids ->
+            wake(
+                ids.stream()
+                    .flatMap(id -> listeners.getOrDefault(id, List.of()).stream())
+                    .toList()));
+    Gauge.builder("tendril.notifications.listeners", () -> everybody().size())
+        .description("Open long polls and event streams")
+        .register(meters);
+  }
+
+  /** The listener is first looked at when it is woken. */
+  void add(Listener listener) {
+    listeners.merge(
+        listener.look().subscription(),
+        List.of(listener),
+        (open, added) -> {
+          if (open.size() >= MOST_PER_SUBSCRIPTION) {
+            throw new Problem(
+                429,
+                "A subscription may have %d open polls and streams. Close some."
+                    .formatted(MOST_PER_SUBSCRIPTION));
+          }
+          return Stream.concat(open.stream(), added.stream()).toList();
+        });
+  }
+
+  void remove(Listener listener) {
+    listeners.computeIfPresent(
+        listener.look().subscription(),
+        (id, open) -> {
+          List<Listener> rest = open.stream().filter(other -> !other.equals(listener)).toList();
+          return rest.isEmpty() ? null : rest;
+        });
+  }
+
+  void wake(List<Listener> some) {
+    if (!some.isEmpty()) {
+      synchronized (this) {
+        woken.addAll(some);
+      }
+      chore.soon();
+    }
+  }
+
+  private void dispatch() {
+    for (List<Listener> due = due(); !due.isEmpty(); due = due()) {
+      serve(due.stream().filter(Listener::ready).toList());
+    }
+  }
+
+  private synchronized List<Listener> due() {
+    if (stalled != stall.stalled() || System.nanoTime() - lastSweep > SWEEP) {
+      stalled = stall.stalled();
+      lastSweep = System.nanoTime();
+      swept.addAll(everybody());
+    }
+    Set<Listener> due = new LinkedHashSet<>();
+    draw(woken, due);
+    draw(swept, due);
+    return List.copyOf(due);
+  }
+
+  private static void draw(Set<Listener> from, Set<Listener> to) {
+    Iterator<Listener> line = from.iterator();
+    for (int wanted = 0; wanted < MOST_PER_READ && line.hasNext(); ) {
+      Listener next = line.next();
+      line.remove();
+      to.add(next);
+      wanted += next.look().most();
+    }
+  }
+
+  private void serve(List<Listener> ready) {
+    if (ready.isEmpty()) {
+      return;
+    }
+    List<Optional<Contents>> found;
+    try {
+      found = inboxes.read(ready.stream().map(Listener::look).toList());
+    } catch (RuntimeException e) {
+      synchronized (this) {
+        woken.addAll(ready);
+      }
+      everybody().stream().filter(Listener::ready).forEach(Listener::outage);
+      throw e;
+    }
+    List<Listener> hungry = new ArrayList<>();
+    for (int i = 0; i < ready.size(); i++) {
+      Listener listener = ready.get(i);
+      Optional<Contents> contents = found.get(i);
+      if (contents.isEmpty()) {
+        listener.gone();
+      } else if (listener.take(contents.get(), stall.stalled())) {
+        hungry.add(listener);
+      }
+    }
+    wake(hungry);
+  }
+
+  private List<Listener> everybody() {
+    return listeners.values().stream().flatMap(List::stream).toList();
+  }
+}

@@ -1,0 +1,174 @@
+package dev.tendril.notification.delivery;
+
+import dev.tendril.model.Caller;
+import dev.tendril.model.Invalid;
+import dev.tendril.model.Names;
+import dev.tendril.model.Role;
+import dev.tendril.model.Units;
+import dev.tendril.notification.inbox.Inboxes;
+import dev.tendril.notification.inbox.Inboxes.Look;
+import dev.tendril.notification.inbox.Notification;
+import dev.tendril.notification.inbox.Receipts;
+import dev.tendril.notification.inbox.Receipts.Receiver;
+import dev.tendril.notification.inbox.Removals;
+import dev.tendril.notification.subscriptions.Stall;
+import dev.tendril.notification.subscriptions.Subscription;
+import dev.tendril.notification.subscriptions.Subscriptions;
+import dev.tendril.platform.api.Paging;
+import dev.tendril.web.Allow;
+import io.swagger.v3.oas.annotations.Operation;
+import io.swagger.v3.oas.annotations.Parameter;
+import io.swagger.v3.oas.annotations.media.Content;
+import io.swagger.v3.oas.annotations.media.Schema;
+import io.swagger.v3.oas.annotations.responses.ApiResponse;
+import io.swagger.v3.oas.annotations.tags.Tag;
+import jakarta.servlet.http.HttpServletRequest;
+import jakarta.servlet.http.HttpServletResponse;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.List;
+import java.util.UUID;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+import org.springdoc.core.annotations.ParameterObject;
+import org.springframework.http.HttpStatus;
+import org.springframework.http.MediaType;
+import org.springframework.web.bind.annotation.GetMapping;
+import org.springframework.web.bind.annotation.PathVariable;
+import org.springframework.web.bind.annotation.PostMapping;
+import org.springframework.web.bind.annotation.RequestBody;
+import org.springframework.web.bind.annotation.RequestHeader;
+import org.springframework.web.bind.annotation.RequestMapping;
+import org.springframework.web.bind.annotation.RequestParam;
+import org.springframework.web.bind.annotation.ResponseStatus;
+import org.springframework.web.bind.annotation.RestController;
+import org.springframework.web.context.request.async.DeferredResult;
+
+@RestController
+@RequestMapping("/v1/subscriptions/{id}")
+@Tag(name = "Subscriptions")
+@Allow({Role.PARTNER, Role.DEVICE, Role.AGENT})
+final class InboxController {
+  private static final Duration LONGEST_WAIT = Duration.ofMinutes(5);
+
+  record Acknowledgement(@Schema(description = "The ids of notifications") List<String> ids) {}
+
+  private final Subscriptions subscriptions;
+  private final Inboxes inboxes;
+  private final Removals removals;
+  private final Receipts receipts;
+  private final Dispatcher dispatcher;
+  private final Stall stall;
+
+  InboxController(
+      Subscriptions subscriptions,
+      Inboxes inboxes,
+      Removals removals,
+      Receipts receipts,
+      Dispatcher dispatcher,
+      Stall stall) {
+    this.subscriptions = subscriptions;
+    this.inboxes = inboxes;
+    this.removals = removals;
+    this.receipts = receipts;
+    this.dispatcher = dispatcher;
+    this.stall = stall;
+  }
+
+  @GetMapping("/notifications")
+  @Operation(
+      operationId = "readInbox",
+      summary = "Read the notifications that are not yet acknowledged",
+      description = "With `Accept: text/event-stream`, the same as server-sent events.")
+  @ApiResponse(
+      responseCode = "200",
+      description = "Oldest first",
+      content = {
+        @Content(
+            mediaType = MediaType.APPLICATION_JSON_VALUE,
+            schema = @Schema(implementation = LongPoll.Answer.class)),
+        @Content(
+            mediaType = MediaType.TEXT_EVENT_STREAM_VALUE,
+            schema = @Schema(implementation = Notification.class))
+      })
+  DeferredResult<LongPoll.Answer> poll(
+      Caller caller,
+      @PathVariable String id,
+      @Parameter(description = "How long to hold the call while there are none", example = "30s")
+          @RequestParam(defaultValue = "0s")
+          String wait,
+      @ParameterObject Paging paging) {
+    Subscription subscription = subscriptions.visibleTo(caller, id);
+    Look look = look(caller, subscription, paging.after(), paging.fetch());
+    LongPoll poll = new LongPoll(look, paging, patience(wait), deliveredTo(caller, subscription));
+    inboxes.read(look).ifPresentOrElse(found -> poll.take(found, stall.stalled()), poll::gone);
+    if (poll.ready()) {
+      dispatcher.add(poll);
+      poll.result().onCompletion(() -> dispatcher.remove(poll));
+      // Something may have come between the read and now.
+      dispatcher.wake(List.of(poll));
+    }
+    return poll.result();
+  }
+
+  /** The unused response tells Spring that this method answers for itself. */
+  @GetMapping(path = "/notifications", produces = MediaType.TEXT_EVENT_STREAM_VALUE)
+  @Operation(hidden = true)
+  void stream(
+      Caller caller,
+      @PathVariable String id,
+      @RequestHeader(name = "Last-Event-ID", required = false) @Nullable String lastEvent,
+      HttpServletRequest request,
+      HttpServletResponse unused)
+      throws IOException {
+    Subscription subscription = subscriptions.visibleTo(caller, id);
+    Look look = look(caller, subscription, lastEvent, EventStream.GULP);
+    Outlet outlet = new Outlet();
+    EventStream stream = new EventStream(look, outlet, deliveredTo(caller, subscription));
+    dispatcher.add(stream);
+    outlet.open(request, () -> dispatcher.wake(List.of(stream)), () -> dispatcher.remove(stream));
+  }
+
+  @PostMapping("/acks")
+  @ResponseStatus(HttpStatus.NO_CONTENT)
+  @Operation(summary = "Acknowledge notifications, so that they are not offered again")
+  void acknowledge(Caller caller, @PathVariable String id, @RequestBody Acknowledgement body) {
+    UUID subscription = subscriptions.visibleTo(caller, id).id();
+    for (String notification : body.ids()) {
+      if (notification == null || !notification.startsWith(Notification.prefix(subscription))) {
+        throw new Invalid(
+            "'%s' is not the id of a notification of this subscription. None was acknowledged."
+                .formatted(Names.excerpt(String.valueOf(notification))));
+      }
+    }
+    receipts.acknowledge(subscription, body.ids(), receiver(caller));
+  }
+
+  private Look look(Caller caller, Subscription subscription, @Nullable String after, int most) {
+    if (subscription.terms().storage().validFor() != null && subscription.backlog() > 0) {
+      removals.expire(List.of(subscription.id()));
+    }
+    long position = inboxes.positionOf(subscription.id(), after);
+    return new Look(subscription.id(), position, most, caller.admin());
+  }
+
+  /** An admin who looks into somebody's inbox has not warned her. */
+  private Consumer<List<Notification>> deliveredTo(Caller caller, Subscription subscription) {
+    return subscription.terms().owner().equals(caller.owner())
+        ? notifications -> receipts.delivered(notifications, receiver(caller))
+        : notifications -> {};
+  }
+
+  private static Receiver receiver(Caller caller) {
+    return new Receiver(
+        caller.subject() == null ? caller.name() : caller.subject().toString(), caller.id());
+  }
+
+  private static Duration patience(String wait) {
+    Duration patience = Units.duration(wait.matches("\\d+") ? wait + "s" : wait);
+    if (patience.compareTo(LONGEST_WAIT) > 0) {
+      throw new Invalid("'wait' may be at most %s.".formatted(Units.text(LONGEST_WAIT)));
+    }
+    return patience;
+  }
+}

@@ -1,0 +1,159 @@
+package dev.tendril.notification.delivery;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import jakarta.servlet.AsyncContext;
+import jakarta.servlet.AsyncEvent;
+import jakarta.servlet.AsyncListener;
+import jakarta.servlet.ServletOutputStream;
+import jakarta.servlet.WriteListener;
+import jakarta.servlet.http.HttpServletRequest;
+import jakarta.servlet.http.HttpServletResponse;
+import java.io.IOException;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.ReentrantLock;
+import org.jspecify.annotations.Nullable;
+import org.springframework.http.HttpHeaders;
+import org.springframework.http.MediaType;
+
+/**
+ * An open response that never blocks its writer. Spring's {@code SseEmitter} does block, so there
+ * one phone in a tunnel would hold up everybody's warnings, or need a thread of its own.
+ */
+final class Outlet {
+  private interface Use {
+    boolean on(Connection connection) throws IOException;
+  }
+
+  private record Connection(AsyncContext context, ServletOutputStream body) {}
+
+  private final ReentrantLock inUse = new ReentrantLock();
+  private volatile @Nullable Connection connection;
+  private boolean unflushed;
+
+  /**
+   * @param onReady runs when it can first be written to, and whenever that is so again after {@link
+   *     #ready} said no
+   */
+  void open(HttpServletRequest request, Runnable onReady, Runnable onClosed) throws IOException {
+    AsyncContext context = request.startAsync();
+    context.setTimeout(0);
+    HttpServletResponse response = (HttpServletResponse) context.getResponse();
+    response.setContentType(MediaType.TEXT_EVENT_STREAM_VALUE);
+    response.setHeader(HttpHeaders.CACHE_CONTROL, "no-store");
+    // Asks nginx, if it stands in front, not to gather events.
+    response.setHeader("X-Accel-Buffering", "no");
+    Events events =
+        new Events(new Connection(context, response.getOutputStream()), onReady, onClosed);
+    context.addListener(events);
+    response.getOutputStream().setWriteListener(events);
+  }
+
+  boolean ready() {
+    return use(this::drain);
+  }
+
+  /** Only after {@link #ready}. False if the client has gone. */
+  boolean write(String text) {
+    return use(
+        open -> {
+          open.body().write(text.getBytes(UTF_8));
+          unflushed = true;
+          drain(open);
+          return true;
+        });
+  }
+
+  void close() {
+    use(
+        open -> {
+          connection = null;
+          open.context().complete();
+          return true;
+        });
+  }
+
+  private boolean drain(Connection open) throws IOException {
+    if (unflushed && open.body().isReady()) {
+      unflushed = false;
+      open.body().flush();
+    }
+    return !unflushed && open.body().isReady();
+  }
+
+  private boolean use(Use use) {
+    inUse.lock();
+    try {
+      Connection open = connection;
+      return open != null && use.on(open);
+    } catch (IOException | RuntimeException gone) {
+      // The container tells the listener below, which tidies up.
+      connection = null;
+      return false;
+    } finally {
+      inUse.unlock();
+    }
+  }
+
+  /** What the container says, on its own threads. */
+  private final class Events implements WriteListener, AsyncListener {
+    private final Connection opened;
+    private final Runnable onReady;
+    private final Runnable onClosed;
+    private boolean started;
+
+    Events(Connection opened, Runnable onReady, Runnable onClosed) {
+      this.opened = opened;
+      this.onReady = onReady;
+      this.onClosed = onClosed;
+    }
+
+    @Override
+    public void onWritePossible() {
+      // Not before this: until the first call, the request's own thread has the response.
+      if (!started) {
+        started = true;
+        connection = opened;
+      }
+      onReady.run();
+    }
+
+    @Override
+    public void onError(Throwable failure) {
+      release();
+    }
+
+    @Override
+    public void onError(AsyncEvent event) {
+      release();
+      opened.context().complete();
+    }
+
+    @Override
+    public void onComplete(AsyncEvent event) {
+      release();
+    }
+
+    @Override
+    public void onTimeout(AsyncEvent event) {}
+
+    @Override
+    public void onStartAsync(AsyncEvent event) {}
+
+    /**
+     * The response is about to serve another request, so a write in progress must finish first. The
+     * wait is bounded because a failing write may itself be waiting for the container.
+     */
+    private void release() {
+      connection = null;
+      onClosed.run();
+      try {
+        if (inUse.tryLock(200, TimeUnit.MILLISECONDS)) {
+          inUse.unlock();
+        }
+      } catch (InterruptedException e) {
+        Thread.currentThread().interrupt();
+      }
+    }
+  }
+}

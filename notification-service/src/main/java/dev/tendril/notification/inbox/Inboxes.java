@@ -1,0 +1,124 @@
+package dev.tendril.notification.inbox;
+
+import dev.tendril.notification.Columns;
+import dev.tendril.notification.subscriptions.State;
+import io.micrometer.core.instrument.Gauge;
+import io.micrometer.core.instrument.MeterRegistry;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.time.Clock;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Optional;
+import java.util.UUID;
+import org.jspecify.annotations.Nullable;
+import org.springframework.jdbc.core.simple.JdbcClient;
+import org.springframework.stereotype.Component;
+
+/** Reads what waits, for any number of readers in one statement. */
+@Component
+public final class Inboxes {
+  /**
+   * What one reader wants.
+   *
+   * @param after a {@link Contents#position}; 0 for the start
+   */
+  public record Look(UUID subscription, long after, int most, boolean admin) {}
+
+  /**
+   * What one reader finds.
+   *
+   * @param position where the next look goes on from
+   */
+  public record Contents(
+      State state,
+      @Nullable String reason,
+      int backlog,
+      long removed,
+      List<Notification> items,
+      long position) {}
+
+  private final JdbcClient db;
+  private final Clock clock;
+
+  Inboxes(JdbcClient db, Clock clock, MeterRegistry meters) {
+    this.db = db;
+    this.clock = clock;
+    Gauge.builder("tendril.notifications.undelivered", this::undelivered)
+        .description("Notifications that wait to be acknowledged, in the whole hub")
+        .register(meters);
+  }
+
+  /** Empty if the subscription is gone. */
+  public Optional<Contents> read(Look look) {
+    return read(List.of(look)).get(0);
+  }
+
+  /** The answers, in the order of the looks. */
+  public List<Optional<Contents>> read(List<Look> looks) {
+    List<Optional<Contents>> found =
+        new ArrayList<>(Collections.nCopies(looks.size(), Optional.empty()));
+    // The LIMIT 1 keeps the planner to one probe a look, whatever it believes of the tables.
+    db.sql(
+            """
+            SELECT look.place, s.*, n.*
+            FROM unnest(?::uuid[], ?::bigint[], ?::integer[]) WITH ORDINALITY look(id, after, most, place)
+            CROSS JOIN LATERAL (
+              SELECT state, reason AS state_reason, backlog, removed
+              FROM subscriptions WHERE id = look.id LIMIT 1
+            ) s
+            LEFT JOIN LATERAL (
+              SELECT id, serial, subscription, kind, reason, message, time, subjects, involved,
+                row_json, priority
+              FROM notifications
+              WHERE subscription = look.id AND waiting AND serial > look.after
+                AND (expires IS NULL OR expires > ?)
+              ORDER BY serial LIMIT look.most
+            ) n ON true
+            ORDER BY look.place, n.serial
+            """)
+        .param(looks.stream().map(Look::subscription).toArray(UUID[]::new))
+        .param(looks.stream().mapToLong(Look::after).toArray())
+        .param(looks.stream().mapToInt(Look::most).toArray())
+        .param(Columns.at(clock.instant()))
+        .query(
+            row -> {
+              int place = row.getInt("place") - 1;
+              List<Notification> items =
+                  found.get(place).map(Contents::items).orElseGet(ArrayList::new);
+              found.set(place, Optional.of(contents(row, looks.get(place), items)));
+            });
+    return found;
+  }
+
+  /** An id that is not known, perhaps since a purge, is the start: a repeat is the safe mistake. */
+  public long positionOf(UUID subscription, @Nullable String id) {
+    if (id == null || !id.startsWith(Notification.prefix(subscription))) {
+      return 0;
+    }
+    return db.sql("SELECT serial FROM notifications WHERE id = ?")
+        .param(id)
+        .query(Long.class)
+        .optional()
+        .orElse(0L);
+  }
+
+  private static Contents contents(ResultSet row, Look look, List<Notification> items)
+      throws SQLException {
+    if (row.getString("id") != null) {
+      items.add(Notification.read(row, look.admin()));
+    }
+    return new Contents(
+        Columns.constant(row, "state", State.class),
+        row.getString("state_reason"),
+        row.getInt("backlog"),
+        row.getLong("removed"),
+        items,
+        Math.max(look.after(), row.getLong("serial")));
+  }
+
+  private long undelivered() {
+    return db.sql("SELECT coalesce(sum(backlog), 0) FROM subscriptions").query(Long.class).single();
+  }
+}

@@ -1,0 +1,202 @@
+package dev.tendril.notification.inbox;
+
+import dev.tendril.model.Json;
+import dev.tendril.model.events.Matches;
+import dev.tendril.model.events.Matches.Kind;
+import dev.tendril.model.events.Matches.Match;
+import dev.tendril.notification.Columns;
+import dev.tendril.notification.storage.Shelf.Item;
+import dev.tendril.notification.subscriptions.State;
+import dev.tendril.notification.subscriptions.Subscriptions;
+import dev.tendril.notification.subscriptions.Wakes;
+import dev.tendril.platform.broker.Broker;
+import dev.tendril.platform.broker.Channels;
+import io.micrometer.core.instrument.Counter;
+import io.micrometer.core.instrument.MeterRegistry;
+import java.time.Clock;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.UUID;
+import org.springframework.jdbc.core.JdbcTemplate;
+import org.springframework.jdbc.core.simple.JdbcClient;
+import org.springframework.stereotype.Component;
+import org.springframework.transaction.support.TransactionTemplate;
+
+/** Stores what the watchdogs found. All the messages that are waiting share one transaction. */
+@Component
+final class Intake {
+  private static final String INSERT =
+      """
+      INSERT INTO notifications (%1$s)
+      SELECT %1$s FROM json_populate_recordset(NULL::notifications, ?::json)
+      """
+          .formatted(
+              """
+              id, subscription, node, kind, reason, message, time, subjects, involved, about,
+              row_key, row_json, priority, subscriber, service, version, params, stored, worth,
+              latest, expires
+              """);
+
+  private final JdbcClient db;
+  private final JdbcTemplate batches;
+  private final TransactionTemplate transactions;
+  private final Subscriptions subscriptions;
+  private final Removals removals;
+  private final Purges purges;
+  private final Wakes wakes;
+  private final Clock clock;
+  private final Counter stored;
+
+  Intake(
+      JdbcTemplate batches,
+      TransactionTemplate transactions,
+      Subscriptions subscriptions,
+      Removals removals,
+      Purges purges,
+      Wakes wakes,
+      Clock clock,
+      MeterRegistry meters,
+      Broker broker) {
+    this.db = JdbcClient.create(batches);
+    this.batches = batches;
+    this.transactions = transactions;
+    this.subscriptions = subscriptions;
+    this.removals = removals;
+    this.purges = purges;
+    this.wakes = wakes;
+    this.clock = clock;
+    this.stored = meters.counter("tendril.notifications.stored");
+    broker.consume(Channels.MATCHES, this::take);
+  }
+
+  private void take(List<Matches> messages) {
+    List<Matches> group = new ArrayList<>();
+    for (Matches message : messages) {
+      group.add(message);
+      if (message.purge() != null) {
+        store(group);
+        group.clear();
+        purges.carryOut(message.purge());
+      }
+    }
+    store(group);
+  }
+
+  private void store(List<Matches> messages) {
+    if (messages.stream().allMatch(message -> message.matches().isEmpty())) {
+      return;
+    }
+    List<Arrivals> filled =
+        Objects.requireNonNull(transactions.execute(status -> write(sort(messages))));
+    wakes.wake(filled.stream().map(Arrivals::id).toList());
+    stored.increment(filled.stream().mapToInt(Arrivals::count).sum());
+  }
+
+  /** Locks the inboxes, and returns those that get something new. */
+  private List<Arrivals> sort(List<Matches> messages) {
+    Set<UUID> named = new HashSet<>();
+    messages.forEach(message -> message.matches().forEach(match -> named.add(inboxOf(match))));
+    Map<UUID, Arrivals> inboxes = new HashMap<>();
+    db.sql(
+            "SELECT %s FROM subscriptions WHERE id = ANY(?) ORDER BY id FOR NO KEY UPDATE"
+                .formatted(Arrivals.COLUMNS))
+        .param(Columns.uuids(named))
+        .query((row, index) -> new Arrivals(row))
+        .list()
+        .forEach(inbox -> inboxes.put(inbox.id(), inbox));
+    for (Matches message : messages) {
+      for (Match match : message.matches()) {
+        Arrivals inbox = inboxes.get(inboxOf(match));
+        if (inbox != null) {
+          inbox.offer(message.node(), match);
+        }
+      }
+    }
+    named.removeAll(inboxes.keySet());
+    if (!named.isEmpty()) {
+      // A watchdog that has outlived its subscription is stopped here, however that came about.
+      subscriptions.unwant(named);
+    }
+    lookUpLatest(inboxes);
+    return inboxes.values().stream().filter(inbox -> inbox.count() > 0).toList();
+  }
+
+  private void lookUpLatest(Map<UUID, Arrivals> inboxes) {
+    List<Map.Entry<UUID, String>> rows =
+        inboxes.values().stream()
+            .flatMap(inbox -> inbox.rowsToLookUp().map(row -> Map.entry(inbox.id(), row)))
+            .toList();
+    if (rows.isEmpty()) {
+      return;
+    }
+    db.sql(
+            """
+            SELECT n.* FROM unnest(?::uuid[], ?::text[]) wanted(inbox, key), LATERAL (
+              SELECT subscription, id, row_key, kind, priority, delivered IS NOT NULL AS seen
+              FROM notifications
+              WHERE subscription = wanted.inbox AND row_key = wanted.key AND waiting AND latest
+              LIMIT 1
+            ) n
+            """)
+        .param(rows.stream().map(Map.Entry::getKey).toArray(UUID[]::new))
+        .param(rows.stream().map(Map.Entry::getValue).toArray(String[]::new))
+        .query(
+            row -> {
+              Objects.requireNonNull(inboxes.get(Columns.uuid(row, "subscription")))
+                  .hold(
+                      new Item(
+                          row.getString("id"),
+                          row.getString("row_key"),
+                          Columns.constant(row, "kind", Kind.class),
+                          row.getInt("priority"),
+                          row.getBoolean("seen")));
+            });
+  }
+
+  private List<Arrivals> write(List<Arrivals> inboxes) {
+    Instant now = clock.instant();
+    inboxes.forEach(Arrivals::arrange);
+    List<Arrivals.Row> rows = inboxes.stream().flatMap(inbox -> inbox.rows(now)).toList();
+    db.sql(INSERT).param(Json.TEXT.writeValueAsString(rows)).update();
+    batches.batchUpdate(
+        "UPDATE notifications SET worth = ?, latest = false WHERE id = ?",
+        inboxes.stream()
+            .flatMap(Arrivals::overtaken)
+            .map(place -> new Object[] {place.getValue().worth(), place.getKey()})
+            .toList());
+    batches.batchUpdate(
+        """
+        UPDATE subscriptions SET backlog = backlog + ?, sequences = ?::jsonb, state = ?, reason = ?
+        WHERE id = ?
+        """,
+        inboxes,
+        inboxes.size(),
+        (update, inbox) -> {
+          update.setInt(1, inbox.count());
+          update.setString(2, inbox.sequences());
+          update.setString(3, inbox.state().toString());
+          update.setString(4, inbox.reason());
+          update.setObject(5, inbox.id());
+        });
+    removals.remove(inboxes.stream().flatMap(Arrivals::replaced).toList(), Removals.Why.REPLACED);
+    for (Arrivals inbox : inboxes) {
+      if (inbox.excess() > 0) {
+        removals.trim(inbox.id(), inbox.excess());
+      }
+      if (inbox.state() == State.ENDED) {
+        subscriptions.end(inbox.id(), String.valueOf(inbox.reason()));
+      }
+    }
+    return inboxes;
+  }
+
+  private static UUID inboxOf(Match match) {
+    return UUID.fromString(match.subscription());
+  }
+}

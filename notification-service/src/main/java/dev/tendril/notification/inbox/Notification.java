@@ -1,0 +1,61 @@
+package dev.tendril.notification.inbox;
+
+import com.fasterxml.jackson.annotation.JsonInclude;
+import com.fasterxml.jackson.annotation.JsonInclude.Include;
+import com.fasterxml.jackson.annotation.JsonRawValue;
+import dev.tendril.model.events.Matches.Kind;
+import dev.tendril.notification.Columns;
+import io.swagger.v3.oas.annotations.media.Schema;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import java.util.UUID;
+import org.jspecify.annotations.Nullable;
+
+/** What a subscriber is told, the same by every way of delivery. */
+public record Notification(
+    @Schema(description = "The same on every redelivery") String id,
+    UUID subscription,
+    Kind kind,
+    @Schema(
+            description = "Of an exit",
+            allowableValues = {"left", "removed", "suspended", "fresh"})
+        @JsonInclude(Include.NON_NULL)
+        @Nullable String reason,
+    @Schema(description = "Why the subscription was suspended") @JsonInclude(Include.NON_NULL)
+        @Nullable String message,
+    @Schema(description = "That of the reading which caused it, or a timer's deadline")
+        Instant time,
+    @Schema(description = "In the order of FROM; opaque for types that the caller may not read")
+        List<String> subjects,
+    @Schema(implementation = Map.class, example = "{\"id\": \"arm-1\", \"distance\": 28.9}")
+        @JsonRawValue
+        @Nullable String row,
+    int priority) {
+
+  /** Made of what the detecting node fixed, so it is the same wherever it is stored. */
+  static String id(UUID subscription, String node, long sequence) {
+    return prefix(subscription) + node + "_" + sequence;
+  }
+
+  /** What the ids of all a subscription's notifications start with. */
+  public static String prefix(UUID subscription) {
+    return subscription + "_";
+  }
+
+  /** An admin sees the real subjects, even in somebody else's inbox. */
+  public static Notification read(ResultSet row, boolean admin) throws SQLException {
+    return new Notification(
+        row.getString("id"),
+        Columns.uuid(row, "subscription"),
+        Columns.constant(row, "kind", Kind.class),
+        row.getString("reason"),
+        row.getString("message"),
+        Columns.time(row, "time"),
+        Columns.texts(row, admin ? "involved" : "subjects"),
+        row.getString("row_json"),
+        row.getInt("priority"));
+  }
+}

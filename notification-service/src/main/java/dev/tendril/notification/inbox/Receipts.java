@@ -1,0 +1,122 @@
+package dev.tendril.notification.inbox;
+
+import dev.tendril.notification.Columns;
+import dev.tendril.notification.subscriptions.Subscriptions;
+import dev.tendril.platform.Chores;
+import dev.tendril.platform.Outage;
+import java.time.Clock;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.UUID;
+import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.LinkedBlockingQueue;
+import org.jspecify.annotations.Nullable;
+import org.springframework.jdbc.core.JdbcTemplate;
+import org.springframework.jdbc.core.simple.JdbcClient;
+import org.springframework.stereotype.Component;
+import org.springframework.transaction.support.TransactionTemplate;
+
+/** Records when a notification was first delivered, and when it was acknowledged. */
+@Component
+public final class Receipts {
+  /**
+   * Who got or acknowledged something.
+   *
+   * @param key the id of the key; null for a webhook
+   */
+  public record Receiver(String name, @Nullable String key) {}
+
+  private record Delivery(String id, Instant time, String to) {}
+
+  private final JdbcClient db;
+  private final JdbcTemplate batches;
+  private final TransactionTemplate transactions;
+  private final Subscriptions subscriptions;
+  private final Clock clock;
+  private final BlockingQueue<Delivery> unrecorded = new LinkedBlockingQueue<>();
+
+  Receipts(
+      JdbcClient db,
+      JdbcTemplate batches,
+      TransactionTemplate transactions,
+      Subscriptions subscriptions,
+      Clock clock,
+      Chores chores) {
+    this.db = db;
+    this.batches = batches;
+    this.transactions = transactions;
+    this.subscriptions = subscriptions;
+    this.clock = clock;
+    chores.every(Duration.ofMillis(100), "deliveries", this::recordDeliveries);
+  }
+
+  /** Noted a moment later, with all the others, so that no alert waits for its own paperwork. */
+  public void delivered(List<Notification> notifications, Receiver to) {
+    Instant now = clock.instant();
+    notifications.forEach(sent -> unrecorded.add(new Delivery(sent.id(), now, to.name())));
+  }
+
+  /**
+   * Takes them out of the inbox for good. The first acknowledgement is the one on record, also of a
+   * notification that the storage policy removed after she had seen it.
+   */
+  public void acknowledge(UUID subscription, List<String> ids, Receiver by) {
+    transactions.executeWithoutResult(
+        status -> {
+          subscriptions.lock(List.of(subscription));
+          db.sql(
+                  """
+                  WITH acknowledged AS (
+                    UPDATE notifications
+                    SET waiting = false, acknowledged = :now,
+                      acknowledged_by = :name, acknowledged_key = :key,
+                      delivered = coalesce(delivered, :now),
+                      delivered_to = coalesce(delivered_to, :name)
+                    WHERE id = ANY(:ids) AND acknowledged IS NULL
+                    RETURNING removed
+                  )
+                  UPDATE subscriptions SET acknowledged = :now,
+                    backlog = backlog - (SELECT count(*) FROM acknowledged WHERE removed IS NULL)
+                  WHERE id = :subscription AND EXISTS (SELECT FROM acknowledged)
+                  """)
+              .param("now", Columns.at(clock.instant()))
+              .param("name", by.name())
+              .param("key", by.key())
+              .param("ids", ids.toArray(String[]::new))
+              .param("subscription", subscription)
+              .update();
+        });
+  }
+
+  private void recordDeliveries() {
+    List<Delivery> deliveries = new ArrayList<>();
+    unrecorded.drainTo(deliveries);
+    if (deliveries.isEmpty()) {
+      return;
+    }
+    try {
+      List<Object[]> rows =
+          deliveries.stream()
+              .map(d -> new Object[] {Columns.at(d.time()), d.to(), d.id(), Columns.at(d.time())})
+              .toList();
+      // Skipping locked rows rules out a deadlock. Such a row is as a rule being acknowledged,
+      // which notes a delivery too.
+      transactions.executeWithoutResult(
+          status ->
+              batches.batchUpdate(
+                  """
+                  UPDATE notifications SET delivered = ?, delivered_to = ? WHERE id = (
+                    SELECT id FROM notifications WHERE id = ? AND coalesce(delivered > ?, true)
+                    FOR NO KEY UPDATE SKIP LOCKED)
+                  """,
+                  rows));
+    } catch (RuntimeException e) {
+      if (Outage.caused(e)) {
+        unrecorded.addAll(deliveries);
+      }
+      throw e;
+    }
+  }
+}

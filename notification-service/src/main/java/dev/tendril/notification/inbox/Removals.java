@@ -1,0 +1,122 @@
+package dev.tendril.notification.inbox;
+
+import dev.tendril.model.Names;
+import dev.tendril.notification.Columns;
+import dev.tendril.notification.subscriptions.Subscriptions;
+import dev.tendril.notification.subscriptions.Wakes;
+import dev.tendril.platform.Chores;
+import io.micrometer.core.instrument.MeterRegistry;
+import java.time.Clock;
+import java.time.Duration;
+import java.time.OffsetDateTime;
+import java.util.List;
+import java.util.UUID;
+import org.springframework.jdbc.core.simple.JdbcClient;
+import org.springframework.stereotype.Component;
+import org.springframework.transaction.support.TransactionTemplate;
+
+/**
+ * Takes notifications out of inboxes unacknowledged. The statement that removes one also counts it,
+ * so that none can go untold.
+ */
+@Component
+public final class Removals {
+  enum Why {
+    LIMIT,
+    REPLACED,
+    EXPIRED,
+    PURGED
+  }
+
+  private final JdbcClient db;
+  private final TransactionTemplate transactions;
+  private final Subscriptions subscriptions;
+  private final Wakes wakes;
+  private final Clock clock;
+  private final MeterRegistry meters;
+
+  Removals(
+      JdbcClient db,
+      TransactionTemplate transactions,
+      Subscriptions subscriptions,
+      Wakes wakes,
+      Clock clock,
+      MeterRegistry meters,
+      Chores chores) {
+    this.db = db;
+    this.transactions = transactions;
+    this.subscriptions = subscriptions;
+    this.wakes = wakes;
+    this.clock = clock;
+    this.meters = meters;
+    chores.every(Duration.ofSeconds(1), "expire", this::expireAll);
+  }
+
+  /** Brings their counts up to this moment. */
+  public void expire(List<UUID> inboxes) {
+    transactions.executeWithoutResult(
+        status -> {
+          subscriptions.lock(inboxes);
+          remove(
+              ids(
+                  "SELECT id FROM notifications WHERE waiting AND expires <= ? AND subscription = ANY(?)",
+                  now(),
+                  Columns.uuids(inboxes)),
+              Why.EXPIRED);
+        });
+  }
+
+  /** The caller holds the subscription's lock. */
+  void trim(UUID subscription, int excess) {
+    remove(
+        ids(
+            """
+            SELECT id FROM notifications WHERE subscription = ? AND waiting
+            ORDER BY worth, serial LIMIT ?
+            """,
+            subscription,
+            excess),
+        Why.LIMIT);
+  }
+
+  /** The caller holds the locks of their subscriptions. */
+  void remove(List<String> ids, Why why) {
+    if (ids.isEmpty()) {
+      return;
+    }
+    String removal = Names.fold(why.name());
+    db.sql(
+            """
+            WITH gone AS (
+              UPDATE notifications SET waiting = false, removed = ?, removal = ?
+              WHERE id = ANY(?) AND waiting RETURNING subscription
+            )
+            UPDATE subscriptions SET backlog = backlog - lost, removed = removed + lost
+            FROM (SELECT subscription, count(*) AS lost FROM gone GROUP BY subscription) losses
+            WHERE id = subscription
+            """)
+        .params(now(), removal, ids.toArray(String[]::new))
+        .update();
+    meters.counter("tendril.notifications.removed", "why", removal).increment(ids.size());
+  }
+
+  private void expireAll() {
+    List<UUID> due =
+        db.sql("SELECT DISTINCT subscription FROM notifications WHERE waiting AND expires <= ?")
+            .param(now())
+            .query((row, index) -> Columns.uuid(row, "subscription"))
+            .list();
+    if (!due.isEmpty()) {
+      expire(due);
+      wakes.wake(due);
+    }
+  }
+
+  private List<String> ids(String sql, Object... values) {
+    return db.sql(sql).params(values).query((row, index) -> row.getString(1)).list();
+  }
+
+  private OffsetDateTime now() {
+    return Columns.at(clock.instant());
+  }
+}

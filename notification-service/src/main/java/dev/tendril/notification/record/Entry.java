@@ -1,0 +1,54 @@
+package dev.tendril.notification.record;
+
+import com.fasterxml.jackson.annotation.JsonIgnore;
+import com.fasterxml.jackson.annotation.JsonRawValue;
+import com.fasterxml.jackson.annotation.JsonUnwrapped;
+import dev.tendril.notification.Columns;
+import dev.tendril.notification.inbox.Notification;
+import io.swagger.v3.oas.annotations.media.Schema;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.time.Instant;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** A notification, and what became of it. */
+@Schema(name = "RecordEntry")
+record Entry(
+    @JsonUnwrapped Notification notification,
+    @Schema(example = "Worker/alice") String subscriber,
+    @Nullable String service,
+    @Schema(description = "Of the service") @Nullable Integer version,
+    @Schema(implementation = Map.class) @JsonRawValue @Nullable String params,
+    @Schema(description = "The node that detected it", example = "hub") String node,
+    Instant storedAt,
+    @Schema(description = "When it was first sent. Only an acknowledgement proves receipt.")
+        @Nullable Instant deliveredAt,
+    @Nullable String deliveredTo,
+    @Nullable Instant acknowledgedAt,
+    @Schema(description = "The key's subject, or else its name") @Nullable String acknowledgedBy,
+    @Schema(description = "The key's id") @Nullable String acknowledgedKey,
+    @Nullable Instant removedAt,
+    @Schema(allowableValues = {"limit", "replaced", "expired", "unsubscribed"})
+        @Nullable String removal,
+    @JsonIgnore long serial) {
+
+  static Entry read(ResultSet row) throws SQLException {
+    return new Entry(
+        Notification.read(row, true),
+        row.getString("subscriber"),
+        row.getString("service"),
+        row.getObject("version", Integer.class),
+        row.getString("params"),
+        row.getString("node"),
+        Columns.time(row, "stored"),
+        Columns.timeOrNull(row, "delivered"),
+        row.getString("delivered_to"),
+        Columns.timeOrNull(row, "acknowledged"),
+        row.getString("acknowledged_by"),
+        row.getString("acknowledged_key"),
+        Columns.timeOrNull(row, "removed"),
+        row.getString("removal"),
+        row.getLong("serial"));
+  }
+}

@@ -1,0 +1,110 @@
+package dev.tendril.notification.record;
+
+import de.siegmar.fastcsv.writer.CsvWriter;
+import dev.tendril.model.Invalid;
+import dev.tendril.model.Json;
+import dev.tendril.model.Names;
+import java.io.IOException;
+import java.io.Writer;
+import java.util.List;
+import java.util.Optional;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+import org.springframework.http.MediaType;
+import tools.jackson.databind.JsonNode;
+
+/** The record as a file. */
+enum Export {
+  CSV("text/csv") {
+    @Override
+    void begin(Writer out) throws IOException {
+      // Without this mark, Excel reads UTF-8 as a local code page.
+      out.write('\uFEFF');
+      csv(List.of(COLUMNS), out);
+    }
+
+    @Override
+    void write(List<Entry> entries, Writer out) throws IOException {
+      csv(entries.stream().map(Export::cells).toList(), out);
+    }
+  },
+  NDJSON("application/x-ndjson") {
+    @Override
+    void begin(Writer out) {}
+
+    @Override
+    void write(List<Entry> entries, Writer out) throws IOException {
+      for (Entry entry : entries) {
+        out.append(Json.TEXT.writeValueAsString(entry)).append('\n');
+      }
+    }
+  };
+
+  private static final List<String> COLUMNS =
+      List.of(
+          ("time subscriber kind reason subjects row priority message service version params node"
+                  + " storedAt deliveredAt deliveredTo acknowledgedAt acknowledgedBy"
+                  + " acknowledgedKey removedAt removal subscription id")
+              .split(" "));
+
+  /** What a spreadsheet would run as a formula. */
+  private static final Pattern FORMULA = Pattern.compile("[\\t\\r\\n]|\\s*[=+\\-@]");
+
+  private final String mediaType;
+
+  Export(String mediaType) {
+    this.mediaType = mediaType;
+  }
+
+  /** By name, or else by what the client accepts. Empty for a page of JSON. */
+  static Optional<Export> asked(@Nullable String format, List<MediaType> accepted) {
+    for (Export export : values()) {
+      if (format == null
+          ? !accepted.isEmpty() && export.mediaType().equalsTypeAndSubtype(accepted.get(0))
+          : export.name().equalsIgnoreCase(format)) {
+        return Optional.of(export);
+      }
+    }
+    if (format != null && !format.equalsIgnoreCase("json")) {
+      throw new Invalid(
+          "'%s' is not a format of the record. Use json, csv or ndjson."
+              .formatted(Names.excerpt(format)));
+    }
+    return Optional.empty();
+  }
+
+  MediaType mediaType() {
+    return MediaType.valueOf(mediaType + ";charset=UTF-8");
+  }
+
+  String fileName() {
+    return "notifications." + Names.fold(name());
+  }
+
+  abstract void begin(Writer out) throws IOException;
+
+  abstract void write(List<Entry> entries, Writer out) throws IOException;
+
+  private static void csv(List<List<String>> rows, Writer out) throws IOException {
+    CsvWriter csv = CsvWriter.builder().build(out);
+    rows.forEach(csv::writeRecord);
+    csv.flush();
+  }
+
+  private static List<String> cells(Entry entry) {
+    JsonNode fields = Json.TEXT.readTree(Json.TEXT.writeValueAsString(entry));
+    return COLUMNS.stream().map(column -> inert(text(fields.path(column)))).toList();
+  }
+
+  private static String text(JsonNode value) {
+    if (value.isArray()) {
+      return value.valueStream().map(JsonNode::asString).collect(Collectors.joining(", "));
+    }
+    return value.isObject() ? value.toString() : value.isNull() ? "" : value.asString("");
+  }
+
+  private static String inert(String cell) {
+    return FORMULA.matcher(cell).lookingAt() ? "'" + cell : cell;
+  }
+}

@@ -1,0 +1,96 @@
+package dev.tendril.notification.record;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.tendril.notification.record.Search.Mark;
+import dev.tendril.platform.api.Page;
+import dev.tendril.platform.api.Paging;
+import io.swagger.v3.oas.annotations.Operation;
+import io.swagger.v3.oas.annotations.Parameter;
+import io.swagger.v3.oas.annotations.tags.Tag;
+import jakarta.servlet.http.HttpServletResponse;
+import java.io.IOException;
+import java.io.OutputStreamWriter;
+import java.io.Writer;
+import java.time.Instant;
+import java.util.List;
+import java.util.Optional;
+import java.util.UUID;
+import org.jspecify.annotations.Nullable;
+import org.springdoc.core.annotations.ParameterObject;
+import org.springframework.http.ContentDisposition;
+import org.springframework.http.HttpHeaders;
+import org.springframework.http.MediaType;
+import org.springframework.jdbc.core.simple.JdbcClient;
+import org.springframework.web.HttpMediaTypeNotAcceptableException;
+import org.springframework.web.accept.HeaderContentNegotiationStrategy;
+import org.springframework.web.bind.annotation.GetMapping;
+import org.springframework.web.bind.annotation.RequestParam;
+import org.springframework.web.bind.annotation.RestController;
+import org.springframework.web.context.request.NativeWebRequest;
+
+@RestController
+@Tag(name = "Subscriptions")
+final class RecordController {
+  /** An export reads this many at a time, and holds no connection while its client is slow. */
+  private static final int CHUNK = 2_000;
+
+  private final JdbcClient db;
+
+  RecordController(JdbcClient db) {
+    this.db = db;
+  }
+
+  @GetMapping("/v1/notifications")
+  @Operation(
+      summary = "Read the record of every notification, with its delivery and acknowledgement",
+      description = "Oldest first. As CSV or NDJSON, it is one whole file instead of pages.")
+  @Nullable Page<Entry> readRecord(
+      @RequestParam(required = false) @Nullable String service,
+      @Parameter(description = "Those given to it or about it", example = "Worker/alice")
+          @RequestParam(required = false)
+          @Nullable String subject,
+      @RequestParam(required = false) @Nullable UUID subscription,
+      @Parameter(example = "enter") @RequestParam(required = false) @Nullable String kind,
+      @Parameter(description = "Inclusive") @RequestParam(required = false) @Nullable Instant from,
+      @Parameter(description = "Exclusive") @RequestParam(required = false) @Nullable Instant to,
+      @Parameter(description = "json, csv or ndjson") @RequestParam(required = false)
+          @Nullable String format,
+      @ParameterObject Paging paging,
+      NativeWebRequest request,
+      HttpServletResponse response)
+      throws IOException, HttpMediaTypeNotAcceptableException {
+    Search search =
+        new Search(db)
+            .service(service)
+            .subject(subject)
+            .subscription(subscription)
+            .kind(kind)
+            .between(from, to);
+    List<MediaType> accepted = new HeaderContentNegotiationStrategy().resolveMediaTypes(request);
+    Optional<Export> export = Export.asked(format, accepted);
+    if (export.isPresent()) {
+      write(search, export.get(), response);
+      return null;
+    }
+    List<Entry> entries = search.read(paging.after(Mark::parse).orElse(null), paging.fetch());
+    return paging.page(entries, entry -> Mark.of(entry).toString());
+  }
+
+  private static void write(Search search, Export export, HttpServletResponse response)
+      throws IOException {
+    List<Entry> chunk = search.read(null, CHUNK);
+    response.setContentType(export.mediaType().toString());
+    response.setHeader(
+        HttpHeaders.CONTENT_DISPOSITION,
+        ContentDisposition.attachment().filename(export.fileName()).build().toString());
+    // Not closed on failure, or half a record would pass for the whole.
+    Writer out = new OutputStreamWriter(response.getOutputStream(), UTF_8);
+    export.begin(out);
+    while (!chunk.isEmpty()) {
+      export.write(chunk, out);
+      chunk = search.read(Mark.of(chunk.get(chunk.size() - 1)), CHUNK);
+    }
+    out.flush();
+  }
+}

@@ -1,0 +1,104 @@
+package dev.tendril.notification.record;
+
+import dev.tendril.model.Caller;
+import dev.tendril.model.Invalid;
+import dev.tendril.model.Names;
+import dev.tendril.model.SubjectId;
+import dev.tendril.model.events.Matches.Kind;
+import dev.tendril.notification.Columns;
+import dev.tendril.notification.inbox.Notification;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.UUID;
+import org.jspecify.annotations.Nullable;
+import org.springframework.jdbc.core.simple.JdbcClient;
+
+/** A part of the record, read in order of time. A null leaves its filter out. */
+final class Search {
+  /** The last entry that has been read. */
+  record Mark(Instant time, long serial) {
+    static Mark of(Entry entry) {
+      return new Mark(entry.notification().time(), entry.serial());
+    }
+
+    static Mark parse(String text) {
+      String[] parts = text.split(" ", 2);
+      return new Mark(Instant.parse(parts[0]), Long.parseLong(parts[1]));
+    }
+
+    @Override
+    public String toString() {
+      return time + " " + serial;
+    }
+  }
+
+  private final JdbcClient db;
+  private final StringBuilder conditions = new StringBuilder("NOT purged");
+  private final List<Object> values = new ArrayList<>();
+
+  Search(JdbcClient db) {
+    this.db = db;
+  }
+
+  Search service(@Nullable String name) {
+    return name == null ? this : where("service = ?", Names.definition("service", name));
+  }
+
+  /** Those given to the subject, and those about it. */
+  Search subject(@Nullable String subject) {
+    return subject == null
+        ? this
+        : where("about @> ARRAY[?::text]", Caller.ownerOf(SubjectId.parse(subject)));
+  }
+
+  Search subscription(@Nullable UUID id) {
+    if (id == null) {
+      return this;
+    }
+    String prefix = Notification.prefix(id);
+    return where("id > ?", prefix)
+        .where("id < ?", prefix + Character.toString(Character.MAX_CODE_POINT));
+  }
+
+  Search kind(@Nullable String kind) {
+    if (kind == null) {
+      return this;
+    }
+    List<String> kinds = Arrays.stream(Kind.values()).map(Kind::toString).toList();
+    if (!kinds.contains(Names.fold(kind))) {
+      throw new Invalid(
+          "'%s' is not a kind of notification. Use one of %s."
+              .formatted(Names.excerpt(kind), String.join(", ", kinds)));
+    }
+    return where("kind = ?", Names.fold(kind));
+  }
+
+  /** From the first time, up to but not including the second. */
+  Search between(@Nullable Instant from, @Nullable Instant to) {
+    if (from != null && to != null && from.isAfter(to)) {
+      throw new Invalid("'from' is later than 'to'.");
+    }
+    if (from != null) {
+      where("time >= ?", Columns.at(from));
+    }
+    return to == null ? this : where("time < ?", Columns.at(to));
+  }
+
+  List<Entry> read(@Nullable Mark after, int most) {
+    return db.sql(
+            "SELECT * FROM notifications WHERE %s%s ORDER BY time, serial LIMIT %d"
+                .formatted(conditions, after == null ? "" : " AND (time, serial) > (?, ?)", most))
+        .params(values)
+        .params(after == null ? List.of() : List.of(Columns.at(after.time()), after.serial()))
+        .query((row, index) -> Entry.read(row))
+        .list();
+  }
+
+  private Search where(String condition, Object value) {
+    conditions.append(" AND ").append(condition);
+    values.add(value);
+    return this;
+  }
+}

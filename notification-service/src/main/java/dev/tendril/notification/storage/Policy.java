@@ -1,0 +1,31 @@
+package dev.tendril.notification.storage;
+
+import com.fasterxml.jackson.annotation.JsonCreator;
+import com.fasterxml.jackson.annotation.JsonValue;
+import dev.tendril.model.Invalid;
+import dev.tendril.model.Names;
+
+/** Which notifications give way. {@link Shelf} has the rules. */
+public enum Policy {
+  DROP_OLDEST,
+  DROP_LEAST_IMPORTANT,
+  LATEST_ONLY;
+
+  @JsonCreator
+  public static Policy named(String name) {
+    for (Policy policy : values()) {
+      if (policy.toString().equalsIgnoreCase(name)) {
+        return policy;
+      }
+    }
+    throw new Invalid(
+        "'%s' is not a storage policy. Use drop-oldest, drop-least-important or latest-only."
+            .formatted(Names.excerpt(name)));
+  }
+
+  @JsonValue
+  @Override
+  public String toString() {
+    return Names.fold(name()).replace('_', '-');
+  }
+}

@@ -1,0 +1,33 @@
+package dev.tendril.notification.storage;
+
+import dev.tendril.model.Invalid;
+import dev.tendril.model.Json;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import tools.jackson.databind.JsonNode;
+
+/** How urgent a notification is, from 0 to {@link #HIGHEST}. */
+public final class Priority {
+  static final int HIGHEST = 100;
+
+  private Priority() {}
+
+  public static int checked(int priority) {
+    if (priority < 0 || priority > HIGHEST) {
+      throw new Invalid("'priority' must be from 0 to %d, the most urgent.".formatted(HIGHEST));
+    }
+    return priority;
+  }
+
+  /** The number in the row's column named {@code priority}, or else that of the subscription. */
+  public static int of(@Nullable String row, int subscription) {
+    if (row != null) {
+      for (Map.Entry<String, JsonNode> column : Json.TEXT.readTree(row).properties()) {
+        if (column.getKey().equalsIgnoreCase("priority") && column.getValue().isNumber()) {
+          return (int) Math.max(0, Math.min(HIGHEST, Math.round(column.getValue().asDouble())));
+        }
+      }
+    }
+    return subscription;
+  }
+}

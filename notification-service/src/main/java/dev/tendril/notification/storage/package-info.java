@@ -1,0 +1,5 @@
+/** What an inbox keeps when its subscriber is away. Plain Java, for any mediator to use. */
+@NullMarked
+package dev.tendril.notification.storage;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,46 @@
+package dev.tendril.notification.subscriptions;
+
+import dev.tendril.model.Json;
+import dev.tendril.model.WatchRequest;
+import dev.tendril.notification.Columns;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.time.Instant;
+import java.util.UUID;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A subscription as it is stored.
+ *
+ * @param reason why it is not active
+ * @param start the number in the change log at which it started
+ * @param acknowledged when its subscriber last acknowledged anything
+ */
+public record Subscription(
+    UUID id,
+    Instant created,
+    WatchRequest watch,
+    Terms terms,
+    State state,
+    @Nullable String reason,
+    @Nullable Long start,
+    int backlog,
+    long removed,
+    @Nullable Instant acknowledged,
+    @Nullable String webhookProblem) {
+
+  public static Subscription read(ResultSet row) throws SQLException {
+    return new Subscription(
+        Columns.uuid(row, "id"),
+        Columns.time(row, "created"),
+        Json.TEXT.readValue(row.getString("watch"), WatchRequest.class),
+        Terms.read(row),
+        Columns.constant(row, "state", State.class),
+        row.getString("reason"),
+        row.getObject("start", Long.class),
+        row.getInt("backlog"),
+        row.getLong("removed"),
+        Columns.timeOrNull(row, "acknowledged"),
+        row.getString("webhook_problem"));
+  }
+}

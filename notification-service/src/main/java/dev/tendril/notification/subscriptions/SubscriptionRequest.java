@@ -1,0 +1,101 @@
+package dev.tendril.notification.subscriptions;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.tendril.model.Caller;
+import dev.tendril.model.Invalid;
+import dev.tendril.model.Names;
+import dev.tendril.model.Role;
+import dev.tendril.model.SubjectId;
+import dev.tendril.model.Units;
+import dev.tendril.model.WatchRequest;
+import dev.tendril.notification.storage.Policy;
+import dev.tendril.notification.storage.Priority;
+import dev.tendril.notification.storage.Storage;
+import dev.tendril.platform.api.Problem;
+import dev.tendril.web.webhooks.Webhook;
+import dev.tendril.web.webhooks.Webhooks;
+import io.swagger.v3.oas.annotations.media.Schema;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+@Schema(
+    description = "Give either a query or a service.",
+    example = "{\"service\": \"crane-warning\", \"params\": {\"range\": \"150 feet\"}}")
+record SubscriptionRequest(
+    @Schema(description = "A standing query in DPL") @Nullable String query,
+    @Nullable String service,
+    @Nullable Map<String, Object> params,
+    @Schema(
+            type = "string",
+            description = "For admins: subscribes this subject, who then owns the subscription",
+            example = "Worker/alice")
+        @Nullable SubjectId self,
+    @Schema(description = "For admins: only an admin can end it") @Nullable Boolean locked,
+    @Schema(description = "Ends with its first enter") @Nullable Boolean once,
+    @Schema(description = "From 0, the default, to 100, the most urgent")
+        @Nullable Integer priority,
+    @Nullable StorageRequest storage,
+    @Schema(description = "A URL to post each notification to, on a host that an admin allowed")
+        @Nullable Webhook webhook) {
+
+  @Schema(description = "What to keep of the notifications that are not acknowledged")
+  record StorageRequest(
+      @Nullable Policy policy,
+      @Schema(example = "500") @Nullable Integer limit,
+      @Schema(example = "10 minutes") @Nullable String validFor) {
+
+    Storage read() {
+      return new Storage(
+          requireNonNullElse(policy, Storage.DEFAULT.policy()),
+          requireNonNullElse(limit, Storage.DEFAULT.limit()),
+          validFor == null ? null : Units.duration(validFor));
+    }
+  }
+
+  WatchRequest watch(Caller caller) {
+    if ((query == null) == (service == null)) {
+      throw new Invalid("Give either 'query' or 'service', and not both.");
+    }
+    if (service != null) {
+      Names.definition("service", service);
+    }
+    Map<String, Object> given = requireNonNullElse(params, Map.of());
+    return new WatchRequest(query, service, given, subject(caller), caller, reader(caller));
+  }
+
+  Terms terms(Caller caller, Webhooks webhooks) {
+    boolean lock = requireNonNullElse(locked, false);
+    if (lock && !caller.admin()) {
+      throw Problem.forbidden("Only an admin may lock a subscription.");
+    }
+    SubjectId subject = subject(caller);
+    return new Terms(
+        reader(caller).owner(),
+        service,
+        subject == null ? null : subject.toString(),
+        lock,
+        requireNonNullElse(once, false),
+        Priority.checked(requireNonNullElse(priority, 0)),
+        storage == null ? Storage.DEFAULT : storage.read(),
+        webhook == null ? null : webhooks.accept(webhook, null));
+  }
+
+  private @Nullable SubjectId subject(Caller caller) {
+    return self == null ? caller.subject() : self;
+  }
+
+  /** Somebody whom an admin subscribes does not thereby get to see what an admin may. */
+  private Caller reader(Caller caller) {
+    if (self == null || self.equals(caller.subject())) {
+      return caller;
+    }
+    if (!caller.admin()) {
+      throw Problem.forbidden("Only an admin may subscribe somebody else. Leave 'self' out.");
+    }
+    List<String> none = List.of();
+    return new Caller(
+        caller.id(), self.toString(), Role.DEVICE, self, null, none, none, none, false);
+  }
+}

@@ -1,0 +1,199 @@
+package dev.tendril.notification.subscriptions;
+
+import dev.tendril.model.Caller;
+import dev.tendril.model.Json;
+import dev.tendril.model.WatchRequest;
+import dev.tendril.notification.Columns;
+import dev.tendril.notification.storage.Storage;
+import dev.tendril.platform.api.Paging;
+import dev.tendril.platform.api.Problem;
+import java.time.Clock;
+import java.time.Duration;
+import java.util.Collection;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.UUID;
+import java.util.concurrent.TimeUnit;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+import org.springframework.jdbc.core.simple.JdbcClient;
+import org.springframework.stereotype.Component;
+import org.springframework.transaction.support.TransactionTemplate;
+
+/** The table of subscriptions. */
+@Component
+public final class Subscriptions {
+  private static final int MOST = 1_000;
+
+  /** Higher, so that nobody can keep a locked subscription out by filling her own allowance. */
+  private static final int MOST_BY_ADMIN = 20_000;
+
+  private static final Pattern ID = Pattern.compile("[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}");
+
+  private final JdbcClient db;
+  private final TransactionTemplate transactions;
+  private final Clock clock;
+
+  Subscriptions(JdbcClient db, TransactionTemplate transactions, Clock clock) {
+    this.db = db;
+    this.transactions = transactions;
+    this.clock = clock;
+  }
+
+  /** To anybody but its owner and admins, a subscription does not exist. */
+  public Subscription visibleTo(Caller caller, String id) {
+    return Optional.of(id)
+        .filter(ID.asMatchPredicate())
+        .flatMap(known -> find(UUID.fromString(known)))
+        .filter(found -> caller.admin() || found.terms().owner().equals(caller.owner()))
+        .orElseThrow(() -> Problem.missing("subscription", id));
+  }
+
+  /** One more than a page, by id. A null leaves that filter out. */
+  public List<Subscription> list(@Nullable String owner, @Nullable String service, Paging paging) {
+    return db.sql(
+            "SELECT * FROM subscriptions WHERE id > :after"
+                + (owner == null ? "" : " AND owner = :owner")
+                + (service == null ? "" : " AND service = :service")
+                + " ORDER BY id LIMIT :fetch")
+        .param("after", paging.after(UUID::fromString).orElse(new UUID(0, 0)))
+        .param("owner", owner)
+        .param("service", service)
+        .param("fetch", paging.fetch())
+        .query((row, index) -> Subscription.read(row))
+        .list();
+  }
+
+  public List<UUID> ownedBy(String owner) {
+    return db.sql("SELECT id FROM subscriptions WHERE owner = ?")
+        .param(owner)
+        .query((row, index) -> Columns.uuid(row, "id"))
+        .list();
+  }
+
+  /** Locks them until the transaction ends, in an order that cannot deadlock. */
+  public void lock(Collection<UUID> ids) {
+    db.sql("SELECT FROM subscriptions WHERE id = ANY(?) ORDER BY id FOR NO KEY UPDATE")
+        .param(Columns.uuids(ids))
+        .query(row -> {});
+  }
+
+  /** What still waited stays in the record, as removed. */
+  public void delete(Collection<UUID> ids) {
+    UUID[] gone = Columns.uuids(ids);
+    transactions.executeWithoutResult(
+        status -> {
+          lock(ids);
+          db.sql("DELETE FROM subscriptions WHERE id = ANY(?)").param(gone).update();
+          db.sql(
+                  """
+                  UPDATE notifications SET waiting = false, removed = ?, removal = 'unsubscribed'
+                  WHERE subscription = ANY(?) AND waiting
+                  """)
+              .params(Columns.at(clock.instant()), gone)
+              .update();
+          unwant(ids);
+        });
+  }
+
+  /** Stops the watching, and keeps the inbox. */
+  public void end(UUID id, String reason) {
+    transactions.executeWithoutResult(
+        status -> {
+          db.sql("UPDATE subscriptions SET state = 'ended', reason = ?, ended = ? WHERE id = ?")
+              .params(reason, Columns.at(clock.instant()), id)
+              .update();
+          unwant(List.of(id));
+        });
+  }
+
+  /** Has their watchdogs stopped, sooner or later. */
+  public void unwant(Collection<UUID> ids) {
+    db.sql("INSERT INTO unwanted SELECT unnest(?::uuid[]) ON CONFLICT DO NOTHING")
+        .param(Columns.uuids(ids))
+        .update();
+  }
+
+  Optional<Subscription> find(UUID id) {
+    return db.sql("SELECT * FROM subscriptions WHERE id = ?")
+        .param(id)
+        .query((row, index) -> Subscription.read(row))
+        .optional();
+  }
+
+  Subscription add(WatchRequest watch, Terms terms) {
+    return Objects.requireNonNull(
+        transactions.execute(
+            status -> {
+              admit(watch.caller(), terms.owner());
+              return insert(watch, terms);
+            }));
+  }
+
+  /** Once this returns, the key can add no subscription, even by a request already under way. */
+  void bar(String key, String owner) {
+    transactions.executeWithoutResult(
+        status -> {
+          lockOwner(owner);
+          db.sql("INSERT INTO revoked_keys VALUES (?) ON CONFLICT DO NOTHING").param(key).update();
+        });
+  }
+
+  private void admit(Caller caller, String owner) {
+    lockOwner(owner);
+    if (db.sql("SELECT EXISTS (SELECT FROM revoked_keys WHERE id = ?)")
+        .param(caller.id())
+        .query(Boolean.class)
+        .single()) {
+      throw new Problem(401, "This key has been revoked.");
+    }
+    int most = caller.admin() ? MOST_BY_ADMIN : MOST;
+    long held =
+        db.sql(
+                "SELECT count(*) FROM subscriptions WHERE owner = ? AND (ended IS NULL OR backlog > 0)")
+            .param(owner)
+            .query(Long.class)
+            .single();
+    if (held >= most) {
+      throw Problem.conflict(
+          "One owner may hold %d subscriptions. Delete one that is no longer needed."
+              .formatted(most));
+    }
+  }
+
+  private void lockOwner(String owner) {
+    db.sql("SELECT pg_advisory_xact_lock(hashtext('notification.owner'), hashtext(?))")
+        .param(owner)
+        .query(row -> {});
+  }
+
+  private Subscription insert(WatchRequest watch, Terms terms) {
+    Storage storage = terms.storage();
+    Duration valid = storage.validFor();
+    return db.sql(
+            """
+            INSERT INTO subscriptions (id, created, watch, state, reason, %s)
+            VALUES (?, ?, ?::json, 'pending', 'Its watchdog has not started yet.',
+                    ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)
+            RETURNING *
+            """
+                .formatted(Terms.COLUMNS))
+        .param(UUID.randomUUID())
+        .param(Columns.at(clock.instant()))
+        .param(Json.TEXT.writeValueAsString(watch))
+        .param(terms.owner())
+        .param(terms.service())
+        .param(terms.self())
+        .param(terms.locked())
+        .param(terms.once())
+        .param(terms.priority())
+        .param(storage.policy().toString())
+        .param(storage.limit())
+        .param(valid == null ? null : TimeUnit.MICROSECONDS.convert(valid))
+        .param(terms.webhook() == null ? null : terms.webhook().url())
+        .param(terms.webhook() == null ? null : terms.webhook().secret())
+        .query((row, index) -> Subscription.read(row))
+        .single();
+  }
+}

@@ -1,0 +1,53 @@
+package dev.tendril.notification.subscriptions;
+
+import dev.tendril.notification.storage.Policy;
+import dev.tendril.notification.storage.Storage;
+import dev.tendril.web.webhooks.Webhook;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.time.temporal.ChronoUnit;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Whose a subscription is, and how its notifications are to be kept. These never change.
+ *
+ * @param owner as {@code Caller.owner} names it
+ */
+public record Terms(
+    String owner,
+    @Nullable String service,
+    @Nullable String self,
+    boolean locked,
+    boolean once,
+    int priority,
+    Storage storage,
+    @Nullable Webhook webhook) {
+
+  /** The columns that {@link #read} needs. */
+  public static final String COLUMNS =
+      "owner, service, self, locked, once, priority, policy, capacity, valid_micros, webhook,"
+          + " webhook_secret";
+
+  public static Terms read(ResultSet row) throws SQLException {
+    Long valid = row.getObject("valid_micros", Long.class);
+    String url = row.getString("webhook");
+    return new Terms(
+        row.getString("owner"),
+        row.getString("service"),
+        row.getString("self"),
+        row.getBoolean("locked"),
+        row.getBoolean("once"),
+        row.getInt("priority"),
+        new Storage(
+            Policy.named(row.getString("policy")),
+            row.getInt("capacity"),
+            valid == null ? null : Duration.of(valid, ChronoUnit.MICROS)),
+        url == null ? null : new Webhook(url, row.getString("webhook_secret")));
+  }
+
+  /** The owner as people write it: a subject in its own spelling, or else the key. */
+  public String subscriber() {
+    return self == null ? owner : self;
+  }
+}

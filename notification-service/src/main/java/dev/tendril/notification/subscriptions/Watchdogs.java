@@ -1,0 +1,142 @@
+package dev.tendril.notification.subscriptions;
+
+import static dev.tendril.model.Component.QUERY;
+
+import dev.tendril.model.WatchStatus;
+import dev.tendril.notification.Columns;
+import dev.tendril.platform.Chores;
+import dev.tendril.platform.Outage;
+import dev.tendril.platform.api.Problem;
+import dev.tendril.platform.peers.Peers;
+import java.time.Clock;
+import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
+import java.util.UUID;
+import org.springframework.jdbc.core.simple.JdbcClient;
+import org.springframework.stereotype.Component;
+
+/**
+ * Keeps query-service's watchdogs in step with the subscriptions. What is wanted is stored first
+ * and asked for after, with calls that can be repeated, so a crash between the two loses nothing.
+ */
+@Component
+final class Watchdogs {
+  private static final Duration ROUND = Duration.ofSeconds(1);
+
+  /** How long an ended subscription with an empty inbox stays, to say why it ended. */
+  private static final Duration AFTERLIFE = Duration.ofDays(7);
+
+  private final JdbcClient db;
+  private final Peers peers;
+  private final Subscriptions subscriptions;
+  private final Wakes wakes;
+  private final Clock clock;
+
+  Watchdogs(
+      JdbcClient db,
+      Peers peers,
+      Subscriptions subscriptions,
+      Wakes wakes,
+      Clock clock,
+      Chores chores) {
+    this.db = db;
+    this.peers = peers;
+    this.subscriptions = subscriptions;
+    this.wakes = wakes;
+    this.clock = clock;
+    chores.every(ROUND, "start-watchdogs", this::startPending);
+    chores.every(ROUND, "stop-watchdogs", this::stopUnwanted);
+    chores.every(Duration.ofMinutes(10), "delete-ended", this::deleteEnded);
+  }
+
+  /**
+   * Empty if query-service cannot be asked now; it will be asked again.
+   *
+   * @throws Problem if it refuses
+   */
+  Optional<WatchStatus> start(Subscription subscription) {
+    UUID id = subscription.id();
+    WatchStatus status;
+    try {
+      status = peers.call(QUERY, "PUT", path(id), subscription.watch(), WatchStatus.class);
+    } catch (Outage later) {
+      return Optional.empty();
+    }
+    // Matches may have overtaken the answer, and know better.
+    int stillWanted =
+        db.sql(
+                """
+                UPDATE subscriptions SET start = ?,
+                  state = CASE state WHEN 'pending' THEN ? ELSE state END,
+                  reason = CASE state WHEN 'pending' THEN ? ELSE reason END
+                WHERE id = ? AND state <> 'ended'
+                """)
+            .param(status.start())
+            .param(State.of(status).toString())
+            .param(status.reason())
+            .param(id)
+            .update();
+    if (stillWanted == 0) {
+      subscriptions.unwant(List.of(id));
+    }
+    wakes.wake(List.of(id));
+    return Optional.of(status);
+  }
+
+  /** If query-service cannot be told now, it will be told later. */
+  void stop(UUID id) {
+    try {
+      peers.call(QUERY, "DELETE", path(id), null);
+    } catch (Outage later) {
+      return;
+    }
+    db.sql("DELETE FROM unwanted WHERE subscription = ?").param(id).update();
+  }
+
+  Optional<WatchStatus> status(UUID id) {
+    try {
+      return Optional.of(peers.get(QUERY, path(id), WatchStatus.class));
+    } catch (Outage | Problem unknown) {
+      return Optional.empty();
+    }
+  }
+
+  private void startPending() {
+    // The newest are still in the hands of the requests that made them.
+    List<Subscription> pending =
+        db.sql(
+                """
+                SELECT * FROM subscriptions WHERE state = 'pending' AND created < ?
+                ORDER BY priority DESC, random() LIMIT 500
+                """)
+            .param(Columns.at(clock.instant().minus(ROUND)))
+            .query((row, index) -> Subscription.read(row))
+            .list();
+    for (Subscription subscription : pending) {
+      try {
+        start(subscription);
+      } catch (Problem refusal) {
+        subscriptions.end(subscription.id(), "It was refused. " + refusal.getMessage());
+        wakes.wake(List.of(subscription.id()));
+      }
+    }
+  }
+
+  private void stopUnwanted() {
+    db.sql("SELECT subscription FROM unwanted LIMIT 500")
+        .query((row, index) -> Columns.uuid(row, "subscription"))
+        .list()
+        .forEach(this::stop);
+  }
+
+  private void deleteEnded() {
+    db.sql("DELETE FROM subscriptions WHERE ended < ? AND backlog = 0")
+        .param(Columns.at(clock.instant().minus(AFTERLIFE)))
+        .update();
+  }
+
+  private static String path(UUID id) {
+    return "/internal/watches/" + id;
+  }
+}

@@ -1,0 +1,434 @@
+package dev.tendril.notification;
+
+import static dev.tendril.model.events.Matches.Kind.ENTER;
+import static dev.tendril.model.events.Matches.Kind.EXIT;
+import static dev.tendril.model.events.Matches.Kind.RESUMED;
+import static dev.tendril.model.events.Matches.Kind.SUSPENDED;
+import static dev.tendril.model.events.Matches.Kind.UPDATE;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.tendril.model.Caller;
+import dev.tendril.model.Json;
+import dev.tendril.model.Role;
+import dev.tendril.model.SubjectId;
+import dev.tendril.model.events.Matches;
+import dev.tendril.model.events.Matches.Kind;
+import dev.tendril.model.events.Matches.Match;
+import dev.tendril.model.events.Matches.Reason;
+import dev.tendril.model.events.Purge;
+import dev.tendril.platform.broker.Broker;
+import dev.tendril.platform.broker.Channels;
+import dev.tendril.testkit.TestServers;
+import io.micrometer.core.instrument.MeterRegistry;
+import java.io.BufferedReader;
+import java.io.IOException;
+import java.io.InputStreamReader;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.net.Socket;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.UUID;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.awaitility.Awaitility;
+import org.awaitility.core.ConditionFactory;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
+import org.springframework.jdbc.core.simple.JdbcClient;
+import tools.jackson.databind.JsonNode;
+
+/**
+ * Two instances on a real database and broker. The test plays the watchdog, so that it can repeat
+ * messages; with no query-service, subscriptions stay pending and the hub counts as stalled.
+ */
+@Timeout(value = 180, threadMode = Timeout.ThreadMode.SEPARATE_THREAD)
+class InboxTest {
+  private static final Instant NOON = Instant.parse("2026-05-01T12:00:00Z");
+  private static final Caller ADMIN = caller(Role.ADMIN, null);
+
+  private static Instance one;
+  private static Instance other;
+
+  @BeforeAll
+  static void start() {
+    var settings = TestServers.fresh().properties();
+    one = Instance.start(settings);
+    other = Instance.start(settings);
+  }
+
+  @AfterAll
+  static void stop() {
+    Stream.of(one, other).parallel().forEach(instance -> instance.context().close());
+  }
+
+  @Test
+  void aRepeatedMessageIsStoredOnceAndAnAcknowledgedOneDoesNotReturn() {
+    var inbox = new Inbox(Map.of());
+    Matches first = inbox.send(inbox.next(ENTER, "a"), inbox.next(EXIT, "a"));
+    List<String> ids = values(inbox.holding(2), "id");
+    inbox.acknowledge(ids.subList(0, 1));
+    inbox.acknowledge(ids.subList(0, 1));
+
+    send(first);
+    inbox.send(inbox.next(ENTER, "b"));
+
+    JsonNode page = inbox.holding(2);
+    assertThat(told(page)).containsExactly("exit a", "enter b");
+    assertThat(values(page, "id").get(0)).isEqualTo(ids.get(1));
+    assertThat(page.path("removed").asInt()).isZero();
+  }
+
+  @Test
+  void aLongPollAtEitherInstanceIsAnsweredByTheNextNotification() {
+    var inbox = new Inbox(Map.of());
+    eventually().until(() -> listeners(one) == 0 && listeners(other) == 0);
+    var polls =
+        Stream.of(one, other)
+            .map(at -> at.begin(inbox.owner, "GET", inbox.notifications() + "?wait=100s", null))
+            .toList();
+    eventually().until(() -> listeners(one) == 1 && listeners(other) == 1);
+
+    inbox.send(inbox.next(ENTER, "a"));
+
+    assertThat(polls)
+        .allSatisfy(
+            poll ->
+                assertThat(told(Json.TEXT.readTree(poll.join().body())))
+                    .containsExactly("enter a"));
+  }
+
+  @Test
+  void aLongPollThatFindsNothingEndsEmptyAndSaysHowThingsStand() {
+    var inbox = new Inbox(Map.of());
+
+    JsonNode page = one.get(inbox.owner, inbox.notifications() + "?wait=100ms");
+
+    assertThat(page.path("items")).isEmpty();
+    assertThat(page.path("state").asString()).isEqualTo("pending");
+  }
+
+  @Test
+  void aStreamResumesAtAnotherInstanceAfterTheLastEventId() {
+    var inbox = new Inbox(Map.of());
+    inbox.send(inbox.next(ENTER, "a"), inbox.next(ENTER, "b"));
+    String first = values(inbox.holding(2), "id").get(0);
+
+    try (var lines = other.stream(inbox.owner, inbox.notifications(), first)) {
+      inbox.send(inbox.next(EXIT, "a"));
+      inbox.holding(3);
+      var data = lines.filter(line -> line.startsWith("data: {\"id\"")).limit(2);
+
+      assertThat(data.map(line -> describe(Json.TEXT.readTree(line.substring(6)))).toList())
+          .containsExactly("enter b", "exit a");
+    }
+    inbox.delete();
+  }
+
+  @Test
+  void aStreamReportsRemovalsAStallAndItsEnd() {
+    var inbox = new Inbox(Map.of("storage", Map.of("policy", "latest-only")));
+    inbox.send(inbox.next(ENTER, "a"), inbox.next(EXIT, "a"));
+    inbox.holding(1);
+
+    try (var lines = other.stream(inbox.owner, inbox.notifications(), null)) {
+      var events = lines.iterator();
+      eventually().until(events::next, line -> line.contains("\"removed\":1,\"stalled\":true"));
+      inbox.delete();
+      var rest = new ArrayList<String>();
+      events.forEachRemaining(rest::add);
+
+      assertThat(String.join("\n", rest)).contains("event: status\ndata: {\"state\":\"ended\"");
+    }
+  }
+
+  @Test
+  void aClientThatDoesNotReadHoldsUpNobodyAndLosesNothing() throws IOException {
+    var slow = new Inbox(Map.of());
+    var quick = new Inbox(Map.of());
+    int count = 800;
+    try (var socket = new Socket()) {
+      socket.setReceiveBufferSize(64 * 1024);
+      socket.connect(new InetSocketAddress(InetAddress.getLoopbackAddress(), one.port()));
+      String request = "GET %s HTTP/1.0\r\nAuthorization: %s\r\nAccept: text/event-stream\r\n\r\n";
+      socket
+          .getOutputStream()
+          .write(
+              request
+                  .formatted(slow.notifications(), one.authorization(slow.owner))
+                  .getBytes(UTF_8));
+      // Sixteen megabytes: more than the buffers between the two can take.
+      slow.padding = "x".repeat(20_000);
+      for (int batch = 0; batch < count / 50; batch++) {
+        slow.send(
+            IntStream.range(0, 50).mapToObj(i -> slow.next(UPDATE, "a")).toArray(Match[]::new));
+      }
+      try (var lines = one.stream(quick.owner, quick.notifications(), null)) {
+        quick.send(quick.next(ENTER, "b"));
+        assertThat(lines.anyMatch(line -> line.contains("\"enter\""))).isTrue();
+      }
+      assertThat(count("delivered IS NOT NULL AND subscription::text = ?", slow.id))
+          .isLessThan(count);
+
+      var reader = new BufferedReader(new InputStreamReader(socket.getInputStream(), UTF_8));
+      assertThat(reader.lines().filter(line -> line.startsWith("id: ")).limit(count).toList())
+          .isEqualTo(
+              IntStream.rangeClosed(1, count)
+                  .mapToObj(n -> "id: " + slow.id + "_hub_" + n)
+                  .toList());
+    }
+    slow.delete();
+    quick.delete();
+  }
+
+  @Test
+  void dropOldestKeepsTheNewest() {
+    var inbox = new Inbox(Map.of("storage", Map.of("policy", "drop-oldest", "limit", 2)));
+    inbox.send(inbox.next(ENTER, "a"), inbox.next(UPDATE, "a"));
+    inbox.send(inbox.next(UPDATE, "a"), inbox.next(ENTER, "b"), inbox.next(EXIT, "a"));
+
+    assertThat(told(inbox.afterRemoving(3))).containsExactly("enter b", "exit a");
+  }
+
+  @Test
+  void dropLeastImportantKeepsTheAlarmsThatStillStand() {
+    var inbox = new Inbox(Map.of("storage", Map.of("limit", 2)));
+    inbox.send(inbox.next(ENTER, "a"), inbox.next(ENTER, "b"));
+    inbox.holding(2);
+    inbox.send(inbox.next(UPDATE, "a"), inbox.next(EXIT, "b"));
+    assertThat(told(inbox.afterRemoving(2))).containsExactly("enter a", "exit b");
+
+    inbox.send(inbox.next(ENTER, "c"));
+
+    assertThat(told(inbox.afterRemoving(3))).containsExactly("enter a", "enter c");
+  }
+
+  @Test
+  void latestOnlyLeavesOneForEachRow() {
+    var inbox = new Inbox(Map.of("storage", Map.of("policy", "latest-only")));
+    inbox.send(inbox.next(ENTER, "a"), inbox.next(ENTER, "b"));
+    eventually().until(() -> count("subscription::text = ?", inbox.id) == 2);
+    inbox.send(inbox.next(UPDATE, "a"), inbox.next(UPDATE, "b"), inbox.next(EXIT, "b"));
+
+    assertThat(told(inbox.afterRemoving(3))).containsExactly("enter a", "exit b");
+  }
+
+  @Test
+  void whatExpiresIsCountedAndStaysOnRecord() {
+    var inbox = new Inbox(Map.of("storage", Map.of("validFor", "1s")));
+    inbox.send(inbox.next(ENTER, "a"));
+
+    assertThat(inbox.afterRemoving(1).path("items")).isEmpty();
+    assertThat(values(inbox.record(), "removal")).containsExactly("expired");
+  }
+
+  @Test
+  void aOneShotSubscriptionEndsWithItsFirstEnter() {
+    var inbox = new Inbox(Map.of("once", true, "priority", 7));
+    inbox.send(inbox.next(ENTER, "a"), inbox.next(ENTER, "b"), inbox.next(EXIT, "a"));
+
+    JsonNode page = inbox.holding(1);
+
+    assertThat(told(page)).containsExactly("enter a");
+    assertThat(values(page, "priority")).containsExactly("7");
+    assertThat(page.path("state").asString()).isEqualTo("ended");
+  }
+
+  @Test
+  void aSuspensionShowsInTheStateUntilItIsLifted() {
+    var inbox = new Inbox(Map.of());
+    inbox.send(inbox.notice(SUSPENDED, "Too many rows."));
+    assertThat(inbox.holding(1).path("reason").asString()).isEqualTo("Too many rows.");
+
+    inbox.send(inbox.notice(RESUMED, null));
+
+    assertThat(inbox.holding(2).path("state").asString()).isEqualTo("active");
+  }
+
+  @Test
+  void aPurgeLeavesOnlyExitsWithoutRowsAndThoseOnlyUntilAcknowledged() {
+    var inbox = new Inbox(Map.of());
+    Matches before =
+        inbox.send(
+            inbox.next(ENTER, "doomed"),
+            inbox.next(UPDATE, "doomed"),
+            inbox.next(EXIT, "doomed"),
+            inbox.next(ENTER, "b"));
+    inbox.acknowledge(values(inbox.holding(4), "id").subList(0, 1));
+
+    send(Matches.of(new Purge("reception", new SubjectId("crane", "doomed"), 1, NOON)));
+    send(before);
+    inbox.send(inbox.next(EXIT, "b"));
+
+    eventually().until(() -> told(inbox.page()).contains("exit b"));
+    JsonNode page = inbox.afterRemoving(1);
+    assertThat(values(page, "kind")).containsExactly("exit", "enter", "exit");
+    assertThat(page.at("/items/0/reason").asString()).isEqualTo("removed");
+    assertThat(page.at("/items/0/row").isNull()).isTrue();
+    assertThat(inbox.record().toString()).doesNotContain("doomed");
+    inbox.acknowledge(values(page, "id"));
+    eventually().until(() -> count("notifications::text LIKE ?", "%doomed%") == 0);
+  }
+
+  @Test
+  void aPurgeTakesHerOwnSubscriptionsAndHerRecord() {
+    var inbox = new Inbox(Map.of());
+    inbox.send(inbox.next(ENTER, "a"), inbox.next(EXIT, "a"));
+    inbox.holding(2);
+
+    send(Matches.of(new Purge("reception", inbox.owner.subject(), 1, NOON)));
+
+    eventually().until(() -> count("subscription::text = ?", inbox.id) == 0);
+    one.call(ADMIN, "GET", inbox.path(), null, 404);
+  }
+
+  @Test
+  void anOwnerMayHoldOnlySoManyButAnAdminCanStillSubscribeHer() {
+    var inbox = new Inbox(Map.of());
+    one.bean(JdbcClient.class)
+        .sql(
+            """
+            INSERT INTO subscriptions (id, owner, created, watch, locked, once, priority, policy, capacity, state)
+            SELECT gen_random_uuid(), owner, created, watch, locked, once, priority, policy, capacity, 'active'
+            FROM subscriptions, generate_series(2, 1000) WHERE id = ?::uuid
+            """)
+        .param(inbox.id)
+        .update();
+
+    JsonNode refusal =
+        one.call(inbox.owner, "POST", "/v1/subscriptions", Map.of("service", "cranes"), 409);
+
+    assertThat(refusal.path("detail").asString()).contains("1000 subscriptions");
+    var onHerBehalf = Map.of("service", "cranes", "self", inbox.owner.subject(), "locked", true);
+    one.call(ADMIN, "POST", "/v1/subscriptions", onHerBehalf, 202);
+  }
+
+  @Test
+  void aServiceThatIsNotGrantedIsRefusedEvenWithoutQueryService() {
+    Caller worker = caller(Role.DEVICE, new SubjectId("Worker", "ungranted"));
+
+    one.call(worker, "POST", "/v1/subscriptions", Map.of("service", "payroll"), 403);
+
+    assertThat(one.get(worker, "/v1/subscriptions").path("items")).isEmpty();
+  }
+
+  /** A subscription of a new worker, and the watchdog that writes to it. */
+  private static final class Inbox {
+    final Caller owner = caller(Role.DEVICE, new SubjectId("Worker", UUID.randomUUID().toString()));
+    final String id;
+    String padding = "";
+    private long sequence;
+
+    Inbox(Map<String, Object> options) {
+      var body = new HashMap<>(options);
+      body.put("service", "cranes");
+      id = one.call(owner, "POST", "/v1/subscriptions", body, 202).path("id").asString();
+    }
+
+    String path() {
+      return "/v1/subscriptions/" + id;
+    }
+
+    String notifications() {
+      return path() + "/notifications";
+    }
+
+    Match next(Kind kind, String crane) {
+      return new Match(
+          id,
+          ++sequence,
+          kind,
+          kind == EXIT ? Reason.LEFT : null,
+          null,
+          NOON.plusSeconds(sequence),
+          List.of(owner.subject().toString(), "Crane/~" + crane.hashCode()),
+          List.of(owner.subject(), new SubjectId("Crane", crane)),
+          Integer.toString(crane.hashCode()),
+          Json.TEXT.writeValueAsString(Map.of("crane", crane, "padding", padding)),
+          1,
+          "{}");
+    }
+
+    Match notice(Kind kind, String message) {
+      return new Match(
+          id, ++sequence, kind, null, message, NOON, List.of(), List.of(), null, null, 1, "{}");
+    }
+
+    Matches send(Match... matches) {
+      return InboxTest.send(Matches.of(List.of(matches)));
+    }
+
+    JsonNode page() {
+      return other.get(owner, notifications());
+    }
+
+    JsonNode holding(int count) {
+      return eventually().until(this::page, page -> page.path("backlog").asInt() == count);
+    }
+
+    JsonNode afterRemoving(int count) {
+      JsonNode page = eventually().until(this::page, it -> it.path("removed").asInt() == count);
+      assertThat(page.path("backlog").asInt()).isEqualTo(page.path("items").size());
+      return page;
+    }
+
+    JsonNode record() {
+      return one.get(ADMIN, "/v1/notifications?subscription=" + id);
+    }
+
+    void acknowledge(List<String> ids) {
+      one.call(owner, "POST", path() + "/acks", Map.of("ids", ids), 204);
+    }
+
+    void delete() {
+      one.call(owner, "DELETE", path(), null, 204);
+    }
+  }
+
+  private static Matches send(Matches message) {
+    one.bean(Broker.class).send(Channels.MATCHES, message);
+    return message;
+  }
+
+  private static Caller caller(Role role, SubjectId subject) {
+    String key = UUID.randomUUID().toString();
+    return new Caller(
+        key, "test", role, subject, null, List.of(), List.of(), List.of("cranes"), false);
+  }
+
+  private static List<String> values(JsonNode page, String field) {
+    return page.path("items").valueStream().map(item -> item.path(field).asString()).toList();
+  }
+
+  private static List<String> told(JsonNode page) {
+    return page.path("items").valueStream().map(InboxTest::describe).toList();
+  }
+
+  private static String describe(JsonNode notification) {
+    return notification.path("kind").asString() + " " + notification.at("/row/crane").asString("");
+  }
+
+  private static int count(String condition, String value) {
+    return one.bean(JdbcClient.class)
+        .sql("SELECT count(*) FROM notifications WHERE " + condition)
+        .param(value)
+        .query(Integer.class)
+        .single();
+  }
+
+  private static int listeners(Instance at) {
+    return (int)
+        at.bean(MeterRegistry.class).get("tendril.notifications.listeners").gauge().value();
+  }
+
+  private static ConditionFactory eventually() {
+    return Awaitility.await().atMost(Duration.ofMinutes(1)).pollInterval(Duration.ofMillis(30));
+  }
+}

@@ -1,0 +1,150 @@
+package dev.tendril.notification.storage;
+
+import static dev.tendril.model.events.Matches.Kind.ENTER;
+import static dev.tendril.model.events.Matches.Kind.EXIT;
+import static dev.tendril.model.events.Matches.Kind.SUSPENDED;
+import static dev.tendril.model.events.Matches.Kind.UPDATE;
+import static dev.tendril.notification.storage.Policy.DROP_LEAST_IMPORTANT;
+import static dev.tendril.notification.storage.Policy.LATEST_ONLY;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.tendril.model.events.Matches.Kind;
+import dev.tendril.notification.storage.Shelf.Item;
+import dev.tendril.notification.storage.Shelf.Place;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import java.util.Set;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.EnumSource;
+
+class ShelfTest {
+  @ParameterizedTest
+  @EnumSource
+  void theLastThingLeftAboutARowIsTrueOfItNow(Policy policy) {
+    for (int seed = 0; seed < 200; seed++) {
+      var random = new Random(seed);
+      var inbox = new Inbox(policy, 1 + random.nextInt(8));
+      Set<String> matching = new HashSet<>();
+      for (int step = 0; step < 40; step++) {
+        inbox.add(happenings(random, matching, step));
+
+        Map<String, Kind> lastWord = new HashMap<>();
+        inbox.items.forEach(item -> lastWord.put(item.row(), item.kind()));
+        for (var word : lastWord.entrySet()) {
+          assertThat(word.getValue() != EXIT)
+              .as("seed %d", seed)
+              .isEqualTo(matching.contains(word.getKey()));
+        }
+      }
+    }
+  }
+
+  @ParameterizedTest
+  @EnumSource(names = {"DROP_LEAST_IMPORTANT", "LATEST_ONLY"})
+  void everyMatchingRowKeepsItsEnterWhileThereIsRoomForThem(Policy policy) {
+    for (int seed = 0; seed < 200; seed++) {
+      var random = new Random(seed);
+      var inbox = new Inbox(policy, 5);
+      Set<String> matching = new HashSet<>();
+      for (int step = 0; step < 40; step++) {
+        inbox.add(happenings(random, matching, step));
+
+        assertThat(
+                inbox.items.stream().filter(item -> item.kind() == ENTER).map(Item::row).toList())
+            .as("seed %d", seed)
+            .containsAll(matching);
+      }
+    }
+  }
+
+  @Test
+  void amongAlarmsTheLowerPriorityGoesFirstAndASuspensionLast() {
+    var inbox = new Inbox(DROP_LEAST_IMPORTANT, 2);
+
+    inbox.add(
+        List.of(
+            new Item("1", "", SUSPENDED, 0, false),
+            new Item("2", "a", ENTER, 9, false),
+            new Item("3", "b", ENTER, 1, false),
+            new Item("4", "c", EXIT, 100, false)));
+
+    assertThat(inbox.items).extracting(Item::id).containsExactly("1", "2");
+  }
+
+  @Test
+  void anUpdateStaysAnUpdateOnceItsEnterWasDelivered() {
+    var held = List.of(new Item("1", "a", ENTER, 0, true));
+
+    var places = Shelf.arrange(LATEST_ONLY, held, List.of(new Item("2", "a", UPDATE, 0, false)));
+
+    assertThat(places.get("1").replaced()).isTrue();
+    assertThat(places.get("2").kind()).isEqualTo(UPDATE);
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      textBlock =
+          """
+          {"Priority": 8.6}    | 9
+          {"priority": 1e300}  | 100
+          {"priority": -4}     | 0
+          {"priority": "high"} | 5
+          {"other": 1}         | 5
+                               | 5
+          """)
+  void aColumnNamedPriorityOutranksTheSubscriptions(String row, int expected) {
+    assertThat(Priority.of(row, 5)).isEqualTo(expected);
+  }
+
+  /** Up to four notifications about five rows, as a watchdog could give them. */
+  private static List<Item> happenings(Random random, Set<String> matching, int step) {
+    var items = new ArrayList<Item>();
+    for (int i = random.nextInt(4); i >= 0; i--) {
+      String row = "row" + random.nextInt(5);
+      Kind kind = matching.add(row) ? ENTER : random.nextBoolean() ? UPDATE : EXIT;
+      if (kind == EXIT) {
+        matching.remove(row);
+      }
+      items.add(new Item(step + "-" + i, row, kind, random.nextInt(101), false));
+    }
+    return items;
+  }
+
+  /** Does with the places what a mediator's store does. */
+  private static final class Inbox {
+    final List<Item> items = new ArrayList<>();
+    private final Map<String, Place> places = new HashMap<>();
+    private final Policy policy;
+    private final int limit;
+
+    Inbox(Policy policy, int limit) {
+      this.policy = policy;
+      this.limit = limit;
+    }
+
+    void add(List<Item> arrivals) {
+      List<Item> held = items.stream().filter(item -> place(item).latest()).toList();
+      places.putAll(Shelf.arrange(policy, held, arrivals));
+      for (Item item : arrivals) {
+        items.add(new Item(item.id(), item.row(), place(item).kind(), item.priority(), false));
+      }
+      items.removeIf(item -> place(item).replaced());
+      while (items.size() > limit) {
+        items.remove(Collections.min(items, Comparator.comparing(item -> place(item).worth())));
+      }
+    }
+
+    private Place place(Item item) {
+      return places.get(item.id());
+    }
+  }
+}
