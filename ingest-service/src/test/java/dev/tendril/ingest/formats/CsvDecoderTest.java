@@ -124,6 +124,8 @@ class CsvDecoderTest {
             point + ",\"locationText\":\"Hall\""),
         arguments("locationColumn=", "id,time,long\na," + T + ",3", "a", "\"long\":3"),
         arguments("", "subject,time,lat,lon,id,date\na," + T + ",,,4,", "a", "\"id\":4"),
+        arguments("", "id,time\n367000140.0," + T, "367000140", ""),
+        arguments("", "subject,time,lat,lon\n1.0," + T + ",,", "1.0", ""),
         arguments("", ",id,time\n0,a," + T, "a", "\"column1\":0"),
         arguments("decimal=comma", "id;time;x\na;" + T + ";1.234", "a", "\"x\":1234"),
         arguments("", "id;time;x;y\na;" + T + ";1,234;0,5", "a", "\"x\":1.234,\"y\":0.5"),
@@ -176,6 +178,7 @@ class CsvDecoderTest {
         arguments("b," + T + ",1,2", "has 4 cells, but the header has 6"),
         arguments("b," + T + ",1,2,1,x,y", "has 7 cells, but the header has 6"),
         arguments("," + T + ",1,2,1,x", "cannot be blank"),
+        arguments("3.67E+08," + T + ",1,2,1,x", "rounded by a spreadsheet"),
         arguments("Total,,,,2,", "The time is blank"),
         arguments("b,2026-05-02T12:00:01Z,1,2,1,x", "more than a day ahead"),
         arguments("b,0000-01-01T00:00:00Z,1,2,1,x", "outside the years"));

@@ -175,7 +175,7 @@ final class Columns {
     }
   }
 
-  private boolean isExport() {
+  boolean isExport() {
     return names.size() >= EXPORT.size() && names.subList(0, EXPORT.size()).equals(EXPORT);
   }
 

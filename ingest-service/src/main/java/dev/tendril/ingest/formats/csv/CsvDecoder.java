@@ -40,6 +40,7 @@ public final class CsvDecoder {
   private final Columns columns;
   private final List<Item> items = new ArrayList<>();
   private final Cells cells;
+  private final SubjectCells subjects;
 
   private CsvDecoder(Intake intake, char separator, Row header, List<Row> sample) {
     this.intake = intake;
@@ -63,6 +64,11 @@ public final class CsvDecoder {
             });
     cells = new Cells(surveyNumbers(sample));
     surveyTimes(sample);
+    subjects =
+        new SubjectCells(
+            columns.isExport() || columns.of(Use.SUBJECT).size() != 1
+                ? List.of()
+                : sample.stream().map(row -> row.cell(columns.of(Use.SUBJECT).get(0))).toList());
   }
 
   public static void decode(Body body, Intake intake) throws IOException {
@@ -140,15 +146,11 @@ public final class CsvDecoder {
   }
 
   private void read(Row row) {
-    String subject = joined(row, Use.SUBJECT, ":");
-    // Cells out of step with the header would be stored under the wrong names.
-    if (row.width() > columns.count() || row.cells().size() < columns.count()) {
+    String subject = subject(row);
+    String fault = fault(row, subject);
+    if (fault != null) {
       intake.reject(
-          row.line(),
-          "The row has %d cells, but the header has %d. Put quotes round a cell that holds '%s'."
-              .formatted(row.cells().size(), columns.count(), separator),
-          subject,
-          String.join(String.valueOf(separator), row.cells()));
+          row.line(), fault, subject, String.join(String.valueOf(separator), row.cells()));
       return;
     }
     Map<String, Object> values = new LinkedHashMap<>();
@@ -168,15 +170,33 @@ public final class CsvDecoder {
     }
     String time = joined(row, Use.TIME, " ");
     String id = joined(row, Use.ID, ":");
-    boolean noSubject = subject == null || (subject.isEmpty() && intake.defaultSubject() != null);
-    intake.offer(
-        new Draft(row.line(), noSubject ? null : subject, time, "".equals(id) ? null : id, values));
+    intake.offer(new Draft(row.line(), subject, time, "".equals(id) ? null : id, values));
+  }
+
+  private @Nullable String subject(Row row) {
+    String id = joined(row, Use.SUBJECT, ":");
+    return id == null || (id.isEmpty() && intake.defaultSubject() != null)
+        ? null
+        : subjects.restored(id);
+  }
+
+  /** What would make the row wrong in a way that no later check could see. */
+  private @Nullable String fault(Row row, @Nullable String subject) {
+    if (row.width() > columns.count() || row.cells().size() < columns.count()) {
+      return "The row has %d cells, but the header has %d. Put quotes round a cell that holds '%s'."
+          .formatted(row.cells().size(), columns.count(), separator);
+    }
+    if (subject != null && SubjectCells.isRounded(subject)) {
+      return "The id '%s' looks rounded by a spreadsheet. Save its column as text."
+          .formatted(subject);
+    }
+    return null;
   }
 
   private @Nullable Object location(Row row) {
     String point = joined(row, Use.LOCATION, "");
     if (point != null && !point.isEmpty()) {
-      // Half a point, so that the intake rejects the row even if location is not declared.
+      // As an object, so that the intake rejects the row even if location is not declared.
       return Objects.requireNonNullElse(Values.position(point), Map.of("text", point));
     }
     String lat = Objects.requireNonNullElse(joined(row, Use.LAT, ""), "");
