@@ -116,7 +116,7 @@ final class SourceChanges {
   }
 
   private void requireDrained(Source source, Instant deadline) {
-    if (!barriers.drained(source, deadline)) {
+    if (!barriers.drained(source, deadline) || clock.instant().isAfter(deadline)) {
       throw Problem.conflict(
           ("Source '%s' has a backlog, so nothing was changed. Try again when"
                   + " /v1/sources/%1$s/shards shows none.")
