@@ -15,4 +15,7 @@ public record SubjectType(
     @Nullable String parent,
     @Nullable Duration fresh,
     Map<String, Kind> declared,
-    Map<String, Kind> seen) {}
+    Map<String, Kind> seen) {
+  /** How many different item names a type can have. */
+  public static final int MOST_ITEMS = 2_000;
+}

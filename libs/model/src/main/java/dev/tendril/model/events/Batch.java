@@ -3,6 +3,7 @@ package dev.tendril.model.events;
 import dev.tendril.model.Names;
 import dev.tendril.model.Reading;
 import dev.tendril.model.Source.Shard;
+import dev.tendril.model.SubjectId;
 import java.time.Instant;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -15,6 +16,14 @@ import org.jspecify.annotations.Nullable;
  *     backlog; the filter passes it on, in order
  */
 public record Batch(Shard shard, String type, List<Part> parts, @Nullable Long probe) {
+
+  /** This batch with nothing of a purged subject. */
+  public Batch without(SubjectId subject) {
+    return type.equalsIgnoreCase(subject.type())
+        ? new Batch(
+            shard, type, parts.stream().map(part -> part.without(subject.id())).toList(), probe)
+        : this;
+  }
 
   /**
    * The share of one request. The reception and the index name it on every redelivery.
@@ -32,7 +41,16 @@ public record Batch(Shard shard, String type, List<Part> parts, @Nullable Long p
       List<Reading> readings,
       int dropped,
       List<Rejected> rejected,
-      @Nullable Closing closing) {}
+      @Nullable Closing closing) {
+
+    /** What is taken out counts as dropped, so that the part still adds up. */
+    private Part without(String id) {
+      List<Reading> kept = readings.stream().filter(each -> !id.equals(each.subject())).toList();
+      List<Rejected> others = rejected.stream().filter(each -> !id.equals(each.subject())).toList();
+      int gone = readings.size() - kept.size() + rejected.size() - others.size();
+      return new Part(reception, index, received, algorithm, kept, dropped + gone, others, closing);
+    }
+  }
 
   /**
    * A reading that cannot be stored. Every text has been through {@link Names#storable}.

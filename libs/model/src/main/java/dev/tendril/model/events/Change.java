@@ -20,10 +20,14 @@ import org.jspecify.annotations.Nullable;
   @JsonSubTypes.Type(value = Change.Ticked.class, name = "ticked")
 })
 public sealed interface Change {
+  /** Every change but a tick. */
+  sealed interface OfSubject extends Change {
+    SubjectId subject();
+  }
 
   /** A new reading joined the history; current state follows by {@link SubjectState#with}. */
   record Added(SubjectId subject, String source, Instant time, Instant received, Items values)
-      implements Change {}
+      implements OfSubject {}
 
   /**
    * A reading in the history was corrected, erased (no {@code after}) or restored (no {@code
@@ -31,16 +35,16 @@ public sealed interface Change {
    */
   record Revised(
       SubjectId subject, String source, Instant time, @Nullable Items before, @Nullable Items after)
-      implements Change {}
+      implements OfSubject {}
 
   /** Current state was worked out anew. It is null when the subject has no reading left. */
-  record Restated(SubjectId subject, @Nullable SubjectState state) implements Change {}
+  record Restated(SubjectId subject, @Nullable SubjectState state) implements OfSubject {}
 
   /**
    * The subject and its history are gone, with no {@link Revised} for each reading. Its earlier
    * changes are cut from the log, so a replay may meet this for a subject that it never saw.
    */
-  record Purged(SubjectId subject) implements Change {}
+  record Purged(SubjectId subject) implements OfSubject {}
 
   /**
    * Time has passed with the hub in good health.

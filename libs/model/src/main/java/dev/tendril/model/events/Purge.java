@@ -24,6 +24,11 @@ public record Purge(String reception, SubjectId subject, long number, Instant at
 
   /** What a holder reports when it has forgotten. The reception is done when all have. */
   public Report doneBy(Component holder) {
+    return done(reception, holder);
+  }
+
+  /** The same, from a holder that no longer knows whose purge it was. */
+  public static Report done(String reception, Component holder) {
     Closing closing = new Closing(HOLDERS.size(), null, null);
     return new Report.Outcome(reception, HOLDERS.indexOf(holder), 0, 0, 0, 0, List.of(), closing);
   }
