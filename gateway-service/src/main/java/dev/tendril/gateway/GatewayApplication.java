@@ -1,0 +1,24 @@
+package dev.tendril.gateway;
+
+import dev.tendril.model.Component;
+import dev.tendril.platform.Launch;
+import org.springframework.boot.autoconfigure.SpringBootApplication;
+import org.springframework.core.task.SimpleAsyncTaskExecutor;
+import org.springframework.web.reactive.config.BlockingExecutionConfigurer;
+import org.springframework.web.reactive.config.WebFluxConfigurer;
+
+@SpringBootApplication(proxyBeanMethods = false)
+public class GatewayApplication implements WebFluxConfigurer {
+  public static void main(String[] args) {
+    Launch.of(Component.GATEWAY, GatewayApplication.class).run(args);
+  }
+
+  /** The gateway's own few handlers use JDBC, which must stay off the threads that forward. */
+  @Override
+  public void configureBlockingExecution(BlockingExecutionConfigurer blocking) {
+    SimpleAsyncTaskExecutor executor = new SimpleAsyncTaskExecutor("gateway-");
+    executor.setConcurrencyLimit(256);
+    executor.setRejectTasksWhenLimitReached(true);
+    blocking.setExecutor(executor);
+  }
+}

@@ -1,0 +1,65 @@
+package dev.tendril.gateway.keys;
+
+import dev.tendril.model.Caller;
+import dev.tendril.model.Component;
+import dev.tendril.model.Role;
+import dev.tendril.model.Source;
+import dev.tendril.model.SubjectId;
+import dev.tendril.platform.peers.Peers;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+
+/** The rule that an issuer hands out no more than it was given. */
+@org.springframework.stereotype.Component
+final class Issuing {
+  private final Peers peers;
+
+  Issuing(Peers peers) {
+    this.peers = peers;
+  }
+
+  /** Why the caller may not make or revoke such a key, if it may not. */
+  Optional<String> objection(Caller caller, Caller key) {
+    if (caller.admin()) {
+      return Optional.empty();
+    }
+    if (key.role() != Role.DEVICE) {
+      return Optional.of("An issuer handles only device keys.");
+    }
+    if (key.manageSelf() && !caller.manageSelf()) {
+      return Optional.of("This issuer does not have 'manageSelf' to grant.");
+    }
+    if (key.site() != null && !Objects.equals(key.site(), caller.site())) {
+      return Optional.of("This issuer is not of site '%s'.".formatted(key.site()));
+    }
+    return beyond("source", key.sources(), caller.sources())
+        .or(() -> beyond("service", key.services(), caller.services()))
+        .or(() -> beyond("type", key.types(), caller.types()))
+        .or(() -> foreignSubject(caller, key));
+  }
+
+  /** A key reads its own subject, so naming any subject at all would open the whole lifelog. */
+  private Optional<String> foreignSubject(Caller issuer, Caller key) {
+    SubjectId subject = key.subject();
+    if (subject == null
+        || issuer.types().stream().anyMatch(subject.type()::equalsIgnoreCase)
+        || Arrays.stream(peers.get(Component.INGEST, "/internal/sources", Source[].class))
+            .anyMatch(
+                source ->
+                    issuer.sources().contains(source.name())
+                        && source.type().equalsIgnoreCase(subject.type()))) {
+      return Optional.empty();
+    }
+    return Optional.of(
+        "This issuer has neither type '%s' nor a source of that type.".formatted(subject.type()));
+  }
+
+  private static Optional<String> beyond(String what, List<String> asked, List<String> held) {
+    return asked.stream()
+        .filter(name -> !held.contains(name))
+        .findFirst()
+        .map(name -> "This issuer does not have %s '%s' to grant.".formatted(what, name));
+  }
+}

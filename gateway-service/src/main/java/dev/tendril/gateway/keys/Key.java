@@ -1,0 +1,42 @@
+package dev.tendril.gateway.keys;
+
+import com.fasterxml.jackson.annotation.JsonInclude;
+import dev.tendril.model.Caller;
+import dev.tendril.model.Role;
+import dev.tendril.model.SubjectId;
+import io.swagger.v3.oas.annotations.media.Schema;
+import java.time.Instant;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** A key as the API shows it. */
+@JsonInclude(JsonInclude.Include.NON_NULL)
+record Key(
+    String id,
+    @Schema(description = "The secret. It is shown once, when the key is made.")
+        @Nullable String key,
+    String name,
+    @Schema(type = "string") Role role,
+    @Schema(type = "string") @Nullable SubjectId subject,
+    @Nullable String site,
+    List<String> sources,
+    List<String> types,
+    List<String> services,
+    boolean manageSelf,
+    @Nullable Instant created) {
+
+  static Key of(Caller holder, @Nullable String secret, @Nullable Instant created) {
+    return new Key(
+        holder.id(),
+        secret,
+        holder.name(),
+        holder.role(),
+        holder.subject(),
+        holder.site(),
+        holder.sources(),
+        holder.types(),
+        holder.services(),
+        holder.manageSelf(),
+        created);
+  }
+}

@@ -1,0 +1,83 @@
+package dev.tendril.gateway.keys;
+
+import dev.tendril.model.Caller;
+import dev.tendril.model.Role;
+import dev.tendril.platform.api.Problem;
+import dev.tendril.platform.trust.Tokens;
+import java.util.List;
+import java.util.Optional;
+import org.springframework.core.Ordered;
+import org.springframework.core.annotation.Order;
+import org.springframework.http.HttpHeaders;
+import org.springframework.http.HttpMethod;
+import org.springframework.stereotype.Component;
+import org.springframework.web.server.ServerWebExchange;
+import org.springframework.web.server.WebFilter;
+import org.springframework.web.server.WebFilterChain;
+import reactor.core.publisher.Mono;
+
+/** The first thing that a request meets. It leaves the caller in the attribute {@link #CALLER}. */
+@Component
+@Order(Ordered.HIGHEST_PRECEDENCE)
+public final class KeyCheck implements WebFilter {
+  public static final String CALLER = "dev.tendril.caller";
+
+  private static final String BEARER = "Bearer ";
+
+  /** These hold no data. The API's description is open so that a browser can load Swagger UI. */
+  private static final List<String> OPEN =
+      List.of(
+          "/actuator/health/readiness",
+          "/actuator/health/liveness",
+          "/v3/api-docs",
+          "/v3/api-docs/gateway",
+          "/v3/api-docs/gateway/swagger-config",
+          "/swagger-ui.html");
+
+  private final Keyring keyring;
+  private final OpenCalls openCalls;
+  private final Tokens tokens;
+
+  KeyCheck(Keyring keyring, OpenCalls openCalls, Tokens tokens) {
+    this.keyring = keyring;
+    this.openCalls = openCalls;
+    this.tokens = tokens;
+  }
+
+  @Override
+  public Mono<Void> filter(ServerWebExchange exchange, WebFilterChain chain) {
+    String path = exchange.getRequest().getPath().value();
+    if (OPEN.contains(path) || path.startsWith("/swagger-ui/")) {
+      return chain.filter(exchange);
+    }
+    String header = exchange.getRequest().getHeaders().getFirst(HttpHeaders.AUTHORIZATION);
+    if (header == null || !header.regionMatches(true, 0, BEARER, 0, BEARER.length())) {
+      return Mono.error(
+          new Problem(401, "This call needs a key: send 'Authorization: Bearer <key>'."));
+    }
+    String secret = header.substring(BEARER.length()).strip();
+    if (path.startsWith("/internal/")) {
+      Optional<Caller> service =
+          tokens.verify(secret).filter(caller -> caller.role() == Role.SERVICE);
+      service.ifPresent(caller -> exchange.getAttributes().put(CALLER, caller));
+      return service.isPresent()
+          ? chain.filter(exchange)
+          : Mono.error(Problem.forbidden("This call is for Tendril's own services."));
+    }
+    return Mono.fromFuture(keyring.holderOf(secret))
+        .flatMap(
+            holder -> {
+              Caller caller =
+                  holder.orElseThrow(
+                      () -> new Problem(401, "This key is unknown or has been revoked."));
+              if (!path.startsWith("/v1/") && !caller.admin()) {
+                throw Problem.forbidden("This call needs an admin key.");
+              }
+              exchange.getAttributes().put(CALLER, caller);
+              // A key that revokes or purges itself must still get its answer.
+              return HttpMethod.DELETE.equals(exchange.getRequest().getMethod())
+                  ? chain.filter(exchange)
+                  : openCalls.guard(caller, chain.filter(exchange));
+            });
+  }
+}

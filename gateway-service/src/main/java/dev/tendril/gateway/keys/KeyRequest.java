@@ -1,0 +1,65 @@
+package dev.tendril.gateway.keys;
+
+import dev.tendril.model.Caller;
+import dev.tendril.model.Invalid;
+import dev.tendril.model.Names;
+import dev.tendril.model.Role;
+import dev.tendril.model.SubjectId;
+import io.swagger.v3.oas.annotations.media.Schema;
+import java.util.List;
+import java.util.Objects;
+import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
+
+/** What a new key is to be allowed. */
+record KeyRequest(
+    @Schema(example = "Alice's phone") String name,
+    @Schema(
+            type = "string",
+            allowableValues = {"admin", "partner", "device", "issuer", "agent"})
+        Role role,
+    @Schema(type = "string", example = "Worker/alice") @Nullable SubjectId subject,
+    @Nullable String site,
+    @Schema(description = "The sources that it may write to") @Nullable List<String> sources,
+    @Schema(description = "The types that a partner may read") @Nullable List<String> types,
+    @Schema(description = "The services that it may execute and subscribe to")
+        @Nullable List<String> services,
+    @Schema(description = "Whether it may correct, erase and purge its subject")
+        boolean manageSelf) {
+
+  /** Grants travel in a header of every forwarded call. */
+  private static final int MOST_GRANTS = 200;
+
+  Caller holder(String id) {
+    if (role == Role.SERVICE) {
+      throw new Invalid("'service' is not a role. Use admin, partner, device, issuer or agent.");
+    }
+    if (manageSelf && subject == null && role != Role.ISSUER) {
+      throw new Invalid("'manageSelf' needs a 'subject' to manage.");
+    }
+    return new Caller(
+        id,
+        Names.label("A key's name", name),
+        role,
+        subject,
+        site == null ? null : Names.definition("site", site),
+        grants("sources", sources, source -> Names.definition("source", source)),
+        grants("types", types, Names::type),
+        grants("services", services, service -> Names.definition("service", service)),
+        manageSelf);
+  }
+
+  private static List<String> grants(
+      String field, @Nullable List<String> names, UnaryOperator<String> check) {
+    if (names == null) {
+      return List.of();
+    }
+    if (names.size() > MOST_GRANTS) {
+      throw new Invalid("'%s' has more than %d names.".formatted(field, MOST_GRANTS));
+    }
+    return names.stream()
+        .map(name -> check.apply(Objects.requireNonNullElse(name, "")))
+        .distinct()
+        .toList();
+  }
+}

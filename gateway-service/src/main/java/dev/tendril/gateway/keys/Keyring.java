@@ -1,0 +1,102 @@
+package dev.tendril.gateway.keys;
+
+import dev.tendril.model.Caller;
+import dev.tendril.model.Role;
+import dev.tendril.platform.Leased;
+import dev.tendril.platform.broker.Broker;
+import dev.tendril.platform.broker.Topic;
+import dev.tendril.platform.trust.Hashes;
+import java.security.SecureRandom;
+import java.time.Clock;
+import java.time.Instant;
+import java.util.Base64;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.Optional;
+import java.util.UUID;
+import java.util.concurrent.CompletableFuture;
+import org.springframework.beans.factory.annotation.Value;
+import org.springframework.stereotype.Component;
+
+/** Makes, recognises and ends keys. An ended key works on no instance once the call returns. */
+@Component
+final class Keyring {
+  /** The hash of a key that has ended. */
+  private static final Topic<String> ENDED = new Topic<>("ended-keys", String.class);
+
+  private static final Caller FIRST_ADMIN =
+      new Caller("admin", "admin", Role.ADMIN, null, null, List.of(), List.of(), List.of(), false);
+
+  private final Keys keys;
+  private final Broker broker;
+  private final Revocations revocations;
+  private final Clock clock;
+  private final Leased<String, Caller> holders;
+  private final SecureRandom random = new SecureRandom();
+
+  Keyring(
+      Keys keys,
+      Broker broker,
+      Revocations revocations,
+      OpenCalls openCalls,
+      Clock clock,
+      @Value("${tendril.admin-key:}") String adminKey) {
+    this.keys = keys;
+    this.broker = broker;
+    this.revocations = revocations;
+    this.clock = clock;
+    this.holders = new Leased<>(hash -> keys.withHash(hash).map(Keys.Stored::holder));
+    broker.listen(
+        ENDED,
+        hash -> {
+          holders.forget(hash);
+          openCalls.reviewSoon();
+        });
+    if (adminKey.strip().length() < 24) {
+      throw new IllegalArgumentException("Set TENDRIL_ADMIN_KEY to at least 24 random characters.");
+    }
+    keys.save(FIRST_ADMIN, hash(adminKey.strip()), null, clock.instant());
+  }
+
+  static String newId() {
+    return UUID.randomUUID().toString();
+  }
+
+  CompletableFuture<Optional<Caller>> holderOf(String secret) {
+    return holders.lookUp(hash(secret));
+  }
+
+  Key make(Caller holder, Caller issuer) {
+    byte[] bits = new byte[32];
+    random.nextBytes(bits);
+    String secret = "tdl_" + Base64.getUrlEncoder().withoutPadding().encodeToString(bits);
+    Instant now = clock.instant();
+    keys.save(holder, hash(secret), issuer.id(), now);
+    return Key.of(holder, secret, now);
+  }
+
+  void revoke(Keys.Stored key) {
+    keys.revoke(key.holder());
+    revocations.sendSoon();
+    ended(List.of(key));
+  }
+
+  void forget(String owner) {
+    List<Keys.Stored> live = keys.ofOwner(owner);
+    keys.forget(owner);
+    ended(live);
+  }
+
+  private void ended(List<Keys.Stored> ended) {
+    for (Keys.Stored key : ended) {
+      holders.forget(key.hash());
+      broker.broadcast(ENDED, key.hash());
+    }
+    Leased.outlast();
+  }
+
+  /** A key has 256 random bits, so a plain hash is as safe as a slow one. */
+  private static String hash(String secret) {
+    return HexFormat.of().formatHex(Hashes.sha256(secret));
+  }
+}

@@ -1,0 +1,122 @@
+package dev.tendril.gateway.keys;
+
+import dev.tendril.model.Caller;
+import dev.tendril.model.Json;
+import dev.tendril.model.Role;
+import dev.tendril.model.events.Revocation;
+import dev.tendril.platform.api.Paging;
+import dev.tendril.platform.api.Problem;
+import dev.tendril.platform.changes.Rows;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.time.Instant;
+import java.util.Collection;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+import org.springframework.jdbc.core.simple.JdbcClient;
+import org.springframework.stereotype.Component;
+import org.springframework.transaction.support.TransactionTemplate;
+
+/** The stored keys, each known only by its hash. */
+@Component
+final class Keys {
+  record Stored(Caller holder, String hash, Instant created) {}
+
+  private static final String LIVE = "SELECT * FROM keys WHERE NOT revoked ";
+
+  private final JdbcClient db;
+  private final TransactionTemplate transaction;
+
+  Keys(JdbcClient db, TransactionTemplate transaction) {
+    this.db = db;
+    this.transaction = transaction;
+  }
+
+  /** Stores a key. One with the same id gets the new hash, and works again if the hash is new. */
+  void save(Caller holder, String hash, @Nullable String issuer, Instant created) {
+    db.sql(
+            """
+            INSERT INTO keys (id, hash, owner, holder, issuer, created) VALUES (?, ?, ?, ?::jsonb, ?, ?)
+            ON CONFLICT (id) DO UPDATE SET hash = excluded.hash, created = excluded.created, revoked = false
+            WHERE keys.hash <> excluded.hash
+            """)
+        .params(holder.id(), hash, holder.owner(), Json.TEXT.writeValueAsString(holder))
+        .param(issuer)
+        .param(Rows.timestamp(created))
+        .update();
+  }
+
+  Optional<Stored> withHash(String hash) {
+    return db.sql(LIVE + "AND hash = ?").param(hash).query(Keys::stored).optional();
+  }
+
+  Optional<Stored> withId(String id) {
+    return db.sql(LIVE + "AND id = ?").param(id).query(Keys::stored).optional();
+  }
+
+  List<Stored> ofOwner(String owner) {
+    return db.sql(LIVE + "AND owner = ?").param(owner).query(Keys::stored).list();
+  }
+
+  /** All keys, or those that one issuer made. */
+  List<Stored> list(@Nullable String issuer, Paging paging) {
+    return db.sql(LIVE + "AND id > ? AND (?::text IS NULL OR issuer = ?) ORDER BY id LIMIT ?")
+        .param(paging.after())
+        .param(issuer)
+        .param(issuer)
+        .param(paging.fetch())
+        .query(Keys::stored)
+        .list();
+  }
+
+  Set<String> stillLive(Collection<String> ids) {
+    return db.sql("SELECT id FROM keys WHERE NOT revoked AND id = ANY (?)")
+        .param(ids.toArray(String[]::new))
+        .query((row, index) -> row.getString(1))
+        .set();
+  }
+
+  /** Ends the key and, in the same commit, notes that notification-service must be told. */
+  void revoke(Caller holder) {
+    transaction.executeWithoutResult(
+        status -> {
+          // One at a time, or two last keys could each count on the other.
+          db.sql("LOCK TABLE revocations IN EXCLUSIVE MODE").update();
+          db.sql("UPDATE keys SET revoked = true WHERE id = ?").param(holder.id()).update();
+          if (holder.admin() && holder.subject() == null && !anyAdmin()) {
+            throw Problem.conflict("This is the last admin key. Make another before revoking it.");
+          }
+          Revocation revocation =
+              new Revocation(holder.id(), holder.owner(), ofOwner(holder.owner()).isEmpty());
+          db.sql("INSERT INTO revocations (revocation) VALUES (?::jsonb)")
+              .param(Json.TEXT.writeValueAsString(revocation))
+              .update();
+        });
+  }
+
+  /** Leaves no trace of a purged subject. Its subscriptions end with the purge itself. */
+  void forget(String owner) {
+    db.sql("DELETE FROM keys WHERE owner = ?").param(owner).update();
+    db.sql("DELETE FROM revocations WHERE revocation ->> 'owner' = ?").param(owner).update();
+  }
+
+  /** One with a subject does not count, since a purge would take it. */
+  private boolean anyAdmin() {
+    return db.sql(
+            "SELECT EXISTS ("
+                + LIVE
+                + "AND holder ->> 'role' = ? AND holder ->> 'subject' IS NULL)")
+        .param(Role.ADMIN.toString())
+        .query(Boolean.class)
+        .single();
+  }
+
+  private static Stored stored(ResultSet row, int index) throws SQLException {
+    return new Stored(
+        Json.TEXT.readValue(row.getString("holder"), Caller.class),
+        row.getString("hash"),
+        Rows.instant(row, "created"));
+  }
+}

@@ -1,0 +1,97 @@
+package dev.tendril.gateway.keys;
+
+import dev.tendril.model.Caller;
+import dev.tendril.model.Role;
+import dev.tendril.platform.api.Bodies;
+import dev.tendril.platform.api.Page;
+import dev.tendril.platform.api.Paging;
+import dev.tendril.platform.api.Problem;
+import io.swagger.v3.oas.annotations.Operation;
+import io.swagger.v3.oas.annotations.tags.Tag;
+import java.net.URI;
+import org.springframework.http.HttpStatus;
+import org.springframework.http.ResponseEntity;
+import org.springframework.web.bind.annotation.DeleteMapping;
+import org.springframework.web.bind.annotation.GetMapping;
+import org.springframework.web.bind.annotation.PathVariable;
+import org.springframework.web.bind.annotation.PostMapping;
+import org.springframework.web.bind.annotation.RequestAttribute;
+import org.springframework.web.bind.annotation.RequestBody;
+import org.springframework.web.bind.annotation.ResponseStatus;
+import org.springframework.web.bind.annotation.RestController;
+
+@RestController
+@Tag(name = "Keys")
+final class KeysController {
+  private final Keys keys;
+  private final Keyring keyring;
+  private final Issuing issuing;
+
+  KeysController(Keys keys, Keyring keyring, Issuing issuing) {
+    this.keys = keys;
+    this.keyring = keyring;
+    this.issuing = issuing;
+  }
+
+  @Operation(summary = "Make a key")
+  @PostMapping("/v1/keys")
+  @ResponseStatus(HttpStatus.CREATED)
+  ResponseEntity<Key> make(
+      @RequestAttribute(KeyCheck.CALLER) Caller caller, @RequestBody KeyRequest request) {
+    requireIssuer(caller);
+    Caller holder = Bodies.checked(request).holder(Keyring.newId());
+    issuing
+        .objection(caller, holder)
+        .ifPresent(
+            objection -> {
+              throw Problem.forbidden(objection);
+            });
+    return ResponseEntity.created(URI.create("/v1/keys/" + holder.id()))
+        .body(keyring.make(holder, caller));
+  }
+
+  @Operation(summary = "List keys; for an issuer, those that it made")
+  @GetMapping("/v1/keys")
+  Page<Key> list(@RequestAttribute(KeyCheck.CALLER) Caller caller, Paging paging) {
+    requireIssuer(caller);
+    return paging
+        .page(keys.list(caller.admin() ? null : caller.id(), paging), key -> key.holder().id())
+        .map(KeysController::shown);
+  }
+
+  @Operation(summary = "Get a key's grants")
+  @GetMapping("/v1/keys/{id}")
+  Key get(@RequestAttribute(KeyCheck.CALLER) Caller caller, @PathVariable String id) {
+    return shown(find(caller, id));
+  }
+
+  @Operation(summary = "Revoke a key, and cut its open calls")
+  @DeleteMapping("/v1/keys/{id}")
+  @ResponseStatus(HttpStatus.NO_CONTENT)
+  void revoke(@RequestAttribute(KeyCheck.CALLER) Caller caller, @PathVariable String id) {
+    keyring.revoke(find(caller, id));
+  }
+
+  @Operation(summary = "Get the caller's own grants")
+  @GetMapping("/v1/me")
+  Key me(@RequestAttribute(KeyCheck.CALLER) Caller caller) {
+    return Key.of(caller, null, null);
+  }
+
+  private Keys.Stored find(Caller caller, String id) {
+    requireIssuer(caller);
+    return keys.withId(id)
+        .filter(key -> issuing.objection(caller, key.holder()).isEmpty())
+        .orElseThrow(() -> Problem.missing("key", id));
+  }
+
+  private static void requireIssuer(Caller caller) {
+    if (!caller.admin() && caller.role() != Role.ISSUER) {
+      throw Problem.forbidden("This call needs an admin or issuer key.");
+    }
+  }
+
+  private static Key shown(Keys.Stored key) {
+    return Key.of(key.holder(), null, key.created());
+  }
+}

@@ -1,0 +1,55 @@
+package dev.tendril.gateway.keys;
+
+import dev.tendril.model.Caller;
+import dev.tendril.platform.Chores;
+import dev.tendril.platform.Chores.Chore;
+import dev.tendril.platform.api.Problem;
+import java.time.Duration;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import org.springframework.stereotype.Component;
+import reactor.core.publisher.Mono;
+import reactor.core.publisher.MonoSink;
+
+/** Cuts the streams, long polls and uploads of a key that has ended since they began. */
+@Component
+final class OpenCalls {
+  private final Keys keys;
+  private final Chore reviewing;
+  private final Map<MonoSink<Void>, String> keyIds = new ConcurrentHashMap<>();
+
+  OpenCalls(Keys keys, Chores chores) {
+    this.keys = keys;
+    reviewing = chores.every(Duration.ofSeconds(2), "open-calls", this::review);
+  }
+
+  /** The call, failing as soon as its key is found to have ended. */
+  Mono<Void> guard(Caller caller, Mono<Void> call) {
+    Mono<Void> cut =
+        Mono.create(
+            sink -> {
+              keyIds.put(sink, caller.id());
+              sink.onDispose(() -> keyIds.remove(sink));
+            });
+    return Mono.firstWithSignal(cut, call);
+  }
+
+  void reviewSoon() {
+    reviewing.soon();
+  }
+
+  private void review() {
+    Map<MonoSink<Void>, String> open = Map.copyOf(keyIds);
+    if (open.isEmpty()) {
+      return;
+    }
+    Set<String> live = keys.stillLive(Set.copyOf(open.values()));
+    open.forEach(
+        (sink, id) -> {
+          if (!live.contains(id)) {
+            sink.error(new Problem(401, "This key has been revoked."));
+          }
+        });
+  }
+}

@@ -1,0 +1,38 @@
+package dev.tendril.gateway.openapi;
+
+import com.github.benmanes.caffeine.cache.Caffeine;
+import com.github.benmanes.caffeine.cache.LoadingCache;
+import dev.tendril.model.Component;
+import dev.tendril.platform.peers.Peers;
+import java.time.Duration;
+import org.springframework.http.MediaType;
+import org.springframework.web.bind.annotation.GetMapping;
+import org.springframework.web.bind.annotation.RestController;
+import tools.jackson.databind.node.ObjectNode;
+
+@RestController
+final class ApiDocsController {
+  private final LoadingCache<Component, ObjectNode> documents;
+
+  ApiDocsController(Peers peers) {
+    // Cached, since anybody may ask.
+    documents =
+        Caffeine.newBuilder()
+            .expireAfterWrite(Duration.ofMinutes(1))
+            .build(
+                service ->
+                    peers.get(
+                        service,
+                        service == Component.GATEWAY ? "/v3/api-docs/gateway" : "/v3/api-docs",
+                        ObjectNode.class));
+  }
+
+  @GetMapping(path = "/v3/api-docs", produces = MediaType.APPLICATION_JSON_VALUE)
+  ObjectNode merged() {
+    MergedDocument merged = new MergedDocument();
+    for (Component service : Component.values()) {
+      merged.add(service, documents.get(service).deepCopy());
+    }
+    return merged.json();
+  }
+}

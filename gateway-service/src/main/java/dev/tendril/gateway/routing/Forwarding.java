@@ -1,0 +1,122 @@
+package dev.tendril.gateway.routing;
+
+import static org.springframework.cloud.gateway.support.ServerWebExchangeUtils.GATEWAY_REQUEST_URL_ATTR;
+
+import dev.tendril.gateway.keys.KeyCheck;
+import dev.tendril.model.Caller;
+import dev.tendril.model.Component;
+import dev.tendril.platform.Outage;
+import dev.tendril.platform.peers.Directory;
+import dev.tendril.platform.peers.Presence;
+import dev.tendril.platform.trust.Tokens;
+import io.github.resilience4j.circuitbreaker.CallNotPermittedException;
+import io.github.resilience4j.circuitbreaker.CircuitBreaker;
+import io.github.resilience4j.reactor.circuitbreaker.operator.CircuitBreakerOperator;
+import io.netty.handler.timeout.ReadTimeoutException;
+import java.io.IOException;
+import java.net.ConnectException;
+import java.net.NoRouteToHostException;
+import java.net.URI;
+import java.util.Iterator;
+import java.util.regex.Pattern;
+import org.springframework.cloud.gateway.filter.GatewayFilter;
+import org.springframework.cloud.gateway.filter.GatewayFilterChain;
+import org.springframework.cloud.gateway.filter.RouteToRequestUrlFilter;
+import org.springframework.cloud.gateway.support.ServerWebExchangeUtils;
+import org.springframework.core.Ordered;
+import org.springframework.http.HttpMethod;
+import org.springframework.web.server.ServerWebExchange;
+import reactor.core.publisher.Mono;
+
+/**
+ * Swaps the key for a token, and sends the call to the first instance of a service that takes it.
+ */
+final class Forwarding implements GatewayFilter, Ordered {
+  /** No instance of the service took the call, or the one that did fell silent. */
+  static final class Unanswered extends RuntimeException {
+    Unanswered() {
+      super(null, null, false, false);
+    }
+  }
+
+  private static final Pattern ACTUATOR = Pattern.compile("^/actuator/[^/]+");
+
+  private final Component service;
+  private final Directory directory;
+  private final Tokens tokens;
+  private final CircuitBreaker breaker;
+
+  Forwarding(Component service, Directory directory, Tokens tokens, CircuitBreaker breaker) {
+    this.service = service;
+    this.directory = directory;
+    this.tokens = tokens;
+    this.breaker = breaker;
+    // A restarted service is ready when it says so, not when the breaker next tries it.
+    directory.onChange(
+        () -> {
+          if (breaker.getState() != CircuitBreaker.State.CLOSED && directory.ready(service)) {
+            breaker.reset();
+          }
+        });
+  }
+
+  /** The path on the service's own port. */
+  static String inner(String path) {
+    return ACTUATOR.matcher(path).replaceFirst("/actuator");
+  }
+
+  @Override
+  public int getOrder() {
+    return RouteToRequestUrlFilter.ROUTE_TO_URL_FILTER_ORDER + 1;
+  }
+
+  @Override
+  public Mono<Void> filter(ServerWebExchange exchange, GatewayFilterChain chain) {
+    Caller caller = exchange.getRequiredAttribute(KeyCheck.CALLER);
+    ServerWebExchange signed =
+        exchange
+            .mutate()
+            .request(
+                request -> request.headers(headers -> headers.setBearerAuth(tokens.issue(caller))))
+            .build();
+    return Mono.defer(() -> send(signed, chain, directory.candidates(service).iterator()))
+        .transformDeferred(CircuitBreakerOperator.of(breaker))
+        .onErrorMap(
+            failure ->
+                failure instanceof Unanswered || failure instanceof CallNotPermittedException,
+            failure -> new Outage("%s-service is not answering.".formatted(service)));
+  }
+
+  private Mono<Void> send(
+      ServerWebExchange exchange, GatewayFilterChain chain, Iterator<Presence> instances) {
+    if (!instances.hasNext()) {
+      return Mono.error(new Unanswered());
+    }
+    URI asked = exchange.getRequest().getURI();
+    String query = asked.getRawQuery() == null ? "" : "?" + asked.getRawQuery();
+    exchange
+        .getAttributes()
+        .put(
+            GATEWAY_REQUEST_URL_ATTR,
+            URI.create(instances.next().url() + inner(asked.getRawPath()) + query));
+    return chain
+        .filter(exchange)
+        .onErrorResume(
+            failure -> {
+              boolean unreached =
+                  failure instanceof ConnectException || failure instanceof NoRouteToHostException;
+              boolean repeatable =
+                  failure instanceof IOException
+                      && HttpMethod.GET.equals(exchange.getRequest().getMethod());
+              if (unreached || (repeatable && instances.hasNext())) {
+                ServerWebExchangeUtils.reset(exchange);
+                return send(exchange, chain, instances);
+              }
+              if (failure instanceof IOException) {
+                return Mono.error(new Outage("%s-service broke off the call.".formatted(service)));
+              }
+              return Mono.error(
+                  failure instanceof ReadTimeoutException ? new Unanswered() : failure);
+            });
+  }
+}
