@@ -2,8 +2,9 @@ CREATE TABLE types (
   name text PRIMARY KEY,
   parent text REFERENCES types,
   fresh_micros bigint,
-  declared jsonb NOT NULL DEFAULT '{}',
-  seen jsonb NOT NULL DEFAULT '{}'
+  -- json, not jsonb, which would lose the order of the names.
+  declared json NOT NULL DEFAULT '{}',
+  seen json NOT NULL DEFAULT '{}'
 );
 CREATE UNIQUE INDEX types_in_any_case ON types (lower(name));
 
@@ -72,21 +73,24 @@ CREATE TABLE revisions (
 CREATE INDEX ON revisions (erasure) WHERE erasure IS NOT NULL;
 
 -- Keeps a purged subject's old readings out. `ahead` holds the identities of those whose time
--- was later than the purge.
+-- was later than the purge. Until the subject's keys are revoked, at `closed`, nothing gets in.
 CREATE TABLE tombstones (
   subject_hash bytea PRIMARY KEY,
   purged timestamptz NOT NULL,
+  closed timestamptz,
   ahead bigint[] NOT NULL
 );
 
--- Purges that the other services have yet to be told of.
+-- Purges under way. `purge` is emptied before the last report, so that done means gone.
 CREATE TABLE purges (
   reception text PRIMARY KEY,
-  purge jsonb NOT NULL
+  subject bigint,
+  purge jsonb,
+  told boolean NOT NULL DEFAULT false
 );
 
 -- Every writer locks this row first, which makes change numbers follow commit order. `era`
--- counts the edits to types and tombstones, which writers keep in memory.
+-- counts every write, so that a writer can tell when what it holds in memory is outdated.
 CREATE TABLE head (
   only_row boolean PRIMARY KEY DEFAULT true CHECK (only_row),
   number bigint NOT NULL,
@@ -115,6 +119,11 @@ CREATE TABLE outcomes (
   PRIMARY KEY (reception, part)
 );
 CREATE INDEX ON outcomes USING brin (committed);
+
+-- Exact for every year, where one product of a float and an interval would round.
+CREATE FUNCTION at_micros(micros bigint) RETURNS timestamptz LANGUAGE sql STABLE
+RETURN timestamptz 'epoch'
+  + ((micros / 1000000) * interval '1 second' + (micros % 1000000) * interval '1 microsecond');
 
 -- What other services may read. Nothing else in this schema is theirs to know.
 CREATE SCHEMA published;

@@ -1,0 +1,60 @@
+package dev.tendril.lifelog.export;
+
+import dev.tendril.lifelog.subjects.StoredReading;
+import dev.tendril.model.Items;
+import dev.tendril.model.Json;
+import dev.tendril.model.Point;
+import dev.tendril.model.SubjectId;
+import java.io.OutputStream;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import tools.jackson.core.JsonGenerator;
+
+/** A feature for each reading. One without a location has a null geometry, as RFC 7946 allows. */
+final class GeoJsonSheet implements Sheet {
+  private record Feature(
+      String type, String id, @Nullable Geometry geometry, Map<String, Object> properties) {}
+
+  private record Geometry(String type, List<Double> coordinates) {}
+
+  private final JsonGenerator json;
+  private final boolean mixed;
+
+  GeoJsonSheet(OutputStream out, boolean mixed) {
+    this.json = Json.TEXT.createGenerator(out);
+    this.mixed = mixed;
+    json.writeStartObject()
+        .writeStringProperty("type", "FeatureCollection")
+        .writeArrayPropertyStart("features");
+  }
+
+  @Override
+  public void write(SubjectId subject, StoredReading reading) {
+    Map<String, Object> properties = new LinkedHashMap<>();
+    properties.put("subject", Format.name(subject, mixed));
+    properties.put("time", reading.time());
+    Geometry geometry = null;
+    for (Map.Entry<String, Object> item : reading.values().map().entrySet()) {
+      if (item.getKey().equalsIgnoreCase(Items.LOCATION)
+          && item.getValue() instanceof Point point) {
+        geometry = new Geometry("Point", List.of(point.lon(), point.lat()));
+      } else {
+        String name = item.getKey();
+        while (properties.putIfAbsent(name, item.getValue()) != null) {
+          name += "_";
+        }
+      }
+    }
+    json.writeRaw('\n')
+        .writeRawValue(
+            Json.TEXT.writeValueAsString(
+                new Feature("Feature", reading.id(), geometry, properties)));
+  }
+
+  @Override
+  public void finish() {
+    json.writeEndArray().writeEndObject().close();
+  }
+}

@@ -1,0 +1,81 @@
+package dev.tendril.lifelog.history;
+
+import com.fasterxml.jackson.annotation.JsonInclude;
+import dev.tendril.lifelog.subjects.Span;
+import dev.tendril.lifelog.subjects.StoredReading;
+import dev.tendril.model.Invalid;
+import dev.tendril.model.Items;
+import dev.tendril.model.Point;
+import dev.tendril.model.Times;
+import dev.tendril.model.Units;
+import io.swagger.v3.oas.annotations.media.Schema;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+
+/** Which of a subject's readings to erase. All that is given must hold. */
+@JsonInclude(JsonInclude.Include.NON_NULL)
+record ErasureRequest(
+    @Schema(example = "2026-05-01T08:00:00Z") @Nullable String from,
+    @Schema(description = "Left out of the range") @Nullable String to,
+    @Schema(description = "Readings whose location is in this area") @Nullable Area within,
+    @Schema(description = "Readings whose location is not in this area") @Nullable Area outside) {
+
+  /** A circle, or a box, which crosses the 180th meridian if its west is east of its east. */
+  @JsonInclude(JsonInclude.Include.NON_NULL)
+  record Area(
+      @Nullable Corner center,
+      @Schema(example = "200 m") @Nullable String radius,
+      @Nullable Corner southWest,
+      @Nullable Corner northEast) {
+
+    Predicate<Point> test() {
+      if (center != null && radius != null && southWest == null && northEast == null) {
+        Point middle = center.point();
+        double metres = Units.metres(radius);
+        return point -> middle.distanceTo(point) <= metres;
+      }
+      if (southWest == null || northEast == null || center != null || radius != null) {
+        throw new Invalid(
+            "An area has either 'center' and 'radius', or 'southWest' and 'northEast'.");
+      }
+      Point low = southWest.point();
+      Point high = northEast.point();
+      if (low.lat() > high.lat()) {
+        throw new Invalid("'southWest' is north of 'northEast'.");
+      }
+      return point ->
+          point.lat() >= low.lat()
+              && point.lat() <= high.lat()
+              && (low.lon() <= high.lon()
+                  ? point.lon() >= low.lon() && point.lon() <= high.lon()
+                  : point.lon() >= low.lon() || point.lon() <= high.lon());
+    }
+  }
+
+  /** Boxed, so that a coordinate left out is an error rather than zero. */
+  record Corner(Double lat, Double lon) {
+    Point point() {
+      return new Point(lat, lon);
+    }
+  }
+
+  Span span() {
+    if (from == null && to == null && within == null && outside == null) {
+      throw new Invalid("Say what to erase, with 'from', 'to', 'within' or 'outside'.");
+    }
+    return new Span(from == null ? null : Times.parse(from), to == null ? null : Times.parse(to));
+  }
+
+  /** A reading with no location is neither within an area nor outside it. */
+  Predicate<StoredReading> place() {
+    if (within == null && outside == null) {
+      return reading -> true;
+    }
+    Predicate<Point> in = within == null ? point -> true : within.test();
+    Predicate<Point> spared = outside == null ? point -> false : outside.test();
+    return reading ->
+        reading.values().get(Items.LOCATION) instanceof Point point
+            && in.test(point)
+            && !spared.test(point);
+  }
+}

@@ -1,0 +1,160 @@
+package dev.tendril.lifelog.history;
+
+import dev.tendril.lifelog.history.Reviser.Revision;
+import dev.tendril.lifelog.journal.Entry;
+import dev.tendril.lifelog.journal.Journal;
+import dev.tendril.lifelog.subjects.Access.Found;
+import dev.tendril.lifelog.subjects.Readings;
+import dev.tendril.lifelog.subjects.Readings.Choice;
+import dev.tendril.lifelog.subjects.Readings.Place;
+import dev.tendril.lifelog.subjects.StoredReading;
+import dev.tendril.model.Json;
+import dev.tendril.platform.api.Paging;
+import dev.tendril.platform.api.Problem;
+import dev.tendril.platform.changes.Rows;
+import io.swagger.v3.oas.annotations.media.Schema;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.time.Clock;
+import java.time.Instant;
+import java.time.OffsetDateTime;
+import java.util.List;
+import java.util.UUID;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+import org.springframework.jdbc.core.simple.JdbcClient;
+import org.springframework.stereotype.Component;
+
+/**
+ * Erases by time and area, and undoes it. Both work in pieces, between which live readings pass.
+ */
+@Component
+final class Erasures {
+  record Erasure(
+      UUID id,
+      Instant created,
+      ErasureRequest criteria,
+      @Schema(description = "How many readings it erased") long readings,
+      @Nullable Instant undone) {}
+
+  private static final int PIECE = 1_000;
+
+  private final Journal journal;
+  private final Readings readings;
+  private final Reviser reviser;
+  private final JdbcClient db;
+  private final Clock clock;
+
+  Erasures(Journal journal, Readings readings, Reviser reviser, JdbcClient db, Clock clock) {
+    this.journal = journal;
+    this.readings = readings;
+    this.reviser = reviser;
+    this.db = db;
+    this.clock = clock;
+  }
+
+  Erasure erase(Found subject, ErasureRequest request) {
+    Choice choice = new Choice(subject.key(), request.span(), null, null);
+    Predicate<StoredReading> place = request.place();
+    UUID id = UUID.randomUUID();
+    db.sql(
+            "INSERT INTO erasures (id, subject, created, criteria) SELECT ?, key, ?, ?::jsonb FROM subjects WHERE key = ?")
+        .params(
+            id,
+            Rows.timestamp(clock.instant()),
+            Json.TEXT.writeValueAsString(request),
+            subject.key())
+        .update();
+    List<StoredReading> piece = List.of();
+    do {
+      Place after = piece.isEmpty() ? null : Place.of(piece.get(piece.size() - 1));
+      piece =
+          journal.write(
+              entry -> {
+                List<StoredReading> seen = readings.after(after, choice, PIECE);
+                List<StoredReading> chosen = seen.stream().filter(place).toList();
+                setErased(entry, subject, chosen, true, id);
+                db.sql("UPDATE erasures SET readings = readings + ? WHERE id = ?")
+                    .params(chosen.size(), id)
+                    .update();
+                return seen;
+              });
+    } while (piece.size() == PIECE);
+    return get(subject, id);
+  }
+
+  /** Restores what the erasure erased, except readings that were revised again since. */
+  Erasure undo(Found subject, UUID id) {
+    get(subject, id);
+    List<StoredReading> piece = List.of();
+    do {
+      OffsetDateTime from =
+          piece.isEmpty() ? OffsetDateTime.MIN : Rows.timestamp(piece.get(piece.size() - 1).time());
+      piece =
+          journal.write(
+              entry -> {
+                List<StoredReading> erased = stillErased(id, from);
+                setErased(entry, subject, erased, false, null);
+                return erased;
+              });
+    } while (piece.size() == PIECE);
+    db.sql("UPDATE erasures SET undone = coalesce(undone, ?) WHERE id = ?")
+        .params(Rows.timestamp(clock.instant()), id)
+        .update();
+    return get(subject, id);
+  }
+
+  Erasure get(Found subject, UUID id) {
+    return db.sql("SELECT * FROM erasures WHERE subject = ? AND id = ?")
+        .params(subject.key(), id)
+        .query(Erasures::erasure)
+        .optional()
+        .orElseThrow(() -> Problem.missing("erasure", id));
+  }
+
+  List<Erasure> list(Found subject, Paging paging) {
+    return db.sql(
+            "SELECT * FROM erasures WHERE subject = ? AND created > ? ORDER BY created LIMIT ?")
+        .params(
+            subject.key(),
+            paging.after(OffsetDateTime::parse).orElse(OffsetDateTime.MIN),
+            paging.fetch())
+        .query(Erasures::erasure)
+        .list();
+  }
+
+  private void setErased(
+      Entry entry,
+      Found subject,
+      List<StoredReading> chosen,
+      boolean erased,
+      @Nullable UUID erasure) {
+    List<Revision> revisions =
+        chosen.stream().map(reading -> Revision.erasing(reading, erased)).toList();
+    reviser.revise(entry, Reviser.subject(entry, subject.id()), revisions, erasure);
+  }
+
+  private List<StoredReading> stillErased(UUID erasure, OffsetDateTime from) {
+    return db.sql(
+            """
+            SELECT %s, r.items, r.erased FROM revisions e JOIN readings r USING (subject, time, identity)
+            WHERE e.erasure = ? AND e.time >= ? AND NOT EXISTS (
+              SELECT FROM revisions later
+              WHERE (later.subject, later.time, later.identity) = (e.subject, e.time, e.identity) AND later.serial > e.serial
+            ) ORDER BY e.time LIMIT ?
+            """
+                .formatted(StoredReading.COLUMNS))
+        .params(erasure, from, PIECE)
+        .query((row, index) -> StoredReading.read(row))
+        .list();
+  }
+
+  private static Erasure erasure(ResultSet row, int index) throws SQLException {
+    return new Erasure(
+        row.getObject("id", UUID.class),
+        Rows.instant(row, "created"),
+        Json.TEXT.readValue(row.getString("criteria"), ErasureRequest.class),
+        row.getLong("readings"),
+        row.getObject("undone") == null ? null : Rows.instant(row, "undone"));
+  }
+}

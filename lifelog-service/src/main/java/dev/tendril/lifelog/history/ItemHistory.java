@@ -1,0 +1,81 @@
+package dev.tendril.lifelog.history;
+
+import dev.tendril.lifelog.subjects.ReadingId;
+import dev.tendril.lifelog.subjects.Readings;
+import dev.tendril.lifelog.subjects.StoredReading;
+import dev.tendril.model.Items;
+import dev.tendril.platform.changes.ChangeLog;
+import dev.tendril.platform.changes.Rows;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import org.springframework.jdbc.core.simple.JdbcClient;
+import org.springframework.stereotype.Component;
+
+/** Tells a reading's history as one row for each value that an item has had, and each erasure. */
+@Component
+final class ItemHistory {
+  /** {@code erased} is true of every row that is not an item's present value. */
+  record HistoryRow(String item, Object value, Instant updateTime, boolean erased) {}
+
+  private record Version(Items onView, Instant until) {}
+
+  private final JdbcClient db;
+  private final Readings readings;
+  private final ChangeLog log;
+
+  ItemHistory(JdbcClient db, Readings readings, ChangeLog log) {
+    this.db = db;
+    this.readings = readings;
+    this.log = log;
+  }
+
+  List<HistoryRow> of(long subject, ReadingId id) {
+    return log.snapshot(
+        snapshot -> {
+          StoredReading now = readings.get(subject, id);
+          List<Version> versions = new ArrayList<>(earlier(subject, id));
+          versions.add(new Version(now.erased() ? Items.NONE : now.values(), Instant.MAX));
+          return rows(versions, now.received());
+        });
+  }
+
+  private List<Version> earlier(long subject, ReadingId id) {
+    return db.sql(
+            "SELECT * FROM revisions WHERE subject = ? AND time = ? AND identity = ? ORDER BY serial")
+        .params(subject, Rows.timestamp(id.time()), id.identity())
+        .query(
+            (row, index) ->
+                new Version(
+                    row.getBoolean("was_erased") ? Items.NONE : Rows.items(row, "was_items"),
+                    Rows.instant(row, "revised")))
+        .list();
+  }
+
+  private static List<HistoryRow> rows(List<Version> versions, Instant added) {
+    List<HistoryRow> rows = new ArrayList<>();
+    Map<String, Integer> present = new LinkedHashMap<>();
+    Instant since = added;
+    for (Version version : versions) {
+      Map<String, Object> items = version.onView().map();
+      for (String item : List.copyOf(present.keySet())) {
+        HistoryRow old = rows.get(present.getOrDefault(item, -1));
+        if (!old.value().equals(items.get(item))) {
+          rows.set(present.remove(item), new HistoryRow(item, old.value(), old.updateTime(), true));
+          if (!items.containsKey(item)) {
+            rows.add(new HistoryRow(item, old.value(), since, true));
+          }
+        }
+      }
+      for (Map.Entry<String, Object> item : items.entrySet()) {
+        if (present.putIfAbsent(item.getKey(), rows.size()) == null) {
+          rows.add(new HistoryRow(item.getKey(), item.getValue(), since, false));
+        }
+      }
+      since = version.until();
+    }
+    return rows;
+  }
+}

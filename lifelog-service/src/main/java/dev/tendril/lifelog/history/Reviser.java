@@ -1,0 +1,103 @@
+package dev.tendril.lifelog.history;
+
+import dev.tendril.lifelog.journal.Entry;
+import dev.tendril.lifelog.journal.Subject;
+import dev.tendril.lifelog.subjects.StoredReading;
+import dev.tendril.model.Items;
+import dev.tendril.model.Json;
+import dev.tendril.model.Micros;
+import dev.tendril.model.SubjectId;
+import dev.tendril.model.events.Change;
+import dev.tendril.platform.api.Problem;
+import dev.tendril.platform.changes.Rows;
+import java.util.List;
+import java.util.UUID;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import org.springframework.jdbc.core.simple.JdbcClient;
+import org.springframework.stereotype.Component;
+
+/** Every change to a stored reading passes here, so that none can skip the history or the log. */
+@Component
+final class Reviser {
+  record Revision(StoredReading before, StoredReading after) {
+    static Revision erasing(StoredReading reading, boolean erased) {
+      return new Revision(reading, reading.with(reading.values(), erased));
+    }
+  }
+
+  private final JdbcClient db;
+  private final Restater restater;
+
+  Reviser(JdbcClient db, Restater restater) {
+    this.db = db;
+    this.restater = restater;
+  }
+
+  static Subject subject(Entry entry, SubjectId id) {
+    return entry.subjects().find(id).orElseThrow(() -> Problem.missing("subject", id));
+  }
+
+  void revise(Entry entry, Subject subject, List<Revision> revisions, @Nullable UUID erasure) {
+    if (revisions.isEmpty()) {
+      return;
+    }
+    db.sql(
+            """
+            WITH new AS (
+              SELECT at_micros(time) AS time, identity, erased, items::jsonb
+              FROM unnest(:times::bigint[], :identities::bigint[], :erased::boolean[], :items::text[]) n (time, identity, erased, items)
+            ), kept AS (
+              INSERT INTO revisions (subject, time, identity, revised, was_erased, was_items, erasure)
+              SELECT :subject, new.time, new.identity, :now, old.erased, old.items, :erasure::uuid FROM new, LATERAL (
+                SELECT * FROM readings WHERE (subject, time, identity) = (:subject, new.time, new.identity) LIMIT 1
+              ) old
+            )
+            UPDATE readings r SET erased = new.erased, items = new.items FROM new
+            WHERE (r.subject, r.time, r.identity) = (:subject, new.time, new.identity)
+              AND r.time BETWEEN (SELECT min(time) FROM new) AND (SELECT max(time) FROM new)
+            """)
+        .param("subject", subject.key())
+        .param("now", Rows.timestamp(entry.now()))
+        .param("erasure", erasure)
+        .param("times", afters(revisions).mapToLong(after -> Micros.of(after.time())).toArray())
+        .param("identities", afters(revisions).mapToLong(StoredReading::identity).toArray())
+        .param("erased", afters(revisions).map(StoredReading::erased).toArray(Boolean[]::new))
+        .param(
+            "items",
+            afters(revisions)
+                .map(after -> Json.TEXT.writeValueAsString(after.values()))
+                .toArray(String[]::new))
+        .update();
+    announce(entry, subject, revisions);
+  }
+
+  /** Logs revisions that are already in the table, and brings current state in line. */
+  void announce(Entry entry, Subject subject, List<Revision> revisions) {
+    for (Revision revision : revisions) {
+      StoredReading reading = revision.before();
+      entry.log(
+          subject,
+          new Change.Revised(
+              subject.id(),
+              reading.source(),
+              reading.time(),
+              onView(reading),
+              onView(revision.after())));
+    }
+    restater.restate(
+        entry,
+        subject,
+        revisions.stream()
+            .flatMap(revision -> Stream.of(revision.before(), revision.after()))
+            .toList());
+  }
+
+  private static Stream<StoredReading> afters(List<Revision> revisions) {
+    return revisions.stream().map(Revision::after);
+  }
+
+  private static @Nullable Items onView(StoredReading reading) {
+    return reading.erased() ? null : reading.values();
+  }
+}

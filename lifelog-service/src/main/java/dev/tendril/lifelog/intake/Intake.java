@@ -1,0 +1,185 @@
+package dev.tendril.lifelog.intake;
+
+import dev.tendril.lifelog.intake.Outcomes.Counts;
+import dev.tendril.lifelog.intake.Outcomes.PartId;
+import dev.tendril.lifelog.journal.Arrival;
+import dev.tendril.lifelog.journal.Entry;
+import dev.tendril.lifelog.journal.Journal;
+import dev.tendril.lifelog.journal.Subject;
+import dev.tendril.lifelog.journal.Tombstone;
+import dev.tendril.lifelog.sources.KnownSource;
+import dev.tendril.model.Items;
+import dev.tendril.model.Json;
+import dev.tendril.model.Micros;
+import dev.tendril.model.Reading;
+import dev.tendril.model.SubjectId;
+import dev.tendril.model.SubjectState;
+import dev.tendril.model.SubjectType;
+import dev.tendril.model.events.Batch;
+import dev.tendril.model.events.Batch.Part;
+import dev.tendril.model.events.Change;
+import dev.tendril.model.events.Report;
+import io.micrometer.core.instrument.MeterRegistry;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.BitSet;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.function.Function;
+import org.springframework.jdbc.core.RowCallbackHandler;
+import org.springframework.jdbc.core.simple.JdbcClient;
+import org.springframework.stereotype.Component;
+
+/** Stores batches: readings, current state, counts and the change log, all in one commit. */
+@Component
+final class Intake {
+  private record Arriving(
+      SubjectType type, SubjectId subject, Part part, Reading reading, Counts counts) {}
+
+  private final Journal journal;
+  private final JdbcClient db;
+  private final Outcomes outcomes;
+  private final MeterRegistry meters;
+
+  Intake(Journal journal, JdbcClient db, Outcomes outcomes, MeterRegistry meters) {
+    this.journal = journal;
+    this.db = db;
+    this.outcomes = outcomes;
+    this.meters = meters;
+  }
+
+  /** Returns an outcome for every part. One that was stored before gets the same as then. */
+  List<Report> store(KnownSource source, List<Batch> batches) {
+    Outcomes.Ledger ledger =
+        journal.write(
+            entry -> {
+              Outcomes.Ledger open = outcomes.open(batches);
+              List<Arriving> admitted = admit(entry, source, arriving(entry, batches, open));
+              if (!admitted.isEmpty()) {
+                add(entry, source, admitted);
+              }
+              outcomes.save(open, entry.now());
+              return open;
+            });
+    meters
+        .counter("tendril.readings.stored", "source", source.definition().name())
+        .increment(ledger.newlyStored());
+    return ledger.reports(batches);
+  }
+
+  private static List<Arriving> arriving(Entry entry, List<Batch> batches, Outcomes.Ledger ledger) {
+    List<Arriving> arriving = new ArrayList<>();
+    for (Batch batch : batches) {
+      SubjectType type = entry.types().obtain(batch.type());
+      for (Part part : batch.parts()) {
+        ledger
+            .begin(PartId.of(part))
+            .ifPresent(
+                counts -> {
+                  for (Reading reading : part.readings()) {
+                    arriving.add(
+                        new Arriving(
+                            type,
+                            new SubjectId(type.name(), reading.subject()),
+                            part,
+                            reading,
+                            counts));
+                  }
+                });
+      }
+    }
+    return arriving;
+  }
+
+  /** Drops what a purge or the source's retention has already ruled out. */
+  private static List<Arriving> admit(Entry entry, KnownSource source, List<Arriving> arriving) {
+    Duration retention = source.definition().retention();
+    Instant oldest = retention == null ? Instant.MIN : entry.now().minus(retention);
+    Map<SubjectId, Tombstone> tombstones = entry.subjects().tombstones(subjects(arriving));
+    List<Arriving> admitted = new ArrayList<>(arriving.size());
+    for (Arriving next : arriving) {
+      Tombstone tombstone = tombstones.get(next.subject());
+      if (next.reading().time().isBefore(oldest)
+          || (tombstone != null && tombstone.bars(next.reading(), next.part().received()))) {
+        next.counts().dropped++;
+      } else {
+        admitted.add(next);
+      }
+    }
+    return admitted;
+  }
+
+  private void add(Entry entry, KnownSource source, List<Arriving> admitted) {
+    Map<SubjectId, Subject> subjects = entry.subjects().obtain(subjects(admitted));
+    Function<Arriving, Subject> subjectOf =
+        next -> Objects.requireNonNull(subjects.get(next.subject()));
+    List<Items> values =
+        admitted.stream()
+            .map(next -> entry.types().spelled(next.type(), next.reading().values()))
+            .toList();
+    BitSet stored = insert(entry, source, admitted, subjectOf, values);
+    for (int i = 0; i < admitted.size(); i++) {
+      Arriving next = admitted.get(i);
+      if (!stored.get(i)) {
+        next.counts().duplicates++;
+        continue;
+      }
+      next.counts().stored++;
+      Subject subject = subjectOf.apply(next);
+      Instant time = next.reading().time();
+      Instant received = next.part().received();
+      SubjectState state = subject.state();
+      entry
+          .subjects()
+          .restate(
+              subject,
+              state == null
+                  ? SubjectState.of(subject.id(), time, received, values.get(i))
+                  : state.with(time, received, values.get(i)));
+      entry.log(
+          subject,
+          new Change.Added(
+              subject.id(), source.definition().name(), time, received, values.get(i)));
+    }
+  }
+
+  /** Inserts in one statement, and tells which of the readings were new. */
+  private BitSet insert(
+      Entry entry,
+      KnownSource source,
+      List<Arriving> readings,
+      Function<Arriving, Subject> subjectOf,
+      List<Items> values) {
+    long first = Arrival.of(entry.number(), readings.size()) - readings.size();
+    BitSet stored = new BitSet(readings.size());
+    db.sql(
+            """
+            INSERT INTO readings (subject, time, identity, received, arrival, source, algorithm, items)
+            SELECT subject, at_micros(time), identity, at_micros(received), ? + place - 1, ?, algorithm, items::jsonb
+            FROM unnest(?::bigint[], ?::bigint[], ?::bigint[], ?::bigint[], ?::integer[], ?::text[])
+              WITH ORDINALITY AS n (subject, time, identity, received, algorithm, items, place)
+            ON CONFLICT DO NOTHING RETURNING arrival
+            """)
+        .params(
+            first,
+            source.key(),
+            readings.stream().mapToLong(next -> subjectOf.apply(next).key()).toArray(),
+            readings.stream().mapToLong(next -> Micros.of(next.reading().time())).toArray(),
+            readings.stream().mapToLong(next -> next.reading().identity()).toArray(),
+            readings.stream().mapToLong(next -> Micros.of(next.part().received())).toArray(),
+            readings.stream().mapToInt(next -> next.part().algorithm()).toArray(),
+            values.stream().map(Json.TEXT::writeValueAsString).toArray(String[]::new))
+        .query((RowCallbackHandler) row -> stored.set((int) (row.getLong(1) - first)));
+    return stored;
+  }
+
+  private static Set<SubjectId> subjects(List<Arriving> readings) {
+    Set<SubjectId> subjects = new LinkedHashSet<>();
+    readings.forEach(next -> subjects.add(next.subject()));
+    return subjects;
+  }
+}

@@ -1,0 +1,130 @@
+package dev.tendril.lifelog.intake;
+
+import dev.tendril.model.SubjectId;
+import dev.tendril.model.events.Batch;
+import dev.tendril.model.events.Batch.Part;
+import dev.tendril.model.events.Report;
+import dev.tendril.platform.changes.Rows;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import org.springframework.jdbc.core.RowCallbackHandler;
+import org.springframework.jdbc.core.simple.JdbcClient;
+import org.springframework.stereotype.Component;
+
+/** The counts of every stored part, by which a redelivery is recognised and answered alike. */
+@Component
+final class Outcomes {
+  /** A reception shows no more errors than this; quarantine has them all. */
+  private static final int ERRORS = 100;
+
+  record PartId(String reception, int index) {
+    static PartId of(Part part) {
+      return new PartId(part.reception(), part.index());
+    }
+  }
+
+  static final class Counts {
+    int stored;
+    int duplicates;
+    int dropped;
+  }
+
+  /** The counts of one group of batches. */
+  static final class Ledger {
+    private final Map<PartId, Counts> all = new HashMap<>();
+    private final Map<PartId, Counts> begun = new LinkedHashMap<>();
+
+    /** Empty counts to fill, unless the part has been here before. */
+    Optional<Counts> begin(PartId part) {
+      Counts counts = new Counts();
+      if (all.putIfAbsent(part, counts) != null) {
+        return Optional.empty();
+      }
+      begun.put(part, counts);
+      return Optional.of(counts);
+    }
+
+    int newlyStored() {
+      return begun.values().stream().mapToInt(counts -> counts.stored).sum();
+    }
+
+    List<Report> reports(List<Batch> batches) {
+      List<Report> reports = new ArrayList<>();
+      for (Batch batch : batches) {
+        for (Part part : batch.parts()) {
+          Counts counts = Objects.requireNonNull(all.get(PartId.of(part)));
+          reports.add(
+              new Report.Outcome(
+                  part.reception(),
+                  part.index(),
+                  counts.stored,
+                  counts.duplicates,
+                  counts.dropped + part.dropped(),
+                  part.rejected().size(),
+                  part.rejected().stream()
+                      .limit(ERRORS)
+                      .map(rejected -> error(batch.type(), rejected))
+                      .toList(),
+                  part.closing()));
+        }
+      }
+      return reports;
+    }
+  }
+
+  private final JdbcClient db;
+
+  Outcomes(JdbcClient db) {
+    this.db = db;
+  }
+
+  Ledger open(List<Batch> batches) {
+    List<Part> parts = batches.stream().flatMap(batch -> batch.parts().stream()).toList();
+    Ledger ledger = new Ledger();
+    db.sql(
+            """
+            SELECT o.* FROM unnest(?::text[], ?::integer[]) w (reception, part),
+            LATERAL (SELECT * FROM outcomes WHERE reception = w.reception AND part = w.part LIMIT 1) o
+            """)
+        .params(
+            parts.stream().map(Part::reception).toArray(String[]::new),
+            parts.stream().mapToInt(Part::index).toArray())
+        .query(
+            (RowCallbackHandler)
+                row -> {
+                  Counts counts = new Counts();
+                  counts.stored = row.getInt("stored");
+                  counts.duplicates = row.getInt("duplicates");
+                  counts.dropped = row.getInt("dropped");
+                  ledger.all.put(
+                      new PartId(row.getString("reception"), row.getInt("part")), counts);
+                });
+    return ledger;
+  }
+
+  void save(Ledger ledger, Instant now) {
+    Map<PartId, Counts> begun = ledger.begun;
+    db.sql(
+            "INSERT INTO outcomes SELECT *, ? FROM unnest(?::text[], ?::integer[], ?::integer[], ?::integer[], ?::integer[])")
+        .params(
+            Rows.timestamp(now),
+            begun.keySet().stream().map(PartId::reception).toArray(String[]::new),
+            begun.keySet().stream().mapToInt(PartId::index).toArray(),
+            begun.values().stream().mapToInt(counts -> counts.stored).toArray(),
+            begun.values().stream().mapToInt(counts -> counts.duplicates).toArray(),
+            begun.values().stream().mapToInt(counts -> counts.dropped).toArray())
+        .update();
+  }
+
+  private static Report.LineError error(String type, Batch.Rejected rejected) {
+    String id = rejected.subject();
+    return new Report.LineError(
+        rejected.line(), rejected.message(), id == null ? null : new SubjectId(type, id));
+  }
+}

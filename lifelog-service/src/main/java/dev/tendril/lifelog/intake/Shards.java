@@ -1,0 +1,136 @@
+package dev.tendril.lifelog.intake;
+
+import dev.tendril.lifelog.journal.Followers;
+import dev.tendril.lifelog.journal.Journal;
+import dev.tendril.lifelog.sources.KnownSource;
+import dev.tendril.lifelog.sources.Sources;
+import dev.tendril.lifelog.ticks.Probes;
+import dev.tendril.model.Source.Shard;
+import dev.tendril.model.events.Batch;
+import dev.tendril.model.events.Report;
+import dev.tendril.platform.Outage;
+import dev.tendril.platform.broker.Broker;
+import dev.tendril.platform.broker.Channels;
+import dev.tendril.platform.broker.Consuming;
+import dev.tendril.platform.broker.Handler;
+import java.time.Duration;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.springframework.stereotype.Component;
+
+/** Keeps one consumer on the accepted queue of every shard. */
+@Component
+final class Shards {
+  /** How many change sets a shard with a backlog may be ahead of the slowest follower. */
+  private static final int LEAD = 3;
+
+  /** A stuck follower slows a backlog, but does not stop it. */
+  private static final Duration LONGEST_PAUSE = Duration.ofSeconds(1);
+
+  /** A group of this many readings is taken for part of a backlog. */
+  private static final int BULK = 400;
+
+  private final Sources sources;
+  private final Broker broker;
+  private final Intake intake;
+  private final Journal journal;
+  private final Followers followers;
+  private final Probes probes;
+  private final Map<Shard, Consuming> consumers = new HashMap<>();
+
+  Shards(
+      Sources sources,
+      Broker broker,
+      Intake intake,
+      Journal journal,
+      Followers followers,
+      Probes probes) {
+    this.sources = sources;
+    this.broker = broker;
+    this.intake = intake;
+    this.journal = journal;
+    this.followers = followers;
+    this.probes = probes;
+    sources.onChange(this::follow);
+  }
+
+  private synchronized void follow() {
+    Map<Shard, KnownSource> wanted = new HashMap<>();
+    sources
+        .all()
+        .forEach(
+            source -> source.definition().allShards().forEach(shard -> wanted.put(shard, source)));
+    consumers.forEach(
+        (shard, consumer) -> {
+          if (!wanted.containsKey(shard)) {
+            consumer.close();
+          }
+        });
+    consumers.keySet().retainAll(wanted.keySet());
+    wanted.forEach(
+        (shard, source) ->
+            consumers.computeIfAbsent(
+                shard,
+                absent -> broker.consume(Channels.accepted(shard), new Lane(shard, source))));
+  }
+
+  private final class Lane implements Handler<Batch> {
+    private final Shard shard;
+    private final KnownSource first;
+    private final Deque<Long> ahead = new ArrayDeque<>();
+
+    Lane(Shard shard, KnownSource first) {
+      this.shard = shard;
+      this.first = first;
+    }
+
+    @Override
+    public void handle(List<Batch> batches) {
+      int readings =
+          batches.stream()
+              .flatMap(batch -> batch.parts().stream())
+              .mapToInt(part -> part.readings().size())
+              .sum();
+      if (batches.stream().anyMatch(batch -> !batch.parts().isEmpty())) {
+        if (readings >= BULK) {
+          pace();
+        }
+        List<Report> outcomes = intake.store(sources.named(shard.source()).orElse(first), batches);
+        if (readings >= BULK) {
+          ahead.add(journal.lastWritten());
+        }
+        broker.report(outcomes);
+      }
+      for (Batch batch : batches) {
+        if (batch.probe() != null) {
+          probes.returned(shard, batch.probe());
+        }
+      }
+    }
+
+    @Override
+    public void abandoned(Batch batch) {
+      String reason =
+          "Part of it could not be stored, and waits as a dead letter in lifelog-service.";
+      broker.report(
+          batch.parts().stream()
+              .<Report>map(part -> new Report.Failure(part.reception(), reason))
+              .toList());
+    }
+
+    /** Leaves a backlog in its own queue, where it cannot delay another source's alerts. */
+    private void pace() {
+      try {
+        while (ahead.size() >= LEAD) {
+          followers.awaitHandled(ahead.remove(), LONGEST_PAUSE);
+        }
+      } catch (InterruptedException e) {
+        Thread.currentThread().interrupt();
+        throw new Outage("The service is stopping.", e);
+      }
+    }
+  }
+}

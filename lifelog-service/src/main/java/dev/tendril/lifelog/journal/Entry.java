@@ -1,0 +1,61 @@
+package dev.tendril.lifelog.journal;
+
+import dev.tendril.model.events.Change;
+import dev.tendril.model.events.ChangeSet;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+
+/** One write to the lifelog, while it is under way. */
+public final class Entry {
+  private final long number;
+  private final Instant now;
+  private final Subjects subjects;
+  private final Types types;
+  private final List<Change> changes = new ArrayList<>();
+  private final Set<Long> subjectKeys = new HashSet<>();
+
+  Entry(long number, Instant now, Subjects subjects, Types types) {
+    this.number = number;
+    this.now = now;
+    this.subjects = subjects;
+    this.types = types;
+  }
+
+  /** The number that its changes get, if it logs any. */
+  public long number() {
+    return number;
+  }
+
+  public Instant now() {
+    return now;
+  }
+
+  public Subjects subjects() {
+    return subjects;
+  }
+
+  public Types types() {
+    return types;
+  }
+
+  public void log(Change change) {
+    changes.add(change);
+  }
+
+  /** Logs a change that holds data of the subject, where a purge will find it. */
+  public void log(Subject subject, Change change) {
+    subjectKeys.add(subject.key());
+    changes.add(change);
+  }
+
+  ChangeSet changeSet() {
+    return new ChangeSet(number, now, changes);
+  }
+
+  long[] subjectKeys() {
+    return subjectKeys.stream().mapToLong(Long::longValue).toArray();
+  }
+}

@@ -1,0 +1,111 @@
+package dev.tendril.lifelog.journal;
+
+import dev.tendril.model.Json;
+import dev.tendril.model.events.ChangeSet;
+import dev.tendril.platform.broker.Broker;
+import dev.tendril.platform.broker.Channels;
+import dev.tendril.platform.changes.ChangeLog;
+import dev.tendril.platform.changes.Rows;
+import java.time.Clock;
+import java.util.Objects;
+import java.util.concurrent.locks.Lock;
+import java.util.concurrent.locks.ReentrantLock;
+import java.util.function.Function;
+import org.springframework.jdbc.core.simple.JdbcClient;
+import org.springframework.stereotype.Component;
+import org.springframework.transaction.support.TransactionTemplate;
+
+/**
+ * Runs writes one at a time, across all instances, and logs what each changed in its own commit.
+ * Every write holds up the rest, so long work must come in short pieces.
+ */
+@Component
+public final class Journal {
+  private record Head(long number, long era) {}
+
+  private final JdbcClient db;
+  private final TransactionTemplate transaction;
+  private final ChangeLog log;
+  private final Broker broker;
+  private final Clock clock;
+  private final Subjects subjects;
+  private final Types types;
+
+  /** Fair, which is what serves the shards in turn. */
+  private final Lock turn = new ReentrantLock(true);
+
+  /** The era that this instance last committed; any other means that its memory is outdated. */
+  private long era = -1;
+
+  private volatile long number;
+
+  Journal(
+      JdbcClient db, TransactionTemplate transaction, ChangeLog log, Broker broker, Clock clock) {
+    this.db = db;
+    this.transaction = transaction;
+    this.log = log;
+    this.broker = broker;
+    this.clock = clock;
+    this.subjects = new Subjects(db);
+    this.types = new Types(db, log);
+  }
+
+  /** Commits the work and its changes together, then broadcasts the changes. */
+  public <T> T write(Function<Entry, T> work) {
+    turn.lock();
+    try {
+      long known = era;
+      // Unless the commit is seen to succeed, memory may hold what the database does not.
+      era = -1;
+      Written<T> written =
+          Objects.requireNonNull(transaction.execute(status -> within(known, work)));
+      era = written.era();
+      if (!written.set().changes().isEmpty()) {
+        number = written.set().number();
+        broker.broadcast(Channels.CHANGES, written.set());
+      }
+      return written.result();
+    } finally {
+      turn.unlock();
+    }
+  }
+
+  /** The last number that this instance wrote. */
+  public long lastWritten() {
+    return number;
+  }
+
+  private record Written<T>(T result, ChangeSet set, long era) {}
+
+  private <T> Written<T> within(long known, Function<Entry, T> work) {
+    Head head =
+        db.sql("SELECT number, era FROM head FOR UPDATE")
+            .query((row, index) -> new Head(row.getLong(1), row.getLong(2)))
+            .single();
+    if (head.era() != known) {
+      subjects.forgetAll();
+      types.forget();
+    }
+    Entry entry = new Entry(head.number() + 1, clock.instant(), subjects, types);
+    T result = work.apply(entry);
+    subjects.flush();
+    types.flush();
+    ChangeSet set = entry.changeSet();
+    if (set.changes().isEmpty()) {
+      db.sql("UPDATE head SET era = era + 1").update();
+    } else {
+      db.sql(
+              """
+              WITH logged AS (INSERT INTO changes VALUES (?, ?, ?, ?) RETURNING number)
+              UPDATE head SET number = logged.number, era = era + 1 FROM logged
+              """)
+          .params(
+              set.number(),
+              Rows.timestamp(set.committed()),
+              entry.subjectKeys(),
+              Json.BINARY.writeValueAsBytes(set))
+          .update();
+    }
+    return new Written<>(result, set, head.era() + 1);
+  }
+}

@@ -1,0 +1,63 @@
+package dev.tendril.lifelog.journal;
+
+import dev.tendril.platform.Chores;
+import dev.tendril.platform.changes.Rows;
+import java.time.Clock;
+import java.time.Duration;
+import org.springframework.beans.factory.annotation.Value;
+import org.springframework.jdbc.core.simple.JdbcClient;
+import org.springframework.stereotype.Component;
+
+/** Drops the old end of the change log, though never what a follower still needs. */
+@Component
+final class Pruning {
+  /**
+   * After this, a redelivered part would count its readings as duplicates; none is stored twice.
+   */
+  private static final Duration OUTCOMES = Duration.ofDays(7);
+
+  private static final int PIECE = 2_000;
+
+  private final JdbcClient db;
+  private final Followers followers;
+  private final Clock clock;
+  private final Duration kept;
+
+  Pruning(
+      JdbcClient db,
+      Followers followers,
+      Clock clock,
+      Chores chores,
+      @Value("${tendril.change-log.keep:24h}") Duration kept) {
+    this.db = db;
+    this.followers = followers;
+    this.clock = clock;
+    this.kept = kept;
+    chores.every(Duration.ofMinutes(5), "pruning", this::prune);
+  }
+
+  private void prune() {
+    db.sql("DELETE FROM outcomes WHERE committed < ?")
+        .param(Rows.timestamp(clock.instant().minus(OUTCOMES)))
+        .update();
+    for (long through = oldPiece(); through > 0; through = oldPiece()) {
+      long stored = followers.stored();
+      db.sql("DELETE FROM changes WHERE number <= ?").param(Math.min(through, stored)).update();
+      if (stored < through) {
+        return;
+      }
+    }
+  }
+
+  /** The last number of the log's first piece that is past its time; 0 if there is none. */
+  private long oldPiece() {
+    return db.sql(
+            """
+            SELECT coalesce(max(number), 0) FROM (SELECT number, committed FROM changes ORDER BY number LIMIT ?) first
+            WHERE committed < ?
+            """)
+        .params(PIECE, Rows.timestamp(clock.instant().minus(kept)))
+        .query(Long.class)
+        .single();
+  }
+}

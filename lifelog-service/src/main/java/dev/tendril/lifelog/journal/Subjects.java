@@ -1,0 +1,234 @@
+package dev.tendril.lifelog.journal;
+
+import com.github.benmanes.caffeine.cache.Cache;
+import com.github.benmanes.caffeine.cache.Caffeine;
+import dev.tendril.model.Json;
+import dev.tendril.model.Micros;
+import dev.tendril.model.SubjectId;
+import dev.tendril.model.SubjectState;
+import dev.tendril.platform.changes.Rows;
+import dev.tendril.platform.trust.Hashes;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.HexFormat;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+import org.springframework.jdbc.core.RowCallbackHandler;
+import org.springframework.jdbc.core.simple.JdbcClient;
+
+/**
+ * Current state for the writer: read through memory, and written once a transaction however many
+ * readings a subject had in it. Ids here spell their type as it is stored.
+ */
+public final class Subjects {
+  /** About how many bytes of state stay in memory. */
+  private static final long MEMORY = 32 << 20;
+
+  private final JdbcClient db;
+  private final Cache<SubjectId, Subject> held =
+      Caffeine.newBuilder()
+          .executor(Runnable::run)
+          .maximumWeight(MEMORY)
+          .<SubjectId, Subject>weigher((id, subject) -> weight(subject.state()))
+          .build();
+  private final Cache<SubjectId, Optional<Tombstone>> tombstones =
+      Caffeine.newBuilder().executor(Runnable::run).maximumSize(100_000).build();
+
+  /** Those in this transaction's hands, which memory must not let go of meanwhile. */
+  private final Map<SubjectId, Subject> inHand = new HashMap<>();
+
+  private final Set<Subject> changed = new LinkedHashSet<>();
+
+  Subjects(JdbcClient db) {
+    this.db = db;
+  }
+
+  public Optional<Subject> find(SubjectId id) {
+    load(List.of(id));
+    return Optional.ofNullable(inHand.get(id));
+  }
+
+  /** The subjects, made if they are new. */
+  public Map<SubjectId, Subject> obtain(Set<SubjectId> ids) {
+    List<SubjectId> missing = load(ids);
+    if (!missing.isEmpty()) {
+      take(
+          "INSERT INTO subjects (type, id) SELECT * FROM unnest(?::text[], ?::text[]) RETURNING *",
+          missing);
+    }
+    return inHand;
+  }
+
+  public void restate(Subject subject, @Nullable SubjectState state) {
+    subject.state(state);
+    changed.add(subject);
+  }
+
+  /** Deletes the subject's row, and with it the only link from its id to its readings. */
+  public void delete(Subject subject) {
+    db.sql("DELETE FROM subjects WHERE key = ?").param(subject.key()).update();
+    changed.remove(subject);
+    inHand.remove(subject.id());
+    held.invalidate(subject.id());
+  }
+
+  /** The tombstones of those that have one. */
+  public Map<SubjectId, Tombstone> tombstones(Set<SubjectId> ids) {
+    Map<SubjectId, Tombstone> found = new HashMap<>();
+    tombstones
+        .getAll(ids, this::readTombstones)
+        .forEach((id, stone) -> stone.ifPresent(it -> found.put(id, it)));
+    return found;
+  }
+
+  /** Shuts out all of the subject's readings, until {@link #close}. */
+  public void entomb(SubjectId id, Instant purged, long[] ahead) {
+    db.sql(
+            """
+            INSERT INTO tombstones VALUES (?, ?, NULL, ?) ON CONFLICT (subject_hash) DO UPDATE
+            SET purged = excluded.purged, closed = NULL, ahead = tombstones.ahead || excluded.ahead
+            """)
+        .params(Hashes.tombstone(id), Rows.timestamp(purged), ahead)
+        .update();
+    tombstones.invalidate(id);
+  }
+
+  /** Lets new readings in again, unless a later purge has shut them out anew. */
+  public boolean close(SubjectId id, Instant purged, Instant now) {
+    tombstones.invalidate(id);
+    return db.sql(
+                "UPDATE tombstones SET closed = ? WHERE subject_hash = ? AND purged = ? AND closed IS NULL")
+            .params(Rows.timestamp(now), Hashes.tombstone(id), Rows.timestamp(purged))
+            .update()
+        > 0;
+  }
+
+  void flush() {
+    if (!changed.isEmpty()) {
+      write(List.copyOf(changed));
+    }
+    held.putAll(inHand);
+    inHand.clear();
+    changed.clear();
+  }
+
+  void forgetAll() {
+    held.invalidateAll();
+    tombstones.invalidateAll();
+    inHand.clear();
+    changed.clear();
+  }
+
+  /** Takes in hand those that exist, and returns the others. */
+  private List<SubjectId> load(Collection<SubjectId> ids) {
+    List<SubjectId> missing = new ArrayList<>();
+    for (SubjectId id : ids) {
+      if (inHand.computeIfAbsent(id, held::getIfPresent) == null) {
+        missing.add(id);
+      }
+    }
+    if (!missing.isEmpty()) {
+      // The lateral join with a limit holds the planner to the index, whatever it thinks of sizes.
+      take(
+          """
+          SELECT s.* FROM unnest(?::text[], ?::text[]) w (type, id),
+          LATERAL (SELECT * FROM subjects WHERE type = w.type AND id = w.id LIMIT 1) s
+          """,
+          missing);
+      missing.removeIf(inHand::containsKey);
+    }
+    return missing;
+  }
+
+  private void take(String sql, List<SubjectId> ids) {
+    db.sql(sql)
+        .params(
+            ids.stream().map(SubjectId::type).toArray(String[]::new),
+            ids.stream().map(SubjectId::id).toArray(String[]::new))
+        .query((RowCallbackHandler) this::take);
+  }
+
+  private void take(ResultSet row) throws SQLException {
+    SubjectId id = Rows.subject(row);
+    inHand.put(
+        id,
+        new Subject(
+            row.getLong("key"), id, row.getString("items") == null ? null : Rows.state(row)));
+  }
+
+  private Map<SubjectId, Optional<Tombstone>> readTombstones(Set<? extends SubjectId> ids) {
+    Map<String, SubjectId> byHash = new HashMap<>();
+    Map<SubjectId, Optional<Tombstone>> found = new HashMap<>();
+    for (SubjectId id : ids) {
+      byHash.put(HexFormat.of().formatHex(Hashes.tombstone(id)), id);
+      found.put(id, Optional.empty());
+    }
+    db.sql(
+            "SELECT hash, t.* FROM unnest(?::text[]) hash JOIN tombstones t ON subject_hash = decode(hash, 'hex')")
+        .param(byHash.keySet().toArray(String[]::new))
+        .query(
+            (RowCallbackHandler)
+                row ->
+                    found.put(
+                        byHash.get(row.getString("hash")),
+                        Optional.of(
+                            new Tombstone(
+                                Rows.instant(row, "purged"),
+                                row.getObject("closed") == null
+                                    ? Instant.MAX
+                                    : Rows.instant(row, "closed"),
+                                Set.copyOf(
+                                    Arrays.asList((Long[]) row.getArray("ahead").getArray()))))));
+    return found;
+  }
+
+  private void write(List<Subject> subjects) {
+    int count = subjects.size();
+    long[] keys = new long[count];
+    Long[] times = new Long[count];
+    Long[] arrivals = new Long[count];
+    String[] items = new String[count];
+    String[] older = new String[count];
+    for (int i = 0; i < count; i++) {
+      keys[i] = subjects.get(i).key();
+      SubjectState state = subjects.get(i).state();
+      if (state != null) {
+        times[i] = Micros.of(state.time());
+        arrivals[i] = Micros.of(state.received());
+        items[i] = Json.TEXT.writeValueAsString(state.values());
+        older[i] = state.older().isEmpty() ? "{}" : Json.TEXT.writeValueAsString(state.older());
+      }
+    }
+    db.sql(
+            """
+            UPDATE subjects s
+            SET time = at_micros(n.time), received = at_micros(n.received), items = n.items::jsonb, older = n.older::jsonb
+            FROM unnest(?::bigint[], ?::bigint[], ?::bigint[], ?::text[], ?::text[]) n (key, time, received, items, older)
+            WHERE s.key = n.key
+            """)
+        .params(keys, times, arrivals, items, older)
+        .update();
+  }
+
+  private static int weight(@Nullable SubjectState state) {
+    int bytes = 300;
+    if (state != null) {
+      for (Object value : state.values().map().values()) {
+        bytes +=
+            value instanceof String || value instanceof Map || value instanceof List
+                ? 80 + value.toString().length()
+                : 80;
+      }
+    }
+    return bytes;
+  }
+}

@@ -1,0 +1,141 @@
+package dev.tendril.lifelog.purge;
+
+import dev.tendril.lifelog.journal.Followers;
+import dev.tendril.lifelog.journal.Journal;
+import dev.tendril.lifelog.journal.Subject;
+import dev.tendril.model.Caller;
+import dev.tendril.model.Component;
+import dev.tendril.model.Json;
+import dev.tendril.model.SubjectId;
+import dev.tendril.model.events.Change;
+import dev.tendril.model.events.Purge;
+import dev.tendril.platform.Chores;
+import dev.tendril.platform.Chores.Chore;
+import dev.tendril.platform.broker.Broker;
+import dev.tendril.platform.broker.Channels;
+import dev.tendril.platform.changes.Rows;
+import dev.tendril.platform.peers.Peers;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+import org.springframework.jdbc.core.simple.JdbcClient;
+
+/**
+ * A purge is one short commit, which makes the subject invisible, and then steps that can each be
+ * repeated, so that any instance can finish it after a crash.
+ */
+@org.springframework.stereotype.Component
+final class Purges {
+  /** The subject's key is 0 if nothing was stored here under its name. */
+  private record Pending(String reception, long subject, @Nullable Purge purge, boolean told) {}
+
+  private final Journal journal;
+  private final Followers followers;
+  private final Remains remains;
+  private final JdbcClient db;
+  private final Broker broker;
+  private final Peers peers;
+  private final Chore finishing;
+
+  Purges(
+      Journal journal,
+      Followers followers,
+      Remains remains,
+      JdbcClient db,
+      Broker broker,
+      Peers peers,
+      Chores chores) {
+    this.journal = journal;
+    this.followers = followers;
+    this.remains = remains;
+    this.db = db;
+    this.broker = broker;
+    this.peers = peers;
+    finishing = chores.every(Duration.ofSeconds(1), "purges", this::finishAll);
+  }
+
+  void begin(String reception, SubjectId id) {
+    journal.write(
+        entry -> {
+          Optional<Subject> subject = entry.subjects().find(id);
+          long key = subject.map(Subject::key).orElse(0L);
+          entry.subjects().entomb(id, entry.now(), datedAfter(key, entry.now()));
+          subject.ifPresent(entry.subjects()::delete);
+          entry.log(new Change.Purged(id));
+          Purge purge = new Purge(reception, id, entry.number(), entry.now());
+          return db.sql("INSERT INTO purges (reception, subject, purge) VALUES (?, ?, ?::jsonb)")
+              .params(reception, key, Json.TEXT.writeValueAsString(purge))
+              .update();
+        });
+    finishing.soon();
+  }
+
+  private long[] datedAfter(long subject, Instant time) {
+    return db
+        .sql("SELECT identity FROM readings WHERE subject = ? AND time > ?")
+        .params(subject, Rows.timestamp(time))
+        .query((row, index) -> row.getLong(1))
+        .list()
+        .stream()
+        .mapToLong(Long::longValue)
+        .toArray();
+  }
+
+  private void finishAll() {
+    List<Pending> all =
+        db.sql("SELECT * FROM purges ORDER BY reception")
+            .query(
+                (row, index) -> {
+                  String purge = row.getString("purge");
+                  return new Pending(
+                      row.getString("reception"),
+                      row.getLong("subject"),
+                      purge == null ? null : Json.TEXT.readValue(purge, Purge.class),
+                      row.getBoolean("told"));
+                })
+            .list();
+    // First for all of them, so that a long deletion leaves nobody's keys working.
+    for (Pending pending : all) {
+      if (pending.purge() != null && !pending.told()) {
+        tell(pending.purge());
+      }
+    }
+    all.forEach(this::finish);
+  }
+
+  private void tell(Purge purge) {
+    peers.call(
+        Component.GATEWAY,
+        "DELETE",
+        Peers.path("/internal/owners?owner={owner}", Caller.ownerOf(purge.subject())),
+        null);
+    journal.write(entry -> entry.subjects().close(purge.subject(), purge.at(), entry.now()));
+    // query-service passes it on to notification-service, behind the subject's last exits.
+    for (Component holder : List.of(Component.FILTER, Component.VIEW, Component.QUERY)) {
+      broker.send(Channels.purges(holder), purge);
+    }
+    db.sql("UPDATE purges SET told = true WHERE reception = ?").param(purge.reception()).update();
+  }
+
+  private void finish(Pending pending) {
+    Purge purge = pending.purge();
+    if (purge != null) {
+      remains.deleteReadings(pending.subject());
+      // The log loses the purge itself too, so every follower must be past it first.
+      if (followers.stored() < purge.number()) {
+        return;
+      }
+      remains.scrub(pending.subject(), purge);
+      db.sql("UPDATE purges SET purge = NULL WHERE reception = ?")
+          .param(pending.reception())
+          .update();
+    }
+    broker.report(
+        List.of(
+            Purge.done(pending.reception(), Component.GATEWAY),
+            Purge.done(pending.reception(), Component.LIFELOG)));
+    db.sql("DELETE FROM purges WHERE reception = ?").param(pending.reception()).update();
+  }
+}

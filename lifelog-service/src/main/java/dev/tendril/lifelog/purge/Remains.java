@@ -1,0 +1,78 @@
+package dev.tendril.lifelog.purge;
+
+import dev.tendril.model.Json;
+import dev.tendril.model.SubjectId;
+import dev.tendril.model.events.Batch;
+import dev.tendril.model.events.Change;
+import dev.tendril.model.events.ChangeSet;
+import dev.tendril.model.events.Purge;
+import dev.tendril.platform.broker.DeadLetters;
+import java.util.List;
+import java.util.Optional;
+import org.springframework.jdbc.core.simple.JdbcClient;
+import org.springframework.stereotype.Component;
+import org.springframework.transaction.support.TransactionTemplate;
+
+/** Clears what a purged subject left. Nothing can see it any more, so no writer has to wait. */
+@Component
+final class Remains {
+  private static final int PIECE = 10_000;
+
+  private final JdbcClient db;
+  private final TransactionTemplate transaction;
+  private final DeadLetters deadLetters;
+
+  Remains(JdbcClient db, TransactionTemplate transaction, DeadLetters deadLetters) {
+    this.db = db;
+    this.transaction = transaction;
+    this.deadLetters = deadLetters;
+  }
+
+  void deleteReadings(long subject) {
+    int deleted;
+    do {
+      deleted =
+          db.sql(
+                  "DELETE FROM readings WHERE ctid = ANY (ARRAY(SELECT ctid FROM readings WHERE subject = ? LIMIT ?))")
+              .params(subject, PIECE)
+              .update();
+    } while (deleted > 0);
+  }
+
+  /** Cuts the subject out of the change log and the dead letters. */
+  void scrub(long subject, Purge purge) {
+    List<Long> numbers =
+        db.sql("SELECT number FROM changes WHERE number = ? OR (number < ? AND ? = ANY (subjects))")
+            .params(purge.number(), purge.number(), subject)
+            .query((row, index) -> row.getLong(1))
+            .list();
+    numbers.forEach(
+        number ->
+            transaction.executeWithoutResult(status -> cut(number, subject, purge.subject())));
+    deadLetters.scrub(Batch.class, batch -> Optional.of(batch.without(purge.subject())));
+  }
+
+  private void cut(long number, long key, SubjectId subject) {
+    db.sql("SELECT body FROM changes WHERE number = ? FOR UPDATE")
+        .param(number)
+        .query((row, index) -> Json.BINARY.readValue(row.getBytes(1), ChangeSet.class))
+        .optional()
+        .ifPresent(
+            set -> {
+              List<Change> rest =
+                  set.changes().stream()
+                      .filter(
+                          change ->
+                              !(change instanceof Change.OfSubject own
+                                  && own.subject().equals(subject)))
+                      .toList();
+              db.sql(
+                      "UPDATE changes SET body = ?, subjects = array_remove(subjects, ?) WHERE number = ?")
+                  .params(
+                      Json.BINARY.writeValueAsBytes(new ChangeSet(number, set.committed(), rest)),
+                      key,
+                      number)
+                  .update();
+            });
+  }
+}

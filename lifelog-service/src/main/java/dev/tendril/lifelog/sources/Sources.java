@@ -1,0 +1,92 @@
+package dev.tendril.lifelog.sources;
+
+import dev.tendril.model.Component;
+import dev.tendril.model.Json;
+import dev.tendril.model.Source;
+import dev.tendril.platform.Chores;
+import dev.tendril.platform.Chores.Chore;
+import dev.tendril.platform.broker.Broker;
+import dev.tendril.platform.broker.Channels;
+import dev.tendril.platform.peers.Directory;
+import dev.tendril.platform.peers.Peers;
+import java.time.Duration;
+import java.util.Collection;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.stream.Collectors;
+import org.springframework.jdbc.core.simple.JdbcClient;
+
+/** Follows ingest-service's definitions, and works from its own table while that is away. */
+@org.springframework.stereotype.Component
+public final class Sources {
+  private final JdbcClient db;
+  private final Peers peers;
+
+  private final List<Runnable> watchers = new CopyOnWriteArrayList<>();
+  private volatile Map<String, KnownSource> known = Map.of();
+
+  Sources(JdbcClient db, Peers peers, Directory directory, Broker broker, Chores chores) {
+    this.db = db;
+    this.peers = peers;
+
+    Chore refreshing = chores.every(Duration.ofSeconds(3), "sources", this::refresh);
+    broker.listen(Channels.SOURCES, name -> refreshing.soon());
+    directory.onChange(refreshing::soon);
+  }
+
+  public Collection<KnownSource> all() {
+    return known.values();
+  }
+
+  public Optional<KnownSource> named(String name) {
+    return Optional.ofNullable(known.get(name));
+  }
+
+  /** Runs quick work whenever the sources have changed. */
+  public void onChange(Runnable watcher) {
+    watchers.add(watcher);
+  }
+
+  /** Brings the copy up to date now, or throws; for work that must not act on an old definition. */
+  public synchronized void refresh() {
+    try {
+      copy(peers.get(Component.INGEST, "/internal/sources", Source[].class));
+    } finally {
+      Map<String, KnownSource> stored = read();
+      if (!stored.equals(known)) {
+        known = stored;
+        watchers.forEach(Runnable::run);
+      }
+    }
+  }
+
+  private void copy(Source[] sources) {
+    // An upsert would use up a key on every refresh.
+    db.sql(
+            """
+            WITH given AS (SELECT value ->> 'name' AS name, value FROM jsonb_array_elements(?::jsonb)),
+            changed AS (
+              UPDATE sources s SET definition = given.value FROM sources old LEFT JOIN given USING (name)
+              WHERE s.key = old.key AND s.definition IS DISTINCT FROM given.value
+            )
+            INSERT INTO sources (name, definition)
+            SELECT * FROM given WHERE name NOT IN (SELECT name FROM sources) ON CONFLICT DO NOTHING
+            """)
+        .param(Json.TEXT.writeValueAsString(sources))
+        .update();
+  }
+
+  private Map<String, KnownSource> read() {
+    return db
+        .sql("SELECT key, definition FROM sources WHERE definition IS NOT NULL")
+        .query(
+            (row, index) ->
+                new KnownSource(row.getInt(1), Json.TEXT.readValue(row.getString(2), Source.class)))
+        .list()
+        .stream()
+        .collect(
+            Collectors.toUnmodifiableMap(source -> source.definition().name(), source -> source));
+  }
+}

@@ -1,0 +1,26 @@
+package dev.tendril.lifelog.subjects;
+
+import dev.tendril.model.Micros;
+import dev.tendril.platform.api.Problem;
+import java.time.Instant;
+import java.util.HexFormat;
+import java.util.regex.Pattern;
+
+/** The server's id of a reading. It spells out the row's key, so it needs no index of its own. */
+public record ReadingId(Instant time, long identity) {
+  private static final Pattern SHAPE = Pattern.compile("(0[0-3]|ff)[0-9a-f]{30}");
+
+  public static ReadingId parse(String text) {
+    if (!SHAPE.matcher(text).matches()) {
+      throw Problem.missing("reading", text);
+    }
+    return new ReadingId(
+        Micros.toInstant(HexFormat.fromHexDigitsToLong(text, 0, 16)),
+        HexFormat.fromHexDigitsToLong(text, 16, 32));
+  }
+
+  @Override
+  public String toString() {
+    return HexFormat.of().toHexDigits(Micros.of(time)) + HexFormat.of().toHexDigits(identity);
+  }
+}

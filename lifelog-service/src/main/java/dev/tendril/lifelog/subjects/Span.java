@@ -1,0 +1,29 @@
+package dev.tendril.lifelog.subjects;
+
+import dev.tendril.model.Invalid;
+import dev.tendril.platform.changes.Rows;
+import io.swagger.v3.oas.annotations.Parameter;
+import java.time.Instant;
+import java.time.OffsetDateTime;
+import org.jspecify.annotations.Nullable;
+
+/** A range of reading times. Either end may be open. */
+public record Span(
+    @Parameter(description = "The earliest time, included") @Nullable Instant from,
+    @Parameter(description = "The latest time, left out") @Nullable Instant to) {
+
+  public Span {
+    if (from != null && to != null && from.isAfter(to)) {
+      throw new Invalid("'from' is later than 'to'.");
+    }
+  }
+
+  /** The driver writes the least and greatest times as infinities. */
+  OffsetDateTime start() {
+    return from == null ? OffsetDateTime.MIN : Rows.timestamp(from);
+  }
+
+  OffsetDateTime end() {
+    return to == null ? OffsetDateTime.MAX : Rows.timestamp(to);
+  }
+}

@@ -1,0 +1,54 @@
+package dev.tendril.lifelog.subjects;
+
+import com.fasterxml.jackson.annotation.JsonIgnore;
+import dev.tendril.model.Items;
+import dev.tendril.model.SubjectState;
+import dev.tendril.platform.changes.Rows;
+import io.swagger.v3.oas.annotations.media.Schema;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.time.Instant;
+import java.util.Map;
+
+/** A reading in the lifelog. */
+public record StoredReading(
+    String id,
+    Instant time,
+    String source,
+    @Schema(implementation = Map.class) Items values,
+    @Schema(description = "When it reached the hub") Instant received,
+    @Schema(description = "The version of the source's algorithm that made it; 0 for none")
+        int algorithm,
+    @JsonIgnore long identity,
+    @JsonIgnore long arrival,
+    @JsonIgnore boolean erased) {
+
+  /** Selects what {@link #read} needs from {@code readings r}. */
+  public static final String COLUMNS =
+      "r.time, r.identity, r.received, r.arrival, r.algorithm, (SELECT name FROM sources WHERE key = r.source) AS source";
+
+  /** From {@link #COLUMNS}, {@code items} and {@code erased}. */
+  public static StoredReading read(ResultSet row) throws SQLException {
+    ReadingId id = new ReadingId(Rows.instant(row, "time"), row.getLong("identity"));
+    return new StoredReading(
+        id.toString(),
+        id.time(),
+        row.getString("source"),
+        Rows.items(row, "items"),
+        Rows.instant(row, "received"),
+        row.getInt("algorithm"),
+        id.identity(),
+        row.getLong("arrival"),
+        row.getBoolean("erased"));
+  }
+
+  /** The time by which it counts for current state. */
+  public Instant effective() {
+    return SubjectState.effective(time, received);
+  }
+
+  public StoredReading with(Items items, boolean isErased) {
+    return new StoredReading(
+        id, time, source, items, received, algorithm, identity, arrival, isErased);
+  }
+}

@@ -1,0 +1,86 @@
+package dev.tendril.lifelog.ticks;
+
+import dev.tendril.lifelog.journal.Followers;
+import dev.tendril.lifelog.journal.Journal;
+import dev.tendril.lifelog.sources.Sources;
+import dev.tendril.model.Component;
+import dev.tendril.model.events.Change;
+import dev.tendril.platform.Chores;
+import dev.tendril.platform.peers.Directory;
+import dev.tendril.platform.peers.Presence;
+import java.time.Clock;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.Collectors;
+
+/** Writes a tick twice a second while anyone has timers and readings could get in. */
+@org.springframework.stereotype.Component
+final class Ticker {
+  private static final Duration PERIOD = Duration.ofMillis(500);
+
+  /** A longer gap between two ticks was an outage, and does not count as time passing. */
+  private static final Duration LONGEST_GAP = Duration.ofSeconds(3);
+
+  private final Journal journal;
+  private final Probes probes;
+  private final Sources sources;
+  private final Followers followers;
+  private final Directory directory;
+  private final Clock clock;
+  private long lastTick = System.nanoTime() - 2 * LONGEST_GAP.toNanos();
+
+  Ticker(
+      Journal journal,
+      Probes probes,
+      Sources sources,
+      Followers followers,
+      Directory directory,
+      Clock clock,
+      Chores chores) {
+    this.journal = journal;
+    this.probes = probes;
+    this.sources = sources;
+    this.followers = followers;
+    this.directory = directory;
+    this.clock = clock;
+    chores.every(PERIOD, "ticks", this::tick);
+  }
+
+  private void tick() {
+    if (!followers.wantTicks()
+        || !leads()
+        || !directory.readyNow(Component.GATEWAY)
+        || !directory.readyNow(Component.INGEST)) {
+      return;
+    }
+    long now = System.nanoTime();
+    Instant at = clock.instant();
+    Duration gap = Duration.ofNanos(now - lastTick);
+    Duration elapsed = gap.compareTo(LONGEST_GAP) > 0 ? Duration.ZERO : gap;
+    Set<String> stalled;
+    try {
+      stalled = probes.stalledTypes(sources.all(), at);
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+      return;
+    }
+    journal.write(
+        entry -> {
+          Set<String> types =
+              stalled.stream()
+                  .map(type -> entry.types().obtain(type).name())
+                  .collect(Collectors.toSet());
+          entry.log(new Change.Ticked(at, elapsed, types));
+          return entry.number();
+        });
+    lastTick = now;
+  }
+
+  /** Two instances ticking would make time run at double speed. */
+  private boolean leads() {
+    List<Presence> instances = directory.live(Component.LIFELOG);
+    return !instances.isEmpty() && instances.get(0).id().equals(directory.self());
+  }
+}

@@ -1,0 +1,111 @@
+package dev.tendril.lifelog.types;
+
+import com.fasterxml.jackson.annotation.JsonProperty;
+import dev.tendril.model.Caller;
+import dev.tendril.model.Catalog;
+import dev.tendril.model.Kind;
+import dev.tendril.model.Role;
+import dev.tendril.model.SubjectType;
+import dev.tendril.platform.api.Page;
+import dev.tendril.platform.api.Paging;
+import dev.tendril.platform.api.Problem;
+import dev.tendril.platform.changes.ChangeLog;
+import dev.tendril.web.Allow;
+import io.swagger.v3.oas.annotations.Operation;
+import io.swagger.v3.oas.annotations.media.Schema;
+import io.swagger.v3.oas.annotations.tags.Tag;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import org.springframework.http.HttpStatus;
+import org.springframework.web.bind.annotation.DeleteMapping;
+import org.springframework.web.bind.annotation.GetMapping;
+import org.springframework.web.bind.annotation.PathVariable;
+import org.springframework.web.bind.annotation.PutMapping;
+import org.springframework.web.bind.annotation.RequestBody;
+import org.springframework.web.bind.annotation.ResponseStatus;
+import org.springframework.web.bind.annotation.RestController;
+
+@RestController
+@Tag(name = "Types")
+final class TypesController {
+  record TypeDefinition(
+      String name,
+      @JsonProperty("extends") @Nullable String parent,
+      @Schema(description = "In seconds; its own, or else inherited") @Nullable Double fresh,
+      @Schema(description = "Declared on this type") Map<String, Kind> properties,
+      @Schema(description = "Declared on its ancestors") Map<String, Kind> inherited,
+      @Schema(description = "Stored on this type, declared or not") Map<String, Kind> seen) {}
+
+  private final TypeDefinitions definitions;
+  private final ChangeLog log;
+
+  TypesController(TypeDefinitions definitions, ChangeLog log) {
+    this.definitions = definitions;
+    this.log = log;
+  }
+
+  @Operation(summary = "Declare or replace a type")
+  @PutMapping("/v1/types/{name}")
+  TypeDefinition put(Caller caller, @PathVariable String name, @RequestBody TypeRequest request) {
+    definitions.define(name, request);
+    return get(caller, name);
+  }
+
+  @Operation(summary = "Get a type")
+  @Allow(Role.PARTNER)
+  @GetMapping("/v1/types/{name}")
+  TypeDefinition get(Caller caller, @PathVariable String name) {
+    Catalog catalog = log.catalog();
+    if (!caller.mayRead(name, catalog)) {
+      throw Problem.forbidden("This key has no grant for that type.");
+    }
+    return shown(catalog.type(name).orElseThrow(() -> Problem.missing("type", name)), catalog);
+  }
+
+  @Operation(summary = "List the types that the caller may read")
+  @Allow(Role.PARTNER)
+  @GetMapping("/v1/types")
+  Page<TypeDefinition> list(Caller caller, Paging paging) {
+    Catalog catalog = log.catalog();
+    String after = paging.after();
+    List<SubjectType> types =
+        catalog.types().stream()
+            .filter(
+                type ->
+                    type.name().compareToIgnoreCase(after) > 0
+                        && caller.mayRead(type.name(), catalog))
+            .limit(paging.fetch())
+            .toList();
+    return paging.page(types, SubjectType::name).map(type -> shown(type, catalog));
+  }
+
+  @Operation(summary = "Delete a type that has no subtype, source or subject")
+  @DeleteMapping("/v1/types/{name}")
+  @ResponseStatus(HttpStatus.NO_CONTENT)
+  void delete(@PathVariable String name) {
+    definitions.delete(name);
+  }
+
+  @GetMapping("/internal/catalog")
+  Catalog catalog() {
+    return log.catalog();
+  }
+
+  @PutMapping("/internal/types/{name}")
+  SubjectType obtain(@PathVariable String name) {
+    return definitions.obtain(name);
+  }
+
+  private static TypeDefinition shown(SubjectType type, Catalog catalog) {
+    Map<String, Kind> inherited = new LinkedHashMap<>();
+    catalog.lineage(type.name()).stream()
+        .skip(1)
+        .forEach(ancestor -> inherited.putAll(ancestor.declared()));
+    Double fresh =
+        catalog.fresh(type.name()).map(duration -> duration.toMillis() / 1e3).orElse(null);
+    return new TypeDefinition(
+        type.name(), type.parent(), fresh, type.declared(), inherited, type.seen());
+  }
+}

@@ -1,0 +1,5 @@
+/** Declaring types. */
+@NullMarked
+package dev.tendril.lifelog.types;
+
+import org.jspecify.annotations.NullMarked;
