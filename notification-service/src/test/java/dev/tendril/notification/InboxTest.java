@@ -189,6 +189,24 @@ class InboxTest {
   }
 
   @Test
+  void aPageOfLargeRowsIsCutShortAndGoesOnByItsCursor() {
+    var inbox = new Inbox(Map.of());
+    inbox.padding = "x".repeat(60_000);
+    inbox.send(inbox.next(ENTER, "a"), inbox.next(ENTER, "b"), inbox.next(ENTER, "c"));
+    inbox.holding(3);
+
+    JsonNode first = one.get(inbox.owner, inbox.notifications() + "?limit=10");
+    JsonNode second =
+        one.get(
+            inbox.owner,
+            inbox.notifications() + "?limit=1&cursor=" + first.path("next").asString());
+
+    assertThat(told(first)).containsExactly("enter a", "enter b");
+    assertThat(told(second)).containsExactly("enter c");
+    assertThat(second.path("next").isNull()).isTrue();
+  }
+
+  @Test
   void dropOldestKeepsTheNewest() {
     var inbox = new Inbox(Map.of("storage", Map.of("policy", "drop-oldest", "limit", 2)));
     inbox.send(inbox.next(ENTER, "a"), inbox.next(UPDATE, "a"));

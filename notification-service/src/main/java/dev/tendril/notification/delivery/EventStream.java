@@ -43,7 +43,7 @@ final class EventStream implements Listener {
 
   @Override
   public boolean take(Contents contents, boolean stalled) {
-    boolean more = contents.items().size() == look.most();
+    boolean more = contents.more();
     boolean ended = contents.state() == State.ENDED;
     Status status = Status.of(contents, stalled);
     StringBuilder events = new StringBuilder();

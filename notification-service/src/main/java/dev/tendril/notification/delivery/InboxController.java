@@ -99,8 +99,8 @@ final class InboxController {
           String wait,
       @ParameterObject Paging paging) {
     Subscription subscription = subscriptions.visibleTo(caller, id);
-    Look look = look(caller, subscription, paging.after(), paging.fetch());
-    LongPoll poll = new LongPoll(look, paging, patience(wait), deliveredTo(caller, subscription));
+    Look look = look(caller, subscription, paging.cursor(), paging.fetch() - 1);
+    LongPoll poll = new LongPoll(look, patience(wait), deliveredTo(caller, subscription));
     inboxes.read(look).ifPresentOrElse(found -> poll.take(found, stall.stalled()), poll::gone);
     if (poll.ready()) {
       dispatcher.add(poll);

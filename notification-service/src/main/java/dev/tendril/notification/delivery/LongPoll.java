@@ -5,8 +5,6 @@ import dev.tendril.notification.inbox.Inboxes.Contents;
 import dev.tendril.notification.inbox.Inboxes.Look;
 import dev.tendril.notification.inbox.Notification;
 import dev.tendril.notification.subscriptions.State;
-import dev.tendril.platform.api.Page;
-import dev.tendril.platform.api.Paging;
 import dev.tendril.platform.api.Problem;
 import io.swagger.v3.oas.annotations.media.Schema;
 import java.time.Duration;
@@ -30,15 +28,13 @@ final class LongPoll implements Listener {
           boolean stalled) {}
 
   private final Look look;
-  private final Paging paging;
   private final boolean patient;
   private final Consumer<List<Notification>> delivered;
   private final DeferredResult<Answer> result;
   private volatile @Nullable Answer empty;
 
-  LongPoll(Look look, Paging paging, Duration wait, Consumer<List<Notification>> delivered) {
+  LongPoll(Look look, Duration wait, Consumer<List<Notification>> delivered) {
     this.look = look;
-    this.paging = paging;
     this.patient = wait.toMillis() > 0;
     this.delivered = delivered;
     this.result = new DeferredResult<>(wait.toMillis());
@@ -61,20 +57,20 @@ final class LongPoll implements Listener {
 
   @Override
   public boolean take(Contents contents, boolean stalled) {
-    Page<Notification> page = paging.page(contents.items(), Notification::id);
+    List<Notification> items = contents.items();
     Answer answer =
         new Answer(
-            page.items(),
-            page.next(),
+            items,
+            contents.more() ? items.get(items.size() - 1).id() : null,
             contents.state(),
             contents.reason(),
             contents.backlog(),
             contents.removed(),
             stalled);
-    if (patient && page.items().isEmpty() && contents.state() != State.ENDED) {
+    if (patient && items.isEmpty() && contents.state() != State.ENDED) {
       empty = answer;
     } else if (result.setResult(answer)) {
-      delivered.accept(page.items());
+      delivered.accept(items);
     }
     return false;
   }

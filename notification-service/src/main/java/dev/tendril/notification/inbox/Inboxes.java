@@ -23,6 +23,7 @@ public final class Inboxes {
    * What one reader wants.
    *
    * @param after a {@link Contents#position}; 0 for the start
+   * @param most fewer come if their rows average more than a kilobyte, which bounds the memory
    */
   public record Look(UUID subscription, long after, int most, boolean admin) {}
 
@@ -30,6 +31,7 @@ public final class Inboxes {
    * What one reader finds.
    *
    * @param position where the next look goes on from
+   * @param more whether others follow these
    */
   public record Contents(
       State state,
@@ -37,7 +39,8 @@ public final class Inboxes {
       int backlog,
       long removed,
       List<Notification> items,
-      long position) {}
+      long position,
+      boolean more) {}
 
   private final JdbcClient db;
   private final Clock clock;
@@ -70,12 +73,15 @@ public final class Inboxes {
             ) s
             LEFT JOIN LATERAL (
               SELECT id, serial, subscription, kind, reason, message, time, subjects, involved,
-                row_json, priority
+                row_json, priority, lead(true) OVER line AS followed,
+                coalesce(sum(octet_length(row_json)) OVER line, 0)
+                  - coalesce(octet_length(row_json), 0) AS bytes_before
               FROM notifications
               WHERE subscription = look.id AND waiting AND serial > look.after
                 AND (expires IS NULL OR expires > ?)
+              WINDOW line AS (ORDER BY serial ROWS UNBOUNDED PRECEDING)
               ORDER BY serial LIMIT look.most
-            ) n ON true
+            ) n ON n.bytes_before < greatest(look.most, 100) * 1024
             ORDER BY look.place, n.serial
             """)
         .param(looks.stream().map(Look::subscription).toArray(UUID[]::new))
@@ -115,7 +121,8 @@ public final class Inboxes {
         row.getInt("backlog"),
         row.getLong("removed"),
         items,
-        Math.max(look.after(), row.getLong("serial")));
+        Math.max(look.after(), row.getLong("serial")),
+        row.getBoolean("followed"));
   }
 
   private long undelivered() {

@@ -35,7 +35,10 @@ public record Notification(
         @Nullable String row,
     int priority) {
 
-  /** Made of what the detecting node fixed, so it is the same wherever it is stored. */
+  /**
+   * Made of what the detecting node fixed, so it is the same wherever it is stored. It has no full
+   * stop, which a webhook's id may not hold.
+   */
   static String id(UUID subscription, String node, long sequence) {
     return prefix(subscription) + node + "_" + sequence;
   }

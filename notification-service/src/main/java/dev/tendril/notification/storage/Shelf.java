@@ -21,6 +21,8 @@ public final class Shelf {
   public record Item(String id, String row, Kind kind, int priority, boolean delivered) {}
 
   /**
+   * Where one notification stands.
+   *
    * @param kind what to offer it as
    * @param latest whether the next notification about its row will move it
    * @param replaced whether it is to be removed now
