@@ -1,7 +1,10 @@
 package dev.tendril.platform;
 
 import java.time.Clock;
-import java.time.Duration;
+import java.time.Instant;
+import java.time.InstantSource;
+import java.time.ZoneOffset;
+import java.time.temporal.ChronoUnit;
 import org.springframework.boot.context.properties.EnableConfigurationProperties;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.ComponentScan;
@@ -14,6 +17,8 @@ class PlatformConfiguration {
   /** Ticks in microseconds, so that a time is the same before and after it is stored. */
   @Bean
   Clock clock() {
-    return Clock.tick(Clock.systemUTC(), Duration.ofNanos(1_000));
+    // Not Clock.tick, whose millis() divides by zero on Java 17 for so short a tick.
+    InstantSource micros = () -> Instant.now().truncatedTo(ChronoUnit.MICROS);
+    return micros.withZone(ZoneOffset.UTC);
   }
 }
