@@ -4,7 +4,6 @@ import static dev.tendril.model.Component.FILTER;
 
 import dev.tendril.filter.sources.Ingest;
 import dev.tendril.model.Source;
-import dev.tendril.model.SubjectId;
 import dev.tendril.model.events.Batch;
 import dev.tendril.model.events.Purge;
 import dev.tendril.platform.Chores;
@@ -59,31 +58,6 @@ final class Forgetting {
   private void forget(Purge purge) {
     tombstones.add(purge.subject(), purge.at());
     quarantine.forget(purge.subject());
-    deadLetters.scrub(Batch.class, batch -> Optional.of(without(batch, purge.subject())));
-  }
-
-  private static Batch without(Batch batch, SubjectId subject) {
-    if (!batch.type().equalsIgnoreCase(subject.type())) {
-      return batch;
-    }
-    List<Batch.Part> parts =
-        batch.parts().stream().map(part -> without(part, subject.id())).toList();
-    return new Batch(batch.shard(), batch.type(), parts, batch.probe());
-  }
-
-  /** What is taken out counts as dropped, so that the part still adds up. */
-  private static Batch.Part without(Batch.Part part, String id) {
-    var readings = part.readings().stream().filter(each -> !id.equals(each.subject())).toList();
-    var rejected = part.rejected().stream().filter(each -> !id.equals(each.subject())).toList();
-    int gone = part.readings().size() - readings.size() + part.rejected().size() - rejected.size();
-    return new Batch.Part(
-        part.reception(),
-        part.index(),
-        part.received(),
-        part.algorithm(),
-        readings,
-        part.dropped() + gone,
-        rejected,
-        part.closing());
+    deadLetters.scrub(Batch.class, batch -> Optional.of(batch.without(purge.subject())));
   }
 }

@@ -4,6 +4,7 @@ import dev.tendril.model.Catalog;
 import dev.tendril.model.Invalid;
 import dev.tendril.model.Kind;
 import dev.tendril.model.Names;
+import dev.tendril.model.SubjectType;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -15,8 +16,6 @@ import org.jspecify.annotations.Nullable;
  * client that puts data in names would add to them without end.
  */
 public final class Vocabulary {
-  static final int MOST = 2_000;
-
   private final String type;
   private final Map<String, Kind> declared = new HashMap<>();
   private final Set<String> known;
@@ -57,11 +56,12 @@ public final class Vocabulary {
   private void add(List<String> names) {
     synchronized (known) {
       List<String> fresh = names.stream().filter(name -> !known.contains(name)).toList();
-      if (!fresh.isEmpty() && known.size() + fresh.size() > MOST) {
+      if (!fresh.isEmpty() && known.size() + fresh.size() > SubjectType.MOST_ITEMS) {
         throw new Invalid(
             ("Item '%s' is one name too many: type %s may have %d. Keep changing names inside one"
                     + " JSON item, or declare this one.")
-                .formatted(Names.excerpt(fresh.get(fresh.size() - 1)), type, MOST));
+                .formatted(
+                    Names.excerpt(fresh.get(fresh.size() - 1)), type, SubjectType.MOST_ITEMS));
       }
       known.addAll(fresh);
     }

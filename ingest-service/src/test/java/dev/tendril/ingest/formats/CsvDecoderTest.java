@@ -89,6 +89,7 @@ class CsvDecoderTest {
           other  | TRUE                 | true
           other  | '=1+1                | "=1+1"
           other  | '-5                  | "-5"
+          other  | ''=1                 | "'=1"
           other  | 'tis                 | "'tis"
           other  | [draft]              | "[draft]"
           other  | "[1,2]"              | [1,2]

@@ -14,6 +14,8 @@ final class Cells {
   private static final Pattern CODE =
       Pattern.compile("0\\d.*|\\+.*|-?\\d{19,}|\\d+(?: \\d+)+|\\d+(?:\\.\\d+){3,}");
 
+  private static final Pattern GUARDED = Pattern.compile("'++[=+\\-@\\t\\r]");
+
   private static final JsonMapper JSON =
       JsonMapper.builder(
               JsonFactory.builder()
@@ -30,9 +32,7 @@ final class Cells {
 
   /** The text without the apostrophe that an export puts before what could start a formula. */
   static String unguarded(String cell) {
-    boolean guarded =
-        cell.length() > 1 && cell.charAt(0) == '\'' && "=+-@\t\r".indexOf(cell.charAt(1)) >= 0;
-    return guarded ? cell.substring(1) : cell;
+    return cell.startsWith("'") && GUARDED.matcher(cell).lookingAt() ? cell.substring(1) : cell;
   }
 
   /** A cell that is not of its declared kind stays text, for the intake to reject. */
