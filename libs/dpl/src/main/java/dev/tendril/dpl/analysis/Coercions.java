@@ -44,14 +44,13 @@ final class Coercions {
   Expr to(Type type, Typed value, String what) {
     Expr fitted = fit(type, value);
     if (fitted == null) {
-      boolean fixedOnly = type == Type.POLYGON || type == Type.ZONE;
-      throw value
-          .at()
-          .error(
-              fixedOnly
-                  ? "%s needs %s, as text in quotes or a parameter.".formatted(what, type.phrase())
-                  : "%s needs %s, but this is %s."
-                      .formatted(what, type.phrase(), value.type().phrase()));
+      String found =
+          switch (type) {
+            case POLYGON -> "as text in quotes, a parameter or a property";
+            case ZONE -> "as text in quotes or a parameter";
+            default -> "but this is " + value.type().phrase();
+          };
+      throw value.at().error("%s needs %s, %s.".formatted(what, type.phrase(), found));
     }
     return fitted;
   }
@@ -70,9 +69,16 @@ final class Coercions {
       if (common == Type.ANY || (common == Type.NUMBER && type.numeric())) {
         common = type;
       } else if (fit(common, value) == null) {
+        boolean unquoted = common == Type.TEXT && value.expr() instanceof Expr.Constant;
         throw value
             .at()
-            .error("Cannot %s %s with %s.".formatted(verb, common.phrase(), type.phrase()));
+            .error(
+                "Cannot %s %s with %s.%s"
+                    .formatted(
+                        verb,
+                        common.phrase(),
+                        type.phrase(),
+                        unquoted ? " Put it in single quotes." : ""));
       }
     }
     return common;

@@ -185,6 +185,9 @@ final class Expressions {
       throw use.refuse("NOW(), which changes with the clock", call.at());
     }
     List<Typed> arguments = all(call.arguments(), visible);
+    if (op == Op.WITHIN && arguments.size() == 2) {
+      arguments = List.of(arguments.get(0), sources.asPolygon(arguments.get(1)));
+    }
     if (op == Op.CONCAT) {
       // As in SQL, the function skips a NULL where the operator gives one.
       Expr empty = new Expr.Constant("", Type.TEXT);

@@ -90,11 +90,11 @@ final class Signatures {
         && (right.type() == TIME || (left.type() == TIME && right.type() == TEXT))) {
       return new Expr.Call(Op.ELAPSED, all(TIME), DURATION);
     }
-    if (left.type() == TIME
-        && right.type() == Type.ANY
-        && op == Op.SUBTRACT
-        && right.expr() instanceof Expr.Column) {
-      throw right.at().error("This item could be a time or a duration. Say which with CAST.");
+    if (left.type() == TIME && op == Op.SUBTRACT) {
+      refuseUnknown(right);
+    }
+    if (right.type() == DURATION) {
+      refuseUnknown(left);
     }
     if (left.type() != TIME && right.type() != TIME) {
       return alike(2, 2, quantity());
@@ -116,6 +116,13 @@ final class Signatures {
             ? left.type()
             : left.type() == NUMBER && op == Op.MULTIPLY ? right.type() : NUMBER;
     return call(type, List.of(left, right));
+  }
+
+  /** A wrong guess would give NULL for every reading. */
+  private static void refuseUnknown(Typed value) {
+    if (value.type() == Type.ANY && value.expr() instanceof Expr.Column) {
+      throw value.at().error("This item could be a time or a duration. Say which with CAST.");
+    }
   }
 
   private Expr round() {

@@ -69,9 +69,14 @@ final class Source {
   }
 
   Expr.Column column(String name) {
-    Field field = offered.getOrDefault(Names.fold(name), new Field(Origin.ITEM, name, Type.ANY));
+    return column(offered.getOrDefault(Names.fold(name), new Field(Origin.ITEM, name, Type.ANY)));
+  }
+
+  Expr.Column column(Field field) {
     int slot = 0;
-    while (slot < read.size() && !read.get(slot).name().equalsIgnoreCase(field.name())) {
+    while (slot < read.size()
+        && !(read.get(slot).name().equalsIgnoreCase(field.name())
+            && read.get(slot).type() == field.type())) {
       slot++;
     }
     if (slot == read.size()) {

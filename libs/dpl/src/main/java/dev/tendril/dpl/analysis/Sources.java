@@ -3,12 +3,14 @@ package dev.tendril.dpl.analysis;
 import dev.tendril.dpl.plan.Expr;
 import dev.tendril.dpl.plan.Relation;
 import dev.tendril.dpl.plan.Relation.Rows;
+import dev.tendril.dpl.plan.Type;
 import dev.tendril.dpl.syntax.Place;
 import dev.tendril.dpl.syntax.Select;
 import dev.tendril.dpl.syntax.Spelling;
 import dev.tendril.dpl.syntax.Word;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** Every relation of a query, numbered in the order they are met. */
@@ -45,6 +47,18 @@ final class Sources {
 
   Relation.Field field(Expr.Column column) {
     return relation(column.relation()).fields().get(column.slot());
+  }
+
+  /** An item that holds WKT or GeoJSON, as a field of its own, so that it is parsed once a row. */
+  Typed asPolygon(Typed value) {
+    if (value.expr() instanceof Expr.Column column
+        && field(column).origin() == Relation.Origin.ITEM
+        && Set.of(Type.TEXT, Type.JSON, Type.ANY).contains(column.type())) {
+      Relation.Field polygon =
+          new Relation.Field(Relation.Origin.ITEM, field(column).name(), Type.POLYGON);
+      return new Typed(all.get(column.relation()).column(polygon), value.at());
+    }
+    return value;
   }
 
   List<Relation> relations() {

@@ -79,6 +79,10 @@ public final class Arguments {
       return Area.of(json);
     }
     Object value = Items.value(json);
+    if (type == Type.TEXT && value instanceof Long digits) {
+      // An id such as 367000140 is easily sent without its quotes.
+      return digits.toString();
+    }
     if (value instanceof String text) {
       Names.text("The text", text);
       value =

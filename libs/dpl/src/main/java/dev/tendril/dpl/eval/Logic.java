@@ -27,7 +27,7 @@ final class Logic {
     if (a instanceof Point p && b instanceof Point q) {
       return p.lat() == q.lat() && p.lon() == q.lon();
     }
-    return a != null && b != null && comparable(a, b) ? Values.compare(a, b) == 0 : null;
+    return (a != null && b != null && comparable(a, b)) ? Values.compare(a, b) == 0 : null;
   }
 
   static Evaluator ordering(Evaluator low, Evaluator high, boolean orEqual) {
@@ -122,7 +122,7 @@ final class Logic {
   }
 
   private static @Nullable Boolean below(@Nullable Object a, @Nullable Object b, boolean orEqual) {
-    return a != null && b != null && comparable(a, b)
+    return (a != null && b != null && comparable(a, b))
         ? Values.compare(a, b) < (orEqual ? 1 : 0)
         : null;
   }

@@ -3,6 +3,7 @@ package dev.tendril.dpl.eval;
 import dev.tendril.dpl.plan.Area;
 import dev.tendril.dpl.plan.Numbers;
 import dev.tendril.dpl.plan.Relation;
+import dev.tendril.dpl.plan.StoredAreas;
 import dev.tendril.dpl.plan.Times;
 import dev.tendril.dpl.plan.Type;
 import dev.tendril.model.Items;
@@ -48,7 +49,7 @@ public final class Values {
               ? Times.parse(text)
               : value instanceof Instant ? value : null;
       case POINT -> value instanceof Point ? value : null;
-      case POLYGON -> value instanceof Area ? value : null;
+      case POLYGON -> value == null || value instanceof Area ? value : StoredAreas.read(value);
       case ZONE -> value instanceof ZoneId ? value : null;
       case ANY -> value instanceof Number number ? number(number) : value;
       case JSON -> value;

@@ -5,7 +5,8 @@ import dev.tendril.model.Names;
 import dev.tendril.model.Point;
 import java.util.ArrayList;
 import java.util.List;
-import org.locationtech.jts.geom.Coordinate;
+import java.util.stream.Stream;
+import org.locationtech.jts.geom.Envelope;
 import org.locationtech.jts.geom.Geometry;
 import org.locationtech.jts.geom.LineString;
 import org.locationtech.jts.geom.Polygon;
@@ -21,6 +22,20 @@ public record Area(List<Part> parts) {
 
   /** One polygon: the edges of its outline and its holes, and the box around them. */
   public record Part(List<Edge> edges, double west, double south, double east, double north) {
+    static Part of(List<List<Point>> rings) {
+      List<Edge> edges = new ArrayList<>();
+      Envelope box = new Envelope();
+      for (List<Point> ring : rings) {
+        for (int i = 0; i < ring.size(); i++) {
+          Edge edge = Edge.between(ring.get(i), ring.get((i + 1) % ring.size()));
+          edges.add(edge);
+          box.expandToInclude(new Envelope(edge.x1, edge.x2, edge.y1, edge.y2));
+        }
+      }
+      return new Part(
+          List.copyOf(edges), box.getMinX(), box.getMinY(), box.getMaxX(), box.getMaxY());
+    }
+
     boolean contains(double x, double y) {
       if (x < west || x > east || y < south || y > north) {
         return false;
@@ -41,7 +56,17 @@ public record Area(List<Part> parts) {
   }
 
   /** From its southern end to its northern one; x is longitude. */
-  public record Edge(double x1, double y1, double x2, double y2) {}
+  public record Edge(double x1, double y1, double x2, double y2) {
+    static Edge between(Point a, Point b) {
+      return a.lat() > b.lat()
+          ? between(b, a)
+          : new Edge(
+              Numbers.flush(a.lon()),
+              Numbers.flush(a.lat()),
+              Numbers.flush(b.lon()),
+              Numbers.flush(b.lat()));
+    }
+  }
 
   /** Reads WKT or GeoJSON, the latter as text or already parsed. */
   public static Area of(Object shape) {
@@ -65,10 +90,10 @@ public record Area(List<Part> parts) {
   }
 
   private static Part part(Polygon polygon) {
-    List<Edge> edges = new ArrayList<>();
-    addEdges(polygon.getExteriorRing(), edges);
+    List<List<Point>> rings = new ArrayList<>();
+    rings.add(corners(polygon.getExteriorRing()));
     for (int hole = 0; hole < polygon.getNumInteriorRing(); hole++) {
-      addEdges(polygon.getInteriorRingN(hole), edges);
+      rings.add(corners(polygon.getInteriorRingN(hole)));
     }
     TopologyValidationError fault = new IsValidOp(polygon).getValidationError();
     if (fault != null) {
@@ -79,29 +104,12 @@ public record Area(List<Part> parts) {
                   fault.getCoordinate().x,
                   fault.getCoordinate().y));
     }
-    var box = polygon.getEnvelopeInternal();
-    return new Part(
-        List.copyOf(edges),
-        Numbers.flush(box.getMinX()),
-        Numbers.flush(box.getMinY()),
-        Numbers.flush(box.getMaxX()),
-        Numbers.flush(box.getMaxY()));
+    return Part.of(rings);
   }
 
-  private static void addEdges(LineString ring, List<Edge> edges) {
-    for (int i = 1; i < ring.getNumPoints(); i++) {
-      Point a = corner(ring.getCoordinateN(i - 1));
-      Point b = corner(ring.getCoordinateN(i));
-      edges.add(
-          a.lat() <= b.lat()
-              ? new Edge(a.lon(), a.lat(), b.lon(), b.lat())
-              : new Edge(b.lon(), b.lat(), a.lon(), a.lat()));
-    }
-  }
-
-  private static Point corner(Coordinate corner) {
+  private static List<Point> corners(LineString ring) {
     try {
-      return new Point(Numbers.flush(corner.y), Numbers.flush(corner.x));
+      return Stream.of(ring.getCoordinates()).map(corner -> new Point(corner.y, corner.x)).toList();
     } catch (Invalid e) {
       throw new Invalid(e.getMessage() + " A polygon's corners give longitude first.");
     }

@@ -39,6 +39,10 @@ public record Relation(
 
   /** The names of the items that the plan reads. */
   public List<String> items() {
-    return fields.stream().filter(field -> field.origin() == Origin.ITEM).map(Field::name).toList();
+    return fields.stream()
+        .filter(field -> field.origin() == Origin.ITEM)
+        .map(Field::name)
+        .distinct()
+        .toList();
   }
 }

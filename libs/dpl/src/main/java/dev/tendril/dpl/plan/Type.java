@@ -21,7 +21,7 @@ public enum Type {
   POINT,
   /** Any value of an item, as it is stored. */
   JSON,
-  /** An {@link Area}; only literals and parameters have this type. */
+  /** An {@link Area}: a literal, a parameter, or an item that WITHIN reads. */
   POLYGON,
   /** A {@code ZoneId}; only literals and parameters have this type. */
   ZONE,

@@ -95,9 +95,9 @@ final class Bindings {
       case NUMBER, DISTANCE, DURATION -> "NULL::float8";
       case BOOLEAN -> "NULL::boolean";
       case TIME -> "NULL::timestamptz";
-      case POINT -> "NULL::float8[]";
+      case POINT, POLYGON -> "NULL::float8[]";
       case JSON -> "NULL::jsonb";
-      case TEXT, POLYGON, ZONE, ANY -> "NULL::text";
+      case TEXT, ZONE, ANY -> "NULL::text";
     };
   }
 

@@ -117,10 +117,7 @@ final class ExprSql {
           call.arguments().stream().allMatch(this::cheap)
               ? PlaceSql.distance(in.get(0), in.get(1))
               : let(PlaceSql.distance("v.a", "v.b"), in.get(0), in.get(1));
-      case WITHIN ->
-          bindings.evaluate(call.argument(1)) instanceof Area area
-              ? PlaceSql.within(in.get(0), area, bindings)
-              : Bindings.nothing(Type.BOOLEAN);
+      case WITHIN -> within(call.argument(1), in);
     };
   }
 
@@ -131,12 +128,21 @@ final class ExprSql {
         : let("v.a " + test, value);
   }
 
+  private String within(Expr polygon, List<String> in) {
+    if (!polygon.fixed()) {
+      return StoredAreaSql.within(in.get(0), in.get(1));
+    }
+    return bindings.evaluate(polygon) instanceof Area area
+        ? PlaceSql.within(in.get(0), area, bindings)
+        : Bindings.nothing(Type.BOOLEAN);
+  }
+
   private boolean cheap(Expr point) {
     return point.fixed() || (point instanceof Expr.Column column && clauses.stored(column));
   }
 
   private static boolean isSetting(Expr argument) {
-    return argument.type() == Type.POLYGON || argument.type() == Type.ZONE;
+    return (argument.type() == Type.POLYGON || argument.type() == Type.ZONE) && argument.fixed();
   }
 
   private static String choice(String operand, List<String> branches) {

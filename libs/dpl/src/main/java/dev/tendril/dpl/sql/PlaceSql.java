@@ -12,6 +12,18 @@ import java.util.stream.Stream;
  * DIFF and WITHIN, step for step as Java does them. A point is an array of latitude and longitude.
  */
 final class PlaceSql {
+  /** Of the point {@code v.a}. */
+  static final String COORDINATES =
+      "SELECT %s AS x, %s AS y OFFSET 0".formatted(flush("v.a[2]"), flush("v.a[1]"));
+
+  /**
+   * Over the edges of one part that span the point's latitude: on one, or west of an odd number.
+   */
+  static final String ENCLOSED =
+      ("bool_or(%1$s = 0 AND x BETWEEN LEAST(x1, x2) AND GREATEST(x1, x2))"
+              + " OR mod(count(*) FILTER (WHERE %1$s > 0 AND y < y2), 2) = 1")
+          .formatted("(x2 - x1) * (y - y1) - (y2 - y1) * (x - x1)");
+
   private PlaceSql() {}
 
   /** See {@link Point#distanceTo}. LEAST skips a NULL, which the last term puts back. */
@@ -33,10 +45,8 @@ final class PlaceSql {
         area.parts().stream()
             .map(part -> within(part, bindings))
             .collect(Collectors.joining(" OR "));
-    String coordinates =
-        "SELECT %s AS x, %s AS y OFFSET 0".formatted(flush("v.a[2]"), flush("v.a[1]"));
     return ExprSql.let(
-        "(SELECT CASE WHEN x IS NOT NULL THEN %s END FROM (%s) p)".formatted(parts, coordinates),
+        "(SELECT CASE WHEN x IS NOT NULL THEN %s END FROM (%s) p)".formatted(parts, COORDINATES),
         point);
   }
 
@@ -48,17 +58,14 @@ final class PlaceSql {
                 coordinate ->
                     bindings.numbers(part.edges().stream().mapToDouble(coordinate).toArray()))
             .collect(Collectors.joining(", "));
-    String side = "(x2 - x1) * (y - y1) - (y2 - y1) * (x - x1)";
-    return ("CASE WHEN x BETWEEN %1$s AND %2$s AND y BETWEEN %3$s AND %4$s THEN"
-            + " (SELECT bool_or(%5$s = 0 AND x BETWEEN LEAST(x1, x2) AND GREATEST(x1, x2))"
-            + " OR mod(count(*) FILTER (WHERE %5$s > 0 AND y < y2), 2) = 1"
-            + " FROM unnest(%6$s) edge (x1, y1, x2, y2) WHERE y BETWEEN y1 AND y2) ELSE false END")
+    return ("CASE WHEN x BETWEEN %s AND %s AND y BETWEEN %s AND %s THEN"
+            + " (SELECT %s FROM unnest(%s) edge (x1, y1, x2, y2) WHERE y BETWEEN y1 AND y2) ELSE false END")
         .formatted(
             bindings.number(part.west()),
             bindings.number(part.east()),
             bindings.number(part.south()),
             bindings.number(part.north()),
-            side,
+            ENCLOSED,
             edges);
   }
 }

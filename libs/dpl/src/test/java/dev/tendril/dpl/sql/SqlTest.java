@@ -3,6 +3,7 @@ package dev.tendril.dpl.sql;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.tendril.model.Items;
+import dev.tendril.model.Json;
 import dev.tendril.model.Point;
 import dev.tendril.model.SubjectId;
 import java.sql.SQLException;
@@ -17,6 +18,7 @@ import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.MethodSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
@@ -124,6 +126,55 @@ class SqlTest {
         .containsExactly("s3", "s5", "s1");
   }
 
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      textBlock =
+          """
+          POLYGON((0 0, 4 0, 4 4, 0 4, 0 0), (1 1, 3 1, 3 3, 1 3, 1 1))                  | corner edge rim ring
+          multipolygon (((0 0,1 0,0 1,0 0)), ((1.5 1.5,9 1.5,9 9,1.5 9,1.5 1.5)))        | corner far hole
+          POLYGON Z ((-1 -1 5, 3 -1 5, 3 3 5, -1 3 5, -1 -1 5))                          | corner hole rim ring
+          {"type": "Polygon", "coordinates": [[[0, 0, 7], [4e0, 0], [4, 4], [0, 0]]]}    | corner edge hole rim
+          {"type": "Feature", "geometry": {"type": "MultiPolygon", "coordinates": [[[[7, 7], [9, 7], [9, 9], [7, 9], [7, 7]]], [[[0, 0], [1, 0], [0, 1], [0, 0]]]]}} | corner far
+          """)
+  void aPolygonMeansTheSameAsALiteralAndAsAnItem(String polygon, String inside)
+      throws SQLException {
+    loadPlaces(polygon);
+
+    for (String shape : List.of("'" + polygon + "'", "z.t", "z.j")) {
+      String query =
+          "SELECT a.id FROM Other a, Thing z WHERE WITHIN(a.location, %s) ORDER BY 1"
+              .formatted(shape);
+      assertThat(world.run(query))
+          .as(query)
+          .flatMap(row -> row)
+          .containsExactly((Object[]) inside.split(" "));
+      assertAgree(
+          "SELECT a.id, WITHIN(a.location, %s) AS x FROM Other a, Thing z".formatted(shape));
+    }
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "",
+        "POLYGON EMPTY",
+        "POLYGON(())",
+        "POINT(1 1)",
+        "POLYGON((0 0, 4, 4 4, 0 0))",
+        "POLYGON((0 0, 4 0, 4 95, 0 0))",
+        "POLYGON((0 0, 1e999 0, 4 4, 0 0))",
+        "{\"type\": \"LineString\", \"coordinates\": [[0, 0], [4, 4]]}",
+        "{\"type\": \"Polygon\", \"coordinates\": [[[0], [4, 4]]]}"
+      })
+  void anItemThatIsNoPolygonGivesNull(String item) throws SQLException {
+    loadPlaces(item);
+    String query = "SELECT DISTINCT WITHIN(a.location, z.j) AS x FROM Other a, Thing z";
+
+    assertThat(world.run(query)).flatMap(row -> row).containsOnlyNulls();
+    assertAgree(query);
+  }
+
   @Test
   void noUserTextReachesTheStatement() {
     Sql sql =
@@ -166,6 +217,39 @@ class SqlTest {
   private static boolean close(double a, double b) {
     boolean antipodes = Math.abs(a - Math.PI * Point.EARTH_RADIUS) < 10_000;
     return Math.abs(a - b) <= (antipodes ? 0.2 : 1e-12 * Math.abs(a) + 1e-90);
+  }
+
+  private static void loadPlaces(String polygon) throws SQLException {
+    Object parsed = polygon.startsWith("{") ? Json.TEXT.readValue(polygon, Object.class) : polygon;
+    List<World.Row> rows = new ArrayList<>();
+    rows.add(
+        new World.Row(
+            new SubjectId("Thing", "zone"),
+            World.NOW,
+            Items.of(Map.of("t", polygon, "j", parsed))));
+    Map.<String, Object>of(
+            "corner",
+            new Point(0, 0),
+            "edge",
+            new Point(1, 4),
+            "ring",
+            new Point(2, 0.5),
+            "rim",
+            new Point(1, 2),
+            "hole",
+            new Point(2, 2),
+            "far",
+            new Point(8, 8),
+            "lost",
+            "nowhere")
+        .forEach(
+            (id, place) ->
+                rows.add(
+                    new World.Row(
+                        new SubjectId("Other", id),
+                        World.NOW,
+                        Items.of(Map.of("location", place)))));
+    world.load(rows);
   }
 
   private static int assertAgree(String query) throws SQLException {
