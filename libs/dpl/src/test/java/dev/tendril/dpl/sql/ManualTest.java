@@ -1,0 +1,146 @@
+package dev.tendril.dpl.sql;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.tendril.dpl.Algorithm;
+import dev.tendril.dpl.Dpl;
+import dev.tendril.dpl.analysis.Context;
+import dev.tendril.dpl.eval.Arguments;
+import dev.tendril.dpl.eval.Values;
+import dev.tendril.dpl.explain.PlanTree;
+import dev.tendril.dpl.plan.Plan;
+import dev.tendril.model.Catalog;
+import dev.tendril.model.Items;
+import dev.tendril.model.Json;
+import dev.tendril.model.Kind;
+import dev.tendril.model.Reading;
+import dev.tendril.model.SubjectId;
+import dev.tendril.model.SubjectType;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.MethodSource;
+
+/** Runs the examples of docs/dpl.md on the data that it lists, and checks the results it shows. */
+class ManualTest {
+  private static final Path MANUAL = Path.of("../../docs/dpl.md");
+  private static final Pattern READING =
+      Pattern.compile("(?m)^\\| (\\w+/\\w+) \\| (\\S+Z) \\| `(.*)` \\|$");
+  private static final Pattern EXAMPLE = Pattern.compile("```sql\n([^`]*)```\n\n((?:\\|.*\n)*)");
+  private static final Instant NOW = Instant.parse("2026-05-01T12:00:00Z");
+  private static final SubjectId ALICE = new SubjectId("Worker", "alice");
+  private static final Map<String, Object> PARAMS = Map.of("range", "100 feet", "period", "5s");
+
+  private static World world;
+  private static Context context;
+
+  @BeforeAll
+  static void load() throws IOException, SQLException {
+    List<World.Row> rows =
+        READING
+            .matcher(Files.readString(MANUAL))
+            .results()
+            .map(
+                row ->
+                    new World.Row(
+                        SubjectId.parse(row.group(1)),
+                        Instant.parse(row.group(2)),
+                        Json.TEXT.readValue(row.group(3), Items.class)))
+            .toList();
+    Map<String, SubjectType> types = new HashMap<>();
+    for (World.Row row : rows) {
+      SubjectType type = types.computeIfAbsent(row.subject().type(), ManualTest::type);
+      row.items().map().forEach((item, value) -> type.seen().putIfAbsent(item, Kind.of(value)));
+    }
+    context = Context.of(new Catalog(types.values())).withSelf(ALICE.type()).given(PARAMS);
+    world = new World();
+    world.load(rows);
+  }
+
+  @AfterAll
+  static void disconnect() throws SQLException {
+    world.close();
+  }
+
+  static Stream<String[]> examples() throws IOException {
+    return EXAMPLE
+        .matcher(Files.readString(MANUAL))
+        .results()
+        .map(found -> new String[] {found.group(1), found.group(2)});
+  }
+
+  @ParameterizedTest(name = "{0}")
+  @MethodSource("examples")
+  void eachExampleGivesTheTableBelowIt(String query, String shown) throws SQLException {
+    assertThat(query.startsWith("-- An algorithm") ? filtered(query) : answered(query))
+        .isEqualTo(shown);
+  }
+
+  @Test
+  void thePlanShownIsTheRealOne() throws IOException {
+    String warning =
+        examples()
+            .map(example -> example[0])
+            .filter(query -> query.contains("CLEAR AFTER"))
+            .findFirst()
+            .orElseThrow();
+
+    assertThat(Files.readString(MANUAL))
+        .contains(
+            "```text\n" + String.join("\n", PlanTree.of(Dpl.standing(warning, context))) + "\n```");
+  }
+
+  private static String answered(String query) throws SQLException {
+    Plan plan =
+        query.startsWith("-- Standing")
+            ? Dpl.standing(query, context)
+            : query.startsWith("-- A view")
+                ? Dpl.view(query, context.catalog())
+                : Dpl.oneOff(query, context);
+    Sql sql = Sql.of(plan, context.catalog(), Arguments.bind(plan, PARAMS), ALICE, NOW);
+    return table(plan.columns(), sql.run(world.connection, 100));
+  }
+
+  private static String filtered(String query) {
+    World.Row last = world.subjects.get(0);
+    Items items =
+        Algorithm.compile(query)
+            .apply(new Reading(ALICE.id(), last.time(), 0, last.items()), NOW)
+            .orElseThrow();
+    return table(items.map().keySet(), List.of(List.copyOf(items.map().values())));
+  }
+
+  private static String table(Collection<String> columns, List<List<Object>> rows) {
+    StringBuilder table =
+        new StringBuilder(
+            "| " + String.join(" | ", columns) + " |\n|" + "---|".repeat(columns.size()) + "\n");
+    for (List<Object> row : rows) {
+      table.append(
+          row.stream()
+              .map(Values::json)
+              .map(cell -> cell instanceof String text ? text : Json.TEXT.writeValueAsString(cell))
+              .collect(Collectors.joining(" | ", "| ", " |\n")));
+    }
+    return table.toString();
+  }
+
+  private static SubjectType type(String name) {
+    Duration fresh = name.equals("Worker") ? Duration.ofMinutes(1) : null;
+    return new SubjectType(
+        name, name.equals("Crane_Arm") ? "Crane" : null, fresh, Map.of(), new HashMap<>());
+  }
+}
