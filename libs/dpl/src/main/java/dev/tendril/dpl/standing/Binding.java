@@ -1,0 +1,22 @@
+package dev.tendril.dpl.standing;
+
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** One choice of Self and parameters. The subscriptions that make it share every test. */
+final class Binding {
+  final @Nullable Subject self;
+  final @Nullable Object[] arguments;
+  final Timing timing;
+  final List<Watch> watches = new ArrayList<>(1);
+  final Map<Pair, Match> matches = new HashMap<>(4);
+
+  Binding(@Nullable Subject self, @Nullable Object[] arguments, Timing timing) {
+    this.self = self;
+    this.arguments = arguments;
+    this.timing = timing;
+  }
+}

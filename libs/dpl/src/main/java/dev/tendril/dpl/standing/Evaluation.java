@@ -1,0 +1,107 @@
+package dev.tendril.dpl.standing;
+
+import dev.tendril.dpl.eval.Evaluator;
+import dev.tendril.dpl.eval.Frame;
+import dev.tendril.dpl.eval.Values;
+import dev.tendril.dpl.plan.Op;
+import dev.tendril.dpl.plan.Plan;
+import dev.tendril.dpl.plan.Relation.Field;
+import dev.tendril.model.Items;
+import dev.tendril.model.Micros;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Works out a plan's expressions for given subjects, in one frame that it reuses. */
+final class Evaluation {
+  private final Layout layout;
+  private final Plan plan;
+  private final HubClock hub;
+  private final Evaluator where;
+  private final List<Evaluator> outputs;
+  private final List<Evaluator> samplers;
+  private final Field[][] fields;
+  private final boolean usesNow;
+  private final Frame frame;
+  private final Frame reading;
+
+  Evaluation(Layout layout, HubClock hub) {
+    this.layout = layout;
+    this.hub = hub;
+    plan = layout.plan;
+    where = Evaluator.all(plan.where());
+    outputs = plan.outputs().stream().map(output -> Evaluator.of(output.value())).toList();
+    samplers = plan.windows().stream().map(it -> Evaluator.of(it.aggregate().argument())).toList();
+    usesNow =
+        Stream.concat(plan.where().stream(), plan.outputs().stream().map(Plan.Output::value))
+            .anyMatch(expr -> expr.uses(Op.NOW));
+    frame = new Frame(layout.sides);
+    frame.windows = new Object[plan.windows().size()];
+    reading = new Frame(layout.sides);
+    fields = new Field[layout.sides][];
+    for (int side = 0; side < layout.sides; side++) {
+      fields[side] = layout.relation(side).fields().toArray(Field[]::new);
+      frame.rows[side] = new Object[fields[side].length];
+    }
+  }
+
+  /** Makes these subjects, at this row time, the row that {@link #holds} and {@link #row} read. */
+  void focus(Subject first, Subject second, long now) {
+    fill(0, first, now);
+    if (layout.sides == 2) {
+      fill(1, second, now);
+    }
+    if (usesNow) {
+      frame.now = Micros.toInstant(now);
+    }
+    for (int i = 0; i < frame.windows.length; i++) {
+      Windows windows = (plan.windows().get(i).relation() == 0 ? first : second).windows;
+      frame.windows[i] = windows == null ? null : windows.value(i);
+    }
+  }
+
+  boolean holds(Binding binding) {
+    frame.arguments = binding.arguments;
+    return where.holds(frame);
+  }
+
+  Map<String, @Nullable Object> row(Binding binding) {
+    frame.arguments = binding.arguments;
+    Map<String, @Nullable Object> row = new LinkedHashMap<>();
+    for (int i = 0; i < outputs.size(); i++) {
+      row.put(plan.outputs().get(i).name(), Values.json(outputs.get(i).value(frame)));
+    }
+    return row;
+  }
+
+  /** The value of an expression that reads one side at most, and no clock. It ends the focus. */
+  @Nullable Object value(Evaluator expr, int side, Subject subject, @Nullable Object[] arguments) {
+    fill(side, subject, subject.time);
+    frame.arguments = arguments;
+    return expr.value(frame);
+  }
+
+  /** What one reading gives a window. */
+  @Nullable Object sample(int window, String id, long time, Items items) {
+    int side = plan.windows().get(window).relation();
+    reading.rows[side] =
+        Values.row(layout.relation(side), id, Micros.toInstant(time), items, false);
+    return samplers.get(window).value(reading);
+  }
+
+  private void fill(int side, Subject subject, long now) {
+    @Nullable Object[] row = frame.rows[side];
+    for (int i = 0; i < row.length; i++) {
+      Field field = fields[side][i];
+      row[i] =
+          switch (field.origin()) {
+            case ITEM -> Values.narrow(field.type(), subject.values[layout.slotOfField[side][i]]);
+            case ID -> subject.id.id();
+            case TIME -> Micros.toInstant(subject.time);
+            case STALE -> Math.max(now, subject.clock(hub)) - subject.time > subject.traits.fresh();
+          };
+    }
+  }
+}

@@ -1,0 +1,162 @@
+package dev.tendril.dpl.standing;
+
+import static dev.tendril.dpl.standing.HubClock.NEVER;
+
+import dev.tendril.dpl.plan.Plan;
+import dev.tendril.model.Catalog;
+import dev.tendril.model.Micros;
+import dev.tendril.model.SubjectId;
+import dev.tendril.model.SubjectState;
+import dev.tendril.model.events.Change;
+import dev.tendril.model.events.ChangeSet;
+import java.util.LinkedHashSet;
+import java.util.Set;
+import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
+
+/** What each kind of change does, and in which order. */
+final class Follower {
+  private final Parts parts;
+  private final Watches watches;
+  private final boolean whereFollowsClock;
+  private final Set<Subject> revised = new LinkedHashSet<>();
+  private boolean hasTimers;
+
+  Follower(Parts parts, Watches watches) {
+    this.parts = parts;
+    this.watches = watches;
+    whereFollowsClock = parts.layout.plan.where().stream().anyMatch(parts.layout::followsClock);
+    hasTimers = findTimers();
+  }
+
+  /** Whether anything but a change of a subject can give a notice. */
+  boolean wantsTicks() {
+    return hasTimers || whereFollowsClock || parts.layout.selfSide != Layout.NONE;
+  }
+
+  void apply(ChangeSet set) {
+    parts.hub.hear(Micros.of(set.committed()));
+    for (Change change : set.changes()) {
+      if (change instanceof Change.Added reading) {
+        add(reading);
+      } else if (change instanceof Change.Revised revision) {
+        revise(revision);
+      } else if (change instanceof Change.Restated restated) {
+        restate(restated.subject(), restated.state());
+      } else if (change instanceof Change.Purged purged) {
+        restate(purged.subject(), null);
+      } else if (change instanceof Change.Ticked tick) {
+        tick(tick);
+      }
+      endStep();
+    }
+    // Tested last, or erasing a subject's readings would empty its windows and give "left".
+    for (Subject subject : revised) {
+      parts.join.retest(subject, subject.time);
+      endStep();
+    }
+    revised.clear();
+  }
+
+  void retype(Catalog catalog, long now) {
+    if (!wantsTicks()) {
+      parts.hub.wake(now);
+      parts.subjects.all().forEach(it -> parts.tracker.reanchor(it, parts.hub.anchorOf(it.received)));
+    }
+    parts.subjects.retype(catalog);
+    hasTimers = findTimers();
+    for (Subject subject : parts.subjects.all()) {
+      parts.partners.rebound(subject);
+      parts.tracker.slide(subject, subject.clock(parts.hub));
+      parts.selfAlarms.check(subject, -NEVER);
+    }
+    parts.join.retestAll(parts.subjects.all());
+    endStep();
+  }
+
+  void endStep() {
+    parts.outlet.flushByRow();
+    watches.suspendOverflowing();
+  }
+
+  private void add(Change.Added reading) {
+    Subject subject = parts.subjects.admit(reading.subject());
+    if (subject == null) {
+      return;
+    }
+    long at = Tracker.timeOf(reading);
+    if (hasTimers && subject.present && at > subject.time) {
+      // A file has no ticks between its readings, yet must give the alerts that it would have live.
+      expire(subject, at - 1);
+      parts.rows.catchUp(subject, at);
+      parts.selfAlarms.catchUp(subject, at);
+      parts.outlet.flushByTime();
+    }
+    parts.tracker.add(subject, reading, at);
+    if (parts.selfAlarms.minds(subject)) {
+      parts.selfAlarms.check(subject, -NEVER);
+    }
+    parts.join.retest(subject, at);
+  }
+
+  private void revise(Change.Revised revision) {
+    Subject subject = parts.subjects.find(revision.subject());
+    if (subject != null && subject.windows != null) {
+      parts.tracker.revise(subject, revision);
+      revised.add(subject);
+    }
+  }
+
+  private void restate(SubjectId id, @Nullable SubjectState state) {
+    Subject subject = state == null ? parts.subjects.find(id) : parts.subjects.admit(id);
+    if (subject == null) {
+      return;
+    }
+    if (state == null) {
+      parts.rows.remove(subject, Micros.toInstant(parts.hub.now()));
+      parts.tracker.remove(subject);
+    } else {
+      parts.tracker.set(subject, state);
+      parts.join.retest(subject, subject.time);
+    }
+    parts.selfAlarms.check(subject, -NEVER);
+  }
+
+  private void tick(Change.Ticked tick) {
+    if (tick.stalled().stream().anyMatch(type -> parts.subjects.traits(type).sides() != 0)) {
+      return;
+    }
+    parts
+        .hub
+        .tick(Micros.of(tick.at()), TimeUnit.MICROSECONDS.convert(tick.elapsed()))
+        .forEach(parts.subjects::changed);
+    for (Subject subject : parts.tracker.takeExpiring()) {
+      long ownTime = subject.clock(parts.hub);
+      expire(subject, ownTime);
+      parts.tracker.slide(subject, ownTime);
+    }
+    parts.rows.fireTimers();
+    parts.selfAlarms.fireTimers();
+    parts.outlet.flushByTime();
+    if (whereFollowsClock) {
+      parts.join.retestAll(parts.subjects.all());
+    }
+  }
+
+  /** Lets samples fall out of the subject's windows, and tests its rows at each such moment. */
+  private void expire(Subject subject, long until) {
+    Windows windows = subject.windows;
+    while (windows != null && windows.nextExpiry() <= until) {
+      long expiry = windows.nextExpiry();
+      parts.rows.catchUp(subject, expiry);
+      windows.slide(expiry);
+      parts.join.retest(subject, expiry);
+    }
+  }
+
+  private boolean findTimers() {
+    return !parts.layout.plan.timing().equals(Plan.Timing.NONE)
+        || !parts.layout.plan.windows().isEmpty()
+        || parts.subjects.canGoStale();
+  }
+}

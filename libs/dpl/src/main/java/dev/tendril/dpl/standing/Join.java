@@ -1,0 +1,134 @@
+package dev.tendril.dpl.standing;
+
+import static dev.tendril.dpl.standing.HubClock.NEVER;
+
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
+
+/**
+ * Tests rows. The index offers all that can match, so a row that it no longer offers has stopped
+ * matching, and needs no test.
+ */
+final class Join {
+  /** As a cause: no reading, so the row's own time. */
+  private static final long CLOCK = NEVER;
+
+  private final Layout layout;
+  private final HubClock hub;
+  private final Bindings bindings;
+  private final Evaluation evaluation;
+  private final Partners partners;
+  private final Rows rows;
+  private final List<Subject> offered = new ArrayList<>();
+  private long round;
+
+  Join(
+      Layout layout,
+      HubClock hub,
+      Bindings bindings,
+      Evaluation evaluation,
+      Partners partners,
+      Rows rows) {
+    this.layout = layout;
+    this.hub = hub;
+    this.bindings = bindings;
+    this.evaluation = evaluation;
+    this.partners = partners;
+    this.rows = rows;
+  }
+
+  /**
+   * Tests every row that involves the subject.
+   *
+   * @param cause the time of what changed it, and the least that its rows' time can be
+   */
+  void retest(Subject subject, long cause) {
+    round++;
+    for (int side = 0; side < layout.sides; side++) {
+      offer(subject, side);
+      for (int i = 0; i < offered.size(); i++) {
+        Subject other = offered.get(i);
+        if (side == 0) {
+          test(subject, other, cause);
+        } else if (other != subject) {
+          test(other, subject, cause);
+        }
+      }
+    }
+    endTheRest(subject, cause);
+  }
+
+  /** Tests every row there is, each at its own time. */
+  void retestAll(Collection<Subject> subjects) {
+    round++;
+    for (Subject subject : subjects) {
+      offer(subject, 0);
+      offered.forEach(other -> test(subject, other, CLOCK));
+    }
+    subjects.forEach(subject -> endTheRest(subject, CLOCK));
+  }
+
+  /** The rows that match under a binding now; it gives up once it has more than {@code most}. */
+  Set<Pair> matching(Binding binding, Collection<Subject> subjects, int most) {
+    Set<Pair> pairs = new LinkedHashSet<>();
+    int side = Math.max(layout.selfSide, 0);
+    for (Subject subject : binding.self == null ? subjects : List.of(binding.self)) {
+      offer(subject, side);
+      for (Subject other : offered) {
+        Pair pair = side == 0 ? new Pair(subject, other) : new Pair(other, subject);
+        evaluation.focus(pair.first(), pair.second(), pair.newest().clock(hub));
+        if ((!layout.bothSelf || other == subject) && evaluation.holds(binding)) {
+          pairs.add(pair);
+        }
+      }
+      if (pairs.size() > most) {
+        break;
+      }
+    }
+    return pairs;
+  }
+
+  private void offer(Subject subject, int side) {
+    offered.clear();
+    if (bindings.plays(subject, side)) {
+      if (layout.sides == 1) {
+        offered.add(subject);
+      } else {
+        partners.collect(subject, side, offered);
+      }
+    }
+  }
+
+  private void test(Subject first, Subject second, long cause) {
+    long now = now(first, second, cause);
+    evaluation.focus(first, second, now);
+    List<Binding> concerned = bindings.of(first, second);
+    for (int i = 0; i < concerned.size(); i++) {
+      if (evaluation.holds(concerned.get(i))) {
+        Match match = rows.obtain(concerned.get(i), new Pair(first, second));
+        match.round = round;
+        rows.tested(match, true, cause == CLOCK ? now : cause, now);
+      }
+    }
+  }
+
+  private void endTheRest(Subject subject, long cause) {
+    if (subject.matches != null) {
+      for (Match match : subject.matches.toArray(new Match[0])) {
+        if (match.round != round) {
+          match.round = round;
+          long now = now(match.pair.first(), match.pair.second(), cause);
+          rows.tested(match, false, cause == CLOCK ? now : cause, now);
+        }
+      }
+    }
+  }
+
+  private long now(Subject first, Subject second, long cause) {
+    long now = Pair.newest(first, second).clock(hub);
+    return cause == CLOCK ? now : Math.max(now, cause);
+  }
+}

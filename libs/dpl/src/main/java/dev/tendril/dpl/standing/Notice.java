@@ -1,0 +1,43 @@
+package dev.tendril.dpl.standing;
+
+import dev.tendril.model.SubjectId;
+import dev.tendril.model.events.Matches.Kind;
+import dev.tendril.model.events.Matches.Reason;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One thing that a subscriber must be told.
+ *
+ * @param row the output columns; null if the notice is about no row, or its values are gone
+ * @param message why the subscription was suspended
+ */
+public record Notice(
+    String subscription,
+    Kind kind,
+    @Nullable Reason reason,
+    Instant time,
+    List<SubjectId> subjects,
+    @Nullable Map<String, @Nullable Object> row,
+    @Nullable String message) {
+
+  /** The news of a suspension, then an exit for each row that the subscriber has heard of. */
+  public static List<Notice> suspension(
+      String subscription, String message, Instant time, List<Saved.Row> rows) {
+    List<Notice> notices = new ArrayList<>();
+    notices.add(new Notice(subscription, Kind.SUSPENDED, null, time, List.of(), null, message));
+    for (Saved.Row row : rows) {
+      if (row.state().told() != RowState.Told.NOTHING && !row.subjects().isEmpty()) {
+        notices.add(exit(subscription, Reason.SUSPENDED, time, row.subjects()));
+      }
+    }
+    return notices;
+  }
+
+  static Notice exit(String subscription, Reason reason, Instant time, List<SubjectId> subjects) {
+    return new Notice(subscription, Kind.EXIT, reason, time, subjects, null, null);
+  }
+}

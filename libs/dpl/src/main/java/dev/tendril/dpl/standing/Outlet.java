@@ -1,0 +1,71 @@
+package dev.tendril.dpl.standing;
+
+import dev.tendril.model.SubjectId;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Puts the notices of one step in an order that does not depend on hash tables, so that it is the
+ * same after a restart. The sorts are stable, which keeps the order within a row.
+ */
+final class Outlet {
+  private static final Comparator<Notice> BY_ROW = Outlet::compareRows;
+  private static final Comparator<Notice> BY_TIME =
+      Comparator.comparing(Notice::time).thenComparing(BY_ROW);
+
+  private final Listener listener;
+  private final List<Notice> held = new ArrayList<>();
+
+  Outlet(Listener listener) {
+    this.listener = listener;
+  }
+
+  void add(Notice notice) {
+    held.add(notice);
+  }
+
+  void rowChanged(Watch watch, List<SubjectId> subjects, @Nullable RowState state) {
+    listener.rowChanged(watch.id, subjects, state);
+  }
+
+  /** Ends a step of timers. */
+  void flushByTime() {
+    flush(BY_TIME);
+  }
+
+  /** Ends a step of tests. */
+  void flushByRow() {
+    flush(BY_ROW);
+  }
+
+  void sendNow(List<Notice> notices) {
+    notices.forEach(listener::notice);
+  }
+
+  private void flush(Comparator<Notice> order) {
+    if (!held.isEmpty()) {
+      held.sort(order);
+      sendNow(held);
+      held.clear();
+    }
+  }
+
+  /** News of Self comes first, so that the end of its silence never follows a warning. */
+  private static int compareRows(Notice one, Notice other) {
+    int order = Boolean.compare(one.row() != null, other.row() != null);
+    if (order == 0) {
+      order = Integer.compare(one.subjects().size(), other.subjects().size());
+    }
+    for (int i = 0; order == 0 && i < one.subjects().size(); i++) {
+      SubjectId mine = one.subjects().get(i);
+      SubjectId theirs = other.subjects().get(i);
+      order = mine.id().compareTo(theirs.id());
+      if (order == 0) {
+        order = mine.type().compareToIgnoreCase(theirs.type());
+      }
+    }
+    return order;
+  }
+}

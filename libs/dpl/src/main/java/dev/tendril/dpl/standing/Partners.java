@@ -1,0 +1,34 @@
+package dev.tendril.dpl.standing;
+
+import dev.tendril.dpl.plan.Proximity;
+import java.util.List;
+import java.util.Optional;
+
+/** An index of a join. It may offer subjects that turn out not to match, but misses none. */
+sealed interface Partners permits Nearby, SameKey {
+  /** A spatial index if the plan bounds a distance, and otherwise a hash index. */
+  static Partners of(Layout layout, Bindings bindings, Evaluation evaluation) {
+    return layout.plan.where().stream()
+        .map(Proximity::of)
+        .flatMap(Optional::stream)
+        .<Partners>map(proximity -> new Nearby(proximity, layout, bindings, evaluation))
+        .findFirst()
+        .orElseGet(() -> new SameKey(layout, bindings, evaluation));
+  }
+
+  /** Files the subject anew, after a change of its values. */
+  void moved(Subject subject);
+
+  /** Files the subject anew, after a change of its type or of the bindings whose Self it is. */
+  default void rebound(Subject subject) {
+    moved(subject);
+  }
+
+  /** Takes note that the parameters in use have changed; true if all must be filed anew. */
+  default boolean reargued() {
+    return false;
+  }
+
+  /** Adds the subjects that may make a row with this one, which stands on the given side. */
+  void collect(Subject subject, int side, List<Subject> found);
+}

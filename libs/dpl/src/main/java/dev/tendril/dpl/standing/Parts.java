@@ -1,0 +1,36 @@
+package dev.tendril.dpl.standing;
+
+import dev.tendril.dpl.plan.Plan;
+import dev.tendril.model.Catalog;
+
+/** The parts of one engine, wired together. */
+final class Parts {
+  final Layout layout;
+  final HubClock hub;
+  final Subjects subjects;
+  final Bindings bindings;
+  final Evaluation evaluation;
+  final Partners partners;
+  final Outlet outlet;
+  final Rows rows;
+  final Join join;
+  final SelfAlarms selfAlarms;
+  final Tracker tracker;
+  final int mostRows;
+
+  Parts(Plan plan, Catalog catalog, Saved.Clock clock, Listener listener, int mostJoinedRows) {
+    layout = new Layout(plan);
+    // One relation has no more rows than subjects, which are in memory anyway.
+    mostRows = layout.sides == 1 ? Integer.MAX_VALUE : mostJoinedRows;
+    hub = new HubClock(clock);
+    subjects = new Subjects(layout, catalog);
+    bindings = new Bindings(layout);
+    evaluation = new Evaluation(layout, hub);
+    partners = Partners.of(layout, bindings, evaluation);
+    outlet = new Outlet(listener);
+    rows = new Rows(layout, hub, evaluation, outlet, mostRows);
+    join = new Join(layout, hub, bindings, evaluation, partners, rows);
+    selfAlarms = new SelfAlarms(layout, hub, outlet);
+    tracker = new Tracker(layout, hub, subjects, evaluation, partners);
+  }
+}

@@ -1,0 +1,30 @@
+package dev.tendril.dpl.standing;
+
+/**
+ * Where one row of one subscription stands. Times are row time, in microseconds.
+ *
+ * @param since when it began to match, as long as {@code FOR} has yet to be served
+ * @param leftAt when it last stopped matching
+ * @param staleSides a bit for each relation whose subject is stale
+ */
+public record RowState(
+    Told told, Phase phase, long since, long leftAt, long nextUpdate, int staleSides) {
+  public boolean stale(int side) {
+    return (staleSides & 1 << side) != 0;
+  }
+
+  /** What the subscriber has last heard. All but {@code NOTHING} are owed an exit. */
+  public enum Told {
+    NOTHING,
+    ENTER,
+    UNKNOWN
+  }
+
+  /** What is so, by the last known values. */
+  public enum Phase {
+    MATCHING,
+    /** Matching, but with a stale item. */
+    STALE,
+    LEFT
+  }
+}

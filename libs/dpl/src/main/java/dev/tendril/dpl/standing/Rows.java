@@ -1,0 +1,204 @@
+package dev.tendril.dpl.standing;
+
+import static dev.tendril.dpl.standing.HubClock.NEVER;
+
+import dev.tendril.model.Micros;
+import dev.tendril.model.events.Matches.Kind;
+import dev.tendril.model.events.Matches.Reason;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** Keeps the rows of every subscription: steps them, schedules them and passes on what they say. */
+final class Rows {
+  private final Layout layout;
+  private final HubClock hub;
+  private final Evaluation evaluation;
+  private final Outlet outlet;
+  private final int most;
+  private final Timers<Match> timers = new Timers<>();
+  private final Set<Watch> overflowing = new LinkedHashSet<>();
+
+  Rows(Layout layout, HubClock hub, Evaluation evaluation, Outlet outlet, int most) {
+    this.layout = layout;
+    this.hub = hub;
+    this.evaluation = evaluation;
+    this.outlet = outlet;
+    this.most = most;
+  }
+
+  Match obtain(Binding binding, Pair pair) {
+    Match match = binding.matches.get(pair);
+    if (match == null) {
+      match = new Match(binding, pair, layout.sides);
+      match.attach();
+    }
+    return match;
+  }
+
+  void add(Match match, Watch watch, Row row) {
+    match.rows.put(watch, row);
+    if (++watch.rows > most) {
+      overflowing.add(watch);
+    }
+  }
+
+  /** Gives the result of a test to every subscription of the match's binding. */
+  void tested(Match match, boolean holds, long cause, long now) {
+    tested(match, match.binding.watches, holds, cause, now, now);
+  }
+
+  /** The same for some of them; a row that is new has matched from {@code since}. */
+  void tested(Match match, List<Watch> watches, boolean holds, long cause, long since, long now) {
+    match.staleSides = match.pair.staleSides(now, layout, hub);
+    Speaker speaker = new Speaker(match, now);
+    for (int i = 0; i < watches.size(); i++) {
+      Watch watch = watches.get(i);
+      Row row = match.rows.get(watch);
+      if (row == null && holds) {
+        row = new Row(match.binding.timing, since);
+        add(match, watch, row);
+      }
+      if (row != null) {
+        row.tested(holds, match.staleSides != 0, cause, now, speaker.of(watch));
+        stepped(match, watch, row);
+      }
+    }
+    schedule(match);
+  }
+
+  /** Fires what would have fired among the subject's rows, had ticks run up to this time. */
+  void catchUp(Subject subject, long time) {
+    if (subject.matches != null) {
+      for (Match match : subject.matches.toArray(new Match[0])) {
+        if (time >= match.pair.newest().time) {
+          runTo(match, time, false);
+        }
+      }
+    }
+  }
+
+  void fireTimers() {
+    for (Match match : timers.takeDue(hub.healthy())) {
+      runTo(match, match.pair.newest().clock(hub), true);
+    }
+  }
+
+  /** Ends every row of a subject that is gone. */
+  void remove(Subject subject, Instant time) {
+    if (subject.matches != null) {
+      for (Match match : subject.matches.toArray(new Match[0])) {
+        match.rows.forEach(
+            (watch, row) -> {
+              if (row.owedAnExit()) {
+                outlet.add(Notice.exit(watch.id, Reason.REMOVED, time, match.subjects));
+              }
+              watch.rows--;
+              outlet.rowChanged(watch, match.subjects, null);
+            });
+        drop(match);
+      }
+    }
+  }
+
+  /** Takes a subscription's rows away without a word, and returns them. */
+  List<Saved.Row> withdraw(Watch watch) {
+    List<Saved.Row> rows = new ArrayList<>();
+    for (Match match : List.copyOf(watch.binding.matches.values())) {
+      Row row = match.rows.remove(watch);
+      if (row != null) {
+        rows.add(new Saved.Row(match.subjects, row.state(match.staleSides)));
+        schedule(match);
+      }
+    }
+    return rows;
+  }
+
+  /** The subscriptions that have more rows than they may. */
+  List<Watch> takeOverflowing() {
+    if (overflowing.isEmpty()) {
+      return List.of();
+    }
+    List<Watch> taken = overflowing.stream().filter(watch -> watch.rows > most).toList();
+    overflowing.clear();
+    return taken;
+  }
+
+  private void runTo(Match match, long now, boolean settled) {
+    long staleAt = match.pair.staleAt(now, layout, hub);
+    match.staleSides = match.pair.staleSides(now, layout, hub);
+    Speaker speaker = new Speaker(match, now);
+    for (Watch watch : match.binding.watches) {
+      Row row = match.rows.get(watch);
+      if (row != null) {
+        row.runTo(now, staleAt, settled, speaker.of(watch));
+        stepped(match, watch, row);
+      }
+    }
+    schedule(match);
+  }
+
+  private void stepped(Match match, Watch watch, Row row) {
+    if (row.over()) {
+      match.rows.remove(watch);
+      watch.rows--;
+      outlet.rowChanged(watch, match.subjects, null);
+    } else {
+      RowState changed = row.takeChange(match.staleSides);
+      if (changed != null) {
+        outlet.rowChanged(watch, match.subjects, changed);
+      }
+    }
+  }
+
+  private void schedule(Match match) {
+    if (match.rows.isEmpty()) {
+      drop(match);
+      return;
+    }
+    long deadline = NEVER;
+    for (Row row : match.rows.values()) {
+      deadline = Math.min(deadline, row.deadline());
+    }
+    timers.wakeBy(match.timer, match.pair.newest().due(deadline));
+    timers.wakeBy(match.timer, match.pair.staleDue(match.staleSides, layout));
+  }
+
+  private void drop(Match match) {
+    match.detach();
+    timers.cancel(match.timer);
+  }
+
+  /** Makes the notices of one step of one match. Its columns are worked out once, if at all. */
+  private final class Speaker implements Row.Voice {
+    private final Match match;
+    private final long now;
+    private String subscription = "";
+    private @Nullable Map<String, @Nullable Object> row;
+
+    Speaker(Match match, long now) {
+      this.match = match;
+      this.now = now;
+    }
+
+    Speaker of(Watch watch) {
+      subscription = watch.id;
+      return this;
+    }
+
+    @Override
+    public void say(Kind kind, long time) {
+      if (row == null) {
+        evaluation.focus(match.pair.first(), match.pair.second(), now);
+        row = evaluation.row(match.binding);
+      }
+      Reason reason = kind == Kind.EXIT ? Reason.LEFT : null;
+      outlet.add(
+          new Notice(subscription, kind, reason, Micros.toInstant(time), match.subjects, row, null));
+    }
+  }
+}

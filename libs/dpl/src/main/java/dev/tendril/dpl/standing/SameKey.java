@@ -1,0 +1,86 @@
+package dev.tendril.dpl.standing;
+
+import dev.tendril.dpl.eval.Evaluator;
+import dev.tendril.dpl.plan.Expr;
+import dev.tendril.dpl.plan.Op;
+import dev.tendril.dpl.plan.Type;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** Partners by {@code a.x = b.y}. With no such condition all share one key, and all are offered. */
+final class SameKey implements Partners {
+  private static final Object[] NO_ARGUMENTS = {};
+
+  private static final class Side {
+    final List<Evaluator> keyParts = new ArrayList<>();
+    final Map<Subject, List<Object>> keys = new HashMap<>();
+    final Map<List<Object>, Set<Subject>> members = new HashMap<>();
+  }
+
+  private final List<Side> sides = List.of(new Side(), new Side());
+  private final boolean join;
+  private final Bindings bindings;
+  private final Evaluation evaluation;
+
+  SameKey(Layout layout, Bindings bindings, Evaluation evaluation) {
+    this.bindings = bindings;
+    this.evaluation = evaluation;
+    join = layout.sides == 2;
+    for (Expr condition : layout.plan.where()) {
+      if (condition instanceof Expr.Call call
+          && call.op() == Op.EQUAL
+          && !layout.followsClock(call)
+          && call.argument(0) instanceof Expr.Column left
+          && call.argument(1) instanceof Expr.Column right
+          && left.relation() != right.relation()
+          && left.type() == right.type()
+          && left.type().ordered()
+          && left.type() != Type.ANY) {
+        sides.get(left.relation()).keyParts.add(Evaluator.of(left));
+        sides.get(right.relation()).keyParts.add(Evaluator.of(right));
+      }
+    }
+  }
+
+  @Override
+  public void moved(Subject subject) {
+    for (int index = 0; join && index < 2; index++) {
+      Side side = sides.get(index);
+      List<Object> key = bindings.plays(subject, index) ? key(subject, index) : null;
+      List<Object> old = key == null ? side.keys.remove(subject) : side.keys.put(subject, key);
+      if (old != null && !old.equals(key)) {
+        side.members.computeIfPresent(
+            old, (same, members) -> members.remove(subject) && members.isEmpty() ? null : members);
+      }
+      if (key != null) {
+        side.members.computeIfAbsent(key, same -> new HashSet<>()).add(subject);
+      }
+    }
+  }
+
+  @Override
+  public void collect(Subject subject, int side, List<Subject> found) {
+    List<Object> key = sides.get(side).keys.get(subject);
+    if (key != null) {
+      found.addAll(sides.get(1 - side).members.getOrDefault(key, Set.of()));
+    }
+  }
+
+  /** Null if a part is NULL, which equals nothing. */
+  private @Nullable List<Object> key(Subject subject, int side) {
+    List<Object> key = new ArrayList<>();
+    for (Evaluator part : sides.get(side).keyParts) {
+      Object value = evaluation.value(part, side, subject, NO_ARGUMENTS);
+      if (value == null) {
+        return null;
+      }
+      key.add(value);
+    }
+    return key;
+  }
+}

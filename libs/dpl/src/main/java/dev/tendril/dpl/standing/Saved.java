@@ -1,0 +1,41 @@
+package dev.tendril.dpl.standing;
+
+import dev.tendril.model.SubjectId;
+import dev.tendril.model.SubjectState;
+import java.util.List;
+
+/** What an engine needs in order to go on in another process. Times are in microseconds. */
+public final class Saved {
+  private Saved() {}
+
+  /**
+   * The hub's clock.
+   *
+   * @param healthy the time that ticks have vouched for
+   * @param wall the time of day at the last of them
+   */
+  public record Clock(long healthy, long wall) {}
+
+  /**
+   * One subject, with just the items that the query reads.
+   *
+   * @param anchor the clock's healthy time when its newest reading arrived
+   * @param windows the samples of each window of the plan
+   */
+  public record Subject(SubjectState state, long anchor, List<List<Sample>> windows) {}
+
+  /**
+   * What one reading gave a window.
+   *
+   * @param time the time that the reading counts as
+   * @param stated the time that it gave, by which a correction names it
+   */
+  public record Sample(long time, long stated, Object value) {}
+
+  /**
+   * One row of one subscription.
+   *
+   * @param subjects in the order of {@code FROM}; none for the alarm about a silent {@code Self}
+   */
+  public record Row(List<SubjectId> subjects, RowState state) {}
+}

@@ -1,0 +1,137 @@
+package dev.tendril.dpl.standing;
+
+import static dev.tendril.dpl.standing.HubClock.NEVER;
+
+import dev.tendril.dpl.plan.Relation;
+import dev.tendril.dpl.plan.Type;
+import dev.tendril.dpl.standing.RowState.Phase;
+import dev.tendril.dpl.standing.RowState.Told;
+import dev.tendril.model.Micros;
+import dev.tendril.model.Point;
+import dev.tendril.model.events.Matches.Kind;
+import dev.tendril.model.events.Matches.Reason;
+import java.util.Arrays;
+import java.util.List;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Tells a subscriber when her own subject is silent, and when that is over. She may have no row to
+ * turn unknown, and without this would take the quiet for safety.
+ */
+final class SelfAlarms {
+  /** The state under which the alarm is saved, as a row of no subjects. */
+  private static final RowState LOST = new RowState(Told.UNKNOWN, Phase.STALE, 0, 0, 0, 0);
+
+  /** An app subscribes and then reports; that is no reason for alarm. In microseconds. */
+  private static final long FIRST_READING = 10_000_000;
+
+  private final HubClock hub;
+  private final Outlet outlet;
+  private final Timers<Watch> timers = new Timers<>();
+  private final int[] read;
+  private final int[] points;
+
+  SelfAlarms(Layout layout, HubClock hub, Outlet outlet) {
+    this.hub = hub;
+    this.outlet = outlet;
+    int side = layout.selfSide;
+    read = side == Layout.NONE ? new int[0] : layout.slotsRead[side];
+    List<Relation.Field> fields = side == Layout.NONE ? List.of() : layout.relation(side).fields();
+    points =
+        IntStream.range(0, fields.size())
+            .filter(field -> fields.get(field).type() == Type.POINT)
+            .map(field -> layout.slotOfField[side][field])
+            .toArray();
+  }
+
+  void start(Watch watch, boolean lost) {
+    Subject self = watch.binding.self;
+    watch.selfLost = lost;
+    if (self != null) {
+      watch.patience = hub.healthy() + Math.min(FIRST_READING, self.traits.fresh());
+      check(watch, self, -NEVER);
+    }
+  }
+
+  void stop(Watch watch) {
+    timers.cancel(watch.selfTimer);
+  }
+
+  /** Whether a reading of the subject can concern an alarm; false on the usual path. */
+  boolean minds(Subject subject) {
+    return subject.bindings != null && (subject.missed || subject.traits.fresh() != NEVER);
+  }
+
+  /** Looks at the subject as of its own time, or of {@code atLeast} if that is later. */
+  void check(Subject subject, long atLeast) {
+    if (subject.bindings != null) {
+      subject.missed = false;
+      for (Binding binding : subject.bindings) {
+        binding.watches.forEach(watch -> check(watch, subject, atLeast));
+      }
+    }
+  }
+
+  /** Raises the alarms that would have gone off before a reading of this time. */
+  void catchUp(Subject subject, long time) {
+    if (time > subject.freshUntil(read)) {
+      check(subject, time);
+    }
+  }
+
+  void fireTimers() {
+    for (Watch watch : timers.takeDue(hub.healthy())) {
+      if (watch.binding.self != null) {
+        check(watch, watch.binding.self, -NEVER);
+      }
+    }
+  }
+
+  private void check(Watch watch, Subject self, long atLeast) {
+    if (!heard(self)) {
+      self.missed = true;
+      if (hub.healthy() >= watch.patience) {
+        tell(watch, self, LOST, hub.now());
+      } else {
+        timers.wakeBy(watch.selfTimer, watch.patience);
+      }
+      return;
+    }
+    watch.patience = -NEVER;
+    long freshUntil = self.freshUntil(read);
+    if (Math.max(self.clock(hub), atLeast) > freshUntil) {
+      self.missed = true;
+      tell(watch, self, LOST, freshUntil);
+    } else {
+      tell(watch, self, null, self.time);
+      timers.wakeBy(watch.selfTimer, self.due(freshUntil + 1));
+    }
+  }
+
+  /** A phone that sends its battery level but no position is as good as silent. */
+  private boolean heard(Subject self) {
+    if (points.length > 0) {
+      return Arrays.stream(points).anyMatch(slot -> self.values[slot] instanceof Point);
+    }
+    return self.present
+        && (read.length == 0 || Arrays.stream(read).anyMatch(slot -> self.values[slot] != null));
+  }
+
+  private void tell(Watch watch, Subject self, @Nullable RowState state, long time) {
+    boolean lost = state != null;
+    if (watch.selfLost != lost) {
+      watch.selfLost = lost;
+      outlet.rowChanged(watch, List.of(), state);
+      outlet.add(
+          new Notice(
+              watch.id,
+              lost ? Kind.UNKNOWN : Kind.EXIT,
+              lost ? null : Reason.FRESH,
+              Micros.toInstant(time),
+              List.of(self.id),
+              null,
+              null));
+    }
+  }
+}

@@ -1,0 +1,171 @@
+package dev.tendril.dpl.standing;
+
+import static dev.tendril.dpl.standing.HubClock.NEVER;
+
+import dev.tendril.dpl.standing.Grid.Spot;
+import dev.tendril.model.Items;
+import dev.tendril.model.Micros;
+import dev.tendril.model.SubjectId;
+import dev.tendril.model.SubjectState;
+import java.time.Instant;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What an engine knows of one subject. It follows {@link SubjectState#with}, but in place and for
+ * just the items that the plan reads: the cost of an update is mostly the memory that it touches.
+ */
+final class Subject {
+  /**
+   * What its type means to the plan.
+   *
+   * @param sides a bit for each side on which it can stand
+   * @param fresh in microseconds, or {@link HubClock#NEVER}
+   */
+  record Traits(int sides, long fresh) {}
+
+  SubjectId id;
+  Traits traits;
+
+  /** False for a Self that has no reading, and for a subject that is gone. */
+  boolean present;
+
+  long time;
+  long received;
+  final @Nullable Object[] values;
+
+  /** The time of each value; null while all are as new as the subject. */
+  private long @Nullable [] times;
+
+  /** The hub's clock when its newest reading arrived. */
+  long anchor;
+
+  boolean settled = true;
+  boolean unsaved;
+
+  /** Whether a subscriber whose Self it is has been told of its silence, or may soon be. */
+  boolean missed;
+
+  /** The bindings whose Self it is; null if none. */
+  @Nullable List<Binding> bindings;
+
+  /** Null if none, which is the usual case. */
+  @Nullable Set<Match> matches;
+
+  @Nullable Windows windows;
+  @Nullable Spot<Subject> dot;
+  @Nullable Spot<Subject> disc;
+  double radius;
+
+  Subject(SubjectId id, Traits traits, int slots) {
+    this.id = id;
+    this.traits = traits;
+    values = new Object[slots];
+  }
+
+  /** Takes a reading, and returns whether it is the newest. */
+  boolean add(long at, long arrival, Items reading, String[] items) {
+    boolean newest = !present || at >= time;
+    boolean mixed = false;
+    for (int slot = 0; slot < items.length; slot++) {
+      Object value = reading.get(items[slot]);
+      if (value != null && (newest || values[slot] == null || at >= timeOf(slot))) {
+        if (times != null || !newest) {
+          ownTimes()[slot] = at;
+        }
+        values[slot] = value;
+      } else if (values[slot] != null && newest && times == null) {
+        // The slots before this one have just been written.
+        Arrays.fill(ownTimes(), 0, slot, at);
+      }
+      mixed |= value == null && values[slot] != null;
+    }
+    if (newest) {
+      times = mixed ? times : null;
+      time = at;
+      received = arrival;
+      present = true;
+    }
+    return newest;
+  }
+
+  void set(SubjectState state, String[] items) {
+    present = true;
+    time = Micros.of(state.time());
+    received = Micros.of(state.received());
+    times = null;
+    for (int slot = 0; slot < items.length; slot++) {
+      String spelling = state.values().spelling(items[slot]);
+      values[slot] = spelling == null ? null : state.values().get(spelling);
+      if (spelling != null && state.older().containsKey(spelling)) {
+        ownTimes()[slot] = Micros.of(state.timeOf(spelling));
+      }
+    }
+  }
+
+  SubjectState state(String[] items) {
+    Map<String, Object> known = new LinkedHashMap<>();
+    Map<String, Instant> older = new HashMap<>();
+    for (int slot = 0; slot < items.length; slot++) {
+      Object value = values[slot];
+      if (value != null) {
+        known.put(items[slot], value);
+        if (timeOf(slot) != time) {
+          older.put(items[slot], Micros.toInstant(timeOf(slot)));
+        }
+      }
+    }
+    return new SubjectState(
+        id, Micros.toInstant(time), Micros.toInstant(received), new Items(known), older);
+  }
+
+  void clear() {
+    present = false;
+    Arrays.fill(values, null);
+    times = null;
+  }
+
+  boolean fits(int side) {
+    return (traits.sides() & 1 << side) != 0;
+  }
+
+  /** Its own time: that of its newest reading, run on by the silence since. */
+  long clock(HubClock hub) {
+    return time + hub.healthy() - anchor;
+  }
+
+  /** What the hub's clock will show when its own gets to this time. */
+  long due(long ownTime) {
+    return ownTime - time + anchor;
+  }
+
+  /** The last time at which all these items are fresh. An absent item cannot be stale. */
+  long freshUntil(int[] slots) {
+    long until = NEVER;
+    if (traits.fresh() != NEVER) {
+      for (int slot : slots) {
+        if (values[slot] != null) {
+          until = Math.min(until, timeOf(slot) + traits.fresh());
+        }
+      }
+    }
+    return until;
+  }
+
+  private long timeOf(int slot) {
+    return times == null ? time : times[slot];
+  }
+
+  private long[] ownTimes() {
+    if (times == null) {
+      times = new long[values.length];
+      Arrays.fill(times, time);
+    }
+    return times;
+  }
+}

@@ -1,0 +1,112 @@
+package dev.tendril.dpl.standing;
+
+import dev.tendril.dpl.standing.Subject.Traits;
+import dev.tendril.model.Catalog;
+import dev.tendril.model.SubjectId;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
+
+/** Every subject of the types that a plan reads, and which of them have yet to be saved. */
+final class Subjects {
+  private final Layout layout;
+  private final Map<SubjectId, Subject> known = new HashMap<>();
+  private final Map<String, Traits> traits = new HashMap<>();
+  private List<Subject> unsaved = new ArrayList<>();
+  private Catalog catalog;
+
+  Subjects(Layout layout, Catalog catalog) {
+    this.layout = layout;
+    this.catalog = catalog;
+  }
+
+  void retype(Catalog catalog) {
+    this.catalog = catalog;
+    traits.clear();
+    for (Subject subject : known.values()) {
+      subject.traits = traits(subject.id.type());
+    }
+  }
+
+  /** Whether any of the plan's types, or a subtype, declares {@code fresh}. */
+  boolean canGoStale() {
+    return catalog.types().stream()
+        .map(type -> traits(type.name()))
+        .anyMatch(each -> each.sides() != 0 && each.fresh() != HubClock.NEVER);
+  }
+
+  Traits traits(String type) {
+    Traits found = traits.get(type);
+    if (found == null) {
+      int sides = 0;
+      for (int side = 0; side < layout.sides; side++) {
+        String wanted = layout.relation(side).type();
+        if (wanted != null
+            && (layout.isSelf(side) ? wanted.equalsIgnoreCase(type) : catalog.isA(type, wanted))) {
+          sides |= 1 << side;
+        }
+      }
+      long fresh = catalog.fresh(type).map(TimeUnit.MICROSECONDS::convert).orElse(HubClock.NEVER);
+      found = new Traits(sides, fresh);
+      traits.put(type, found);
+    }
+    return found;
+  }
+
+  @Nullable Subject find(SubjectId id) {
+    return known.get(id);
+  }
+
+  boolean isPresent(SubjectId id) {
+    Subject subject = known.get(id);
+    return subject != null && subject.present;
+  }
+
+  /** The subject, made if need be; null if the plan does not read its type. */
+  @Nullable Subject admit(SubjectId id) {
+    Traits its = traits(id.type());
+    if (its.sides() == 0) {
+      return null;
+    }
+    Subject subject = known.get(id);
+    if (subject == null) {
+      subject = new Subject(id, its, layout.items.length);
+      known.put(id, subject);
+    } else if (!subject.present) {
+      // A subscriber may have written her type in another letter case than it is stored in.
+      subject.id = id;
+    }
+    return subject;
+  }
+
+  /** Drops a subject that has no reading and is nobody's Self. */
+  void release(Subject subject) {
+    if (!subject.present && subject.bindings == null) {
+      known.remove(subject.id);
+    }
+  }
+
+  Collection<Subject> all() {
+    return known.values();
+  }
+
+  void changed(Subject subject) {
+    if (!subject.unsaved) {
+      subject.unsaved = true;
+      unsaved.add(subject);
+    }
+  }
+
+  List<Subject> takeUnsaved() {
+    List<Subject> taken = unsaved;
+    unsaved = new ArrayList<>();
+    for (Subject subject : taken) {
+      subject.unsaved = false;
+    }
+    return taken;
+  }
+}

@@ -1,0 +1,56 @@
+package dev.tendril.dpl.standing;
+
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.TreeSet;
+
+/** What has to be looked at again when the {@link HubClock} gets far enough. */
+final class Timers<T> {
+  /** One owner's place in the queue. */
+  static final class Timer<T> {
+    private final T owner;
+    private long due = HubClock.NEVER;
+    private long serial;
+
+    Timer(T owner) {
+      this.owner = owner;
+    }
+  }
+
+  private final TreeSet<Timer<T>> queue =
+      new TreeSet<>(
+          Comparator.<Timer<T>>comparingLong(timer -> timer.due)
+              .thenComparingLong(timer -> timer.serial));
+  private long serials;
+
+  /**
+   * Wakes the owner at this time or sooner. Nearly every reading puts a deadline off, and one
+   * needless waking costs less than moving the timer each time.
+   */
+  void wakeBy(Timer<T> timer, long due) {
+    if (due < timer.due && due < HubClock.NEVER / 2) {
+      cancel(timer);
+      timer.due = due;
+      timer.serial = ++serials;
+      queue.add(timer);
+    }
+  }
+
+  void cancel(Timer<T> timer) {
+    if (timer.due != HubClock.NEVER) {
+      queue.remove(timer);
+      timer.due = HubClock.NEVER;
+    }
+  }
+
+  List<T> takeDue(long now) {
+    List<T> due = new ArrayList<>();
+    while (!queue.isEmpty() && queue.first().due <= now) {
+      Timer<T> timer = queue.first();
+      cancel(timer);
+      due.add(timer.owner);
+    }
+    return due;
+  }
+}

@@ -1,0 +1,124 @@
+package dev.tendril.dpl.standing;
+
+import dev.tendril.model.Micros;
+import dev.tendril.model.SubjectState;
+import dev.tendril.model.events.Change;
+import java.util.List;
+
+/** Changes subjects, and keeps their anchors, windows and places in the index in step. */
+final class Tracker {
+  private final Layout layout;
+  private final HubClock hub;
+  private final Subjects subjects;
+  private final Evaluation evaluation;
+  private final Partners partners;
+  private final boolean windowed;
+  private final Timers<Subject> expiries = new Timers<>();
+
+  Tracker(
+      Layout layout, HubClock hub, Subjects subjects, Evaluation evaluation, Partners partners) {
+    this.layout = layout;
+    this.hub = hub;
+    this.subjects = subjects;
+    this.evaluation = evaluation;
+    this.partners = partners;
+    windowed = !layout.plan.windows().isEmpty();
+  }
+
+  static long timeOf(Change.Added reading) {
+    return Micros.of(SubjectState.effective(reading.time(), reading.received()));
+  }
+
+  void add(Subject subject, Change.Added reading, long at) {
+    if (subject.add(at, Micros.of(reading.received()), reading.values(), layout.items)) {
+      hub.anchor(subject, hub.healthy());
+    }
+    if (windowed) {
+      windows(subject).add(reading, at, evaluation);
+    }
+    changed(subject);
+  }
+
+  /** Takes a reading that current state already reflects. */
+  void recall(Subject subject, Change.Added reading) {
+    windows(subject).add(reading, timeOf(reading), evaluation);
+    changed(subject);
+  }
+
+  void revise(Subject subject, Change.Revised revision) {
+    windows(subject).revise(revision, hub.now(), evaluation);
+    changed(subject);
+  }
+
+  void set(Subject subject, SubjectState state) {
+    long received = Micros.of(state.received());
+    if (!subject.present || subject.received != received) {
+      hub.anchor(subject, hub.anchorOf(received));
+    }
+    subject.set(state, layout.items);
+    changed(subject);
+  }
+
+  void reanchor(Subject subject, long anchor) {
+    hub.anchor(subject, anchor);
+    changed(subject);
+  }
+
+  void restore(Subject subject, Saved.Subject saved) {
+    subject.set(saved.state(), layout.items);
+    hub.anchor(subject, saved.anchor());
+    if (windowed) {
+      windows(subject).restore(saved.windows());
+    }
+    partners.moved(subject);
+    slide(subject, subject.clock(hub));
+  }
+
+  Saved.Subject saved(Subject subject) {
+    return new Saved.Subject(
+        subject.state(layout.items),
+        subject.anchor,
+        subject.windows == null ? List.of() : subject.windows.saved());
+  }
+
+  void remove(Subject subject) {
+    if (subject.windows != null) {
+      expiries.cancel(subject.windows.timer);
+      subject.windows = null;
+    }
+    subject.clear();
+    partners.moved(subject);
+    subjects.changed(subject);
+    subjects.release(subject);
+  }
+
+  /** Moves the subject's windows to this time of its own. */
+  void slide(Subject subject, long ownTime) {
+    Windows windows = subject.windows;
+    if (windows != null) {
+      windows.slide(ownTime);
+      expiries.wakeBy(windows.timer, subject.due(windows.nextExpiry()));
+    }
+  }
+
+  /** The subjects whose windows may have samples to let go. */
+  List<Subject> takeExpiring() {
+    return expiries.takeDue(hub.healthy());
+  }
+
+  private void changed(Subject subject) {
+    subjects.changed(subject);
+    partners.moved(subject);
+    if (windowed) {
+      windows(subject);
+      slide(subject, subject.clock(hub));
+    }
+  }
+
+  private Windows windows(Subject subject) {
+    if (subject.windows == null) {
+      subject.windows = new Windows(subject, layout.plan.windows());
+    }
+    return subject.windows;
+  }
+}

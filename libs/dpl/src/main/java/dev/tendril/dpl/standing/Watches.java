@@ -1,0 +1,183 @@
+package dev.tendril.dpl.standing;
+
+import dev.tendril.model.Micros;
+import dev.tendril.model.SubjectId;
+import dev.tendril.model.events.Matches.Reason;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** Starts, ends and suspends the subscriptions of one engine. */
+final class Watches {
+  private final Parts parts;
+  private final Map<String, Watch> watches = new HashMap<>();
+
+  Watches(Parts parts) {
+    this.parts = parts;
+  }
+
+  void start(
+      String id, @Nullable SubjectId selfId, @Nullable Object[] arguments, List<Saved.Row> before) {
+    Watch watch = bind(id, self(selfId), arguments);
+    Set<Pair> matching = parts.join.matching(watch.binding, parts.subjects.all(), parts.mostRows);
+    if (matching.size() > parts.mostRows) {
+      end(id);
+      announceSuspension(id, before);
+      return;
+    }
+    List<Match> matches = new ArrayList<>();
+    boolean selfLost = false;
+    for (Saved.Row saved : before) {
+      if (saved.subjects().isEmpty()) {
+        selfLost = true;
+      } else {
+        restore(watch, saved, matching, matches);
+      }
+    }
+    matching.forEach(pair -> matches.add(parts.rows.obtain(watch.binding, pair)));
+    for (Match match : matches) {
+      // Its values, and so the result, have been the same since its newest reading.
+      Subject newest = match.pair.newest();
+      boolean holds = matching.contains(match.pair);
+      long now = newest.clock(parts.hub);
+      long cause = match.rows.containsKey(watch) ? now : newest.time;
+      parts.rows.tested(match, List.of(watch), holds, cause, newest.time, now);
+    }
+    if (selfLost && watch.binding.self == null) {
+      dropSelfAlarm(watch, selfId);
+    }
+    parts.selfAlarms.start(watch, selfLost);
+  }
+
+  /** Returns the rows that it had. */
+  List<Saved.Row> end(String id) {
+    Watch watch = watches.remove(id);
+    if (watch == null) {
+      return List.of();
+    }
+    List<Saved.Row> rows = parts.rows.withdraw(watch);
+    parts.selfAlarms.stop(watch);
+    Binding binding = watch.binding;
+    binding.watches.remove(watch);
+    if (binding.watches.isEmpty()) {
+      int choices = parts.bindings.argumentsInUse().size();
+      parts.bindings.remove(binding);
+      refile(binding.self, choices);
+      if (binding.self != null) {
+        parts.subjects.release(binding.self);
+      }
+    }
+    return rows;
+  }
+
+  void suspendOverflowing() {
+    List<Watch> overflowing = parts.rows.takeOverflowing();
+    for (int i = 0; i < overflowing.size(); i++) {
+      String id = overflowing.get(i).id;
+      announceSuspension(id, end(id));
+    }
+  }
+
+  private @Nullable Subject self(@Nullable SubjectId id) {
+    if (parts.layout.selfSide == Layout.NONE) {
+      return null;
+    }
+    Subject known = id == null ? null : parts.subjects.find(id);
+    Subject self = known != null || id == null ? known : parts.subjects.admit(id);
+    if (self == null || !self.fits(parts.layout.selfSide)) {
+      throw new IllegalArgumentException("The plan was not made for a Self of this type");
+    }
+    return self;
+  }
+
+  private Watch bind(String id, @Nullable Subject self, @Nullable Object[] arguments) {
+    if (watches.containsKey(id)) {
+      throw new IllegalArgumentException("Subscription " + id + " has already started");
+    }
+    int choices = parts.bindings.argumentsInUse().size();
+    Watch watch = new Watch(id, parts.bindings.obtain(self, arguments));
+    watch.binding.watches.add(watch);
+    watches.put(id, watch);
+    refile(self, choices);
+    return watch;
+  }
+
+  private void refile(@Nullable Subject self, int choicesBefore) {
+    if (parts.bindings.argumentsInUse().size() != choicesBefore && parts.partners.reargued()) {
+      parts.subjects.all().forEach(parts.partners::rebound);
+    } else if (self != null) {
+      parts.partners.rebound(self);
+    }
+  }
+
+  /** Puts a row back, and adds it to {@code left} if it matches no more. */
+  private void restore(Watch watch, Saved.Row saved, Set<Pair> matching, List<Match> left) {
+    List<SubjectId> ids = saved.subjects();
+    Pair pair = pair(watch.binding, ids);
+    if (pair == null && ids.size() == 2) {
+      // A new version may have its FROM the other way round.
+      pair = pair(watch.binding, List.of(ids.get(1), ids.get(0)));
+    }
+    Match match = pair == null ? null : parts.rows.obtain(watch.binding, pair);
+    if (match == null || match.rows.containsKey(watch)) {
+      parts.outlet.rowChanged(watch, ids, null);
+      if (saved.state().told() != RowState.Told.NOTHING) {
+        Reason reason = ids.stream().anyMatch(this::gone) ? Reason.REMOVED : Reason.LEFT;
+        parts.outlet.add(Notice.exit(watch.id, reason, now(), ids));
+      }
+      return;
+    }
+    parts.rows.add(match, watch, new Row(watch.binding.timing, saved.state()));
+    if (!match.subjects.equals(ids)) {
+      parts.outlet.rowChanged(watch, ids, null);
+      parts.outlet.rowChanged(watch, match.subjects, saved.state());
+    }
+    if (!matching.contains(match.pair)) {
+      left.add(match);
+    }
+  }
+
+  /** The subjects as a row of this plan, if they can be one. */
+  private @Nullable Pair pair(Binding binding, List<SubjectId> ids) {
+    Subject first = parts.subjects.find(ids.get(0));
+    Subject second = parts.subjects.find(ids.get(ids.size() - 1));
+    return ids.size() == parts.layout.sides
+            && first != null
+            && second != null
+            && parts.bindings.plays(first, 0)
+            && parts.bindings.plays(second, ids.size() - 1)
+            && parts.bindings.of(first, second).contains(binding)
+        ? new Pair(first, second)
+        : null;
+  }
+
+  private boolean gone(SubjectId id) {
+    return parts.subjects.traits(id.type()).sides() != 0 && !parts.subjects.isPresent(id);
+  }
+
+  /** The new version does not depend on Self. */
+  private void dropSelfAlarm(Watch watch, @Nullable SubjectId self) {
+    parts.outlet.rowChanged(watch, List.of(), null);
+    parts.outlet.add(
+        Notice.exit(watch.id, Reason.FRESH, now(), self == null ? List.of() : List.of(self)));
+  }
+
+  private void announceSuspension(String id, List<Saved.Row> rows) {
+    String message =
+        String.format(
+            Locale.ROOT,
+            "The join matches more than %,d rows at once, so nothing is being watched. Narrow the"
+                + " query or its parameters, and subscribe again.",
+            parts.mostRows);
+    parts.outlet.sendNow(Notice.suspension(id, message, now(), rows));
+  }
+
+  private Instant now() {
+    return Micros.toInstant(parts.hub.now());
+  }
+}
