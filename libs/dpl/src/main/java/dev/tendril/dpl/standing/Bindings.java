@@ -49,7 +49,8 @@ final class Bindings {
       self.bindings = null;
     }
     argumentsInUse.compute(
-        Arrays.asList(binding.arguments), (same, uses) -> uses == null || uses == 1 ? null : uses - 1);
+        Arrays.asList(binding.arguments),
+        (same, uses) -> uses == null || uses == 1 ? null : uses - 1);
   }
 
   Set<List<@Nullable Object>> argumentsInUse() {

@@ -61,7 +61,10 @@ final class Follower {
   void retype(Catalog catalog, long now) {
     if (!wantsTicks()) {
       parts.hub.wake(now);
-      parts.subjects.all().forEach(it -> parts.tracker.reanchor(it, parts.hub.anchorOf(it.received)));
+      parts
+          .subjects
+          .all()
+          .forEach(it -> parts.tracker.reanchor(it, parts.hub.anchorOf(it.received)));
     }
     parts.subjects.retype(catalog);
     hasTimers = findTimers();
@@ -126,15 +129,19 @@ final class Follower {
     if (tick.stalled().stream().anyMatch(type -> parts.subjects.traits(type).sides() != 0)) {
       return;
     }
-    parts
-        .hub
-        .tick(Micros.of(tick.at()), TimeUnit.MICROSECONDS.convert(tick.elapsed()))
-        .forEach(parts.subjects::changed);
-    for (Subject subject : parts.tracker.takeExpiring()) {
-      long ownTime = subject.clock(parts.hub);
-      expire(subject, ownTime);
-      parts.tracker.slide(subject, ownTime);
+    HubClock hub = parts.hub;
+    long from = hub.healthy();
+    long to = from + TimeUnit.MICROSECONDS.convert(tick.elapsed());
+    hub.tick(Micros.of(tick.at()), to).forEach(parts.subjects::changed);
+    // Expiries change values, so the clock stops at each of them on its way.
+    while (parts.tracker.firstExpiry() <= to) {
+      hub.show(Math.max(from, parts.tracker.firstExpiry()));
+      for (Subject subject : parts.tracker.takeExpiring()) {
+        expire(subject, subject.clock(hub));
+        parts.tracker.slide(subject, subject.clock(hub));
+      }
     }
+    hub.show(to);
     parts.rows.fireTimers();
     parts.selfAlarms.fireTimers();
     parts.outlet.flushByTime();

@@ -57,8 +57,8 @@ final class HubClock {
   }
 
   /** Returns the subjects whose anchors it has moved. */
-  List<Subject> tick(long at, long elapsed) {
-    healthy += elapsed;
+  List<Subject> tick(long at, long to) {
+    healthy = to;
     wall = at;
     List<Subject> moved = new ArrayList<>();
     for (Subject subject : unsettled) {
@@ -70,6 +70,11 @@ final class HubClock {
     }
     unsettled.removeIf(subject -> subject.settled);
     return moved;
+  }
+
+  /** Sets the hands to a moment within the last tick. */
+  void show(long moment) {
+    healthy = moment;
   }
 
   Saved.Clock saved() {

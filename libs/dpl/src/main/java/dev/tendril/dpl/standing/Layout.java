@@ -12,8 +12,8 @@ import java.util.List;
 import java.util.stream.IntStream;
 
 /**
- * Where a subject keeps the items that a plan reads. The plan's one or two relations are its
- * sides; a subject that stands on both keeps each item once.
+ * Where a subject keeps the items that a plan reads. The plan's one or two relations are its sides;
+ * a subject that stands on both keeps each item once.
  */
 final class Layout {
   static final int NONE = -1;

@@ -22,8 +22,8 @@ record Pair(Subject first, Subject second) {
 
   /**
    * When the first of its items went stale, or {@link HubClock#NEVER} if none has. A subject's own
-   * silence counts as well as the row's time, or the other subject's delayed readings would bring
-   * a dead sensor back to life.
+   * silence counts as well as the row's time, or the other subject's delayed readings would bring a
+   * dead sensor back to life.
    */
   long staleAt(long now, Layout layout, HubClock hub) {
     return Math.min(staleAt(0, now, layout, hub), staleAt(layout.sides - 1, now, layout, hub));

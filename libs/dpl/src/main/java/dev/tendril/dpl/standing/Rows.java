@@ -198,7 +198,8 @@ final class Rows {
       }
       Reason reason = kind == Kind.EXIT ? Reason.LEFT : null;
       outlet.add(
-          new Notice(subscription, kind, reason, Micros.toInstant(time), match.subjects, row, null));
+          new Notice(
+              subscription, kind, reason, Micros.toInstant(time), match.subjects, row, null));
     }
   }
 }

@@ -136,7 +136,7 @@ final class Subject {
 
   /** Its own time: that of its newest reading, run on by the silence since. */
   long clock(HubClock hub) {
-    return time + hub.healthy() - anchor;
+    return time + Math.max(0, hub.healthy() - anchor);
   }
 
   /** What the hub's clock will show when its own gets to this time. */

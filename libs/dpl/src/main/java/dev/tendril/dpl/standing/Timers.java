@@ -44,9 +44,13 @@ final class Timers<T> {
     }
   }
 
+  long firstDue() {
+    return queue.isEmpty() ? HubClock.NEVER : queue.first().due;
+  }
+
   List<T> takeDue(long now) {
     List<T> due = new ArrayList<>();
-    while (!queue.isEmpty() && queue.first().due <= now) {
+    while (firstDue() <= now) {
       Timer<T> timer = queue.first();
       cancel(timer);
       due.add(timer.owner);

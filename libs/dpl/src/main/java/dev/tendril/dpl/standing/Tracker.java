@@ -101,6 +101,10 @@ final class Tracker {
     }
   }
 
+  long firstExpiry() {
+    return expiries.firstDue();
+  }
+
   /** The subjects whose windows may have samples to let go. */
   List<Subject> takeExpiring() {
     return expiries.takeDue(hub.healthy());

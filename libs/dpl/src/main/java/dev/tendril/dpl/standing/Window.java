@@ -124,7 +124,8 @@ final class Window {
 
   private void weigh(Object value, int sign) {
     if (tally != null) {
-      Integer times = tally.merge(value, sign, (held, more) -> held + more == 0 ? null : held + more);
+      Integer times =
+          tally.merge(value, sign, (held, more) -> held + more == 0 ? null : held + more);
       boolean firstOrLast = times == null || (sign > 0 && times == 1);
       if (aggregate.distinct() && !firstOrLast) {
         return;

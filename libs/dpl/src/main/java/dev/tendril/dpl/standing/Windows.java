@@ -84,7 +84,8 @@ final class Windows {
     for (int i = 0; i < Math.min(saved.size(), windows.size()); i++) {
       for (Sample sample : saved.get(i)) {
         Object value =
-            Values.narrow(planned.get(i).aggregate().argument().type(), Items.value(sample.value()));
+            Values.narrow(
+                planned.get(i).aggregate().argument().type(), Items.value(sample.value()));
         if (value != null) {
           windows.get(i).add(with(sample, value));
         }
@@ -96,7 +97,8 @@ final class Windows {
     return subject.time + subject.traits.fresh();
   }
 
-  private @Nullable Object sample(int index, long at, @Nullable Items items, Evaluation evaluation) {
+  private @Nullable Object sample(
+      int index, long at, @Nullable Items items, Evaluation evaluation) {
     return items != null && subject.fits(planned.get(index).relation())
         ? evaluation.sample(index, subject.id.id(), at, items)
         : null;

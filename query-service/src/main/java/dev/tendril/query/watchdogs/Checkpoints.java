@@ -1,0 +1,138 @@
+package dev.tendril.query.watchdogs;
+
+import dev.tendril.dpl.standing.Engine;
+import dev.tendril.dpl.standing.Saved;
+import dev.tendril.model.Caller;
+import dev.tendril.model.Json;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+import org.springframework.jdbc.core.JdbcTemplate;
+import org.springframework.jdbc.core.RowCallbackHandler;
+import org.springframework.jdbc.core.simple.JdbcClient;
+import org.springframework.stereotype.Component;
+
+/**
+ * The subjects of each watchdog as of one change. The lifelog has only the present, and a watchdog
+ * that restarted from that would miss whatever came and went while it was down.
+ */
+@Component
+final class Checkpoints {
+  private static final int AT_ONCE = 2_000;
+
+  /**
+   * Where a watchdog stood.
+   *
+   * @param number the change that its rows reflect
+   * @param checkpoint the change that its subjects and clock reflect
+   */
+  record Position(Definition definition, long number, long checkpoint, Saved.Clock clock) {}
+
+  private final JdbcClient db;
+  private final JdbcTemplate cursors;
+
+  Checkpoints(JdbcClient db, JdbcTemplate template) {
+    this.db = db;
+    cursors = new JdbcTemplate(Objects.requireNonNull(template.getDataSource()));
+    cursors.setFetchSize(AT_ONCE);
+  }
+
+  /** Empty if the watchdog runs no query. */
+  Optional<Position> position(String watchdog) {
+    return db.sql("SELECT * FROM watchdogs WHERE id = ? AND definition IS NOT NULL")
+        .param(watchdog)
+        .query(
+            (row, index) ->
+                new Position(
+                    Json.TEXT.readValue(row.getString("definition"), Definition.class),
+                    row.getLong("number"),
+                    row.getLong("checkpoint"),
+                    Json.TEXT.readValue(row.getString("clock"), Saved.Clock.class)))
+        .optional();
+  }
+
+  void restore(String watchdog, Engine engine) {
+    cursors.query(
+        "SELECT body FROM watchdog_subjects WHERE watchdog = ?",
+        (RowCallbackHandler)
+            row -> engine.restore(Json.BINARY.readValue(row.getBytes(1), Saved.Subject.class)),
+        watchdog);
+  }
+
+  /** Forgets the subjects, which the next {@link #write} gives anew. */
+  void redefine(String watchdog, @Nullable Definition definition) {
+    db.sql("DELETE FROM watchdog_subjects WHERE watchdog = ?").param(watchdog).update();
+    db.sql("UPDATE watchdogs SET definition = ?::jsonb, subjects = 0 WHERE id = ?")
+        .params(definition == null ? null : Json.TEXT.writeValueAsString(definition), watchdog)
+        .update();
+  }
+
+  /** Writes the subjects that have changed since the last time. */
+  void write(String watchdog, Engine engine, long number) {
+    List<String> gone = new ArrayList<>();
+    Map<String, byte[]> kept = new LinkedHashMap<>();
+    Saved.Clock clock =
+        engine.save(
+            subject -> gone.add(Caller.ownerOf(subject)),
+            saved -> {
+              kept.put(
+                  Caller.ownerOf(saved.state().subject()), Json.BINARY.writeValueAsBytes(saved));
+              if (kept.size() == AT_ONCE) {
+                flush(watchdog, kept);
+              }
+            });
+    flush(watchdog, kept);
+    if (!gone.isEmpty()) {
+      db.sql("DELETE FROM watchdog_subjects WHERE watchdog = ? AND subject = ANY (?)")
+          .params(watchdog, gone.toArray(String[]::new))
+          .update();
+    }
+    db.sql("UPDATE watchdogs SET checkpoint = ?, clock = ?::jsonb, subjects = ? WHERE id = ?")
+        .params(number, Json.TEXT.writeValueAsString(clock), engine.subjects(), watchdog)
+        .update();
+  }
+
+  /** The lowest change that any stored state reflects, or the head if there is none. */
+  long lowest() {
+    return db.sql(
+            """
+            SELECT coalesce(min(checkpoint), (SELECT number FROM published.head))
+            FROM watchdogs WHERE definition IS NOT NULL
+            """)
+        .query(Long.class)
+        .single();
+  }
+
+  /** Whether no watchdog holds, or is about to store, anything from before this change. */
+  boolean allPast(long number) {
+    return db.sql(
+            """
+            SELECT NOT EXISTS (
+              SELECT FROM watchdogs
+              WHERE answered = 0 OR (definition IS NOT NULL AND checkpoint < ?))
+            """)
+        .param(number)
+        .query(Boolean.class)
+        .single();
+  }
+
+  private void flush(String watchdog, Map<String, byte[]> subjects) {
+    if (!subjects.isEmpty()) {
+      db.sql(
+              """
+              INSERT INTO watchdog_subjects SELECT ?, * FROM unnest(?::text[], ?::bytea[])
+              ON CONFLICT (watchdog, subject) DO UPDATE SET body = excluded.body
+              """)
+          .params(
+              watchdog,
+              subjects.keySet().toArray(String[]::new),
+              subjects.values().toArray(byte[][]::new))
+          .update();
+      subjects.clear();
+    }
+  }
+}

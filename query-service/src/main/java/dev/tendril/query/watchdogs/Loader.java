@@ -1,0 +1,109 @@
+package dev.tendril.query.watchdogs;
+
+import dev.tendril.dpl.plan.Plan;
+import dev.tendril.dpl.standing.Engine;
+import dev.tendril.dpl.standing.Listener;
+import dev.tendril.model.Catalog;
+import dev.tendril.model.SubjectType;
+import dev.tendril.model.events.ChangeSet;
+import dev.tendril.platform.changes.ChangeLog;
+import dev.tendril.platform.changes.Rows;
+import dev.tendril.query.watchdogs.Checkpoints.Position;
+import java.time.Clock;
+import java.time.Duration;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Objects;
+import java.util.concurrent.TimeUnit;
+import org.springframework.jdbc.core.JdbcTemplate;
+import org.springframework.jdbc.core.RowCallbackHandler;
+import org.springframework.stereotype.Component;
+
+/** Fills engines with subjects: from the lifelog as it is now, or from a checkpoint. */
+@Component
+final class Loader {
+  /** An engine, and the change that it reflects. */
+  record Loaded(Engine engine, long number) {}
+
+  private final ChangeLog log;
+  private final Stores stores;
+  private final Clock clock;
+  private final JdbcTemplate cursors;
+
+  Loader(ChangeLog log, Stores stores, Clock clock, JdbcTemplate template) {
+    this.log = log;
+    this.stores = stores;
+    this.clock = clock;
+    cursors = new JdbcTemplate(Objects.requireNonNull(template.getDataSource()));
+    cursors.setFetchSize(2_000);
+  }
+
+  Loaded fromLifelog(Plan plan, Catalog catalog, Listener listener) {
+    return log.snapshot(
+        snapshot -> {
+          Engine engine = new Engine(plan, catalog, clock.instant(), listener);
+          plan.types().forEach(type -> snapshot.subjects(type, engine::load));
+          plan.windows().stream()
+              .map(Plan.Window::length)
+              .max(Comparator.naturalOrder())
+              .ifPresent(longest -> recall(engine, plan, catalog, longest));
+          return new Loaded(engine, snapshot.number());
+        });
+  }
+
+  /**
+   * Restores the subjects, and brings them up to the change that the stored rows reflect. With no
+   * subscription in the engine, that replay says nothing.
+   */
+  Engine fromCheckpoint(
+      String watchdog, Position position, Plan plan, Catalog catalog, Listener listener) {
+    Engine engine = new Engine(plan, catalog, position.clock(), listener);
+    stores
+        .transaction()
+        .executeWithoutResult(status -> stores.checkpoints().restore(watchdog, engine));
+    long number = position.checkpoint();
+    while (number < position.number()) {
+      for (ChangeSet set : log.after(number)) {
+        if (set.number() <= position.number()) {
+          engine.apply(set);
+          number = set.number();
+        }
+      }
+    }
+    return engine;
+  }
+
+  /** Whether the plan's types have the same subtypes, with the same {@code fresh}, in both. */
+  static boolean loadsAlike(Plan plan, Catalog one, Catalog other) {
+    return outline(plan, one).equals(outline(plan, other));
+  }
+
+  private static List<List<Object>> outline(Plan plan, Catalog catalog) {
+    return plan.types().stream()
+        .flatMap(type -> catalog.family(type).stream())
+        .map(type -> List.<Object>of(type.name(), catalog.fresh(type.name())))
+        .toList();
+  }
+
+  /** A window ends at its subject's own time, which may be long past. */
+  private void recall(Engine engine, Plan plan, Catalog catalog, Duration longest) {
+    String[] types =
+        plan.windows().stream()
+            .map(window -> plan.relations().get(window.relation()).type())
+            .filter(Objects::nonNull)
+            .flatMap(type -> catalog.family(type).stream())
+            .map(SubjectType::name)
+            .toArray(String[]::new);
+    cursors.query(
+        """
+        SELECT r.* FROM published.subjects s CROSS JOIN LATERAL (
+          SELECT * FROM published.readings
+          WHERE type = s.type AND id = s.id AND time > s.time - ? * interval '1 microsecond'
+          OFFSET 0
+        ) r WHERE s.type = ANY (?)
+        """,
+        (RowCallbackHandler) row -> engine.recall(Rows.reading(row)),
+        TimeUnit.MICROSECONDS.convert(longest),
+        types);
+  }
+}

@@ -1,0 +1,109 @@
+package dev.tendril.query.watchdogs;
+
+import dev.tendril.dpl.standing.RowState;
+import dev.tendril.dpl.standing.Saved;
+import dev.tendril.model.Json;
+import dev.tendril.model.SubjectId;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import org.springframework.jdbc.core.simple.JdbcClient;
+import org.springframework.stereotype.Component;
+
+/** The stored rows of all subscriptions: what each has been told, and its timers. */
+@Component
+final class MatchState {
+  /** Names one row of one subscription. */
+  record Key(String subscription, List<SubjectId> subjects) {
+    String on(int side) {
+      return side < subjects.size() ? subjects.get(side).toString() : "";
+    }
+  }
+
+  private final JdbcClient db;
+
+  MatchState(JdbcClient db) {
+    this.db = db;
+  }
+
+  /** By subscription. */
+  Map<String, List<Saved.Row>> ofWatchdog(String watchdog) {
+    Map<String, List<Saved.Row>> rows = new HashMap<>();
+    db.sql(
+            """
+            SELECT r.* FROM watch_rows r JOIN watches w USING (subscription)
+            WHERE w.watchdog = ? ORDER BY first, second
+            """)
+        .param(watchdog)
+        .query(
+            row -> {
+              rows.computeIfAbsent(row.getString("subscription"), id -> new ArrayList<>())
+                  .add(read(row));
+            });
+    return rows;
+  }
+
+  /** The rows for which the subscription has an {@code unknown} that still holds. */
+  List<Saved.Row> stale(String subscription) {
+    return db.sql(
+            """
+            SELECT * FROM watch_rows WHERE subscription = ? AND state ->> 'phase' = 'STALE'
+            ORDER BY first, second
+            """)
+        .param(subscription)
+        .query((row, index) -> read(row))
+        .list();
+  }
+
+  /** Writes each state, or deletes the row where there is none. */
+  void write(Map<Key, @Nullable RowState> changes) {
+    if (changes.isEmpty()) {
+      return;
+    }
+    List<Key> keys = List.copyOf(changes.keySet());
+    db.sql(
+            """
+            WITH new AS (
+              SELECT * FROM unnest(?::text[], ?::text[], ?::text[], ?::jsonb[])
+                AS given (subscription, first, second, state)
+            ), gone AS (
+              DELETE FROM watch_rows old USING new WHERE new.state IS NULL
+                AND (old.subscription, old.first, old.second) = (new.subscription, new.first, new.second)
+            )
+            INSERT INTO watch_rows SELECT * FROM new WHERE state IS NOT NULL
+            ON CONFLICT (subscription, first, second) DO UPDATE SET state = excluded.state
+            """)
+        .params(
+            keys.stream().map(Key::subscription).toArray(String[]::new),
+            keys.stream().map(key -> key.on(0)).toArray(String[]::new),
+            keys.stream().map(key -> key.on(1)).toArray(String[]::new),
+            keys.stream()
+                .map(changes::get)
+                .map(state -> state == null ? null : Json.TEXT.writeValueAsString(state))
+                .toArray(String[]::new))
+        .update();
+  }
+
+  void clear(Collection<String> subscriptions) {
+    if (!subscriptions.isEmpty()) {
+      db.sql("DELETE FROM watch_rows WHERE subscription = ANY (?)")
+          .param(subscriptions.toArray(String[]::new))
+          .update();
+    }
+  }
+
+  private static Saved.Row read(ResultSet row) throws SQLException {
+    return new Saved.Row(
+        Stream.of(row.getString("first"), row.getString("second"))
+            .filter(subject -> !subject.isEmpty())
+            .map(SubjectId::parse)
+            .toList(),
+        Json.TEXT.readValue(row.getString("state"), RowState.class));
+  }
+}

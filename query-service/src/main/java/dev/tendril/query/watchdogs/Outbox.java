@@ -1,0 +1,88 @@
+package dev.tendril.query.watchdogs;
+
+import dev.tendril.model.Json;
+import dev.tendril.model.events.Matches;
+import dev.tendril.model.events.Matches.Match;
+import dev.tendril.platform.broker.Broker;
+import dev.tendril.platform.broker.Channels;
+import java.util.List;
+import java.util.Objects;
+import org.springframework.jdbc.core.simple.JdbcClient;
+import org.springframework.stereotype.Component;
+
+/** Matches that are committed but not yet with the broker. */
+@Component
+final class Outbox {
+  /** About how many characters of rows and parameters one message holds. */
+  private static final int MESSAGE_SIZE = 250_000;
+
+  private static final int READ_AT_ONCE = 8;
+
+  private record Letter(long serial, Matches matches) {}
+
+  private final JdbcClient db;
+  private final Broker broker;
+
+  Outbox(JdbcClient db, Broker broker) {
+    this.db = db;
+    this.broker = broker;
+  }
+
+  /** Call it in the transaction that stores the state which the matches led to. */
+  void add(String watchdog, List<Match> matches) {
+    int from = 0;
+    int size = 0;
+    for (int to = 1; to <= matches.size(); to++) {
+      size += size(matches.get(to - 1));
+      if (size >= MESSAGE_SIZE || to == matches.size()) {
+        db.sql("INSERT INTO watchdog_outbox (watchdog, body) VALUES (?, ?)")
+            .params(watchdog, Json.BINARY.writeValueAsBytes(Matches.of(matches.subList(from, to))))
+            .update();
+        from = to;
+        size = 0;
+      }
+    }
+  }
+
+  /**
+   * Sends a watchdog's messages, each only once the one before is confirmed. So even an owner that
+   * has been replaced can only repeat a match, never put one ahead of its turn.
+   */
+  void relay(String watchdog) {
+    List<Letter> letters;
+    do {
+      letters =
+          db.sql("SELECT serial, body FROM watchdog_outbox WHERE watchdog = ? ORDER BY 1 LIMIT ?")
+              .params(watchdog, READ_AT_ONCE)
+              .query(
+                  (row, index) ->
+                      new Letter(
+                          row.getLong(1), Json.BINARY.readValue(row.getBytes(2), Matches.class)))
+              .list();
+      for (Letter letter : letters) {
+        broker.send(Channels.MATCHES, letter.matches());
+        db.sql("DELETE FROM watchdog_outbox WHERE watchdog = ? AND serial = ?")
+            .params(watchdog, letter.serial())
+            .update();
+      }
+    } while (letters.size() == READ_AT_ONCE);
+  }
+
+  /** The serial of the newest message that waits, or 0. */
+  long newest() {
+    return db.sql("SELECT coalesce(max(serial), 0) FROM watchdog_outbox")
+        .query(Long.class)
+        .single();
+  }
+
+  boolean sentUpTo(long serial) {
+    return db.sql("SELECT NOT EXISTS (SELECT FROM watchdog_outbox WHERE serial <= ?)")
+        .param(serial)
+        .query(Boolean.class)
+        .single();
+  }
+
+  private static int size(Match match) {
+    return 200 + Objects.toString(match.row()).length() + Objects.toString(match.params()).length();
+  }
+}

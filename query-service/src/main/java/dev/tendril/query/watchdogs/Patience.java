@@ -1,0 +1,30 @@
+package dev.tendril.query.watchdogs;
+
+import dev.tendril.platform.Outage;
+import java.time.Duration;
+import java.util.function.BooleanSupplier;
+
+/** Waits for what a watchdog will do, on whichever instance; only the database can tell. */
+final class Patience {
+  private static final long LONGEST_PAUSE_MILLIS = 100;
+
+  private Patience() {}
+
+  /** Whether the condition came to hold in time. */
+  static boolean await(Duration longest, BooleanSupplier condition) {
+    long deadline = System.nanoTime() + longest.toNanos();
+    for (long pause = 5; !condition.getAsBoolean(); pause += pause / 2) {
+      if (System.nanoTime() - deadline > 0) {
+        return false;
+      }
+      pause = Math.min(pause, LONGEST_PAUSE_MILLIS);
+      try {
+        Thread.sleep(pause);
+      } catch (InterruptedException e) {
+        Thread.currentThread().interrupt();
+        throw new Outage("The service is stopping.", e);
+      }
+    }
+    return true;
+  }
+}

@@ -1,0 +1,63 @@
+package dev.tendril.query.watchdogs;
+
+import dev.tendril.model.Component;
+import dev.tendril.model.SubjectId;
+import dev.tendril.model.events.Execution;
+import dev.tendril.model.events.Matches;
+import dev.tendril.model.events.Purge;
+import dev.tendril.platform.Outage;
+import dev.tendril.platform.broker.Broker;
+import dev.tendril.platform.broker.Channels;
+import dev.tendril.platform.broker.DeadLetters;
+import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.BooleanSupplier;
+
+/**
+ * Sees a purge through. Watchdogs forget the subject by themselves when they meet the change; this
+ * waits until that is stored and their exits are sent, and then passes the purge on behind them.
+ */
+@org.springframework.stereotype.Component
+final class Purges {
+  private final Stores stores;
+  private final Kennel kennel;
+  private final Broker broker;
+  private final DeadLetters deadLetters;
+
+  Purges(Stores stores, Kennel kennel, Broker broker, DeadLetters deadLetters) {
+    this.deadLetters = deadLetters;
+    this.stores = stores;
+    this.kennel = kennel;
+    this.broker = broker;
+    broker.consume(Channels.purges(Component.QUERY), purges -> purges.forEach(this::forget));
+  }
+
+  private void forget(Purge purge) {
+    await(() -> stores.checkpoints().allPast(purge.number()));
+    Watches watches = stores.watches();
+    for (String subscription : watches.concerning(purge.subject(), purge.number())) {
+      watches.askToEnd(subscription, "Nothing is being watched: its subject has been purged.");
+    }
+    kennel.nudge();
+    await(() -> watches.concerning(purge.subject(), purge.number()).isEmpty());
+    deadLetters.scrub(
+        Execution.class,
+        execution -> Optional.of(execution).filter(it -> !names(it, purge.subject())));
+    long newest = stores.outbox().newest();
+    await(() -> stores.outbox().sentUpTo(newest));
+    broker.send(Channels.MATCHES, Matches.of(purge));
+    broker.report(List.of(purge.doneBy(Component.QUERY)));
+  }
+
+  private static boolean names(Execution execution, SubjectId subject) {
+    return subject.equals(execution.self()) || subject.equals(execution.caller().subject());
+  }
+
+  /** An outage has the broker offer the purge again. */
+  private static void await(BooleanSupplier condition) {
+    if (!Patience.await(Duration.ofSeconds(20), condition)) {
+      throw new Outage("A watchdog has yet to get past the purge.");
+    }
+  }
+}

@@ -1,0 +1,167 @@
+package dev.tendril.query.watchdogs;
+
+import dev.tendril.dpl.standing.Saved;
+import dev.tendril.model.Catalog;
+import dev.tendril.model.Json;
+import dev.tendril.model.SubjectId;
+import dev.tendril.model.SubjectType;
+import dev.tendril.model.WatchStatus;
+import dev.tendril.platform.api.Page;
+import dev.tendril.platform.api.Paging;
+import dev.tendril.platform.api.Problem;
+import io.swagger.v3.oas.annotations.media.Schema;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.time.Instant;
+import java.time.OffsetDateTime;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+import org.springframework.jdbc.core.simple.JdbcClient;
+import org.springframework.stereotype.Component;
+
+/** How watches and watchdogs are doing. It reads only tables, so any instance can answer. */
+@Component
+final class Reports {
+  private static final String OWNED =
+      "watchdogs d LEFT JOIN watchdog_hosts h ON h.id = d.owner AND h.expires > now()";
+  private static final String SUMMARIES =
+      """
+      SELECT d.*, h.id AS instance, (definition ->> 'version')::integer AS version,
+        (SELECT count(*) FROM watches WHERE watchdog = d.id AND ending IS NULL) AS subscriptions,
+        (SELECT count(*) FROM watches WHERE watchdog = d.id AND state = 'suspended') AS suspended,
+        (SELECT count(*) FROM watch_rows JOIN watches USING (subscription)
+          WHERE watchdog = d.id AND first <> '') AS rows
+      FROM
+      """
+          + OWNED;
+
+  /** One watchdog, for an admin. */
+  @Schema(name = "Watchdog")
+  record Summary(
+      @Schema(example = "3f1c9a7be2d04c5a8e61b07d") String id,
+      @Schema(example = "crane-warning") @Nullable String service,
+      @Nullable Integer version,
+      @Nullable String query,
+      @Schema(description = "The type of its subscribers' Self") @Nullable String self,
+      @Schema(description = "The instance that runs it; null while it moves")
+          @Nullable String instance,
+      long subscriptions,
+      @Schema(description = "How many of the subscriptions are suspended") long suspended,
+      int subjects,
+      long rows,
+      @Schema(description = "The last change whose effects are stored") @Nullable Long number,
+      @Schema(description = "Whether its timers stand still") boolean stalled) {}
+
+  private final JdbcClient db;
+  private final MatchState matchState;
+  private final Definitions definitions;
+  private final Disclosure disclosure;
+
+  Reports(JdbcClient db, MatchState matchState, Definitions definitions, Disclosure disclosure) {
+    this.db = db;
+    this.matchState = matchState;
+    this.definitions = definitions;
+    this.disclosure = disclosure;
+  }
+
+  WatchStatus status(Watch watch) {
+    Catalog catalog = definitions.catalog();
+    List<String> stale =
+        stale(watch).stream().map(subject -> disclosure.name(subject, watch, catalog)).toList();
+    Instant heard = heard(watch.request.self(), catalog);
+    boolean pending = watch.state == WatchStatus.State.PENDING;
+    return db.sql(
+            "SELECT (definition ->> 'version')::integer, h.id IS NULL OR pace <> 'running' FROM "
+                + OWNED
+                + " WHERE d.id = ?")
+        .param(watch.watchdog)
+        .query(
+            (row, index) ->
+                new WatchStatus(
+                    watch.state,
+                    pending ? "Its watchdog is starting, moving or catching up." : watch.reason,
+                    watch.start,
+                    row.getObject(1, Integer.class),
+                    watch.paramsInForce(),
+                    stale,
+                    !pending && row.getBoolean(2),
+                    heard))
+        .optional()
+        .orElseThrow(() -> Problem.missing("watch", watch.subscription));
+  }
+
+  /** Whether the hub as a whole keeps no time, as opposed to one source having a backlog. */
+  boolean clockStalled() {
+    return db.sql(
+            "SELECT EXISTS (SELECT FROM "
+                + OWNED
+                + " WHERE pace = 'stopped' OR (h.id IS NULL AND definition IS NOT NULL))")
+        .query(Boolean.class)
+        .single();
+  }
+
+  Page<Summary> watchdogs(Paging paging) {
+    return paging.page(
+        db.sql(SUMMARIES + " WHERE d.id > ? ORDER BY d.id LIMIT ?")
+            .params(paging.after(), paging.fetch())
+            .query((row, index) -> summary(row))
+            .list(),
+        Summary::id);
+  }
+
+  Optional<Summary> watchdog(String id) {
+    return db.sql(SUMMARIES + " WHERE d.id = ?")
+        .param(id)
+        .query((row, index) -> summary(row))
+        .optional();
+  }
+
+  private Set<SubjectId> stale(Watch watch) {
+    Set<SubjectId> stale = new LinkedHashSet<>();
+    SubjectId self = watch.request.self();
+    for (Saved.Row row : matchState.stale(watch.subscription)) {
+      if (row.subjects().isEmpty() && self != null) {
+        stale.add(self);
+      }
+      for (int side = 0; side < row.subjects().size(); side++) {
+        if (row.state().stale(side)) {
+          stale.add(row.subjects().get(side));
+        }
+      }
+    }
+    return stale;
+  }
+
+  private @Nullable Instant heard(@Nullable SubjectId self, Catalog catalog) {
+    if (self == null) {
+      return null;
+    }
+    return db.sql("SELECT time FROM published.subjects WHERE type = ? AND id = ?")
+        .params(catalog.type(self.type()).map(SubjectType::name).orElse(self.type()), self.id())
+        .query(OffsetDateTime.class)
+        .optional()
+        .map(OffsetDateTime::toInstant)
+        .orElse(null);
+  }
+
+  private static Summary summary(ResultSet row) throws SQLException {
+    Target target = Json.TEXT.readValue(row.getString("target"), Target.class);
+    String instance = row.getString("instance");
+    return new Summary(
+        row.getString("id"),
+        target.service(),
+        row.getObject("version", Integer.class),
+        target.query(),
+        target.self(),
+        instance,
+        row.getLong("subscriptions"),
+        row.getLong("suspended"),
+        row.getInt("subjects"),
+        row.getLong("rows"),
+        row.getObject("number", Long.class),
+        instance == null || !row.getString("pace").equals("running"));
+  }
+}

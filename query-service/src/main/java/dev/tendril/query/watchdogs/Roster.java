@@ -1,0 +1,146 @@
+package dev.tendril.query.watchdogs;
+
+import dev.tendril.dpl.eval.Arguments;
+import dev.tendril.dpl.plan.Plan;
+import dev.tendril.dpl.standing.Engine;
+import dev.tendril.dpl.standing.Listener;
+import dev.tendril.dpl.standing.Notice;
+import dev.tendril.dpl.standing.RowState;
+import dev.tendril.dpl.standing.Saved;
+import dev.tendril.model.Invalid;
+import dev.tendril.model.Json;
+import dev.tendril.model.SubjectId;
+import dev.tendril.model.WatchStatus.State;
+import dev.tendril.model.events.Matches.Kind;
+import dev.tendril.model.events.Matches.Match;
+import dev.tendril.query.watchdogs.Definitions.Meaning;
+import dev.tendril.query.watchdogs.Loader.Loaded;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** The watches of one running watchdog, and all that has happened to them since its last commit. */
+final class Roster implements Listener {
+  private final Map<String, Watch> watches = new LinkedHashMap<>();
+  private final List<Notice> notices = new ArrayList<>();
+  private final Map<MatchState.Key, @Nullable RowState> rows = new HashMap<>();
+  private final Set<Watch> changed = new HashSet<>();
+  private final Set<String> suspended = new HashSet<>();
+  private final Set<String> ended = new HashSet<>();
+
+  Roster(List<Watch> installed) {
+    installed.forEach(watch -> watches.put(watch.subscription, watch));
+  }
+
+  @Override
+  public void notice(Notice notice) {
+    notices.add(notice);
+    if (notice.kind() == Kind.SUSPENDED) {
+      Watch watch = watch(notice.subscription());
+      watch.state = State.SUSPENDED;
+      watch.reason = notice.message();
+      suspended.add(watch.subscription);
+    }
+  }
+
+  @Override
+  public void rowChanged(String subscription, List<SubjectId> subjects, @Nullable RowState state) {
+    rows.put(new MatchState.Key(subscription, subjects), state);
+  }
+
+  Collection<Watch> watches() {
+    return watches.values();
+  }
+
+  void add(Watch watch) {
+    watches.put(watch.subscription, watch);
+    changed.add(watch);
+  }
+
+  /** Goes on with an active watch under the plan and the parameters that it had. */
+  void restore(Watch watch, Plan plan, Engine engine, List<Saved.Row> before) {
+    engine.subscribe(
+        watch.subscription,
+        watch.request.self(),
+        Arguments.bind(plan, watch.paramsInForce()),
+        before);
+  }
+
+  /** Starts a watch of any state under a plan that is new to it, or suspends it if it cannot. */
+  void install(Watch watch, Meaning meaning, Loaded into, List<Saved.Row> before, Instant now) {
+    try {
+      watch.params = Json.TEXT.writeValueAsString(meaning.inheritedParams(watch.request.params()));
+    } catch (Invalid e) {
+      suspend(watch, "Nothing is being watched. " + e.getMessage(), before, now);
+      return;
+    }
+    boolean wasSuspended = watch.state == State.SUSPENDED;
+    int mark = notices.size();
+    watch.state = State.ACTIVE;
+    watch.reason = null;
+    watch.start = Objects.requireNonNullElse(watch.start, into.number());
+    changed.add(watch);
+    restore(watch, meaning.plan(), into.engine(), before);
+    if (wasSuspended && watch.state == State.SUSPENDED) {
+      notices.subList(mark, notices.size()).clear();
+    } else if (wasSuspended) {
+      notices.add(
+          mark, new Notice(watch.subscription, Kind.RESUMED, null, now, List.of(), null, null));
+    }
+  }
+
+  /** The watch must not be running in an engine that is used again. */
+  void suspend(Watch watch, String why, List<Saved.Row> before, Instant now) {
+    if (watch.state != State.SUSPENDED) {
+      Notice.suspension(watch.subscription, why, now, before).forEach(this::notice);
+    }
+  }
+
+  void end(Watch watch, Instant now) {
+    Watch known = watches.computeIfAbsent(watch.subscription, id -> watch);
+    if (watch.ending != null && !watch.ending.isEmpty()) {
+      suspend(known, watch.ending, List.of(), now);
+    }
+    ended.add(watch.subscription);
+  }
+
+  /** How much waits to be stored. */
+  int unwritten() {
+    return notices.size() + rows.size() + changed.size() + ended.size();
+  }
+
+  /** Numbers the notices, and writes everything. Returns whether the outbox got a message. */
+  boolean write(String watchdog, Ledger.Mark mark, Stores stores, Disclosure disclosure) {
+    List<Match> matches = new ArrayList<>(notices.size());
+    for (Notice notice : notices) {
+      Watch watch = watch(notice.subscription());
+      watch.sequence++;
+      changed.add(watch);
+      matches.add(disclosure.match(notice, watch, mark.version(), mark.catalog()));
+    }
+    stores.matchState().write(rows);
+    stores.matchState().clear(suspended);
+    stores.watches().update(changed);
+    stores.watches().delete(ended);
+    stores.outbox().add(watchdog, matches);
+    watches.keySet().removeAll(ended);
+    notices.clear();
+    rows.clear();
+    changed.clear();
+    suspended.clear();
+    ended.clear();
+    return !matches.isEmpty();
+  }
+
+  private Watch watch(String subscription) {
+    return Objects.requireNonNull(watches.get(subscription));
+  }
+}

@@ -1,0 +1,14 @@
+package dev.tendril.query.watchdogs;
+
+import org.springframework.stereotype.Component;
+import org.springframework.transaction.support.TransactionTemplate;
+
+/** The tables that one commit of a watchdog spans. */
+@Component
+record Stores(
+    TransactionTemplate transaction,
+    Leases leases,
+    Watches watches,
+    MatchState matchState,
+    Checkpoints checkpoints,
+    Outbox outbox) {}

@@ -1,0 +1,47 @@
+package dev.tendril.query.watchdogs;
+
+import dev.tendril.model.Json;
+import dev.tendril.model.WatchRequest;
+import dev.tendril.model.WatchStatus.State;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.util.Locale;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import tools.jackson.core.type.TypeReference;
+
+/** One row of {@code watches}. Its watchdog's owner changes it, and stores it with its output. */
+final class Watch {
+  private static final TypeReference<Map<String, Object>> PARAMS = new TypeReference<>() {};
+
+  final String subscription;
+  final String watchdog;
+  final WatchRequest request;
+  final long earliest;
+  final @Nullable String ending;
+  State state;
+  @Nullable String reason;
+  @Nullable Long start;
+
+  /** Those in force, as JSON. */
+  String params;
+
+  long sequence;
+
+  Watch(ResultSet row) throws SQLException {
+    subscription = row.getString("subscription");
+    watchdog = row.getString("watchdog");
+    request = Json.TEXT.readValue(row.getString("request"), WatchRequest.class);
+    earliest = row.getLong("earliest");
+    ending = row.getString("ending");
+    state = State.valueOf(row.getString("state").toUpperCase(Locale.ROOT));
+    reason = row.getString("reason");
+    start = row.getObject("start", Long.class);
+    params = row.getString("params");
+    sequence = row.getLong("sequence");
+  }
+
+  Map<String, Object> paramsInForce() {
+    return Json.TEXT.readValue(params, PARAMS);
+  }
+}

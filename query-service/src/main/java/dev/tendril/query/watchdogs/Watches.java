@@ -1,0 +1,135 @@
+package dev.tendril.query.watchdogs;
+
+import dev.tendril.model.Caller;
+import dev.tendril.model.Json;
+import dev.tendril.model.SubjectId;
+import dev.tendril.model.WatchRequest;
+import java.util.Collection;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.function.Function;
+import java.util.stream.Stream;
+import org.springframework.jdbc.core.simple.JdbcClient;
+import org.springframework.stereotype.Component;
+import org.springframework.transaction.support.TransactionTemplate;
+
+/**
+ * The table of watches. Any instance may ask for one to start or end; only the owner of its
+ * watchdog makes it so. Every writer locks the watchdog's row first.
+ */
+@Component
+final class Watches {
+  private final JdbcClient db;
+  private final TransactionTemplate transaction;
+
+  Watches(JdbcClient db, TransactionTemplate transaction) {
+    this.db = db;
+    this.transaction = transaction;
+  }
+
+  void askToStart(String subscription, Target target, WatchRequest request) {
+    String[] concerns =
+        Stream.of(request.self(), request.caller().subject(), request.reader().subject())
+            .filter(Objects::nonNull)
+            .map(Caller::ownerOf)
+            .toArray(String[]::new);
+    transaction.executeWithoutResult(
+        status -> {
+          db.sql(
+                  """
+                  INSERT INTO watchdogs AS held (id, target) VALUES (?, ?::jsonb)
+                  ON CONFLICT (id) DO UPDATE SET asked = held.asked + 1
+                  """)
+              .params(target.id(), Json.TEXT.writeValueAsString(target))
+              .update();
+          db.sql(
+                  """
+                  INSERT INTO watches (subscription, watchdog, request, concerns, earliest)
+                  SELECT ?, ?, ?::jsonb, ?, number FROM published.head ON CONFLICT DO NOTHING
+                  """)
+              .params(subscription, target.id(), Json.TEXT.writeValueAsString(request), concerns)
+              .update();
+        });
+  }
+
+  void askToEnd(String subscription, String lastWords) {
+    transaction.executeWithoutResult(
+        status -> {
+          db.sql(
+                  """
+                  UPDATE watchdogs SET asked = asked + 1
+                  WHERE id = (SELECT watchdog FROM watches WHERE subscription = ?)
+                  """)
+              .param(subscription)
+              .update();
+          db.sql("UPDATE watches SET ending = ? WHERE subscription = ?")
+              .params(lastWords, subscription)
+              .update();
+        });
+  }
+
+  Optional<Watch> find(String subscription) {
+    return select("subscription = ?", subscription).stream().findFirst();
+  }
+
+  /** Those that have been installed, whether or not they are to end. */
+  List<Watch> installed(String watchdog) {
+    return select("watchdog = ? AND state <> 'pending'", watchdog);
+  }
+
+  /** Those that wait to start or to end. */
+  List<Watch> waiting(String watchdog) {
+    return select("watchdog = ? AND (state = 'pending' OR ending IS NOT NULL)", watchdog);
+  }
+
+  /** The subscriptions that name the subject, and were asked for before this change. */
+  List<String> concerning(SubjectId subject, long before) {
+    return db.sql("SELECT subscription FROM watches WHERE ? = ANY (concerns) AND earliest < ?")
+        .params(Caller.ownerOf(subject), before)
+        .query(String.class)
+        .list();
+  }
+
+  void update(Collection<Watch> watches) {
+    if (!watches.isEmpty()) {
+      db.sql(
+              """
+              UPDATE watches SET state = new.state, reason = new.reason, start = new.start::bigint,
+                params = new.params, sequence = new.sequence::bigint
+              FROM unnest(?::text[], ?::text[], ?::text[], ?::text[], ?::text[], ?::text[])
+                AS new (subscription, state, reason, start, params, sequence)
+              WHERE watches.subscription = new.subscription
+              """)
+          .params(
+              column(watches, watch -> watch.subscription),
+              column(watches, watch -> watch.state),
+              column(watches, watch -> watch.reason),
+              column(watches, watch -> watch.start),
+              column(watches, watch -> watch.params),
+              column(watches, watch -> watch.sequence))
+          .update();
+    }
+  }
+
+  void delete(Collection<String> subscriptions) {
+    if (!subscriptions.isEmpty()) {
+      db.sql("DELETE FROM watches WHERE subscription = ANY (?)")
+          .param(subscriptions.toArray(String[]::new))
+          .update();
+    }
+  }
+
+  private List<Watch> select(String condition, String value) {
+    return db.sql("SELECT * FROM watches WHERE " + condition + " ORDER BY earliest, subscription")
+        .param(value)
+        .query((row, index) -> new Watch(row))
+        .list();
+  }
+
+  private static String[] column(Collection<Watch> watches, Function<Watch, ?> field) {
+    return watches.stream()
+        .map(watch -> Objects.toString(field.apply(watch), null))
+        .toArray(String[]::new);
+  }
+}

@@ -1,0 +1,80 @@
+package dev.tendril.query.watchdogs;
+
+import dev.tendril.model.WatchRequest;
+import dev.tendril.model.WatchStatus;
+import dev.tendril.model.WatchStatus.State;
+import dev.tendril.platform.api.Problem;
+import io.swagger.v3.oas.annotations.Hidden;
+import java.time.Duration;
+import java.util.Map;
+import org.springframework.http.HttpStatus;
+import org.springframework.web.bind.annotation.DeleteMapping;
+import org.springframework.web.bind.annotation.GetMapping;
+import org.springframework.web.bind.annotation.PathVariable;
+import org.springframework.web.bind.annotation.PutMapping;
+import org.springframework.web.bind.annotation.RequestBody;
+import org.springframework.web.bind.annotation.ResponseStatus;
+import org.springframework.web.bind.annotation.RestController;
+
+/** What notification-service and the lifelog ask of the watchdogs. */
+@Hidden
+@RestController
+final class WatchesController {
+  private static final Duration TO_START = Duration.ofSeconds(8);
+  private static final Duration TO_END = Duration.ofSeconds(1);
+
+  private final Admission admission;
+  private final Watches watches;
+  private final Checkpoints checkpoints;
+  private final Kennel kennel;
+  private final Reports reports;
+
+  WatchesController(Admission admission, Stores stores, Kennel kennel, Reports reports) {
+    this.admission = admission;
+    this.kennel = kennel;
+    this.reports = reports;
+    watches = stores.watches();
+    checkpoints = stores.checkpoints();
+  }
+
+  /** A repeat changes nothing, and only tells how the first is getting on. */
+  @PutMapping("/internal/watches/{id}")
+  WatchStatus start(@PathVariable String id, @RequestBody WatchRequest request) {
+    if (watches.find(id).isEmpty()) {
+      watches.askToStart(id, admission.admit(request), request);
+      kennel.nudge();
+      Patience.await(TO_START, () -> watch(id).state != State.PENDING);
+    }
+    return status(id);
+  }
+
+  @GetMapping("/internal/watches/{id}")
+  WatchStatus status(@PathVariable String id) {
+    return reports.status(watch(id));
+  }
+
+  @DeleteMapping("/internal/watches/{id}")
+  @ResponseStatus(HttpStatus.NO_CONTENT)
+  void end(@PathVariable String id) {
+    watches.askToEnd(id, "");
+    kennel.nudge();
+    Patience.await(TO_END, () -> watches.find(id).isEmpty());
+  }
+
+  @GetMapping("/internal/watches/clock")
+  Map<String, Boolean> clock() {
+    return Map.of("stalled", reports.clockStalled());
+  }
+
+  @GetMapping("/internal/log-position")
+  Map<String, Long> logPosition() {
+    return Map.of("number", checkpoints.lowest());
+  }
+
+  private Watch watch(String id) {
+    return watches
+        .find(id)
+        .filter(watch -> watch.ending == null)
+        .orElseThrow(() -> Problem.missing("watch", id));
+  }
+}
