@@ -50,7 +50,7 @@ final class Expiry {
     return ReceptionIds.floor(oldest.isBefore(Instant.EPOCH) ? Instant.EPOCH : oldest);
   }
 
-  private void sweep() {
+  void sweep() {
     String oldest = oldest();
     for (String table : List.of("parts", "errors", "endings", "executions")) {
       String sql =

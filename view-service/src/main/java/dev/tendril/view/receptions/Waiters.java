@@ -9,7 +9,8 @@ import dev.tendril.platform.peers.Directory;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collection;
-import java.util.HashSet;
+import java.util.Collections;
+import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -49,7 +50,8 @@ final class Waiters {
     waiting.compute(
         id,
         (same, others) -> {
-          Set<CompletableFuture<Boolean>> all = others == null ? new HashSet<>() : others;
+          Set<CompletableFuture<Boolean>> all =
+              others == null ? Collections.newSetFromMap(new IdentityHashMap<>()) : others;
           all.add(ended);
           return all;
         });
@@ -86,6 +88,7 @@ final class Waiters {
     }
   }
 
+  @SuppressWarnings("CollectionUndefinedEquality") // The set goes by identity.
   private void leave(String id, CompletableFuture<Boolean> call) {
     waiting.computeIfPresent(id, (same, all) -> all.remove(call) && all.isEmpty() ? null : all);
   }

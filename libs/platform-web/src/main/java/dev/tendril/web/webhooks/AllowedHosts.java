@@ -7,8 +7,8 @@ import java.net.URISyntaxException;
 import java.util.Set;
 
 /**
- * The hosts that an admin has allowed, each as {@code host} (any port) or {@code host:port}. Names
- * are compared as written, and never resolved: a second name for a host is another host.
+ * The hosts that an admin has allowed, each alone (any port) or with a port. Names are compared as
+ * written, and never resolved: a second name for a host is another host.
  */
 public record AllowedHosts(Set<String> hosts) {
   /** Where view-service publishes them. */

@@ -1,0 +1,144 @@
+package dev.tendril.view.aggregation;
+
+import dev.tendril.dpl.Dpl;
+import dev.tendril.dpl.eval.Evaluator;
+import dev.tendril.dpl.eval.Frame;
+import dev.tendril.dpl.eval.Values;
+import dev.tendril.dpl.plan.Aggregate;
+import dev.tendril.dpl.plan.Plan;
+import dev.tendril.dpl.plan.Relation;
+import dev.tendril.model.Catalog;
+import dev.tendril.model.Invalid;
+import dev.tendril.model.Items;
+import dev.tendril.model.Json;
+import dev.tendril.model.SubjectId;
+import dev.tendril.model.SubjectType;
+import java.time.Instant;
+import java.util.Arrays;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** A view's query, compiled against one catalog. It is for one thread at a time. */
+public final class Aggregation {
+  /**
+   * A group as a reader sees it.
+   *
+   * @param position its bytes sort as the rows do
+   */
+  public record Output(String json, SortKey position) {}
+
+  private final Plan plan;
+  private final Relation relation;
+  private final List<Aggregate> aggregates;
+  private final List<String> types;
+  private final String basis;
+  private final Evaluator where;
+  private final Evaluator having;
+  private final List<Evaluator> keys;
+  private final List<Evaluator> arguments;
+  private final List<Evaluator> outputs;
+  private final List<Evaluator> order;
+  private final Frame frame = new Frame(1);
+
+  public Aggregation(String query, Catalog catalog) {
+    plan = Dpl.view(query, catalog);
+    Plan.Grouping grouping = plan.grouping();
+    if (grouping == null) {
+      throw new Invalid(
+          "A view needs GROUP BY or an aggregate such as COUNT(*). To follow single subjects, subscribe to the query.");
+    }
+    relation = plan.relations().get(0);
+    aggregates = grouping.aggregates();
+    types = catalog.family(type()).stream().map(SubjectType::name).toList();
+    List<String> fields =
+        relation.fields().stream().map(field -> field.name() + " " + field.type()).toList();
+    basis = Json.TEXT.writeValueAsString(List.of(query, types, fields));
+    where = Evaluator.all(plan.where());
+    having = Evaluator.all(grouping.having());
+    keys = grouping.keys().stream().map(Evaluator::of).toList();
+    arguments = aggregates.stream().map(each -> Evaluator.of(each.argument())).toList();
+    outputs = plan.outputs().stream().map(each -> Evaluator.of(each.value())).toList();
+    order = plan.arrangement().order().stream().map(each -> Evaluator.of(each.value())).toList();
+  }
+
+  /** The type that the query names. */
+  public String type() {
+    return Objects.requireNonNull(relation.type());
+  }
+
+  /** That type and its subtypes. */
+  public List<String> types() {
+    return types;
+  }
+
+  /** Groups that were worked out under another basis mean something else. */
+  public String basis() {
+    return basis;
+  }
+
+  public boolean overHistory() {
+    return relation.rows() == Relation.Rows.HISTORY;
+  }
+
+  /** Whether there is exactly one group, which exists even with no rows. */
+  public boolean global() {
+    return keys.isEmpty();
+  }
+
+  public boolean readsTime() {
+    return relation.fields().stream().anyMatch(field -> field.origin() == Relation.Origin.TIME);
+  }
+
+  /** Only the items that the query reads. */
+  public Items read(Items items) {
+    Map<String, @Nullable Object> read = new LinkedHashMap<>();
+    relation.items().forEach(name -> read.put(name, items.get(name)));
+    return Items.of(read);
+  }
+
+  /** The group's row, unless HAVING hides it. */
+  public Optional<Output> output(Difference group, Totals totals) {
+    frame.keys = group.keys().toArray();
+    frame.aggregates = totals.values(aggregates);
+    if (!having.holds(frame)) {
+      return Optional.empty();
+    }
+    Map<String, @Nullable Object> row = new LinkedHashMap<>();
+    for (int i = 0; i < outputs.size(); i++) {
+      row.put(plan.outputs().get(i).name(), Values.json(outputs.get(i).value(frame)));
+    }
+    SortKey position = new SortKey();
+    for (int i = 0; i < order.size(); i++) {
+      Plan.Order term = plan.arrangement().order().get(i);
+      position.add(order.get(i).value(frame), term.descending(), term.nullsFirst());
+    }
+    return Optional.of(
+        new Output(Json.TEXT.writeValueAsString(row), position.addAll(group.keys())));
+  }
+
+  List<Aggregate> aggregates() {
+    return aggregates;
+  }
+
+  /** Takes a row in hand, and gives its GROUP BY values; null if WHERE leaves it out. */
+  @Nullable List<@Nullable Object> take(SubjectId subject, Instant time, Items items) {
+    frame.rows[0] = Values.row(relation, subject.id(), time, items, false);
+    if (!where.holds(frame)) {
+      return null;
+    }
+    @Nullable Object[] values = new Object[keys.size()];
+    for (int i = 0; i < values.length; i++) {
+      values[i] = SortKey.canonical(keys.get(i).value(frame));
+    }
+    return Arrays.asList(values);
+  }
+
+  /** What the row in hand gives to an aggregate. */
+  @Nullable Object argument(int aggregate) {
+    return arguments.get(aggregate).value(frame);
+  }
+}

@@ -1,0 +1,101 @@
+package dev.tendril.view.aggregation;
+
+import dev.tendril.dpl.plan.Aggregate;
+import dev.tendril.dpl.plan.Aggregate.Fold;
+import dev.tendril.view.aggregation.Totals.Total;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.UUID;
+import org.jspecify.annotations.Nullable;
+
+/** What the rows that have joined and left one group come to. */
+public final class Difference {
+  /** One value of a DISTINCT aggregate. */
+  public record Distinct(int aggregate, Object value) {
+    public UUID hash() {
+      return SortKey.hash(List.of(aggregate, value));
+    }
+  }
+
+  private final Aggregation aggregation;
+  private final List<@Nullable Object> keys;
+  private final UUID key;
+  private final List<Tally> tallies;
+  private final Map<Distinct, Long> distincts = new HashMap<>();
+  private long rows;
+  private @Nullable Extent extent;
+
+  Difference(Aggregation aggregation, List<@Nullable Object> keys) {
+    this.aggregation = aggregation;
+    this.keys = keys;
+    key = SortKey.hash(keys);
+    tallies = aggregation.aggregates().stream().map(Tally::new).toList();
+  }
+
+  public UUID key() {
+    return key;
+  }
+
+  /** Null if no row came or went. */
+  public @Nullable Extent extent() {
+    return extent;
+  }
+
+  /** By how much the number of rows with each value has changed. Answer each by {@link #uses}. */
+  public Map<Distinct, Long> distincts() {
+    return distincts;
+  }
+
+  /** A DISTINCT aggregate sees a value come with its first row, and go with its last. */
+  public void uses(Distinct value, long now) {
+    long before = now - distincts.getOrDefault(value, 0L);
+    if ((before > 0) != (now > 0)) {
+      tallies.get(value.aggregate()).count(value.value(), now > 0 ? 1 : -1);
+    }
+  }
+
+  /** The new totals; empty if the group may be gone, or has lost a MIN or MAX. */
+  public Optional<Totals> onto(@Nullable Totals before) {
+    long remaining = rows + (before == null ? 0 : before.rows());
+    if (remaining <= 0 && extent != null) {
+      return Optional.empty();
+    }
+    List<Total> totals = new ArrayList<>();
+    for (int i = 0; i < tallies.size(); i++) {
+      Optional<Total> total =
+          tallies.get(i).onto(before == null ? Total.NONE : before.aggregates().get(i));
+      if (total.isEmpty()) {
+        return Optional.empty();
+      }
+      totals.add(total.get());
+    }
+    return Optional.of(new Totals(remaining, totals));
+  }
+
+  List<@Nullable Object> keys() {
+    return keys;
+  }
+
+  /** Counts the row that the aggregation has in hand. */
+  void count(Extent row, int sign) {
+    rows += sign;
+    extent = extent == null ? row : extent.with(row);
+    for (int i = 0; i < tallies.size(); i++) {
+      Object value = aggregation.argument(i);
+      if (value == null) {
+        continue;
+      }
+      Aggregate aggregate = aggregation.aggregates().get(i);
+      if (aggregate.distinct() && aggregate.fold() != Fold.MIN && aggregate.fold() != Fold.MAX) {
+        Object canonical = Objects.requireNonNull(SortKey.canonical(value));
+        distincts.merge(new Distinct(i, canonical), (long) sign, Long::sum);
+      } else {
+        tallies.get(i).count(value, sign);
+      }
+    }
+  }
+}

@@ -1,0 +1,103 @@
+package dev.tendril.view.aggregation;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.tendril.dpl.eval.Values;
+import dev.tendril.model.Json;
+import dev.tendril.model.Micros;
+import dev.tendril.model.Point;
+import dev.tendril.platform.trust.Hashes;
+import java.io.ByteArrayOutputStream;
+import java.nio.ByteBuffer;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.UUID;
+import org.jspecify.annotations.Nullable;
+
+/** Values as bytes that sort as the values do, so that an index can hand out rows in order. */
+public final class SortKey {
+  /** An index entry holds about 2,700 bytes. Rows that agree this far sort by their hash. */
+  private static final int LONGEST = 2_000;
+
+  private final ByteArrayOutputStream bytes = new ByteArrayOutputStream();
+
+  SortKey() {}
+
+  /** The one form of all the values that PostgreSQL would put in one group with this one. */
+  static @Nullable Object canonical(@Nullable Object value) {
+    if (value instanceof Number number) {
+      return number.doubleValue() + 0.0;
+    }
+    if (value instanceof Point point) {
+      return new Point(point.lat() + 0.0, point.lon() + 0.0);
+    }
+    if (value instanceof List<?> list) {
+      return list.stream().map(SortKey::member).toList();
+    }
+    if (value instanceof Map<?, ?> object) {
+      Map<String, @Nullable Object> sorted = new TreeMap<>();
+      object.forEach((name, each) -> sorted.put(name.toString(), member(each)));
+      return sorted;
+    }
+    return value;
+  }
+
+  /** A name for these values together. */
+  static UUID hash(List<? extends @Nullable Object> values) {
+    ByteBuffer hash =
+        ByteBuffer.wrap(Hashes.sha256(Json.TEXT.writeValueAsString(canonical(values))));
+    return new UUID(hash.getLong(), hash.getLong());
+  }
+
+  /** The bytes, made unique by the group's key. */
+  public byte[] bytes(UUID group) {
+    int length = Math.min(bytes.size(), LONGEST);
+    return ByteBuffer.allocate(length + 16)
+        .put(bytes.toByteArray(), 0, length)
+        .putLong(group.getMostSignificantBits())
+        .putLong(group.getLeastSignificantBits())
+        .array();
+  }
+
+  SortKey addAll(List<@Nullable Object> values) {
+    values.forEach(value -> add(value, false, false));
+    return this;
+  }
+
+  void add(@Nullable Object value, boolean descending, boolean nullsFirst) {
+    if (value == null) {
+      bytes.write(nullsFirst ? 0 : 2);
+      return;
+    }
+    bytes.write(1);
+    for (byte each : encode(value)) {
+      bytes.write(descending ? ~each : each);
+    }
+  }
+
+  private static @Nullable Object member(@Nullable Object value) {
+    if (value instanceof Number number) {
+      return Values.json(number.doubleValue());
+    }
+    return value instanceof Instant time ? time.toString() : canonical(value);
+  }
+
+  private static byte[] encode(Object value) {
+    if (value instanceof Number number) {
+      long bits = Double.doubleToLongBits(number.doubleValue() + 0.0);
+      return eight(bits < 0 ? ~bits : bits ^ Long.MIN_VALUE);
+    }
+    if (value instanceof Instant time) {
+      return eight(Micros.of(time) ^ Long.MIN_VALUE);
+    }
+    // No text holds a NUL, so it marks the end. As text, false comes before true.
+    String text = value instanceof String own ? own : Json.TEXT.writeValueAsString(value);
+    return (text + '\0').getBytes(UTF_8);
+  }
+
+  private static byte[] eight(long value) {
+    return ByteBuffer.allocate(Long.BYTES).putLong(value).array();
+  }
+}

@@ -1,0 +1,158 @@
+package dev.tendril.view.pushes;
+
+import com.fasterxml.jackson.annotation.JsonRawValue;
+import dev.tendril.model.Json;
+import dev.tendril.platform.changes.Rows;
+import java.time.Clock;
+import java.time.Instant;
+import java.util.Collection;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.UUID;
+import org.jspecify.annotations.Nullable;
+import org.springframework.jdbc.core.simple.JdbcClient;
+import org.springframework.stereotype.Component;
+import org.springframework.transaction.support.TransactionTemplate;
+
+/**
+ * What each view's webhook has yet to hear. It remembers which rows have changed, not how: a
+ * message takes them as they are when it is made, and then stays the same for every retry.
+ */
+@Component
+public final class Outbox {
+  record Message(long serial, String id, String body) {}
+
+  /** The shape that Standard Webhooks recommends. */
+  record Event(String type, Instant timestamp, Changes data) {}
+
+  record Changes(String view, long number, List<Row> rows, List<UUID> removed) {}
+
+  record Row(UUID key, @JsonRawValue @Nullable String values) {}
+
+  private record Head(String name, long number) {}
+
+  private static final int ROWS_IN_MESSAGE = 200;
+  private static final int MESSAGES_LOGGED = 1_000;
+
+  private final JdbcClient db;
+  private final TransactionTemplate transaction;
+  private final Clock clock;
+
+  Outbox(JdbcClient db, TransactionTemplate transaction, Clock clock) {
+    this.db = db;
+    this.transaction = transaction;
+    this.clock = clock;
+  }
+
+  /** Notes changed rows, if the view has a webhook. The caller holds the view's lock. */
+  public void changed(long view, Collection<UUID> keys) {
+    if (!keys.isEmpty()) {
+      db.sql(
+              """
+              INSERT INTO unsent (view, key) SELECT view, unnest(?::uuid[]) FROM webhooks WHERE view = ?
+              ON CONFLICT DO NOTHING
+              """)
+          .params(keys.toArray(UUID[]::new), view)
+          .update();
+    }
+  }
+
+  /** The same for every row that the view has. */
+  public void allChanged(long view) {
+    db.sql(
+            """
+            INSERT INTO unsent (view, key) SELECT view, key FROM webhooks JOIN groups USING (view)
+            WHERE view = ? AND output IS NOT NULL ON CONFLICT DO NOTHING
+            """)
+        .param(view)
+        .update();
+  }
+
+  /** Takes back the waiting messages with rows of a type. Their rows go out as they are by then. */
+  public void withdraw(String type) {
+    db.sql(
+            """
+            WITH waiting AS (
+              SELECT view, serial, keys FROM deliveries
+              WHERE state = 'pending' AND ? = ANY (types) FOR UPDATE
+            ), withdrawn AS (
+              UPDATE deliveries SET state = 'withdrawn', keys = NULL, types = NULL, body = NULL
+              WHERE (view, serial) IN (SELECT view, serial FROM waiting)
+            )
+            INSERT INTO unsent (view, key) SELECT view, unnest(keys) FROM waiting
+            ON CONFLICT DO NOTHING
+            """)
+        .param(type)
+        .update();
+  }
+
+  /** The waiting message, or else a new one. None while the view is being advanced. */
+  Optional<Message> next(long view) {
+    return db.sql("SELECT serial, id, body FROM deliveries WHERE view = ? AND state = 'pending'")
+        .param(view)
+        .query((row, index) -> new Message(row.getLong(1), row.getString(2), row.getString(3)))
+        .optional()
+        .or(() -> Objects.requireNonNull(transaction.execute(status -> compose(view))));
+  }
+
+  private Optional<Message> compose(long view) {
+    Head head =
+        db.sql("SELECT name, number FROM views WHERE key = ? FOR SHARE SKIP LOCKED")
+            .param(view)
+            .query((row, index) -> new Head(row.getString(1), row.getLong(2)))
+            .optional()
+            .orElse(null);
+    List<Row> rows = head == null ? List.of() : take(view);
+    if (head == null || rows.isEmpty()) {
+      return Optional.empty();
+    }
+    Instant now = clock.instant();
+    Changes changes =
+        new Changes(
+            head.name(),
+            head.number(),
+            rows.stream().filter(row -> row.values() != null).toList(),
+            rows.stream().filter(row -> row.values() == null).map(Row::key).toList());
+    String id = "msg_" + UUID.randomUUID();
+    String body = Json.TEXT.writeValueAsString(new Event("view.changed", now, changes));
+    db.sql(
+            """
+            DELETE FROM deliveries WHERE view = :view AND serial <= (
+              SELECT serial FROM deliveries WHERE view = :view ORDER BY serial DESC OFFSET :kept LIMIT 1)
+            """)
+        .param("view", view)
+        .param("kept", MESSAGES_LOGGED - 1)
+        .update();
+    long serial =
+        db.sql(
+                """
+                INSERT INTO deliveries (view, id, created, size, keys, types, body)
+                SELECT key, ?, ?, ?, ?, types, ? FROM views WHERE key = ? RETURNING serial
+                """)
+            .params(
+                id,
+                Rows.timestamp(now),
+                rows.size(),
+                rows.stream().map(Row::key).toArray(UUID[]::new),
+                body,
+                view)
+            .query(Long.class)
+            .single();
+    return Optional.of(new Message(serial, id, body));
+  }
+
+  /** Those that have waited longest, so that busy rows cannot starve the rest. */
+  private List<Row> take(long view) {
+    return db.sql(
+            """
+            DELETE FROM unsent WHERE view = :view AND key = ANY (ARRAY(
+              SELECT key FROM unsent WHERE view = :view ORDER BY since LIMIT :most))
+            RETURNING key, (SELECT output FROM groups g WHERE g.view = :view AND g.key = unsent.key)
+            """)
+        .param("view", view)
+        .param("most", ROWS_IN_MESSAGE)
+        .query((row, index) -> new Row(row.getObject(1, UUID.class), row.getString(2)))
+        .list();
+  }
+}

@@ -1,0 +1,105 @@
+package dev.tendril.view.upkeep;
+
+import dev.tendril.model.SubjectId;
+import dev.tendril.model.events.Change;
+import dev.tendril.model.events.ChangeSet;
+import dev.tendril.platform.changes.ChangeFeed;
+import dev.tendril.platform.changes.ChangeLog;
+import dev.tendril.view.upkeep.Upkeep.Position;
+import dev.tendril.view.upkeep.Upkeep.Quiet;
+import java.time.Duration;
+import java.util.Optional;
+
+/**
+ * Decides when one view is advanced: at once after a quiet spell, four times a second under load,
+ * so that many readings share a write, and hardly ever while only other types change.
+ */
+final class Follower implements Runnable {
+  private static final Duration PACE = Duration.ofMillis(250);
+
+  /** How often a view that nothing concerns stores its number, which lets the log be pruned. */
+  private static final Duration IDLE = Duration.ofSeconds(10);
+
+  /** Fewer than the feed keeps in memory, so that they need not be read from the log again. */
+  private static final int MOST_WAITING = 10_000;
+
+  private final long view;
+  private final Upkeep upkeep;
+  private final ChangeFeed feed;
+  private final Runnable moved;
+  private volatile long seen = Long.MAX_VALUE;
+  private volatile boolean redefined;
+
+  Follower(long view, Upkeep upkeep, ChangeFeed feed, Runnable moved) {
+    this.view = view;
+    this.upkeep = upkeep;
+    this.feed = feed;
+    this.moved = moved;
+  }
+
+  /** The last number taken in. A follower that is not following holds nobody back. */
+  long seen() {
+    return seen;
+  }
+
+  /** The view or a type has been defined anew, which the change log does not tell. */
+  void redefined() {
+    redefined = true;
+  }
+
+  @Override
+  public void run() {
+    try {
+      Optional<Position> position = upkeep.advance(view, null);
+      while (position.isPresent()) {
+        position = upkeep.advance(view, awaitWork(position.get()));
+      }
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+    } finally {
+      seen = Long.MAX_VALUE;
+    }
+  }
+
+  /** Returns when a step is due. */
+  private Quiet awaitWork(Position stored) throws InterruptedException {
+    long since = System.nanoTime();
+    long quiet = stored.number();
+    boolean concerned = false;
+    int waiting = 0;
+    took(quiet);
+    try {
+      while (!redefined && waiting < MOST_WAITING) {
+        Duration passed = Duration.ofNanos(System.nanoTime() - since);
+        if (passed.compareTo(concerned ? PACE : IDLE) >= 0 && seen > stored.number()) {
+          break;
+        }
+        for (ChangeSet set : feed.await(seen, concerned ? PACE.minus(passed) : PACE)) {
+          concerned = concerned || set.changes().stream().anyMatch(each -> concerns(each, stored));
+          if (concerned) {
+            waiting += set.changes().size();
+          } else {
+            quiet = set.number();
+          }
+          took(set.number());
+        }
+      }
+    } catch (ChangeLog.Pruned expected) {
+      // The step meets it too, and fills the view anew.
+    }
+    redefined = false;
+    return new Quiet(stored, quiet);
+  }
+
+  private void took(long number) {
+    seen = number;
+    moved.run();
+  }
+
+  /** Any purge does, because it waits for the number of every view. */
+  private static boolean concerns(Change change, Position position) {
+    SubjectId subject = Step.subjectOf(change);
+    return change instanceof Change.Purged
+        || (subject != null && position.types().contains(subject.type()));
+  }
+}

@@ -1,0 +1,107 @@
+package dev.tendril.view.upkeep;
+
+import dev.tendril.model.Items;
+import dev.tendril.model.Json;
+import dev.tendril.model.SubjectId;
+import dev.tendril.view.aggregation.Aggregation;
+import dev.tendril.view.aggregation.Differences;
+import java.time.Instant;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.Map;
+import java.util.Set;
+import org.springframework.jdbc.core.RowCallbackHandler;
+import org.springframework.jdbc.core.simple.JdbcClient;
+
+/**
+ * Keeps a view over current state. The change log says which subjects have changed; the snapshot
+ * says into what, and the stored members say from what.
+ */
+final class Members {
+  /** As much of a subject's state as the query reads. */
+  record Member(Instant time, Items items) {}
+
+  private static final int AT_ONCE = 5_000;
+
+  private final JdbcClient db;
+  private final Scans scans;
+  private final long view;
+  private final Aggregation aggregation;
+  private final Differences differences;
+  private final Set<SubjectId> changed = new HashSet<>();
+
+  Members(JdbcClient db, Scans scans, long view, Aggregation aggregation, Differences differences) {
+    this.db = db;
+    this.scans = scans;
+    this.view = view;
+    this.aggregation = aggregation;
+    this.differences = differences;
+  }
+
+  void changed(SubjectId subject) {
+    if (changed.add(subject) && changed.size() >= AT_ONCE) {
+      flush();
+    }
+  }
+
+  void flush() {
+    if (changed.isEmpty()) {
+      return;
+    }
+    Map<SubjectId, Member> before = load();
+    Map<SubjectId, Member> joined = new HashMap<>();
+    boolean timed = aggregation.readsTime();
+    scans.states(
+        changed,
+        (subject, time, items) -> {
+          Member now = new Member(timed ? time : Instant.EPOCH, aggregation.read(items));
+          if (!before.remove(subject, now)) {
+            joined.put(subject, now);
+          }
+        });
+    changed.clear();
+    before.forEach((subject, old) -> differences.remove(subject, old.time(), old.items()));
+    joined.forEach((subject, now) -> differences.add(subject, now.time(), now.items()));
+    before.keySet().removeAll(joined.keySet());
+    store(joined, before.keySet());
+  }
+
+  private Map<SubjectId, Member> load() {
+    Map<SubjectId, Member> members = new HashMap<>();
+    db.sql(
+            """
+            SELECT m.* FROM unnest(?::text[]) AS wanted (id), LATERAL (
+              SELECT subject, state FROM members WHERE view = ? AND subject = id LIMIT 1) m
+            """)
+        .params(names(changed), view)
+        .query(
+            (RowCallbackHandler)
+                row ->
+                    members.put(
+                        SubjectId.parse(row.getString("subject")),
+                        Json.BINARY.readValue(row.getBytes("state"), Member.class)));
+    return members;
+  }
+
+  private void store(Map<SubjectId, Member> joined, Set<SubjectId> gone) {
+    if (!gone.isEmpty()) {
+      db.sql("DELETE FROM members WHERE view = ? AND subject = ANY (?)")
+          .params(view, names(gone))
+          .update();
+    }
+    db.sql(
+            """
+            INSERT INTO members SELECT ?, * FROM unnest(?::text[], ?::bytea[])
+            ON CONFLICT (view, subject) DO UPDATE SET state = excluded.state
+            """)
+        .params(
+            view,
+            names(joined.keySet()),
+            joined.values().stream().map(Json.BINARY::writeValueAsBytes).toArray(byte[][]::new))
+        .update();
+  }
+
+  private static String[] names(Set<SubjectId> subjects) {
+    return subjects.stream().map(SubjectId::toString).toArray(String[]::new);
+  }
+}

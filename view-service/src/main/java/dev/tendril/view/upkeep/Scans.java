@@ -1,0 +1,70 @@
+package dev.tendril.view.upkeep;
+
+import dev.tendril.model.Items;
+import dev.tendril.model.Micros;
+import dev.tendril.model.SubjectId;
+import dev.tendril.platform.changes.Rows;
+import dev.tendril.view.aggregation.Aggregation;
+import dev.tendril.view.aggregation.Extent;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.List;
+import javax.sql.DataSource;
+import org.jspecify.annotations.Nullable;
+import org.springframework.jdbc.core.JdbcTemplate;
+import org.springframework.jdbc.core.RowCallbackHandler;
+import org.springframework.stereotype.Component;
+
+/** Streams the rows of a view's relation from the snapshot that the caller has open. */
+@Component
+final class Scans {
+  @FunctionalInterface
+  interface Each {
+    void row(SubjectId subject, Instant time, Items items);
+  }
+
+  private final JdbcTemplate cursors;
+
+  Scans(DataSource database) {
+    cursors = new JdbcTemplate(database);
+    cursors.setFetchSize(2_000);
+  }
+
+  /** At least the rows within the extent, or all without one. */
+  void scan(Aggregation aggregation, @Nullable Extent extent, Each each) {
+    StringBuilder sql = new StringBuilder("SELECT type, id, time, items FROM published.");
+    sql.append(aggregation.overHistory() ? "readings" : "subjects");
+    List<Object> values = new ArrayList<>();
+    SubjectId subject = extent == null ? null : extent.subject();
+    if (subject == null) {
+      sql.append(" WHERE type = ANY (?)");
+      values.add(aggregation.types().toArray(String[]::new));
+    } else {
+      sql.append(" WHERE type = ? AND id = ?");
+      values.addAll(List.of(subject.type(), subject.id()));
+    }
+    if (extent != null && aggregation.overHistory()) {
+      sql.append(" AND time BETWEEN ? AND ?");
+      values.add(Rows.timestamp(Micros.toInstant(extent.first())));
+      values.add(Rows.timestamp(Micros.toInstant(extent.last())));
+    }
+    cursors.query(sql.toString(), reader(each), values.toArray());
+  }
+
+  /** The current state of those of the subjects that have one. */
+  void states(Collection<SubjectId> subjects, Each each) {
+    cursors.query(
+        """
+        SELECT type, id, time, items FROM published.subjects
+        WHERE (type, id) IN (SELECT * FROM unnest(?::text[], ?::text[]))
+        """,
+        reader(each),
+        subjects.stream().map(SubjectId::type).toArray(String[]::new),
+        subjects.stream().map(SubjectId::id).toArray(String[]::new));
+  }
+
+  private static RowCallbackHandler reader(Each each) {
+    return row -> each.row(Rows.subject(row), Rows.instant(row, "time"), Rows.items(row, "items"));
+  }
+}

@@ -1,0 +1,122 @@
+package dev.tendril.view.views;
+
+import com.fasterxml.jackson.annotation.JsonInclude;
+import dev.tendril.model.Caller;
+import dev.tendril.model.Role;
+import dev.tendril.platform.api.Page;
+import dev.tendril.platform.api.Paging;
+import dev.tendril.view.pushes.Delivery;
+import dev.tendril.view.pushes.Pushes;
+import dev.tendril.view.views.Views.Row;
+import dev.tendril.view.views.Views.Stored;
+import dev.tendril.web.Allow;
+import dev.tendril.web.webhooks.Webhook;
+import dev.tendril.web.webhooks.Webhooks;
+import io.swagger.v3.oas.annotations.Operation;
+import io.swagger.v3.oas.annotations.media.Schema;
+import io.swagger.v3.oas.annotations.tags.Tag;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+import org.springdoc.core.annotations.ParameterObject;
+import org.springframework.http.HttpStatus;
+import org.springframework.web.bind.annotation.DeleteMapping;
+import org.springframework.web.bind.annotation.GetMapping;
+import org.springframework.web.bind.annotation.PathVariable;
+import org.springframework.web.bind.annotation.PutMapping;
+import org.springframework.web.bind.annotation.RequestBody;
+import org.springframework.web.bind.annotation.RequestMapping;
+import org.springframework.web.bind.annotation.ResponseStatus;
+import org.springframework.web.bind.annotation.RestController;
+
+@RestController
+@RequestMapping("/v1/views")
+@Tag(name = "Views")
+class ViewsController {
+  private static final String EXAMPLE =
+      "SELECT id, BUCKET(time, 1 hour) AS hour, AVG(Occupancy) AS mean FROM HISTORY(CarPark) GROUP BY id, hour";
+
+  record ViewDefinition(@Schema(example = EXAMPLE) String query, @Nullable Webhook webhook) {}
+
+  @JsonInclude(JsonInclude.Include.NON_NULL)
+  record View(
+      @Schema(example = "hourly-occupancy") String name,
+      @Schema(example = EXAMPLE) String query,
+      @Schema(allowableValues = {"filling", "active", "failed"}) String state,
+      @Schema(description = "Why it has failed") @Nullable String reason,
+      @Nullable Webhook webhook,
+      Pushes.@Nullable Status push) {}
+
+  private final Views views;
+  private final Pushes pushes;
+  private final Webhooks webhooks;
+
+  ViewsController(Views views, Pushes pushes, Webhooks webhooks) {
+    this.views = views;
+    this.pushes = pushes;
+    this.webhooks = webhooks;
+  }
+
+  @PutMapping("/{name}")
+  @Operation(
+      summary = "Create or replace a view, and fill it from history",
+      description = "Only this answer shows the webhook's secret.")
+  View putView(Caller caller, @PathVariable String name, @RequestBody ViewDefinition definition) {
+    Webhook before = views.find(name).flatMap(view -> pushes.webhook(view.key())).orElse(null);
+    Webhook webhook =
+        definition.webhook() == null ? null : webhooks.accept(definition.webhook(), before);
+    views.define(name, definition.query(), webhook);
+    return show(views.get(name, caller), webhook);
+  }
+
+  @GetMapping("/{name}")
+  @Allow(Role.PARTNER)
+  @Operation(summary = "Read a view's definition and state")
+  View getView(Caller caller, @PathVariable String name) {
+    return showTo(caller, views.get(name, caller));
+  }
+
+  @GetMapping
+  @Allow(Role.PARTNER)
+  @Operation(summary = "List the views over types that the key may read")
+  Page<View> listViews(Caller caller, @ParameterObject Paging paging) {
+    return views.list(caller, paging).map(view -> showTo(caller, view));
+  }
+
+  @GetMapping("/{name}/rows")
+  @Allow(Role.PARTNER)
+  @Operation(summary = "List a view's rows, by its ORDER BY and then its GROUP BY")
+  Page<Row> listViewRows(Caller caller, @PathVariable String name, @ParameterObject Paging paging) {
+    return views.rows(name, caller, paging);
+  }
+
+  @GetMapping("/{name}/deliveries")
+  @Operation(summary = "List the last 1,000 messages to a view's webhook, newest first")
+  Page<Delivery> listViewDeliveries(
+      Caller caller, @PathVariable String name, @ParameterObject Paging paging) {
+    return pushes.log(views.get(name, caller).key(), paging);
+  }
+
+  @DeleteMapping("/{name}")
+  @ResponseStatus(HttpStatus.NO_CONTENT)
+  @Operation(summary = "Delete a view, with its rows and its unsent messages")
+  void deleteView(@PathVariable String name) {
+    views.delete(name);
+  }
+
+  /** A webhook's URL may hold a token, so only admins see it. */
+  private View showTo(Caller caller, Stored view) {
+    Optional<Webhook> webhook = caller.admin() ? pushes.webhook(view.key()) : Optional.empty();
+    return show(view, webhook.map(Webhook::withoutSecret).orElse(null));
+  }
+
+  private View show(Stored view, @Nullable Webhook webhook) {
+    String working = view.filled() ? "active" : "filling";
+    return new View(
+        view.name(),
+        view.query(),
+        view.problem() == null ? working : "failed",
+        view.problem(),
+        webhook,
+        webhook == null ? null : pushes.status(view.key()).orElse(null));
+  }
+}

@@ -1,0 +1,5 @@
+/** Defining views and reading their rows. */
+@NullMarked
+package dev.tendril.view.views;
+
+import org.jspecify.annotations.NullMarked;
