@@ -1,0 +1,214 @@
+package dev.tendril.view.receptions;
+
+import static java.util.concurrent.TimeUnit.SECONDS;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.awaitility.Awaitility.await;
+
+import dev.tendril.model.Caller;
+import dev.tendril.model.Component;
+import dev.tendril.model.SubjectId;
+import dev.tendril.model.events.Closing;
+import dev.tendril.model.events.Execution;
+import dev.tendril.model.events.Report;
+import dev.tendril.model.events.Report.Failure;
+import dev.tendril.model.events.Report.LineError;
+import dev.tendril.model.events.Report.Outcome;
+import dev.tendril.model.events.Report.Result;
+import dev.tendril.platform.Futures;
+import dev.tendril.platform.Launch;
+import dev.tendril.platform.broker.Broker;
+import dev.tendril.platform.broker.Channels;
+import dev.tendril.platform.trust.ReceptionIds;
+import dev.tendril.testkit.TestServers;
+import dev.tendril.view.ViewApplication;
+import dev.tendril.view.receptions.Reception.RejectedLine;
+import dev.tendril.view.receptions.Reception.State;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.stream.LongStream;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+import org.springframework.context.ConfigurableApplicationContext;
+import org.springframework.jdbc.core.simple.JdbcClient;
+
+/** The orders and repeats of reports that a running hub shows only by chance. */
+class ReturnFieldTest {
+  private static final Caller OWNER = Caller.service("test");
+  private static final List<Execution> executed = new CopyOnWriteArrayList<>();
+  private static ConfigurableApplicationContext service;
+
+  private final String id = issue();
+
+  @BeforeAll
+  static void start() {
+    service =
+        Launch.of(Component.VIEW, ViewApplication.class).with(TestServers.fresh().properties()).run();
+    service.getBean(Broker.class).consume(Channels.EXECUTIONS, executed::addAll);
+  }
+
+  @AfterAll
+  static void stop() {
+    service.close();
+  }
+
+  @ParameterizedTest
+  @ValueSource(longs = {1, 2, 3})
+  void addsUpPartsInAnyOrderHoweverOftenTheyCome(long seed) {
+    var parts = new ArrayList<Report>();
+    for (int part = 0; part < 4; part++) {
+      List<LineError> errors =
+          LongStream.range(part * 40L, part * 40L + 40)
+              .mapToObj(line -> new LineError(line, "Bad", null))
+              .toList();
+      parts.add(new Outcome(id, part, 5, 2, 1, 40, errors, part == 3 ? new Closing(4, null, null) : null));
+    }
+    Collections.shuffle(parts, new Random(seed));
+    assertThat(read(id).state()).isEqualTo(State.PENDING);
+
+    store(parts.get(0), parts.get(1), parts.get(0));
+    store(parts.get(2), parts.get(1));
+    assertThat(read(id)).returns(State.PENDING, Reception::state).returns(15L, Reception::stored);
+    store(parts.get(3), parts.get(0));
+
+    Reception done = read(id);
+    assertThat(done.state()).isEqualTo(State.DONE);
+    assertThat(List.of(done.received(), done.stored(), done.duplicates(), done.dropped(), done.rejected()))
+        .containsExactly(192L, 20L, 8L, 4L, 160L);
+    assertThat(done.errors()).map(RejectedLine::line).isEqualTo(LongStream.range(0, 100).boxed().toList());
+  }
+
+  @Test
+  void queuesAnExecutionOnlyOnceEveryPartIsIn() {
+    String other = issue();
+    store(part(id, 1, new Closing(2, null, execution(id, null))));
+    store(part(other, 0, new Closing(1, null, execution(other, null))));
+    awaitExecuted(other);
+    assertThat(executed).map(Execution::reception).doesNotContain(id);
+
+    store(part(id, 0, null));
+    awaitExecuted(id);
+    assertThat(read(id).state()).isEqualTo(State.PENDING);
+
+    store(new Result(id, "{\"rows\":[1]}", List.of()), new Failure(id, "A second run failed."));
+    assertThat(read(id)).returns(State.DONE, Reception::state).returns("{\"rows\":[1]}", Reception::result);
+  }
+
+  @Test
+  void aBodyThatBrokeOffFailsWithItsFullCounts() {
+    store(part(id, 1, new Closing(2, "Line 9 is not JSON.", execution(id, null))));
+    assertThat(read(id).state()).isEqualTo(State.PENDING);
+
+    store(part(id, 0, null));
+
+    assertThat(read(id))
+        .returns(State.FAILED, Reception::state)
+        .returns("Line 9 is not JSON.", Reception::reason)
+        .returns(2L, Reception::stored);
+  }
+
+  @Test
+  void aWaitEndsWithTheReceptionOrWithItsTime() throws Exception {
+    Waiters waiters = service.getBean(Waiters.class);
+    var patient = waiters.await(id, Duration.ofMinutes(1));
+    assertThat(waiters.await(id, Duration.ofMillis(50)).get(60, SECONDS)).isFalse();
+    assertThat(patient).isNotDone();
+
+    service.getBean(Broker.class).report(List.of(new Failure(id, "It took too long.")));
+
+    assertThat(Futures.await(patient)).isTrue();
+    assertThat(read(id).reason()).isEqualTo("It took too long.");
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {true, false})
+  void aPurgeReachesReportsThatCameBeforeItOrAfter(boolean inFlight) {
+    var her = new SubjectId("Nurse", "alice" + inFlight);
+    String result = issue();
+    String unrelated = issue();
+    String held = issue();
+    var errors =
+        List.of(
+            new LineError(1, "Her pulse", her), new LineError(2, "His pulse", new SubjectId("Nurse", "bob")));
+    Runnable reports =
+        () ->
+            store(
+                new Outcome(id, 0, 0, 0, 0, 2, errors, new Closing(1, null, null)),
+                new Result(result, "{}", List.of("Worker")),
+                new Result(unrelated, "{}", List.of("Crane")),
+                part(held, 1, new Closing(2, null, execution(held, her))));
+    Runnable purge = () -> service.getBean(Redaction.class).forget(her, List.of("nurse", "worker"));
+
+    (inFlight ? List.of(purge, reports) : List.of(reports, purge)).forEach(Runnable::run);
+
+    assertThat(read(id).errors())
+        .map(RejectedLine::message)
+        .containsExactly("The reason was removed when a subject was purged.", "His pulse");
+    assertThat(read(result)).returns(State.FAILED, Reception::state).returns(null, Reception::result);
+    assertThat(read(unrelated).result()).isEqualTo("{}");
+    assertThat(read(held).reason()).contains("purged");
+    assertThat(count("executions", held)).isZero();
+  }
+
+  @Test
+  void anExpiredReceptionSaysSoAndIsSweptAway() {
+    Instant issued = Instant.now().minus(Duration.ofHours(25));
+    String old = ReceptionIds.floor(issued);
+    Expiry expiry = service.getBean(Expiry.class);
+    store(part(id, 0, null), part(old, 0, null));
+    assertThat(count("parts", old)).isZero();
+    sql("INSERT INTO parts VALUES (?, 0, 1, 0, 0, 0, 1, NULL, false)").param(old).update();
+
+    expiry.sweep();
+
+    assertThat(count("parts", old)).isZero();
+    assertThat(count("parts", id)).isOne();
+    assertThatThrownBy(() -> expiry.check(issued)).hasMessageContaining("kept for 1 day");
+  }
+
+  private static String issue() {
+    return service.getBean(ReceptionIds.class).issue(OWNER);
+  }
+
+  private static Outcome part(String reception, int index, Closing closing) {
+    return new Outcome(reception, index, 1, 0, 0, 0, List.of(), closing);
+  }
+
+  private static Execution execution(String reception, SubjectId self) {
+    return new Execution(reception, "nearby", Map.of(), OWNER, self);
+  }
+
+  private static void store(Report... reports) {
+    service.getBean(Reports.class).handle(List.of(new Report.Bundle(List.of(reports))));
+  }
+
+  private static Reception read(String reception) {
+    return service.getBean(Receptions.class).read(reception);
+  }
+
+  private static void awaitExecuted(String reception) {
+    await()
+        .atMost(Duration.ofMinutes(1))
+        .until(() -> executed.stream().anyMatch(each -> each.reception().equals(reception)));
+  }
+
+  private static long count(String table, String reception) {
+    return sql("SELECT count(*) FROM " + table + " WHERE reception = ?")
+        .param(reception)
+        .query(Long.class)
+        .single();
+  }
+
+  private static JdbcClient.StatementSpec sql(String sql) {
+    return service.getBean(JdbcClient.class).sql(sql);
+  }
+}
