@@ -84,7 +84,9 @@ class ServicesController {
   @Operation(summary = "List every version of a service, oldest first, even after it is deleted")
   Page<ServiceInfo> listServiceVersions(
       @PathVariable String name, @ParameterObject Paging paging, Caller caller) {
-    services.version(name, 1).orElseThrow(() -> Problem.missing("service", name));
+    if (services.version(name, 1).isEmpty()) {
+      throw Problem.missing("service", name);
+    }
     return services.versions(name, paging).map(service -> ServiceInfo.of(service, caller));
   }
 
