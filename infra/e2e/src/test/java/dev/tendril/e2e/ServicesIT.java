@@ -126,7 +126,7 @@ class ServicesIT {
     JsonNode reception = phone.reception(execute(phone, "kiosk-pairs", Map.of()));
 
     assertThat(reception.path("state").asString()).isEqualTo("failed");
-    assertThat(reception.at("/errors/0/message").asString()).contains("more than 100,000 rows");
+    assertThat(reception.path("reason").asString()).contains("more than 100,000 rows");
   }
 
   private static Answer execute(Client client, String service, Map<String, ?> params) {

@@ -73,6 +73,18 @@ class BadQueriesTest {
   }
 
   @Test
+  void aliasesCannotMultiplyAQuery() {
+    String query =
+        "SELECT TRUE"
+            + " OR stale".repeat(1_000)
+            + " AS x FROM Worker WHERE x"
+            + " AND x".repeat(1_000);
+
+    assertThat(refusal("standing", query))
+        .endsWith("The query's aliases stand for more than 10,000 terms.");
+  }
+
+  @Test
   void whatIsWithinTheLimitsIsAccepted() {
     String nested = "ABS(".repeat(60) + "speed" + ")".repeat(60);
 

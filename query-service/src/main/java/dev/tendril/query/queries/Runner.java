@@ -17,6 +17,7 @@ import org.springframework.beans.factory.annotation.Value;
 import org.springframework.jdbc.core.ConnectionCallback;
 import org.springframework.jdbc.core.JdbcTemplate;
 import org.springframework.stereotype.Component;
+import org.springframework.transaction.TransactionSystemException;
 
 /** Runs a query on one snapshot of the lifelog, read-only and within a time limit. */
 @Component
@@ -68,6 +69,12 @@ public final class Runner {
     Timer.Sample sample = Timer.start();
     try {
       return lifelog.snapshot(snapshot -> answer(question, snapshot.catalog()));
+    } catch (TransactionSystemException e) {
+      // The driver closes a connection whose rows overflow its buffer, so the rollback fails too.
+      if (e.getApplicationException() instanceof Problem problem) {
+        throw problem;
+      }
+      throw e;
     } finally {
       sample.stop(timer);
     }
@@ -100,6 +107,9 @@ public final class Runner {
       String state = String.valueOf(e.getSQLState());
       if (state.equals(CANCELLED)) {
         throw tooSlow();
+      }
+      if (String.valueOf(e.getMessage()).contains("maxResultBuffer")) {
+        throw Table.tooLarge("12 MB");
       }
       if (TOO_LARGE.stream().anyMatch(state::startsWith)) {
         throw new Problem(422, "The query needs more room than the database has. Narrow it.");

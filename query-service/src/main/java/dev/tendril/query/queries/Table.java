@@ -36,18 +36,24 @@ final class Table {
     out.writeStartObject().writePOJOProperty("columns", columns).writeArrayPropertyStart("rows");
   }
 
+  static Problem tooLarge(String limit) {
+    return new Problem(
+        422,
+        "The result has more than %s. Add LIMIT or GROUP BY, or use an export.".formatted(limit));
+  }
+
   void add(List<@Nullable Object> row) {
+    if (++rows > MOST_ROWS) {
+      throw tooLarge("100,000 rows");
+    }
     out.writeStartObject();
     for (int i = 0; i < columns.size(); i++) {
       out.writePOJOProperty(columns.get(i), Values.json(row.get(i)));
+      if (bytes.size() > MOST_BYTES) {
+        throw tooLarge("12 MB");
+      }
     }
     out.writeEndObject();
-    if (++rows > MOST_ROWS || bytes.size() > MOST_BYTES) {
-      throw new Problem(
-          422,
-          "The result has more than %s. Add LIMIT or GROUP BY, or use an export."
-              .formatted(rows > MOST_ROWS ? "100,000 rows" : "12 MB"));
-    }
   }
 
   String json() {

@@ -90,7 +90,10 @@ public final class Analyser {
   }
 
   private Expr key(Node node, Visible visible) {
-    Expr key = numbered(node, visible).orElseGet(() -> expressions.typed(node, visible).expr());
+    Expr key =
+        numbered(node, visible)
+            .map(output -> expressions.repeat(output, node.at()))
+            .orElseGet(() -> expressions.typed(node, visible).expr());
     if (key.walk().anyMatch(Expr.Aggregated.class::isInstance)) {
       throw node.at().error("GROUP BY cannot hold an aggregate.");
     }
@@ -109,6 +112,7 @@ public final class Analyser {
                     node instanceof Node.Name name && name.qualifier() == null
                         ? visible.output(name.name())
                         : Optional.empty())
+            .map(output -> expressions.repeat(output, node.at()))
             .orElseGet(() -> expressions.typed(node, visible).expr());
     if (!value.type().ordered()) {
       throw node.at().error("Cannot order by %s.".formatted(value.type().phrase()));

@@ -22,11 +22,14 @@ import org.jspecify.annotations.Nullable;
 
 /** Analyses the expressions of one query, and collects its aggregates and windows on the way. */
 final class Expressions {
+  private static final int MOST_REPEATED = 10_000;
+
   private final Use use;
   private final Sources sources;
   private final Coercions coercions;
   private final List<Aggregate> aggregates = new ArrayList<>();
   private final List<Plan.Window> windows = new ArrayList<>();
+  private long repeated;
 
   /** What the names of an expression can refer to: properties first, then output columns. */
   record Visible(Scope scope, List<Plan.Output> outputs) {
@@ -115,6 +118,17 @@ final class Expressions {
     return coercions.to(Type.DURATION, value, clause);
   }
 
+  /**
+   * An output column, used again by name or number. A short query could so stand for a vast one.
+   */
+  Expr repeat(Expr output, Place at) {
+    repeated += output.walk().count();
+    if (repeated > MOST_REPEATED) {
+      throw at.error("The query's aliases stand for more than 10,000 terms.");
+    }
+    return output;
+  }
+
   Typed typed(Node node, Visible visible) {
     return new Typed(analyse(node, visible), node.at());
   }
@@ -150,7 +164,7 @@ final class Expressions {
     if (name.qualifier() == null && !visible.scope().offers(name.name())) {
       Optional<Expr> output = visible.output(name.name());
       if (output.isPresent() && use != Use.ALGORITHM) {
-        return output.get();
+        return repeat(output.get(), name.at());
       }
       // An absent item is NULL, so taking an output's name for one would silently drop everything.
       if (output.isPresent() && !reads(output.get(), name.name())) {

@@ -28,7 +28,10 @@ final class Sources {
 
   Source open(Select.From from, @Nullable Expr span) {
     Word name = from.name();
-    boolean reading = name.isKeyword("READING") && !from.history();
+    boolean reading =
+        name.isKeyword("READING")
+            && !from.history()
+            && context.readableTypes().stream().noneMatch(name::is);
     boolean self = name.isKeyword("SELF");
     check(from, reading, self);
     Rows rows = reading ? Rows.READING : from.history() ? Rows.HISTORY : Rows.STATE;

@@ -5,7 +5,7 @@ import java.util.function.IntUnaryOperator;
 
 /** The functions of text. They count code points, as PostgreSQL does, and so never split a pair. */
 public final class Texts {
-  /** REPLACE gives NULL rather than risk growing a text past this many characters. */
+  /** Joining and replacing give NULL rather than grow a text past this many characters. */
   public static final int LONGEST = 1_000_000;
 
   private Texts() {}
@@ -60,8 +60,13 @@ public final class Texts {
   static Evaluator concatenation(Evaluator[] in) {
     return frame -> {
       StringBuilder joined = new StringBuilder();
+      int length = 0;
       for (Evaluator each : in) {
         if (!(each.value(frame) instanceof String text)) {
+          return null;
+        }
+        length += length(text);
+        if (length > LONGEST) {
           return null;
         }
         joined.append(text);

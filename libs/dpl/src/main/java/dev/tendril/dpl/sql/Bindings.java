@@ -4,6 +4,7 @@ import dev.tendril.dpl.eval.Arguments;
 import dev.tendril.dpl.plan.Expr;
 import dev.tendril.dpl.plan.Times;
 import dev.tendril.dpl.plan.Type;
+import dev.tendril.model.Invalid;
 import dev.tendril.model.Point;
 import java.time.Instant;
 import java.util.Arrays;
@@ -16,9 +17,13 @@ import org.jspecify.annotations.Nullable;
 
 /** The values of one statement. Each method returns the SQL that stands for its argument. */
 final class Bindings {
+  /** JDBC sends a value again for each place where it is used. */
+  private static final int MOST_CHARACTERS = 10_000_000;
+
   private final Map<String, Integer> numbers = new LinkedHashMap<>();
   private final @Nullable Object[] arguments;
   private final Instant now;
+  private long bound;
 
   Bindings(@Nullable Object[] arguments, Instant now) {
     this.arguments = arguments;
@@ -102,6 +107,10 @@ final class Bindings {
   }
 
   private String bind(String value, String type) {
+    bound += value.length();
+    if (bound > MOST_CHARACTERS) {
+      throw new Invalid("The query repeats long values too often: in all they pass 10 MB.");
+    }
     return "$" + numbers.computeIfAbsent(value, unseen -> numbers.size() + 1) + "::" + type;
   }
 }

@@ -12,7 +12,7 @@ import java.util.List;
  * once, so that the text grows no faster than the query.
  */
 final class ExprSql {
-  /** Aliases let a short query repeat a long expression many times. */
+  /** A window is written out in full wherever its alias is used. */
   private static final int MOST_TERMS = 30_000;
 
   private final Clauses clauses;
@@ -42,7 +42,7 @@ final class ExprSql {
 
   String of(Expr expr) {
     if (++terms > MOST_TERMS) {
-      throw new Invalid("With its aliases written out, the query has more than 30,000 terms.");
+      throw new Invalid("With its windows written out, the query has more than 30,000 terms.");
     }
     if (expr.type() == Type.ANY) {
       // Every property has a type here, so this can only be made of NULLs.
@@ -74,7 +74,7 @@ final class ExprSql {
                 .filter(each -> op == Op.IS_NULL || !isSetting(each))
                 .toList());
     return switch (op) {
-      case AND, OR, EQUAL, UNEQUAL, LESS, AT_MOST, GREATER, AT_LEAST, CONCAT ->
+      case AND, OR, EQUAL, UNEQUAL, LESS, AT_MOST, GREATER, AT_LEAST ->
           "(" + String.join(" " + op + " ", in) + ")";
       case NOT -> "(NOT %s)".formatted(in.get(0));
       case IS_NULL -> "(%s IS NULL)".formatted(in.get(0));
@@ -102,7 +102,8 @@ final class ExprSql {
           EXP,
           LN ->
           NumberSql.of(op, in);
-      case LIKE, LOWER, UPPER, TRIM, LENGTH, SUBSTRING, REPLACE -> TextSql.of(op, in, bindings);
+      case CONCAT, LIKE, LOWER, UPPER, TRIM, LENGTH, SUBSTRING, REPLACE ->
+          TextSql.of(op, in, bindings);
       case NOW -> bindings.time(bindings.now());
       case SHIFT, ELAPSED, BUCKET, YEAR, MONTH, DAY, WEEKDAY, HOUR, MINUTE ->
           TimeSql.of(call, in, bindings);

@@ -35,6 +35,9 @@ final class TextSql {
   static String of(Op op, List<String> in, Bindings bindings) {
     String text = in.get(0);
     return switch (op) {
+      case CONCAT ->
+          "(SELECT CASE WHEN every(t IS NOT NULL) AND sum(length(t)) <= %d THEN string_agg(t, '' ORDER BY n) END FROM unnest(ARRAY[%s]) WITH ORDINALITY pieces (t, n))"
+              .formatted(Texts.LONGEST, String.join(", ", in));
       case LIKE -> "(%s LIKE %s ESCAPE '')".formatted(text, in.get(1));
       case LOWER -> LOWER.apply(text, bindings);
       case UPPER -> UPPER.apply(text, bindings);

@@ -8,6 +8,7 @@ import dev.tendril.model.Point;
 import dev.tendril.model.SubjectId;
 import java.sql.SQLException;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
@@ -172,6 +173,17 @@ class SqlTest {
     String query = "SELECT DISTINCT WITHIN(a.location, z.j) AS x FROM Other a, Thing z";
 
     assertThat(world.run(query)).flatMap(row -> row).containsOnlyNulls();
+    assertAgree(query);
+  }
+
+  @Test
+  void textStopsGrowingAtAMillionCharacters() throws SQLException {
+    world.load(
+        List.of(new World.Row(World.SELF, World.NOW, Items.of(Map.of("t", "😀".repeat(500_000))))));
+    String query =
+        "SELECT LENGTH(t || t), LENGTH(t || t || 'x'), LENGTH(REPLACE(t, '😀', 'abc')) FROM Self";
+
+    assertThat(world.run(query)).containsExactly(Arrays.asList(1e6, null, null));
     assertAgree(query);
   }
 
