@@ -14,7 +14,6 @@ CREATE TABLE parts (
   executes boolean NOT NULL,
   PRIMARY KEY (reception, part)
 );
-
 CREATE INDEX ON parts (reception) WHERE failure IS NOT NULL;
 
 CREATE TABLE errors (
@@ -49,6 +48,7 @@ CREATE TABLE purged (
   types text[] NOT NULL,
   before text COLLATE "C" NOT NULL
 );
+CREATE INDEX ON purged (before);
 
 CREATE TABLE webhook_hosts (
   host text COLLATE "C" PRIMARY KEY,

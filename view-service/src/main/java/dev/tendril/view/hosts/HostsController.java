@@ -42,17 +42,17 @@ class HostsController {
 
   @PutMapping("/v1/webhook-hosts/{host}")
   @Operation(summary = "Allow webhooks to a host, on any port, or to a host:port")
-  WebhookHost allowWebhookHost(@PathVariable String host) {
+  WebhookHost allow(@PathVariable String host) {
     db.sql("INSERT INTO webhook_hosts VALUES (?, ?) ON CONFLICT DO NOTHING")
         .params(AllowedHosts.entry(host), Rows.timestamp(clock.instant()))
         .update();
     Leased.outlast();
-    return getWebhookHost(host);
+    return get(host);
   }
 
   @GetMapping("/v1/webhook-hosts/{host}")
   @Operation(summary = "Read an allowed host")
-  WebhookHost getWebhookHost(@PathVariable String host) {
+  WebhookHost get(@PathVariable String host) {
     return db.sql("SELECT * FROM webhook_hosts WHERE host = ?")
         .param(AllowedHosts.entry(host))
         .query(HOST)
@@ -62,7 +62,7 @@ class HostsController {
 
   @GetMapping("/v1/webhook-hosts")
   @Operation(summary = "List the hosts that webhooks may call")
-  Page<WebhookHost> listWebhookHosts(@ParameterObject Paging paging) {
+  Page<WebhookHost> list(@ParameterObject Paging paging) {
     return paging.page(
         db.sql("SELECT * FROM webhook_hosts WHERE host > ? ORDER BY host LIMIT ?")
             .params(paging.after(), paging.fetch())
@@ -74,7 +74,7 @@ class HostsController {
   @DeleteMapping("/v1/webhook-hosts/{host}")
   @ResponseStatus(HttpStatus.NO_CONTENT)
   @Operation(summary = "Stop all calls to a host; its webhooks wait until it is allowed again")
-  void deleteWebhookHost(@PathVariable String host) {
+  void delete(@PathVariable String host) {
     String entry = AllowedHosts.entry(host);
     if (db.sql("DELETE FROM webhook_hosts WHERE host = ?").param(entry).update() == 0) {
       throw Problem.missing("webhook host", host);

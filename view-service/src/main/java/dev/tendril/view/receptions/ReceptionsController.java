@@ -6,6 +6,7 @@ import dev.tendril.model.Units;
 import dev.tendril.platform.api.Problem;
 import dev.tendril.platform.trust.ReceptionIds;
 import dev.tendril.web.Allow;
+import io.swagger.v3.oas.annotations.Hidden;
 import io.swagger.v3.oas.annotations.Operation;
 import io.swagger.v3.oas.annotations.Parameter;
 import io.swagger.v3.oas.annotations.tags.Tag;
@@ -47,14 +48,22 @@ class ReceptionsController {
   @GetMapping("/v1/receptions/{id}")
   @Allow({Role.PARTNER, Role.DEVICE, Role.AGENT})
   @Operation(summary = "Read what became of an upload, an execution or a purge")
-  CompletableFuture<Reception> getReception(
+  CompletableFuture<Reception> get(
       Caller caller,
       @PathVariable String id,
       @Parameter(description = "Holds the call while it is pending, up to 2 min", example = "30s")
           @RequestParam(defaultValue = "0s")
           String wait) {
-    Duration patience = Collections.min(List.of(Units.duration(wait), LONGEST_WAIT));
     expiry.check(ids.issued(id, caller).orElseThrow(() -> Problem.missing("reception", id)));
+    return await(id, wait);
+  }
+
+  /** For a service that waits for work of its own. */
+  @Hidden
+  @GetMapping("/internal/receptions/{id}")
+  CompletableFuture<Reception> await(
+      @PathVariable String id, @RequestParam(defaultValue = "0s") String wait) {
+    Duration patience = Collections.min(List.of(Units.duration(wait), LONGEST_WAIT));
     return patience.isZero()
         ? CompletableFuture.completedFuture(receptions.read(id))
         : waiters.await(id, patience).thenApplyAsync(ended -> receptions.read(id), readers);

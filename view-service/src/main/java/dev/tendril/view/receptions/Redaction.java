@@ -48,12 +48,12 @@ public final class Redaction {
           ON CONFLICT DO NOTHING
           """);
 
-  /** Messages that name no subject of their own, but might quote this one. */
-  private static final List<String> QUOTES =
+  /** Messages that name no subject of their own. Conditions on message and failure go in. */
+  private static final List<String> UNATTRIBUTED =
       List.of(
-          "UPDATE errors SET message = :hidden WHERE subject_hash IS NULL AND strpos(message, :id) > 0",
-          "UPDATE endings SET failure = :hidden WHERE failure <> :dropped AND strpos(failure, :id) > 0",
-          "UPDATE parts SET failure = :hidden WHERE failure IS NOT NULL AND strpos(failure, :id) > 0");
+          "UPDATE errors SET message = :hidden WHERE subject_hash IS NULL AND %1$s",
+          "UPDATE endings SET failure = :hidden WHERE failure <> :dropped AND %2$s",
+          "UPDATE parts SET failure = :hidden WHERE failure IS NOT NULL AND %2$s");
 
   private final JdbcClient db;
   private final TransactionTemplate transaction;
@@ -88,8 +88,8 @@ public final class Redaction {
                   ReceptionIds.floor(clock.instant().plusMillis(1)))
               .update();
           scrub("p.subject_hash = :which", hash);
+          hide("strpos(message, :which) > 0", "strpos(failure, :which) > 0", subject.id());
         });
-    QUOTES.forEach(sql -> withTexts(sql).param("id", subject.id()).update());
     deadLetters.scrub(Bundle.class, bundle -> without(bundle, subject, types));
   }
 
@@ -97,7 +97,25 @@ public final class Redaction {
   void guard(List<String> receptions, Runnable store) {
     db.sql("SELECT pg_advisory_xact_lock_shared(?)").param(LOCK).query().singleRow();
     store.run();
-    scrub("reception = ANY (:which)", receptions.toArray(String[]::new));
+    // Nearly always, no purge has overtaken any of them.
+    List<String> overtaken =
+        db.sql(
+                "SELECT id FROM unnest(?::text[]) id WHERE id COLLATE \"C\" < (SELECT max(before) FROM purged)")
+            .param(receptions.toArray(String[]::new))
+            .query((row, index) -> row.getString(1))
+            .list();
+    if (!overtaken.isEmpty()) {
+      String among = "reception = ANY (:which)";
+      String[] which = overtaken.toArray(String[]::new);
+      scrub(among, which);
+      // The id is no longer known, so any message might quote it.
+      hide(among, among, which);
+    }
+  }
+
+  private void hide(String messages, String failures, Object which) {
+    UNATTRIBUTED.forEach(
+        sql -> withTexts(sql.formatted(messages, failures)).param("which", which).update());
   }
 
   private void scrub(String condition, Object which) {

@@ -166,6 +166,7 @@ final class Reports implements Handler<Bundle> {
   private static boolean hasDetails(Report report) {
     return !(report instanceof Outcome outcome)
         || !outcome.errors().isEmpty()
+        || failure(outcome) != null
         || execution(outcome) != null;
   }
 

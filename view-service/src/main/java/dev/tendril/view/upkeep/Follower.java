@@ -1,6 +1,5 @@
 package dev.tendril.view.upkeep;
 
-import dev.tendril.model.SubjectId;
 import dev.tendril.model.events.Change;
 import dev.tendril.model.events.ChangeSet;
 import dev.tendril.platform.changes.ChangeFeed;
@@ -98,8 +97,8 @@ final class Follower implements Runnable {
 
   /** Any purge does, because it waits for the number of every view. */
   private static boolean concerns(Change change, Position position) {
-    SubjectId subject = Step.subjectOf(change);
     return change instanceof Change.Purged
-        || (subject != null && position.types().contains(subject.type()));
+        || (change instanceof Change.OfSubject about
+            && position.types().contains(about.subject().type()));
   }
 }

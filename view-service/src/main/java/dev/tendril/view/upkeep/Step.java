@@ -14,7 +14,6 @@ import java.util.Map;
 import java.util.Set;
 import java.util.UUID;
 import java.util.function.Function;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Brings one view's groups up to a snapshot of the lifelog, inside that snapshot's transaction.
@@ -45,20 +44,6 @@ final class Step {
     this.members = members.apply(differences);
   }
 
-  /** Whom a change is about, if anybody. */
-  static @Nullable SubjectId subjectOf(Change change) {
-    if (change instanceof Change.Added added) {
-      return added.subject();
-    }
-    if (change instanceof Change.Revised revised) {
-      return revised.subject();
-    }
-    if (change instanceof Change.Restated restated) {
-      return restated.subject();
-    }
-    return change instanceof Change.Purged purged ? purged.subject() : null;
-  }
-
   /** Works out every group from the snapshot alone. */
   void fill() {
     groups.clear();
@@ -74,10 +59,10 @@ final class Step {
   }
 
   void apply(Change change) {
-    SubjectId subject = subjectOf(change);
-    if (subject == null || !types.contains(subject.type())) {
+    if (!(change instanceof Change.OfSubject about) || !types.contains(about.subject().type())) {
       return;
     }
+    SubjectId subject = about.subject();
     if (!aggregation.overHistory()) {
       members.changed(subject);
     } else if (change instanceof Change.Added added) {

@@ -38,7 +38,9 @@ public final class Upkeep {
   /** Nothing concerned a view from a position up to a number, so that stretch need not be read. */
   record Quiet(Position since, long until) {
     long skipFrom(long number, String basis) {
-      return basis.equals(since.basis()) && number >= since.number() ? Math.max(number, until) : number;
+      return basis.equals(since.basis()) && number >= since.number()
+          ? Math.max(number, until)
+          : number;
     }
   }
 

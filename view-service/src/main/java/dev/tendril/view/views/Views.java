@@ -1,9 +1,8 @@
 package dev.tendril.view.views;
 
-import com.fasterxml.jackson.annotation.JsonRawValue;
-import com.fasterxml.jackson.annotation.JsonValue;
 import dev.tendril.model.Caller;
 import dev.tendril.model.Catalog;
+import dev.tendril.model.Json;
 import dev.tendril.model.Names;
 import dev.tendril.platform.api.Page;
 import dev.tendril.platform.api.Paging;
@@ -14,17 +13,18 @@ import dev.tendril.view.pushes.Pushes;
 import dev.tendril.view.upkeep.Followers;
 import dev.tendril.view.upkeep.Upkeep;
 import dev.tendril.web.webhooks.Webhook;
-import io.swagger.v3.oas.annotations.media.Schema;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.HexFormat;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import org.springframework.jdbc.core.simple.JdbcClient;
 import org.springframework.stereotype.Component;
 import org.springframework.transaction.support.TransactionTemplate;
+import tools.jackson.core.type.TypeReference;
 
 /** The stored views, and who may read them. */
 @Component
@@ -50,13 +50,9 @@ final class Views {
     }
   }
 
-  @Schema(
-      name = "ViewRow",
-      type = "object",
-      example = "{\"id\": \"BHMBCCMKT01\", \"mean\": 162.48}")
-  record Row(@JsonValue @JsonRawValue String json) {}
+  private record Placed(String position, Map<String, Object> row) {}
 
-  private record Placed(String position, Row row) {}
+  private static final TypeReference<Map<String, Object>> ROW = new TypeReference<>() {};
 
   /** Each has a thread. */
   private static final int MOST = 500;
@@ -139,7 +135,7 @@ final class Views {
         views.stream().filter(view -> view.readableBy(caller, catalog)).toList(), Stored::name);
   }
 
-  Page<Row> rows(String name, Caller caller, Paging paging) {
+  Page<Map<String, Object>> rows(String name, Caller caller, Paging paging) {
     HexFormat hex = HexFormat.of();
     byte[] after = paging.after(hex::parseHex).orElse(new byte[0]);
     // In one snapshot, so that the rows are those of the definition whose grants were checked.
@@ -158,7 +154,9 @@ final class Views {
                   .params(view.key(), after, paging.fetch())
                   .query(
                       (row, index) ->
-                          new Placed(hex.formatHex(row.getBytes(1)), new Row(row.getString(2))))
+                          new Placed(
+                              hex.formatHex(row.getBytes(1)),
+                              Json.TEXT.readValue(row.getString(2), ROW)))
                   .list();
           return paging.page(rows, Placed::position).map(Placed::row);
         });

@@ -7,7 +7,6 @@ import dev.tendril.platform.api.Page;
 import dev.tendril.platform.api.Paging;
 import dev.tendril.view.pushes.Delivery;
 import dev.tendril.view.pushes.Pushes;
-import dev.tendril.view.views.Views.Row;
 import dev.tendril.view.views.Views.Stored;
 import dev.tendril.web.Allow;
 import dev.tendril.web.webhooks.Webhook;
@@ -15,6 +14,7 @@ import dev.tendril.web.webhooks.Webhooks;
 import io.swagger.v3.oas.annotations.Operation;
 import io.swagger.v3.oas.annotations.media.Schema;
 import io.swagger.v3.oas.annotations.tags.Tag;
+import java.util.Map;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import org.springdoc.core.annotations.ParameterObject;
@@ -60,7 +60,7 @@ class ViewsController {
   @Operation(
       summary = "Create or replace a view, and fill it from history",
       description = "Only this answer shows the webhook's secret.")
-  View putView(Caller caller, @PathVariable String name, @RequestBody ViewDefinition definition) {
+  View put(Caller caller, @PathVariable String name, @RequestBody ViewDefinition definition) {
     Webhook before = views.find(name).flatMap(view -> pushes.webhook(view.key())).orElse(null);
     Webhook webhook =
         definition.webhook() == null ? null : webhooks.accept(definition.webhook(), before);
@@ -71,27 +71,28 @@ class ViewsController {
   @GetMapping("/{name}")
   @Allow(Role.PARTNER)
   @Operation(summary = "Read a view's definition and state")
-  View getView(Caller caller, @PathVariable String name) {
+  View get(Caller caller, @PathVariable String name) {
     return showTo(caller, views.get(name, caller));
   }
 
   @GetMapping
   @Allow(Role.PARTNER)
   @Operation(summary = "List the views over types that the key may read")
-  Page<View> listViews(Caller caller, @ParameterObject Paging paging) {
+  Page<View> list(Caller caller, @ParameterObject Paging paging) {
     return views.list(caller, paging).map(view -> showTo(caller, view));
   }
 
   @GetMapping("/{name}/rows")
   @Allow(Role.PARTNER)
   @Operation(summary = "List a view's rows, by its ORDER BY and then its GROUP BY")
-  Page<Row> listViewRows(Caller caller, @PathVariable String name, @ParameterObject Paging paging) {
+  Page<Map<String, Object>> rows(
+      Caller caller, @PathVariable String name, @ParameterObject Paging paging) {
     return views.rows(name, caller, paging);
   }
 
   @GetMapping("/{name}/deliveries")
   @Operation(summary = "List the last 1,000 messages to a view's webhook, newest first")
-  Page<Delivery> listViewDeliveries(
+  Page<Delivery> deliveries(
       Caller caller, @PathVariable String name, @ParameterObject Paging paging) {
     return pushes.log(views.get(name, caller).key(), paging);
   }
@@ -99,7 +100,7 @@ class ViewsController {
   @DeleteMapping("/{name}")
   @ResponseStatus(HttpStatus.NO_CONTENT)
   @Operation(summary = "Delete a view, with its rows and its unsent messages")
-  void deleteView(@PathVariable String name) {
+  void delete(@PathVariable String name) {
     views.delete(name);
   }
 

@@ -17,7 +17,8 @@ class SortKeyTest {
         List.of(-1e300, -2.5, -1e-300, 0.0, 1e-300, 2.0, 10.0, 1e300),
         List.of("", "A", "a", "a b", "ab", "ä", "\uFFFD", "😀"),
         List.of(false, true),
-        List.of(Instant.parse("0001-01-01T00:00:00Z"), Instant.EPOCH, Instant.EPOCH.plusNanos(1_000)));
+        List.of(
+            Instant.parse("0001-01-01T00:00:00Z"), Instant.EPOCH, Instant.EPOCH.plusNanos(1_000)));
   }
 
   @ParameterizedTest
@@ -40,7 +41,8 @@ class SortKeyTest {
   }
 
   private static int compare(Object a, Object b, boolean descending, boolean nullsFirst) {
-    return Arrays.compareUnsigned(bytes(a, descending, nullsFirst), bytes(b, descending, nullsFirst));
+    return Arrays.compareUnsigned(
+        bytes(a, descending, nullsFirst), bytes(b, descending, nullsFirst));
   }
 
   private static byte[] bytes(Object value, boolean descending, boolean nullsFirst) {

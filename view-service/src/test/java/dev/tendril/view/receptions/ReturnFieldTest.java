@@ -52,7 +52,9 @@ class ReturnFieldTest {
   @BeforeAll
   static void start() {
     service =
-        Launch.of(Component.VIEW, ViewApplication.class).with(TestServers.fresh().properties()).run();
+        Launch.of(Component.VIEW, ViewApplication.class)
+            .with(TestServers.fresh().properties())
+            .run();
     service.getBean(Broker.class).consume(Channels.EXECUTIONS, executed::addAll);
   }
 
@@ -70,7 +72,9 @@ class ReturnFieldTest {
           LongStream.range(part * 40L, part * 40L + 40)
               .mapToObj(line -> new LineError(line, "Bad", null))
               .toList();
-      parts.add(new Outcome(id, part, 5, 2, 1, 40, errors, part == 3 ? new Closing(4, null, null) : null));
+      parts.add(
+          new Outcome(
+              id, part, 5, 2, 1, 40, errors, part == 3 ? new Closing(4, null, null) : null));
     }
     Collections.shuffle(parts, new Random(seed));
     assertThat(read(id).state()).isEqualTo(State.PENDING);
@@ -82,9 +86,13 @@ class ReturnFieldTest {
 
     Reception done = read(id);
     assertThat(done.state()).isEqualTo(State.DONE);
-    assertThat(List.of(done.received(), done.stored(), done.duplicates(), done.dropped(), done.rejected()))
+    assertThat(
+            List.of(
+                done.received(), done.stored(), done.duplicates(), done.dropped(), done.rejected()))
         .containsExactly(192L, 20L, 8L, 4L, 160L);
-    assertThat(done.errors()).map(RejectedLine::line).isEqualTo(LongStream.range(0, 100).boxed().toList());
+    assertThat(done.errors())
+        .map(RejectedLine::line)
+        .isEqualTo(LongStream.range(0, 100).boxed().toList());
   }
 
   @Test
@@ -100,7 +108,9 @@ class ReturnFieldTest {
     assertThat(read(id).state()).isEqualTo(State.PENDING);
 
     store(new Result(id, "{\"rows\":[1]}", List.of()), new Failure(id, "A second run failed."));
-    assertThat(read(id)).returns(State.DONE, Reception::state).returns("{\"rows\":[1]}", Reception::result);
+    assertThat(read(id))
+        .returns(State.DONE, Reception::state)
+        .returns("{\"rows\":[1]}", Reception::result);
   }
 
   @Test
@@ -136,14 +146,17 @@ class ReturnFieldTest {
     String result = issue();
     String unrelated = issue();
     String held = issue();
+    String failed = issue();
     var errors =
         List.of(
-            new LineError(1, "Her pulse", her), new LineError(2, "His pulse", new SubjectId("Nurse", "bob")));
+            new LineError(1, "Her pulse", her),
+            new LineError(2, "His pulse", new SubjectId("Nurse", "bob")));
     Runnable reports =
         () ->
             store(
                 new Outcome(id, 0, 0, 0, 0, 2, errors, new Closing(1, null, null)),
                 new Result(result, "{}", List.of("Worker")),
+                new Failure(failed, her + " has no location."),
                 new Result(unrelated, "{}", List.of("Crane")),
                 part(held, 1, new Closing(2, null, execution(held, her))));
     Runnable purge = () -> service.getBean(Redaction.class).forget(her, List.of("nurse", "worker"));
@@ -153,8 +166,11 @@ class ReturnFieldTest {
     assertThat(read(id).errors())
         .map(RejectedLine::message)
         .containsExactly("The reason was removed when a subject was purged.", "His pulse");
-    assertThat(read(result)).returns(State.FAILED, Reception::state).returns(null, Reception::result);
+    assertThat(read(result))
+        .returns(State.FAILED, Reception::state)
+        .returns(null, Reception::result);
     assertThat(read(unrelated).result()).isEqualTo("{}");
+    assertThat(read(failed).reason()).contains("purged").doesNotContain(her.id());
     assertThat(read(held).reason()).contains("purged");
     assertThat(count("executions", held)).isZero();
   }

@@ -60,7 +60,8 @@ class WebhooksTest {
 
   @Test
   void readsAUrlAloneOrWithASecret() {
-    assertThat(Json.TEXT.readValue("\"http://a\"", Webhook.class)).isEqualTo(Webhook.at("http://a"));
+    assertThat(Json.TEXT.readValue("\"http://a\"", Webhook.class))
+        .isEqualTo(Webhook.at("http://a"));
     assertThat(Json.TEXT.readValue("{\"url\": \"http://a\", \"secret\": \"s\"}", Webhook.class))
         .isEqualTo(new Webhook("http://a", "s"));
   }
