@@ -86,7 +86,8 @@ public final class WebhookReceiver implements AutoCloseable {
     int answer = status;
     String body = new String(exchange.getRequestBody().readAllBytes(), UTF_8);
     calls.add(
-        new Call(HttpHeaders.of(exchange.getRequestHeaders(), (name, value) -> true), body, answer));
+        new Call(
+            HttpHeaders.of(exchange.getRequestHeaders(), (name, value) -> true), body, answer));
     if (answer != SILENCE) {
       exchange.sendResponseHeaders(answer, -1);
       exchange.close();
