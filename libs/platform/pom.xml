@@ -62,5 +62,10 @@
       <groupId>io.micrometer</groupId>
       <artifactId>micrometer-registry-prometheus</artifactId>
     </dependency>
+    <dependency>
+      <groupId>dev.tendril</groupId>
+      <artifactId>tendril-testkit</artifactId>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
 </project>

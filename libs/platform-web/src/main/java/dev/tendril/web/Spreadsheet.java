@@ -37,7 +37,7 @@ public final class Spreadsheet {
   /** A number without an exponent, which not every reader takes. */
   public static String plain(Number number) {
     return number instanceof Double real
-        ? BigDecimal.valueOf(real).toPlainString()
+        ? BigDecimal.valueOf(real).stripTrailingZeros().toPlainString()
         : number.toString();
   }
 

@@ -85,7 +85,7 @@ final class Publisher implements DisposableBean {
         });
   }
 
-  /** A message that reached no queue is confirmed too, so it is sent again once there is one. */
+  /** If the broker has lost the queue, declares it and sends again. */
   private void sendRouted(Queue<?> queue, byte[] body) {
     for (int attempt = 0; attempt < 2; attempt++) {
       topology.ensure(queue);
@@ -114,10 +114,15 @@ final class Publisher implements DisposableBean {
             .setHeader(AmqpHeaders.PUBLISH_CONFIRM_CORRELATION, correlation)
             .build());
     try {
-      if (!correlation.getFuture().get(PATIENCE_SECONDS, TimeUnit.SECONDS).ack()) {
+      boolean taken = correlation.getFuture().get(PATIENCE_SECONDS, TimeUnit.SECONDS).ack();
+      // A message that reached no queue is returned, and then confirmed by RabbitMQ but not Qpid.
+      if (correlation.getReturned() != null) {
+        return false;
+      }
+      if (!taken) {
         throw new Outage("The broker refused a message.");
       }
-      return correlation.getReturned() == null;
+      return true;
     } catch (InterruptedException | ExecutionException | TimeoutException e) {
       throw new Outage("The broker did not confirm.", e);
     }

@@ -1,0 +1,105 @@
+package dev.tendril.e2e.gateway;
+
+import java.util.List;
+import java.util.Map;
+import java.util.ArrayList;
+import java.util.Locale;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+import tools.jackson.databind.JsonNode;
+import dev.tendril.e2e.harness.Hub;
+import dev.tendril.e2e.harness.Client;
+import dev.tendril.e2e.harness.Answer;
+import static org.assertj.core.api.Assertions.assertThat;
+import static dev.tendril.e2e.harness.Client.reading;
+/** Walks the OpenAPI document, so that a new route is held to these rules without being listed. */
+class RoutesIT {
+  private record Route(String method, String path, JsonNode operation) {
+    Answer call(Client client, String parameter, Object body) {
+      return client.call(method, path.replaceAll("\\{[^}]+}", parameter), operation.has("requestBody") ? body : null);
+    }
+  }
+
+  private static final Hub hub = Hub.shared();
+  private static final JsonNode document = hub.anonymous().get("/v3/api-docs").ok().json();
+
+  private static List<Route> routes() {
+    var routes = new ArrayList<Route>();
+    for (var path : document.path("paths").properties()) {
+      for (var operation : path.getValue().properties()) {
+        routes.add(new Route(operation.getKey().toUpperCase(Locale.ROOT), path.getKey(), operation.getValue()));
+      }
+    }
+    return routes;
+  }
+
+  @Test
+  void oneDocumentDescribesAllSevenServices() {
+    assertThat(routes())
+        .extracting(Route::path)
+        .contains(
+            "/v1/keys", "/v1/sources/{name}/readings", "/v1/sources/{name}/algorithm", "/v1/types/{name}",
+            "/v1/receptions/{id}", "/v1/queries", "/v1/subscriptions")
+        .allMatch(path -> path.startsWith("/v1/"));
+    assertThat(routes()).allMatch(route -> route.operation().has("summary"));
+    assertThat(routes()).extracting(route -> route.operation().path("operationId")).doesNotHaveDuplicates();
+    assertThat(document.findValuesAsString("$ref")).allMatch(ref -> document.at(ref.substring(1)).isObject());
+    assertThat(hub.anonymous().get("/swagger-ui/index.html").ok().text()).contains("swagger-ui");
+  }
+
+  @Test
+  void noRouteIsOpenWithoutAKey() {
+    for (Client stranger : List.of(hub.anonymous(), hub.anonymous().withKey("tdl_made_up"))) {
+      routes().forEach(route -> route.call(stranger, "x", Map.of()).problem(401));
+      stranger.get("/actuator/health").problem(401);
+      stranger.get("/actuator/ingest/metrics").problem(401);
+    }
+    hub.anonymous().get("/actuator/health/readiness").ok();
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"partner", "device", "issuer", "agent"})
+  void aKeyWithNoGrantsLearnsAndChangesNothing(String role) {
+    hub.admin().declare("routes", "routes", Map.of());
+    hub.admin().send("routes", reading("routes", "2026-01-01T00:00:00Z", Map.of("n", 1)));
+    Client key = hub.admin().newKey(Map.of("name", role, "role", role));
+
+    for (Route route : routes()) {
+      Answer answer = route.call(key, "routes", Map.of());
+      if (answer.status() == 200 && !route.path().equals("/v1/me")) {
+        assertThat(answer.items()).as("%s", answer).isEmpty();
+      } else if (answer.status() != 200) {
+        assertThat(answer.status()).as("%s", answer).isIn(400, 403, 404);
+      }
+    }
+    key.get("/actuator/gateway/metrics").problem(403);
+  }
+
+  @Test
+  void evenAnAdminCannotReachInternalCalls() {
+    hub.admin().get("/internal/owners?owner=x").problem(403);
+    hub.admin().get("/internal/catalog").problem(403);
+    hub.admin().get("/v1/types/../../internal/catalog").problem(404);
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"odd-nothing", "%00", "%F0%9F%8F%97", "-1", "99999999999999999999", "a%2Fb"})
+  void oddNamesAndBodiesAreRefusedRatherThanFailedOn(String name) {
+    for (Route route : routes()) {
+      for (String body : List.of("[]", "null", "{\"odd\": 1}", "{")) {
+        Answer answer = route.call(hub.admin(), name, body);
+        assertThat(answer.status()).as("%s with %s", answer, body).isLessThan(500);
+        if (!route.operation().has("requestBody")) {
+          break;
+        }
+      }
+    }
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"gateway", "ingest", "filter", "lifelog", "view", "query", "notification"})
+  void anAdminReachesEachActuator(String service) {
+    assertThat(hub.admin().get("/actuator/" + service + "/prometheus").ok().text()).contains("service=\"" + service + "\"");
+  }
+}

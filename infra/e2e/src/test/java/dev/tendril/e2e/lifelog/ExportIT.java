@@ -1,0 +1,101 @@
+package dev.tendril.e2e.lifelog;
+
+import java.util.List;
+import java.util.Map;
+import java.time.Instant;
+import java.util.stream.IntStream;
+import java.io.StringReader;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import tools.jackson.databind.JsonNode;
+import dev.tendril.e2e.harness.Hub;
+import dev.tendril.e2e.harness.Client;
+import dev.tendril.e2e.harness.Answer;
+import static org.assertj.core.api.Assertions.assertThat;
+import static dev.tendril.e2e.harness.Client.reading;
+import static dev.tendril.e2e.harness.Client.point;
+import javax.xml.parsers.DocumentBuilderFactory;
+import org.w3c.dom.Element;
+import org.xml.sax.InputSource;
+
+class ExportIT {
+  private static final Client admin = Hub.shared().admin();
+  private static final Instant NOON = Instant.parse("2026-03-01T12:00:00Z");
+
+  @BeforeAll
+  static void twoHikers() {
+    admin.declare("Hiker", "hikers", Map.of("location", "point", "note", "text", "altitude", "number"));
+    admin.send(
+        "hikers",
+        List.of(
+            reading("=ann", NOON, Map.of("location", point(60.5, 0.00001), "note", "=1+1", "altitude", -2.5)),
+            reading("=ann", NOON.plusSeconds(1), Map.of("note", "a \"b\", <c>\nd")),
+            reading("bob", NOON, Map.of("location", point(-1, 2), "note", "'@home"))));
+  }
+
+  @Test
+  void csvKeepsFormulasAsText() {
+    Answer csv = admin.get("/v1/subjects/Hiker/%3Dann/export?format=csv").ok();
+
+    assertThat(csv.header("Content-Type")).startsWith("text/csv");
+    assertThat(csv.text())
+        .isEqualTo(
+            "subject,time,lat,lon,altitude,note\r\n"
+                + "'=ann,2026-03-01T12:00:00Z,60.5,0.00001,-2.5,'=1+1\r\n"
+                + "'=ann,2026-03-01T12:00:01Z,,,,\"a \"\"b\"\", <c>\nd\"\r\n");
+  }
+
+  @ParameterizedTest
+  @CsvSource({"csv, text/csv", "ndjson, application/x-ndjson"})
+  void anExportImportsAsTheSameReadings(String format, String contentType) {
+    String copy = "Hiker_" + format;
+    admin.declare(copy, copy, Map.of("location", "point", "note", "text", "altitude", "number"));
+
+    admin.done(admin.upload(copy, "", contentType, admin.get("/v1/subjects/Hiker/export?format=" + format).ok().text()));
+
+    String all = "SELECT id, time, location, note, altitude FROM HISTORY(%s) ORDER BY id, time";
+    assertThat(admin.query(all.formatted(copy))).hasSize(3).isEqualTo(admin.query(all.formatted("Hiker")));
+  }
+
+  @Test
+  void geoJsonPutsLongitudeFirst() {
+    JsonNode features = admin.get("/v1/subjects/Hiker/export?format=geojson").ok().json().path("features");
+
+    assertThat(features).hasSize(3);
+    assertThat(features.at("/1/geometry").isNull()).isTrue();
+    assertThat(features.at("/2/geometry/coordinates").toString()).isEqualTo("[2.0,-1.0]");
+    assertThat(features.at("/2/properties/subject").asString()).isEqualTo("bob");
+    assertThat(features.at("/0/properties/note").asString()).isEqualTo("=1+1");
+  }
+
+  @Test
+  void gpxHasATrackForEachSubject() throws Exception {
+    String text = admin.get("/v1/subjects/Hiker/export?format=gpx").ok().text();
+    var gpx = DocumentBuilderFactory.newDefaultNSInstance().newDocumentBuilder().parse(new InputSource(new StringReader(text)));
+
+    assertThat(gpx.getElementsByTagName("trk").getLength()).isEqualTo(2);
+    assertThat(gpx.getElementsByTagName("trkpt").getLength()).isEqualTo(2);
+    Element first = (Element) gpx.getElementsByTagName("trkpt").item(0);
+    assertThat(first.getAttribute("lon")).isEqualTo("0.00001");
+    assertThat(first.getElementsByTagName("ele").item(0).getTextContent()).isEqualTo("-2.5");
+    assertThat(first.getElementsByTagName("time").item(0).getTextContent()).isEqualTo(NOON.toString());
+  }
+
+  @Test
+  void anExportCrossesItsPiecesWithoutLossOrRepeat() {
+    admin.declare("Pacer", "pacers", Map.of());
+    admin.send(
+        "pacers",
+        IntStream.range(0, 5_000)
+            .mapToObj(i -> reading(i < 4_700 ? "long" : "s" + i, NOON.plusSeconds(i / 7), Map.of("n", i)))
+            .toList());
+
+    assertThat(admin.get("/v1/subjects/Pacer/export").ok().text().lines())
+        .extracting(line -> Client.JSON.readTree(line).at("/values/n").asInt())
+        .containsExactlyElementsOf(IntStream.range(0, 5_000).boxed().toList());
+    assertThat(admin.get("/v1/subjects/Pacer/export?to=" + NOON.plusSeconds(2)).ok().text().lines()).hasSize(14);
+    assertThat(admin.get("/v1/subjects/Pacer/export?format=xls").problem(400)).contains("ndjson, csv");
+  }
+}

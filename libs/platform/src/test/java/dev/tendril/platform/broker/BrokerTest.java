@@ -1,0 +1,158 @@
+package dev.tendril.platform.broker;
+
+import java.util.List;
+import java.util.HashMap;
+import java.util.UUID;
+import java.time.Duration;
+import java.util.stream.IntStream;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicInteger;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.AfterAll;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+import dev.tendril.platform.Outage;
+import dev.tendril.platform.Settings;
+import dev.tendril.testkit.TestServers;
+import org.springframework.boot.WebApplicationType;
+import org.springframework.boot.autoconfigure.EnableAutoConfiguration;
+import org.springframework.boot.builder.SpringApplicationBuilder;
+import org.springframework.boot.context.properties.EnableConfigurationProperties;
+import org.springframework.context.ConfigurableApplicationContext;
+import org.springframework.context.annotation.ComponentScan;
+import org.springframework.context.annotation.Import;
+import org.springframework.jdbc.core.simple.JdbcClient;
+import dev.tendril.platform.Chores;
+import org.springframework.amqp.rabbit.connection.ConnectionFactory;
+import org.springframework.amqp.rabbit.core.RabbitAdmin;
+
+/** What an acknowledgement means. It runs against whichever broker {@link TestServers} gives. */
+class BrokerTest {
+  @EnableAutoConfiguration
+  @EnableConfigurationProperties(Settings.class)
+  @ComponentScan
+  @Import(Chores.class)
+  static class OnlyTheBroker {}
+
+  private static ConfigurableApplicationContext context;
+  private static Broker broker;
+
+  private final Queue<Integer> queue = new Queue<>(UUID.randomUUID().toString(), Integer.class, true);
+  private final List<Integer> handled = new CopyOnWriteArrayList<>();
+
+  @BeforeAll
+  static void start() {
+    context =
+        new SpringApplicationBuilder(OnlyTheBroker.class)
+            .web(WebApplicationType.NONE)
+            .properties(new HashMap<String, Object>(TestServers.fresh().properties()))
+            .properties("tendril.component=ingest", "spring.config.name=platform")
+            .run("--management.endpoint.health.validate-group-membership=false");
+    broker = context.getBean(Broker.class);
+  }
+
+  @AfterAll
+  static void stop() {
+    context.close();
+  }
+
+  @Test
+  void anOutageDelaysButNeverDiscards() {
+    send(100);
+    var failures = new AtomicInteger();
+
+    try (Consuming consumer =
+        broker.consume(
+            queue,
+            messages -> {
+              if (failures.incrementAndGet() <= 5) {
+                throw new Outage("The database is down.");
+              }
+              handled.addAll(messages);
+            })) {
+      await().atMost(Duration.ofMinutes(1)).until(() -> handled.size() == 100 && consumer.waiting() == 0);
+    }
+
+    assertThat(handled).isEqualTo(upTo(100));
+    assertThat(deadLetters()).isZero();
+  }
+
+  @Test
+  void aMessageThatKeepsFailingIsKeptAndBlocksNoOther() {
+    send(10);
+    var abandoned = new CopyOnWriteArrayList<Integer>();
+
+    try (Consuming consumer =
+        broker.consume(
+            queue,
+            new Handler<>() {
+              @Override
+              public void handle(List<Integer> messages) {
+                if (messages.contains(4)) {
+                  throw new IllegalStateException("A fault in the handler");
+                }
+                handled.addAll(messages);
+              }
+
+              @Override
+              public void abandoned(Integer message) {
+                abandoned.add(message);
+              }
+            })) {
+      await().atMost(Duration.ofMinutes(1)).until(() -> handled.contains(9) && consumer.waiting() == 0);
+    }
+
+    assertThat(handled).containsExactly(0, 1, 2, 3, 5, 6, 7, 8, 9);
+    assertThat(abandoned).containsExactly(4);
+    assertThat(deadLetters()).isOne();
+  }
+
+  @Test
+  void theNextConsumerTakesOverInOrderWhatTheFirstHadFetched() {
+    send(200);
+    var stuck = new AtomicBoolean();
+    Consuming first =
+        broker.consume(
+            queue,
+            messages -> {
+              if (!handled.isEmpty()) {
+                stuck.set(true);
+                throw new Outage("The database is down.");
+              }
+              handled.addAll(messages);
+            });
+    await().atMost(Duration.ofMinutes(1)).untilTrue(stuck);
+
+    try (Consuming second = broker.consume(queue, handled::addAll)) {
+      first.close();
+      await().atMost(Duration.ofMinutes(1)).until(() -> handled.contains(199) && second.attached());
+    }
+
+    assertThat(handled).isEqualTo(upTo(200));
+  }
+
+  @Test
+  void aQueueThatTheBrokerHasLostIsDeclaredAgain() {
+    send(1);
+    new RabbitAdmin(context.getBean(ConnectionFactory.class))
+        .deleteQueue(Topology.route(queue));
+
+    send(3);
+
+    await().atMost(Duration.ofMinutes(1)).until(() -> broker.depth(queue) == 3);
+  }
+
+  private void send(int count) {
+    upTo(count).forEach(number -> broker.send(queue, number));
+  }
+
+  private int deadLetters() {
+    return context.getBean(JdbcClient.class).sql("SELECT count(*) FROM dead_letters WHERE queue = ?").param(queue.name()).query(Integer.class).single();
+  }
+
+  private static List<Integer> upTo(int count) {
+    return IntStream.range(0, count).boxed().toList();
+  }
+}
