@@ -14,11 +14,14 @@ import java.nio.charset.StandardCharsets;
 import java.util.List;
 import java.util.Objects;
 import java.util.function.IntConsumer;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 import org.springframework.http.HttpHeaders;
 
 /** An upload's body, with what its URL and headers say about reading it. */
 record Envelope(Options options, Format format, Charset charset, InputStream bytes) {
+  private static final Pattern CHARSET = Pattern.compile("(?i);\\s*charset=\"?([^\";\\s]*)");
 
   static Envelope of(HttpServletRequest request) throws IOException {
     // Not getParameter: under curl's default content type, that would consume the body as a form.
@@ -28,11 +31,14 @@ record Envelope(Options options, Format format, Charset charset, InputStream byt
       throw new Problem(
           415, "Content-Encoding '%s' is not read. Use gzip.".formatted(Names.excerpt(encoding)));
     }
+    // Not getCharacterEncoding, which Spring forces to UTF-8.
+    String contentType = Objects.requireNonNullElse(request.getHeader(HttpHeaders.CONTENT_TYPE), "");
+    Matcher stated = CHARSET.matcher(contentType);
     String charset = options.get("charset");
     return new Envelope(
         options,
-        format(options.get("format"), request.getContentType()),
-        charset(charset == null ? request.getCharacterEncoding() : charset),
+        format(options.get("format"), contentType),
+        charset(charset == null && stated.find() ? stated.group(1) : charset),
         request.getInputStream());
   }
 
@@ -40,8 +46,8 @@ record Envelope(Options options, Format format, Charset charset, InputStream byt
     format.decode(bytes, charset, meter, intake);
   }
 
-  private static Format format(@Nullable String option, @Nullable String contentType) {
-    String mediaType = Objects.requireNonNullElse(contentType, "").split(";", 2)[0].strip();
+  private static Format format(@Nullable String option, String contentType) {
+    String mediaType = contentType.split(";", 2)[0].strip();
     String name = Objects.requireNonNullElse(option, mediaType);
     return Format.find(Names.fold(name))
         .orElseThrow(
