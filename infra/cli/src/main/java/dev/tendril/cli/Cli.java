@@ -20,6 +20,7 @@ import picocli.CommandLine.ScopeType;
     footer = {
       "  up       Run a hub in the foreground.",
       "  service  Run one more instance of a service, in a running hub.",
+      "  bench    Measure Tendril beside a baseline.",
       "",
       "`tendril COMMAND --help` tells more."
     })

@@ -67,7 +67,7 @@ final class Export implements Callable<Integer> {
     try (InputStream body = connection.open().download(route)) {
       if (file != null) {
         save(body, file);
-      } else if (System.console() != null) {
+      } else if (Terminal.ATTACHED) {
         new BufferedReader(new InputStreamReader(body, UTF_8))
             .lines()
             .map(Terminal::safe)

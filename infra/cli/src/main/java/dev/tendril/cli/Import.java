@@ -7,7 +7,6 @@ import dev.tendril.cli.client.HubClient;
 import dev.tendril.cli.client.Terminal;
 import java.io.IOException;
 import java.io.InputStream;
-import java.nio.charset.Charset;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
@@ -65,12 +64,6 @@ final class Import implements Callable<Integer> {
       description = "csv, json or ndjson (default: by the file's name).")
   @Nullable String format;
 
-  @Option(
-      names = "--charset",
-      paramLabel = "NAME",
-      description = "The files' encoding (default: UTF-8).")
-  @Nullable Charset charset;
-
   @Mixin Mapping mapping = new Mapping();
   @Mixin Connection connection = new Connection();
   @Mixin Output output = new Output();
@@ -120,7 +113,7 @@ final class Import implements Callable<Integer> {
     try (InputStream body = withProgress(file)) {
       return hub.upload(
           route + "/readings" + mapping.query(),
-          mediaType(file) + (charset == null ? "" : "; charset=" + charset.name()),
+          mediaType(file),
           lowerName(file).endsWith(".gz"),
           () -> body);
     }
@@ -128,7 +121,7 @@ final class Import implements Callable<Integer> {
 
   private InputStream withProgress(Path file) throws IOException {
     InputStream in = Files.newInputStream(file);
-    if (output.json || System.console() == null) {
+    if (output.json || !Terminal.ATTACHED) {
       return in;
     }
     return ProgressBar.wrap(
@@ -156,7 +149,7 @@ final class Import implements Callable<Integer> {
     output.print(
         ((ObjectNode) reception).put("file", file.toString()), () -> counts(file, reception));
     if (reception.path("state").asString().equals("failed")) {
-      throw new Failure("reception " + reception.path("id").asString() + " failed");
+      throw new Failure(reception.path("reason").asString("its reception failed"));
     }
   }
 

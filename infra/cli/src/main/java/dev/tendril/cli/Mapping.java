@@ -60,6 +60,33 @@ final class Mapping {
       description = "The column with \"lat, lon\".")
   @Nullable String locationColumn;
 
+  @Option(
+      names = {"--id-column", "--idColumn"},
+      paramLabel = "NAME",
+      description = "The column with each reading's own id.")
+  @Nullable String idColumn;
+
+  @Option(
+      names = "--overlap",
+      paramLabel = "WHICH",
+      description = "earlier or later, for a time that occurs twice as the clocks go back.")
+  @Nullable String overlap;
+
+  @Option(
+      names = "--separator",
+      paramLabel = "NAME",
+      description = "comma, semicolon, tab or pipe (default: as found).")
+  @Nullable String separator;
+
+  @Option(
+      names = "--decimal",
+      paramLabel = "NAME",
+      description = "point or comma (default: as found).")
+  @Nullable String decimal;
+
+  @Option(names = "--charset", paramLabel = "NAME", description = "The encoding (default: UTF-8).")
+  @Nullable String charset;
+
   /** The query string, with its question mark; empty if no option was given. */
   String query() {
     var query = new StringJoiner("&", "?", "").setEmptyValue("");
@@ -72,6 +99,11 @@ final class Mapping {
     add(query, "latColumn", latColumn);
     add(query, "lonColumn", lonColumn);
     add(query, "locationColumn", locationColumn);
+    add(query, "idColumn", idColumn);
+    add(query, "overlap", overlap);
+    add(query, "separator", separator);
+    add(query, "decimal", decimal);
+    add(query, "charset", charset);
     return query.toString();
   }
 

@@ -32,7 +32,7 @@ final class Query implements Callable<Integer> {
     String executions = HubClient.path("/v1/services/%s/executions", question.text);
     JsonNode reception = hub.awaitReception(hub.post(executions, question.arguments()));
     if (!reception.hasNonNull("result")) {
-      throw new Failure(reception.at("/errors/0/message").asString("the execution failed"));
+      throw new Failure(reception.path("reason").asString("the execution failed"));
     }
     return reception.path("result");
   }

@@ -7,9 +7,14 @@ import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.core.JacksonException;
+import tools.jackson.core.JsonParser;
+import tools.jackson.core.JsonToken;
 import tools.jackson.core.StreamReadFeature;
+import tools.jackson.core.exc.StreamReadException;
+import tools.jackson.core.util.JsonParserDelegate;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.dataformat.yaml.YAMLMapper;
+import tools.jackson.dataformat.yaml.YAMLParser;
 
 /** The definitions in some YAML files: sections that map a name to the body of its PUT. */
 public final class Definitions {
@@ -39,7 +44,7 @@ public final class Definitions {
   /** Adds a file's definitions, from each of its documents. */
   public Definitions read(InputStream file) {
     try (var documents =
-        YAML.readerFor(JsonNode.class).<JsonNode>readValues(YAML.createParser(file))) {
+        YAML.readerFor(JsonNode.class).<JsonNode>readValues(withoutAliases(file))) {
       while (documents.hasNextValue()) {
         entries(documents.nextValue(), "the file").forEach(this::addSection);
       }
@@ -59,6 +64,22 @@ public final class Definitions {
           .forEach(definition -> addAfterParent(definition, ordered, new ArrayList<>()));
     }
     return ordered;
+  }
+
+  /** Jackson would read an alias as its own name, and so save something that nobody wrote. */
+  private static JsonParser withoutAliases(InputStream file) {
+    var yaml = (YAMLParser) YAML.createParser(file);
+    return new JsonParserDelegate(yaml) {
+      @Override
+      public @Nullable JsonToken nextToken() {
+        JsonToken token = yaml.nextToken();
+        if (yaml.isCurrentAlias()) {
+          throw new StreamReadException(
+              yaml, "*" + yaml.getString() + " is an alias; write out what it stands for");
+        }
+        return token;
+      }
+    };
   }
 
   private void addSection(String section, JsonNode definitions) {

@@ -15,7 +15,10 @@ public final class Inbox {
     /** Returns whether more are wanted. */
     boolean show(JsonNode notification);
 
-    /** Says that contact has been lost or regained, since silence must not read as safe. */
+    /**
+     * Says that contact or the hub's clock has been lost or regained, since silence must not read
+     * as safe.
+     */
     void tell(String news);
   }
 
@@ -26,6 +29,7 @@ public final class Inbox {
   private final Set<JsonNode> shown = new HashSet<>();
 
   private boolean wanted = true;
+  private boolean stalled;
 
   public Inbox(HubClient hub, String subscription) {
     this.hub = hub;
@@ -38,11 +42,12 @@ public final class Inbox {
     while (wanted || !shown.isEmpty()) {
       try {
         if (wanted) {
-          JsonNode page = hub.get(path + "/notifications?wait=" + (inContact ? "25s" : "0s"));
+          JsonNode page = hub.get(path + "/notifications?wait=" + (inContact ? "5s" : "0s"));
           if (!inContact) {
             reader.tell("back in contact");
             inContact = true;
           }
+          tellState(page, reader);
           show(page, reader);
         }
         acknowledge();
@@ -61,6 +66,17 @@ public final class Inbox {
 
   public void unsubscribe() throws InterruptedException {
     hub.delete(path);
+  }
+
+  private void tellState(JsonNode page, Reader reader) {
+    if (page.path("stalled").asBoolean(false) != stalled) {
+      stalled = !stalled;
+      reader.tell(stalled ? "the hub is stalled; notifications will be late" : "the stall is over");
+    }
+    String state = page.path("state").asString();
+    if (page.path("items").isEmpty() && Set.of("ended", "suspended").contains(state)) {
+      throw new Failure("the subscription is " + state + ": " + page.path("reason").asString(""));
+    }
   }
 
   private void show(JsonNode page, Reader reader) {

@@ -13,6 +13,9 @@ import tools.jackson.databind.JsonNode;
 
 /** Text for a terminal, on which nothing that a user stored can act as a command. */
 public final class Terminal {
+  /** Whether standard output is one. The script says, since not every JDK can tell. */
+  public static final boolean ATTACHED = Boolean.getBoolean("tendril.terminal");
+
   /** Control characters, line separators, and the marks that reorder text. */
   private static final Pattern UNSAFE =
       Pattern.compile("[\\p{Cc}\\u2028\\u2029\\u202a-\\u202e\\u2066-\\u2069]");
