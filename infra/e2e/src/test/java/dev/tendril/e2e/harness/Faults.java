@@ -9,6 +9,8 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.time.Duration;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -70,6 +72,12 @@ public final class Faults {
   public static Outage pause(List<ProcessHandle> processes) {
     signal("STOP", processes);
     return () -> signal("CONT", processes);
+  }
+
+  /** For a fault whose length is what is tested. Anything else waits for a condition. */
+  public static void letPass(Duration length) {
+    Instant end = Instant.now().plus(length);
+    eventually().until(() -> Instant.now().isAfter(end));
   }
 
   /** Sends SIGKILL to a process that this run has started, itself or through a hub. */

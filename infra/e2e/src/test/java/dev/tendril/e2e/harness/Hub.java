@@ -15,6 +15,7 @@ import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.stream.Stream;
 import tools.jackson.databind.JsonNode;
 
@@ -30,18 +31,20 @@ import tools.jackson.databind.JsonNode;
  */
 public final class Hub implements AutoCloseable {
   public static final boolean SPLIT = Boolean.getBoolean("e2e.split");
+  public static final boolean ATTACHED = System.getProperty("e2e.data") != null;
 
-  private static final String ATTACHED = System.getProperty("e2e.data");
   private static final List<String> SERVICES =
       List.of("gateway", "ingest", "filter", "lifelog", "view", "query", "notification");
+  private static final List<String> SEPARABLE = List.of("filter", "query", "notification");
 
   private static Hub shared;
 
   private final Path data;
   private final Map<String, String> environment;
   private final List<String> options;
-  private final List<Run> joined = new ArrayList<>();
+  private final List<Run> joined = new CopyOnWriteArrayList<>();
   private Run up;
+  private boolean separated;
 
   private Hub(Path data, Map<String, String> environment, List<String> options) {
     this.data = data;
@@ -51,8 +54,9 @@ public final class Hub implements AutoCloseable {
 
   /** The one hub of this run. Use type, source and service names that no other class uses. */
   public static synchronized Hub shared() {
-    if (shared == null && ATTACHED != null) {
-      shared = new Hub(Path.of(ATTACHED).toAbsolutePath(), Map.of(), List.of());
+    if (shared == null && ATTACHED) {
+      shared =
+          new Hub(Path.of(System.getProperty("e2e.data")).toAbsolutePath(), Map.of(), List.of());
     } else if (shared == null) {
       var options = new ArrayList<>(SPLIT ? List.of("--split") : List.<String>of());
       if (System.getProperty("e2e.without") != null) {
@@ -118,12 +122,33 @@ public final class Hub implements AutoCloseable {
             Map.of("TENDRIL_JAVA_OPTS", java), "service", service, "--data", data, "--port", 0);
     joined.add(instance);
     instance.awaitText("has joined");
-    eventually()
-        .until(
-            () ->
-                instances(service).stream()
-                    .anyMatch(i -> i.path("pid").asLong() == instance.pid()));
+    eventually().until(() -> pids(service).contains(instance.pid()));
     return instance;
+  }
+
+  /** Gives filter, query and notification a process each, so that they can fail alone. */
+  public void separateServices() {
+    if (!SPLIT && !separated) {
+      close();
+      start("--without=" + String.join(",", SEPARABLE));
+      SEPARABLE.parallelStream().forEach(this::join);
+      separated = true;
+    }
+    awaitReady();
+  }
+
+  /** Brings back a service that was killed. Under --split the launcher does so unaided. */
+  public void revive(String service, long killedPid) {
+    if (!SPLIT) {
+      join(service);
+    }
+    eventually().until(() -> pids(service).stream().anyMatch(pid -> pid != killedPid));
+    awaitReady();
+  }
+
+  /** The processes in which a service runs. */
+  public List<Long> pids(String service) {
+    return instances(service).stream().map(instance -> instance.path("pid").asLong()).toList();
   }
 
   /** What {@code up} has printed since it last started. */
@@ -143,9 +168,7 @@ public final class Hub implements AutoCloseable {
     // With a service left out the hub is never ready, so the launcher has not waited for that.
     String without = String.join(" ", options) + String.join(" ", more);
     for (String service : SERVICES) {
-      eventually()
-          .ignoreExceptions()
-          .until(() -> without.contains(service) || isServing(service));
+      eventually().ignoreExceptions().until(() -> without.contains(service) || isServing(service));
     }
     return this;
   }
@@ -164,6 +187,7 @@ public final class Hub implements AutoCloseable {
     Run running = console();
     joined.forEach(Run::close);
     joined.clear();
+    separated = false;
     running.close();
   }
 

@@ -1,0 +1,124 @@
+package dev.tendril.e2e.faults;
+
+import static dev.tendril.e2e.harness.Client.JSON;
+import static dev.tendril.e2e.harness.Client.reading;
+import static dev.tendril.e2e.harness.Patience.eventually;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.stream.Collectors.joining;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assumptions.assumeFalse;
+
+import dev.tendril.e2e.harness.Answer;
+import dev.tendril.e2e.harness.Client;
+import dev.tendril.e2e.harness.Faults;
+import dev.tendril.e2e.harness.Hub;
+import java.net.http.HttpRequest.BodyPublishers;
+import java.nio.ByteBuffer;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.SubmissionPublisher;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Order;
+import org.junit.jupiter.api.Test;
+
+@Order(Order.DEFAULT + 2)
+class OutageIT {
+  private static final int ROWS = 20_000;
+  private static final String NDJSON = "application/x-ndjson";
+
+  private final Hub hub = Hub.shared();
+  private final Client admin = hub.admin();
+
+  @Test
+  void thirtySecondsWithoutTheDatabaseLoseNothingAndFireNoTimer() throws Exception {
+    assumeFalse(Hub.ATTACHED);
+    admin.declare("Bulk", "bulk", Map.of("n", "number"));
+    try (var site = new TimedSite(admin, "Outaged");
+        var body = new SubmissionPublisher<ByteBuffer>()) {
+      var upload =
+          CompletableFuture.supplyAsync(
+              () -> admin.upload("bulk", "", NDJSON, BodyPublishers.fromPublisher(body)),
+              work -> new Thread(work).start());
+      eventually().until(body::hasSubscribers);
+      body.submit(UTF_8.encode(rows(0, ROWS / 2)));
+      eventually().until(() -> admin.get("/v1/subjects/Bulk/s0").status() == 200);
+
+      try (var outage = Faults.stopDatabase(hub)) {
+        eventually().until(() -> readiness() == 503);
+        body.submit(UTF_8.encode(rows(ROWS / 2, ROWS)));
+        body.close();
+        Faults.letPass(Duration.ofSeconds(30));
+        assertThat(readiness()).isEqualTo(503);
+      }
+      hub.awaitReady();
+
+      site.assertNoTimerFired();
+      assertThat(site.load().answers()).extracting(Answer::status).isSubsetOf(202, 503);
+      // RabbitMQ takes the rest of the body. The embedded broker has gone down with the database.
+      Answer answer = upload.join().expect(Faults.EXTERNAL ? 202 : 503);
+      int accepted = Faults.EXTERNAL ? ROWS : answer.json().required("accepted").asInt();
+      assertThat(accepted).isPositive();
+      eventually().until(() -> stored("WHERE n < " + accepted) == accepted);
+      admin.done(admin.upload("bulk", "", NDJSON, rows(0, ROWS)));
+      assertThat(stored("")).isEqualTo(ROWS);
+    }
+  }
+
+  @Test
+  void withoutTheBrokerUploadsGet503() throws Exception {
+    assumeFalse(Hub.ATTACHED);
+    admin.declare("Unqueued", "unqueued", SteadyLoad.PROPERTIES);
+    try (var load = new SteadyLoad(admin, "unqueued")) {
+      load.awaitFlow();
+      try (var outage = Faults.stopBroker(hub)) {
+        Answer refused =
+            admin.upload(
+                "unqueued", "", "application/json", reading("x", Instant.now(), Map.of("n", 1)));
+        assertThat(refused.problem(503)).isNotBlank();
+        assertThat(refused.header("Retry-After")).matches("\\d+");
+        eventually().until(() -> readiness() == 503);
+      }
+      hub.awaitReady();
+      load.awaitFlow();
+      load.assertAcceptedAreStored("Unqueued");
+      assertThat(load.answers()).extracting(Answer::status).isSubsetOf(202, 503);
+    }
+  }
+
+  @Test
+  void aStallOfThirtySecondsFiresNoTimer() throws Exception {
+    List<ProcessHandle> processes = hub.processes();
+    try (var site = new TimedSite(admin, "Stalled")) {
+      try (var stall = Faults.pause(processes)) {
+        Faults.letPass(Duration.ofSeconds(30));
+      }
+      hub.awaitReady();
+      site.assertNoTimerFired();
+    }
+  }
+
+  private int readiness() {
+    return hub.anonymous().get("/actuator/health/readiness").status();
+  }
+
+  private int stored(String where) {
+    return admin
+        .query("SELECT COUNT(*) AS rows_stored FROM HISTORY(Bulk) " + where)
+        .get(0)
+        .path("rows_stored")
+        .asInt();
+  }
+
+  private static String rows(int from, int to) {
+    Instant start = Instant.parse("2026-01-01T00:00:00Z");
+    return IntStream.range(from, to)
+        .mapToObj(
+            n ->
+                JSON.writeValueAsString(reading("s" + n % 10, start.plusSeconds(n), Map.of("n", n)))
+                    + "\n")
+        .collect(joining());
+  }
+}

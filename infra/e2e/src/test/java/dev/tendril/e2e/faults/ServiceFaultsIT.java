@@ -1,0 +1,114 @@
+package dev.tendril.e2e.faults;
+
+import static dev.tendril.e2e.harness.Patience.eventually;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.tendril.e2e.harness.Answer;
+import dev.tendril.e2e.harness.Client;
+import dev.tendril.e2e.harness.Faults;
+import dev.tendril.e2e.harness.Hub;
+import dev.tendril.e2e.harness.Subscription;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Order;
+import org.junit.jupiter.api.Test;
+import tools.jackson.databind.JsonNode;
+
+@Order(Order.DEFAULT + 4)
+class ServiceFaultsIT {
+  private final Hub hub = Hub.shared();
+  private final Client admin = hub.admin();
+
+  @Test
+  void killingQueryAndThenNotificationChangesNoNotification() throws IOException {
+    hub.separateServices();
+    var harbour = new Harbour(admin, "KillShip", "kill-ais");
+    long query = hub.pids("query").get(0);
+    long notification = hub.pids("notification").get(0);
+    var uploads = new ArrayList<Answer>();
+
+    uploads.add(harbour.upload(0, 6));
+    eventually().until(() -> !harbour.subscription().peek().isEmpty());
+    uploads.add(harbour.upload(1, 6));
+    Faults.kill(query);
+    uploads.add(harbour.upload(2, 6));
+    hub.revive("query", query);
+
+    List<JsonNode> seenBefore = harbour.subscription().peek();
+    uploads.add(harbour.upload(3, 6));
+    Faults.kill(notification);
+    uploads.add(harbour.upload(4, 6));
+    hub.revive("notification", notification);
+    uploads.add(harbour.upload(5, 6));
+
+    assertThat(uploads.stream().mapToInt(each -> admin.done(each).path("stored").asInt()).sum())
+        .isEqualTo(8_689);
+    List<JsonNode> notifications = harbour.drain();
+    harbour.assertMatchesOracle(notifications);
+    assertThat(notifications.subList(0, seenBefore.size())).isEqualTo(seenBefore);
+  }
+
+  @Test
+  void aNewAlgorithmAndANewFilterLoseAndReorderNothing() {
+    hub.separateServices();
+    admin.put("/v1/types/Counter", Map.of("properties", SteadyLoad.PROPERTIES)).ok();
+    admin.put("/v1/sources/counters", Map.of("type", "Counter", "shards", 2)).ok();
+    setAlgorithm(1);
+    // A reading that came out of order would be late, and so would neither enter nor exit.
+    Subscription flips = admin.subscribe(Map.of("query", "SELECT id, n FROM Counter WHERE odd"));
+    long first = hub.pids("filter").get(0);
+
+    try (var load = new SteadyLoad(admin, "counters")) {
+      load.awaitFlow();
+      int lastOld = load.answers().size() - 1;
+      setAlgorithm(2);
+      int firstNew = load.answers().size() + 1;
+      load.awaitFlow();
+      hub.join("filter");
+      load.awaitFlow();
+      Faults.kill(first);
+      load.awaitFlow();
+      load.assertAcceptedAreStored("Counter");
+
+      int sent = load.answers().size();
+      assertThat(load.answers()).allSatisfy(answer -> answer.expect(202));
+      List<JsonNode> notifications = flips.take((sent - 1) * SteadyLoad.SUBJECTS.size());
+      for (String subject : SteadyLoad.SUBJECTS) {
+        var made =
+            load.stored("Counter", subject).stream()
+                .map(r -> r.at("/values/made").asInt())
+                .toList();
+        assertThat(made).hasSize(sent).isSorted();
+        assertThat(made.get(lastOld)).isEqualTo(1);
+        assertThat(made.get(firstNew)).isEqualTo(2);
+        assertThat(notifications)
+            .filteredOn(each -> each.at("/row/id").asString().equals(subject))
+            .filteredOn(each -> each.path("kind").asString().equals("enter"))
+            .extracting(each -> each.at("/row/n").asInt())
+            .isEqualTo(IntStream.range(0, sent).filter(n -> n % 2 == 1).boxed().toList());
+      }
+    }
+  }
+
+  @Test
+  void aBacklogOfThirtySecondsFiresNoTimer() throws Exception {
+    hub.separateServices();
+    var filters =
+        hub.pids("filter").stream().flatMap(pid -> ProcessHandle.of(pid).stream()).toList();
+    try (var site = new TimedSite(admin, "Backlogged")) {
+      try (var stall = Faults.pause(filters)) {
+        Faults.letPass(Duration.ofSeconds(30));
+      }
+      site.assertNoTimerFired();
+    }
+  }
+
+  private void setAlgorithm(int made) {
+    String query = "SELECT *, %d AS made FROM READING".formatted(made);
+    admin.put("/v1/sources/counters/algorithm", Map.of("query", query)).ok();
+  }
+}

@@ -1,0 +1,55 @@
+package dev.tendril.e2e.faults;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.tendril.e2e.harness.Client;
+import dev.tendril.e2e.harness.Subscription;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import tools.jackson.databind.JsonNode;
+
+/** Devices that report steadily, and would be {@code unknown} after ten seconds of silence. */
+final class TimedSite implements AutoCloseable {
+  private final String type;
+  private final Subscription watch;
+  private final SteadyLoad load;
+
+  /** Declares a type, and a source of the same name. */
+  TimedSite(Client admin, String type) {
+    this.type = type;
+    admin
+        .put("/v1/types/" + type, Map.of("fresh", "10s", "properties", SteadyLoad.PROPERTIES))
+        .ok();
+    admin.put("/v1/sources/" + type, Map.of("type", type)).ok();
+    watch = admin.subscribe(Map.of("query", "SELECT id FROM " + type + " WHERE n >= 0"));
+    load = new SteadyLoad(admin, type);
+    assertThat(kinds(watch.take(SteadyLoad.SUBJECTS.size()))).containsOnly("enter");
+  }
+
+  SteadyLoad load() {
+    return load;
+  }
+
+  /** Ends the load, and checks that nothing was lost and that nothing was invented. */
+  void assertNoTimerFired() {
+    load.awaitFlow();
+    load.assertAcceptedAreStored(type);
+    // Real silence does fire the timers, so whatever the outage fired would come before these.
+    List<JsonNode> next = watch.take(SteadyLoad.SUBJECTS.size());
+    assertThat(kinds(next)).containsOnly("unknown");
+    assertThat(next)
+        .allMatch(
+            each -> Instant.parse(each.path("time").asString()).isAfter(load.newestAccepted()));
+  }
+
+  @Override
+  public void close() {
+    load.close();
+    watch.close();
+  }
+
+  private static List<String> kinds(List<JsonNode> notifications) {
+    return notifications.stream().map(each -> each.path("kind").asString()).toList();
+  }
+}
