@@ -85,7 +85,10 @@ final class Loader {
         .toList();
   }
 
-  /** A window ends at its subject's own time, which may be long past. */
+  /**
+   * A window ends at its subject's own time, which may be long past. It also keeps its newest
+   * sample, so the last reading of each older item is read too.
+   */
   private void recall(Engine engine, Plan plan, Catalog catalog, Duration longest) {
     String[] types =
         plan.windows().stream()
@@ -96,11 +99,16 @@ final class Loader {
             .toArray(String[]::new);
     cursors.query(
         """
-        SELECT r.* FROM published.subjects s CROSS JOIN LATERAL (
-          SELECT * FROM published.readings
-          WHERE type = s.type AND id = s.id AND time > s.time - ? * interval '1 microsecond'
-          OFFSET 0
-        ) r WHERE s.type = ANY (?)
+        SELECT r.* FROM published.subjects s,
+          LATERAL (SELECT s.time - ? * interval '1 microsecond') AS span (start),
+          LATERAL (
+            SELECT * FROM published.readings WHERE type = s.type AND id = s.id AND time > start
+            UNION ALL
+            SELECT * FROM published.readings WHERE type = s.type AND id = s.id AND time <= start
+              AND time = ANY (ARRAY(SELECT value::timestamptz FROM jsonb_each_text(s.older)))
+            OFFSET 0
+          ) r
+        WHERE s.type = ANY (?)
         """,
         (RowCallbackHandler) row -> engine.recall(Rows.reading(row)),
         TimeUnit.MICROSECONDS.convert(longest),

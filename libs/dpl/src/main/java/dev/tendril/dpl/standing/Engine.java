@@ -132,6 +132,6 @@ public final class Engine {
 
   /** How many subjects it holds. */
   public int subjects() {
-    return parts.subjects.all().size();
+    return parts.subjects.count();
   }
 }

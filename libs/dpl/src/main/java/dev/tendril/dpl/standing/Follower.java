@@ -36,7 +36,11 @@ final class Follower {
 
   void apply(ChangeSet set) {
     parts.hub.hear(Micros.of(set.committed()));
-    for (Change change : set.changes()) {
+    for (int i = 0; i < set.changes().size(); i++) {
+      if (i % SubjectTable.LOOK_AHEAD == 0) {
+        parts.subjects.lookAhead(set.changes(), i);
+      }
+      Change change = set.changes().get(i);
       if (change instanceof Change.Added reading) {
         add(reading);
       } else if (change instanceof Change.Revised revision) {
@@ -90,7 +94,9 @@ final class Follower {
     long at = Tracker.timeOf(reading);
     if (hasTimers && subject.present && at > subject.time) {
       // A file has no ticks between its readings, yet must give the alerts that it would have live.
-      expire(subject, at - 1);
+      if (!subject.outageBefore(at, parts.hub)) {
+        expire(subject, at - 1);
+      }
       parts.rows.catchUp(subject, at);
       parts.selfAlarms.catchUp(subject, at);
       parts.outlet.flushByTime();

@@ -8,10 +8,10 @@ import org.jspecify.annotations.Nullable;
  * and the 180th meridian are places like any other.
  */
 final class Grid<T> {
-  /** The smallest cube for which each axis of the globe fits in 21 bits of a cell's number. */
-  static final int SMALLEST_EDGE = 8;
+  /** In metres. Each axis of the globe then fits well within 21 bits of a cell's number. */
+  static final int SMALLEST_EDGE = 16;
 
-  /** A place in metres from the centre of the earth, and a link in its bucket's chain. */
+  /** A place in metres from the centre of the earth, and a link in its cell's chain. */
   static final class Spot<T> {
     final T owner;
     double x;
@@ -31,25 +31,28 @@ final class Grid<T> {
       this.owner = owner;
     }
 
+    /** Reads both of its ends, which may lie in two lines of the cache. */
+    long touch() {
+      return (long) x + (next == null ? 0 : 1);
+    }
+
     void leaveGrid() {
       if (grid != null) {
         grid.unlink(this);
-        grid.size--;
         grid = null;
       }
     }
   }
 
   private final double cellsPerMetre;
-  private @Nullable Spot<T>[] buckets = buckets(16);
-  private int size;
+  private final Cells<Spot<T>> chains = new Cells<>();
 
   Grid(double edge) {
     cellsPerMetre = 1 / edge;
   }
 
   boolean isEmpty() {
-    return size == 0;
+    return chains.isEmpty();
   }
 
   /** Files the spot under its present coordinates, wherever it was before. */
@@ -57,9 +60,6 @@ final class Grid<T> {
     long cell = cell(step(spot.x), step(spot.y), step(spot.z));
     if (spot.grid != this || spot.cell != cell) {
       spot.leaveGrid();
-      if (++size > buckets.length / 2) {
-        grow();
-      }
       spot.grid = this;
       spot.cell = cell;
       link(spot);
@@ -78,9 +78,8 @@ final class Grid<T> {
     for (int x = step(centre.x - radius); x <= lastX; x++) {
       for (int y = step(centre.y - radius); y <= lastY; y++) {
         for (int z = step(centre.z - radius); z <= lastZ; z++) {
-          long cell = cell(x, y, z);
-          for (Spot<T> spot = buckets[bucket(cell)]; spot != null; spot = spot.next) {
-            if (spot.cell == cell && touch(centre, spot)) {
+          for (Spot<T> spot = chains.get(cell(x, y, z)); spot != null; spot = spot.next) {
+            if (meet(centre, spot)) {
               found.add(spot.owner);
             }
           }
@@ -89,7 +88,7 @@ final class Grid<T> {
     }
   }
 
-  private static boolean touch(Spot<?> one, Spot<?> other) {
+  private static boolean meet(Spot<?> one, Spot<?> other) {
     double x = one.x - other.x;
     double y = one.y - other.y;
     double z = one.z - other.z;
@@ -98,36 +97,25 @@ final class Grid<T> {
   }
 
   private void link(Spot<T> spot) {
-    int bucket = bucket(spot.cell);
-    Spot<T> first = buckets[bucket];
+    Spot<T> first = chains.get(spot.cell);
     spot.previous = null;
     spot.next = first;
     if (first != null) {
       first.previous = spot;
     }
-    buckets[bucket] = spot;
+    chains.put(spot.cell, spot);
   }
 
   private void unlink(Spot<T> spot) {
-    if (spot.previous == null) {
-      buckets[bucket(spot.cell)] = spot.next;
-    } else {
+    if (spot.previous != null) {
       spot.previous.next = spot.next;
+    } else if (spot.next != null) {
+      chains.put(spot.cell, spot.next);
+    } else {
+      chains.remove(spot.cell);
     }
     if (spot.next != null) {
       spot.next.previous = spot.previous;
-    }
-  }
-
-  private void grow() {
-    @Nullable Spot<T>[] old = buckets;
-    buckets = buckets(old.length * 2);
-    for (Spot<T> first : old) {
-      for (Spot<T> spot = first; spot != null; ) {
-        Spot<T> next = spot.next;
-        link(spot);
-        spot = next;
-      }
     }
   }
 
@@ -136,16 +124,6 @@ final class Grid<T> {
   }
 
   private static long cell(int x, int y, int z) {
-    return ((long) x << 42) + ((long) y << 21) + z;
-  }
-
-  private int bucket(long cell) {
-    // Fibonacci hashing: the top bits of the product depend on all three axes.
-    return (int) ((cell * 0x9E3779B97F4A7C15L) >>> Long.numberOfLeadingZeros(buckets.length - 1L));
-  }
-
-  @SuppressWarnings({"unchecked", "rawtypes"})
-  private static <T> @Nullable Spot<T>[] buckets(int count) {
-    return new Spot[count];
+    return (1L << 62) + ((long) x << 42) + ((long) y << 21) + z;
   }
 }

@@ -11,6 +11,9 @@ final class HubClock {
   /** Later than any time, yet safe to add to. */
   static final long NEVER = Long.MAX_VALUE / 4;
 
+  /** A healthy hub never goes longer without a tick. */
+  static final long LONGEST_TICK = 3_000_000;
+
   private final List<Subject> unsettled = new ArrayList<>();
   private long healthy;
   private long wall;

@@ -72,10 +72,10 @@ final class Join {
   }
 
   /** The rows that match under a binding now; it gives up once it has more than {@code most}. */
-  Set<Pair> matching(Binding binding, Collection<Subject> subjects, int most) {
+  Set<Pair> matching(Binding binding, Subjects subjects, int most) {
     Set<Pair> pairs = new LinkedHashSet<>();
     int side = Math.max(layout.selfSide, 0);
-    for (Subject subject : binding.self == null ? subjects : List.of(binding.self)) {
+    for (Subject subject : binding.self == null ? subjects.all() : List.of(binding.self)) {
       offer(subject, side);
       for (Subject other : offered) {
         Pair pair = side == 0 ? new Pair(subject, other) : new Pair(other, subject);

@@ -10,14 +10,14 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Finds which dots lie in which discs, as both move. Each disc has its own radius. Discs of like
- * size share a level, whose cubes are a few radii wide, so a search looks into at most eight cubes
- * a level however many subjects there are.
+ * size share a level, whose cubes are two to eight radii wide, so a search looks into at most eight
+ * cubes a level however many subjects there are.
  *
  * <p>It measures through the earth, which is never further than over it. So it misses nothing, and
  * the caller tests the exact distance.
  */
 final class ProximityIndex<T> {
-  private static final double RADII_PER_EDGE = 3;
+  private static final double RADII_PER_EDGE = 2;
 
   /** Covers the rounding of this arithmetic and of the haversine formula, in metres. */
   private static final double SLACK = 0.001;
@@ -94,7 +94,7 @@ final class ProximityIndex<T> {
         return levels.get(i);
       }
     }
-    // A level is never dropped: there can be only twelve, and filling one visits every dot.
+    // A level is never dropped: there can be only a dozen, and filling one visits every dot.
     Level<T> level = new Level<>(edge);
     levels.add(level);
     dots.forEach(this::file);

@@ -109,6 +109,14 @@ final class Row {
     };
   }
 
+  void skipUpdatesBefore(long time) {
+    nextUpdate = Math.max(nextUpdate, time);
+  }
+
+  boolean stale() {
+    return phase == Phase.STALE;
+  }
+
   boolean owedAnExit() {
     return told != Told.NOTHING;
   }

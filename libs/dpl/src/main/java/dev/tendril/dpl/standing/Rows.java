@@ -19,6 +19,7 @@ final class Rows {
   private final HubClock hub;
   private final Evaluation evaluation;
   private final Outlet outlet;
+  private final Staleness staleness;
   private final int most;
   private final Timers<Match> timers = new Timers<>();
   private final Set<Watch> overflowing = new LinkedHashSet<>();
@@ -29,6 +30,7 @@ final class Rows {
     this.evaluation = evaluation;
     this.outlet = outlet;
     this.most = most;
+    staleness = new Staleness(layout, hub);
   }
 
   Match obtain(Binding binding, Pair pair) {
@@ -54,7 +56,7 @@ final class Rows {
 
   /** The same for some of them; a row that is new has matched from {@code since}. */
   void tested(Match match, List<Watch> watches, boolean holds, long cause, long since, long now) {
-    match.staleSides = match.pair.staleSides(now, layout, hub);
+    boolean stale = staleness.assess(match, now) != NEVER;
     Speaker speaker = new Speaker(match, now);
     for (int i = 0; i < watches.size(); i++) {
       Watch watch = watches.get(i);
@@ -64,18 +66,24 @@ final class Rows {
         add(match, watch, row);
       }
       if (row != null) {
-        row.tested(holds, match.staleSides != 0, cause, now, speaker.of(watch));
+        row.tested(holds, stale, cause, now, speaker.of(watch));
         stepped(match, watch, row);
       }
     }
     schedule(match);
   }
 
-  /** Fires what would have fired among the subject's rows, had ticks run up to this time. */
+  /**
+   * Fires what would have fired among the subject's rows, had ticks run up to this time. Across an
+   * outage nobody knows that the old values held, so there the coming reading decides.
+   */
   void catchUp(Subject subject, long time) {
     if (subject.matches != null) {
       for (Match match : subject.matches.toArray(new Match[0])) {
-        if (time >= match.pair.newest().time) {
+        Subject newest = match.pair.newest();
+        if (newest.outageBefore(time, hub)) {
+          match.rows.values().forEach(row -> row.skipUpdatesBefore(time));
+        } else if (time >= newest.time) {
           runTo(match, time, false);
         }
       }
@@ -129,8 +137,7 @@ final class Rows {
   }
 
   private void runTo(Match match, long now, boolean settled) {
-    long staleAt = match.pair.staleAt(now, layout, hub);
-    match.staleSides = match.pair.staleSides(now, layout, hub);
+    long staleAt = staleness.assess(match, now);
     Speaker speaker = new Speaker(match, now);
     for (Watch watch : match.binding.watches) {
       Row row = match.rows.get(watch);
@@ -165,7 +172,7 @@ final class Rows {
       deadline = Math.min(deadline, row.deadline());
     }
     timers.wakeBy(match.timer, match.pair.newest().due(deadline));
-    timers.wakeBy(match.timer, match.pair.staleDue(match.staleSides, layout));
+    timers.wakeBy(match.timer, staleness.due(match));
   }
 
   private void drop(Match match) {

@@ -75,7 +75,7 @@ final class SelfAlarms {
 
   /** Raises the alarms that would have gone off before a reading of this time. */
   void catchUp(Subject subject, long time) {
-    if (time > subject.freshUntil(read)) {
+    if (Math.min(time, subject.witnessed(hub)) > subject.freshUntil(read)) {
       check(subject, time);
     }
   }

@@ -29,7 +29,12 @@ final class Subject {
    */
   record Traits(int sides, long fresh) {}
 
+  /** How many pointers deep {@link #touch} goes. */
+  static final int DEPTHS = 3;
+
   SubjectId id;
+  final int hash;
+  @Nullable Subject nextInTable;
   Traits traits;
 
   /** False for a Self that has no reading, and for a subject that is gone. */
@@ -65,6 +70,7 @@ final class Subject {
   Subject(SubjectId id, Traits traits, int slots) {
     this.id = id;
     this.traits = traits;
+    hash = id.hashCode();
     values = new Object[slots];
   }
 
@@ -130,6 +136,16 @@ final class Subject {
     times = null;
   }
 
+  /** Reads the memory that a reading will need, so many pointers away. The result means nothing. */
+  long touch(int depth) {
+    Spot<Subject> spot = disc == null ? dot : disc;
+    return switch (depth) {
+      case 0 -> hash + time + (spot == null ? 0 : 1);
+      case 1 -> id.id().hashCode() + (long) values.length + (spot == null ? 0 : spot.touch());
+      default -> id.id().length();
+    };
+  }
+
   boolean fits(int side) {
     return (traits.sides() & 1 << side) != 0;
   }
@@ -137,6 +153,19 @@ final class Subject {
   /** Its own time: that of its newest reading, run on by the silence since. */
   long clock(HubClock hub) {
     return time + Math.max(0, hub.healthy() - anchor);
+  }
+
+  /** The time of day up to which the hub can vouch that nothing newer has come. */
+  long witnessed(HubClock hub) {
+    return received + Math.max(0, hub.healthy() - anchor);
+  }
+
+  /**
+   * Whether the hub was down or behind between its newest reading and this time. The times of a
+   * file lie before their arrival, so they never look like that.
+   */
+  boolean outageBefore(long later, HubClock hub) {
+    return later > witnessed(hub) + HubClock.LONGEST_TICK;
   }
 
   /** What the hub's clock will show when its own gets to this time. */

@@ -3,6 +3,7 @@ package dev.tendril.dpl.standing;
 import dev.tendril.dpl.standing.Subject.Traits;
 import dev.tendril.model.Catalog;
 import dev.tendril.model.SubjectId;
+import dev.tendril.model.events.Change;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
@@ -14,7 +15,7 @@ import org.jspecify.annotations.Nullable;
 /** Every subject of the types that a plan reads, and which of them have yet to be saved. */
 final class Subjects {
   private final Layout layout;
-  private final Map<SubjectId, Subject> known = new HashMap<>();
+  private final SubjectTable known = new SubjectTable();
   private final Map<String, Traits> traits = new HashMap<>();
   private List<Subject> unsaved = new ArrayList<>();
   private Catalog catalog;
@@ -27,7 +28,7 @@ final class Subjects {
   void retype(Catalog catalog) {
     this.catalog = catalog;
     traits.clear();
-    for (Subject subject : known.values()) {
+    for (Subject subject : known.all()) {
       subject.traits = traits(subject.id.type());
     }
   }
@@ -75,8 +76,8 @@ final class Subjects {
     Subject subject = known.get(id);
     if (subject == null) {
       subject = new Subject(id, its, layout.items.length);
-      known.put(id, subject);
-    } else if (!subject.present) {
+      known.add(subject);
+    } else if (!subject.present && !subject.id.type().equals(id.type())) {
       // A subscriber may have written her type in another letter case than it is stored in.
       subject.id = id;
     }
@@ -86,12 +87,20 @@ final class Subjects {
   /** Drops a subject that has no reading and is nobody's Self. */
   void release(Subject subject) {
     if (!subject.present && subject.bindings == null) {
-      known.remove(subject.id);
+      known.remove(subject);
     }
   }
 
   Collection<Subject> all() {
-    return known.values();
+    return known.all();
+  }
+
+  int count() {
+    return known.size();
+  }
+
+  void lookAhead(List<Change> changes, int from) {
+    known.lookAhead(changes, from);
   }
 
   void changed(Subject subject) {

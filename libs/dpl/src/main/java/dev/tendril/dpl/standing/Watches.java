@@ -24,7 +24,7 @@ final class Watches {
   void start(
       String id, @Nullable SubjectId selfId, @Nullable Object[] arguments, List<Saved.Row> before) {
     Watch watch = bind(id, self(selfId), arguments);
-    Set<Pair> matching = parts.join.matching(watch.binding, parts.subjects.all(), parts.mostRows);
+    Set<Pair> matching = parts.join.matching(watch.binding, parts.subjects, parts.mostRows);
     if (matching.size() > parts.mostRows) {
       end(id);
       announceSuspension(id, before);
