@@ -1,0 +1,199 @@
+package dev.tendril.dpl.standing;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.tendril.dpl.eval.Arguments;
+import dev.tendril.dpl.sql.Sql;
+import dev.tendril.dpl.standing.Oracle.Asker;
+import dev.tendril.model.Json;
+import dev.tendril.model.Point;
+import dev.tendril.model.SubjectId;
+import dev.tendril.model.SubjectState;
+import dev.tendril.model.events.Matches.Kind;
+import dev.tendril.model.events.Matches.Reason;
+import dev.tendril.testkit.TestServers;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.time.ZoneOffset;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.TreeSet;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.MethodSource;
+
+/** For random queries and streams, the engine, PostgreSQL and brute force find the same rows. */
+class AgreementPropertyTest {
+  private static final int CHANGES = 120;
+  private static final String[] TYPES = {"Worker", "Crane", "Crane_Arm"};
+  private static final double[] SCALES = {1, 30, 2_000, 500_000, 6_000_000};
+  private static final Point[] PLACES = {
+    new Point(90, 0),
+    new Point(-90, 77),
+    new Point(0, 180),
+    new Point(-63, -180),
+    new Point(0, 0),
+    new Point(60.2, 24.9)
+  };
+
+  private static Connection database;
+
+  private final Map<String, Asker> askers = new TreeMap<>();
+  private final Map<String, Set<String>> entered = new HashMap<>();
+
+  @BeforeAll
+  static void connect() throws SQLException {
+    database = TestServers.freshDatabase().connect();
+    try (var statement = database.createStatement()) {
+      statement.execute(
+          """
+          CREATE SCHEMA published;
+          CREATE TABLE published.subjects (
+            type text, id text COLLATE "C", time timestamptz, received timestamptz, items jsonb)""");
+    }
+    database.setAutoCommit(false);
+  }
+
+  @AfterAll
+  static void disconnect() throws SQLException {
+    database.close();
+  }
+
+  static IntStream seeds() {
+    return IntStream.range(0, 150);
+  }
+
+  @ParameterizedTest
+  @MethodSource("seeds")
+  void agree(int seed) throws SQLException {
+    Random random = new Random(seed * 7919L);
+    Point place = PLACES[seed % PLACES.length];
+    double scale = SCALES[seed % SCALES.length];
+    Oracle oracle = new Oracle(random, scale);
+    Scene scene = new Scene(0, 0).run(oracle.query());
+    for (int change = 1; change <= CHANGES; change++) {
+      scene.now += random.nextInt(2);
+      int type = random.nextInt(3);
+      String subject = TYPES[type] + "/" + "wca".charAt(type) + random.nextInt(4);
+      switch (change < 4 ? 0 : random.nextInt(40)) {
+        case 0, 1 -> subscribe(scene, random, scale, change);
+        case 2 -> askers.keySet().stream().findFirst().ifPresent(id -> unsubscribe(scene, id));
+        case 3 -> scene.checkpoint();
+        case 4 -> scene.crash();
+        case 5 -> scene.run(oracle.query());
+        case 6 -> {
+          scene.purge(subject);
+          oracle.purge(subject);
+        }
+        default -> {
+          double time = scene.now + (random.nextInt(4) == 0 ? random.nextInt(30) - 20 : 0);
+          Map<String, Object> items = items(random, place, scale);
+          scene.report(subject, time, items);
+          oracle.add(subject, time, scene.now, items);
+        }
+      }
+      checkEngine(scene, oracle, change);
+      if (change % 60 == 0) {
+        checkSql(scene, oracle);
+      }
+    }
+  }
+
+  private void subscribe(Scene scene, Random random, double scale, int serial) {
+    // Few choices, so that some subscriptions are equal.
+    double range = scale * List.of(0.25, 1.0, 1.0, 9.0).get(random.nextInt(4));
+    Asker asker = new Asker("w" + random.nextInt(3), range, 1 + random.nextInt(2));
+    String id = asker.self() + "#" + serial;
+    askers.put(id, asker);
+    entered.put(id, new TreeSet<>());
+    scene.subscribe(id, params(asker));
+  }
+
+  private void unsubscribe(Scene scene, String id) {
+    scene.unsubscribe(id);
+    askers.remove(id);
+  }
+
+  /** Each row may change at most once a step, so nothing flaps unseen. */
+  private void checkEngine(Scene scene, Oracle oracle, int change) {
+    Set<String> changed = new TreeSet<>();
+    // News of a purged Self is about no row.
+    scene.notices.removeIf(it -> it.kind() == Kind.UNKNOWN || it.reason() == Reason.FRESH);
+    for (Notice notice : scene.notices) {
+      List<SubjectId> ids = notice.subjects();
+      String row = ids.get(0).id() + "+" + ids.get(ids.size() - 1).id();
+      assertThat(changed.add(notice.subscription() + row)).isTrue();
+      Set<String> rows = entered.get(notice.subscription());
+      assertThat(notice.kind() == Kind.ENTER ? rows.add(row) : rows.remove(row)).isTrue();
+    }
+    List<Oracle.Thing> things = oracle.things();
+    askers.forEach(
+        (id, asker) ->
+            assertThat(entered.get(id))
+                .as(() -> "%s for %s after change %d".formatted(oracle.query(), asker, change))
+                .isEqualTo(oracle.rows(things, asker)));
+    scene.notices.clear();
+  }
+
+  private void checkSql(Scene scene, Oracle oracle) throws SQLException {
+    try (var insert =
+        database.prepareStatement("INSERT INTO published.subjects VALUES (?, ?, ?, ?, ?::jsonb)")) {
+      for (SubjectState state : scene.states.values()) {
+        insert.setString(1, state.subject().type());
+        insert.setString(2, state.subject().id());
+        insert.setObject(3, state.time().atOffset(ZoneOffset.UTC));
+        insert.setObject(4, state.received().atOffset(ZoneOffset.UTC));
+        insert.setString(5, Json.TEXT.writeValueAsString(state.values()));
+        insert.addBatch();
+      }
+      insert.executeBatch();
+      for (var asker : askers.entrySet()) {
+        Object[] arguments = Arguments.bind(scene.plan, params(asker.getValue()));
+        SubjectId self = new SubjectId("Worker", asker.getValue().self());
+        Sql sql = Sql.of(scene.plan, scene.catalog, arguments, self, Scene.time(scene.now));
+        assertThat(sql.run(database, 1_000).stream().map(row -> row.get(0) + "+" + row.get(1)))
+            .as(oracle.query())
+            .containsExactlyInAnyOrderElementsOf(entered.get(asker.getKey()));
+      }
+    } finally {
+      database.rollback();
+    }
+  }
+
+  private static Map<String, Object> params(Asker asker) {
+    return Map.of("range", asker.range(), "least", asker.least());
+  }
+
+  /** Any item may be missing, and a number item may hold text, which reads as NULL. */
+  private static Map<String, Object> items(Random random, Point place, double scale) {
+    Map<String, Object> items = new HashMap<>();
+    if (random.nextInt(5) > 0) {
+      items.put("location", random.nextInt(12) == 0 ? place : around(random, place, 3 * scale));
+    }
+    for (String number : List.of("x", "y")) {
+      if (random.nextBoolean()) {
+        items.put(number, random.nextInt(6) == 0 ? "odd" : (Object) (long) random.nextInt(4));
+      }
+    }
+    if (random.nextInt(3) == 0) {
+      items.put("zone", "z" + random.nextInt(2));
+    }
+    return items;
+  }
+
+  /** Near a pole every longitude is close by; past the 180th meridian they start again. */
+  private static Point around(Random random, Point place, double metres) {
+    double degrees = Math.toDegrees(metres / Point.EARTH_RADIUS);
+    double lat = place.lat() + (random.nextDouble() * 2 - 1) * degrees / 2;
+    double spread = Math.min(180, degrees / 2 / Math.cos(Math.toRadians(place.lat())));
+    double lon = place.lon() + (random.nextDouble() * 2 - 1) * spread;
+    return new Point(
+        Math.abs(lat) > 90 ? Math.copySign(180, lat) - lat : lat, Math.IEEEremainder(lon, 360));
+  }
+}

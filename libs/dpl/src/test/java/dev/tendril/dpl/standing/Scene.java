@@ -1,0 +1,235 @@
+package dev.tendril.dpl.standing;
+
+import dev.tendril.dpl.Dpl;
+import dev.tendril.dpl.analysis.Context;
+import dev.tendril.dpl.eval.Arguments;
+import dev.tendril.dpl.plan.Plan;
+import dev.tendril.dpl.plan.Type;
+import dev.tendril.model.Catalog;
+import dev.tendril.model.Items;
+import dev.tendril.model.Json;
+import dev.tendril.model.Kind;
+import dev.tendril.model.Micros;
+import dev.tendril.model.Point;
+import dev.tendril.model.SubjectId;
+import dev.tendril.model.SubjectState;
+import dev.tendril.model.SubjectType;
+import dev.tendril.model.events.Change;
+import dev.tendril.model.events.ChangeSet;
+import dev.tendril.model.events.Matches;
+import java.math.BigDecimal;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Collectors;
+
+/**
+ * An engine with a small hub around it: a clock, current state, and storage for what the engine
+ * asks to have stored. Times are seconds from the scene's start.
+ */
+final class Scene implements Listener {
+  static final Instant START = Instant.parse("2026-05-01T08:00:00Z");
+  static final Map<String, Kind> ITEMS =
+      Map.of("location", Kind.POINT, "x", Kind.NUMBER, "y", Kind.NUMBER, "zone", Kind.TEXT);
+
+  private record Subscriber(SubjectId self, Map<String, ?> params) {}
+
+  final List<Notice> notices = new ArrayList<>();
+  final Map<SubjectId, SubjectState> states = new LinkedHashMap<>();
+  int mostRows = Engine.MOST_ROWS;
+  Engine engine;
+  Plan plan;
+  Catalog catalog;
+  double now;
+
+  private final List<Change.Added> history = new ArrayList<>();
+  private final Map<String, Subscriber> subscribers = new LinkedHashMap<>();
+  private final Map<String, Map<List<SubjectId>, RowState>> rows = new HashMap<>();
+  private final Map<SubjectId, byte[]> checkpoint = new HashMap<>();
+  private final List<ChangeSet> sinceCheckpoint = new ArrayList<>();
+  private Saved.Clock clock;
+  private double lastTick;
+
+  /** A scene in which cranes and workers stay fresh for so many seconds; 0 is for ever. */
+  Scene(int craneFresh, int workerFresh) {
+    catalog = catalog(craneFresh, workerFresh);
+  }
+
+  static Catalog catalog(int craneFresh, int workerFresh, SubjectType... more) {
+    List<SubjectType> types = new ArrayList<>(List.of(more));
+    types.add(new SubjectType("Worker", null, fresh(workerFresh), ITEMS, ITEMS));
+    types.add(new SubjectType("Crane", null, fresh(craneFresh), ITEMS, ITEMS));
+    types.add(new SubjectType("Crane_Arm", "Crane", null, Map.of(), ITEMS));
+    return new Catalog(types);
+  }
+
+  static Instant time(double seconds) {
+    return Micros.toInstant(Micros.of(START) + Math.round(seconds * 1e6));
+  }
+
+  /** A position so many metres north of the origin. */
+  static Map<String, Object> north(double metres) {
+    return Map.of("location", new Point(Math.toDegrees(metres / Point.EARTH_RADIUS), 0));
+  }
+
+  /** Runs a query from now on, taking every subscription over from the one before. */
+  Scene run(String query) {
+    Map<String, Type> parameters =
+        Map.of("range", Type.DISTANCE, "period", Type.DURATION, "least", Type.NUMBER);
+    plan = Dpl.standing(query, Context.of(catalog).withSelf("Worker").declaring(parameters));
+    Engine older = engine;
+    engine = engine(new Saved.Clock(0, Micros.of(time(now))));
+    states.values().forEach(engine::load);
+    history.forEach(engine::recall);
+    if (older != null) {
+      engine.succeed(older);
+    }
+    subscribers.keySet().forEach(this::resume);
+    checkpoint.clear();
+    checkpoint();
+    return this;
+  }
+
+  Scene subscribe(String id) {
+    return subscribe(id, Map.of());
+  }
+
+  /** The subscriber is the worker with the subscription's id, up to any {@code #}. */
+  Scene subscribe(String id, Map<String, ?> params) {
+    subscribers.put(id, new Subscriber(new SubjectId("Worker", id.split("#", -1)[0]), params));
+    resume(id);
+    return this;
+  }
+
+  void unsubscribe(String id) {
+    engine.unsubscribe(id);
+    subscribers.remove(id);
+    rows.remove(id);
+  }
+
+  /** A reading taken and received now. */
+  Scene report(String subject, Map<String, Object> values) {
+    return report(subject, now, values);
+  }
+
+  /** A reading that is received now. */
+  Scene report(String subject, double at, Map<String, Object> values) {
+    var reading =
+        new Change.Added(SubjectId.parse(subject), "s", time(at), time(now), new Items(values));
+    history.add(reading);
+    states.compute(
+        reading.subject(),
+        (id, old) ->
+            old == null
+                ? SubjectState.of(id, reading.time(), reading.received(), reading.values())
+                : old.with(reading.time(), reading.received(), reading.values()));
+    return apply(reading);
+  }
+
+  Scene purge(String subject) {
+    SubjectId id = SubjectId.parse(subject);
+    states.remove(id);
+    history.removeIf(reading -> reading.subject().equals(id));
+    return apply(new Change.Purged(id));
+  }
+
+  /** Lets time pass, with a tick at each whole second. */
+  Scene waitUntil(double seconds) {
+    for (double tick = Math.floor(now) + 1; tick <= seconds; tick++) {
+      now = tick;
+      tick(now - lastTick, Set.of());
+    }
+    now = seconds;
+    return this;
+  }
+
+  Scene tick(double elapsed, Set<String> stalled) {
+    lastTick = now;
+    return apply(
+        new Change.Ticked(time(now), Duration.ofMillis(Math.round(elapsed * 1e3)), stalled));
+  }
+
+  Scene apply(Change... changes) {
+    ChangeSet set = new ChangeSet(0, time(now), List.of(changes));
+    sinceCheckpoint.add(set);
+    if (engine != null) {
+      engine.apply(set);
+    }
+    return this;
+  }
+
+  void checkpoint() {
+    clock =
+        engine.save(
+            checkpoint::remove,
+            saved -> checkpoint.put(saved.state().subject(), Json.BINARY.writeValueAsBytes(saved)));
+    sinceCheckpoint.clear();
+  }
+
+  /** Loses the engine, and makes another from the last checkpoint, the log and the stored rows. */
+  Scene crash() {
+    engine = engine(clock);
+    for (byte[] saved : checkpoint.values()) {
+      engine.restore(Json.BINARY.readValue(saved, Saved.Subject.class));
+    }
+    sinceCheckpoint.forEach(engine::apply);
+    subscribers.keySet().forEach(this::resume);
+    return this;
+  }
+
+  /** The notices since the last call, each as {@code subscription kind[/reason] ids @time}. */
+  List<String> heard() {
+    List<String> heard = notices.stream().map(Scene::describe).toList();
+    notices.clear();
+    return heard;
+  }
+
+  Map<List<SubjectId>, RowState> storedRows(String subscription) {
+    return rows.computeIfAbsent(subscription, id -> new HashMap<>());
+  }
+
+  @Override
+  public void notice(Notice notice) {
+    notices.add(notice);
+    if (notice.kind() == Matches.Kind.SUSPENDED) {
+      rows.remove(notice.subscription());
+    }
+  }
+
+  @Override
+  public void rowChanged(String subscription, List<SubjectId> subjects, RowState state) {
+    storedRows(subscription).compute(subjects, (same, old) -> state);
+  }
+
+  private Engine engine(Saved.Clock from) {
+    return new Engine(new Parts(plan, catalog, from, this, mostRows));
+  }
+
+  private void resume(String id) {
+    Subscriber subscriber = subscribers.get(id);
+    List<Saved.Row> before = new ArrayList<>();
+    storedRows(id).forEach((subjects, state) -> before.add(new Saved.Row(subjects, state)));
+    engine.subscribe(id, subscriber.self(), Arguments.bind(plan, subscriber.params()), before);
+  }
+
+  private static String describe(Notice notice) {
+    return "%s %s%s %s @%s"
+        .formatted(
+            notice.subscription(),
+            notice.kind(),
+            notice.reason() == null ? "" : "/" + notice.reason(),
+            notice.subjects().stream().map(SubjectId::id).collect(Collectors.joining("+")),
+            BigDecimal.valueOf(Micros.of(notice.time()) - Micros.of(START), 6)
+                .stripTrailingZeros()
+                .toPlainString());
+  }
+
+  private static Duration fresh(int seconds) {
+    return seconds == 0 ? null : Duration.ofSeconds(seconds);
+  }
+}

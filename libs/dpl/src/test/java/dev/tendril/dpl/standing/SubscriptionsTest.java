@@ -1,0 +1,103 @@
+package dev.tendril.dpl.standing;
+
+import static dev.tendril.dpl.standing.RulesTest.NEAR;
+import static dev.tendril.dpl.standing.RulesTest.site;
+import static dev.tendril.dpl.standing.Scene.north;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.tendril.model.SubjectType;
+import java.util.Map;
+import org.junit.jupiter.api.Test;
+
+/** Sharing, new versions, new types and the row limit. */
+class SubscriptionsTest {
+  private static final String RANGED = NEAR.replace("100 feet", ":range");
+  private static final String ANN = "Worker/ann";
+
+  @Test
+  void eachSubscriberHasHerOwnSelfAndRange() {
+    Scene scene = new Scene(0, 0).report(ANN, north(50)).report("Worker/bob", north(9_000));
+    scene.run(RANGED).subscribe("ann", Map.of("range", "30 m"));
+    scene.subscribe("ann#wide", Map.of("range", "60 m")).subscribe("bob", Map.of("range", "10 km"));
+    assertThat(scene.report("Crane/c", north(0)).heard())
+        .containsExactly("ann#wide enter ann+c @0", "bob enter bob+c @0");
+  }
+
+  @Test
+  void aLateEqualSubscriberHearsOnlyOfWhatMatchesAndOutlivesTheFirst() {
+    Scene scene = site(NEAR + "CLEAR AFTER 10 seconds", 0, 0).report(ANN, north(1));
+    scene.report("Crane/far", north(30)).waitUntil(1).report(ANN, north(-5)).heard();
+
+    assertThat(scene.subscribe("ann#2").waitUntil(20).heard())
+        .containsExactly("ann#2 enter ann+arm @1", "ann exit/left ann+far @11");
+    scene.unsubscribe("ann");
+    assertThat(scene.report(ANN, north(99)).waitUntil(40).heard())
+        .containsExactly("ann#2 exit/left ann+arm @30");
+  }
+
+  @Test
+  void aNewVersionSpeaksOnlyOfTheDifference() {
+    Scene scene = site(NEAR, 0, 0).report(ANN, north(5));
+    scene.report("Crane/ring", north(25)).report("Crane/far", north(45)).heard();
+
+    scene.waitUntil(7).run(NEAR.replace("100 feet", "50 m") + "AND arm.id <> 'ring'");
+    assertThat(scene.heard()).containsExactly("ann enter ann+far @0", "ann exit/left ann+ring @7");
+  }
+
+  @Test
+  void aNewVersionKeepsTimersAndMayTurnItsFromRound() {
+    Scene scene = site(NEAR + "CLEAR AFTER 10 seconds", 0, 0).report(ANN, north(5));
+    scene.waitUntil(2).report(ANN, north(90)).waitUntil(6).heard();
+
+    scene.run(NEAR.replace("Self me, Crane arm", "Crane arm, Self me") + "CLEAR AFTER 10 seconds");
+    assertThat(scene.crash().waitUntil(11).heard()).isEmpty();
+    assertThat(scene.waitUntil(12).heard()).containsExactly("ann exit/left arm+ann @12");
+  }
+
+  @Test
+  void aVersionWithOtherRelationsEndsTheOldRows() {
+    Scene scene = site(NEAR, 0, 0).report(ANN, north(5));
+    assertThat(scene.run("SELECT id FROM Crane").heard())
+        .containsExactly("ann enter ann+arm @0", "ann exit/left ann+arm @0", "ann enter arm @0");
+  }
+
+  @Test
+  void aNewVersionDoesNotCountAnOutageAsSilence() {
+    Scene scene = site(NEAR, 30, 0).report(ANN, north(5)).waitUntil(5);
+    scene.now += 600;
+    assertThat(scene.run(NEAR + "EVERY 1 hour").heard()).containsExactly("ann enter ann+arm @0");
+  }
+
+  @Test
+  void aNewSubtypeAndANewFreshTakeEffect() {
+    Scene scene = site("SELECT id, location FROM Crane", 0, 0);
+    scene.now = 100;
+    SubjectType hook = new SubjectType("Hook", "Crane", null, Map.of(), Map.of());
+    scene.engine.retype(Scene.catalog(30, 0, hook), Scene.time(100));
+    assertThat(scene.report("Hook/h", north(0)).heard())
+        .containsExactly("ann enter arm @0", "ann unknown arm @100", "ann enter h @100");
+  }
+
+  @Test
+  void tooManyRowsSuspendOnlyTheirOwnSubscription() {
+    Scene scene = new Scene(0, 0).report(ANN, north(0));
+    scene.mostRows = 2;
+    scene.run(RANGED).subscribe("ann", Map.of("range", "15 m"));
+    scene.subscribe("ann#wide", Map.of("range", "1 km"));
+    scene.report("Crane/a", north(100)).report("Crane/b", north(200)).heard();
+
+    scene.report("Crane/c", north(10));
+    assertThat(scene.notices).anyMatch(it -> String.valueOf(it.message()).contains("than 2 rows"));
+    assertThat(scene.report("Crane/c", north(20)).heard())
+        .containsExactlyInAnyOrder(
+            "ann enter ann+c @0",
+            "ann#wide enter ann+c @0",
+            "ann#wide suspended  @0",
+            "ann#wide exit/suspended ann+a @0",
+            "ann#wide exit/suspended ann+b @0",
+            "ann#wide exit/suspended ann+c @0",
+            "ann exit/left ann+c @0");
+    assertThat(scene.subscribe("ann#late", Map.of("range", "1 km")).heard())
+        .containsExactly("ann#late suspended  @0");
+  }
+}
