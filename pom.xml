@@ -232,6 +232,13 @@
   </build>
 
   <profiles>
+    <!-- Opt-in, because a baseline is Esper, which is GPL. Nothing that is shipped depends on it. -->
+    <profile>
+      <id>bench</id>
+      <modules>
+        <module>infra/bench</module>
+      </modules>
+    </profile>
     <!-- Spotless, Error Prone and NullAway. A profile, so that a user's first build is quick. -->
     <profile>
       <id>lint</id>

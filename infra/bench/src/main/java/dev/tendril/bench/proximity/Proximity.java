@@ -1,0 +1,51 @@
+package dev.tendril.bench.proximity;
+
+import com.espertech.esper.compiler.client.EPCompileException;
+import com.espertech.esper.runtime.client.EPDeployException;
+import dev.tendril.bench.Result;
+import dev.tendril.bench.proximity.Contender.Crossing;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+
+/**
+ * Runs Tendril, Esper and Tendril at ten times the size in turns, so that all meet the same noise.
+ */
+public final class Proximity {
+  private static final int MOVES_PER_TURN = 200_000;
+  private static final int WARM_UP_TURNS = 6;
+  private static final int TURNS = 15;
+
+  private Proximity() {}
+
+  public static Result measure() throws EPCompileException, EPDeployException {
+    Site[] sites = {new Site(1), new Site(1), new Site(10)};
+    Lane tendril = new Lane(sites[0], new TendrilSide(sites[0]));
+    Lane esper = new Lane(sites[1], new EsperSide(sites[1]));
+    Lane tenfold = new Lane(sites[2], new TendrilSide(sites[2]));
+    long checked = 0;
+    for (int turn = 0; turn < WARM_UP_TURNS + TURNS; turn++) {
+      if (turn == WARM_UP_TURNS) {
+        List.of(tendril, esper, tenfold).forEach(Lane::reset);
+      }
+      List<Crossing> ours = tendril.run(MOVES_PER_TURN);
+      List<Crossing> theirs = esper.run(MOVES_PER_TURN);
+      tenfold.run(MOVES_PER_TURN);
+      if (ours.isEmpty()
+          || ours.size() != theirs.size()
+          || !new HashSet<>(ours).equals(new HashSet<>(theirs))) {
+        throw new IllegalStateException(
+            "The pairs differ: Tendril found %d enters and exits, and Esper %d."
+                .formatted(ours.size(), theirs.size()));
+      }
+      checked += ours.size();
+    }
+    Map<String, Object> more = new LinkedHashMap<>();
+    more.put("sameEntersAndExits", checked);
+    more.put("tendrilAtTenTimes", tenfold.updatesPerSecond());
+    more.put("costAtTenTimes", tendril.updatesPerSecond() / tenfold.updatesPerSecond());
+    return new Result(
+        tendril.updatesPerSecond(), esper.updatesPerSecond(), "updates per processor second", more);
+  }
+}
