@@ -1,0 +1,54 @@
+package dev.tendril.e2e;
+
+import dev.tendril.e2e.harness.Client;
+import java.time.Instant;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Collectors;
+import tools.jackson.databind.JsonNode;
+
+/** A type with a source of the same name, whose subjects stand along one meridian. */
+record Plot(Client admin, String type) {
+  /** Declares the type; {@code more} are further fields of its definition, such as fresh. */
+  static Plot declare(Client admin, String type, Map<String, String> more) {
+    Map<String, Object> definition = new HashMap<>(more);
+    definition.put("properties", Map.of("location", "point", "load", "number"));
+    admin.put("/v1/types/" + type, definition).ok();
+    admin.put("/v1/sources/" + type + "-plot", Map.of("type", type)).ok();
+    return new Plot(admin, type);
+  }
+
+  /** The items of a subject that is so many metres north of the origin. */
+  static Map<String, Object> north(double metres) {
+    return Map.of("location", Client.point(-33 + Math.toDegrees(metres / 6_371_008.8), 151));
+  }
+
+  /** Each notification as its kind, its reason if it has one, and its subjects' ids. */
+  static List<String> gist(List<JsonNode> notifications) {
+    return notifications.stream()
+        .map(
+            each ->
+                each.path("kind").asString()
+                    + (each.hasNonNull("reason") ? "/" + each.get("reason").asString() : "")
+                    + each.path("subjects")
+                        .valueStream()
+                        .map(subject -> " " + subject.asString().replaceFirst(".*/(~.*)?", ""))
+                        .collect(Collectors.joining())
+                        .stripTrailing())
+        .toList();
+  }
+
+  String source() {
+    return type + "-plot";
+  }
+
+  /** Stores a reading that is stamped on arrival. */
+  void report(String subject, Map<String, ?> values) {
+    admin.send(source(), Map.of("subject", subject, "values", values));
+  }
+
+  void report(String subject, Instant time, Map<String, ?> values) {
+    admin.send(source(), Client.reading(subject, time, values));
+  }
+}

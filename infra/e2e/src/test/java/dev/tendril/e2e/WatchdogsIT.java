@@ -1,0 +1,188 @@
+package dev.tendril.e2e;
+
+import static dev.tendril.e2e.Plot.gist;
+import static dev.tendril.e2e.Plot.north;
+import static dev.tendril.e2e.harness.Patience.eventually;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.tendril.e2e.harness.Client;
+import dev.tendril.e2e.harness.Hub;
+import dev.tendril.e2e.harness.Subscription;
+import java.sql.SQLException;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
+import tools.jackson.databind.JsonNode;
+
+/** Sharing, new versions and types, suspension and purge. */
+class WatchdogsIT {
+  private final Client admin = Hub.shared().admin();
+
+  @Test
+  void allSubscribersOfAServiceShareAWatchdogWhichStopsWithTheLast() {
+    Plot carts = Plot.declare(admin, "SharedCart", Map.of());
+    define("shared-carts", "SELECT id FROM SharedCart WHERE load > :least", 10, 100);
+    carts.report("c", Map.of("load", 50));
+    Subscription first = admin.subscribe(Map.of("service", "shared-carts"));
+    Subscription equal = admin.subscribe(Map.of("service", "shared-carts"));
+    Subscription other =
+        admin.subscribe(Map.of("service", "shared-carts", "params", Map.of("least", 60)));
+    assertThat(watchdogsOf("shared-carts"))
+        .singleElement()
+        .matches(dog -> dog.get("subscriptions").asInt() == 3 && dog.get("rows").asInt() == 2);
+
+    first.close();
+    carts.report("c", Map.of("load", 70));
+    carts.report("c", Map.of("load", 0));
+    assertThat(gist(equal.take(2))).containsExactly("enter c", "exit/left c");
+    assertThat(other.next().at("/row/id").asString()).isEqualTo("c");
+    equal.close();
+    other.close();
+    eventually().until(() -> watchdogsOf("shared-carts").isEmpty());
+  }
+
+  @Test
+  void aNewVersionMovesItsSubscribersWithNoFalseExitOrEnter() {
+    Plot carts = Plot.declare(admin, "MovedCart", Map.of());
+    carts.report("both", Map.of("load", 50, "colour", "red"));
+    carts.report("old", Map.of("load", 50, "colour", "blue"));
+    carts.report("new", Map.of("load", 7, "colour", "red"));
+    define("moved-carts", "SELECT id FROM MovedCart WHERE load > :least", 10, 100);
+    try (Subscription news = admin.subscribe(Map.of("service", "moved-carts"))) {
+      assertThat(gist(news.take(2))).containsExactly("enter both", "enter old");
+
+      define(
+          "moved-carts",
+          "SELECT id, colour FROM MovedCart WHERE load > :least AND colour = 'red'",
+          5,
+          100);
+      carts.report("both", Map.of("load", 0));
+      List<JsonNode> heard = news.take(3);
+      assertThat(gist(heard)).containsExactly("enter new", "exit/left old", "exit/left both");
+      assertThat(heard.get(2).at("/row/colour").asString()).isEqualTo("red");
+    }
+  }
+
+  @Test
+  void aSubscriberIsToldWhenAVersionCannotServeHerAndWhenOneCanAgain() {
+    Plot carts = Plot.declare(admin, "BoundCart", Map.of());
+    carts.report("c", Map.of("load", 90));
+    String query = "SELECT id FROM BoundCart WHERE load > :least";
+    define("bound-carts", query, 10, 100);
+    try (Subscription news =
+        admin.subscribe(Map.of("service", "bound-carts", "params", Map.of("least", 80)))) {
+      define("bound-carts", query, 10, 50);
+      define("bound-carts", query, 10, 85);
+      admin.delete("/v1/services/bound-carts").ok();
+      List<JsonNode> heard = news.take(7);
+      assertThat(gist(heard))
+          .containsExactly(
+              "enter c",
+              "suspended",
+              "exit/suspended c",
+              "resumed",
+              "enter c",
+              "suspended",
+              "exit/suspended c");
+      assertThat(heard.get(1).get("message").asString()).contains("least");
+      assertThat(heard.get(5).get("message").asString()).contains("has been deleted");
+    }
+  }
+
+  @Test
+  void aNewSubtypeJoinsARunningQueryWithTheSubjectsThatItHas() {
+    Plot.declare(admin, "Hoist", Map.of());
+    Plot.declare(admin, "MiniHoist", Map.of()).report("old", Map.of("load", 1));
+    try (Subscription news =
+        admin.subscribe(Map.of("query", "SELECT id FROM Hoist WHERE load > 0"))) {
+      Plot minis = Plot.declare(admin, "MiniHoist", Map.of("extends", "Hoist"));
+      assertThat(gist(news.take(1))).containsExactly("enter old");
+
+      Plot.declare(admin, "Hoist", Map.of("fresh", "1 second"));
+      assertThat(gist(news.take(1))).containsExactly("unknown old");
+      minis.report("old", Map.of("load", 0));
+      assertThat(gist(news.take(1))).containsExactly("exit/left old");
+    }
+  }
+
+  @Test
+  void aJoinOfTooManyRowsSuspendsItsOwnSubscriptionAndNoOther() {
+    Plot bricks = Plot.declare(admin, "Brick", Map.of());
+    admin.send(
+        bricks.source(),
+        IntStream.range(0, 150)
+            .mapToObj(i -> Map.of("subject", "b" + i, "values", Map.of("load", 1)))
+            .toList());
+    define(
+        "bricks",
+        "SELECT a.id FROM Brick a, Brick b WHERE a.load > :least AND b.load > :least",
+        5,
+        100);
+    try (Subscription modest = admin.subscribe(Map.of("service", "bricks"));
+        Subscription greedy =
+            admin.subscribe(Map.of("service", "bricks", "params", Map.of("least", 0)))) {
+      JsonNode told = greedy.next();
+      assertThat(told.get("kind").asString()).isEqualTo("suspended");
+      assertThat(told.get("message").asString()).contains("more than 20,000 rows");
+      assertThat(admin.get(greedy.path()).field("state")).isEqualTo("suspended");
+
+      bricks.report("b7", Map.of("load", 9));
+      assertThat(gist(modest.take(1))).containsExactly("enter b7 b7");
+    }
+  }
+
+  @Test
+  void aPurgeGivesRemovedAndLeavesNothingWithTheWatchdogs() throws SQLException {
+    Plot walkers = Plot.declare(admin, "PurgedWalker", Map.of());
+    walkers.report("forget-me", north(0));
+    walkers.report("other", north(1));
+    String near =
+        "SELECT w.id FROM Self me, PurgedWalker w WHERE w.id <> me.id AND DIFF(me.location, w.location) < 9 m";
+    try (Subscription hers =
+            admin.subscribe(Map.of("query", near, "self", "PurgedWalker/forget-me"));
+        Subscription others =
+            admin.subscribe(Map.of("query", near, "self", "PurgedWalker/other"))) {
+      hers.take(1);
+      others.take(1);
+      assertThat(traces("forget-me")).isPositive();
+
+      admin.done(admin.delete("/v1/subjects/PurgedWalker/forget-me?purge=true"));
+      assertThat(gist(others.take(1))).containsExactly("exit/removed other forget-me");
+      assertThat(traces("forget-me")).isZero();
+    }
+  }
+
+  private void define(String service, String query, int usual, int most) {
+    Map<String, Object> least = Map.of("type", "number", "default", usual, "max", most);
+    admin
+        .put("/v1/services/" + service, Map.of("query", query, "params", Map.of("least", least)))
+        .ok();
+  }
+
+  private List<JsonNode> watchdogsOf(String service) {
+    return admin.all("/v1/watchdogs").stream()
+        .filter(dog -> service.equals(dog.path("service").asString(null)))
+        .toList();
+  }
+
+  private static int traces(String id) throws SQLException {
+    try (var database = Hub.shared().database();
+        var count =
+            database.prepareStatement(
+                """
+                SELECT count(*) FROM (
+                  SELECT w::text FROM query.watches w
+                  UNION ALL SELECT r::text FROM query.watch_rows r
+                  UNION ALL SELECT d::text FROM query.watchdogs d
+                  UNION ALL SELECT subject || encode(body, 'escape') FROM query.watchdog_subjects
+                  UNION ALL SELECT encode(body, 'escape') FROM query.watchdog_outbox
+                ) AS everything (line) WHERE strpos(line, ?) > 0
+                """)) {
+      count.setString(1, id);
+      var result = count.executeQuery();
+      result.next();
+      return result.getInt(1);
+    }
+  }
+}
