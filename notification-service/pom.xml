@@ -18,10 +18,6 @@
       <artifactId>tendril-platform-web</artifactId>
     </dependency>
     <dependency>
-      <groupId>de.siegmar</groupId>
-      <artifactId>fastcsv</artifactId>
-    </dependency>
-    <dependency>
       <groupId>dev.tendril</groupId>
       <artifactId>tendril-testkit</artifactId>
       <scope>test</scope>

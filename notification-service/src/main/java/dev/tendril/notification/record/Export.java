@@ -1,14 +1,15 @@
 package dev.tendril.notification.record;
 
-import de.siegmar.fastcsv.writer.CsvWriter;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.tendril.model.Invalid;
 import dev.tendril.model.Json;
 import dev.tendril.model.Names;
+import dev.tendril.web.Spreadsheet;
 import java.io.IOException;
-import java.io.Writer;
+import java.io.OutputStream;
 import java.util.List;
 import java.util.Optional;
-import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import org.springframework.http.MediaType;
@@ -18,25 +19,21 @@ import tools.jackson.databind.JsonNode;
 enum Export {
   CSV("text/csv") {
     @Override
-    void begin(Writer out) throws IOException {
+    void write(Iterable<Entry> entries, OutputStream out) throws IOException {
       // Without this mark, Excel reads UTF-8 as a local code page.
-      out.write('\uFEFF');
-      csv(List.of(COLUMNS), out);
-    }
-
-    @Override
-    void write(List<Entry> entries, Writer out) throws IOException {
-      csv(entries.stream().map(Export::cells).toList(), out);
+      out.write("\uFEFF".getBytes(UTF_8));
+      Spreadsheet sheet = new Spreadsheet(out);
+      sheet.row(COLUMNS);
+      entries.forEach(entry -> sheet.row(cells(entry)));
+      sheet.finish();
     }
   },
   NDJSON("application/x-ndjson") {
     @Override
-    void begin(Writer out) {}
-
-    @Override
-    void write(List<Entry> entries, Writer out) throws IOException {
+    void write(Iterable<Entry> entries, OutputStream out) throws IOException {
       for (Entry entry : entries) {
-        out.append(Json.TEXT.writeValueAsString(entry)).append('\n');
+        out.write(Json.TEXT.writeValueAsBytes(entry));
+        out.write('\n');
       }
     }
   };
@@ -47,9 +44,6 @@ enum Export {
                   + " storedAt deliveredAt deliveredTo acknowledgedAt acknowledgedBy"
                   + " acknowledgedKey removedAt removal subscription id")
               .split(" "));
-
-  /** What a spreadsheet would run as a formula. */
-  private static final Pattern FORMULA = Pattern.compile("[\\t\\r\\n]|\\s*[=+\\-@]");
 
   private final String mediaType;
 
@@ -82,19 +76,11 @@ enum Export {
     return "notifications." + Names.fold(name());
   }
 
-  abstract void begin(Writer out) throws IOException;
-
-  abstract void write(List<Entry> entries, Writer out) throws IOException;
-
-  private static void csv(List<List<String>> rows, Writer out) throws IOException {
-    CsvWriter csv = CsvWriter.builder().build(out);
-    rows.forEach(csv::writeRecord);
-    csv.flush();
-  }
+  abstract void write(Iterable<Entry> entries, OutputStream out) throws IOException;
 
   private static List<String> cells(Entry entry) {
     JsonNode fields = Json.TEXT.readTree(Json.TEXT.writeValueAsString(entry));
-    return COLUMNS.stream().map(column -> inert(text(fields.path(column)))).toList();
+    return COLUMNS.stream().map(column -> text(fields.path(column))).toList();
   }
 
   private static String text(JsonNode value) {
@@ -102,9 +88,5 @@ enum Export {
       return value.valueStream().map(JsonNode::asString).collect(Collectors.joining(", "));
     }
     return value.isObject() ? value.toString() : value.isNull() ? "" : value.asString("");
-  }
-
-  private static String inert(String cell) {
-    return FORMULA.matcher(cell).lookingAt() ? "'" + cell : cell;
   }
 }

@@ -1,7 +1,5 @@
 package dev.tendril.notification.record;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import dev.tendril.notification.record.Search.Mark;
 import dev.tendril.platform.api.Page;
 import dev.tendril.platform.api.Paging;
@@ -10,8 +8,6 @@ import io.swagger.v3.oas.annotations.Parameter;
 import io.swagger.v3.oas.annotations.tags.Tag;
 import jakarta.servlet.http.HttpServletResponse;
 import java.io.IOException;
-import java.io.OutputStreamWriter;
-import java.io.Writer;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
@@ -32,9 +28,6 @@ import org.springframework.web.context.request.NativeWebRequest;
 @RestController
 @Tag(name = "Subscriptions")
 final class RecordController {
-  /** An export reads this many at a time, and holds no connection while its client is slow. */
-  private static final int CHUNK = 2_000;
-
   private final JdbcClient db;
 
   RecordController(JdbcClient db) {
@@ -79,18 +72,10 @@ final class RecordController {
 
   private static void write(Search search, Export export, HttpServletResponse response)
       throws IOException {
-    List<Entry> chunk = search.read(null, CHUNK);
     response.setContentType(export.mediaType().toString());
     response.setHeader(
         HttpHeaders.CONTENT_DISPOSITION,
         ContentDisposition.attachment().filename(export.fileName()).build().toString());
-    // Not closed on failure, or half a record would pass for the whole.
-    Writer out = new OutputStreamWriter(response.getOutputStream(), UTF_8);
-    export.begin(out);
-    while (!chunk.isEmpty()) {
-      export.write(chunk, out);
-      chunk = search.read(Mark.of(chunk.get(chunk.size() - 1)), CHUNK);
-    }
-    out.flush();
+    export.write(search.whole(), response.getOutputStream());
   }
 }

@@ -12,6 +12,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.UUID;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.springframework.jdbc.core.simple.JdbcClient;
 
@@ -33,6 +34,8 @@ final class Search {
       return time + " " + serial;
     }
   }
+
+  private static final int CHUNK = 2_000;
 
   private final JdbcClient db;
   private final StringBuilder conditions = new StringBuilder("NOT purged");
@@ -94,6 +97,17 @@ final class Search {
         .params(after == null ? List.of() : List.of(Columns.at(after.time()), after.serial()))
         .query((row, index) -> Entry.read(row))
         .list();
+  }
+
+  /** Read a chunk at a time, so that no connection is held while a client is slow. */
+  Iterable<Entry> whole() {
+    return () ->
+        Stream.iterate(
+                read(null, CHUNK),
+                chunk -> !chunk.isEmpty(),
+                chunk -> read(Mark.of(chunk.get(chunk.size() - 1)), CHUNK))
+            .flatMap(List::stream)
+            .iterator();
   }
 
   private Search where(String condition, Object value) {
