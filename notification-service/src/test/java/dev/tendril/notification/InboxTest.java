@@ -47,7 +47,7 @@ import tools.jackson.databind.JsonNode;
 
 /**
  * Two instances on a real database and broker. The test plays the watchdog, so that it can repeat
- * messages; with no query-service, subscriptions stay pending and the hub counts as stalled.
+ * messages; with query-service failing, subscriptions stay pending and the hub counts as stalled.
  */
 @Timeout(value = 180, threadMode = Timeout.ThreadMode.SEPARATE_THREAD)
 class InboxTest {
@@ -56,16 +56,19 @@ class InboxTest {
 
   private static Instance one;
   private static Instance other;
+  private static ScriptedQuery query;
 
   @BeforeAll
-  static void start() {
+  static void start() throws IOException {
     var settings = TestServers.fresh().properties();
     one = Instance.start(settings);
     other = Instance.start(settings);
+    query = new ScriptedQuery(one);
   }
 
   @AfterAll
   static void stop() {
+    query.close();
     Stream.of(one, other).parallel().forEach(instance -> instance.context().close());
   }
 
@@ -308,6 +311,46 @@ class InboxTest {
   }
 
   @Test
+  void aDeadLetterCountsAsRemovedAndAPurgeReachesIntoIt() {
+    var inbox = new Inbox(Map.of());
+    var unusable =
+        new Match("?", 1, ENTER, null, null, NOON, List.of(), List.of(), null, null, 1, null);
+    inbox.send(inbox.next(ENTER, "buried"), unusable);
+    inbox.send(inbox.next(ENTER, "b"));
+    assertThat(told(inbox.afterRemoving(1))).containsExactly("enter b");
+    assertThat(deadLetters()).contains("buried");
+
+    send(Matches.of(new Purge("reception", new SubjectId("Crane", "buried"), 1, NOON)));
+
+    eventually().until(() -> !deadLetters().contains("buried"));
+  }
+
+  @Test
+  void aPendingSubscriptionStartsByItselfAndItsWatchdogIsStoppedAfterAnOutage() {
+    var inbox = new Inbox(Map.of());
+
+    query.accept(inbox.id);
+    eventually().until(() -> inbox.page().path("state").asString().equals("active"));
+    query.fail(inbox.id);
+    inbox.delete();
+    assertThat(query.watches(inbox.id)).isTrue();
+
+    query.accept(inbox.id);
+    eventually().until(() -> !query.watches(inbox.id));
+  }
+
+  @Test
+  void aPendingSubscriptionThatIsRefusedEndsAndSaysWhy() {
+    var inbox = new Inbox(Map.of());
+
+    query.refuse(inbox.id);
+
+    JsonNode page = one.get(inbox.owner, inbox.notifications() + "?wait=100s");
+    assertThat(page.path("state").asString()).isEqualTo("ended");
+    assertThat(page.path("reason").asString()).contains(ScriptedQuery.REFUSAL);
+  }
+
+  @Test
   void anOwnerMayHoldOnlySoManyButAnAdminCanStillSubscribeHer() {
     var inbox = new Inbox(Map.of());
     one.bean(JdbcClient.class)
@@ -438,6 +481,13 @@ class InboxTest {
         .sql("SELECT count(*) FROM notifications WHERE " + condition)
         .param(value)
         .query(Integer.class)
+        .single();
+  }
+
+  private static String deadLetters() {
+    return one.bean(JdbcClient.class)
+        .sql("SELECT coalesce(string_agg(encode(body, 'escape'), ''), '') FROM dead_letters")
+        .query(String.class)
         .single();
   }
 

@@ -65,6 +65,7 @@ final class Arrivals {
   private final List<Arrival> arrivals = new ArrayList<>();
   private final List<Item> held = new ArrayList<>();
   private Map<String, Place> places = Map.of();
+  private long missed;
   private State state;
   private @Nullable String reason;
 
@@ -79,9 +80,11 @@ final class Arrivals {
 
   /** Takes the match, unless it is a repeat or the subscription is over. */
   void offer(String node, Match match) {
-    if (state == State.ENDED || match.sequence() <= sequences.getOrDefault(node, 0L)) {
+    long last = sequences.getOrDefault(node, 0L);
+    if (state == State.ENDED || match.sequence() <= last) {
       return;
     }
+    missed += match.sequence() - last - 1;
     sequences.put(node, match.sequence());
     Item item =
         new Item(
@@ -145,6 +148,11 @@ final class Arrivals {
 
   int count() {
     return arrivals.size();
+  }
+
+  /** Gaps in the sequence: what became a dead letter on the way, or was purged there. */
+  long missed() {
+    return missed;
   }
 
   State state() {

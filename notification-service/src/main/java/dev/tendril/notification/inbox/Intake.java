@@ -172,7 +172,8 @@ final class Intake {
             .toList());
     batches.batchUpdate(
         """
-        UPDATE subscriptions SET backlog = backlog + ?, sequences = ?::jsonb, state = ?, reason = ?
+        UPDATE subscriptions SET backlog = backlog + ?, sequences = ?::jsonb, state = ?, reason = ?,
+          removed = removed + ?
         WHERE id = ?
         """,
         inboxes,
@@ -182,7 +183,8 @@ final class Intake {
           update.setString(2, inbox.sequences());
           update.setString(3, inbox.state().toString());
           update.setString(4, inbox.reason());
-          update.setObject(5, inbox.id());
+          update.setLong(5, inbox.missed());
+          update.setObject(6, inbox.id());
         });
     removals.remove(inboxes.stream().flatMap(Arrivals::replaced).toList(), Removals.Why.REPLACED);
     for (Arrivals inbox : inboxes) {

@@ -81,20 +81,26 @@ public final class Subscriptions {
 
   /** What still waited stays in the record, as removed. */
   public void delete(Collection<UUID> ids) {
-    UUID[] gone = Columns.uuids(ids);
     transactions.executeWithoutResult(
         status -> {
           lock(ids);
-          db.sql("DELETE FROM subscriptions WHERE id = ANY(?)").param(gone).update();
-          db.sql(
-                  """
-                  UPDATE notifications SET waiting = false, removed = ?, removal = 'unsubscribed'
-                  WHERE subscription = ANY(?) AND waiting
-                  """)
-              .params(Columns.at(clock.instant()), gone)
-              .update();
+          db.sql("DELETE FROM subscriptions WHERE id = ANY(?)").param(Columns.uuids(ids)).update();
           unwant(ids);
         });
+    // After the commit: a full inbox takes seconds, and everybody's matches wait for that lock.
+    ids.forEach(this::emptyIfDeleted);
+  }
+
+  void emptyIfDeleted(UUID id) {
+    db.sql(
+            """
+            UPDATE notifications SET waiting = false, removed = :now, removal = 'unsubscribed'
+            WHERE subscription = :id AND waiting
+              AND NOT EXISTS (SELECT FROM subscriptions WHERE id = :id)
+            """)
+        .param("now", Columns.at(clock.instant()))
+        .param("id", id)
+        .update();
   }
 
   /** Stops the watching, and keeps the inbox. */

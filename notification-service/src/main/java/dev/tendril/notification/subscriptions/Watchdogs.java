@@ -91,6 +91,8 @@ final class Watchdogs {
     } catch (Outage later) {
       return;
     }
+    // A crash may have come between deleting the subscription and emptying its inbox.
+    subscriptions.emptyIfDeleted(id);
     db.sql("DELETE FROM unwanted WHERE subscription = ?").param(id).update();
   }
 

@@ -28,7 +28,8 @@ public record Matches(String node, List<Match> matches, @Nullable Purge purge) {
   /**
    * One notification for one subscription.
    *
-   * @param sequence rises from 1 for each subscription and node; a repeat has the same one
+   * @param sequence counts from 1 for each subscription and node; a repeat has the same one, and a
+   *     gap is told to the subscriber as a removal
    * @param message why the subscription was suspended
    * @param subjects as the subscriber sees them: opaque for types that it may not read
    * @param involved the real subjects, in the same order
