@@ -1,0 +1,37 @@
+package dev.tendril.e2e;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.stream.Collectors.joining;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.tendril.e2e.harness.Checkout;
+import dev.tendril.e2e.harness.Hub;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.util.regex.Pattern;
+import org.junit.jupiter.api.Test;
+
+class CraneWarningExampleIT {
+  @Test
+  void theCommandsInItsReadmeWarnAliceAndPutThatOnRecord()
+      throws IOException, InterruptedException {
+    String readme = Files.readString(Checkout.file("examples/crane-warning/README.md"));
+    String commands =
+        Pattern.compile("(?s)```sh\n(.*?)```")
+            .matcher(readme)
+            .results()
+            .map(block -> block.group(1))
+            .collect(joining());
+    var shell = new ProcessBuilder("sh", "-ec", commands).directory(Checkout.file(".").toFile());
+    shell.environment().put("TENDRIL_URL", Hub.shared().url().toString());
+    shell.environment().put("TENDRIL_KEY", Hub.shared().adminKey());
+
+    Process run = shell.redirectErrorStream(true).start();
+    String output = new String(run.getInputStream().readAllBytes(), UTF_8);
+
+    assertThat(run.waitFor()).as(output).isZero();
+    assertThat(output)
+        .contains("\"kind\":\"enter\"", "\"distance\":28.9", "\"locked\":true")
+        .containsPattern(",Worker/alice,enter,.*,Worker/alice,.*,Worker/alice,");
+  }
+}
