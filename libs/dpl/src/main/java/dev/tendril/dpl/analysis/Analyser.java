@@ -20,6 +20,7 @@ public final class Analyser {
   private final Use use;
   private final Sources sources;
   private final Coercions coercions;
+  private final Aggregates aggregates;
   private final Expressions expressions;
 
   private Analyser(Select select, Use use, Context context) {
@@ -27,7 +28,8 @@ public final class Analyser {
     this.use = use;
     sources = new Sources(use, context);
     coercions = new Coercions(context);
-    expressions = new Expressions(use, sources, coercions);
+    aggregates = new Aggregates(use, sources);
+    expressions = new Expressions(use, sources, coercions, aggregates);
   }
 
   /** For an algorithm the plan leaves {@code *} out: only the reading in hand knows its items. */
@@ -62,7 +64,7 @@ public final class Analyser {
         select.order().stream().map(term -> sortKey(term.value(), visible)).toList();
 
     Groups groups = new Groups(keys, sources);
-    boolean grouped = !keys.isEmpty() || having != null || !expressions.aggregates().isEmpty();
+    boolean grouped = !keys.isEmpty() || having != null || !aggregates.all().isEmpty();
     Function<Typed, Expr> lift =
         value -> grouped ? groups.lift(value.expr(), value.at()) : value.expr();
     List<Plan.Output> outputs =
@@ -81,8 +83,8 @@ public final class Analyser {
         sources.relations(),
         joined.from(),
         List.copyOf(where),
-        expressions.windows(),
-        grouped ? new Plan.Grouping(keys, expressions.aggregates(), kept) : null,
+        aggregates.windows(),
+        grouped ? new Plan.Grouping(keys, aggregates.all(), kept) : null,
         outputs,
         arrangement,
         timing,

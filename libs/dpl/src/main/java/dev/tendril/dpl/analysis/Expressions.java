@@ -11,24 +11,19 @@ import dev.tendril.dpl.syntax.Node;
 import dev.tendril.dpl.syntax.Place;
 import dev.tendril.dpl.syntax.Select;
 import dev.tendril.dpl.syntax.Word;
-import java.time.Duration;
 import java.util.ArrayList;
-import java.util.HashSet;
 import java.util.List;
-import java.util.Objects;
 import java.util.Optional;
-import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** Analyses the expressions of one query, and collects its aggregates and windows on the way. */
+/** Analyses the expressions of one query. */
 final class Expressions {
   private static final int MOST_REPEATED = 10_000;
 
   private final Use use;
   private final Sources sources;
   private final Coercions coercions;
-  private final List<Aggregate> aggregates = new ArrayList<>();
-  private final List<Plan.Window> windows = new ArrayList<>();
+  private final Aggregates aggregates;
   private long repeated;
 
   /** What the names of an expression can refer to: properties first, then output columns. */
@@ -48,18 +43,11 @@ final class Expressions {
   /** A FROM clause, with the conditions of its inner joins. */
   record Joined(Scope scope, List<Plan.Join> from, List<Expr> conditions) {}
 
-  Expressions(Use use, Sources sources, Coercions coercions) {
+  Expressions(Use use, Sources sources, Coercions coercions, Aggregates aggregates) {
     this.use = use;
     this.sources = sources;
     this.coercions = coercions;
-  }
-
-  List<Aggregate> aggregates() {
-    return List.copyOf(aggregates);
-  }
-
-  List<Plan.Window> windows() {
-    return List.copyOf(windows);
+    this.aggregates = aggregates;
   }
 
   Joined from(Select select, @Nullable Scope outer) {
@@ -232,40 +220,10 @@ final class Expressions {
         new Aggregate(
             fold, adds ? coercions.numeric(value, fold.name()) : value.expr(), call.distinct());
     if (call.over() != null) {
-      return window(aggregate, duration(call.over(), "OVER"), call.at(), visible.scope());
+      return aggregates.window(
+          aggregate, duration(call.over(), "OVER"), call.at(), visible.scope());
     }
-    if (use == Use.STANDING) {
-      throw use.refuse(
-          "%s over many subjects. For one subject's readings, add OVER 5 minutes".formatted(fold),
-          call.at());
-    }
-    use.require("aggregates", call.at(), Use.ONE_OFF, Use.VIEW);
-    return new Expr.Aggregated(indexIn(aggregates, aggregate), aggregate.type());
-  }
-
-  private Expr window(Aggregate aggregate, Expr length, Place at, Scope scope) {
-    use.require("OVER", at, Use.ONE_OFF, Use.STANDING);
-    Set<Integer> read = new HashSet<>();
-    for (Expr part : aggregate.argument().walk().toList()) {
-      if (part instanceof Expr.Column column
-          && sources.field(column).origin() != Relation.Origin.STALE) {
-        read.add(column.relation());
-      } else if (!(part instanceof Expr.Constant
-          || (part instanceof Expr.Call call && call.op() != Op.NOW))) {
-        throw at.error("A window can read only its subject's readings and literals.");
-      }
-    }
-    if (read.isEmpty()) {
-      scope.sources().forEach(source -> read.add(source.index()));
-    }
-    int relation = read.iterator().next();
-    if (read.size() > 1 || sources.relation(relation).rows() != Relation.Rows.STATE) {
-      throw at.error(
-          "A window belongs to one relation of current state, as in AVG(a.speed) OVER 5 minutes.");
-    }
-    Duration duration = Objects.requireNonNull(Arguments.duration(length, new Object[0]));
-    return new Expr.Windowed(
-        indexIn(windows, new Plan.Window(relation, aggregate, duration)), aggregate.type());
+    return aggregates.grouped(aggregate, call.at());
   }
 
   private Expr exists(Node.Exists exists, Scope outer) {
@@ -291,12 +249,5 @@ final class Expressions {
 
   private List<Typed> all(List<Node> nodes, Visible visible) {
     return nodes.stream().map(node -> typed(node, visible)).toList();
-  }
-
-  private static <T> int indexIn(List<T> known, T element) {
-    if (!known.contains(element)) {
-      known.add(element);
-    }
-    return known.indexOf(element);
   }
 }
