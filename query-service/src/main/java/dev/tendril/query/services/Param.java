@@ -20,10 +20,10 @@ public record Param(
             description = "number, distance, duration, text, boolean, time, point, polygon or zone")
         String type,
     @JsonProperty("default")
-        @Schema(example = "100 feet", description = "Without one, every call must give a value")
+        @Schema(example = "\"100 feet\"", description = "Without one, every call must give a value")
         @Nullable Object fallback,
-    @Schema(example = "30 feet") @Nullable Object min,
-    @Schema(example = "500 feet") @Nullable Object max,
+    @Schema(example = "\"30 feet\"") @Nullable Object min,
+    @Schema(example = "\"500 feet\"") @Nullable Object max,
     @Nullable String description) {
 
   Type resolved(String name) {
