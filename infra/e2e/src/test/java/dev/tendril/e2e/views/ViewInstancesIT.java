@@ -7,8 +7,10 @@ import dev.tendril.e2e.harness.Hub;
 import dev.tendril.e2e.harness.Run;
 import java.util.List;
 import java.util.stream.IntStream;
+import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.Test;
 
+@Order(Order.DEFAULT + 1)
 class ViewInstancesIT {
   @Test
   void viewsStayRightWhileAnInstanceJoinsAndIsKilled() {
