@@ -11,6 +11,8 @@ import dev.tendril.model.events.Batch.Rejected;
 import dev.tendril.platform.api.Problem;
 import java.time.Duration;
 import java.time.Instant;
+import java.time.InstantSource;
+import java.time.temporal.ChronoUnit;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Objects;
@@ -31,7 +33,7 @@ public final class Intake {
   private final Source source;
   private final Vocabulary vocabulary;
   private final Options options;
-  private final Instant arrival;
+  private final InstantSource clock;
   private final Outlet outlet;
   private final Times times;
   private final @Nullable String ownSubject;
@@ -46,12 +48,12 @@ public final class Intake {
       Vocabulary vocabulary,
       Options options,
       @Nullable String ownSubject,
-      Instant arrival,
+      InstantSource clock,
       Outlet outlet) {
     this.source = source;
     this.vocabulary = vocabulary;
     this.options = options;
-    this.arrival = arrival;
+    this.clock = clock;
     this.outlet = outlet;
     this.times = new Times(options, source.zone());
     String subject = options.get("subject");
@@ -85,6 +87,7 @@ public final class Intake {
     try {
       subject = subject(draft.subject());
       Instant stated = draft.time() == null ? defaultTime : times.read(draft.time());
+      Instant arrival = clock.instant().truncatedTo(ChronoUnit.MICROS);
       time = Objects.requireNonNullElse(stated, arrival);
       if (time.isAfter(arrival.plus(MOST_AHEAD))) {
         throw new Invalid(
@@ -146,13 +149,14 @@ public final class Intake {
   }
 
   private long identity(@Nullable Object id, boolean timed, Items values) {
-    if (id != null) {
-      return Identity.ofId(source.name(), label("A reading's id", id));
+    String given = id == null ? null : label("A reading's id", id);
+    if (!timed) {
+      // Readings stamped on arrival may share a time, and two equal ones are still two events.
+      return ThreadLocalRandom.current().nextLong();
     }
-    // Readings stamped on arrival share a time, and two equal ones are still two events.
-    return timed
+    return given == null
         ? Identity.ofValues(source.name(), values)
-        : ThreadLocalRandom.current().nextLong();
+        : Identity.ofId(source.name(), given);
   }
 
   private static String label(String what, Object value) {

@@ -32,7 +32,8 @@ record Envelope(Options options, Format format, Charset charset, InputStream byt
           415, "Content-Encoding '%s' is not read. Use gzip.".formatted(Names.excerpt(encoding)));
     }
     // Not getCharacterEncoding, which Spring forces to UTF-8.
-    String contentType = Objects.requireNonNullElse(request.getHeader(HttpHeaders.CONTENT_TYPE), "");
+    String contentType =
+        Objects.requireNonNullElse(request.getHeader(HttpHeaders.CONTENT_TYPE), "");
     Matcher stated = CHARSET.matcher(contentType);
     String charset = options.get("charset");
     return new Envelope(

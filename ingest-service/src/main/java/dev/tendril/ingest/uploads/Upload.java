@@ -13,6 +13,7 @@ import dev.tendril.model.events.Execution;
 import dev.tendril.model.events.Report;
 import dev.tendril.platform.Futures;
 import dev.tendril.platform.Outage;
+import java.time.Clock;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -30,7 +31,7 @@ final class Upload implements Intake.Outlet {
 
   private final String reception;
   private final Source source;
-  private final Instant received;
+  private final Clock clock;
   private final InForce inForce;
   private final Lanes lanes;
   private final List<Sent> unconfirmed = new ArrayList<>();
@@ -41,10 +42,10 @@ final class Upload implements Intake.Outlet {
   private int confirmedParts;
   private long accepted;
 
-  Upload(String reception, Source source, Instant received, InForce inForce, Lanes lanes) {
+  Upload(String reception, Source source, Clock clock, InForce inForce, Lanes lanes) {
     this.reception = reception;
     this.source = source;
-    this.received = received;
+    this.clock = clock;
     this.inForce = inForce;
     this.lanes = lanes;
   }
@@ -107,6 +108,8 @@ final class Upload implements Intake.Outlet {
     // A long upload follows a change of shards or of algorithm.
     Source now = inForce.unpaused(source.name());
     Map<Shard, List<Reading>> shares = share(now);
+    // Not the start of the request: a reading counts as no later than its arrival.
+    Instant received = clock.instant();
     int total = parts + shares.size();
     for (Map.Entry<Shard, List<Reading>> share : shares.entrySet()) {
       int index = parts++;

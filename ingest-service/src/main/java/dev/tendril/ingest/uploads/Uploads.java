@@ -16,8 +16,6 @@ import dev.tendril.platform.trust.ReceptionIds;
 import io.micrometer.core.instrument.Counter;
 import io.micrometer.core.instrument.MeterRegistry;
 import java.time.Clock;
-import java.time.Instant;
-import java.time.temporal.ChronoUnit;
 import org.jspecify.annotations.Nullable;
 import org.springframework.stereotype.Component;
 
@@ -57,15 +55,14 @@ final class Uploads {
     Source source = writable(name, caller);
     String reception = ids.issue(caller);
     Execution execution = executions.checked(envelope.options(), reception, caller);
-    Instant now = now();
-    Upload upload = new Upload(reception, source, now, inForce, lanes);
+    Upload upload = new Upload(reception, source, clock, inForce, lanes);
     Intake intake =
         new Intake(
             source,
             inForce.vocabulary(source.type()),
             envelope.options(),
             ownSubject(caller),
-            now,
+            clock,
             upload);
     try (Memory.Share share = memory.share()) {
       envelope.decode(intake, share);
@@ -88,7 +85,7 @@ final class Uploads {
                       inForce.scratchVocabulary(source.type()),
                       envelope.options(),
                       ownSubject(caller),
-                      now(),
+                      clock,
                       outlet),
                   share));
     }
@@ -129,9 +126,5 @@ final class Uploads {
   private static @Nullable String ownSubject(Caller caller) {
     SubjectId own = caller.subject();
     return own == null || caller.admin() ? null : own.id();
-  }
-
-  private Instant now() {
-    return clock.instant().truncatedTo(ChronoUnit.MICROS);
   }
 }

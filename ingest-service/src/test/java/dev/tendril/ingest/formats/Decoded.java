@@ -53,7 +53,7 @@ final class Decoded implements Intake.Outlet {
         body,
         charset,
         count -> {},
-        new Intake(source, vocabulary, new Options(query), null, NOW, decoded));
+        new Intake(source, vocabulary, new Options(query), null, () -> NOW, decoded));
     return decoded;
   }
 
