@@ -1,0 +1,86 @@
+package dev.tendril.e2e.readings;
+
+import static dev.tendril.e2e.harness.Client.point;
+import static dev.tendril.e2e.harness.Client.reading;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.tendril.e2e.harness.Answer;
+import dev.tendril.e2e.harness.Client;
+import dev.tendril.e2e.harness.Hub;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.api.Test;
+import tools.jackson.databind.JsonNode;
+
+class QuarantineIT {
+  private static final String T = "2021-03-14T08:00:00Z";
+  private final Client admin = Hub.shared().admin();
+
+  @Test
+  void rejectedReadingsAreKeptAndReplayedOnceTheCauseIsMended() {
+    admin.declare("Tank", "tanks", Map.of("level", "number"));
+    String path = "/v1/sources/tanks/quarantine";
+    String file =
+        """
+        id,time,lat,lon,level
+        north,2021-03-14 08:00,95,24,1
+        wordy,2021-03-14 08:00,60,24,half
+        twice,2021-10-31 01:30,60,24,1
+        short,2021-03-14 08:00
+        """;
+    admin.done(admin.upload("tanks", "zone=Europe/London", "text/csv", file));
+
+    List<JsonNode> held = admin.all(path + "?limit=3");
+    assertThat(held).map(each -> each.get("line").asInt()).containsExactly(2, 3, 4, 5);
+    assertThat(held.get(0).get("message").asString()).contains("Latitude 95");
+    assertThat(held.get(3).get("text").asString()).isEqualTo("short,2021-03-14 08:00");
+
+    admin.put("/v1/types/Tank", Map.of("properties", Map.of("level", "json"))).ok();
+    Answer all = admin.post(path + "/replays", Map.of("zone", "Europe/London", "overlap", "later"));
+    assertThat(Counts.of(admin.done(all))).isEqualTo(new Counts(3, 2, 0, 0, 1));
+    assertThat(admin.get("/v1/subjects/Tank/twice").field("time"))
+        .isEqualTo("2021-10-31T01:30:00Z");
+
+    held = admin.all(path);
+    assertThat(held).map(each -> each.get("subject").asString()).containsExactly("short", "north");
+    var correction = Map.of("values", Map.of("location", point(59, 24)));
+    admin.post(path + "/" + held.get(0).get("id") + "/replays", correction).problem(400);
+    admin.done(admin.post(path + "/" + held.get(1).get("id") + "/replays", correction));
+    JsonNode north = admin.get("/v1/subjects/Tank/north").json();
+    assertThat(north.get("time").asString()).isEqualTo(T);
+    assertThat(north.at("/values/location/lat").asDouble()).isEqualTo(59);
+
+    admin.delete(path + "/" + held.get(0).get("id")).expect(204);
+    assertThat(admin.all(path)).isEmpty();
+  }
+
+  @Test
+  void largeReadingsMakeShortPagesButNoneIsSkipped() {
+    admin.declare("Silo", "silos", Map.of());
+    var large = reading("s", "never", Map.of("note", "x".repeat(950_000)));
+    admin.send("silos", Collections.nCopies(11, large));
+
+    assertThat(admin.get("/v1/sources/silos/quarantine").items().size()).isLessThan(11);
+    assertThat(admin.all("/v1/sources/silos/quarantine").size()).isEqualTo(11);
+    admin.delete("/v1/sources/silos/quarantine").expect(204);
+    assertThat(admin.all("/v1/sources/silos/quarantine")).isEmpty();
+  }
+
+  @Test
+  void aPurgeEmptiesItOfTheSubjectAndARetryDoesNotBringHerBack() {
+    admin.declare("Hiker", "hikers", Map.of());
+    String file =
+        "id,time,lat,lon\nann,%1$s,60,24\nann,%1$s,95,24\nann,never,60,24\nann,%1$s\nanna,%1$s\n"
+            .formatted(T);
+    admin.done(admin.upload("hikers", "", "text/csv", file));
+    assertThat(admin.all("/v1/sources/hikers/quarantine")).hasSize(4);
+
+    admin.done(admin.delete("/v1/subjects/Hiker/ann?purge=true"));
+    admin.done(admin.upload("hikers", "", "text/csv", file));
+
+    assertThat(admin.all("/v1/sources/hikers/quarantine"))
+        .map(each -> each.get("subject").asString())
+        .containsExactly("anna", "anna");
+  }
+}
