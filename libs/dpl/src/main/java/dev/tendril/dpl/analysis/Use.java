@@ -20,8 +20,8 @@ public enum Use {
 
   boolean allows(Clause clause) {
     return switch (clause) {
-      case DISTINCT, LIMIT, OFFSET, ORDER_BY -> this == ONE_OFF;
-      case GROUP_BY, HAVING -> this == ONE_OFF || this == VIEW;
+      case DISTINCT, LIMIT, OFFSET -> this == ONE_OFF;
+      case GROUP_BY, HAVING, ORDER_BY -> this == ONE_OFF || this == VIEW;
       case EVERY, FOR, CLEAR_AFTER -> this == ONE_OFF || this == STANDING;
     };
   }
