@@ -12,6 +12,8 @@ import dev.tendril.dpl.plan.Relation;
 import dev.tendril.dpl.plan.Type;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 class PlanTest {
   private static final Context SERVICE =
@@ -59,6 +61,24 @@ class PlanTest {
   void theShortFormFindsAPropertyThatRepeatsItsType() {
     assertThat(Dpl.standing("SELECT crane_arm_load FROM scl", SERVICE).relations().get(0).items())
         .containsExactly("CRANE_ARM_LOAD");
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "c.height + :range, true",
+    "w.speed * 10, true",
+    "c.height + w.speed, false",
+    "HOUR(NOW()), false",
+    "CAST(c.stale AS number), false",
+    "MAX(c.height) OVER 1 h, false"
+  })
+  void anIndexServesABoundThatOneSideDecides(String bound, boolean indexed) {
+    Plan plan =
+        Dpl.standing(
+            "SELECT c.id FROM Worker w, Crane c WHERE DIFF(w.location, c.location) < " + bound,
+            SERVICE);
+
+    assertThat(Proximity.of(plan.where().get(0)).isPresent()).isEqualTo(indexed);
   }
 
   @Test

@@ -7,7 +7,7 @@ import java.util.Optional;
  * index needs to know. The condition must still be tested on what the index finds.
  *
  * @param first of the relation that comes earlier in the plan
- * @param bound metres, decided by parameters alone
+ * @param bound metres, decided by parameters and by columns of at most one of the two relations
  */
 public record Proximity(Expr.Column first, Expr.Column second, Expr bound) {
 
@@ -30,10 +30,21 @@ public record Proximity(Expr.Column first, Expr.Column second, Expr bound) {
         && diff.argument(0) instanceof Expr.Column a
         && diff.argument(1) instanceof Expr.Column b
         && a.relation() != b.relation()
-        && bound.fixed()) {
+        && (decidedBy(a.relation(), bound) || decidedBy(b.relation(), bound))) {
       return Optional.of(
           a.relation() < b.relation() ? new Proximity(a, b, bound) : new Proximity(b, a, bound));
     }
     return Optional.empty();
+  }
+
+  /** A boolean column may be {@code stale}, which changes with the clock, as windows do. */
+  private static boolean decidedBy(int relation, Expr bound) {
+    if (bound instanceof Expr.Call call) {
+      return call.op() != Op.NOW
+          && call.arguments().stream().allMatch(each -> decidedBy(relation, each));
+    }
+    return bound instanceof Expr.Column column
+        ? column.relation() == relation && column.type() != Type.BOOLEAN
+        : bound.fixed();
   }
 }

@@ -99,6 +99,7 @@ final class Grids {
       (join.optional() ? join.on() : where)
           .stream()
               .flatMap(condition -> Proximity.of(condition).stream())
+              .filter(near -> near.bound().fixed())
               .filter(
                   near ->
                       near.second().relation() == join.relation()

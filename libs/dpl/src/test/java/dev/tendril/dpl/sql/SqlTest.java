@@ -34,6 +34,7 @@ class SqlTest {
           "SELECT a.id, EXISTS (SELECT 1 FROM HISTORY(Self, 4 hours) b WHERE b.k = a.k OR #B) AS seen FROM Other a WHERE seen OR a.b",
           "SELECT a.k, #B AS x, COUNT(*), COUNT(DISTINCT #T), SUM(#N), AVG(DISTINCT #N), MIN(#T), MAX(#W), MIN(#B) FROM Self a, HISTORY(Thing, 2 hours) b GROUP BY 1, x HAVING COUNT(b.n) > 1",
           "SELECT COUNT(b.id), SUM(b.k / 3), MAX(#N) FROM Part a LEFT JOIN HISTORY(Other) b ON a.t = b.t WHERE #B",
+          "SELECT a.id, b.id FROM Thing a, Other b WHERE DIFF(a.location, b.location) < b.k * 100 + :range",
           "SELECT DISTINCT #T AS x, #B AS y, a.j FROM Part a, Part b",
           "SELECT a.*, a.stale, AVG(a.k) OVER 2 hours, MAX(b.t) OVER 1 hour FROM Thing a, Self b WHERE COUNT(a.n) OVER 3 hours > 0");
 
