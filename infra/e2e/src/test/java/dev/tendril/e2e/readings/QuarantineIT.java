@@ -69,17 +69,17 @@ class QuarantineIT {
 
   @Test
   void aPurgeEmptiesItOfTheSubjectAndARetryDoesNotBringHerBack() {
-    admin.declare("Hiker", "hikers", Map.of());
+    admin.declare("Climber", "climbers", Map.of());
     String file =
         "id,time,lat,lon\nann,%1$s,60,24\nann,%1$s,95,24\nann,never,60,24\nann,%1$s\nanna,%1$s\n"
             .formatted(T);
-    admin.done(admin.upload("hikers", "", "text/csv", file));
-    assertThat(admin.all("/v1/sources/hikers/quarantine")).hasSize(4);
+    admin.done(admin.upload("climbers", "", "text/csv", file));
+    assertThat(admin.all("/v1/sources/climbers/quarantine")).hasSize(4);
 
-    admin.done(admin.delete("/v1/subjects/Hiker/ann?purge=true"));
-    admin.done(admin.upload("hikers", "", "text/csv", file));
+    admin.done(admin.delete("/v1/subjects/Climber/ann?purge=true"));
+    admin.done(admin.upload("climbers", "", "text/csv", file));
 
-    assertThat(admin.all("/v1/sources/hikers/quarantine"))
+    assertThat(admin.all("/v1/sources/climbers/quarantine"))
         .map(each -> each.get("subject").asString())
         .containsExactly("anna", "anna");
   }
