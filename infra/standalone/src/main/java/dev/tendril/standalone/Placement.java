@@ -64,7 +64,13 @@ final class Placement {
   /** The settings that say where a service listens. Only the gateway is ever public. */
   Map<String, String> of(Component service) {
     return service == Component.GATEWAY
-        ? Map.of("server.address", bind.getHostAddress(), "server.port", String.valueOf(port))
+        ? Map.of(
+            "server.address",
+            bind.getHostAddress(),
+            "server.port",
+            String.valueOf(port),
+            "tendril.advertise",
+            url().getHost())
         : Map.of("server.address", LOOPBACK, "server.port", "0");
   }
 }

@@ -78,9 +78,7 @@ final class Up implements Callable<Integer> {
       MILLISECONDS.sleep(ROUND_MILLIS);
     }
     announce(folder);
-    if (without.isEmpty()) {
-      archive.make();
-    }
+    archive.make();
     if (demo) {
       scope.own(Demo.start(hub, System.out));
     }

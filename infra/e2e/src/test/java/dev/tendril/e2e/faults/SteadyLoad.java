@@ -21,13 +21,14 @@ import tools.jackson.databind.JsonNode;
 
 /**
  * Four devices that report together, up to ten times a second. Request {@code n} holds the items
- * {@code n} and {@code odd}. They buffer, as phones do: after an outage they send a reading for
- * each second of it.
+ * {@code n} and {@code odd}. Two of them buffer: after an outage they send a reading for each
+ * second of it. The other two leave a gap.
  */
 final class SteadyLoad implements AutoCloseable {
   static final List<String> SUBJECTS = List.of("a", "b", "c", "d");
   static final Map<String, String> PROPERTIES = Map.of("n", "number", "odd", "boolean");
 
+  private static final List<String> BUFFERING = List.of("a", "b");
   private static final int MOST_REQUESTS = 10_000;
 
   private final Client admin;
@@ -97,9 +98,13 @@ final class SteadyLoad implements AutoCloseable {
   private void send() {
     int n = answers.size();
     assertThat(n).isLessThan(MOST_REQUESTS);
-    Instant time = Collections.min(List.of(Instant.now(), newestAccepted.plusSeconds(1)));
+    Instant now = Instant.now();
+    Instant time = Collections.min(List.of(now, newestAccepted.plusSeconds(1)));
     var values = Map.of("n", n, "odd", n % 2 == 1);
-    var readings = SUBJECTS.stream().map(subject -> reading(subject, time, values)).toList();
+    var readings =
+        SUBJECTS.stream()
+            .map(subject -> reading(subject, BUFFERING.contains(subject) ? time : now, values))
+            .toList();
     Answer answer = admin.upload(source, "", "application/json", readings);
     if (answer.status() == 202) {
       newestAccepted = time;

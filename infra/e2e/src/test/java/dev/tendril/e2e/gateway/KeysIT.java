@@ -1,18 +1,20 @@
 package dev.tendril.e2e.gateway;
 
+import static dev.tendril.e2e.harness.Client.reading;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.tendril.e2e.harness.Answer;
+import dev.tendril.e2e.harness.Client;
+import dev.tendril.e2e.harness.Events;
+import dev.tendril.e2e.harness.Hub;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.HashMap;
-import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
-import dev.tendril.e2e.harness.Hub;
-import dev.tendril.e2e.harness.Client;
-import dev.tendril.e2e.harness.Answer;
-import dev.tendril.e2e.harness.Events;
-import static org.assertj.core.api.Assertions.assertThat;
-import static dev.tendril.e2e.harness.Client.reading;
+
 class KeysIT {
   private static final Hub hub = Hub.shared();
   private static final Client admin = hub.admin();
@@ -28,8 +30,10 @@ class KeysIT {
   void aDeviceReadsAndWritesOnlyItsOwnSubject() {
     Client ann = admin.newKey(device("ann"));
 
-    assertThat(ann.send("keys-phones", Map.of("values", Map.of("steps", 2))).path("stored").asInt()).isOne();
-    assertThat(ann.get("/v1/subjects/KeysWalker/ann").ok().json().at("/values/steps").asInt()).isEqualTo(2);
+    assertThat(ann.send("keys-phones", Map.of("values", Map.of("steps", 2))).path("stored").asInt())
+        .isOne();
+    assertThat(ann.get("/v1/subjects/KeysWalker/ann").ok().json().at("/values/steps").asInt())
+        .isEqualTo(2);
     ann.post("/v1/sources/keys-phones/readings", steps("bob")).problem(403);
     ann.post("/v1/sources/keys-vaults/readings", steps("ann")).problem(403);
     for (String path : List.of("", "/bob", "/bob/readings", "/bob/export", "/export", "/nobody")) {
@@ -39,10 +43,13 @@ class KeysIT {
 
   @Test
   void aPartnerReadsItsTypesAndChangesNothing() {
-    Client partner = admin.newKey(Map.of("name", "p", "role", "partner", "types", List.of("keyswalker")));
+    Client partner =
+        admin.newKey(Map.of("name", "p", "role", "partner", "types", List.of("keyswalker")));
 
     assertThat(partner.all("/v1/subjects/KeysWalker")).hasSize(2);
-    assertThat(partner.all("/v1/types")).extracting(type -> type.path("name").asString()).containsExactly("KeysWalker");
+    assertThat(partner.all("/v1/types"))
+        .extracting(type -> type.path("name").asString())
+        .containsExactly("KeysWalker");
     partner.get("/v1/subjects/KeysVault").problem(403);
     partner.delete("/v1/subjects/KeysWalker/bob?purge=true").problem(403);
     partner.get("/actuator/lifelog/health").problem(403);
@@ -50,9 +57,14 @@ class KeysIT {
 
   @Test
   void aRevokedKeyStopsAtOnceAndLosesItsStream() {
-    Answer made = admin.post("/v1/keys", Map.of("name", "p", "role", "partner", "types", List.of("KeysWalker"))).expect(201);
+    Answer made =
+        admin
+            .post(
+                "/v1/keys", Map.of("name", "p", "role", "partner", "types", List.of("KeysWalker")))
+            .expect(201);
     Client partner = admin.withKey(made.field("key"));
-    assertThat(admin.get("/v1/keys/" + made.field("id")).ok().text()).doesNotContain(made.field("key"));
+    assertThat(admin.get("/v1/keys/" + made.field("id")).ok().text())
+        .doesNotContain(made.field("key"));
 
     try (Events stream = partner.subscribe(Map.of("query", "SELECT id FROM KeysWalker")).stream()) {
       admin.delete("/v1/keys/" + made.field("id")).expect(204);
@@ -65,7 +77,8 @@ class KeysIT {
 
   @Test
   void anIssuerHandsOutNoMoreThanItHas() {
-    Client issuer = admin.newKey(Map.of("name", "app", "role", "issuer", "sources", List.of("keys-phones")));
+    Client issuer =
+        admin.newKey(Map.of("name", "app", "role", "issuer", "sources", List.of("keys-phones")));
     String id = issuer.post("/v1/keys", device("cat")).expect(201).field("id");
 
     for (Map<String, ?> more :
@@ -80,7 +93,9 @@ class KeysIT {
       request.putAll(more);
       issuer.post("/v1/keys", request).problem(403);
     }
-    assertThat(issuer.all("/v1/keys")).extracting(key -> key.path("id").asString()).containsExactly(id);
+    assertThat(issuer.all("/v1/keys"))
+        .extracting(key -> key.path("id").asString())
+        .containsExactly(id);
     issuer.delete("/v1/keys/admin").problem(404);
     issuer.get("/v1/subjects/KeysWalker/ann").problem(403);
     issuer.delete("/v1/keys/" + id).expect(204);
@@ -109,7 +124,15 @@ class KeysIT {
   }
 
   private static Map<String, Object> device(String id) {
-    return Map.of("name", id, "role", "device", "subject", "KeysWalker/" + id, "sources", List.of("keys-phones"));
+    return Map.of(
+        "name",
+        id,
+        "role",
+        "device",
+        "subject",
+        "KeysWalker/" + id,
+        "sources",
+        List.of("keys-phones"));
   }
 
   private static Map<String, Object> steps(String id) {

@@ -1,23 +1,28 @@
 package dev.tendril.e2e.gateway;
 
-import java.util.List;
-import java.util.Map;
+import static dev.tendril.e2e.harness.Client.reading;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.tendril.e2e.harness.Answer;
+import dev.tendril.e2e.harness.Client;
+import dev.tendril.e2e.harness.Hub;
 import java.util.ArrayList;
+import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 import tools.jackson.databind.JsonNode;
-import dev.tendril.e2e.harness.Hub;
-import dev.tendril.e2e.harness.Client;
-import dev.tendril.e2e.harness.Answer;
-import static org.assertj.core.api.Assertions.assertThat;
-import static dev.tendril.e2e.harness.Client.reading;
+
 /** Walks the OpenAPI document, so that a new route is held to these rules without being listed. */
 class RoutesIT {
   private record Route(String method, String path, JsonNode operation) {
     Answer call(Client client, String parameter, Object body) {
-      return client.call(method, path.replaceAll("\\{[^}]+}", parameter), operation.has("requestBody") ? body : null);
+      return client.call(
+          method,
+          path.replaceAll("\\{[^}]+}", parameter),
+          operation.has("requestBody") ? body : null);
     }
   }
 
@@ -28,7 +33,9 @@ class RoutesIT {
     var routes = new ArrayList<Route>();
     for (var path : document.path("paths").properties()) {
       for (var operation : path.getValue().properties()) {
-        routes.add(new Route(operation.getKey().toUpperCase(Locale.ROOT), path.getKey(), operation.getValue()));
+        routes.add(
+            new Route(
+                operation.getKey().toUpperCase(Locale.ROOT), path.getKey(), operation.getValue()));
       }
     }
     return routes;
@@ -39,12 +46,20 @@ class RoutesIT {
     assertThat(routes())
         .extracting(Route::path)
         .contains(
-            "/v1/keys", "/v1/sources/{name}/readings", "/v1/sources/{name}/algorithm", "/v1/types/{name}",
-            "/v1/receptions/{id}", "/v1/queries", "/v1/subscriptions")
+            "/v1/keys",
+            "/v1/sources/{name}/readings",
+            "/v1/sources/{name}/algorithm",
+            "/v1/types/{name}",
+            "/v1/receptions/{id}",
+            "/v1/queries",
+            "/v1/subscriptions")
         .allMatch(path -> path.startsWith("/v1/"));
     assertThat(routes()).allMatch(route -> route.operation().has("summary"));
-    assertThat(routes()).extracting(route -> route.operation().path("operationId")).doesNotHaveDuplicates();
-    assertThat(document.findValuesAsString("$ref")).allMatch(ref -> document.at(ref.substring(1)).isObject());
+    assertThat(routes())
+        .extracting(route -> route.operation().path("operationId"))
+        .doesNotHaveDuplicates();
+    assertThat(document.findValuesAsString("$ref"))
+        .allMatch(ref -> document.at(ref.substring(1)).isObject());
     assertThat(hub.anonymous().get("/swagger-ui/index.html").ok().text()).contains("swagger-ui");
   }
 
@@ -84,7 +99,8 @@ class RoutesIT {
   }
 
   @ParameterizedTest
-  @ValueSource(strings = {"odd-nothing", "%00", "%F0%9F%8F%97", "-1", "99999999999999999999", "a%2Fb"})
+  @ValueSource(
+      strings = {"odd-nothing", "%00", "%F0%9F%8F%97", "-1", "99999999999999999999", "a%2Fb"})
   void oddNamesAndBodiesAreRefusedRatherThanFailedOn(String name) {
     for (Route route : routes()) {
       for (String body : List.of("[]", "null", "{\"odd\": 1}", "{")) {
@@ -98,8 +114,10 @@ class RoutesIT {
   }
 
   @ParameterizedTest
-  @ValueSource(strings = {"gateway", "ingest", "filter", "lifelog", "view", "query", "notification"})
+  @ValueSource(
+      strings = {"gateway", "ingest", "filter", "lifelog", "view", "query", "notification"})
   void anAdminReachesEachActuator(String service) {
-    assertThat(hub.admin().get("/actuator/" + service + "/prometheus").ok().text()).contains("service=\"" + service + "\"");
+    assertThat(hub.admin().get("/actuator/" + service + "/prometheus").ok().text())
+        .contains("service=\"" + service + "\"");
   }
 }

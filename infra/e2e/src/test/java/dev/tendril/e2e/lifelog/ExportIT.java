@@ -1,24 +1,25 @@
 package dev.tendril.e2e.lifelog;
 
+import static dev.tendril.e2e.harness.Client.point;
+import static dev.tendril.e2e.harness.Client.reading;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.tendril.e2e.harness.Answer;
+import dev.tendril.e2e.harness.Client;
+import dev.tendril.e2e.harness.Hub;
+import java.io.StringReader;
+import java.time.Instant;
 import java.util.List;
 import java.util.Map;
-import java.time.Instant;
 import java.util.stream.IntStream;
-import java.io.StringReader;
-import org.junit.jupiter.api.Test;
+import javax.xml.parsers.DocumentBuilderFactory;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
-import tools.jackson.databind.JsonNode;
-import dev.tendril.e2e.harness.Hub;
-import dev.tendril.e2e.harness.Client;
-import dev.tendril.e2e.harness.Answer;
-import static org.assertj.core.api.Assertions.assertThat;
-import static dev.tendril.e2e.harness.Client.reading;
-import static dev.tendril.e2e.harness.Client.point;
-import javax.xml.parsers.DocumentBuilderFactory;
 import org.w3c.dom.Element;
 import org.xml.sax.InputSource;
+import tools.jackson.databind.JsonNode;
 
 class ExportIT {
   private static final Client admin = Hub.shared().admin();
@@ -26,11 +27,15 @@ class ExportIT {
 
   @BeforeAll
   static void twoHikers() {
-    admin.declare("Hiker", "hikers", Map.of("location", "point", "note", "text", "altitude", "number"));
+    admin.declare(
+        "Hiker", "hikers", Map.of("location", "point", "note", "text", "altitude", "number"));
     admin.send(
         "hikers",
         List.of(
-            reading("=ann", NOON, Map.of("location", point(60.5, 0.00001), "note", "=1+1", "altitude", -2.5)),
+            reading(
+                "=ann",
+                NOON,
+                Map.of("location", point(60.5, 0.00001), "note", "=1+1", "altitude", -2.5)),
             reading("=ann", NOON.plusSeconds(1), Map.of("note", "a \"b\", <c>\nd")),
             reading("bob", NOON, Map.of("location", point(-1, 2), "note", "'@home"))));
   }
@@ -53,15 +58,23 @@ class ExportIT {
     String copy = "Hiker_" + format;
     admin.declare(copy, copy, Map.of("location", "point", "note", "text", "altitude", "number"));
 
-    admin.done(admin.upload(copy, "", contentType, admin.get("/v1/subjects/Hiker/export?format=" + format).ok().text()));
+    admin.done(
+        admin.upload(
+            copy,
+            "",
+            contentType,
+            admin.get("/v1/subjects/Hiker/export?format=" + format).ok().text()));
 
     String all = "SELECT id, time, location, note, altitude FROM HISTORY(%s) ORDER BY id, time";
-    assertThat(admin.query(all.formatted(copy))).hasSize(3).isEqualTo(admin.query(all.formatted("Hiker")));
+    assertThat(admin.query(all.formatted(copy)))
+        .hasSize(3)
+        .isEqualTo(admin.query(all.formatted("Hiker")));
   }
 
   @Test
   void geoJsonPutsLongitudeFirst() {
-    JsonNode features = admin.get("/v1/subjects/Hiker/export?format=geojson").ok().json().path("features");
+    JsonNode features =
+        admin.get("/v1/subjects/Hiker/export?format=geojson").ok().json().path("features");
 
     assertThat(features).hasSize(3);
     assertThat(features.at("/1/geometry").isNull()).isTrue();
@@ -73,14 +86,18 @@ class ExportIT {
   @Test
   void gpxHasATrackForEachSubject() throws Exception {
     String text = admin.get("/v1/subjects/Hiker/export?format=gpx").ok().text();
-    var gpx = DocumentBuilderFactory.newDefaultNSInstance().newDocumentBuilder().parse(new InputSource(new StringReader(text)));
+    var gpx =
+        DocumentBuilderFactory.newDefaultNSInstance()
+            .newDocumentBuilder()
+            .parse(new InputSource(new StringReader(text)));
 
     assertThat(gpx.getElementsByTagName("trk").getLength()).isEqualTo(2);
     assertThat(gpx.getElementsByTagName("trkpt").getLength()).isEqualTo(2);
     Element first = (Element) gpx.getElementsByTagName("trkpt").item(0);
     assertThat(first.getAttribute("lon")).isEqualTo("0.00001");
     assertThat(first.getElementsByTagName("ele").item(0).getTextContent()).isEqualTo("-2.5");
-    assertThat(first.getElementsByTagName("time").item(0).getTextContent()).isEqualTo(NOON.toString());
+    assertThat(first.getElementsByTagName("time").item(0).getTextContent())
+        .isEqualTo(NOON.toString());
   }
 
   @Test
@@ -89,13 +106,16 @@ class ExportIT {
     admin.send(
         "pacers",
         IntStream.range(0, 5_000)
-            .mapToObj(i -> reading(i < 4_700 ? "long" : "s" + i, NOON.plusSeconds(i / 7), Map.of("n", i)))
+            .mapToObj(
+                i -> reading(i < 4_700 ? "long" : "s" + i, NOON.plusSeconds(i / 7), Map.of("n", i)))
             .toList());
 
     assertThat(admin.get("/v1/subjects/Pacer/export").ok().text().lines())
         .extracting(line -> Client.JSON.readTree(line).at("/values/n").asInt())
         .containsExactlyElementsOf(IntStream.range(0, 5_000).boxed().toList());
-    assertThat(admin.get("/v1/subjects/Pacer/export?to=" + NOON.plusSeconds(2)).ok().text().lines()).hasSize(14);
-    assertThat(admin.get("/v1/subjects/Pacer/export?format=xls").problem(400)).contains("ndjson, csv");
+    assertThat(admin.get("/v1/subjects/Pacer/export?to=" + NOON.plusSeconds(2)).ok().text().lines())
+        .hasSize(14);
+    assertThat(admin.get("/v1/subjects/Pacer/export?format=xls").problem(400))
+        .contains("ndjson, csv");
   }
 }

@@ -1,24 +1,26 @@
 package dev.tendril.e2e.lifelog;
 
+import static dev.tendril.e2e.harness.Client.point;
+import static dev.tendril.e2e.harness.Client.reading;
+import static dev.tendril.e2e.harness.Patience.eventually;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.tuple;
+
+import dev.tendril.e2e.harness.Answer;
+import dev.tendril.e2e.harness.Client;
+import dev.tendril.e2e.harness.Hub;
+import java.time.Duration;
+import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
-import java.time.Instant;
-import java.time.Duration;
 import java.util.stream.IntStream;
-import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 import tools.jackson.databind.JsonNode;
-import dev.tendril.e2e.harness.Hub;
-import dev.tendril.e2e.harness.Client;
-import dev.tendril.e2e.harness.Answer;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.tuple;
-import static dev.tendril.e2e.harness.Patience.eventually;
-import static dev.tendril.e2e.harness.Client.reading;
-import static dev.tendril.e2e.harness.Client.point;
+
 class HistoryIT {
   private static final Client admin = Hub.shared().admin();
   private static final Instant NOON = Instant.parse("2026-03-01T12:00:00Z");
@@ -40,16 +42,21 @@ class HistoryIT {
     Instant erased = Instant.now();
 
     List<JsonNode> rows =
-        admin.all(reading + "/history?limit=1").stream().filter(row -> row.path("item").asString().equals("mood")).toList();
+        admin.all(reading + "/history?limit=1").stream()
+            .filter(row -> row.path("item").asString().equals("mood"))
+            .toList();
     assertThat(rows)
         .extracting(row -> row.path("value").asString(), row -> row.path("erased").asBoolean())
         .containsExactly(tuple("A", true), tuple("B", true), tuple("B", true));
     List<Instant> steps = List.of(start, added, corrected, erased);
     for (int i = 0; i < 3; i++) {
-      assertThat(Instant.parse(rows.get(i).path("updateTime").asString())).isBetween(steps.get(i), steps.get(i + 1));
+      assertThat(Instant.parse(rows.get(i).path("updateTime").asString()))
+          .isBetween(steps.get(i), steps.get(i + 1));
     }
-    assertThat(steps.stream().map(HistoryIT::moodsAsOf)).containsExactly(List.of(), List.of("A"), List.of("B"), List.of());
-    assertThat(admin.get(subject("abc")).json().path("values").propertyNames()).containsExactly("n");
+    assertThat(steps.stream().map(HistoryIT::moodsAsOf))
+        .containsExactly(List.of(), List.of("A"), List.of("B"), List.of());
+    assertThat(admin.get(subject("abc")).json().path("values").propertyNames())
+        .containsExactly("n");
   }
 
   @Test
@@ -63,7 +70,8 @@ class HistoryIT {
     assertThat(readingPaths("resent")).isEmpty();
     admin.get(subject("resent")).problem(404);
     assertThat(admin.query("SELECT n FROM HISTORY(Diarist) WHERE id = 'resent'")).isEmpty();
-    assertThat(admin.patch(reading, Map.of("values", Map.of("n", 2))).problem(409)).contains("Restore");
+    assertThat(admin.patch(reading, Map.of("values", Map.of("n", 2))).problem(409))
+        .contains("Restore");
 
     admin.post(reading + "/restore", null).ok();
     assertThat(admin.get(subject("resent")).ok().json().at("/values/n").asInt()).isOne();
@@ -72,7 +80,8 @@ class HistoryIT {
   @Test
   void aPartnerCannotLookBackAtWhatWasErased() {
     admin.send("diaries", reading("shy", NOON, Map.of("n", 1)));
-    Client partner = admin.newKey(Map.of("name", "p", "role", "partner", "types", List.of("Diarist")));
+    Client partner =
+        admin.newKey(Map.of("name", "p", "role", "partner", "types", List.of("Diarist")));
 
     partner.get(subject("shy") + "/readings?asOf=" + Instant.now()).problem(403);
     partner.get(readingPaths("shy").get(0) + "/history").problem(403);
@@ -83,10 +92,14 @@ class HistoryIT {
     admin.send("diaries", reading("typo", NOON, Map.of("n", 1)));
     String reading = readingPaths("typo").get(0);
 
-    assertThat(admin.patch(reading, Map.of("values", Map.of("n", "one"))).problem(400)).contains("declared as number");
-    assertThat(admin.patch(reading, Map.of("values", Map.of("location", point(95, 0)))).problem(400)).contains("Latitude");
+    assertThat(admin.patch(reading, Map.of("values", Map.of("n", "one"))).problem(400))
+        .contains("declared as number");
+    assertThat(
+            admin.patch(reading, Map.of("values", Map.of("location", point(95, 0)))).problem(400))
+        .contains("Latitude");
     assertThat(admin.patch(reading, "{\"values\": {\"n\": null}}").problem(400)).contains("DELETE");
-    assertThat(admin.patch(reading, "{\"values\": {\"n\": 1e999}}").problem(400)).contains("finite");
+    assertThat(admin.patch(reading, "{\"values\": {\"n\": 1e999}}").problem(400))
+        .contains("finite");
     assertThat(admin.all(reading + "/history")).hasSize(1);
   }
 
@@ -95,21 +108,38 @@ class HistoryIT {
     admin.send(
         "diaries",
         IntStream.range(0, 2_500)
-            .mapToObj(i -> reading("gps", NOON.plusSeconds(i), Map.of("location", i % 2 == 0 ? point(60, 24) : point(0, 0))))
+            .mapToObj(
+                i ->
+                    reading(
+                        "gps",
+                        NOON.plusSeconds(i),
+                        Map.of("location", i % 2 == 0 ? point(60, 24) : point(0, 0))))
             .toList());
     var home = Map.of("center", point(60, 24), "radius", "1 km");
 
-    Answer erasure = admin.post(subject("gps") + "/erasures", Map.of("from", NOON.plusSeconds(100).toString(), "outside", home)).expect(201);
+    Answer erasure =
+        admin
+            .post(
+                subject("gps") + "/erasures",
+                Map.of("from", NOON.plusSeconds(100).toString(), "outside", home))
+            .expect(201);
 
     assertThat(erasure.json().path("readings").asInt()).isEqualTo(1_200);
     assertThat(readingPaths("gps")).hasSize(1_300);
     assertThat(admin.get(subject("gps")).json().at("/values/location/lat").asInt()).isEqualTo(60);
 
-    assertThat(admin.delete(subject("gps") + "/erasures/" + erasure.field("id")).ok().json().hasNonNull("undone")).isTrue();
+    assertThat(
+            admin
+                .delete(subject("gps") + "/erasures/" + erasure.field("id"))
+                .ok()
+                .json()
+                .hasNonNull("undone"))
+        .isTrue();
     assertThat(readingPaths("gps")).hasSize(2_500);
     assertThat(admin.get(subject("gps")).json().at("/values/location/lat").asInt()).isZero();
     assertThat(admin.all(subject("gps") + "/erasures")).hasSize(1);
-    assertThat(admin.post(subject("gps") + "/erasures", Map.of()).problem(400)).contains("Say what");
+    assertThat(admin.post(subject("gps") + "/erasures", Map.of()).problem(400))
+        .contains("Say what");
   }
 
   @Test
@@ -123,8 +153,11 @@ class HistoryIT {
     admin.put("/v1/sources/brief-diaries", Map.of("type", "Diarist", "retention", "2 days")).ok();
 
     eventually().until(() -> readingPaths("brief").size() == 2);
-    assertThat(admin.all(subject("brief") + "/readings")).extracting(kept -> kept.at("/values/n").asInt()).containsExactly(0, 2);
-    assertThat(admin.get(subject("brief")).json().path("values").propertyNames()).containsExactly("n");
+    assertThat(admin.all(subject("brief") + "/readings"))
+        .extracting(kept -> kept.at("/values/n").asInt())
+        .containsExactly(0, 2);
+    assertThat(admin.get(subject("brief")).json().path("values").propertyNames())
+        .containsExactly("n");
     assertThat(admin.send("brief-diaries", old).path("dropped").asInt()).isOne();
   }
 
@@ -137,7 +170,12 @@ class HistoryIT {
     admin.send(
         "diaries",
         IntStream.range(0, 14)
-            .mapToObj(i -> reading(id, NOON.plusSeconds(random.nextInt(6)), Map.of("i" + random.nextInt(2), i, "j" + random.nextInt(4), i)))
+            .mapToObj(
+                i ->
+                    reading(
+                        id,
+                        NOON.plusSeconds(random.nextInt(6)),
+                        Map.of("i" + random.nextInt(2), i, "j" + random.nextInt(4), i)))
             .toList());
     List<String> readings = readingPaths(id);
 
@@ -154,9 +192,14 @@ class HistoryIT {
       assertThat(answer.status()).isIn(200, 204, 404, 409);
 
       var expected = Client.JSON.createObjectNode();
-      admin.all(subject(id) + "/readings").forEach(each -> each.path("values").forEachEntry(expected::set));
+      admin
+          .all(subject(id) + "/readings")
+          .forEach(each -> each.path("values").forEachEntry(expected::set));
       Answer state = admin.get(subject(id));
-      assertThat(state.status() == 404 ? Client.JSON.createObjectNode() : state.json().path("values")).as("step %d", step).isEqualTo(expected);
+      assertThat(
+              state.status() == 404 ? Client.JSON.createObjectNode() : state.json().path("values"))
+          .as("step %d", step)
+          .isEqualTo(expected);
     }
   }
 

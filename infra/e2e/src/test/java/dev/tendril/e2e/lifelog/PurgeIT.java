@@ -1,25 +1,27 @@
 package dev.tendril.e2e.lifelog;
 
-import java.util.List;
-import java.util.Map;
-import java.util.ArrayList;
-import java.util.HexFormat;
-import java.time.Instant;
-import java.util.stream.Stream;
-import java.sql.SQLException;
+import static dev.tendril.e2e.harness.Client.point;
+import static dev.tendril.e2e.harness.Client.reading;
+import static dev.tendril.e2e.harness.Patience.eventually;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.tendril.e2e.harness.Client;
+import dev.tendril.e2e.harness.Hub;
+import dev.tendril.e2e.harness.Subscription;
 import java.sql.Connection;
 import java.sql.ResultSet;
-import org.junit.jupiter.api.Test;
+import java.sql.SQLException;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
 import tools.jackson.databind.JsonNode;
-import dev.tendril.e2e.harness.Hub;
-import dev.tendril.e2e.harness.Client;
-import dev.tendril.e2e.harness.Subscription;
-import static org.assertj.core.api.Assertions.assertThat;
-import static dev.tendril.e2e.harness.Patience.eventually;
-import static dev.tendril.e2e.harness.Client.reading;
-import static dev.tendril.e2e.harness.Client.point;
-import static java.nio.charset.StandardCharsets.UTF_8;
+
 class PurgeIT {
   private static final Hub hub = Hub.shared();
   private static final Client admin = hub.admin();
@@ -34,11 +36,28 @@ class PurgeIT {
   @Test
   void afterAPurgeNoTableHoldsHerAndARetryDoesNotBringHerBack() throws SQLException {
     String notes = "SELECT id, note FROM Patient";
-    admin.put("/v1/views/patient-notes", Map.of("query", "SELECT id, note, COUNT(*) AS n FROM HISTORY(Patient) GROUP BY id, note")).ok();
+    admin
+        .put(
+            "/v1/views/patient-notes",
+            Map.of(
+                "query", "SELECT id, note, COUNT(*) AS n FROM HISTORY(Patient) GROUP BY id, note"))
+        .ok();
     admin.put("/v1/services/patient-notes", Map.of("query", notes)).ok();
     admin.put("/v1/services/own-note", Map.of("query", "SELECT me.id, me.note FROM Self me")).ok();
     Subscription nurse = admin.subscribe(Map.of("query", notes));
-    Client phone = admin.newKey(Map.of("name", HER, "role", "device", "subject", "Patient/" + HER, "sources", List.of("patients"), "services", List.of("own-note")));
+    Client phone =
+        admin.newKey(
+            Map.of(
+                "name",
+                HER,
+                "role",
+                "device",
+                "subject",
+                "Patient/" + HER,
+                "sources",
+                List.of("patients"),
+                "services",
+                List.of("own-note")));
     phone.subscribe(Map.of("service", "own-note"));
     Instant now = Instant.now();
     var hers =
@@ -48,11 +67,16 @@ class PurgeIT {
             reading(HER, now, Map.of("note", SECRET, "location", point(95, 0))));
     assertThat(phone.send("patients", hers).path("rejected").asInt()).isOne();
     admin.send("patients", reading("frank", now, Map.of("note", "well")));
-    admin.patch(firstReading("Patient", HER), Map.of("values", Map.of("note", SECRET + " corrected"))).ok();
+    admin
+        .patch(
+            firstReading("Patient", HER), Map.of("values", Map.of("note", SECRET + " corrected")))
+        .ok();
     admin.done(admin.post("/v1/services/patient-notes/executions", Map.of()));
     nurse.take(2);
     eventually().until(() -> admin.all("/v1/views/patient-notes/rows").size() == 3);
-    assertThat(tablesWith(SECRET)).contains("lifelog.readings", "lifelog.changes", "lifelog.revisions").anyMatch(table -> table.startsWith("filter."));
+    assertThat(tablesWith(SECRET))
+        .contains("lifelog.readings", "lifelog.changes", "lifelog.revisions")
+        .anyMatch(table -> table.startsWith("filter."));
 
     admin.done(admin.delete("/v1/subjects/Patient/" + HER + "?purge=true"));
 
@@ -61,27 +85,43 @@ class PurgeIT {
     JsonNode exit = nurse.next();
     assertThat(exit.path("reason").asString()).isEqualTo("removed");
     assertThat(tablesWith(HER)).isEmpty();
-    assertThat(admin.query(notes)).extracting(row -> row.path("id").asString()).contains("frank").doesNotContain(HER);
+    assertThat(admin.query(notes))
+        .extracting(row -> row.path("id").asString())
+        .contains("frank")
+        .doesNotContain(HER);
 
     assertThat(admin.send("patients", hers).path("dropped").asInt()).isGreaterThanOrEqualTo(2);
     assertThat(tablesWith(HER)).isEmpty();
     assertThat(tablesWith(SECRET)).isEmpty();
-    assertThat(admin.send("patients", Map.of("subject", HER, "values", Map.of("note", "anew"))).path("stored").asInt()).isOne();
+    assertThat(
+            admin
+                .send("patients", Map.of("subject", HER, "values", Map.of("note", "anew")))
+                .path("stored")
+                .asInt())
+        .isOne();
     nurse.close();
   }
 
   @Test
   void manageSelfCoversHerOwnSubjectAndNoOther() {
     admin.declare("Member", "members", Map.of());
-    admin.send("members", Stream.of("gail", "hugo").map(id -> reading(id, "2026-01-01T00:00:00Z", Map.of("n", 1))).toList());
-    Client gail = admin.newKey(Map.of("name", "g", "role", "device", "subject", "Member/gail", "manageSelf", true));
+    admin.send(
+        "members",
+        Stream.of("gail", "hugo")
+            .map(id -> reading(id, "2026-01-01T00:00:00Z", Map.of("n", 1)))
+            .toList());
+    Client gail =
+        admin.newKey(
+            Map.of("name", "g", "role", "device", "subject", "Member/gail", "manageSelf", true));
     Client hugo = admin.newKey(Map.of("name", "h", "role", "device", "subject", "Member/hugo"));
     var correction = Map.of("values", Map.of("n", 2));
 
     for (Client refused : List.of(gail, hugo)) {
       refused.patch(firstReading("Member", "hugo"), correction).problem(403);
       refused.delete(firstReading("Member", "hugo")).problem(403);
-      refused.post("/v1/subjects/Member/hugo/erasures", Map.of("to", "2030-01-01T00:00:00Z")).problem(403);
+      refused
+          .post("/v1/subjects/Member/hugo/erasures", Map.of("to", "2030-01-01T00:00:00Z"))
+          .problem(403);
       refused.delete("/v1/subjects/Member/hugo?purge=true").problem(403);
     }
     gail.get("/v1/subjects/Member/hugo/export").problem(403);
@@ -90,7 +130,9 @@ class PurgeIT {
     assertThat(gail.delete("/v1/subjects/Member/gail").problem(400)).contains("purge=true");
     admin.done(gail.delete("/v1/subjects/Member/gail?purge=true"));
 
-    assertThat(admin.all("/v1/subjects/Member")).extracting(subject -> subject.path("id").asString()).containsExactly("hugo");
+    assertThat(admin.all("/v1/subjects/Member"))
+        .extracting(subject -> subject.path("id").asString())
+        .containsExactly("hugo");
   }
 
   private static String firstReading(String type, String id) {
@@ -110,7 +152,8 @@ class PurgeIT {
                 WHERE schemaname IN ('gateway', 'ingest', 'filter', 'lifelog', 'view', 'query', 'notification')
                 """)) {
       while (tables.next()) {
-        String sql = "SELECT FROM %s t WHERE strpos(t::text, ?) > 0 OR strpos(t::text, ?) > 0 LIMIT 1";
+        String sql =
+            "SELECT FROM %s t WHERE strpos(t::text, ?) > 0 OR strpos(t::text, ?) > 0 LIMIT 1";
         try (var search = db.prepareStatement(sql.formatted(tables.getString(1)))) {
           search.setString(1, text);
           search.setString(2, HexFormat.of().formatHex(text.getBytes(UTF_8)));
