@@ -2,6 +2,7 @@ package dev.tendril.platform;
 
 import java.io.IOException;
 import java.sql.SQLException;
+import java.sql.SQLTransientConnectionException;
 import java.util.List;
 import org.slf4j.Logger;
 import org.springframework.amqp.AmqpException;
@@ -28,6 +29,10 @@ public final class Outage extends RuntimeException {
   /** Whether the failure is an outage, rather than a fault in the work or its data. */
   public static boolean caused(Throwable failure) {
     for (Throwable cause = failure; cause != null; cause = cause.getCause()) {
+      // The pool has no connection. Its state says why, such as a changed password: never the data.
+      if (cause instanceof SQLTransientConnectionException) {
+        return true;
+      }
       if (cause instanceof SQLException sql) {
         String state = sql.getSQLState();
         return state == null || PASSING_STATES.stream().anyMatch(state::startsWith);
