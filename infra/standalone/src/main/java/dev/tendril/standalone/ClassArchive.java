@@ -34,7 +34,7 @@ final class ClassArchive implements AutoCloseable {
       return;
     }
     Path archive = Path.of(name + ".jsa");
-    removeUnused(archive.toAbsolutePath().getParent());
+    removeUnused(archive.resolveSibling("."));
     // The JVM is still writing the list, and may be in the middle of a line.
     String loaded = Files.readString(classList);
     Files.writeString(wholeLines, loaded.substring(0, loaded.lastIndexOf('\n') + 1));

@@ -14,7 +14,6 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
 import java.util.concurrent.TimeoutException;
-import org.postgresql.Driver;
 import org.springframework.core.NestedExceptionUtils;
 
 /**
@@ -49,9 +48,12 @@ final class OwnServers {
   }
 
   private static String tryDatabase(String url) {
-    if (!new Driver().acceptsURL(url)) {
+    try {
+      DriverManager.getDriver(url);
+    } catch (SQLException e) {
       throw new StartFailure(
-          DATABASE + " must look like jdbc:postgresql://HOST:5432/NAME?user=USER&password=SECRET");
+          DATABASE + " must look like jdbc:postgresql://HOST:5432/NAME?user=USER&password=SECRET",
+          e);
     }
     try {
       DriverManager.getConnection(url).close();
