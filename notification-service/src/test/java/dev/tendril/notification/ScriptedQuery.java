@@ -24,7 +24,8 @@ final class ScriptedQuery implements AutoCloseable {
   static final String REFUSAL = "There is no such type.";
 
   private static final WatchStatus ACTIVE =
-      new WatchStatus(WatchStatus.State.ACTIVE, null, 1L, 1, Map.of(), List.of(), false, null);
+      new WatchStatus(
+          WatchStatus.State.ACTIVE, null, 1L, 1, Map.of(), List.of(), false, null, List.of());
 
   private final HttpServer server;
   private final Map<String, Integer> statuses = new ConcurrentHashMap<>();

@@ -17,6 +17,7 @@ import org.jspecify.annotations.Nullable;
  * @param stale the subjects of its rows that are stale, as the subscriber sees them
  * @param stalled whether the hub's clock stands still, so that no timer fires
  * @param selfHeard the time of the newest reading of its {@code Self}
+ * @param reallyStale the same subjects as {@code stale}, with their real ids
  */
 public record WatchStatus(
     State state,
@@ -26,7 +27,8 @@ public record WatchStatus(
     Map<String, Object> params,
     List<String> stale,
     boolean stalled,
-    @Nullable Instant selfHeard) {
+    @Nullable Instant selfHeard,
+    List<SubjectId> reallyStale) {
 
   /** Only an active subscription is being watched. */
   public enum State {

@@ -69,8 +69,9 @@ final class Reports {
 
   WatchStatus status(Watch watch) {
     Catalog catalog = definitions.catalog();
+    List<SubjectId> reallyStale = List.copyOf(stale(watch));
     List<String> stale =
-        stale(watch).stream().map(subject -> disclosure.name(subject, watch, catalog)).toList();
+        reallyStale.stream().map(subject -> disclosure.name(subject, watch, catalog)).toList();
     Instant heard = heard(watch.request.self(), catalog);
     boolean pending = watch.state == WatchStatus.State.PENDING;
     return db.sql(
@@ -88,7 +89,8 @@ final class Reports {
                     watch.paramsInForce(),
                     stale,
                     !pending && row.getBoolean(2),
-                    heard))
+                    heard,
+                    reallyStale))
         .optional()
         .orElseThrow(() -> Problem.missing("watch", watch.subscription));
   }
