@@ -67,7 +67,8 @@ final class Checkpoints {
   void redefine(String watchdog, @Nullable Definition definition) {
     db.sql("DELETE FROM watchdog_subjects WHERE watchdog = ?").param(watchdog).update();
     db.sql("UPDATE watchdogs SET definition = ?::jsonb, subjects = 0 WHERE id = ?")
-        .params(definition == null ? null : Json.TEXT.writeValueAsString(definition), watchdog)
+        .param(definition == null ? null : Json.TEXT.writeValueAsString(definition))
+        .param(watchdog)
         .update();
   }
 

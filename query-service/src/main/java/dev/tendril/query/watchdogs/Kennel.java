@@ -105,7 +105,7 @@ final class Kennel {
         take(holding, own);
       }
     }
-    for (Watchdog watchdog : running.values()) {
+    for (Watchdog watchdog : List.copyOf(running.values())) {
       if (!own.contains(watchdog.lease.watchdog())) {
         watchdog.dismiss();
         running.remove(watchdog.lease.watchdog());

@@ -13,9 +13,11 @@ import java.util.Map;
  * Runs Tendril, Esper and Tendril at ten times the size in turns, so that all meet the same noise.
  */
 public final class Proximity {
-  private static final int MOVES_PER_TURN = 200_000;
-  private static final int WARM_UP_TURNS = 6;
-  private static final int TURNS = 15;
+  /** Enough for several collections, so that each lane pays for its own garbage. */
+  private static final int MOVES_PER_TURN = 1_000_000;
+
+  private static final int WARM_UP_TURNS = 2;
+  private static final int TURNS = 5;
 
   private Proximity() {}
 

@@ -15,7 +15,19 @@ final class Bindings {
   /** Where the plan has a Self, each binding hangs on that subject instead. */
   private final List<Binding> selfless = new ArrayList<>();
 
-  private final Map<List<@Nullable Object>, Integer> argumentsInUse = new HashMap<>();
+  /** One choice of parameters. Most subscribers make the same, and share this one copy of it. */
+  private static final class Choice {
+    final @Nullable Object[] arguments;
+    final Timing timing;
+    int bindings;
+
+    Choice(@Nullable Object[] arguments, Timing timing) {
+      this.arguments = arguments;
+      this.timing = timing;
+    }
+  }
+
+  private final Map<List<@Nullable Object>, Choice> choices = new HashMap<>();
 
   Bindings(Layout layout) {
     this.layout = layout;
@@ -35,9 +47,13 @@ final class Bindings {
         return binding;
       }
     }
-    Binding binding = new Binding(self, arguments, Timing.of(layout.plan.timing(), arguments));
+    Choice choice =
+        choices.computeIfAbsent(
+            Arrays.asList(arguments),
+            same -> new Choice(arguments, Timing.of(layout.plan.timing(), arguments)));
+    choice.bindings++;
+    Binding binding = new Binding(self, choice.arguments, choice.timing);
     siblings.add(binding);
-    argumentsInUse.merge(Arrays.asList(arguments), 1, Integer::sum);
     return binding;
   }
 
@@ -48,13 +64,12 @@ final class Bindings {
     } else if (self.bindings != null && self.bindings.remove(binding) && self.bindings.isEmpty()) {
       self.bindings = null;
     }
-    argumentsInUse.compute(
-        Arrays.asList(binding.arguments),
-        (same, uses) -> uses == null || uses == 1 ? null : uses - 1);
+    choices.computeIfPresent(
+        Arrays.asList(binding.arguments), (same, choice) -> --choice.bindings == 0 ? null : choice);
   }
 
   Set<List<@Nullable Object>> argumentsInUse() {
-    return argumentsInUse.keySet();
+    return choices.keySet();
   }
 
   /** Whether the subject stands on this side of any row. */

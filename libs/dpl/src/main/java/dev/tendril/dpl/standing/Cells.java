@@ -3,13 +3,21 @@ package dev.tendril.dpl.standing;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A map from cell numbers, which are never 0, by open addressing. Most cells that a search asks for
- * are empty, and here it learns that without following a pointer.
+ * A map from cell numbers, by open addressing. Most cells that a search asks for are empty, and
+ * here it learns that without following a pointer.
  */
 final class Cells<V> {
+  private static final int MIDDLE = 1 << 20;
+  private static final long WITHIN_BLOCK = (3L << 42) | (3L << 21) | 3L;
+
   private long[] keys = new long[16];
   private @Nullable Object[] values = new Object[16];
   private int size;
+
+  /** A cell's number, which is never 0: 21 bits for each axis. */
+  static long number(int x, int y, int z) {
+    return ((long) (x + MIDDLE) << 42) | ((long) (y + MIDDLE) << 21) | (z + MIDDLE);
+  }
 
   boolean isEmpty() {
     return size == 0;
@@ -19,6 +27,12 @@ final class Cells<V> {
   @Nullable V get(long key) {
     int slot = slot(key);
     return keys[slot] == 0 ? null : (V) values[slot];
+  }
+
+  /** Reads where the key would be, with no decision that waits for the answer. */
+  long touch(long key) {
+    int home = home(key);
+    return keys[home] + (values[home] == null ? 0 : 1);
   }
 
   void put(long key, @Nullable Object value) {
@@ -57,10 +71,15 @@ final class Cells<V> {
     return slot;
   }
 
+  /**
+   * A search asks for neighbouring cells. So only the block of 4 x 4 x 4 is hashed, and its cells
+   * lie together in memory.
+   */
   private int home(long key) {
-    long mixed = key * 0x9E3779B97F4A7C15L;
+    long mixed = (key & ~WITHIN_BLOCK) * 0x9E3779B97F4A7C15L;
     mixed = (mixed ^ (mixed >>> 32)) * 0x9E3779B97F4A7C15L;
-    return (int) (mixed >>> Long.numberOfLeadingZeros(keys.length - 1L));
+    long within = ((key >>> 38) & 0x30) | ((key >>> 19) & 0xC) | (key & 0x3);
+    return (int) ((mixed >>> 32) + within) & (keys.length - 1);
   }
 
   private void grow() {

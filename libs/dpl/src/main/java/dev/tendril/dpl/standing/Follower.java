@@ -20,24 +20,23 @@ final class Follower {
   private final Watches watches;
   private final boolean whereFollowsClock;
   private final Set<Subject> revised = new LinkedHashSet<>();
-  private boolean hasTimers;
 
   Follower(Parts parts, Watches watches) {
     this.parts = parts;
     this.watches = watches;
     whereFollowsClock = parts.layout.plan.where().stream().anyMatch(parts.layout::followsClock);
-    hasTimers = findTimers();
+    parts.join.timed = findTimers();
   }
 
   /** Whether anything but a change of a subject can give a notice. */
   boolean wantsTicks() {
-    return hasTimers || whereFollowsClock || parts.layout.selfSide != Layout.NONE;
+    return parts.join.timed || whereFollowsClock || parts.layout.selfSide != Layout.NONE;
   }
 
   void apply(ChangeSet set) {
     parts.hub.hear(Micros.of(set.committed()));
     for (int i = 0; i < set.changes().size(); i++) {
-      if (i % SubjectTable.LOOK_AHEAD == 0) {
+      if (i % LookAhead.READINGS == 0) {
         parts.subjects.lookAhead(set.changes(), i);
       }
       Change change = set.changes().get(i);
@@ -71,7 +70,7 @@ final class Follower {
           .forEach(it -> parts.tracker.reanchor(it, parts.hub.anchorOf(it.received)));
     }
     parts.subjects.retype(catalog);
-    hasTimers = findTimers();
+    parts.join.timed = findTimers();
     for (Subject subject : parts.subjects.all()) {
       parts.partners.rebound(subject);
       parts.tracker.slide(subject, subject.clock(parts.hub));
@@ -92,7 +91,7 @@ final class Follower {
       return;
     }
     long at = Tracker.timeOf(reading);
-    if (hasTimers && subject.present && at > subject.time) {
+    if (parts.join.timed && subject.present && at > subject.time) {
       // A file has no ticks between its readings, yet must give the alerts that it would have live.
       if (!subject.outageBefore(at, parts.hub)) {
         expire(subject, at - 1);

@@ -1,5 +1,6 @@
 package dev.tendril.dpl.standing;
 
+import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -33,7 +34,7 @@ final class Grid<T> {
 
     /** Reads both of its ends, which may lie in two lines of the cache. */
     long touch() {
-      return (long) x + (next == null ? 0 : 1);
+      return Double.doubleToRawLongBits(x) + cell + (next == null ? 0 : 1);
     }
 
     void leaveGrid() {
@@ -44,6 +45,68 @@ final class Grid<T> {
     }
   }
 
+  /** The cells that coming searches will look into; see {@link LookAhead}. */
+  static final class Probes<T> {
+    private final long[] cells;
+    private final List<Grid<T>> grids = new ArrayList<>();
+    private final @Nullable Object[] spots;
+
+    Probes(int searches) {
+      cells = new long[searches * 8];
+      spots = new Object[cells.length];
+    }
+
+    void addAround(Spot<T> spot) {
+      Grid<T> grid = spot.grid == null ? null : spot.grid.opposite;
+      if (grid == null) {
+        return;
+      }
+      double radius = spot.reach + grid.longestReach;
+      int lastX = grid.step(spot.x + radius);
+      int lastY = grid.step(spot.y + radius);
+      int lastZ = grid.step(spot.z + radius);
+      for (int x = grid.step(spot.x - radius); x <= lastX; x++) {
+        for (int y = grid.step(spot.y - radius); y <= lastY; y++) {
+          for (int z = grid.step(spot.z - radius); z <= lastZ && grids.size() < cells.length; z++) {
+            cells[grids.size()] = Cells.number(x, y, z);
+            grids.add(grid);
+          }
+        }
+      }
+    }
+
+    /** Reads the cells, and their chains up to this depth. */
+    long fetch(int depth) {
+      long sum = 0;
+      for (int i = 0; i < grids.size(); i++) {
+        sum += grids.get(i).chains.touch(cells[i]);
+      }
+      // Held as objects: a cast would make this loop wait for each of them.
+      int count = 0;
+      for (int i = 0; i < grids.size(); i++) {
+        spots[count] = grids.get(i).chains.get(cells[i]);
+        count += spots[count] == null ? 0 : 1;
+      }
+      grids.clear();
+      for (int step = 0; step < depth; step++) {
+        for (int i = 0; i < count; i++) {
+          sum += spots[i] instanceof Spot<?> spot ? spot.touch() : 0;
+        }
+        int longer = 0;
+        for (int i = 0; i < count; i++) {
+          spots[longer] = spots[i] instanceof Spot<?> spot ? spot.next : null;
+          longer += spots[longer] == null ? 0 : 1;
+        }
+        count = longer;
+      }
+      return sum;
+    }
+  }
+
+  /** The grid that its spots are searched against. */
+  @Nullable Grid<T> opposite;
+
+  private double longestReach;
   private final double cellsPerMetre;
   private final Cells<Spot<T>> chains = new Cells<>();
 
@@ -57,7 +120,8 @@ final class Grid<T> {
 
   /** Files the spot under its present coordinates, wherever it was before. */
   void put(Spot<T> spot) {
-    long cell = cell(step(spot.x), step(spot.y), step(spot.z));
+    longestReach = Math.max(longestReach, spot.reach);
+    long cell = Cells.number(step(spot.x), step(spot.y), step(spot.z));
     if (spot.grid != this || spot.cell != cell) {
       spot.leaveGrid();
       spot.grid = this;
@@ -66,19 +130,16 @@ final class Grid<T> {
     }
   }
 
-  /**
-   * Adds the owners of the spots that reach the centre or that it reaches.
-   *
-   * @param radius the longest such reach
-   */
-  void collect(Spot<T> centre, double radius, List<T> found) {
+  /** Adds the owners of the spots that reach the centre, or that it reaches. */
+  void collect(Spot<T> centre, List<T> found) {
+    double radius = centre.reach + longestReach;
     int lastX = step(centre.x + radius);
     int lastY = step(centre.y + radius);
     int lastZ = step(centre.z + radius);
     for (int x = step(centre.x - radius); x <= lastX; x++) {
       for (int y = step(centre.y - radius); y <= lastY; y++) {
         for (int z = step(centre.z - radius); z <= lastZ; z++) {
-          for (Spot<T> spot = chains.get(cell(x, y, z)); spot != null; spot = spot.next) {
+          for (Spot<T> spot = chains.get(Cells.number(x, y, z)); spot != null; spot = spot.next) {
             if (meet(centre, spot)) {
               found.add(spot.owner);
             }
@@ -121,9 +182,5 @@ final class Grid<T> {
 
   private int step(double metres) {
     return (int) Math.floor(metres * cellsPerMetre);
-  }
-
-  private static long cell(int x, int y, int z) {
-    return (1L << 62) + ((long) x << 42) + ((long) y << 21) + z;
   }
 }

@@ -25,6 +25,9 @@ final class Join {
   private final List<Subject> offered = new ArrayList<>();
   private long round;
 
+  /** Whether rows have timers or can go stale. */
+  boolean timed;
+
   Join(
       Layout layout,
       HubClock hub,
@@ -52,9 +55,9 @@ final class Join {
       for (int i = 0; i < offered.size(); i++) {
         Subject other = offered.get(i);
         if (side == 0) {
-          test(subject, other, cause);
+          test(subject, other, subject, cause);
         } else if (other != subject) {
-          test(other, subject, cause);
+          test(other, subject, subject, cause);
         }
       }
     }
@@ -66,7 +69,7 @@ final class Join {
     round++;
     for (Subject subject : subjects) {
       offer(subject, 0);
-      offered.forEach(other -> test(subject, other, CLOCK));
+      offered.forEach(other -> test(subject, other, subject, CLOCK));
     }
     subjects.forEach(subject -> endTheRest(subject, CLOCK));
   }
@@ -102,27 +105,30 @@ final class Join {
     }
   }
 
-  private void test(Subject first, Subject second, long cause) {
+  private void test(Subject first, Subject second, Subject moved, long cause) {
     long now = now(first, second, cause);
     evaluation.focus(first, second, now);
     List<Binding> concerned = bindings.of(first, second);
     for (int i = 0; i < concerned.size(); i++) {
       if (evaluation.holds(concerned.get(i))) {
-        Match match = rows.obtain(concerned.get(i), new Pair(first, second));
+        Match known = Match.find(concerned.get(i), first, second, moved);
+        Match match =
+            known != null ? known : rows.obtain(concerned.get(i), new Pair(first, second));
         match.round = round;
-        rows.tested(match, true, cause == CLOCK ? now : cause, now);
+        // With no timers, a row that goes on matching has nothing to say or to note.
+        if (known == null || timed || cause == CLOCK) {
+          rows.tested(match, true, cause == CLOCK ? now : cause, now);
+        }
       }
     }
   }
 
   private void endTheRest(Subject subject, long cause) {
-    if (subject.matches != null) {
-      for (Match match : subject.matches.toArray(new Match[0])) {
-        if (match.round != round) {
-          match.round = round;
-          long now = now(match.pair.first(), match.pair.second(), cause);
-          rows.tested(match, false, cause == CLOCK ? now : cause, now);
-        }
+    for (Match match : subject.copyOfMatches()) {
+      if (match.round != round) {
+        match.round = round;
+        long now = now(match.pair.first(), match.pair.second(), cause);
+        rows.tested(match, false, cause == CLOCK ? now : cause, now);
       }
     }
   }

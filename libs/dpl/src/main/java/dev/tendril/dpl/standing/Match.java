@@ -2,16 +2,21 @@ package dev.tendril.dpl.standing;
 
 import dev.tendril.dpl.standing.Timers.Timer;
 import dev.tendril.model.SubjectId;
+import java.util.Arrays;
 import java.util.HashMap;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Subjects that match under one binding, or did so lately. Each subscription has its own {@link
  * Row} here, because they began at different times and have heard different things.
  */
 final class Match {
+  /** Up to so many, looking through a subject's own matches touches less memory than a map. */
+  private static final int FEW = 8;
+
   final Binding binding;
   final Pair pair;
   final List<SubjectId> subjects;
@@ -24,30 +29,71 @@ final class Match {
   /** A bit for each side that was stale at its last step. */
   int staleSides;
 
+  private int placeInFirst;
+  private int placeInSecond;
+
   Match(Binding binding, Pair pair, int sides) {
     this.binding = binding;
     this.pair = pair;
     subjects = sides == 1 ? List.of(pair.first().id) : List.of(pair.first().id, pair.second().id);
   }
 
+  /** The match of these subjects under this binding, if there is one. */
+  static @Nullable Match find(Binding binding, Subject first, Subject second, Subject moved) {
+    Match[] few = moved.matches;
+    if (few == null) {
+      return null;
+    }
+    if (moved.matchCount > FEW) {
+      return binding.matches.get(new Pair(first, second));
+    }
+    for (int i = 0; i < moved.matchCount; i++) {
+      if (few[i].binding == binding
+          && few[i].pair.first() == first
+          && few[i].pair.second() == second) {
+        return few[i];
+      }
+    }
+    return null;
+  }
+
   void attach() {
     binding.matches.put(pair, this);
-    for (int side = 0; side < subjects.size(); side++) {
-      Subject subject = pair.on(side);
-      if (subject.matches == null) {
-        subject.matches = new HashSet<>(4);
-      }
-      subject.matches.add(this);
+    placeInFirst = append(pair.first());
+    if (pair.second() != pair.first()) {
+      placeInSecond = append(pair.second());
     }
   }
 
   void detach() {
     binding.matches.remove(pair);
-    for (int side = 0; side < subjects.size(); side++) {
-      Subject subject = pair.on(side);
-      if (subject.matches != null && subject.matches.remove(this) && subject.matches.isEmpty()) {
-        subject.matches = null;
-      }
+    vacate(pair.first(), placeInFirst);
+    if (pair.second() != pair.first()) {
+      vacate(pair.second(), placeInSecond);
     }
+  }
+
+  private int append(Subject subject) {
+    if (subject.matches == null) {
+      subject.matches = new Match[2];
+    } else if (subject.matchCount == subject.matches.length) {
+      subject.matches = Arrays.copyOf(subject.matches, subject.matchCount * 2);
+    }
+    subject.matches[subject.matchCount] = this;
+    return subject.matchCount++;
+  }
+
+  /** The subject's last match takes the place. */
+  private static void vacate(Subject subject, int place) {
+    Match[] matches = Objects.requireNonNull(subject.matches);
+    Match last = matches[--subject.matchCount];
+    matches[place] = last;
+    if (last.pair.first() == subject) {
+      last.placeInFirst = place;
+    } else {
+      last.placeInSecond = place;
+    }
+    Arrays.fill(matches, subject.matchCount, subject.matchCount + 1, null);
+    subject.matches = subject.matchCount == 0 ? null : matches;
   }
 }

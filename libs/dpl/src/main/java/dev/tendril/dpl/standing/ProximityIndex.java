@@ -26,12 +26,13 @@ final class ProximityIndex<T> {
     final double edge;
     final Grid<T> discs;
     final Grid<T> dots;
-    double longestReach;
 
     Level(double edge) {
       this.edge = edge;
       discs = new Grid<>(edge);
       dots = new Grid<>(edge);
+      discs.opposite = dots;
+      dots.opposite = discs;
     }
   }
 
@@ -58,9 +59,7 @@ final class ProximityIndex<T> {
     }
     locate(disc, at);
     disc.reach = Math.min(Math.max(radius, 0), 2 * Point.EARTH_RADIUS) + SLACK;
-    Level<T> level = levelFor(disc.reach);
-    level.longestReach = Math.max(level.longestReach, disc.reach);
-    level.discs.put(disc);
+    levelFor(disc.reach).discs.put(disc);
     return disc;
   }
 
@@ -72,14 +71,14 @@ final class ProximityIndex<T> {
   }
 
   void dotsIn(Spot<T> disc, List<T> found) {
-    levelFor(disc.reach).dots.collect(disc, disc.reach, found);
+    levelFor(disc.reach).dots.collect(disc, found);
   }
 
   void discsOver(Spot<T> dot, List<T> found) {
     for (int i = 0; i < levels.size(); i++) {
       Level<T> level = levels.get(i);
       if (!level.discs.isEmpty()) {
-        level.discs.collect(dot, level.longestReach, found);
+        level.discs.collect(dot, found);
       }
     }
   }

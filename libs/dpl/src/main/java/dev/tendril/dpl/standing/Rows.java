@@ -78,14 +78,12 @@ final class Rows {
    * outage nobody knows that the old values held, so there the coming reading decides.
    */
   void catchUp(Subject subject, long time) {
-    if (subject.matches != null) {
-      for (Match match : subject.matches.toArray(new Match[0])) {
-        Subject newest = match.pair.newest();
-        if (newest.outageBefore(time, hub)) {
-          match.rows.values().forEach(row -> row.skipUpdatesBefore(time));
-        } else if (time >= newest.time) {
-          runTo(match, time, false);
-        }
+    for (Match match : subject.copyOfMatches()) {
+      Subject newest = match.pair.newest();
+      if (newest.outageBefore(time, hub)) {
+        match.rows.values().forEach(row -> row.skipUpdatesBefore(time));
+      } else if (time >= newest.time) {
+        runTo(match, time, false);
       }
     }
   }
@@ -98,18 +96,16 @@ final class Rows {
 
   /** Ends every row of a subject that is gone. */
   void remove(Subject subject, Instant time) {
-    if (subject.matches != null) {
-      for (Match match : subject.matches.toArray(new Match[0])) {
-        match.rows.forEach(
-            (watch, row) -> {
-              if (row.owedAnExit()) {
-                outlet.add(Notice.exit(watch.id, Reason.REMOVED, time, match.subjects));
-              }
-              watch.rows--;
-              outlet.rowChanged(watch, match.subjects, null);
-            });
-        drop(match);
-      }
+    for (Match match : subject.copyOfMatches()) {
+      match.rows.forEach(
+          (watch, row) -> {
+            if (row.owedAnExit()) {
+              outlet.add(Notice.exit(watch.id, Reason.REMOVED, time, match.subjects));
+            }
+            watch.rows--;
+            outlet.rowChanged(watch, match.subjects, null);
+          });
+      drop(match);
     }
   }
 

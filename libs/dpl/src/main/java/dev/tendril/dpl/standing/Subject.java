@@ -13,7 +13,6 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -29,8 +28,7 @@ final class Subject {
    */
   record Traits(int sides, long fresh) {}
 
-  /** How many pointers deep {@link #touch} goes. */
-  static final int DEPTHS = 3;
+  private static final Match[] NO_MATCHES = {};
 
   SubjectId id;
   final int hash;
@@ -60,7 +58,9 @@ final class Subject {
   @Nullable List<Binding> bindings;
 
   /** Null if none, which is the usual case. */
-  @Nullable Set<Match> matches;
+  Match @Nullable [] matches;
+
+  int matchCount;
 
   @Nullable Windows windows;
   @Nullable Spot<Subject> dot;
@@ -136,14 +136,9 @@ final class Subject {
     times = null;
   }
 
-  /** Reads the memory that a reading will need, so many pointers away. The result means nothing. */
-  long touch(int depth) {
-    Spot<Subject> spot = disc == null ? dot : disc;
-    return switch (depth) {
-      case 0 -> hash + time + (spot == null ? 0 : 1);
-      case 1 -> id.id().hashCode() + (long) values.length + (spot == null ? 0 : spot.touch());
-      default -> id.id().length();
-    };
+  /** A copy, since stepping a match may end it. */
+  Match[] copyOfMatches() {
+    return matches == null ? NO_MATCHES : Arrays.copyOf(matches, matchCount);
   }
 
   boolean fits(int side) {

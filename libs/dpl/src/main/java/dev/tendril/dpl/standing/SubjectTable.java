@@ -1,28 +1,17 @@
 package dev.tendril.dpl.standing;
 
 import dev.tendril.model.SubjectId;
-import dev.tendril.model.events.Change;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/**
- * Subjects by id. Once they outgrow the processor's cache, an update spends most of its time
- * waiting for memory, one pointer after another. So the table chains the subjects themselves, with
- * no entry objects, and can fetch those of the coming changes side by side.
- */
+/** Subjects by id. It chains the subjects themselves, to spare each look-up an entry object. */
 final class SubjectTable {
-  /** Few enough that what is fetched stays in the nearest cache until it is used. */
-  static final int LOOK_AHEAD = 32;
-
   private @Nullable Subject[] buckets = new Subject[16];
   private int size;
-  private final int[] comingBuckets = new int[LOOK_AHEAD];
-  private final @Nullable Subject[] coming = new Subject[LOOK_AHEAD];
 
-  /** Written so that the compiler cannot drop the reads that lead to it. */
   @SuppressWarnings("unused")
-  private long fetched;
+  private int fetched;
 
   @Nullable Subject get(SubjectId id) {
     int hash = id.hashCode();
@@ -71,27 +60,23 @@ final class SubjectTable {
     return all;
   }
 
-  /** Reads what the next changes will need. Each loop is short, so its cache misses overlap. */
-  void lookAhead(List<Change> changes, int from) {
-    int count = 0;
-    for (int i = from; i < Math.min(from + LOOK_AHEAD, changes.size()); i++) {
-      if (changes.get(i) instanceof Change.Added reading) {
-        comingBuckets[count++] = bucket(reading.subject().hashCode());
-      }
-    }
-    int found = 0;
+  /** Adds the subjects that have these hashes, in two passes for the sake of {@link LookAhead}. */
+  void likely(int[] hashes, int count, List<Subject> found) {
+    int sum = 0;
     for (int i = 0; i < count; i++) {
-      coming[found] = buckets[comingBuckets[i]];
-      found += coming[found] == null ? 0 : 1;
-    }
-    long sum = 0;
-    for (int depth = 0; depth < Subject.DEPTHS; depth++) {
-      for (int i = 0; i < found; i++) {
-        Subject subject = coming[i];
-        sum += subject == null ? 0 : subject.touch(depth);
-      }
+      Subject first = buckets[bucket(hashes[i])];
+      sum += first == null ? 0 : first.hash + (first.disc == null ? 0 : 1);
     }
     fetched = sum;
+    for (int i = 0; i < count; i++) {
+      Subject subject = buckets[bucket(hashes[i])];
+      while (subject != null && subject.hash != hashes[i]) {
+        subject = subject.nextInTable;
+      }
+      if (subject != null) {
+        found.add(subject);
+      }
+    }
   }
 
   private void link(Subject subject) {
@@ -101,6 +86,6 @@ final class SubjectTable {
   }
 
   private int bucket(int hash) {
-    return hash * 0x9E3779B9 >>> Integer.numberOfLeadingZeros(buckets.length - 1);
+    return (hash * 0x9E3779B9) >>> Integer.numberOfLeadingZeros(buckets.length - 1);
   }
 }

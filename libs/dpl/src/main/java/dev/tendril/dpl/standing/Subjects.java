@@ -16,6 +16,7 @@ import org.jspecify.annotations.Nullable;
 final class Subjects {
   private final Layout layout;
   private final SubjectTable known = new SubjectTable();
+  private final LookAhead lookAhead = new LookAhead(known);
   private final Map<String, Traits> traits = new HashMap<>();
   private List<Subject> unsaved = new ArrayList<>();
   private Catalog catalog;
@@ -100,7 +101,7 @@ final class Subjects {
   }
 
   void lookAhead(List<Change> changes, int from) {
-    known.lookAhead(changes, from);
+    lookAhead.fetch(changes, from);
   }
 
   void changed(Subject subject) {

@@ -144,7 +144,8 @@ final class Oracle {
       case 6 -> b.equals("a") ? known("TRUE", row -> true) : near(random, scale);
       case 7 -> {
         Condition inner = condition(random, b, scale, depth - 1);
-        yield new Condition("NOT (" + inner.text + ")", inner.isFalse, inner.isTrue);
+        yield new Condition(
+            "NOT (" + inner.text + ")", /* isTrue= */ inner.isFalse, /* isFalse= */ inner.isTrue);
       }
       default -> {
         Condition one = condition(random, b, scale, depth - 1);
