@@ -1,0 +1,48 @@
+package dev.tendril.query.watchdogs;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.tendril.query.watchdogs.Leases.Holding;
+import dev.tendril.query.watchdogs.Leases.Pace;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
+
+class SharesTest {
+  private final Map<String, String> owners = new HashMap<>();
+
+  @Test
+  void watchdogsSpreadAsHostsComeAndGoAndNoneMovesNeedlessly() {
+    assertThat(settle(List.of("a"))).isEqualTo(10);
+    assertThat(settle(List.of("a", "b", "c"))).isEqualTo(6);
+    assertThat(List.of(held("a"), held("b"), held("c"))).containsExactly(4, 3, 3);
+    assertThat(settle(List.of("b", "c"))).isEqualTo(4);
+    assertThat(List.of(held("b"), held("c"))).containsExactly(5, 5);
+  }
+
+  /** Lets every host make twenty rounds, and returns how many watchdogs were taken. */
+  private int settle(List<String> hosts) {
+    owners.values().retainAll(hosts);
+    int moves = 0;
+    for (int round = 0; round < 20; round++) {
+      for (String host : hosts) {
+        List<Holding> holdings =
+            IntStream.range(0, 10)
+                .mapToObj(i -> new Holding("w" + i, owners.get("w" + i), 0, 0, Pace.RUNNING))
+                .toList();
+        for (Holding taken : Shares.toTake(host, hosts, holdings)) {
+          owners.put(taken.watchdog(), host);
+          moves++;
+        }
+      }
+    }
+    return moves;
+  }
+
+  private int held(String host) {
+    return Collections.frequency(owners.values(), host);
+  }
+}
