@@ -112,8 +112,17 @@ public final class Intake {
     // A whole JSON array is often one line.
     String where = line == lastLine ? "Reading %d: ".formatted(count) : "";
     lastLine = line;
-    String whose = subject == null || ownSubject != null ? defaultSubject : Names.storable(subject);
+    String whose = subject == null || ownSubject != null ? defaultSubject : asId(subject);
     outlet.reject(new Rejected(line, Names.storable(where + message), whose, Names.storable(raw)));
+  }
+
+  /** Null unless a subject could have this id: later stages take it for one. */
+  private static @Nullable String asId(String text) {
+    try {
+      return Names.subjectId(text);
+    } catch (Invalid e) {
+      return null;
+    }
   }
 
   private String subject(@Nullable Object given) {

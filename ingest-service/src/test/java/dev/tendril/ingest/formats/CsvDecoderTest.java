@@ -206,4 +206,11 @@ class CsvDecoderTest {
     assertThat(Decoded.of(Format.JSON, "", corrected).lines())
         .isEqualTo(List.of("a " + T + " {\"location\":{\"lat\":59.5,\"lon\":2.0}}"));
   }
+
+  @Test
+  void aRejectedRowNamesNoSubjectThatCouldNotExist() {
+    assertThat(csv("", CLEAN + ",Total\n" + "x".repeat(201) + ",1\nc,1\n").rejected)
+        .map(each -> each.subject())
+        .containsExactly(null, null, "c");
+  }
 }
