@@ -92,14 +92,14 @@ class WatchdogsIT {
 
   @Test
   void aNewSubtypeJoinsARunningQueryWithTheSubjectsThatItHas() {
-    Plot.declare(admin, "Hoist", Map.of());
-    Plot.declare(admin, "MiniHoist", Map.of()).report("old", Map.of("load", 1));
+    Plot.declare(admin, "Capstan", Map.of());
+    Plot.declare(admin, "MiniCapstan", Map.of()).report("old", Map.of("load", 1));
     try (Subscription news =
-        admin.subscribe(Map.of("query", "SELECT id FROM Hoist WHERE load > 0"))) {
-      Plot minis = Plot.declare(admin, "MiniHoist", Map.of("extends", "Hoist"));
+        admin.subscribe(Map.of("query", "SELECT id FROM Capstan WHERE load > 0"))) {
+      Plot minis = Plot.declare(admin, "MiniCapstan", Map.of("extends", "Capstan"));
       assertThat(gist(news.take(1))).containsExactly("enter old");
 
-      Plot.declare(admin, "Hoist", Map.of("fresh", "1 second"));
+      Plot.declare(admin, "Capstan", Map.of("fresh", "1 second"));
       assertThat(gist(news.take(1))).containsExactly("unknown old");
       minis.report("old", Map.of("load", 0));
       assertThat(gist(news.take(1))).containsExactly("exit/left old");
