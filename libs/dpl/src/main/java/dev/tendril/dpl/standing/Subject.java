@@ -48,6 +48,9 @@ final class Subject {
   /** The hub's clock when its newest reading arrived. */
   long anchor;
 
+  /** How long an outage kept its newest reading from arriving. */
+  long heldUp;
+
   boolean settled = true;
   boolean unsaved;
 
@@ -104,6 +107,7 @@ final class Subject {
     present = true;
     time = Micros.of(state.time());
     received = Micros.of(state.received());
+    heldUp = 0;
     times = null;
     for (int slot = 0; slot < items.length; slot++) {
       String spelling = state.values().spelling(items[slot]);
@@ -152,7 +156,7 @@ final class Subject {
 
   /** The time of day up to which the hub can vouch that nothing newer has come. */
   long witnessed(HubClock hub) {
-    return received + Math.max(0, hub.healthy() - anchor);
+    return received - heldUp + Math.max(0, hub.healthy() - anchor);
   }
 
   /**
@@ -160,7 +164,9 @@ final class Subject {
    * file lie before their arrival, so they never look like that.
    */
   boolean outageBefore(long later, HubClock hub) {
-    return later > witnessed(hub) + HubClock.LONGEST_TICK;
+    // A reading from within the outage shows a device that buffered, and so left no gap.
+    return later > witnessed(hub) + HubClock.LONGEST_TICK
+        && later > received - HubClock.LONGEST_TICK;
   }
 
   /** What the hub's clock will show when its own gets to this time. */

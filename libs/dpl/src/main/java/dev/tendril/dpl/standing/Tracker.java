@@ -30,7 +30,13 @@ final class Tracker {
   }
 
   void add(Subject subject, Change.Added reading, long at) {
-    if (subject.add(at, Micros.of(reading.received()), reading.values(), layout.items)) {
+    long received = Micros.of(reading.received());
+    long listened = subject.present ? subject.witnessed(hub) + subject.heldUp : HubClock.NEVER;
+    if (subject.add(at, received, reading.values(), layout.items)) {
+      // A device whose call hung through an outage could send nothing newer while it waited.
+      boolean hung =
+          received > listened + HubClock.LONGEST_TICK && at > listened - HubClock.LONGEST_TICK;
+      subject.heldUp = hung ? received - at : 0;
       hub.anchor(subject, hub.healthy());
     }
     if (windowed) {

@@ -158,6 +158,16 @@ class RulesTest {
   }
 
   @Test
+  void callsThatHungThroughAnOutageRaiseNothingAfterIt() {
+    Scene scene = site(NEAR, 10, 10).report(ANN, north(1));
+    scene.waitUntil(2).heard();
+
+    scene.now += 30;
+    scene.report(ANN, 2, north(1)).report(ARM, 2, north(0)).tick(0, Set.of()).waitUntil(33);
+    assertThat(scene.report(ANN, north(1)).report(ARM, north(0)).heard()).isEmpty();
+  }
+
+  @Test
   void aSourceWhoseBacklogDrainsFirstDoesNotMakeTheOtherStale() {
     Scene scene = site(NEAR, 10, 10).report(ANN, north(1));
     for (String subject : new String[] {ARM, ANN}) {
