@@ -73,7 +73,7 @@ final class SubscriptionController {
       subscriptions.delete(List.of(subscription.id()));
       throw refusal;
     }
-    SubscriptionView view = SubscriptionView.created(subscription, status);
+    SubscriptionView view = SubscriptionView.created(subscription, status, caller.admin());
     return ResponseEntity.status(
             view.state() == State.PENDING ? HttpStatus.ACCEPTED : HttpStatus.CREATED)
         .location(URI.create("/v1/subscriptions/" + subscription.id()))
@@ -97,7 +97,9 @@ final class SubscriptionController {
         .page(
             subscriptions.list(caller.admin() ? wanted : caller.owner(), service, paging),
             subscription -> subscription.id().toString())
-        .map(subscription -> SubscriptionView.of(subscription, null, stall.stalled()));
+        .map(
+            subscription ->
+                SubscriptionView.of(subscription, null, stall.stalled(), caller.admin()));
   }
 
   @GetMapping("/{id}")
@@ -105,8 +107,9 @@ final class SubscriptionController {
   SubscriptionView getSubscription(Caller caller, @PathVariable String id) {
     Subscription subscription = subscriptions.visibleTo(caller, id);
     return subscription.state() == State.ENDED
-        ? SubscriptionView.of(subscription, null, stall.stalled())
-        : SubscriptionView.of(subscription, watchdogs.status(subscription.id()).orElse(null), true);
+        ? SubscriptionView.of(subscription, null, stall.stalled(), caller.admin())
+        : SubscriptionView.of(
+            subscription, watchdogs.status(subscription.id()).orElse(null), true, caller.admin());
   }
 
   @DeleteMapping("/{id}")

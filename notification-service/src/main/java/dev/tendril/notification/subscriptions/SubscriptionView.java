@@ -1,6 +1,7 @@
 package dev.tendril.notification.subscriptions;
 
 import com.fasterxml.jackson.annotation.JsonInclude;
+import dev.tendril.model.SubjectId;
 import dev.tendril.model.WatchStatus;
 import dev.tendril.notification.storage.Policy;
 import dev.tendril.notification.storage.Storage;
@@ -49,18 +50,23 @@ record SubscriptionView(
       @Schema(description = "Why the last call failed, if it did") @Nullable String problem) {}
 
   /** The one answer that shows the webhook's secret. */
-  static SubscriptionView created(Subscription stored, @Nullable WatchStatus live) {
-    return of(stored, stored.terms().webhook(), live, true);
+  static SubscriptionView created(Subscription stored, @Nullable WatchStatus live, boolean admin) {
+    return of(stored, stored.terms().webhook(), live, true, admin);
   }
 
   /** With what the watchdog has just said, if it was asked and answered. */
-  static SubscriptionView of(Subscription stored, @Nullable WatchStatus live, boolean stalled) {
+  static SubscriptionView of(
+      Subscription stored, @Nullable WatchStatus live, boolean stalled, boolean admin) {
     Webhook webhook = stored.terms().webhook();
-    return of(stored, webhook == null ? null : webhook.withoutSecret(), live, stalled);
+    return of(stored, webhook == null ? null : webhook.withoutSecret(), live, stalled, admin);
   }
 
   private static SubscriptionView of(
-      Subscription stored, @Nullable Webhook webhook, @Nullable WatchStatus live, boolean stalled) {
+      Subscription stored,
+      @Nullable Webhook webhook,
+      @Nullable WatchStatus live,
+      boolean stalled,
+      boolean admin) {
     Terms terms = stored.terms();
     Storage storage = terms.storage();
     return new SubscriptionView(
@@ -87,7 +93,12 @@ record SubscriptionView(
         live == null ? stored.start() : live.start(),
         stored.backlog(),
         stored.removed(),
-        live == null ? null : live.stale(),
+        live == null ? null : stale(live, admin),
         live == null ? stalled : live.stalled());
+  }
+
+  /** Named as in the inbox, where an admin sees the real subjects. */
+  private static List<String> stale(WatchStatus live, boolean admin) {
+    return admin ? live.reallyStale().stream().map(SubjectId::toString).toList() : live.stale();
   }
 }
