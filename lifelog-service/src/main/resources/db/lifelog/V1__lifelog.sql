@@ -70,9 +70,9 @@ CREATE TABLE revisions (
   PRIMARY KEY (subject, time, identity, serial),
   FOREIGN KEY (subject, time, identity) REFERENCES readings ON DELETE CASCADE
 );
-CREATE INDEX ON revisions (erasure) WHERE erasure IS NOT NULL;
+CREATE INDEX ON revisions (erasure, time) WHERE erasure IS NOT NULL;
 
--- Keeps a purged subject's old readings out. `ahead` holds the identities of those whose time
+-- Keeps a purged subject's old readings out. `ahead` marks those whose time
 -- was later than the purge. Until the subject's keys are revoked, at `closed`, nothing gets in.
 CREATE TABLE tombstones (
   subject_hash bytea PRIMARY KEY,

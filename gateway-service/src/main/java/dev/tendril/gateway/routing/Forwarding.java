@@ -5,6 +5,7 @@ import static org.springframework.cloud.gateway.support.ServerWebExchangeUtils.G
 import dev.tendril.gateway.keys.KeyCheck;
 import dev.tendril.model.Caller;
 import dev.tendril.model.Component;
+import dev.tendril.model.Invalid;
 import dev.tendril.platform.Outage;
 import dev.tendril.platform.peers.Directory;
 import dev.tendril.platform.peers.Presence;
@@ -62,7 +63,11 @@ final class Forwarding implements GatewayFilter, Ordered {
 
   /** The path on the service's own port. */
   static String inner(String path) {
-    return ACTUATOR.matcher(path).replaceFirst("/actuator");
+    if (path.contains("%00")) {
+      throw new Invalid("The path holds a NUL character.");
+    }
+    // Spring would cut a name at a semicolon, and so act on another subject than the one meant.
+    return ACTUATOR.matcher(path).replaceFirst("/actuator").replace(";", "%3B");
   }
 
   @Override

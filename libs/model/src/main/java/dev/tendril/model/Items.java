@@ -75,6 +75,16 @@ public record Items(@JsonValue Map<String, Object> map) {
     return null;
   }
 
+  /** Roughly how many bytes these take in memory. */
+  public int footprint() {
+    int bytes = 0;
+    for (Object value : map.values()) {
+      boolean small = value instanceof Number || value instanceof Boolean || value instanceof Point;
+      bytes += 80 + (small ? 0 : value.toString().length());
+    }
+    return bytes;
+  }
+
   /** Returns these items if they can be stored. Everything a user sends passes here first. */
   public Items checked() {
     if (map.size() > MOST) {

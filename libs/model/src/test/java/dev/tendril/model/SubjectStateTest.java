@@ -1,16 +1,18 @@
 package dev.tendril.model;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.Random;
-import java.util.Comparator;
-import java.util.Collections;
-import java.time.Instant;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
-import static org.assertj.core.api.Assertions.assertThat;
+
 class SubjectStateTest {
   private record Sent(Instant time, Instant received, Map<String, Object> values) {
     Instant counts() {
@@ -27,7 +29,10 @@ class SubjectStateTest {
     for (long i = 0; i < 200; i++) {
       Instant received = Instant.ofEpochSecond(i / 3);
       Sent next =
-          new Sent(received.plusSeconds(random.nextInt(12) - 8), received, Map.of("a" + random.nextInt(2), i, "b" + random.nextInt(5), i));
+          new Sent(
+              received.plusSeconds(random.nextInt(12) - 8),
+              received,
+              Map.of("a" + random.nextInt(2), i, "b" + random.nextInt(5), i));
       sent.add(next);
       Items values = new Items(next.values());
       state =
@@ -36,10 +41,13 @@ class SubjectStateTest {
               : state.with(next.time(), received, values);
 
       Map<String, Sent> newest = new HashMap<>();
-      sent.stream().sorted(Comparator.comparing(Sent::counts)).forEach(each -> each.values().keySet().forEach(item -> newest.put(item, each)));
+      sent.stream()
+          .sorted(Comparator.comparing(Sent::counts))
+          .forEach(each -> each.values().keySet().forEach(item -> newest.put(item, each)));
       assertThat(state.values().map()).containsOnlyKeys(newest.keySet());
       for (var item : newest.entrySet()) {
-        assertThat(state.values().get(item.getKey())).isEqualTo(item.getValue().values().get(item.getKey()));
+        assertThat(state.values().get(item.getKey()))
+            .isEqualTo(item.getValue().values().get(item.getKey()));
         assertThat(state.timeOf(item.getKey())).isEqualTo(item.getValue().counts());
       }
     }

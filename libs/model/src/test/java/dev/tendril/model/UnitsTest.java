@@ -1,12 +1,14 @@
 package dev.tendril.model;
 
-import java.time.Duration;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.ValueSource;
-import org.junit.jupiter.params.provider.CsvSource;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.within;
+
+import java.time.Duration;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
+
 class UnitsTest {
   @ParameterizedTest
   @CsvSource({"100 feet, 30.48", "2KM, 2000", "' 0.5 mi ', 804.672", "30m, 30"})
@@ -15,7 +17,12 @@ class UnitsTest {
   }
 
   @ParameterizedTest
-  @CsvSource({"5s, PT5S, 5 seconds", "90 DAYS, P90D, 90 days", "1.5 h, PT90M, 90 minutes", "250ms, PT0.25S, 250 ms"})
+  @CsvSource({
+    "5s, PT5S, 5 seconds",
+    "90 DAYS, P90D, 90 days",
+    "1.5 h, PT90M, 90 minutes",
+    "250ms, PT0.25S, 250 ms"
+  })
   void readsAndWritesDurations(String text, Duration duration, String written) {
     assertThat(Units.duration(text)).isEqualTo(duration);
     assertThat(Units.text(duration)).isEqualTo(written);

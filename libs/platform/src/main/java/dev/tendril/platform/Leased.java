@@ -26,6 +26,9 @@ public final class Leased<K, V> {
   private static final long LEASE = Duration.ofMillis(200).toNanos();
   private static final long PATIENCE_SECONDS = 5;
 
+  /** How long after a failure an expired copy is served without waiting for the owner. */
+  private static final long DOUBT = Duration.ofSeconds(6).toNanos();
+
   private record Copy<V>(V value, long since) {}
 
   private record Load<V>(CompletableFuture<Optional<V>> result, long since) {}
@@ -34,7 +37,7 @@ public final class Leased<K, V> {
   private final Cache<K, Copy<V>> copies = Caffeine.newBuilder().maximumSize(100_000).build();
   private final Map<K, Load<V>> loads = new ConcurrentHashMap<>();
   private final Executor loaders = loaders();
-  private volatile boolean outOfReach;
+  private volatile long lastFailure = System.nanoTime() - DOUBT;
 
   public Leased(Function<K, Optional<V>> owner) {
     this.owner = owner;
@@ -66,7 +69,7 @@ public final class Leased<K, V> {
     }
     // Renewing at half time means that a busy definition never makes a request wait.
     Load<V> renewal = load(key);
-    if (age < LEASE || outOfReach) {
+    if (age < LEASE || outOfReach()) {
       return CompletableFuture.completedFuture(last);
     }
     return renewal
@@ -75,7 +78,7 @@ public final class Leased<K, V> {
         .orTimeout(PATIENCE_SECONDS, TimeUnit.SECONDS)
         .exceptionally(
             failure -> {
-              outOfReach = true;
+              lastFailure = System.nanoTime();
               return last;
             });
   }
@@ -85,12 +88,16 @@ public final class Leased<K, V> {
     copies.invalidate(key);
   }
 
+  private boolean outOfReach() {
+    return System.nanoTime() - lastFailure < DOUBT;
+  }
+
   private Load<V> load(K key) {
     long now = System.nanoTime();
     Load<V> fresh = new Load<>(new CompletableFuture<>(), now);
     Load<V> load =
         loads.merge(
-            key, fresh, (old, next) -> outOfReach || now - old.since() < LEASE ? old : next);
+            key, fresh, (old, next) -> outOfReach() || now - old.since() < LEASE ? old : next);
     if (load.equals(fresh)) {
       try {
         loaders.execute(() -> run(key, load));
@@ -113,11 +120,11 @@ public final class Leased<K, V> {
                   held != null && held.since() - load.since() > 0
                       ? held
                       : found.map(value -> new Copy<>(value, load.since())).orElse(null));
-      outOfReach = false;
+      lastFailure = System.nanoTime() - DOUBT;
       loads.remove(key, load);
       load.result().complete(found);
     } catch (RuntimeException e) {
-      outOfReach = true;
+      lastFailure = System.nanoTime();
       loads.remove(key, load);
       load.result().completeExceptionally(e);
     }

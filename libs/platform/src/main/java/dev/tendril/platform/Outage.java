@@ -12,11 +12,11 @@ import org.springframework.transaction.TransactionSystemException;
 /** Something that the work needs is out of reach. The same work may succeed later. */
 public final class Outage extends RuntimeException {
   /**
-   * Connection, deadlock, resources, shutdown, I/O, lock, standby; and a relation that another
-   * service has yet to migrate.
+   * Connection, deadlock, resources, shutdown, I/O, lock, standby, idling; and a relation that
+   * another service has yet to migrate.
    */
   private static final List<String> PASSING_STATES =
-      List.of("08", "40", "53", "57", "58", "55P03", "25006", "42P01", "3F000");
+      List.of("08", "40", "53", "57", "58", "55P03", "25006", "25P03", "42P01", "3F000");
 
   public Outage(String message) {
     super(message);

@@ -1,12 +1,14 @@
 package dev.tendril.platform;
 
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.junit.jupiter.api.Test;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
 class LeasedTest {
   private final Map<String, String> stored = new ConcurrentHashMap<>(Map.of("key", "old"));
   private final AtomicBoolean down = new AtomicBoolean();

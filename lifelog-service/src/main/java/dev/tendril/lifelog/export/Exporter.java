@@ -1,6 +1,7 @@
 package dev.tendril.lifelog.export;
 
 import dev.tendril.lifelog.journal.Arrival;
+import dev.tendril.lifelog.subjects.Piece;
 import dev.tendril.lifelog.subjects.Readings;
 import dev.tendril.lifelog.subjects.Readings.Choice;
 import dev.tendril.lifelog.subjects.Readings.Place;
@@ -9,10 +10,7 @@ import dev.tendril.lifelog.subjects.States;
 import dev.tendril.lifelog.subjects.States.Keyed;
 import dev.tendril.lifelog.subjects.StoredReading;
 import dev.tendril.model.Catalog;
-import dev.tendril.model.SubjectId;
 import java.io.IOException;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
 import org.springframework.stereotype.Component;
 
 /**
@@ -23,9 +21,6 @@ import org.springframework.stereotype.Component;
 final class Exporter {
   private static final int SUBJECTS = 100;
   private static final int READINGS = 2_000;
-
-  /** About how many characters of items a piece should hold, judging by the subject's state. */
-  private static final int PIECE_SIZE = 2 << 20;
 
   /** What to write: readings in the span that were stored by the change of this number. */
   record Extent(Span span, long number) {}
@@ -39,32 +34,28 @@ final class Exporter {
   }
 
   void type(String type, Catalog catalog, Extent extent, Sheet sheet) throws IOException {
-    SubjectId last = null;
-    List<Keyed> subjects;
+    Piece<Keyed> piece = null;
     do {
-      subjects = states.after(last, type, catalog, SUBJECTS);
-      for (Keyed subject : subjects) {
+      piece =
+          states.after(
+              piece == null ? null : piece.last().state().subject(), type, catalog, SUBJECTS);
+      for (Keyed subject : piece.rows()) {
         subject(subject, extent, sheet);
-        last = subject.state().subject();
       }
-    } while (subjects.size() == SUBJECTS);
+    } while (piece.full());
   }
 
   void subject(Keyed subject, Extent extent, Sheet sheet) throws IOException {
-    Choice choice = new Choice(subject.key(), extent.span(), null, null);
-    int most =
-        Math.max(1, Math.min(READINGS, PIECE_SIZE / subject.state().values().toString().length()));
+    Choice choice = new Choice(subject.key(), extent.span(), null, null, false);
     long tooLate = Arrival.of(extent.number() + 1, 0);
-    @Nullable Place place = null;
-    List<StoredReading> piece;
+    Piece<StoredReading> piece = null;
     do {
-      piece = readings.after(place, choice, most);
-      for (StoredReading reading : piece) {
+      piece = readings.after(piece == null ? null : Place.of(piece.last()), choice, READINGS);
+      for (StoredReading reading : piece.rows()) {
         if (reading.arrival() < tooLate) {
           sheet.write(subject.state().subject(), reading);
         }
-        place = Place.of(reading);
       }
-    } while (piece.size() == most);
+    } while (piece.full());
   }
 }

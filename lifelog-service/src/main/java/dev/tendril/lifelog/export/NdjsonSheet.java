@@ -8,7 +8,7 @@ import java.io.IOException;
 import java.io.OutputStream;
 import java.time.Instant;
 
-/** One reading a line, in the form that ingest takes. */
+/** One reading a line, in the form of an upload. */
 final class NdjsonSheet implements Sheet {
   private record Line(String subject, Instant time, Items values, String id, String source) {}
 

@@ -10,6 +10,7 @@ import dev.tendril.lifelog.subjects.StoredReading;
 import dev.tendril.model.Catalog;
 import dev.tendril.model.Invalid;
 import dev.tendril.model.Items;
+import dev.tendril.model.Json;
 import dev.tendril.model.Kind;
 import dev.tendril.model.Names;
 import dev.tendril.model.SubjectId;
@@ -25,6 +26,8 @@ import org.springframework.stereotype.Component;
 /** Changes to one reading. Each is safe to repeat. */
 @Component
 final class Corrections {
+  private static final int LARGEST = 1 << 20;
+
   private final Journal journal;
   private final Readings readings;
   private final Reviser reviser;
@@ -51,6 +54,9 @@ final class Corrections {
                   .types()
                   .spelled(type, ofDeclaredKinds(values, type, entry.types().catalog()))
                   .map());
+          if (Json.TEXT.writeValueAsBytes(items).length > LARGEST) {
+            throw new Invalid("This would make the reading larger than 1 MB.");
+          }
           return reading.with(new Items(items).checked(), false);
         });
   }
@@ -84,7 +90,8 @@ final class Corrections {
           Subject subject = Reviser.subject(entry, id);
           StoredReading before = readings.get(subject.key(), reading);
           StoredReading after = change.apply(entry, before);
-          if (!after.equals(before)) {
+          // Erasing again is noted, so that undoing an erasure by area does not bring it back.
+          if (after.erased() || !after.equals(before)) {
             reviser.revise(entry, subject, List.of(new Revision(before, after)), null);
           }
           return after;

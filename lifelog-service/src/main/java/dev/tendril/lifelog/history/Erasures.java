@@ -4,6 +4,7 @@ import dev.tendril.lifelog.history.Reviser.Revision;
 import dev.tendril.lifelog.journal.Entry;
 import dev.tendril.lifelog.journal.Journal;
 import dev.tendril.lifelog.subjects.Access.Found;
+import dev.tendril.lifelog.subjects.Piece;
 import dev.tendril.lifelog.subjects.Readings;
 import dev.tendril.lifelog.subjects.Readings.Choice;
 import dev.tendril.lifelog.subjects.Readings.Place;
@@ -54,7 +55,7 @@ final class Erasures {
   }
 
   Erasure erase(Found subject, ErasureRequest request) {
-    Choice choice = new Choice(subject.key(), request.span(), null, null);
+    Choice choice = new Choice(subject.key(), request.span(), null, null, true);
     Predicate<StoredReading> place = request.place();
     UUID id = UUID.randomUUID();
     db.sql(
@@ -65,42 +66,43 @@ final class Erasures {
             Json.TEXT.writeValueAsString(request),
             subject.key())
         .update();
-    List<StoredReading> piece = List.of();
+    Piece<StoredReading> piece = null;
     do {
-      Place after = piece.isEmpty() ? null : Place.of(piece.get(piece.size() - 1));
+      Place after = piece == null ? null : Place.of(piece.last());
       piece =
           journal.write(
               entry -> {
-                List<StoredReading> seen = readings.after(after, choice, PIECE);
-                List<StoredReading> chosen = seen.stream().filter(place).toList();
+                Piece<StoredReading> seen = readings.after(after, choice, PIECE);
+                // Erased ones too, so that undoing an earlier erasure leaves them erased.
+                List<StoredReading> chosen = seen.rows().stream().filter(place).toList();
                 setErased(entry, subject, chosen, true, id);
                 db.sql("UPDATE erasures SET readings = readings + ? WHERE id = ?")
-                    .params(chosen.size(), id)
+                    .params(chosen.stream().filter(reading -> !reading.erased()).count(), id)
                     .update();
                 return seen;
               });
-    } while (piece.size() == PIECE);
+    } while (piece.full());
     return get(subject, id);
   }
 
-  /** Restores what the erasure erased, except readings that were revised again since. */
+  /** Restores what the erasure covered, except readings that something else has erased too. */
   Erasure undo(Found subject, UUID id) {
     get(subject, id);
-    List<StoredReading> piece = List.of();
-    do {
-      OffsetDateTime from =
-          piece.isEmpty() ? OffsetDateTime.MIN : Rows.timestamp(piece.get(piece.size() - 1).time());
-      piece =
-          journal.write(
-              entry -> {
-                List<StoredReading> erased = stillErased(id, from);
-                setErased(entry, subject, erased, false, null);
-                return erased;
-              });
-    } while (piece.size() == PIECE);
     db.sql("UPDATE erasures SET undone = coalesce(undone, ?) WHERE id = ?")
         .params(Rows.timestamp(clock.instant()), id)
         .update();
+    Piece<StoredReading> piece = null;
+    do {
+      OffsetDateTime from =
+          piece == null ? OffsetDateTime.MIN : Rows.timestamp(piece.last().time());
+      piece =
+          journal.write(
+              entry -> {
+                Piece<StoredReading> released = released(subject, id, from);
+                setErased(entry, subject, released.rows(), false, null);
+                return released;
+              });
+    } while (piece.full());
     return get(subject, id);
   }
 
@@ -134,19 +136,22 @@ final class Erasures {
     reviser.revise(entry, Reviser.subject(entry, subject.id()), revisions, erasure);
   }
 
-  private List<StoredReading> stillErased(UUID erasure, OffsetDateTime from) {
-    return db.sql(
-            """
-            SELECT %s, r.items, r.erased FROM revisions e JOIN readings r USING (subject, time, identity)
-            WHERE e.erasure = ? AND e.time >= ? AND NOT EXISTS (
-              SELECT FROM revisions later
-              WHERE (later.subject, later.time, later.identity) = (e.subject, e.time, e.identity) AND later.serial > e.serial
-            ) ORDER BY e.time LIMIT ?
-            """
-                .formatted(StoredReading.COLUMNS))
-        .params(erasure, from, PIECE)
-        .query((row, index) -> StoredReading.read(row))
-        .list();
+  /** The erasure's readings whose every revision, since they were last on view, is undone. */
+  private Piece<StoredReading> released(Found subject, UUID erasure, OffsetDateTime from) {
+    String query =
+        """
+        SELECT %s, r.items::text, r.erased FROM revisions e JOIN readings r USING (subject, time, identity)
+        WHERE e.subject = ? AND e.erasure = ? AND e.time >= ? AND r.erased AND (
+          SELECT max(o.serial) FILTER (WHERE NOT o.was_erased)
+            > coalesce(max(o.serial) FILTER (WHERE x.undone IS NULL), 0)
+          FROM revisions o LEFT JOIN erasures x ON x.id = o.erasure
+          WHERE (o.subject, o.time, o.identity) = (e.subject, e.time, e.identity)
+        ) ORDER BY e.time LIMIT ?
+        """
+            .formatted(StoredReading.COLUMNS);
+    return db.sql(Piece.sql(query, "time"))
+        .params(subject.key(), erasure, from, PIECE)
+        .query(Piece.of(PIECE, (row, index) -> StoredReading.read(row)));
   }
 
   private static Erasure erasure(ResultSet row, int index) throws SQLException {

@@ -5,9 +5,9 @@ import dev.tendril.lifelog.journal.Subject;
 import dev.tendril.lifelog.subjects.StoredReading;
 import dev.tendril.model.SubjectState;
 import dev.tendril.model.events.Change;
-import java.sql.ResultSet;
-import java.sql.SQLException;
+import dev.tendril.platform.changes.Rows;
 import java.time.Instant;
+import java.time.OffsetDateTime;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -16,10 +16,8 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.function.BinaryOperator;
-import javax.sql.DataSource;
 import org.jspecify.annotations.Nullable;
-import org.springframework.jdbc.core.JdbcTemplate;
-import org.springframework.jdbc.core.ResultSetExtractor;
+import org.springframework.jdbc.core.simple.JdbcClient;
 import org.springframework.stereotype.Component;
 
 /** Works out a subject's current state again, reading back no further than it must. */
@@ -31,11 +29,12 @@ final class Restater {
   /** Stands for the reading itself among its items' names, which are never empty. */
   private static final String ANY = "";
 
-  private final JdbcTemplate cursor;
+  private static final int PIECE = 32;
 
-  Restater(DataSource database) {
-    cursor = new JdbcTemplate(database);
-    cursor.setFetchSize(50);
+  private final JdbcClient db;
+
+  Restater(JdbcClient db) {
+    this.db = db;
   }
 
   /** {@code touched} are the revised readings, as they were and as they are. */
@@ -76,47 +75,54 @@ final class Restater {
   private List<StoredReading> newest(Subject subject, Set<String> items) {
     Map<String, StoredReading> newest = new HashMap<>();
     Set<String> open = new HashSet<>(items);
-    while (!open.isEmpty()) {
-      open = scan(subject, open, newest);
-    }
+    StoredReading last = null;
+    List<StoredReading> piece;
+    do {
+      piece = before(last, subject, open, floor(open, newest));
+      for (StoredReading reading : piece) {
+        // A reading counts as no later than its own time, so none further back can win.
+        open.removeIf(item -> later(newest.get(item), reading.time()));
+        for (String item : open) {
+          if (item.equals(ANY) || reading.values().map().containsKey(item)) {
+            newest.merge(item, reading, BinaryOperator.maxBy(NEWER));
+          }
+        }
+        last = reading;
+      }
+    } while (piece.size() == PIECE && !open.isEmpty());
     return newest.values().stream().distinct().sorted(NEWER).toList();
   }
 
-  /**
-   * Reads back through the readings that have any of the items, until one item is settled, and
-   * returns the others. So the long search for a rare item is PostgreSQL's, and sends no rows.
-   */
-  private Set<String> scan(Subject subject, Set<String> items, Map<String, StoredReading> newest) {
-    ResultSetExtractor<Set<String>> untilOneIsSettled = rows -> unsettled(rows, items, newest);
-    return Objects.requireNonNull(
-        cursor.query(
+  /** Only readings with one of the items, so that the long search for a rare one sends no rows. */
+  private List<StoredReading> before(
+      @Nullable StoredReading last, Subject subject, Set<String> items, OffsetDateTime floor) {
+    return db.sql(
             """
             SELECT %s, r.items, r.erased FROM readings r
-            WHERE subject = ? AND NOT erased AND (? OR jsonb_exists_any(items, ?)) ORDER BY time DESC
+            WHERE subject = ? AND (time, identity) < (?, ?) AND time >= ?
+              AND NOT erased AND (? OR jsonb_exists_any(items, ?))
+            ORDER BY time DESC, identity DESC LIMIT ?
             """
-                .formatted(StoredReading.COLUMNS),
-            untilOneIsSettled,
+                .formatted(StoredReading.COLUMNS))
+        .params(
             subject.key(),
+            last == null ? OffsetDateTime.MAX : Rows.timestamp(last.time()),
+            last == null ? 0 : last.identity(),
+            floor,
             items.contains(ANY),
-            items.toArray(String[]::new)));
+            items.toArray(String[]::new),
+            PIECE)
+        .query((row, index) -> StoredReading.read(row))
+        .list();
   }
 
-  private static Set<String> unsettled(
-      ResultSet rows, Set<String> items, Map<String, StoredReading> newest) throws SQLException {
-    Set<String> open = new HashSet<>(items);
-    while (rows.next()) {
-      StoredReading reading = StoredReading.read(rows);
-      // A reading counts as no later than its own time, so none further back can win.
-      if (open.removeIf(item -> later(newest.get(item), reading.time()))) {
-        return open;
-      }
-      for (String item : items) {
-        if (item.equals(ANY) || reading.values().map().containsKey(item)) {
-          newest.merge(item, reading, BinaryOperator.maxBy(NEWER));
-        }
-      }
-    }
-    return Set.of();
+  /** How far back a reading could still win one of the items. */
+  private static OffsetDateTime floor(Set<String> items, Map<String, StoredReading> newest) {
+    return items.stream()
+        .map(newest::get)
+        .map(reading -> reading == null ? OffsetDateTime.MIN : Rows.timestamp(reading.effective()))
+        .min(Comparator.naturalOrder())
+        .orElseThrow();
   }
 
   private static boolean later(@Nullable StoredReading reading, Instant time) {

@@ -6,13 +6,15 @@ import dev.tendril.lifelog.journal.Journal;
 import dev.tendril.lifelog.journal.Subject;
 import dev.tendril.lifelog.sources.KnownSource;
 import dev.tendril.lifelog.sources.Sources;
-import dev.tendril.lifelog.subjects.Access.Found;
+import dev.tendril.lifelog.subjects.Piece;
 import dev.tendril.lifelog.subjects.StoredReading;
+import dev.tendril.model.SubjectId;
 import dev.tendril.platform.Chores;
 import dev.tendril.platform.changes.Rows;
 import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
+import java.time.OffsetDateTime;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.HashMap;
@@ -28,15 +30,22 @@ import org.springframework.stereotype.Component;
 @Component
 final class Retention {
   private static final Duration LONGEST_PAUSE = Duration.ofMinutes(5);
+  private static final Duration WHOLE_SWEEPS = Duration.ofDays(1);
   private static final int PIECE = 1_000;
   private static final int SUBJECTS_A_PIECE = 50;
+
+  /** The last sweep of a source, and the last that looked at all times. */
+  private record Swept(Instant at, Instant whole) {}
+
+  /** A subject with expired readings from this time on. */
+  private record Holder(SubjectId subject, Instant from) {}
 
   private final Journal journal;
   private final Sources sources;
   private final Reviser reviser;
   private final JdbcClient db;
   private final Clock clock;
-  private final Map<KnownSource, Instant> due = new HashMap<>();
+  private final Map<KnownSource, Swept> swept = new HashMap<>();
 
   Retention(
       Journal journal,
@@ -54,67 +63,91 @@ final class Retention {
   }
 
   private void sweep() {
-    due.keySet().retainAll(sources.all());
+    swept.keySet().retainAll(sources.all());
     for (KnownSource source : sources.all()) {
       Duration retention = source.definition().retention();
+      Swept last = swept.get(source);
       Instant now = clock.instant();
-      if (retention == null || now.isBefore(due.getOrDefault(source, now))) {
+      if (retention == null || (last != null && now.isBefore(last.at().plus(pause(retention))))) {
         continue;
       }
       // What is deleted cannot be had back, so the retention must be the one in force.
       sources.refresh();
-      Deque<Found> waiting = new ArrayDeque<>(holders(source, now.minus(retention)));
+      // Nothing expired gets in, so most sweeps need only the times that have expired since the
+      // last. That spares them the older readings of sources that keep more.
+      boolean whole = last == null || now.isAfter(last.whole().plus(WHOLE_SWEEPS));
+      OffsetDateTime from =
+          last == null || whole
+              ? OffsetDateTime.MIN
+              : Rows.timestamp(last.at().minus(retention).minus(LONGEST_PAUSE));
+      Instant oldest = now.minus(retention);
+      Deque<Holder> waiting = new ArrayDeque<>(holders(source, from, oldest));
       while (!waiting.isEmpty() && sources.all().contains(source)) {
-        journal.write(entry -> deletePiece(entry, source, now.minus(retention), waiting));
+        journal.write(entry -> deleteSome(entry, source, oldest, waiting));
       }
-      Duration pause = retention.dividedBy(20);
-      due.put(source, now.plus(pause.compareTo(LONGEST_PAUSE) < 0 ? pause : LONGEST_PAUSE));
+      swept.put(source, new Swept(now, last == null || whole ? now : last.whole()));
     }
+  }
+
+  private static Duration pause(Duration retention) {
+    Duration share = retention.dividedBy(20);
+    return share.compareTo(LONGEST_PAUSE) < 0 ? share : LONGEST_PAUSE;
   }
 
   /** One look into the index for each subject, rather than a scan of all readings. */
-  private List<Found> holders(KnownSource source, Instant oldest) {
+  private List<Holder> holders(KnownSource source, OffsetDateTime from, Instant oldest) {
     return db.sql(
             """
-            SELECT key, type, id FROM subjects s,
-            LATERAL (SELECT FROM readings WHERE subject = s.key AND time < ? AND source = ? LIMIT 1) expired
+            SELECT type, id, expired.time FROM subjects s, LATERAL (
+              SELECT time FROM readings WHERE subject = s.key AND time >= ? AND time < ? AND source = ?
+              ORDER BY time LIMIT 1
+            ) expired
             """)
-        .params(Rows.timestamp(oldest), source.key())
-        .query((row, index) -> new Found(row.getLong("key"), Rows.subject(row)))
+        .params(from, Rows.timestamp(oldest), source.key())
+        .query((row, index) -> new Holder(Rows.subject(row), Rows.instant(row, "time")))
         .list();
   }
 
-  private int deletePiece(Entry entry, KnownSource source, Instant oldest, Deque<Found> waiting) {
-    int room = PIECE;
-    for (int visits = 0; visits < SUBJECTS_A_PIECE && room > 0 && !waiting.isEmpty(); visits++) {
-      Optional<Subject> subject = entry.subjects().find(waiting.element().id());
-      room -= subject.isEmpty() ? 0 : delete(entry, subject.get(), source, oldest, room);
-      if (room > 0) {
-        waiting.remove();
+  /** Deletes about one piece, and leaves in {@code waiting} whoever has more. */
+  private int deleteSome(Entry entry, KnownSource source, Instant oldest, Deque<Holder> waiting) {
+    int deleted = 0;
+    for (int visits = 0;
+        visits < SUBJECTS_A_PIECE && deleted < PIECE && !waiting.isEmpty();
+        visits++) {
+      Holder holder = waiting.remove();
+      Optional<Subject> subject = entry.subjects().find(holder.subject());
+      if (subject.isPresent()) {
+        Piece<StoredReading> gone = delete(subject.get(), source, holder.from(), oldest);
+        reviser.announce(
+            entry,
+            subject.get(),
+            gone.rows().stream().map(reading -> Revision.erasing(reading, true)).toList());
+        deleted += gone.rows().size();
+        if (gone.full()) {
+          waiting.push(new Holder(holder.subject(), gone.last().time()));
+          break;
+        }
       }
     }
-    return PIECE - room;
+    return deleted;
   }
 
-  private int delete(Entry entry, Subject subject, KnownSource source, Instant oldest, int most) {
-    List<StoredReading> gone =
-        db.sql(
-                """
-                DELETE FROM readings r WHERE ctid = ANY (ARRAY(
-                  SELECT ctid FROM readings WHERE subject = ? AND time < ? AND source = ? ORDER BY time LIMIT ?
-                )) RETURNING %s, r.items, r.erased
-                """
-                    .formatted(StoredReading.COLUMNS))
-            .params(subject.key(), Rows.timestamp(oldest), source.key(), most)
-            .query((row, index) -> StoredReading.read(row))
-            .list();
-    reviser.announce(
-        entry,
-        subject,
-        gone.stream()
-            .filter(reading -> !reading.erased())
-            .map(reading -> Revision.erasing(reading, true))
-            .toList());
-    return gone.size();
+  private Piece<StoredReading> delete(
+      Subject subject, KnownSource source, Instant from, Instant oldest) {
+    String expired =
+        """
+        SELECT ctid AS place, %s, r.items::text, r.erased FROM readings r
+        WHERE subject = ? AND time >= ? AND time < ? AND source = ? ORDER BY time LIMIT ?
+        """
+            .formatted(StoredReading.COLUMNS);
+    return db.sql(
+            """
+            WITH piece AS (%s),
+            gone AS (DELETE FROM readings WHERE ctid = ANY (ARRAY(SELECT place FROM piece)))
+            SELECT * FROM piece ORDER BY bytes
+            """
+                .formatted(Piece.sql(expired, "time")))
+        .params(subject.key(), Rows.timestamp(from), Rows.timestamp(oldest), source.key(), PIECE)
+        .query(Piece.of(PIECE, (row, index) -> StoredReading.read(row)));
   }
 }

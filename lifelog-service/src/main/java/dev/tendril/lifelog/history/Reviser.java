@@ -76,14 +76,16 @@ final class Reviser {
   void announce(Entry entry, Subject subject, List<Revision> revisions) {
     for (Revision revision : revisions) {
       StoredReading reading = revision.before();
-      entry.log(
-          subject,
-          new Change.Revised(
-              subject.id(),
-              reading.source(),
-              reading.time(),
-              onView(reading),
-              onView(revision.after())));
+      if (!reading.erased() || !revision.after().erased()) {
+        entry.log(
+            subject,
+            new Change.Revised(
+                subject.id(),
+                reading.source(),
+                reading.time(),
+                onView(reading),
+                onView(revision.after())));
+      }
     }
     restater.restate(
         entry,

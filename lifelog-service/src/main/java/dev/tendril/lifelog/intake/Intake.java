@@ -20,7 +20,7 @@ import dev.tendril.model.events.Batch.Part;
 import dev.tendril.model.events.Change;
 import dev.tendril.model.events.Report;
 import io.micrometer.core.instrument.MeterRegistry;
-import java.time.Duration;
+import java.time.Clock;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.BitSet;
@@ -44,8 +44,10 @@ final class Intake {
   private final JdbcClient db;
   private final Outcomes outcomes;
   private final MeterRegistry meters;
+  private final Clock clock;
 
-  Intake(Journal journal, JdbcClient db, Outcomes outcomes, MeterRegistry meters) {
+  Intake(Journal journal, JdbcClient db, Outcomes outcomes, MeterRegistry meters, Clock clock) {
+    this.clock = clock;
     this.journal = journal;
     this.db = db;
     this.outcomes = outcomes;
@@ -69,6 +71,14 @@ final class Intake {
         .counter("tendril.readings.stored", "source", source.definition().name())
         .increment(ledger.newlyStored());
     return ledger.reports(batches);
+  }
+
+  boolean anyExpired(KnownSource source, List<Batch> batches) {
+    Instant oldest = source.oldestKept(clock.instant());
+    return batches.stream()
+        .flatMap(batch -> batch.parts().stream())
+        .flatMap(part -> part.readings().stream())
+        .anyMatch(reading -> reading.time().isBefore(oldest));
   }
 
   private static List<Arriving> arriving(Entry entry, List<Batch> batches, Outcomes.Ledger ledger) {
@@ -97,8 +107,7 @@ final class Intake {
 
   /** Drops what a purge or the source's retention has already ruled out. */
   private static List<Arriving> admit(Entry entry, KnownSource source, List<Arriving> arriving) {
-    Duration retention = source.definition().retention();
-    Instant oldest = retention == null ? Instant.MIN : entry.now().minus(retention);
+    Instant oldest = source.oldestKept(entry.now());
     Map<SubjectId, Tombstone> tombstones = entry.subjects().tombstones(subjects(arriving));
     List<Arriving> admitted = new ArrayList<>(arriving.size());
     for (Arriving next : arriving) {

@@ -98,7 +98,11 @@ final class Shards {
         if (readings >= BULK) {
           pace();
         }
-        List<Report> outcomes = intake.store(sources.named(shard.source()).orElse(first), batches);
+        // A reading is dropped for its age only by the retention that is in force now.
+        if (intake.anyExpired(source(), batches)) {
+          sources.refresh();
+        }
+        List<Report> outcomes = intake.store(source(), batches);
         if (readings >= BULK) {
           ahead.add(journal.lastWritten());
         }
@@ -119,6 +123,10 @@ final class Shards {
           batch.parts().stream()
               .<Report>map(part -> new Report.Failure(part.reception(), reason))
               .toList());
+    }
+
+    private KnownSource source() {
+      return sources.named(shard.source()).orElse(first);
     }
 
     /** Leaves a backlog in its own queue, where it cannot delay another source's alerts. */

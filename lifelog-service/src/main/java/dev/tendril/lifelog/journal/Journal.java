@@ -23,6 +23,13 @@ import org.springframework.transaction.support.TransactionTemplate;
 public final class Journal {
   private record Head(long number, long era) {}
 
+  /** The time limit frees the row from an instance that freezes while it holds it. */
+  private static final String LOCK =
+      """
+      SELECT number, era, set_config('idle_in_transaction_session_timeout', '15s', true)
+      FROM head FOR UPDATE
+      """;
+
   private final JdbcClient db;
   private final TransactionTemplate transaction;
   private final ChangeLog log;
@@ -79,9 +86,7 @@ public final class Journal {
 
   private <T> Written<T> within(long known, Function<Entry, T> work) {
     Head head =
-        db.sql("SELECT number, era FROM head FOR UPDATE")
-            .query((row, index) -> new Head(row.getLong(1), row.getLong(2)))
-            .single();
+        db.sql(LOCK).query((row, index) -> new Head(row.getLong(1), row.getLong(2))).single();
     if (head.era() != known) {
       subjects.forgetAll();
       types.forget();

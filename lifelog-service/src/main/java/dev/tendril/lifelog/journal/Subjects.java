@@ -220,15 +220,6 @@ public final class Subjects {
   }
 
   private static int weight(@Nullable SubjectState state) {
-    int bytes = 300;
-    if (state != null) {
-      for (Object value : state.values().map().values()) {
-        bytes +=
-            value instanceof String || value instanceof Map || value instanceof List
-                ? 80 + value.toString().length()
-                : 80;
-      }
-    }
-    return bytes;
+    return 300 + (state == null ? 0 : state.values().footprint());
   }
 }

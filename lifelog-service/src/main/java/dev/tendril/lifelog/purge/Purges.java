@@ -3,6 +3,7 @@ package dev.tendril.lifelog.purge;
 import dev.tendril.lifelog.journal.Followers;
 import dev.tendril.lifelog.journal.Journal;
 import dev.tendril.lifelog.journal.Subject;
+import dev.tendril.lifelog.journal.Tombstone;
 import dev.tendril.model.Caller;
 import dev.tendril.model.Component;
 import dev.tendril.model.Json;
@@ -18,6 +19,7 @@ import dev.tendril.platform.peers.Peers;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
+import java.util.Objects;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import org.springframework.jdbc.core.simple.JdbcClient;
@@ -29,7 +31,7 @@ import org.springframework.jdbc.core.simple.JdbcClient;
 @org.springframework.stereotype.Component
 final class Purges {
   /** The subject's key is 0 if nothing was stored here under its name. */
-  private record Pending(String reception, long subject, @Nullable Purge purge, boolean told) {}
+  private record Pending(String reception, long subject, @Nullable Purge purge) {}
 
   private final Journal journal;
   private final Followers followers;
@@ -37,6 +39,7 @@ final class Purges {
   private final JdbcClient db;
   private final Broker broker;
   private final Peers peers;
+  private final Chore telling;
   private final Chore finishing;
 
   Purges(
@@ -53,7 +56,13 @@ final class Purges {
     this.db = db;
     this.broker = broker;
     this.peers = peers;
-    finishing = chores.every(Duration.ofSeconds(1), "purges", this::finishAll);
+    // Apart, so that one subject's long deletion leaves no other's keys working.
+    telling =
+        chores.every(
+            Duration.ofSeconds(2), "purge-telling", () -> pending(false).forEach(this::tell));
+    finishing =
+        chores.every(
+            Duration.ofSeconds(1), "purge-finishing", () -> pending(true).forEach(this::finish));
   }
 
   void begin(String reception, SubjectId id) {
@@ -69,43 +78,36 @@ final class Purges {
               .params(reception, key, Json.TEXT.writeValueAsString(purge))
               .update();
         });
-    finishing.soon();
+    telling.soon();
   }
 
   private long[] datedAfter(long subject, Instant time) {
     return db
-        .sql("SELECT identity FROM readings WHERE subject = ? AND time > ?")
+        .sql("SELECT time, identity FROM readings WHERE subject = ? AND time > ?")
         .params(subject, Rows.timestamp(time))
-        .query((row, index) -> row.getLong(1))
+        .query((row, index) -> Tombstone.mark(Rows.instant(row, "time"), row.getLong("identity")))
         .list()
         .stream()
         .mapToLong(Long::longValue)
         .toArray();
   }
 
-  private void finishAll() {
-    List<Pending> all =
-        db.sql("SELECT * FROM purges ORDER BY reception")
-            .query(
-                (row, index) -> {
-                  String purge = row.getString("purge");
-                  return new Pending(
-                      row.getString("reception"),
-                      row.getLong("subject"),
-                      purge == null ? null : Json.TEXT.readValue(purge, Purge.class),
-                      row.getBoolean("told"));
-                })
-            .list();
-    // First for all of them, so that a long deletion leaves nobody's keys working.
-    for (Pending pending : all) {
-      if (pending.purge() != null && !pending.told()) {
-        tell(pending.purge());
-      }
-    }
-    all.forEach(this::finish);
+  private List<Pending> pending(boolean told) {
+    return db.sql("SELECT * FROM purges WHERE told = ? ORDER BY reception")
+        .param(told)
+        .query(
+            (row, index) -> {
+              String purge = row.getString("purge");
+              return new Pending(
+                  row.getString("reception"),
+                  row.getLong("subject"),
+                  purge == null ? null : Json.TEXT.readValue(purge, Purge.class));
+            })
+        .list();
   }
 
-  private void tell(Purge purge) {
+  private void tell(Pending pending) {
+    Purge purge = Objects.requireNonNull(pending.purge());
     peers.call(
         Component.GATEWAY,
         "DELETE",
@@ -117,6 +119,7 @@ final class Purges {
       broker.send(Channels.purges(holder), purge);
     }
     db.sql("UPDATE purges SET told = true WHERE reception = ?").param(purge.reception()).update();
+    finishing.soon();
   }
 
   private void finish(Pending pending) {

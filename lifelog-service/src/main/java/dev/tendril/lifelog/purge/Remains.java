@@ -17,6 +17,7 @@ import org.springframework.transaction.support.TransactionTemplate;
 @Component
 final class Remains {
   private static final int PIECE = 10_000;
+  private static final int SETS_A_COMMIT = 100;
 
   private final JdbcClient db;
   private final TransactionTemplate transaction;
@@ -42,13 +43,16 @@ final class Remains {
   /** Cuts the subject out of the change log and the dead letters. */
   void scrub(long subject, Purge purge) {
     List<Long> numbers =
-        db.sql("SELECT number FROM changes WHERE number = ? OR (number < ? AND ? = ANY (subjects))")
+        db.sql(
+                "SELECT number FROM changes WHERE number = ? OR (number < ? AND ? = ANY (subjects)) ORDER BY 1")
             .params(purge.number(), purge.number(), subject)
             .query((row, index) -> row.getLong(1))
             .list();
-    numbers.forEach(
-        number ->
-            transaction.executeWithoutResult(status -> cut(number, subject, purge.subject())));
+    for (int first = 0; first < numbers.size(); first += SETS_A_COMMIT) {
+      List<Long> some = numbers.subList(first, Math.min(numbers.size(), first + SETS_A_COMMIT));
+      transaction.executeWithoutResult(
+          status -> some.forEach(number -> cut(number, subject, purge.subject())));
+    }
     deadLetters.scrub(Batch.class, batch -> Optional.of(batch.without(purge.subject())));
   }
 

@@ -4,7 +4,6 @@ import dev.tendril.model.Times;
 import dev.tendril.platform.api.Problem;
 import dev.tendril.platform.changes.Rows;
 import java.time.Instant;
-import java.util.List;
 import org.jspecify.annotations.Nullable;
 import org.springframework.jdbc.core.simple.JdbcClient;
 import org.springframework.stereotype.Component;
@@ -35,7 +34,8 @@ public final class Readings {
    * @param item only those with this item, spelled as it is stored
    * @param asOf as they stood at this time, before later corrections and erasures
    */
-  public record Choice(long subject, Span span, @Nullable String item, @Nullable Instant asOf) {}
+  public record Choice(
+      long subject, Span span, @Nullable String item, @Nullable Instant asOf, boolean erasedToo) {}
 
   private static final String AS_IT_IS = "LATERAL (SELECT r.items, r.erased) v";
 
@@ -57,17 +57,19 @@ public final class Readings {
     this.db = db;
   }
 
-  public List<StoredReading> after(@Nullable Place place, Choice choice, int limit) {
+  public Piece<StoredReading> after(@Nullable Place place, Choice choice, int limit) {
     Instant asOf = choice.asOf();
     return db.sql(
-            """
-            SELECT %s, v.items, v.erased FROM readings r, %s
+            Piece.sql(
+                """
+            SELECT %s, v.items::text, v.erased FROM readings r, %s
             WHERE r.subject = :subject AND r.time >= greatest(:from, :after) AND r.time < :to
               AND (r.time > :after OR r.arrival > :arrival)
-              AND NOT v.erased AND (:item::text IS NULL OR jsonb_exists(v.items, :item))
+              AND (:erasedToo OR NOT v.erased) AND (:item::text IS NULL OR jsonb_exists(v.items, :item))
             ORDER BY r.time, r.arrival LIMIT :limit
             """
-                .formatted(StoredReading.COLUMNS, asOf == null ? AS_IT_IS : AS_IT_WAS))
+                    .formatted(StoredReading.COLUMNS, asOf == null ? AS_IT_IS : AS_IT_WAS),
+                "time, arrival"))
         .param("subject", choice.subject())
         .param("from", choice.span().start())
         .param("to", choice.span().end())
@@ -75,9 +77,9 @@ public final class Readings {
         .param("arrival", place == null ? -1 : place.arrival())
         .param("item", choice.item())
         .param("asOf", asOf == null ? null : Rows.timestamp(asOf))
+        .param("erasedToo", choice.erasedToo())
         .param("limit", limit)
-        .query((row, index) -> StoredReading.read(row))
-        .list();
+        .query(Piece.of(limit, (row, index) -> StoredReading.read(row)));
   }
 
   /** One reading, erased or not. */

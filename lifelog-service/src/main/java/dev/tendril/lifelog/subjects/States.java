@@ -7,6 +7,7 @@ import dev.tendril.model.SubjectType;
 import dev.tendril.platform.changes.Rows;
 import java.sql.ResultSet;
 import java.sql.SQLException;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
@@ -18,6 +19,14 @@ import org.springframework.stereotype.Component;
 public final class States {
   /** A subject's state, and what its readings are filed under. */
   public record Keyed(long key, SubjectState state) {}
+
+  private static final String OF_ONE_TYPE =
+      Piece.sql(
+          """
+          SELECT key, type, id, time, received, items::text, older FROM subjects
+          WHERE type = ? AND id > ? AND items IS NOT NULL ORDER BY id LIMIT ?
+          """,
+          "id");
 
   private final JdbcClient db;
 
@@ -33,16 +42,24 @@ public final class States {
   }
 
   /** The next subjects of the type and its subtypes, by type and id. */
-  public List<Keyed> after(@Nullable SubjectId last, String type, Catalog catalog, int limit) {
-    return db.sql(
-            "SELECT * FROM subjects WHERE type = ANY (?) AND (type, id) > (?, ?) AND items IS NOT NULL ORDER BY type, id LIMIT ?")
-        .params(
-            catalog.family(type).stream().map(SubjectType::name).toArray(String[]::new),
-            last == null ? "" : last.type(),
-            last == null ? "" : last.id(),
-            limit)
-        .query(States::keyed)
-        .list();
+  public Piece<Keyed> after(@Nullable SubjectId last, String type, Catalog catalog, int limit) {
+    List<Keyed> found = new ArrayList<>();
+    // A type at a time: for several at once, PostgreSQL 15 reads each from its start.
+    for (SubjectType member : catalog.family(type)) {
+      int order = last == null ? 1 : member.name().compareToIgnoreCase(last.type());
+      if (order >= 0) {
+        int room = limit - found.size();
+        Piece<Keyed> piece =
+            db.sql(OF_ONE_TYPE)
+                .params(member.name(), last == null || order > 0 ? "" : last.id(), room)
+                .query(Piece.of(room, States::keyed));
+        found.addAll(piece.rows());
+        if (piece.full()) {
+          return new Piece<>(found, true);
+        }
+      }
+    }
+    return new Piece<>(found, false);
   }
 
   private static Keyed keyed(ResultSet row, int index) throws SQLException {

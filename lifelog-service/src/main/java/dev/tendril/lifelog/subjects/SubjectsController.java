@@ -58,11 +58,10 @@ final class SubjectsController {
   @GetMapping
   Page<CurrentState> list(Caller caller, @PathVariable String type, Paging paging) {
     Catalog catalog = access.readable(caller, type);
+    Piece<States.Keyed> piece =
+        states.after(paging.after(SubjectId::parse).orElse(null), type, catalog, paging.fetch());
     return paging
-        .page(
-            states.after(
-                paging.after(SubjectId::parse).orElse(null), type, catalog, paging.fetch()),
-            keyed -> keyed.state().subject().toString())
+        .page(piece.rows(), piece.full(), keyed -> keyed.state().subject().toString())
         .map(keyed -> shown(keyed.state(), catalog));
   }
 
@@ -89,16 +88,16 @@ final class SubjectsController {
           @Nullable Instant asOf,
       Paging paging) {
     Access.Found subject = access.readable(caller, type, id);
-    if (asOf != null && !caller.mayManage(subject.id()) && !subject.id().equals(caller.subject())) {
+    if (asOf != null && !caller.admin() && !subject.id().equals(caller.subject())) {
       throw Problem.forbidden(
           "'asOf' shows erased readings, so it needs an admin key or the subject's own.");
     }
     String stored = item == null ? null : spelling(subject.id().type(), item);
-    Choice choice = new Choice(subject.key(), span, stored, asOf);
+    Choice choice = new Choice(subject.key(), span, stored, asOf, false);
+    Piece<StoredReading> piece =
+        readings.after(paging.after(Place::parse).orElse(null), choice, paging.fetch());
     Page<StoredReading> page =
-        paging.page(
-            readings.after(paging.after(Place::parse).orElse(null), choice, paging.fetch()),
-            reading -> Place.of(reading).toString());
+        paging.page(piece.rows(), piece.full(), reading -> Place.of(reading).toString());
     return stored == null
         ? page
         : page.map(

@@ -65,10 +65,7 @@ class ExportIT {
             contentType,
             admin.get("/v1/subjects/Hiker/export?format=" + format).ok().text()));
 
-    String all = "SELECT id, time, location, note, altitude FROM HISTORY(%s) ORDER BY id, time";
-    assertThat(admin.query(all.formatted(copy)))
-        .hasSize(3)
-        .isEqualTo(admin.query(all.formatted("Hiker")));
+    assertThat(history(copy)).hasSize(3).isEqualTo(history("Hiker"));
   }
 
   @Test
@@ -117,5 +114,11 @@ class ExportIT {
         .hasSize(14);
     assertThat(admin.get("/v1/subjects/Pacer/export?format=xls").problem(400))
         .contains("ndjson, csv");
+  }
+
+  private static List<JsonNode> history(String type) {
+    return admin.query(
+        "SELECT id, time, location, note, altitude FROM HISTORY(%s) ORDER BY id, time"
+            .formatted(type));
   }
 }

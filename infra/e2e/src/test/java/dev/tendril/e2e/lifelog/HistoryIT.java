@@ -143,6 +143,46 @@ class HistoryIT {
   }
 
   @Test
+  void undoingOneErasureLeavesWhatAnotherCovers() {
+    admin.send(
+        "diaries",
+        IntStream.range(0, 4)
+            .mapToObj(i -> reading("twice", NOON.plusSeconds(i), Map.of("n", i)))
+            .toList());
+    List<String> readings = readingPaths("twice");
+    String erasures = subject("twice") + "/erasures";
+    String early = admin.post(erasures, Map.of("to", NOON.plusSeconds(3).toString())).field("id");
+    String late = admin.post(erasures, Map.of("from", NOON.plusSeconds(2).toString())).field("id");
+    admin.delete(readings.get(1)).expect(204);
+
+    admin.delete(erasures + "/" + early).ok();
+    assertThat(readingPaths("twice")).containsExactly(readings.get(0));
+
+    admin.delete(erasures + "/" + late).ok();
+    assertThat(readingPaths("twice"))
+        .containsExactly(readings.get(0), readings.get(2), readings.get(3));
+  }
+
+  @Test
+  void anItemFallsBackToAReadingFarBehind() {
+    admin.send(
+        "diaries",
+        IntStream.range(0, 200)
+            .mapToObj(
+                i ->
+                    reading(
+                        "rare",
+                        NOON.plusSeconds(i / 50),
+                        i % 190 == 3 ? Map.of("n", i, "rare", i) : Map.of("n", i)))
+            .toList());
+
+    admin.delete(readingPaths("rare").get(193)).expect(204);
+
+    assertThat(admin.get(subject("rare")).json().path("values"))
+        .isEqualTo(Client.JSON.readTree("{\"n\": 199, \"rare\": 3}"));
+  }
+
+  @Test
   void retentionDeletesOnlyItsOwnSourcesOldReadings() {
     admin.put("/v1/sources/brief-diaries", Map.of("type", "Diarist")).ok();
     Instant now = Instant.now();

@@ -95,7 +95,8 @@ class PurgeIT {
     assertThat(tablesWith(SECRET)).isEmpty();
     assertThat(
             admin
-                .send("patients", Map.of("subject", HER, "values", Map.of("note", "anew")))
+                .send(
+                    "patients", Map.of("subject", HER, "values", Map.of("note", SECRET + " ahead")))
                 .path("stored")
                 .asInt())
         .isOne();

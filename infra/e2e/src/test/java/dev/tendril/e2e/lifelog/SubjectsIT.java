@@ -97,6 +97,30 @@ class SubjectsIT {
   }
 
   @Test
+  void aSemicolonThatNobodyEscapedIsPartOfTheId() {
+    admin.send(
+        "kites",
+        List.of(
+            reading("semi", NOON, Map.of("Height", 1)),
+            reading("semi;2", NOON, Map.of("Height", 2))));
+
+    assertThat(admin.get("/v1/subjects/Kite/semi;2").ok().field("id")).isEqualTo("semi;2");
+  }
+
+  @Test
+  void aPageOfLargeReadingsEndsEarlyAndLosesNone() {
+    admin.send(
+        "kites",
+        IntStream.range(0, 12)
+            .mapToObj(
+                i -> reading("large", NOON, Map.of("Height", i, "photo", "x".repeat(500_000))))
+            .toList());
+
+    assertThat(admin.get("/v1/subjects/Kite/large/readings").items()).hasSizeLessThan(12);
+    assertThat(heights("large", "")).isEqualTo(IntStream.range(0, 12).boxed().toList());
+  }
+
+  @Test
   void aTypeListsItsSubtypesSubjectsToo() {
     admin.put("/v1/types/Rig", Map.of("fresh", "10s", "properties", Map.of("load", "number"))).ok();
     admin.put("/v1/types/Rig_Arm", Map.of("extends", "rig")).ok();

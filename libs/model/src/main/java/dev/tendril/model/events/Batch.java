@@ -20,8 +20,7 @@ public record Batch(Shard shard, String type, List<Part> parts, @Nullable Long p
   /** This batch with nothing of a purged subject. */
   public Batch without(SubjectId subject) {
     return type.equalsIgnoreCase(subject.type())
-        ? new Batch(
-            shard, type, parts.stream().map(part -> part.without(subject.id())).toList(), probe)
+        ? new Batch(shard, type, parts.stream().map(part -> part.without(subject)).toList(), probe)
         : this;
   }
 
@@ -44,11 +43,20 @@ public record Batch(Shard shard, String type, List<Part> parts, @Nullable Long p
       @Nullable Closing closing) {
 
     /** What is taken out counts as dropped, so that the part still adds up. */
-    private Part without(String id) {
+    private Part without(SubjectId subject) {
+      String id = subject.id();
       List<Reading> kept = readings.stream().filter(each -> !id.equals(each.subject())).toList();
       List<Rejected> others = rejected.stream().filter(each -> !id.equals(each.subject())).toList();
       int gone = readings.size() - kept.size() + rejected.size() - others.size();
-      return new Part(reception, index, received, algorithm, kept, dropped + gone, others, closing);
+      return new Part(
+          reception,
+          index,
+          received,
+          algorithm,
+          kept,
+          dropped + gone,
+          others,
+          closing == null ? null : closing.without(subject));
     }
   }
 

@@ -1,5 +1,6 @@
 package dev.tendril.model.events;
 
+import dev.tendril.model.SubjectId;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -8,4 +9,11 @@ import org.jspecify.annotations.Nullable;
  * @param failure why the body broke off, if it did
  * @param execution to be queued when every part is stored
  */
-public record Closing(int parts, @Nullable String failure, @Nullable Execution execution) {}
+public record Closing(int parts, @Nullable String failure, @Nullable Execution execution) {
+  Closing without(SubjectId subject) {
+    boolean hers =
+        execution != null
+            && (subject.equals(execution.self()) || subject.equals(execution.caller().subject()));
+    return hers ? new Closing(parts, "Its subject has been purged.", null) : this;
+  }
+}

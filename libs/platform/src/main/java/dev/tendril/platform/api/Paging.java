@@ -48,12 +48,16 @@ public record Paging(@Nullable Integer limit, @Nullable String cursor) {
 
   /** The page in up to {@link #fetch} rows. */
   public <T> Page<T> page(List<T> rows, Function<T, String> key) {
-    int size = fetch() - 1;
-    if (rows.size() <= size) {
+    return page(rows, rows.size() >= fetch(), key);
+  }
+
+  /** The same, where the reader may have stopped early with {@code more} to come. */
+  public <T> Page<T> page(List<T> rows, boolean more, Function<T, String> key) {
+    if (!more) {
       return new Page<>(rows, null);
     }
-    byte[] last = key.apply(rows.get(size - 1)).getBytes(UTF_8);
-    return new Page<>(
-        rows.subList(0, size), Base64.getUrlEncoder().withoutPadding().encodeToString(last));
+    List<T> items = rows.subList(0, Math.min(rows.size(), fetch() - 1));
+    byte[] last = key.apply(items.get(items.size() - 1)).getBytes(UTF_8);
+    return new Page<>(items, Base64.getUrlEncoder().withoutPadding().encodeToString(last));
   }
 }

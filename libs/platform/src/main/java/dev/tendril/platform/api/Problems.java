@@ -102,10 +102,11 @@ public final class Problems {
     if (failure instanceof BindException binding && binding.getFieldError() != null) {
       FieldError error = binding.getFieldError();
       if (error.contains(TypeMismatchException.class)
-    && error.unwrap(TypeMismatchException.class).getMostSpecificCause() instanceof Invalid invalid) {
-  return located(invalid);
-}
-return badParameter(error.getField(), error.getRejectedValue());
+          && error.unwrap(TypeMismatchException.class).getMostSpecificCause()
+              instanceof Invalid invalid) {
+        return located(invalid);
+      }
+      return badParameter(error.getField(), error.getRejectedValue());
     }
     if (failure instanceof ErrorResponse response) {
       int status = response.getStatusCode().value();

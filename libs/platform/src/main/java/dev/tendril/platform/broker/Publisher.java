@@ -6,7 +6,6 @@ import java.util.concurrent.ArrayBlockingQueue;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.RejectedExecutionException;
-import java.util.concurrent.SynchronousQueue;
 import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
@@ -42,7 +41,7 @@ final class Publisher implements DisposableBean {
   private final MessageChannel passing;
   private final ThreadPoolExecutor senders =
       new ThreadPoolExecutor(
-          0, 256, 30, TimeUnit.SECONDS, new SynchronousQueue<>(), daemons("send-"));
+          32, 32, 30, TimeUnit.SECONDS, new ArrayBlockingQueue<>(4_096), daemons("send-"));
   private final ThreadPoolExecutor broadcaster =
       new ThreadPoolExecutor(
           1,
@@ -55,6 +54,7 @@ final class Publisher implements DisposableBean {
 
   Publisher(RabbitMessageChannelBinder binder, Topology topology) {
     this.topology = topology;
+    senders.allowCoreThreadTimeOut(true);
     this.durable = bind(binder, MessageDeliveryMode.PERSISTENT);
     this.passing = bind(binder, MessageDeliveryMode.NON_PERSISTENT);
   }

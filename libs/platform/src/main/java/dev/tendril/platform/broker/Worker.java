@@ -134,12 +134,15 @@ final class Worker<T> {
   private void bury(Delivery delivery, Throwable fault) {
     log.error(
         "A message of queue {} keeps failing, and becomes a dead letter", queue.name(), fault);
-    deadLetters.keep(queue, delivery.body(), fault);
     try {
       handler.abandoned(decode(delivery));
     } catch (RuntimeException e) {
-      Outage.log(log, "Reporting a dead letter", e);
+      if (Outage.caused(e)) {
+        throw e;
+      }
+      log.error("A dead letter could not be reported", e);
     }
+    deadLetters.keep(queue, delivery.body(), fault);
   }
 
   private T decode(Delivery delivery) {

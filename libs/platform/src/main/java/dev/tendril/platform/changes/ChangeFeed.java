@@ -1,5 +1,7 @@
 package dev.tendril.platform.changes;
 
+import dev.tendril.model.Items;
+import dev.tendril.model.events.Change;
 import dev.tendril.model.events.ChangeSet;
 import dev.tendril.model.events.Progress;
 import dev.tendril.platform.Chores;
@@ -25,15 +27,15 @@ import org.springframework.stereotype.Component;
 @Lazy
 @Component
 public final class ChangeFeed {
-  /** How many changes are kept in memory, and at most returned at once. */
-  private static final int RECENT = 20_000;
+  /** About how many bytes of changes are kept in memory, and at most returned at once. */
+  private static final int RECENT = 12 << 20;
 
   private final ChangeLog log;
   private final Broker broker;
   private final String self;
   private final Chore reporting;
   private final TreeMap<Long, ChangeSet> recent = new TreeMap<>();
-  private long recentChanges;
+  private long recentBytes;
   private long head;
   private volatile @Nullable Progress progress;
 
@@ -101,10 +103,10 @@ public final class ChangeFeed {
 
   private synchronized void hear(ChangeSet set) {
     if (recent.put(set.number(), set) == null) {
-      recentChanges += weight(set);
+      recentBytes += weight(set);
     }
-    while (recentChanges > RECENT && recent.size() > 1) {
-      recentChanges -= weight(recent.pollFirstEntry().getValue());
+    while (recentBytes > RECENT && recent.size() > 1) {
+      recentBytes -= weight(recent.pollFirstEntry().getValue());
     }
     reached(set.number());
   }
@@ -116,7 +118,24 @@ public final class ChangeFeed {
     }
   }
 
-  private static int weight(ChangeSet set) {
-    return set.changes().size() + 4;
+  private static long weight(ChangeSet set) {
+    return 500 + set.changes().stream().mapToLong(ChangeFeed::weight).sum();
+  }
+
+  private static long weight(Change change) {
+    if (change instanceof Change.Added added) {
+      return 200L + added.values().footprint();
+    }
+    if (change instanceof Change.Revised revised) {
+      return 200L + weight(revised.before()) + weight(revised.after());
+    }
+    return 200L
+        + (change instanceof Change.Restated restated && restated.state() != null
+            ? restated.state().values().footprint()
+            : 0);
+  }
+
+  private static int weight(@Nullable Items items) {
+    return items == null ? 0 : items.footprint();
   }
 }

@@ -1,21 +1,25 @@
 package dev.tendril.platform.broker;
 
-import java.util.List;
-import java.util.HashMap;
-import java.util.UUID;
-import java.time.Duration;
-import java.util.stream.IntStream;
-import java.util.concurrent.CopyOnWriteArrayList;
-import java.util.concurrent.atomic.AtomicBoolean;
-import java.util.concurrent.atomic.AtomicInteger;
-import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.BeforeAll;
-import org.junit.jupiter.api.AfterAll;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
+
+import dev.tendril.platform.Chores;
 import dev.tendril.platform.Outage;
 import dev.tendril.platform.Settings;
 import dev.tendril.testkit.TestServers;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.List;
+import java.util.UUID;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+import org.springframework.amqp.rabbit.connection.ConnectionFactory;
+import org.springframework.amqp.rabbit.core.RabbitAdmin;
 import org.springframework.boot.WebApplicationType;
 import org.springframework.boot.autoconfigure.EnableAutoConfiguration;
 import org.springframework.boot.builder.SpringApplicationBuilder;
@@ -24,9 +28,6 @@ import org.springframework.context.ConfigurableApplicationContext;
 import org.springframework.context.annotation.ComponentScan;
 import org.springframework.context.annotation.Import;
 import org.springframework.jdbc.core.simple.JdbcClient;
-import dev.tendril.platform.Chores;
-import org.springframework.amqp.rabbit.connection.ConnectionFactory;
-import org.springframework.amqp.rabbit.core.RabbitAdmin;
 
 /** What an acknowledgement means. It runs against whichever broker {@link TestServers} gives. */
 class BrokerTest {
@@ -39,7 +40,8 @@ class BrokerTest {
   private static ConfigurableApplicationContext context;
   private static Broker broker;
 
-  private final Queue<Integer> queue = new Queue<>(UUID.randomUUID().toString(), Integer.class, true);
+  private final Queue<Integer> queue =
+      new Queue<>(UUID.randomUUID().toString(), Integer.class, true);
   private final List<Integer> handled = new CopyOnWriteArrayList<>();
 
   @BeforeAll
@@ -72,7 +74,9 @@ class BrokerTest {
               }
               handled.addAll(messages);
             })) {
-      await().atMost(Duration.ofMinutes(1)).until(() -> handled.size() == 100 && consumer.waiting() == 0);
+      await()
+          .atMost(Duration.ofMinutes(1))
+          .until(() -> handled.size() == 100 && consumer.waiting() == 0);
     }
 
     assertThat(handled).isEqualTo(upTo(100));
@@ -101,7 +105,9 @@ class BrokerTest {
                 abandoned.add(message);
               }
             })) {
-      await().atMost(Duration.ofMinutes(1)).until(() -> handled.contains(9) && consumer.waiting() == 0);
+      await()
+          .atMost(Duration.ofMinutes(1))
+          .until(() -> handled.contains(9) && consumer.waiting() == 0);
     }
 
     assertThat(handled).containsExactly(0, 1, 2, 3, 5, 6, 7, 8, 9);
@@ -136,8 +142,7 @@ class BrokerTest {
   @Test
   void aQueueThatTheBrokerHasLostIsDeclaredAgain() {
     send(1);
-    new RabbitAdmin(context.getBean(ConnectionFactory.class))
-        .deleteQueue(Topology.route(queue));
+    new RabbitAdmin(context.getBean(ConnectionFactory.class)).deleteQueue(Topology.route(queue));
 
     send(3);
 
@@ -149,7 +154,12 @@ class BrokerTest {
   }
 
   private int deadLetters() {
-    return context.getBean(JdbcClient.class).sql("SELECT count(*) FROM dead_letters WHERE queue = ?").param(queue.name()).query(Integer.class).single();
+    return context
+        .getBean(JdbcClient.class)
+        .sql("SELECT count(*) FROM dead_letters WHERE queue = ?")
+        .param(queue.name())
+        .query(Integer.class)
+        .single();
   }
 
   private static List<Integer> upTo(int count) {

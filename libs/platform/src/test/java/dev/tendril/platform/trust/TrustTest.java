@@ -1,21 +1,23 @@
 package dev.tendril.platform.trust;
 
-import java.util.List;
-import java.time.Instant;
-import java.time.Duration;
-import java.time.Clock;
-import org.junit.jupiter.api.Test;
 import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.tendril.model.Caller;
 import dev.tendril.model.Component;
 import dev.tendril.model.Role;
 import dev.tendril.model.SubjectId;
 import dev.tendril.platform.Settings;
+import java.time.Clock;
+import java.time.Duration;
+import java.time.Instant;
 import java.time.ZoneOffset;
+import java.util.List;
+import org.junit.jupiter.api.Test;
 
 class TrustTest {
   private static final Settings HUB = settings("a");
-  private static final Clock NOW = Clock.fixed(Instant.parse("2026-05-01T08:00:00Z"), ZoneOffset.UTC);
+  private static final Clock NOW =
+      Clock.fixed(Instant.parse("2026-05-01T08:00:00Z"), ZoneOffset.UTC);
   private static final Caller ALICE = caller("1", Role.DEVICE, "Worker/alice");
 
   @Test
@@ -25,7 +27,8 @@ class TrustTest {
     assertThat(new Tokens(HUB, NOW).verify(token)).hasValue(ALICE);
     assertThat(new Tokens(settings("b"), NOW).verify(token)).isEmpty();
     assertThat(new Tokens(HUB, Clock.offset(NOW, Duration.ofMinutes(3))).verify(token)).isEmpty();
-    assertThat(new Tokens(HUB, NOW).verify(token.substring(0, token.lastIndexOf('.') + 1))).isEmpty();
+    assertThat(new Tokens(HUB, NOW).verify(token.substring(0, token.lastIndexOf('.') + 1)))
+        .isEmpty();
   }
 
   @Test
@@ -40,10 +43,20 @@ class TrustTest {
   }
 
   private static Settings settings(String letter) {
-    return new Settings(Component.GATEWAY, letter.repeat(32), new Settings.Amqp("amqp://unused"), null);
+    return new Settings(
+        Component.GATEWAY, letter.repeat(32), new Settings.Amqp("amqp://unused"), null);
   }
 
   private static Caller caller(String id, Role role, String subject) {
-    return new Caller(id, id, role, subject == null ? null : SubjectId.parse(subject), null, List.of(), List.of(), List.of(), false);
+    return new Caller(
+        id,
+        id,
+        role,
+        subject == null ? null : SubjectId.parse(subject),
+        null,
+        List.of(),
+        List.of(),
+        List.of(),
+        false);
   }
 }

@@ -1,0 +1,44 @@
+package dev.tendril.lifelog.subjects;
+
+import java.util.ArrayList;
+import java.util.List;
+import org.springframework.jdbc.core.ResultSetExtractor;
+import org.springframework.jdbc.core.RowMapper;
+
+/**
+ * Some rows of a longer read. A reading may hold a megabyte, so a piece ends at a number of bytes
+ * as well as at a number of rows.
+ *
+ * @param full whether it ended at a limit, so that more may follow
+ */
+public record Piece<T>(List<T> rows, boolean full) {
+  private static final int BYTES = 4 << 20;
+
+  /** Cuts a query short by the size of its text column {@code items}. It has its own row limit. */
+  public static String sql(String query, String order) {
+    return """
+        SELECT * FROM (
+          SELECT *, sum(octet_length(items)) OVER (ORDER BY %s ROWS UNBOUNDED PRECEDING) AS bytes
+          FROM (%s) chosen
+        ) sized WHERE bytes - octet_length(items) < %d ORDER BY %s
+        """
+        .formatted(order, query, BYTES, order);
+  }
+
+  /** Reads the result of {@link #sql}. */
+  public static <T> ResultSetExtractor<Piece<T>> of(int limit, RowMapper<T> mapper) {
+    return result -> {
+      List<T> rows = new ArrayList<>();
+      long bytes = 0;
+      while (result.next()) {
+        rows.add(mapper.mapRow(result, rows.size()));
+        bytes = result.getLong("bytes");
+      }
+      return new Piece<>(rows, rows.size() == limit || bytes >= BYTES);
+    };
+  }
+
+  public T last() {
+    return rows.get(rows.size() - 1);
+  }
+}
