@@ -28,5 +28,7 @@ springdoc:
 
 logging.level:
   reactor.netty: error
-  # It logs each stream that is cut on purpose.
+  org.hibernate.validator: error
+  # These log each stream that is cut on purpose.
+  reactor.netty.http.server.HttpServerOperations: "off"
   org.springframework.web.server.adapter.HttpWebHandlerAdapter: "off"

@@ -88,6 +88,7 @@ logging.level:
   org.flywaydb: warn
   org.springdoc: error
   org.springframework: warn
+  org.springframework.web.servlet.PageNotFound: error
   org.springframework.boot.web.server: info
   # An outage of the broker is logged once, in a line, by whoever waits for it.
   org.springframework.amqp.rabbit: "off"

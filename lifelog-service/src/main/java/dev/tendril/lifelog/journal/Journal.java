@@ -32,7 +32,7 @@ public final class Journal {
 
   private final JdbcClient db;
   private final TransactionTemplate transaction;
-  private final ChangeLog log;
+
   private final Broker broker;
   private final Clock clock;
   private final Subjects subjects;
@@ -50,7 +50,7 @@ public final class Journal {
       JdbcClient db, TransactionTemplate transaction, ChangeLog log, Broker broker, Clock clock) {
     this.db = db;
     this.transaction = transaction;
-    this.log = log;
+
     this.broker = broker;
     this.clock = clock;
     this.subjects = new Subjects(db);

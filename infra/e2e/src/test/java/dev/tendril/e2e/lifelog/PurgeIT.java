@@ -84,7 +84,8 @@ class PurgeIT {
     phone.get("/v1/me").problem(401);
     JsonNode exit = nurse.next();
     assertThat(exit.path("reason").asString()).isEqualTo("removed");
-    assertThat(tablesWith(HER)).isEmpty();
+    // The acknowledged exit was the last to hold her id; it is deleted in the background.
+    eventually().until(() -> tablesWith(HER).isEmpty());
     assertThat(admin.query(notes))
         .extracting(row -> row.path("id").asString())
         .contains("frank")
