@@ -295,7 +295,7 @@ class InboxTest {
     assertThat(page.at("/items/0/row").isNull()).isTrue();
     assertThat(inbox.record().toString()).doesNotContain("doomed");
     inbox.acknowledge(values(page, "id"));
-    eventually().until(() -> count("notifications::text LIKE ?", "%doomed%") == 0);
+    assertThat(count("notifications::text LIKE ?", "%doomed%")).isZero();
   }
 
   @Test

@@ -87,6 +87,10 @@ public final class Receipts {
               .param("ids", ids.toArray(String[]::new))
               .param("subscription", subscription)
               .update();
+          // The last trace of a purged subject must be gone when the answer is given.
+          db.sql("DELETE FROM notifications WHERE purged AND id = ANY(?)")
+              .param(ids.toArray(String[]::new))
+              .update();
         });
   }
 
