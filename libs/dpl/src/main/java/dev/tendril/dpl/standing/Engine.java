@@ -69,6 +69,7 @@ public final class Engine {
         Subject same = older.parts.subjects.find(subject.id);
         if (same != null && same.present && same.received == subject.received) {
           long silence = older.parts.hub.healthy() - same.anchor;
+          subject.heldUp = same.heldUp;
           parts.tracker.reanchor(subject, parts.hub.healthy() - silence);
         }
       }

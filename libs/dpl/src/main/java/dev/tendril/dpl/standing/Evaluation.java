@@ -97,8 +97,8 @@ final class Evaluation {
       Field field = fields[side][i];
       row[i] =
           switch (field.origin()) {
-            case ITEM -> Values.narrow(field.type(), subject.values[layout.slotOfField[side][i]]);
-            case ID -> subject.id.id();
+            case ITEM -> Values.narrow(field.type(), subject.value(layout.slotOfField[side][i]));
+            case ID -> subject.name;
             case TIME -> Micros.toInstant(subject.time);
             case STALE -> Math.max(now, subject.clock(hub)) - subject.time > subject.traits.fresh();
           };

@@ -1,7 +1,6 @@
 package dev.tendril.dpl.standing;
 
 import dev.tendril.dpl.standing.Grid.Spot;
-import dev.tendril.model.Point;
 import dev.tendril.model.events.Change;
 import java.util.ArrayList;
 import java.util.List;
@@ -50,10 +49,10 @@ final class LookAhead {
     long sum = 0;
     for (Subject subject : subjects) {
       Spot<Subject> spot = subject.disc == null ? subject.dot : subject.disc;
-      sum += subject.id.type().length() + subject.values.length + (spot == null ? 0 : spot.touch());
+      sum += subject.name.hashCode() + (spot == null ? 0 : spot.touch());
     }
     for (Subject subject : subjects) {
-      sum += subject.id.id().length();
+      sum += subject.name.length();
     }
     return sum;
   }
@@ -87,13 +86,10 @@ final class LookAhead {
     }
     matches.clear();
     for (Subject subject : subjects) {
-      sum += subject.time + subject.values.length + subject.id.type().length();
-      sum += subject.bindings == null ? 0 : subject.bindings.get(0).arguments.length;
+      sum += subject.touch() + (subject.bindings == null ? 0 : subject.bindings.size());
     }
     for (Subject subject : subjects) {
-      for (Object value : subject.values) {
-        sum += value instanceof Point point ? (long) point.lon() : 0;
-      }
+      sum += subject.bindings == null ? 0 : subject.bindings.get(0).arguments.length;
     }
     return sum;
   }

@@ -50,17 +50,23 @@ final class Nearby implements Partners {
 
   @Override
   public void moved(Subject subject) {
-    if (bindings.plays(subject, 1 - discSide) && subject.values[dotSlot] instanceof Point at) {
-      subject.dot = index.placeDot(subject.dot, subject, at);
+    if (bindings.plays(subject, 1 - discSide) && subject.value(dotSlot) instanceof Point at) {
+      if (subject.dot == null) {
+        subject.dot = index.newDot(subject);
+      }
+      index.placeDot(subject.dot, at);
     } else if (subject.dot != null) {
       index.remove(subject.dot);
       subject.dot = null;
     }
-    if (bindings.plays(subject, discSide) && subject.values[discSlot] instanceof Point at) {
+    if (bindings.plays(subject, discSide) && subject.value(discSlot) instanceof Point at) {
       if (rangeReadsItems || subject.disc == null) {
         subject.radius = radius(subject);
       }
-      subject.disc = index.placeDisc(subject.disc, subject, at, subject.radius);
+      if (subject.disc == null) {
+        subject.disc = new Grid.Spot<>(subject);
+      }
+      index.placeDisc(subject.disc, at, subject.radius);
     } else {
       dropDisc(subject);
     }

@@ -6,7 +6,6 @@ import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Finds which dots lie in which discs, as both move. Each disc has its own radius. Discs of like
@@ -41,26 +40,22 @@ final class ProximityIndex<T> {
   /** Each dot stands in the first level itself, and in the others through its chain of twins. */
   private final Set<Spot<T>> dots = new HashSet<>();
 
-  /** Places a dot, new if {@code dot} is null, and returns its handle. */
-  Spot<T> placeDot(@Nullable Spot<T> dot, T owner, Point at) {
-    if (dot == null) {
-      dot = new Spot<>(owner);
-      dots.add(dot);
-    }
-    locate(dot, at);
-    file(dot);
+  /** A dot that must be placed before the index is used again. */
+  Spot<T> newDot(T owner) {
+    Spot<T> dot = new Spot<>(owner);
+    dots.add(dot);
     return dot;
   }
 
-  /** Places a disc, new if {@code disc} is null, and returns its handle. */
-  Spot<T> placeDisc(@Nullable Spot<T> disc, T owner, Point at, double radius) {
-    if (disc == null) {
-      disc = new Spot<>(owner);
-    }
+  void placeDot(Spot<T> dot, Point at) {
+    locate(dot, at);
+    file(dot);
+  }
+
+  void placeDisc(Spot<T> disc, Point at, double radius) {
     locate(disc, at);
     disc.reach = Math.min(Math.max(radius, 0), 2 * Point.EARTH_RADIUS) + SLACK;
     levelFor(disc.reach).discs.put(disc);
-    return disc;
   }
 
   void remove(Spot<T> dotOrDisc) {

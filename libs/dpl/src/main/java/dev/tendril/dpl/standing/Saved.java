@@ -20,9 +20,10 @@ public final class Saved {
    * One subject, with just the items that the query reads.
    *
    * @param anchor the clock's healthy time when its newest reading arrived
+   * @param heldUp how long an outage kept that reading from arriving
    * @param windows the samples of each window of the plan
    */
-  public record Subject(SubjectState state, long anchor, List<List<Sample>> windows) {}
+  public record Subject(SubjectState state, long anchor, long heldUp, List<List<Sample>> windows) {}
 
   /**
    * What one reading gave a window.

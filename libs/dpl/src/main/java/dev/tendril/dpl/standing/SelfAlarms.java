@@ -112,10 +112,9 @@ final class SelfAlarms {
   /** A phone that sends its battery level but no position is as good as silent. */
   private boolean heard(Subject self) {
     if (points.length > 0) {
-      return Arrays.stream(points).anyMatch(slot -> self.values[slot] instanceof Point);
+      return Arrays.stream(points).anyMatch(slot -> self.value(slot) instanceof Point);
     }
-    return self.present
-        && (read.length == 0 || Arrays.stream(read).anyMatch(slot -> self.values[slot] != null));
+    return self.present && (read.length == 0 || Arrays.stream(read).anyMatch(self::has));
   }
 
   private void tell(Watch watch, Subject self, @Nullable RowState state, long time) {

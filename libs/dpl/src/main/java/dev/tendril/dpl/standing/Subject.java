@@ -5,6 +5,7 @@ import static dev.tendril.dpl.standing.HubClock.NEVER;
 import dev.tendril.dpl.standing.Grid.Spot;
 import dev.tendril.model.Items;
 import dev.tendril.model.Micros;
+import dev.tendril.model.Point;
 import dev.tendril.model.SubjectId;
 import dev.tendril.model.SubjectState;
 import java.time.Instant;
@@ -26,11 +27,15 @@ final class Subject {
    * @param sides a bit for each side on which it can stand
    * @param fresh in microseconds, or {@link HubClock#NEVER}
    */
-  record Traits(int sides, long fresh) {}
+  record Traits(String type, int sides, long fresh) {}
 
   private static final Match[] NO_MATCHES = {};
 
   SubjectId id;
+
+  /** The bare id again, one pointer nearer. */
+  final String name;
+
   final int hash;
   @Nullable Subject nextInTable;
   Traits traits;
@@ -40,7 +45,16 @@ final class Subject {
 
   long time;
   long received;
-  final @Nullable Object[] values;
+  private final @Nullable Object[] values;
+
+  /**
+   * One point is held here rather than in {@link #values}. Each kept point would be an object for
+   * the garbage collector to copy, and one more place in memory for a test to visit.
+   */
+  private int placeSlot = Layout.NONE;
+
+  private double lat;
+  private double lon;
 
   /** The time of each value; null while all are as new as the subject. */
   private long @Nullable [] times;
@@ -73,6 +87,7 @@ final class Subject {
   Subject(SubjectId id, Traits traits, int slots) {
     this.id = id;
     this.traits = traits;
+    name = id.id();
     hash = id.hashCode();
     values = new Object[slots];
   }
@@ -83,19 +98,21 @@ final class Subject {
     boolean mixed = false;
     for (int slot = 0; slot < items.length; slot++) {
       Object value = reading.get(items[slot]);
-      if (value != null && (newest || values[slot] == null || at >= timeOf(slot))) {
+      if (value != null && (newest || !has(slot) || at >= timeOf(slot))) {
         if (times != null || !newest) {
           ownTimes()[slot] = at;
         }
-        values[slot] = value;
-      } else if (values[slot] != null && newest && times == null) {
+        put(slot, value);
+      } else if (has(slot) && newest && times == null) {
         // The slots before this one have just been written.
         Arrays.fill(ownTimes(), 0, slot, at);
       }
-      mixed |= value == null && values[slot] != null;
+      mixed |= value == null && has(slot);
     }
     if (newest) {
-      times = mixed ? times : null;
+      if (times != null && !mixed) {
+        times = null;
+      }
       time = at;
       received = arrival;
       present = true;
@@ -111,7 +128,7 @@ final class Subject {
     times = null;
     for (int slot = 0; slot < items.length; slot++) {
       String spelling = state.values().spelling(items[slot]);
-      values[slot] = spelling == null ? null : state.values().get(spelling);
+      put(slot, spelling == null ? null : state.values().get(spelling));
       if (spelling != null && state.older().containsKey(spelling)) {
         ownTimes()[slot] = Micros.of(state.timeOf(spelling));
       }
@@ -122,7 +139,7 @@ final class Subject {
     Map<String, Object> known = new LinkedHashMap<>();
     Map<String, Instant> older = new HashMap<>();
     for (int slot = 0; slot < items.length; slot++) {
-      Object value = values[slot];
+      Object value = value(slot);
       if (value != null) {
         known.put(items[slot], value);
         if (timeOf(slot) != time) {
@@ -136,6 +153,7 @@ final class Subject {
 
   void clear() {
     present = false;
+    placeSlot = Layout.NONE;
     Arrays.fill(values, null);
     times = null;
   }
@@ -179,12 +197,43 @@ final class Subject {
     long until = NEVER;
     if (traits.fresh() != NEVER) {
       for (int slot : slots) {
-        if (values[slot] != null) {
+        if (has(slot)) {
           until = Math.min(until, timeOf(slot) + traits.fresh());
         }
       }
     }
     return until;
+  }
+
+  @Nullable Object value(int slot) {
+    return slot == placeSlot ? new Point(lat, lon) : values[slot];
+  }
+
+  boolean has(int slot) {
+    return slot == placeSlot || values[slot] != null;
+  }
+
+  /** Reads it from end to end, for {@link LookAhead}. */
+  long touch() {
+    return hash
+        + time
+        + Double.doubleToRawLongBits(lon)
+        + (settled ? 0 : 1)
+        + (dot == disc ? 0 : 1);
+  }
+
+  private void put(int slot, @Nullable Object value) {
+    if (value instanceof Point point && (placeSlot == slot || placeSlot == Layout.NONE)) {
+      if (placeSlot != slot) {
+        placeSlot = slot;
+        values[slot] = null;
+      }
+      lat = point.lat();
+      lon = point.lon();
+    } else {
+      placeSlot = placeSlot == slot ? Layout.NONE : placeSlot;
+      values[slot] = value;
+    }
   }
 
   private long timeOf(int slot) {

@@ -11,12 +11,15 @@ final class SubjectTable {
   private int size;
 
   @SuppressWarnings("unused")
-  private int fetched;
+  private long fetched;
 
   @Nullable Subject get(SubjectId id) {
     int hash = id.hashCode();
     Subject subject = buckets[bucket(hash)];
-    while (subject != null && !(subject.hash == hash && subject.id.equals(id))) {
+    while (subject != null
+        && !(subject.hash == hash
+            && subject.name.equals(id.id())
+            && subject.traits.type().equalsIgnoreCase(id.type()))) {
       subject = subject.nextInTable;
     }
     return subject;
@@ -62,10 +65,10 @@ final class SubjectTable {
 
   /** Adds the subjects that have these hashes, in two passes for the sake of {@link LookAhead}. */
   void likely(int[] hashes, int count, List<Subject> found) {
-    int sum = 0;
+    long sum = 0;
     for (int i = 0; i < count; i++) {
       Subject first = buckets[bucket(hashes[i])];
-      sum += first == null ? 0 : first.hash + (first.disc == null ? 0 : 1);
+      sum += first == null ? 0 : first.touch();
     }
     fetched = sum;
     for (int i = 0; i < count; i++) {

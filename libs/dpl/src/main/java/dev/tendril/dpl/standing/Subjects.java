@@ -53,7 +53,7 @@ final class Subjects {
         }
       }
       long fresh = catalog.fresh(type).map(TimeUnit.MICROSECONDS::convert).orElse(HubClock.NEVER);
-      found = new Traits(sides, fresh);
+      found = new Traits(type, sides, fresh);
       traits.put(type, found);
     }
     return found;

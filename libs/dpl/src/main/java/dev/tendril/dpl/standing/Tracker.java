@@ -72,6 +72,7 @@ final class Tracker {
 
   void restore(Subject subject, Saved.Subject saved) {
     subject.set(saved.state(), layout.items);
+    subject.heldUp = saved.heldUp();
     hub.anchor(subject, saved.anchor());
     if (windowed) {
       windows(subject).restore(saved.windows());
@@ -84,6 +85,7 @@ final class Tracker {
     return new Saved.Subject(
         subject.state(layout.items),
         subject.anchor,
+        subject.heldUp,
         subject.windows == null ? List.of() : subject.windows.saved());
   }
 
