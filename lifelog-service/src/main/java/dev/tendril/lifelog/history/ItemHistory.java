@@ -11,6 +11,7 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import org.springframework.jdbc.core.simple.JdbcClient;
 import org.springframework.stereotype.Component;
 
@@ -61,9 +62,11 @@ final class ItemHistory {
     for (Version version : versions) {
       Map<String, Object> items = version.onView().map();
       for (String item : List.copyOf(present.keySet())) {
-        HistoryRow old = rows.get(present.getOrDefault(item, -1));
+        int at = Objects.requireNonNull(present.get(item));
+        HistoryRow old = rows.get(at);
         if (!old.value().equals(items.get(item))) {
-          rows.set(present.remove(item), new HistoryRow(item, old.value(), old.updateTime(), true));
+          present.remove(item);
+          rows.set(at, new HistoryRow(item, old.value(), old.updateTime(), true));
           if (!items.containsKey(item)) {
             rows.add(new HistoryRow(item, old.value(), since, true));
           }

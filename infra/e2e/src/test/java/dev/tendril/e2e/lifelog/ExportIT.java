@@ -47,9 +47,12 @@ class ExportIT {
     assertThat(csv.header("Content-Type")).startsWith("text/csv");
     assertThat(csv.text())
         .isEqualTo(
-            "subject,time,lat,lon,altitude,note\r\n"
-                + "'=ann,2026-03-01T12:00:00Z,60.5,0.00001,-2.5,'=1+1\r\n"
-                + "'=ann,2026-03-01T12:00:01Z,,,,\"a \"\"b\"\", <c>\nd\"\r\n");
+            """
+            subject,time,lat,lon,altitude,note\r
+            '=ann,2026-03-01T12:00:00Z,60.5,0.00001,-2.5,'=1+1\r
+            '=ann,2026-03-01T12:00:01Z,,,,"a ""b"", <c>
+            d"\r
+            """);
   }
 
   @ParameterizedTest
