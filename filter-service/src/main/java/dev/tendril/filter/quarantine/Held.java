@@ -1,5 +1,7 @@
 package dev.tendril.filter.quarantine;
 
+import tools.jackson.databind.ObjectReader;
+import tools.jackson.core.StreamReadFeature;
 import dev.tendril.model.Json;
 import io.swagger.v3.oas.annotations.media.Schema;
 import java.time.Instant;
@@ -24,10 +26,23 @@ record Held(
     return String.valueOf(id);
   }
 
-  /** Null unless the text is a JSON object. */
+  /**
+   * What a replay starts from. The subject is the one that ingest-service settled on, which for a
+   * device is its own, whatever the text claims.
+   */
+  ObjectNode replayable() {
+    ObjectNode copy = Json.TEXT.createObjectNode();
+    if (reading instanceof ObjectNode sent) {
+      copy.setAll(sent);
+    }
+    return subject == null ? copy : copy.put("subject", subject);
+  }
+
+  /** Null unless the text is a JSON object. One with a member twice has no single meaning. */
   static @Nullable ObjectNode parse(String raw) {
     try {
-      return Json.TEXT.readTree(raw) instanceof ObjectNode object ? object : null;
+      ObjectReader strict = Json.TEXT.reader().with(StreamReadFeature.STRICT_DUPLICATE_DETECTION);
+      return strict.readTree(raw) instanceof ObjectNode object ? object : null;
     } catch (JacksonException e) {
       return null;
     }

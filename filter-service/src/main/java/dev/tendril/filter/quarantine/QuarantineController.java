@@ -2,7 +2,6 @@ package dev.tendril.filter.quarantine;
 
 import dev.tendril.filter.sources.Ingest;
 import dev.tendril.model.Invalid;
-import dev.tendril.model.Json;
 import dev.tendril.model.Names;
 import dev.tendril.platform.api.Page;
 import dev.tendril.platform.api.Paging;
@@ -10,7 +9,6 @@ import dev.tendril.platform.api.Problem;
 import io.swagger.v3.oas.annotations.Operation;
 import io.swagger.v3.oas.annotations.media.Schema;
 import io.swagger.v3.oas.annotations.tags.Tag;
-import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -117,9 +115,7 @@ final class QuarantineController {
       @PathVariable String name, @RequestBody(required = false) @Nullable Replay body) {
     Replay replay = body == null ? new Replay(null, null, null, null) : body;
     List<Held> held = quarantine.replayable(checked(name), replay.receptionId(), MOST_REPLAYED);
-    List<@Nullable Object> readings = new ArrayList<>();
-    held.forEach(each -> readings.add(each.reading()));
-    return replay(name, held, readings, replay.options());
+    return replay(name, held, held.stream().map(Held::replayable).toList(), replay.options());
   }
 
   @Operation(summary = "Send one rejected reading again, with corrections")
@@ -143,12 +139,10 @@ final class QuarantineController {
   }
 
   private static ObjectNode corrected(Held held, ReplayCorrection correction) {
-    ObjectNode reading = Json.TEXT.createObjectNode();
+    ObjectNode reading = held.replayable();
     Map<String, @Nullable Object> changes = correction.values();
-    if (held.reading() instanceof ObjectNode sent) {
-      reading.setAll(sent);
-    } else if (changes == null || correction.time() == null) {
-      throw new Invalid("This one could not be read at all. Give its subject, time and values.");
+    if (held.reading() == null && (changes == null || correction.time() == null)) {
+      throw new Invalid("This one could not be read at all. Give its time and values.");
     }
     if (correction.subject() != null) {
       reading.put("subject", correction.subject());

@@ -98,7 +98,7 @@ public final class Intake {
     } catch (Refused e) {
       throw new Invalid(e.getMessage(), draft.line(), null);
     } catch (Invalid e) {
-      reject(draft.line(), e.getMessage(), subject, raw(draft, subject, time));
+      reject(draft.line(), e.getMessage(), draft.subject(), raw(draft, subject, time));
       return;
     }
     count++;
@@ -107,7 +107,7 @@ public final class Intake {
   }
 
   /** Rejects what a decoder could not make a draft of; {@code raw} is its text. */
-  public void reject(long line, String message, @Nullable String subject, String raw) {
+  public void reject(long line, String message, @Nullable Object subject, String raw) {
     count++;
     // A whole JSON array is often one line.
     String where = line == lastLine ? "Reading %d: ".formatted(count) : "";
@@ -117,9 +117,9 @@ public final class Intake {
   }
 
   /** Null unless a subject could have this id: later stages take it for one. */
-  private static @Nullable String asId(String text) {
+  private static @Nullable String asId(Object given) {
     try {
-      return Names.subjectId(text);
+      return label("A subject's id", given);
     } catch (Invalid e) {
       return null;
     }

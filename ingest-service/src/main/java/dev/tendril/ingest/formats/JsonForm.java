@@ -47,9 +47,7 @@ final class JsonForm {
     String fault = fault(json);
     if (fault != null) {
       Object subject = json instanceof Map<?, ?> reading ? reading.get("subject") : null;
-      boolean named = subject instanceof String || subject instanceof Long;
-      intake.reject(
-          line, fault, named ? String.valueOf(subject) : null, Json.TEXT.writeValueAsString(json));
+      intake.reject(line, fault, subject, Json.TEXT.writeValueAsString(json));
       return;
     }
     Map<String, Object> reading = object(json);

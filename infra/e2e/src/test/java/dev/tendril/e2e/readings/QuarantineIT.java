@@ -83,4 +83,32 @@ class QuarantineIT {
         .map(each -> each.get("subject").asString())
         .containsExactly("anna", "anna");
   }
+
+  @Test
+  void aReplayKeepsToTheSubjectOfTheKeyThatSentIt() {
+    admin.declare("Diver", "divers", Map.of());
+    String path = "/v1/sources/divers/quarantine";
+    Client device =
+        admin.newKey(
+            Map.of("name", "watch", "role", "device", "subject", "Diver/eve", "sources", List.of("divers")));
+    String lines =
+        """
+        {"subject":"bob","subject":"bob","values":{"depth":1}}
+        {"subject":"bob","depth":2}
+        {"depth":3}
+        """;
+    device.done(device.upload("divers", "", "application/x-ndjson", lines));
+
+    assertThat(Counts.of(admin.done(admin.post(path + "/replays", Map.of()))))
+        .isEqualTo(new Counts(2, 0, 0, 0, 2));
+
+    List<JsonNode> held = admin.all(path);
+    assertThat(held).map(each -> each.path("subject").asString()).containsExactly("eve", "eve", "eve");
+    for (JsonNode each : held) {
+      var correction = Map.of("time", T, "values", Map.of("depth", each.get("id").asLong()));
+      admin.done(admin.post(path + "/" + each.get("id") + "/replays", correction));
+    }
+    assertThat(admin.all("/v1/subjects/Diver/eve/readings")).hasSize(3);
+    admin.get("/v1/subjects/Diver/bob").problem(404);
+  }
 }
