@@ -4,6 +4,8 @@ CREATE TABLE algorithms (
   source text NOT NULL,
   version integer NOT NULL,
   query text NOT NULL,
+  -- The version in force when this one was saved, to which a rollback returns; 0 for none.
+  replaced integer NOT NULL,
   created timestamptz NOT NULL,
   PRIMARY KEY (source, version)
 );

@@ -31,7 +31,7 @@ final class AlgorithmController {
       @Schema(example = "SELECT * FROM READING WHERE accuracy < 50") String query) {}
 
   record Rollback(
-      @Schema(description = "The one before that in force, if absent", example = "1")
+      @Schema(description = "If absent, the one that the version in force replaced", example = "1")
           @Nullable Integer version) {}
 
   record AlgorithmVersion(int version, String query, Instant created, boolean inForce) {
@@ -56,7 +56,7 @@ final class AlgorithmController {
     Saved old = source.algorithm() == 0 ? null : algorithms.get(name, source.algorithm());
     // Applying one file of definitions twice should not make two versions.
     boolean same = old != null && old.query().equals(body.query());
-    return enforce(source, old != null && same ? old : algorithms.add(name, body.query()));
+    return enforce(source, old != null && same ? old : algorithms.add(name, body.query(), source.algorithm()));
   }
 
   @Operation(summary = "Read the algorithm in force")
@@ -100,12 +100,17 @@ final class AlgorithmController {
       @PathVariable String name, @RequestBody(required = false) @Nullable Rollback body) {
     Source source = ingest.source(name);
     Integer version = body == null ? null : body.version();
-    if (version == null && source.algorithm() <= 1) {
+    return enforce(source, algorithms.get(name, version == null ? replaced(source) : version));
+  }
+
+  private int replaced(Source source) {
+    int inForce = source.algorithm();
+    int replaced = inForce == 0 ? 0 : algorithms.get(source.name(), inForce).replaced();
+    if (replaced == 0) {
       throw Problem.conflict(
           "No version comes before the one in force. Name a version, or delete the algorithm.");
     }
-    return enforce(
-        source, algorithms.get(name, version == null ? source.algorithm() - 1 : version));
+    return replaced;
   }
 
   private AlgorithmVersion enforce(Source source, Saved saved) {

@@ -18,7 +18,7 @@ import org.springframework.transaction.support.TransactionTemplate;
 /** Every version of every source's algorithm. A version never changes, so none goes stale. */
 @Component
 public final class Algorithms {
-  record Saved(int version, String query, Instant created) {}
+  record Saved(int version, String query, int replaced, Instant created) {}
 
   private record Key(String source, int version) {}
 
@@ -57,7 +57,7 @@ public final class Algorithms {
   }
 
   /** Saves a query as the next version, unless it does not compile. */
-  Saved add(String source, String query) {
+  Saved add(String source, String query, int replaced) {
     Algorithm algorithm = Algorithm.compile(query);
     Saved saved =
         Objects.requireNonNull(
@@ -67,12 +67,12 @@ public final class Algorithms {
                   db.sql("LOCK algorithms IN EXCLUSIVE MODE").update();
                   return db.sql(
                           """
-                          INSERT INTO algorithms (source, version, query, created)
-                          SELECT ?, coalesce(max(version), 0) + 1, ?, ?
+                          INSERT INTO algorithms (source, version, query, replaced, created)
+                          SELECT ?, coalesce(max(version), 0) + 1, ?, ?, ?
                           FROM algorithms WHERE source = ?
                           RETURNING *
                           """)
-                      .params(source, query, Timestamp.from(clock.instant()), source)
+                      .params(source, query, replaced, Timestamp.from(clock.instant()), source)
                       .query(Algorithms::saved)
                       .single();
                 }));
@@ -82,6 +82,6 @@ public final class Algorithms {
 
   private static Saved saved(ResultSet row, int index) throws SQLException {
     return new Saved(
-        row.getInt("version"), row.getString("query"), row.getTimestamp("created").toInstant());
+        row.getInt("version"), row.getString("query"), row.getInt("replaced"), row.getTimestamp("created").toInstant());
   }
 }

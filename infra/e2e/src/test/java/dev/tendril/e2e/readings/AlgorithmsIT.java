@@ -93,4 +93,17 @@ class AlgorithmsIT {
     assertThat(trial.at("/rejected/0").asString()).contains("'speed' must be a number");
     assertThat(admin.all("/v1/sources/scooters/algorithm/versions")).isEmpty();
   }
+
+  @Test
+  void aRollbackPassesOverAVersionThatWasRolledBack() {
+    admin.declare("Moped", "mopeds", Map.of());
+    String rollbacks = "/v1/sources/mopeds/algorithm/rollbacks";
+    save("mopeds", "SELECT * FROM READING").ok();
+
+    for (String bad : List.of("speed < 0", "speed < 1")) {
+      save("mopeds", "SELECT * FROM READING WHERE " + bad).ok();
+      assertThat(admin.post(rollbacks, Map.of()).field("version")).isEqualTo("1");
+    }
+    admin.post(rollbacks, Map.of()).problem(409);
+  }
 }
