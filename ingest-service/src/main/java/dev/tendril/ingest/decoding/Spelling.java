@@ -16,46 +16,55 @@ import org.jspecify.annotations.Nullable;
  *
  * @param first the month, or else the first number of a date whose order is open
  * @param second the day, or else the second number of such a date
- * @param open whether the spelling leaves the order of day and month open, as 03/04/2021 does
+ * @param region the zone in square brackets, as in 2021-03-14T08:00[Europe/Paris]
  */
 record Spelling(
-    int year, int first, int second, boolean open, LocalTime clock, @Nullable ZoneOffset offset) {
+    int year, int first, int second, Order order, LocalTime clock, @Nullable ZoneOffset offset, @Nullable String region) {
+
+  /** What a spelling says about the order of day and month. */
+  enum Order {
+    FIXED,
+    /** As in 3.4.2021: the day is first, unless something says otherwise. */
+    USUALLY_DAY_FIRST,
+    /** As in 03/04/2021. */
+    UNKNOWN
+  }
 
   private static final String WEEKDAY = "(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*,? )?";
   private static final String CLOCK =
       "(?:(?:T|_|,? {1,3}| at )(\\d{1,2})[:.](\\d\\d)(?:[:.](\\d\\d)(?:[.,](\\d{1,18}))?)?"
           + "(?:\\h?([ap])\\.?m\\.?)?";
   private static final String ZONE =
-      " ?(Z|UTC|GMT)? ?(?:([+-])(\\d{1,2})(?::?(\\d\\d))?)?(?: UTC|\\[[\\w/+-]+]| \\([\\w ]+\\))?)?";
+      " ?(Z|UTC|GMT)? ?(?:([+-])(\\d{1,2})(?::?(\\d\\d))?)?"
+          + "(?: UTC|\\[(?<region>[\\w/+-]+)]| \\((?<note>[\\w ]+)\\))?)?";
   private static final String COMPACT_CLOCK =
       "(?:[T_ ]?(\\d\\d)(\\d\\d)(?:(\\d\\d)(?:[.,](\\d{1,18}))?)?([ap]m)?";
 
   /** The groups that hold the year, month and day; the clock's are the same in every form. */
-  private record Form(Pattern pattern, int year, int month, int day, boolean open) {
-    Form(String dateAndClock, int year, int month, int day, boolean open) {
-      this(Pattern.compile(dateAndClock + ZONE, Pattern.CASE_INSENSITIVE), year, month, day, open);
+  private record Form(Pattern pattern, int year, int month, int day, Order order) {
+    Form(String dateAndClock, int year, int month, int day, Order order) {
+      this(Pattern.compile(dateAndClock + ZONE, Pattern.CASE_INSENSITIVE), year, month, day, order);
     }
   }
 
   private static final List<Form> FORMS =
       List.of(
-          new Form("(\\d{4})[-/.:](\\d{1,2})[-/.:](\\d{1,2})" + CLOCK, 1, 2, 3, false),
-          new Form("((?:19|20)\\d\\d)(\\d\\d)(\\d\\d)" + COMPACT_CLOCK, 1, 2, 3, false),
-          // Full stops go with the day first wherever they are in use.
-          new Form("(\\d{1,2})\\. ?(\\d{1,2})\\. ?(\\d{4})" + CLOCK, 3, 2, 1, false),
-          new Form("(\\d{1,2})[-/](\\d{1,2})[-/](\\d{4})" + CLOCK, 3, 1, 2, true),
+          new Form("(\\d{4})[-/.:](\\d{1,2})[-/.:](\\d{1,2})" + CLOCK, 1, 2, 3, Order.FIXED),
+          new Form("((?:19|20)\\d\\d)(\\d\\d)(\\d\\d)" + COMPACT_CLOCK, 1, 2, 3, Order.FIXED),
+          new Form("(\\d{1,2})\\. ?(\\d{1,2})\\. ?(\\d{4})" + CLOCK, 3, 1, 2, Order.USUALLY_DAY_FIRST),
+          new Form("(\\d{1,2})[-/](\\d{1,2})[-/](\\d{4})" + CLOCK, 3, 1, 2, Order.UNKNOWN),
           new Form(
               WEEKDAY + "(\\d{1,2})(?:st|nd|rd|th|\\.)?[-/ ]([a-z]{3,9})[.,]?[-/ ](\\d{4})" + CLOCK,
               3,
               2,
               1,
-              false),
+              Order.FIXED),
           new Form(
               WEEKDAY + "([a-z]{3,9})\\.? (\\d{1,2})(?:st|nd|rd|th)?,? (\\d{4})" + CLOCK,
               3,
               1,
               2,
-              false));
+              Order.FIXED));
 
   /**
    * Null if the text is in none of the spellings.
@@ -66,20 +75,30 @@ record Spelling(
     for (Form form : FORMS) {
       Matcher parts = form.pattern().matcher(text);
       if (parts.matches()) {
+        ZoneOffset offset = offset(parts);
+        if (offset == null && parts.group("note") != null) {
+          // A name such as (CST) stands for several zones.
+          return null;
+        }
         return new Spelling(
             number(parts, form.year()),
             month(parts.group(form.month())),
             number(parts, form.day()),
-            form.open(),
+            form.order(),
             clock(parts),
-            offset(parts));
+            offset,
+ parts.group("region"));
       }
     }
     return null;
   }
 
+  boolean open() {
+    return order != Order.FIXED;
+  }
+
   LocalDate date(boolean dayFirst) {
-    return open && dayFirst ? LocalDate.of(year, second, first) : LocalDate.of(year, first, second);
+    return open() && dayFirst ? LocalDate.of(year, second, first) : LocalDate.of(year, first, second);
   }
 
   private static int month(String text) {
@@ -109,7 +128,9 @@ record Spelling(
 
   private static @Nullable ZoneOffset offset(Matcher parts) {
     if (parts.group(10) == null) {
-      return parts.group(9) == null ? null : ZoneOffset.UTC;
+      String note = parts.group("note");
+      boolean utc = "UTC".equalsIgnoreCase(note) || "GMT".equalsIgnoreCase(note);
+      return utc || parts.group(9) != null ? ZoneOffset.UTC : null;
     }
     int sign = parts.group(10).equals("-") ? -1 : 1;
     return ZoneOffset.ofHoursMinutes(sign * number(parts, 11), sign * number(parts, 12));

@@ -149,7 +149,9 @@ public final class Times {
       Spelling spelling = spelled(text);
       if (spelling != null) {
         LocalDateTime local = spelling.date(dayFirst(text, spelling)).atTime(spelling.clock());
-        return place(text, local, spelling.offset());
+        ZoneId own = spelling.offset();
+        String region = spelling.region();
+        return place(text, local, own == null && region != null ? zone(region) : own);
       }
       if (NUMBER.matcher(text).matches()) {
         return sinceEpoch(text, likelyUnit(text));
@@ -194,6 +196,9 @@ public final class Times {
   private boolean dayFirst(String text, Spelling date) {
     if (dayFirst != null) {
       return dayFirst;
+    }
+    if (date.order() == Spelling.Order.USUALLY_DAY_FIRST) {
+      return true;
     }
     if (date.open() && date.first() != date.second() && date.first() <= 12 && date.second() <= 12) {
       throw new Refused(
@@ -250,7 +255,7 @@ public final class Times {
     boolean possible =
         text.length() >= 8
             && text.length() <= LONGEST
-            && ("/-".indexOf(text.charAt(1)) >= 0 || "/-".indexOf(text.charAt(2)) >= 0);
+            && ("/-.".indexOf(text.charAt(1)) >= 0 || "/-.".indexOf(text.charAt(2)) >= 0);
     try {
       Spelling spelling = possible ? Spelling.of(text) : null;
       return spelling != null && spelling.open() ? spelling : null;

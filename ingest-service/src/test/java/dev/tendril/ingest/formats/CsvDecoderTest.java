@@ -213,4 +213,18 @@ class CsvDecoderTest {
         .map(each -> each.subject())
         .containsExactly(null, null, "c");
   }
+
+  @Test
+  void aDottedDateFollowsTheOrderThatTheFileShows() {
+    assertThat(csv("zone=UTC", "id,time\na,03.04.2021\nb,03.14.2021").lines())
+        .containsExactly("a 2021-03-04T00:00:00Z {}", "b 2021-03-14T00:00:00Z {}");
+  }
+
+  @Test
+  void aBlankTimeTakesTheOptionButHalfATimeDoesNot() {
+    assertThat(csv("time=" + T, "id,time,n\na,,1").lines()).containsExactly("a " + T + " {\"n\":1}");
+    String halves = "id,day,clock\na,,\nb,2021-03-15,\nc,2021-03-15,09:00Z";
+    assertThat(csv("timeColumn=day,clock&time=" + T, halves).lines())
+        .containsExactly("a " + T + " {}", "c 2021-03-15T09:00:00Z {}", "3: The time is blank.");
+  }
 }

@@ -26,6 +26,11 @@ class TimeSpellingTest {
           20210314T200000Z                |                            | 2021-03-14T20:00:00Z
           202103142000                    | zone=UTC                   | 2021-03-14T20:00:00Z
           4.3.2021 20.00.00               | zone=UTC                   | 2021-03-04T20:00:00Z
+          3.4.2021 20:00Z                 | timeFormat=month-first     | 2021-03-04T20:00:00Z
+          2021-03-14T21:00[Europe/Paris]  | zone=UTC                   | 2021-03-14T20:00:00Z
+          2021-10-31T02:30+01:00[Europe/Paris] |                       | 2021-10-31T01:30:00Z
+          2021-03-14 20:00 (UTC)          | zone=Europe/Paris          | 2021-03-14T20:00:00Z
+          Mar 14 2021 21:00 GMT+0100 (CET) |                           | 2021-03-14T20:00:00Z
           3/14/2021 8:00 PM               | zone=UTC                   | 2021-03-14T20:00:00Z
           3/3/2021 12:05:00 am            | zone=UTC                   | 2021-03-03T00:05:00Z
           03/04/2021 20:00Z               | timeFormat=day-first       | 2021-04-03T20:00:00Z
@@ -58,6 +63,9 @@ class TimeSpellingTest {
           31/02/21                | zone=UTC&timeFormat=dd/MM/yy | cannot be read as a time
           2021-03-14 20:00 EST    | zone=UTC             | cannot be read as a time
           +12021-03-14T20:00:00Z  |                      | cannot be read as a time
+          3.4.2021                | zone=UTC&timeFormat=MM.dd.yyyy | cannot be read as a time
+          2021-03-14 20:00 (CST)  | zone=UTC             | cannot be read as a time
+          2021-03-14T20:00[Mars]  | zone=UTC             | not a time zone
           44269.5                 |                      | too small
           1.61575E+12             |                      | cannot be read as a time
           """)

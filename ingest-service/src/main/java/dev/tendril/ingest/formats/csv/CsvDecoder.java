@@ -133,12 +133,16 @@ public final class CsvDecoder {
           .forEach(item -> dates.add(row.cell(item.column())));
     }
     intake.times().survey(dates);
-    if (!sample.isEmpty()
-        && !columns.of(Use.TIME).isEmpty()
-        && sample.stream().noneMatch(row -> intake.times().recognises(time(row)))) {
+    List<Row> timed = sample.stream().filter(row -> !takesDefaultTime(row)).toList();
+    if (!timed.isEmpty() && timed.stream().noneMatch(row -> intake.times().recognises(time(row)))) {
       throw new Invalid(
-          Times.unreadable(time(sample.get(0))).getMessage(), sample.get(0).line(), null);
+          Times.unreadable(time(timed.get(0))).getMessage(), timed.get(0).line(), null);
     }
+  }
+
+  private boolean takesDefaultTime(Row row) {
+    return intake.options().get("time") != null
+        && columns.of(Use.TIME).stream().allMatch(column -> row.cell(column).isEmpty());
   }
 
   private String time(Row row) {
@@ -168,7 +172,7 @@ public final class CsvDecoder {
     } catch (Refused e) {
       throw new Invalid(e.getMessage(), row.line(), null);
     }
-    String time = joined(row, Use.TIME, " ");
+    String time = takesDefaultTime(row) ? null : time(row);
     String id = joined(row, Use.ID, ":");
     intake.offer(new Draft(row.line(), subject, time, "".equals(id) ? null : id, values));
   }
