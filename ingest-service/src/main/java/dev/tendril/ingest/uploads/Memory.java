@@ -1,11 +1,13 @@
 package dev.tendril.ingest.uploads;
 
 import dev.tendril.platform.Outage;
-import java.util.concurrent.Semaphore;
 import java.util.function.IntConsumer;
 import org.springframework.stereotype.Component;
 
-/** Keeps all uploads together within a quarter of the heap. Past that, a new one gets a 503. */
+/**
+ * Keeps all uploads together within a quarter of the heap; past that, one gets a 503. The last
+ * quarter of that is for small ones, so that bulk cannot shut out live readings.
+ */
 @Component
 final class Memory {
   /** Decoded, a character takes about this many bytes. */
@@ -14,11 +16,34 @@ final class Memory {
   /** An upload holds two parts, or a sample of CSV, however long it is. */
   private static final int MOST_EACH = 6 << 20;
 
-  private final Semaphore free =
-      new Semaphore((int) Math.min(1 << 30, Runtime.getRuntime().maxMemory() / 4));
+  private static final int SMALL = 64 * 1_024 * GROWTH;
+
+  private final long reserve;
+  private long free;
+
+  Memory() {
+    this(Math.min(1 << 30, Runtime.getRuntime().maxMemory() / 4));
+  }
+
+  Memory(long bytes) {
+    free = bytes;
+    reserve = bytes / 4;
+  }
 
   Share share() {
     return new Share();
+  }
+
+  private synchronized boolean take(int bytes, long leaving) {
+    if (free - bytes < leaving) {
+      return false;
+    }
+    free -= bytes;
+    return true;
+  }
+
+  private synchronized void giveBack(int bytes) {
+    free += bytes;
   }
 
   /** One upload's share, which grows as it is told of the characters that are read. */
@@ -28,7 +53,7 @@ final class Memory {
     @Override
     public void accept(int characters) {
       int more = (int) Math.min((long) characters * GROWTH, MOST_EACH - held);
-      if (more > 0 && !free.tryAcquire(more)) {
+      if (more > 0 && !take(more, held + more > SMALL ? reserve : 0)) {
         throw new Outage("Too many uploads are under way.");
       }
       held += more;
@@ -36,7 +61,7 @@ final class Memory {
 
     @Override
     public void close() {
-      free.release(held);
+      giveBack(held);
     }
   }
 }
