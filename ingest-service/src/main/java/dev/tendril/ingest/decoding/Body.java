@@ -84,6 +84,11 @@ public final class Body extends Reader {
   }
 
   @Override
+  public boolean ready() throws IOException {
+    return text.ready();
+  }
+
+  @Override
   public void close() throws IOException {
     text.close();
   }

@@ -28,6 +28,9 @@ public final class Intake {
     void accept(Reading reading);
 
     void reject(Rejected rejected);
+
+    /** The sender has nothing more for now. */
+    default void lull() {}
   }
 
   private final Source source;
@@ -114,6 +117,11 @@ public final class Intake {
     lastLine = line;
     String whose = subject == null || ownSubject != null ? defaultSubject : asId(subject);
     outlet.reject(new Rejected(line, Names.storable(where + message), whose, Names.storable(raw)));
+  }
+
+  /** A decoder has handed over all that has arrived, and is about to wait for more. */
+  public void lull() {
+    outlet.lull();
   }
 
   /** Null unless a subject could have this id: later stages take it for one. */

@@ -54,6 +54,10 @@ final class NdjsonDecoder {
       if (pending.append(buffer, start, count - start).length() > Body.LONGEST_READING) {
         throw Body.tooLong(line + 1);
       }
+      // A gap within a line is the network's, not the sender's.
+      if (sawObject && pending.isEmpty() && !body.ready()) {
+        intake.lull();
+      }
     }
     readLine(pending.toString());
     if (!sawObject) {

@@ -20,7 +20,7 @@ import org.jspecify.annotations.Nullable;
 import org.springframework.http.HttpHeaders;
 
 /** An upload's body, with what its URL and headers say about reading it. */
-record Envelope(Options options, Format format, Charset charset, InputStream bytes) {
+record Envelope(Options options, Format format, Charset charset, InputStream bytes, boolean openEnded) {
   private static final Pattern CHARSET = Pattern.compile("(?i);\\s*charset=\"?([^\";\\s]*)");
 
   static Envelope of(HttpServletRequest request) throws IOException {
@@ -40,7 +40,8 @@ record Envelope(Options options, Format format, Charset charset, InputStream byt
         options,
         format(options.get("format"), contentType),
         charset(charset == null && stated.find() ? stated.group(1) : charset),
-        request.getInputStream());
+        request.getInputStream(),
+ request.getContentLengthLong() < 0);
   }
 
   void decode(Intake intake, IntConsumer meter) {

@@ -27,10 +27,11 @@ import org.jspecify.annotations.Nullable;
  * confirm, and then decoding waits: the broker sets the pace, and two parts bound the memory.
  */
 final class Upload implements Intake.Outlet {
-  private record Sent(Shard shard, int readings, CompletableFuture<Void> confirm) {}
+  private record Sent(int readings, CompletableFuture<Void> confirm, boolean deadEnd) {}
 
   private final String reception;
   private final Source source;
+  private final boolean openEnded;
   private final Clock clock;
   private final InForce inForce;
   private final Lanes lanes;
@@ -42,9 +43,10 @@ final class Upload implements Intake.Outlet {
   private int confirmedParts;
   private long accepted;
 
-  Upload(String reception, Source source, Clock clock, InForce inForce, Lanes lanes) {
+  Upload(String reception, Source source, boolean openEnded, Clock clock, InForce inForce, Lanes lanes) {
     this.reception = reception;
     this.source = source;
+    this.openEnded = openEnded;
     this.clock = clock;
     this.inForce = inForce;
     this.lanes = lanes;
@@ -62,6 +64,14 @@ final class Upload implements Intake.Outlet {
     makeRoom();
     rejected.add(reading);
     bytes += size(reading.message()) + size(reading.raw());
+  }
+
+  /** A body of known length is already written, so its rest is not worth a further part. */
+  @Override
+  public void lull() {
+    if (openEnded && readings.size() + rejected.size() > 0) {
+      send(false, null);
+    }
   }
 
   /** Returns once the broker has confirmed every part. */
@@ -117,11 +127,11 @@ final class Upload implements Intake.Outlet {
       Batch.Part part =
           new Batch.Part(
               reception, index, received, now.algorithm(), share.getValue(), 0, rejected, closing);
-      unconfirmed.add(
-          new Sent(
-              share.getKey(),
-              part.readings().size() + rejected.size(),
-              lanes.send(share.getKey(), source.type(), part, bytes)));
+      CompletableFuture<Void> confirm = lanes.send(share.getKey(), source.type(), part, bytes);
+      // A thread that stalled for the whole of a change of shards has sent to a dead end. A change
+      // that starts after this line waits for the part.
+      boolean deadEnd = !inForce.has(share.getKey());
+      unconfirmed.add(new Sent(part.readings().size() + rejected.size(), confirm, deadEnd));
       rejected = new ArrayList<>();
     }
     readings = new ArrayList<>();
@@ -147,8 +157,7 @@ final class Upload implements Intake.Outlet {
     for (Sent sent : unconfirmed) {
       try {
         Futures.await(sent.confirm());
-        // A thread that stalled for the whole of a change of shards has sent to a dead end.
-        if (!inForce.has(sent.shard())) {
+        if (sent.deadEnd()) {
           throw new Outage("The source was changed during the upload.");
         }
         confirmedParts++;

@@ -55,7 +55,7 @@ final class Uploads {
     Source source = writable(name, caller);
     String reception = ids.issue(caller);
     Execution execution = executions.checked(envelope.options(), reception, caller);
-    Upload upload = new Upload(reception, source, clock, inForce, lanes);
+    Upload upload = new Upload(reception, source, envelope.openEnded(), clock, inForce, lanes);
     Intake intake =
         new Intake(
             source,

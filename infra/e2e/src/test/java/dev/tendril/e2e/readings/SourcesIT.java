@@ -1,5 +1,8 @@
 package dev.tendril.e2e.readings;
 
+import java.net.HttpURLConnection;
+import java.io.IOException;
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static dev.tendril.e2e.harness.Client.reading;
 import static dev.tendril.e2e.harness.Patience.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -95,6 +98,38 @@ class SourcesIT {
     admin.put("/v1/sources/ferries", Map.of("type", "Ferry")).ok();
     assertThat(Counts.of(admin.send("ferries", readings.get(0))))
         .isEqualTo(new Counts(1, 0, 1, 0, 0));
+  }
+
+  @Test
+  void anOpenRequestFlowsLineByLineAndOutlastsItsShards() throws IOException {
+    admin.put("/v1/sources/gliders", Map.of("type", "Glider", "shards", 4)).ok();
+    var request =
+        (HttpURLConnection)
+            admin.url().resolve("/v1/sources/gliders/readings").toURL().openConnection();
+    admin.with("Content-Type", "application/x-ndjson").headers().forEach(request::setRequestProperty);
+    request.setDoOutput(true);
+    request.setChunkedStreamingMode(0);
+
+    try (var body = request.getOutputStream()) {
+      for (int shards : List.of(4, 1)) {
+        admin.put("/v1/sources/gliders", Map.of("type", "Glider", "shards", shards)).ok();
+        for (int glider = 0; glider < 8; glider++) {
+          var line = reading("g" + glider, T, Map.of("shards", shards));
+          body.write((Client.JSON.writeValueAsString(line) + "\n").getBytes(UTF_8));
+        }
+        body.flush();
+        eventually()
+            .untilAsserted(
+                () ->
+                    assertThat(admin.query("SELECT id FROM HISTORY(Glider)"))
+                        .hasSize(shards == 4 ? 8 : 16));
+      }
+    }
+
+    assertThat(request.getResponseCode()).isEqualTo(202);
+    JsonNode reception = admin.get(request.getHeaderField("Location") + "?wait=60s").json();
+    assertThat(reception.get("state").asString()).isEqualTo("done");
+    assertThat(Counts.of(reception)).isEqualTo(new Counts(16, 16, 0, 0, 0));
   }
 
   /** The order of the change log, which no public call shows. */
