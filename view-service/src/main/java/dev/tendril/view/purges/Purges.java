@@ -51,7 +51,7 @@ final class Purges {
     SubjectId subject = purge.subject();
     List<String> lineage =
         log.catalog().lineage(subject.type()).stream().map(SubjectType::name).toList();
-    redaction.forget(subject, lineage.stream().map(Names::fold).toList());
+    redaction.forget(subject, lineage.stream().map(Names::fold).toList(), purge.at());
     awaitViews(purge.number());
     lineage.stream().findFirst().ifPresent(outbox::withdraw);
     deadLetters.scrub(

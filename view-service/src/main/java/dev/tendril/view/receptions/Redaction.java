@@ -1,5 +1,10 @@
 package dev.tendril.view.receptions;
 
+import java.util.regex.Pattern;
+import java.util.Map;
+import java.util.Collections;
+import java.time.Instant;
+import java.time.Duration;
 import dev.tendril.model.Names;
 import dev.tendril.model.SubjectId;
 import dev.tendril.model.events.Report;
@@ -24,6 +29,8 @@ public final class Redaction {
   private static final String HIDDEN = "The reason was removed when a subject was purged.";
   private static final String DROPPED =
       "The result was removed, because a subject that it may have held was purged. Run it again.";
+
+  private static final Duration LONGEST_COMMIT = Duration.ofSeconds(5);
 
   /** Names the advisory lock that keeps a purge and a report from missing each other. */
   private static final long LOCK = 0x7669_6577_0001L;
@@ -71,9 +78,13 @@ public final class Redaction {
    * Forgets a subject that the lifelog has purged.
    *
    * @param types its type and that type's ancestors, in lower case: those whose queries saw it
+   * @param at the time of the purge. A repeat with the same time leaves later receptions alone.
    */
-  public void forget(SubjectId subject, List<String> types) {
+  public void forget(SubjectId subject, List<String> types, Instant at) {
     byte[] hash = Hashes.tombstone(subject);
+    // Work that began between that time and the purge's commit could still see the subject.
+    Instant committed = Collections.min(List.of(clock.instant(), at.plus(LONGEST_COMMIT)));
+    String word = asWord(subject.id());
     transaction.executeWithoutResult(
         status -> {
           db.sql("SELECT pg_advisory_xact_lock(?)").param(LOCK).query().singleRow();
@@ -81,14 +92,17 @@ public final class Redaction {
                   """
                   INSERT INTO purged VALUES (?, ?, ?)
                   ON CONFLICT (subject_hash) DO UPDATE SET types = excluded.types, before = excluded.before
+                  WHERE purged.before <= ?
                   """)
               .params(
                   hash,
                   types.toArray(String[]::new),
-                  ReceptionIds.floor(clock.instant().plusMillis(1)))
+                  ReceptionIds.floor(committed.plusMillis(1)),
+ ReceptionIds.floor(at))
               .update();
           scrub("p.subject_hash = :which", hash);
-          hide("strpos(message, :which) > 0", "strpos(failure, :which) > 0", subject.id());
+          String earlier = "reception < (SELECT before FROM purged WHERE subject_hash = :hash)";
+          hide(earlier + " AND message ~ :word", earlier + " AND failure ~ :word", Map.of("hash", hash, "word", word));
         });
     deadLetters.scrub(Bundle.class, bundle -> without(bundle, subject, types));
   }
@@ -109,13 +123,13 @@ public final class Redaction {
       String[] which = overtaken.toArray(String[]::new);
       scrub(among, which);
       // The id is no longer known, so any message might quote it.
-      hide(among, among, which);
+      hide(among, among, Map.of("which", which));
     }
   }
 
-  private void hide(String messages, String failures, Object which) {
+  private void hide(String messages, String failures, Map<String, ?> values) {
     UNATTRIBUTED.forEach(
-        sql -> withTexts(sql.formatted(messages, failures)).param("which", which).update());
+        sql -> withTexts(sql.formatted(messages, failures)).params(values).update());
   }
 
   private void scrub(String condition, Object which) {
@@ -136,6 +150,12 @@ public final class Redaction {
     if (report instanceof Result result) {
       return result.types().stream().map(Names::fold).anyMatch(types::contains);
     }
-    return report.toString().contains(subject.id());
+    return Pattern.compile(asWord(subject.id())).matcher(report.toString()).find();
+  }
+
+  /** Finds the id, but not within a longer word or number. Java and PostgreSQL read it alike. */
+  private static String asWord(String id) {
+    return "(?<![A-Za-z0-9])(?<![0-9]\\.)%s(?![A-Za-z0-9]|\\.[0-9])"
+        .formatted(id.replaceAll("\\p{Punct}", "\\\\$0"));
   }
 }

@@ -159,7 +159,7 @@ class ReturnFieldTest {
                 new Failure(failed, her + " has no location."),
                 new Result(unrelated, "{}", List.of("Crane")),
                 part(held, 1, new Closing(2, null, execution(held, her))));
-    Runnable purge = () -> service.getBean(Redaction.class).forget(her, List.of("nurse", "worker"));
+    Runnable purge = () -> service.getBean(Redaction.class).forget(her, List.of("nurse", "worker"), Instant.now());
 
     (inFlight ? List.of(purge, reports) : List.of(reports, purge)).forEach(Runnable::run);
 
@@ -173,6 +173,33 @@ class ReturnFieldTest {
     assertThat(read(failed).reason()).contains("purged").doesNotContain(her.id());
     assertThat(read(held).reason()).contains("purged");
     assertThat(count("executions", held)).isZero();
+  }
+
+  @Test
+  void aPurgeThatIsRepeatedOrLateSparesLaterResults() {
+    Redaction redaction = service.getBean(Redaction.class);
+    Instant at = Instant.now();
+    redaction.forget(new SubjectId("Pilot", "repeated"), List.of("pilot"), at);
+    String cutoff = ReceptionIds.floor(Instant.now().plusMillis(1));
+    String later = await().until(ReturnFieldTest::issue, each -> each.compareTo(cutoff) > 0);
+    store(new Result(later, "{}", List.of("Pilot")));
+
+    redaction.forget(new SubjectId("Pilot", "repeated"), List.of("pilot"), at);
+    redaction.forget(new SubjectId("Pilot", "late"), List.of("pilot"), at.minusSeconds(60));
+
+    assertThat(read(later).result()).isEqualTo("{}");
+  }
+
+  @Test
+  void aShortIdIsFoundOnlyAsAWord() {
+    String other = issue();
+    String innocent = "Line 17 has 0.1, 1.5 and x1.";
+    store(new Failure(id, "There is no Bus/1."), new Failure(other, innocent));
+
+    service.getBean(Redaction.class).forget(new SubjectId("Bus", "1"), List.of("bus"), Instant.now());
+
+    assertThat(read(id).reason()).contains("purged");
+    assertThat(read(other).reason()).isEqualTo(innocent);
   }
 
   @Test
