@@ -1,5 +1,6 @@
 package dev.tendril.view.receptions;
 
+import java.util.Optional;
 import dev.tendril.model.Json;
 import dev.tendril.model.events.Execution;
 import dev.tendril.platform.Chores;
@@ -67,20 +68,24 @@ final class Executions {
     anyHeld = false;
   }
 
+  /** That of a request which broke off is dropped: the news of the failure counts as a part. */
   private boolean queueSome() {
-    List<Execution> ready =
+    List<Optional<Execution>> ready =
         db.sql(
                 """
                 DELETE FROM executions WHERE reception = ANY (ARRAY(
                   SELECT reception FROM executions e
                   WHERE e.parts <= (SELECT count(*) FROM parts p WHERE p.reception = e.reception)
+                    OR reception IN (SELECT reception FROM parts WHERE failure IS NOT NULL)
                   ORDER BY reception LIMIT ? FOR UPDATE SKIP LOCKED))
-                RETURNING execution
+                RETURNING execution, EXISTS (
+                  SELECT FROM parts p WHERE p.reception = executions.reception AND failure IS NOT NULL)
                 """)
             .param(AT_ONCE)
-            .query((row, index) -> Json.BINARY.readValue(row.getBytes(1), Execution.class))
+            .query((row, index) -> row.getBoolean(2) ? Optional.<Execution>empty() : Optional.of(Json.BINARY.readValue(row.getBytes(1), Execution.class)))
             .list();
     ready.stream()
+        .flatMap(Optional::stream)
         .map(execution -> broker.sendAsync(Channels.EXECUTIONS, execution))
         .toList()
         .forEach(Futures::await);

@@ -13,15 +13,17 @@ import org.springframework.stereotype.Component;
 /** Adds up the reports of a reception. One with no report yet is pending. */
 @Component
 final class Receptions {
+  /** A request can break off after its closing part has left. The failure's count then holds. */
   private static final String STANDING =
       """
       SELECT id, p.stored, p.duplicates, p.dropped, p.rejected, e.result,
         coalesce(e.failure, CASE WHEN p.complete THEN p.failure END) AS reason,
-        e.reception IS NOT NULL OR (p.complete AND NOT p.executes) AS ended
+        e.reception IS NOT NULL OR (p.complete AND (p.failure IS NOT NULL OR NOT p.executes)) AS ended
       FROM unnest(?::text[]) AS asked (id)
       CROSS JOIN LATERAL (
         SELECT sum(stored) AS stored, sum(duplicates) AS duplicates, sum(dropped) AS dropped,
-          sum(rejected) AS rejected, count(*) >= max(parts) AS complete,
+          sum(rejected) AS rejected,
+          count(*) >= coalesce(max(parts) FILTER (WHERE failure IS NOT NULL), max(parts)) AS complete,
           max(failure) AS failure, bool_or(executes) AS executes
         FROM parts WHERE reception = id
       ) p

@@ -126,6 +126,23 @@ class ReturnFieldTest {
         .returns(2L, Reception::stored);
   }
 
+  @ParameterizedTest
+  @ValueSource(ints = {1, 2})
+  void aClosingPartWhoseSiblingsWereLostFailsAndRunsNothing(int lost) {
+    store(part(id, lost, new Closing(lost + 1, null, execution(id, null))));
+    store(part(id, lost + 1, new Closing(2, "The broker is away.", null)));
+
+    String next = issue();
+    store(part(next, 0, new Closing(1, null, execution(next, null))));
+    awaitExecuted(next);
+
+    assertThat(executed).map(Execution::reception).doesNotContain(id);
+    assertThat(count("executions", id)).isZero();
+    assertThat(read(id))
+        .returns(State.FAILED, Reception::state)
+        .returns("The broker is away.", Reception::reason);
+  }
+
   @Test
   void aWaitEndsWithTheReceptionOrWithItsTime() throws Exception {
     Waiters waiters = service.getBean(Waiters.class);
