@@ -78,10 +78,10 @@ public final class Courier {
 
   @SuppressWarnings("FutureReturnValueIgnored") // Sending never fails: it ends in an Attempt.
   private void call(Claim claim) {
-    Optional<Message> next = outbox.next(claim.view());
+    Optional<Message> next = outbox.next(claim.view(), claim.webhook().url());
     if (next.isEmpty()) {
-      db.sql("UPDATE webhooks SET claimed_until = now() WHERE view = ?")
-          .param(claim.view())
+      db.sql("UPDATE webhooks SET claimed_until = now() WHERE view = ? AND url = ?")
+          .params(claim.view(), claim.webhook().url())
           .update();
       return;
     }

@@ -87,23 +87,30 @@ public final class Outbox {
         .update();
   }
 
-  /** The waiting message, or else a new one. None while the view is being advanced. */
-  Optional<Message> next(long view) {
-    return db.sql("SELECT serial, id, body FROM deliveries WHERE view = ? AND state = 'pending'")
-        .param(view)
+  /**
+   * The waiting message, or else a new one. None while the view is being advanced, or once its
+   * webhook has another URL.
+   */
+  Optional<Message> next(long view, String url) {
+    return db.sql(
+            """
+            SELECT serial, id, body FROM deliveries JOIN webhooks USING (view)
+            WHERE view = ? AND url = ? AND state = 'pending'
+            """)
+        .params(view, url)
         .query((row, index) -> new Message(row.getLong(1), row.getString(2), row.getString(3)))
         .optional()
-        .or(() -> Objects.requireNonNull(transaction.execute(status -> compose(view))));
+        .or(() -> Objects.requireNonNull(transaction.execute(status -> compose(view, url))));
   }
 
-  private Optional<Message> compose(long view) {
+  private Optional<Message> compose(long view, String url) {
     Head head =
         db.sql("SELECT name, number FROM views WHERE key = ? FOR SHARE SKIP LOCKED")
             .param(view)
             .query((row, index) -> new Head(row.getString(1), row.getLong(2)))
             .optional()
             .orElse(null);
-    List<Row> rows = head == null ? List.of() : take(view);
+    List<Row> rows = head == null ? List.of() : take(view, url);
     if (head == null || rows.isEmpty()) {
       return Optional.empty();
     }
@@ -143,14 +150,16 @@ public final class Outbox {
   }
 
   /** Those that have waited longest, so that busy rows cannot starve the rest. */
-  private List<Row> take(long view) {
+  private List<Row> take(long view, String url) {
     return db.sql(
             """
             DELETE FROM unsent WHERE view = :view AND key = ANY (ARRAY(
               SELECT key FROM unsent WHERE view = :view ORDER BY since LIMIT :most))
+              AND EXISTS (SELECT FROM webhooks WHERE view = :view AND url = :url)
             RETURNING key, (SELECT output FROM groups g WHERE g.view = :view AND g.key = unsent.key)
             """)
         .param("view", view)
+        .param("url", url)
         .param("most", ROWS_IN_MESSAGE)
         .query((row, index) -> new Row(row.getObject(1, UUID.class), row.getString(2)))
         .list();
