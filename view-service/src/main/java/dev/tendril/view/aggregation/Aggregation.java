@@ -35,6 +35,7 @@ public final class Aggregation {
   private final Relation relation;
   private final List<Aggregate> aggregates;
   private final List<String> types;
+  private final List<String> spellings;
   private final String basis;
   private final Evaluator where;
   private final Evaluator having;
@@ -54,6 +55,12 @@ public final class Aggregation {
     relation = plan.relations().get(0);
     aggregates = grouping.aggregates();
     types = catalog.family(type()).stream().map(SubjectType::name).toList();
+    spellings =
+        catalog.family(type()).stream()
+            .flatMap(each -> each.seen().keySet().stream())
+            .filter(stored -> relation.items().stream().anyMatch(stored::equalsIgnoreCase))
+            .distinct()
+            .toList();
     List<String> fields =
         relation.fields().stream().map(field -> field.name() + " " + field.type()).toList();
     basis = Json.TEXT.writeValueAsString(List.of(query, types, fields));
@@ -73,6 +80,11 @@ public final class Aggregation {
   /** That type and its subtypes. */
   public List<String> types() {
     return types;
+  }
+
+  /** The names under which the items that the query reads are stored. */
+  public List<String> spellings() {
+    return spellings;
   }
 
   /** Groups that were worked out under another basis mean something else. */

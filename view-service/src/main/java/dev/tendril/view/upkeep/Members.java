@@ -52,6 +52,7 @@ final class Members {
     Map<SubjectId, Member> joined = new HashMap<>();
     boolean timed = aggregation.readsTime();
     scans.states(
+        aggregation,
         changed,
         (subject, time, items) -> {
           Member now = new Member(timed ? time : Instant.EPOCH, aggregation.read(items));

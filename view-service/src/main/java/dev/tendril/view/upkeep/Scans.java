@@ -24,18 +24,30 @@ final class Scans {
     void row(SubjectId subject, Instant time, Items items);
   }
 
+  /** A row's items may be a megabyte, so only those that the view reads leave the database. */
+  private static final String SELECT =
+      """
+      SELECT type, id, time, (
+        SELECT coalesce(jsonb_object_agg(item, items -> item), '{}') FROM unnest(?::text[]) item
+      ) AS items
+      """;
+
+  /** Few, since even the items that it reads may be large. */
+  private static final int ROWS_AT_ONCE = 50;
+
   private final JdbcTemplate cursors;
 
   Scans(DataSource database) {
     cursors = new JdbcTemplate(database);
-    cursors.setFetchSize(2_000);
+    cursors.setFetchSize(ROWS_AT_ONCE);
   }
 
   /** At least the rows within the extent, or all without one. */
   void scan(Aggregation aggregation, @Nullable Extent extent, Each each) {
-    StringBuilder sql = new StringBuilder("SELECT type, id, time, items FROM published.");
+    StringBuilder sql = new StringBuilder(SELECT + "FROM published.");
     sql.append(aggregation.overHistory() ? "readings" : "subjects");
     List<Object> values = new ArrayList<>();
+    values.add(aggregation.spellings().toArray(String[]::new));
     SubjectId subject = extent == null ? null : extent.subject();
     if (subject == null) {
       sql.append(" WHERE type = ANY (?)");
@@ -53,13 +65,14 @@ final class Scans {
   }
 
   /** The current state of those of the subjects that have one. */
-  void states(Collection<SubjectId> subjects, Each each) {
+  void states(Aggregation aggregation, Collection<SubjectId> subjects, Each each) {
     cursors.query(
-        """
-        SELECT type, id, time, items FROM published.subjects
+        SELECT + """
+        FROM published.subjects
         WHERE (type, id) IN (SELECT * FROM unnest(?::text[], ?::text[]))
         """,
         reader(each),
+        aggregation.spellings().toArray(String[]::new),
         subjects.stream().map(SubjectId::type).toArray(String[]::new),
         subjects.stream().map(SubjectId::id).toArray(String[]::new));
   }
