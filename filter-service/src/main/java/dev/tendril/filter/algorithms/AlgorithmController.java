@@ -56,7 +56,8 @@ final class AlgorithmController {
     Saved old = source.algorithm() == 0 ? null : algorithms.get(name, source.algorithm());
     // Applying one file of definitions twice should not make two versions.
     boolean same = old != null && old.query().equals(body.query());
-    return enforce(source, old != null && same ? old : algorithms.add(name, body.query(), source.algorithm()));
+    return enforce(
+        source, old != null && same ? old : algorithms.add(name, body.query(), source.algorithm()));
   }
 
   @Operation(summary = "Read the algorithm in force")

@@ -82,6 +82,9 @@ public final class Algorithms {
 
   private static Saved saved(ResultSet row, int index) throws SQLException {
     return new Saved(
-        row.getInt("version"), row.getString("query"), row.getInt("replaced"), row.getTimestamp("created").toInstant());
+        row.getInt("version"),
+        row.getString("query"),
+        row.getInt("replaced"),
+        row.getTimestamp("created").toInstant());
   }
 }

@@ -1,12 +1,12 @@
 package dev.tendril.filter.quarantine;
 
-import tools.jackson.databind.ObjectReader;
-import tools.jackson.core.StreamReadFeature;
 import dev.tendril.model.Json;
 import io.swagger.v3.oas.annotations.media.Schema;
 import java.time.Instant;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.core.JacksonException;
+import tools.jackson.core.StreamReadFeature;
+import tools.jackson.databind.ObjectReader;
 import tools.jackson.databind.node.ObjectNode;
 
 /** One reading in quarantine. */

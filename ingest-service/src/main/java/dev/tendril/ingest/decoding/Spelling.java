@@ -19,7 +19,13 @@ import org.jspecify.annotations.Nullable;
  * @param region the zone in square brackets, as in 2021-03-14T08:00[Europe/Paris]
  */
 record Spelling(
-    int year, int first, int second, Order order, LocalTime clock, @Nullable ZoneOffset offset, @Nullable String region) {
+    int year,
+    int first,
+    int second,
+    Order order,
+    LocalTime clock,
+    @Nullable ZoneOffset offset,
+    @Nullable String region) {
 
   /** What a spelling says about the order of day and month. */
   enum Order {
@@ -51,7 +57,8 @@ record Spelling(
       List.of(
           new Form("(\\d{4})[-/.:](\\d{1,2})[-/.:](\\d{1,2})" + CLOCK, 1, 2, 3, Order.FIXED),
           new Form("((?:19|20)\\d\\d)(\\d\\d)(\\d\\d)" + COMPACT_CLOCK, 1, 2, 3, Order.FIXED),
-          new Form("(\\d{1,2})\\. ?(\\d{1,2})\\. ?(\\d{4})" + CLOCK, 3, 1, 2, Order.USUALLY_DAY_FIRST),
+          new Form(
+              "(\\d{1,2})\\. ?(\\d{1,2})\\. ?(\\d{4})" + CLOCK, 3, 1, 2, Order.USUALLY_DAY_FIRST),
           new Form("(\\d{1,2})[-/](\\d{1,2})[-/](\\d{4})" + CLOCK, 3, 1, 2, Order.UNKNOWN),
           new Form(
               WEEKDAY + "(\\d{1,2})(?:st|nd|rd|th|\\.)?[-/ ]([a-z]{3,9})[.,]?[-/ ](\\d{4})" + CLOCK,
@@ -87,7 +94,7 @@ record Spelling(
             form.order(),
             clock(parts),
             offset,
- parts.group("region"));
+            parts.group("region"));
       }
     }
     return null;
@@ -98,7 +105,9 @@ record Spelling(
   }
 
   LocalDate date(boolean dayFirst) {
-    return open() && dayFirst ? LocalDate.of(year, second, first) : LocalDate.of(year, first, second);
+    return open() && dayFirst
+        ? LocalDate.of(year, second, first)
+        : LocalDate.of(year, first, second);
   }
 
   private static int month(String text) {

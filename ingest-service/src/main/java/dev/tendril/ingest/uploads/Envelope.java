@@ -20,7 +20,8 @@ import org.jspecify.annotations.Nullable;
 import org.springframework.http.HttpHeaders;
 
 /** An upload's body, with what its URL and headers say about reading it. */
-record Envelope(Options options, Format format, Charset charset, InputStream bytes, boolean openEnded) {
+record Envelope(
+    Options options, Format format, Charset charset, InputStream bytes, boolean openEnded) {
   private static final Pattern CHARSET = Pattern.compile("(?i);\\s*charset=\"?([^\";\\s]*)");
 
   static Envelope of(HttpServletRequest request) throws IOException {
@@ -41,7 +42,7 @@ record Envelope(Options options, Format format, Charset charset, InputStream byt
         format(options.get("format"), contentType),
         charset(charset == null && stated.find() ? stated.group(1) : charset),
         request.getInputStream(),
- request.getContentLengthLong() < 0);
+        request.getContentLengthLong() < 0);
   }
 
   void decode(Intake intake, IntConsumer meter) {

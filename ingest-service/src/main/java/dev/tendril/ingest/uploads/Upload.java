@@ -43,7 +43,13 @@ final class Upload implements Intake.Outlet {
   private int confirmedParts;
   private long accepted;
 
-  Upload(String reception, Source source, boolean openEnded, Clock clock, InForce inForce, Lanes lanes) {
+  Upload(
+      String reception,
+      Source source,
+      boolean openEnded,
+      Clock clock,
+      InForce inForce,
+      Lanes lanes) {
     this.reception = reception;
     this.source = source;
     this.openEnded = openEnded;

@@ -222,7 +222,8 @@ class CsvDecoderTest {
 
   @Test
   void aBlankTimeTakesTheOptionButHalfATimeDoesNot() {
-    assertThat(csv("time=" + T, "id,time,n\na,,1").lines()).containsExactly("a " + T + " {\"n\":1}");
+    assertThat(csv("time=" + T, "id,time,n\na,,1").lines())
+        .containsExactly("a " + T + " {\"n\":1}");
     String halves = "id,day,clock\na,,\nb,2021-03-15,\nc,2021-03-15,09:00Z";
     assertThat(csv("timeColumn=day,clock&time=" + T, halves).lines())
         .containsExactly("a " + T + " {}", "c 2021-03-15T09:00:00Z {}", "3: The time is blank.");

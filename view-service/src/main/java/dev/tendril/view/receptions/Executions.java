@@ -1,6 +1,5 @@
 package dev.tendril.view.receptions;
 
-import java.util.Optional;
 import dev.tendril.model.Json;
 import dev.tendril.model.events.Execution;
 import dev.tendril.platform.Chores;
@@ -12,6 +11,7 @@ import dev.tendril.platform.trust.Hashes;
 import java.time.Duration;
 import java.util.List;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.stream.Stream;
 import org.springframework.jdbc.core.simple.JdbcClient;
 import org.springframework.stereotype.Component;
@@ -82,7 +82,11 @@ final class Executions {
                   SELECT FROM parts p WHERE p.reception = executions.reception AND failure IS NOT NULL)
                 """)
             .param(AT_ONCE)
-            .query((row, index) -> row.getBoolean(2) ? Optional.<Execution>empty() : Optional.of(Json.BINARY.readValue(row.getBytes(1), Execution.class)))
+            .query(
+                (row, index) ->
+                    row.getBoolean(2)
+                        ? Optional.<Execution>empty()
+                        : Optional.of(Json.BINARY.readValue(row.getBytes(1), Execution.class)))
             .list();
     ready.stream()
         .flatMap(Optional::stream)

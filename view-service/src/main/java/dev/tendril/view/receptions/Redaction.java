@@ -1,10 +1,5 @@
 package dev.tendril.view.receptions;
 
-import java.util.regex.Pattern;
-import java.util.Map;
-import java.util.Collections;
-import java.time.Instant;
-import java.time.Duration;
 import dev.tendril.model.Names;
 import dev.tendril.model.SubjectId;
 import dev.tendril.model.events.Report;
@@ -14,8 +9,13 @@ import dev.tendril.platform.broker.DeadLetters;
 import dev.tendril.platform.trust.Hashes;
 import dev.tendril.platform.trust.ReceptionIds;
 import java.time.Clock;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Collections;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.regex.Pattern;
 import org.springframework.jdbc.core.simple.JdbcClient;
 import org.springframework.stereotype.Component;
 import org.springframework.transaction.support.TransactionTemplate;
@@ -98,11 +98,14 @@ public final class Redaction {
                   hash,
                   types.toArray(String[]::new),
                   ReceptionIds.floor(committed.plusMillis(1)),
- ReceptionIds.floor(at))
+                  ReceptionIds.floor(at))
               .update();
           scrub("p.subject_hash = :which", hash);
           String earlier = "reception < (SELECT before FROM purged WHERE subject_hash = :hash)";
-          hide(earlier + " AND message ~ :word", earlier + " AND failure ~ :word", Map.of("hash", hash, "word", word));
+          hide(
+              earlier + " AND message ~ :word",
+              earlier + " AND failure ~ :word",
+              Map.of("hash", hash, "word", word));
         });
     deadLetters.scrub(Bundle.class, bundle -> without(bundle, subject, types));
   }

@@ -67,7 +67,8 @@ final class Scans {
   /** The current state of those of the subjects that have one. */
   void states(Aggregation aggregation, Collection<SubjectId> subjects, Each each) {
     cursors.query(
-        SELECT + """
+        SELECT
+            + """
         FROM published.subjects
         WHERE (type, id) IN (SELECT * FROM unnest(?::text[], ?::text[]))
         """,

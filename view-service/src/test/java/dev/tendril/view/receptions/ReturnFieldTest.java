@@ -176,7 +176,9 @@ class ReturnFieldTest {
                 new Failure(failed, her + " has no location."),
                 new Result(unrelated, "{}", List.of("Crane")),
                 part(held, 1, new Closing(2, null, execution(held, her))));
-    Runnable purge = () -> service.getBean(Redaction.class).forget(her, List.of("nurse", "worker"), Instant.now());
+    Runnable purge =
+        () ->
+            service.getBean(Redaction.class).forget(her, List.of("nurse", "worker"), Instant.now());
 
     (inFlight ? List.of(purge, reports) : List.of(reports, purge)).forEach(Runnable::run);
 
@@ -213,7 +215,9 @@ class ReturnFieldTest {
     String innocent = "Line 17 has 0.1, 1.5 and x1.";
     store(new Failure(id, "There is no Bus/1."), new Failure(other, innocent));
 
-    service.getBean(Redaction.class).forget(new SubjectId("Bus", "1"), List.of("bus"), Instant.now());
+    service
+        .getBean(Redaction.class)
+        .forget(new SubjectId("Bus", "1"), List.of("bus"), Instant.now());
 
     assertThat(read(id).reason()).contains("purged");
     assertThat(read(other).reason()).isEqualTo(innocent);

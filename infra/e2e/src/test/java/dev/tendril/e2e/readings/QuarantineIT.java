@@ -90,7 +90,15 @@ class QuarantineIT {
     String path = "/v1/sources/divers/quarantine";
     Client device =
         admin.newKey(
-            Map.of("name", "watch", "role", "device", "subject", "Diver/eve", "sources", List.of("divers")));
+            Map.of(
+                "name",
+                "watch",
+                "role",
+                "device",
+                "subject",
+                "Diver/eve",
+                "sources",
+                List.of("divers")));
     String lines =
         """
         {"subject":"bob","subject":"bob","values":{"depth":1}}
@@ -103,7 +111,9 @@ class QuarantineIT {
         .isEqualTo(new Counts(2, 0, 0, 0, 2));
 
     List<JsonNode> held = admin.all(path);
-    assertThat(held).map(each -> each.path("subject").asString()).containsExactly("eve", "eve", "eve");
+    assertThat(held)
+        .map(each -> each.path("subject").asString())
+        .containsExactly("eve", "eve", "eve");
     for (JsonNode each : held) {
       var correction = Map.of("time", T, "values", Map.of("depth", each.get("id").asLong()));
       admin.done(admin.post(path + "/" + each.get("id") + "/replays", correction));

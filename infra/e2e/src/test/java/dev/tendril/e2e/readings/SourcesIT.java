@@ -1,15 +1,15 @@
 package dev.tendril.e2e.readings;
 
-import java.net.HttpURLConnection;
-import java.io.IOException;
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static dev.tendril.e2e.harness.Client.reading;
 import static dev.tendril.e2e.harness.Patience.eventually;
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.tendril.e2e.harness.Answer;
 import dev.tendril.e2e.harness.Client;
 import dev.tendril.e2e.harness.Hub;
+import java.io.IOException;
+import java.net.HttpURLConnection;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
@@ -106,7 +106,10 @@ class SourcesIT {
     var request =
         (HttpURLConnection)
             admin.url().resolve("/v1/sources/gliders/readings").toURL().openConnection();
-    admin.with("Content-Type", "application/x-ndjson").headers().forEach(request::setRequestProperty);
+    admin
+        .with("Content-Type", "application/x-ndjson")
+        .headers()
+        .forEach(request::setRequestProperty);
     request.setDoOutput(true);
     request.setChunkedStreamingMode(0);
 

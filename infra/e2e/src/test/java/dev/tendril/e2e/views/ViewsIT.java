@@ -207,7 +207,8 @@ class ViewsIT {
   void findsItsItemInAnyLetterCaseAndCountsRowsWithoutIt() {
     admin.declare("ViewKiln", "view-kilns", Map.of("fuel", "number"));
     admin.send("view-kilns", reading("cold", NOON, Map.of("log", "x".repeat(900_000))));
-    View view = View.define(admin, "view-kilns", "SELECT COUNT(*) AS n, SUM(fuel) AS fuel FROM ViewKiln");
+    View view =
+        View.define(admin, "view-kilns", "SELECT COUNT(*) AS n, SUM(fuel) AS fuel FROM ViewKiln");
 
     admin.send("view-kilns", reading("hot", NOON, Map.of("FUEL", 3)));
 
