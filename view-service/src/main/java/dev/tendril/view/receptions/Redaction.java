@@ -153,7 +153,8 @@ public final class Redaction {
     if (report instanceof Result result) {
       return result.types().stream().map(Names::fold).anyMatch(types::contains);
     }
-    return Pattern.compile(asWord(subject.id())).matcher(report.toString()).find();
+    return Reports.hasDetails(report)
+        && Pattern.compile(asWord(subject.id())).matcher(report.toString()).find();
   }
 
   /** Finds the id, but not within a longer word or number. Java and PostgreSQL read it alike. */

@@ -163,7 +163,8 @@ final class Reports implements Handler<Bundle> {
     }
   }
 
-  private static boolean hasDetails(Report report) {
+  /** Whether it holds more than counts. */
+  static boolean hasDetails(Report report) {
     return !(report instanceof Outcome outcome)
         || !outcome.errors().isEmpty()
         || failure(outcome) != null
