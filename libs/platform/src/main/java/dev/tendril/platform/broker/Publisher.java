@@ -101,7 +101,7 @@ final class Publisher implements DisposableBean {
         return;
       }
     }
-    throw new Outage("The broker has no queue " + queue.name() + ".");
+    throw new Outage("The broker refused a message for " + queue.name() + ".");
   }
 
   /** Waits for the confirm, and tells whether any queue took the message. */
@@ -114,15 +114,9 @@ final class Publisher implements DisposableBean {
             .setHeader(AmqpHeaders.PUBLISH_CONFIRM_CORRELATION, correlation)
             .build());
     try {
-      boolean taken = correlation.getFuture().get(PATIENCE_SECONDS, TimeUnit.SECONDS).ack();
-      // A message that reached no queue is returned, and then confirmed by RabbitMQ but not Qpid.
-      if (correlation.getReturned() != null) {
-        return false;
-      }
-      if (!taken) {
-        throw new Outage("The broker refused a message.");
-      }
-      return true;
+      boolean confirmed = correlation.getFuture().get(PATIENCE_SECONDS, TimeUnit.SECONDS).ack();
+      // A message that reached no queue is refused by Qpid, but confirmed and returned by RabbitMQ.
+      return confirmed && correlation.getReturned() == null;
     } catch (InterruptedException | ExecutionException | TimeoutException e) {
       throw new Outage("The broker did not confirm.", e);
     }
