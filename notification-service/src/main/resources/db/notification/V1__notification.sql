@@ -86,3 +86,7 @@ CREATE INDEX ON notifications (subscription, worth, serial) WHERE waiting;
 CREATE INDEX ON notifications (subscription, row_key) WHERE waiting AND latest;
 CREATE INDEX ON notifications (expires) WHERE waiting AND expires IS NOT NULL;
 CREATE INDEX ON notifications (id) WHERE purged;
+
+-- Purges whose part of the record, up to the serial `last`, is still being deleted. `owner` is
+-- emptied before the report, so that done means gone.
+CREATE TABLE record_purges (reception text PRIMARY KEY, owner text, last bigint NOT NULL);

@@ -293,6 +293,14 @@ class InboxTest {
     assertThat(values(page, "kind")).containsExactly("exit", "enter", "exit");
     assertThat(page.at("/items/0/reason").asString()).isEqualTo("removed");
     assertThat(page.at("/items/0/row").isNull()).isTrue();
+    eventually()
+        .until(
+            () ->
+                one.bean(JdbcClient.class)
+                    .sql("SELECT 1 FROM record_purges")
+                    .query()
+                    .listOfRows()
+                    .isEmpty());
     assertThat(inbox.record().toString()).doesNotContain("doomed");
     inbox.acknowledge(values(page, "id"));
     assertThat(count("notifications::text LIKE ?", "%doomed%")).isZero();

@@ -91,8 +91,7 @@ final class Arrivals {
             Notification.id(id, node, match.sequence()),
             Objects.requireNonNullElse(match.key(), ""),
             match.kind(),
-            Priority.of(match.row(), terms.priority()),
-            false);
+            Priority.of(match.row(), terms.priority()));
     arrivals.add(new Arrival(node, match, item));
     if (match.kind() == Kind.SUSPENDED) {
       become(State.SUSPENDED, match.message());

@@ -138,7 +138,7 @@ final class Intake {
     db.sql(
             """
             SELECT n.* FROM unnest(?::uuid[], ?::text[]) wanted(inbox, key), LATERAL (
-              SELECT subscription, id, row_key, kind, priority, delivered IS NOT NULL AS seen
+              SELECT subscription, id, row_key, kind, priority
               FROM notifications
               WHERE subscription = wanted.inbox AND row_key = wanted.key AND waiting AND latest
               LIMIT 1
@@ -154,8 +154,7 @@ final class Intake {
                           row.getString("id"),
                           row.getString("row_key"),
                           Columns.constant(row, "kind", Kind.class),
-                          row.getInt("priority"),
-                          row.getBoolean("seen")));
+                          row.getInt("priority")));
             });
   }
 

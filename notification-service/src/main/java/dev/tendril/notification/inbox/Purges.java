@@ -1,7 +1,5 @@
 package dev.tendril.notification.inbox;
 
-import static dev.tendril.model.Component.NOTIFICATION;
-
 import dev.tendril.model.Caller;
 import dev.tendril.model.SubjectId;
 import dev.tendril.model.events.Matches;
@@ -12,7 +10,6 @@ import dev.tendril.notification.Columns;
 import dev.tendril.notification.subscriptions.Subscriptions;
 import dev.tendril.notification.subscriptions.Wakes;
 import dev.tendril.platform.Chores;
-import dev.tendril.platform.broker.Broker;
 import dev.tendril.platform.broker.DeadLetters;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -35,7 +32,7 @@ final class Purges {
   private final Removals removals;
   private final DeadLetters deadLetters;
   private final Wakes wakes;
-  private final Broker broker;
+  private final RecordPurges record;
 
   Purges(
       JdbcClient db,
@@ -44,7 +41,7 @@ final class Purges {
       Removals removals,
       DeadLetters deadLetters,
       Wakes wakes,
-      Broker broker,
+      RecordPurges record,
       Chores chores) {
     this.db = db;
     this.transactions = transactions;
@@ -52,7 +49,7 @@ final class Purges {
     this.removals = removals;
     this.deadLetters = deadLetters;
     this.wakes = wakes;
-    this.broker = broker;
+    this.record = record;
     chores.every(
         Duration.ofSeconds(1),
         "purged-exits",
@@ -81,9 +78,12 @@ final class Purges {
     deadLetters.scrub(Matches.class, message -> without(subject, message));
     deadLetters.scrub(
         Revocation.class, letter -> Optional.of(letter).filter(it -> !it.owner().equals(owner)));
-    broker.report(List.of(purge.doneBy(NOTIFICATION)));
+    record.begin(purge);
   }
 
+  /**
+   * Only what waits in inboxes. The rest of the record can be long, and alerts queue behind this.
+   */
   private void forget(String owner) {
     removals.remove(
         about(
@@ -92,13 +92,12 @@ final class Purges {
             .query((row, index) -> row.getString(1))
             .list(),
         Removals.Why.PURGED);
-    about(owner, "DELETE FROM notifications WHERE about @> ARRAY[?::text] AND NOT waiting")
-        .update();
+
     about(
             owner,
             """
             UPDATE notifications SET purged = true, reason = 'removed', row_json = NULL, params = NULL
-            WHERE about @> ARRAY[?::text]
+            WHERE about @> ARRAY[?::text] AND waiting
             """)
         .update();
   }

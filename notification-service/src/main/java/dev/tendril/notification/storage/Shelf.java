@@ -18,7 +18,7 @@ public final class Shelf {
    *
    * @param row equal for all notifications about one row
    */
-  public record Item(String id, String row, Kind kind, int priority, boolean delivered) {}
+  public record Item(String id, String row, Kind kind, int priority) {}
 
   /**
    * Where one notification stands.
@@ -80,12 +80,15 @@ public final class Shelf {
     }
   }
 
-  /** An app sounds its alarm on an enter, so an update that replaces an unseen one becomes it. */
+  /**
+   * An app sounds its alarm on an enter, so an update that replaces one becomes it. Having been
+   * sent is no proof that it was seen; only an acknowledgement is.
+   */
   private Item announcing(Item item) {
     Item older = latest.get(item.row());
-    boolean unseenEnter = older != null && older.kind() == Kind.ENTER && !older.delivered();
-    return unseenEnter && item.kind() == Kind.UPDATE
-        ? new Item(item.id(), item.row(), Kind.ENTER, item.priority(), false)
+    boolean openEnter = older != null && older.kind() == Kind.ENTER;
+    return openEnter && item.kind() == Kind.UPDATE
+        ? new Item(item.id(), item.row(), Kind.ENTER, item.priority())
         : item;
   }
 

@@ -71,22 +71,22 @@ class ShelfTest {
 
     inbox.add(
         List.of(
-            new Item("1", "", SUSPENDED, 0, false),
-            new Item("2", "a", ENTER, 9, false),
-            new Item("3", "b", ENTER, 1, false),
-            new Item("4", "c", EXIT, 100, false)));
+            new Item("1", "", SUSPENDED, 0),
+            new Item("2", "a", ENTER, 9),
+            new Item("3", "b", ENTER, 1),
+            new Item("4", "c", EXIT, 100)));
 
     assertThat(inbox.items).extracting(Item::id).containsExactly("1", "2");
   }
 
   @Test
-  void anUpdateStaysAnUpdateOnceItsEnterWasDelivered() {
-    var held = List.of(new Item("1", "a", ENTER, 0, true));
+  void anUpdateThatReplacesAnUnacknowledgedEnterBecomesIt() {
+    var held = List.of(new Item("1", "a", ENTER, 0));
 
-    var places = Shelf.arrange(LATEST_ONLY, held, List.of(new Item("2", "a", UPDATE, 0, false)));
+    var places = Shelf.arrange(LATEST_ONLY, held, List.of(new Item("2", "a", UPDATE, 0)));
 
     assertThat(places.get("1").replaced()).isTrue();
-    assertThat(places.get("2").kind()).isEqualTo(UPDATE);
+    assertThat(places.get("2").kind()).isEqualTo(ENTER);
   }
 
   @ParameterizedTest
@@ -114,7 +114,7 @@ class ShelfTest {
       if (kind == EXIT) {
         matching.remove(row);
       }
-      items.add(new Item(step + "-" + i, row, kind, random.nextInt(101), false));
+      items.add(new Item(step + "-" + i, row, kind, random.nextInt(101)));
     }
     return items;
   }
@@ -135,7 +135,7 @@ class ShelfTest {
       List<Item> held = items.stream().filter(item -> place(item).latest()).toList();
       places.putAll(Shelf.arrange(policy, held, arrivals));
       for (Item item : arrivals) {
-        items.add(new Item(item.id(), item.row(), place(item).kind(), item.priority(), false));
+        items.add(new Item(item.id(), item.row(), place(item).kind(), item.priority()));
       }
       items.removeIf(item -> place(item).replaced());
       while (items.size() > limit) {
