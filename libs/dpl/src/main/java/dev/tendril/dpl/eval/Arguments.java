@@ -123,11 +123,13 @@ public final class Arguments {
 
   /** Checks the seconds of a clause that takes a duration. */
   public static double checkSpan(String clause, double seconds) {
-    boolean mayBeZero = clause.equals("FOR") || clause.equals("CLEAR AFTER");
-    if (!(seconds >= (mayBeZero ? 0 : 0.001) && seconds <= LONGEST_SPAN)) {
+    // Timers run by ticks, so a shorter EVERY would only send updates in bursts.
+    int leastMillis =
+        clause.equals("EVERY") ? 100 : clause.equals("FOR") || clause.equals("CLEAR AFTER") ? 0 : 1;
+    if (!(seconds >= leastMillis / 1e3 && seconds <= LONGEST_SPAN)) {
       throw new Invalid(
           "%s needs a duration from %s to 200 years."
-              .formatted(clause, mayBeZero ? "zero" : "1 ms"));
+              .formatted(clause, leastMillis == 0 ? "zero" : leastMillis + " ms"));
     }
     return seconds;
   }

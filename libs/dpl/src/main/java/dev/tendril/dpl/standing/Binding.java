@@ -14,6 +14,11 @@ final class Binding {
   final List<Watch> watches = new ArrayList<>(1);
   final Map<Pair, Match> matches = new HashMap<>(4);
 
+  /** How many rows were tested under it in the last round that concerned it. */
+  int tests;
+
+  long round;
+
   Binding(@Nullable Subject self, @Nullable Object[] arguments, Timing timing) {
     this.self = self;
     this.arguments = arguments;

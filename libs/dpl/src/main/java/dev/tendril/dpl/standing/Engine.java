@@ -20,9 +20,6 @@ import org.jspecify.annotations.Nullable;
  * each subscription with the rows that it had. Only the differences give notices.
  */
 public final class Engine {
-  /** A join with more rows at once suspends its subscription. */
-  public static final int MOST_ROWS = 20_000;
-
   private final Parts parts;
   private final Watches watches;
   private final Follower follower;
@@ -34,7 +31,7 @@ public final class Engine {
 
   /** An engine that goes on from where another was saved. */
   public Engine(Plan plan, Catalog catalog, Saved.Clock clock, Listener listener) {
-    this(new Parts(plan, catalog, clock, listener, MOST_ROWS));
+    this(new Parts(plan, catalog, clock, listener, Limits.JOINED_ROWS));
   }
 
   Engine(Parts parts) {

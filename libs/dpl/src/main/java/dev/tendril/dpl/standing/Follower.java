@@ -30,7 +30,7 @@ final class Follower {
 
   /** Whether anything but a change of a subject can give a notice. */
   boolean wantsTicks() {
-    return parts.join.timed || whereFollowsClock || parts.layout.selfSide != Layout.NONE;
+    return parts.join.timed || whereFollowsClock;
   }
 
   void apply(ChangeSet set) {
@@ -74,15 +74,15 @@ final class Follower {
     for (Subject subject : parts.subjects.all()) {
       parts.partners.rebound(subject);
       parts.tracker.slide(subject, subject.clock(parts.hub));
-      parts.selfAlarms.check(subject, -NEVER);
     }
     parts.join.retestAll(parts.subjects.all());
+    parts.subjects.all().forEach(subject -> parts.selfAlarms.check(subject, -NEVER));
     endStep();
   }
 
   void endStep() {
     parts.outlet.flushByRow();
-    watches.suspendOverflowing();
+    watches.suspendThosePastALimit();
   }
 
   private void add(Change.Added reading) {
@@ -101,10 +101,10 @@ final class Follower {
       parts.outlet.flushByTime();
     }
     parts.tracker.add(subject, reading, at);
+    parts.join.retest(subject, at);
     if (parts.selfAlarms.minds(subject)) {
       parts.selfAlarms.check(subject, -NEVER);
     }
-    parts.join.retest(subject, at);
   }
 
   private void revise(Change.Revised revision) {

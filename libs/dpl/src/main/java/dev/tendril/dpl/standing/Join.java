@@ -7,6 +7,7 @@ import java.util.Collection;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Tests rows. The index offers all that can match, so a row that it no longer offers has stopped
@@ -22,6 +23,7 @@ final class Join {
   private final Evaluation evaluation;
   private final Partners partners;
   private final Rows rows;
+  private final Limits limits;
   private final List<Subject> offered = new ArrayList<>();
   private long round;
 
@@ -34,13 +36,15 @@ final class Join {
       Bindings bindings,
       Evaluation evaluation,
       Partners partners,
-      Rows rows) {
+      Rows rows,
+      Limits limits) {
     this.layout = layout;
     this.hub = hub;
     this.bindings = bindings;
     this.evaluation = evaluation;
     this.partners = partners;
     this.rows = rows;
+    this.limits = limits;
   }
 
   /**
@@ -68,14 +72,19 @@ final class Join {
   void retestAll(Collection<Subject> subjects) {
     round++;
     for (Subject subject : subjects) {
-      offer(subject, 0);
-      offered.forEach(other -> test(subject, other, subject, CLOCK));
+      if (layout.selfSide != Layout.NONE
+          || !bindings.of(subject, subject).stream().allMatch(this::spent)) {
+        offer(subject, 0);
+        offered.forEach(other -> test(subject, other, subject, CLOCK));
+      }
     }
     subjects.forEach(subject -> endTheRest(subject, CLOCK));
   }
 
-  /** The rows that match under a binding now; it gives up once it has more than {@code most}. */
-  Set<Pair> matching(Binding binding, Subjects subjects, int most) {
+  /** The rows that match under a subscription's binding now; null if it is past a limit. */
+  @Nullable Set<Pair> matching(Watch watch, Subjects subjects) {
+    Binding binding = watch.binding;
+    long tests = 0;
     Set<Pair> pairs = new LinkedHashSet<>();
     int side = Math.max(layout.selfSide, 0);
     for (Subject subject : binding.self == null ? subjects.all() : List.of(binding.self)) {
@@ -87,8 +96,14 @@ final class Join {
           pairs.add(pair);
         }
       }
-      if (pairs.size() > most) {
-        break;
+      tests += offered.size();
+      if (pairs.size() > limits.mostRows(binding)) {
+        limits.tooManyRows(watch);
+        return null;
+      }
+      if (tests > Limits.TESTS_AT_START) {
+        limits.tooManyTests(List.of(watch), Limits.TESTS_AT_START);
+        return null;
       }
     }
     return pairs;
@@ -110,7 +125,7 @@ final class Join {
     evaluation.focus(first, second, now);
     List<Binding> concerned = bindings.of(first, second);
     for (int i = 0; i < concerned.size(); i++) {
-      if (evaluation.holds(concerned.get(i))) {
+      if (afford(concerned.get(i)) && evaluation.holds(concerned.get(i))) {
         Match known = Match.find(concerned.get(i), first, second, moved);
         Match match =
             known != null ? known : rows.obtain(concerned.get(i), new Pair(first, second));
@@ -123,9 +138,25 @@ final class Join {
     }
   }
 
+  private boolean afford(Binding binding) {
+    if (binding.round != round) {
+      binding.round = round;
+      binding.tests = 0;
+    }
+    if (!spent(binding) && ++binding.tests > Limits.TESTS_A_CHANGE) {
+      limits.tooManyTests(binding.watches, Limits.TESTS_A_CHANGE);
+    }
+    return !spent(binding);
+  }
+
+  private boolean spent(Binding binding) {
+    return binding.round == round && binding.tests > Limits.TESTS_A_CHANGE;
+  }
+
   private void endTheRest(Subject subject, long cause) {
     for (Match match : subject.copyOfMatches()) {
-      if (match.round != round) {
+      // A row that was not tested for want of time must not read as having left.
+      if (match.round != round && !spent(match.binding)) {
         match.round = round;
         long now = now(match.pair.first(), match.pair.second(), cause);
         rows.tested(match, false, cause == CLOCK ? now : cause, now);

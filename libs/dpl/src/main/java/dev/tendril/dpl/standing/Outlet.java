@@ -52,7 +52,7 @@ final class Outlet {
     }
   }
 
-  /** News of Self comes first, so that the end of its silence never follows a warning. */
+  /** News of Self, and of subjects that are gone, comes before that of rows. */
   private static int compareRows(Notice one, Notice other) {
     int order = Boolean.compare(one.row() != null, other.row() != null);
     if (order == 0) {

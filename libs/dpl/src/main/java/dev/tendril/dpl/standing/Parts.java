@@ -16,21 +16,20 @@ final class Parts {
   final Join join;
   final SelfAlarms selfAlarms;
   final Tracker tracker;
-  final int mostRows;
+  final Limits limits;
 
   Parts(Plan plan, Catalog catalog, Saved.Clock clock, Listener listener, int mostJoinedRows) {
     layout = new Layout(plan);
-    // One relation has no more rows than subjects, which are in memory anyway.
-    mostRows = layout.sides == 1 ? Integer.MAX_VALUE : mostJoinedRows;
+    limits = new Limits(layout, mostJoinedRows);
     hub = new HubClock(clock);
     subjects = new Subjects(layout, catalog);
     bindings = new Bindings(layout);
     evaluation = new Evaluation(layout, hub);
     partners = Partners.of(layout, bindings, evaluation);
     outlet = new Outlet(listener);
-    rows = new Rows(layout, hub, evaluation, outlet, mostRows);
-    join = new Join(layout, hub, bindings, evaluation, partners, rows);
-    selfAlarms = new SelfAlarms(layout, hub, outlet);
+    rows = new Rows(layout, hub, evaluation, outlet, limits);
+    join = new Join(layout, hub, bindings, evaluation, partners, rows, limits);
     tracker = new Tracker(layout, hub, subjects, evaluation, partners);
+    selfAlarms = new SelfAlarms(layout, hub, outlet, rows, tracker);
   }
 }

@@ -46,8 +46,9 @@ final class Row {
    * Takes the result of a test.
    *
    * @param cause the time of the reading that led to it
+   * @param horizon the latest deadline of FOR or CLEAR AFTER that may fire
    */
-  void tested(boolean matches, boolean stale, long cause, long now, Voice voice) {
+  void tested(boolean matches, boolean stale, long cause, long now, long horizon, Voice voice) {
     if (!matches) {
       leftAt = phase == Phase.LEFT ? Math.min(leftAt, now) : now;
       phase = Phase.LEFT;
@@ -63,12 +64,14 @@ final class Row {
       followStepBack(now);
       if (stale && told != Told.UNKNOWN) {
         tell(Told.UNKNOWN, Kind.UNKNOWN, cause, voice);
-      } else if (!stale && told != Told.ENTER && since + timing.hold() <= now) {
+      } else if (!stale
+          && told != Told.ENTER
+          && since + timing.hold() <= (timing.hold() == 0 ? now : horizon)) {
         boolean byTimer = timing.hold() > 0 && told == Told.NOTHING;
         enter(byTimer ? since + timing.hold() : cause, now, voice);
       }
     }
-    runTo(now, NEVER, true, voice);
+    runTo(now, horizon, NEVER, true, voice);
   }
 
   /**
@@ -78,14 +81,14 @@ final class Row {
    * @param settled false if a reading of time {@code now} is about to be applied; an update due at
    *     that very time then waits for its values
    */
-  void runTo(long now, long staleAt, boolean settled, Voice voice) {
+  void runTo(long now, long horizon, long staleAt, boolean settled, Voice voice) {
     if (phase == Phase.LEFT) {
-      if (told != Told.NOTHING && leftAt + timing.clear() <= now) {
+      if (told != Told.NOTHING && leftAt + timing.clear() <= horizon) {
         tell(Told.NOTHING, Kind.EXIT, leftAt + timing.clear(), voice);
       }
     } else if (phase == Phase.MATCHING) {
       long served = since + timing.hold();
-      if (told != Told.ENTER && served <= Math.min(now, staleAt)) {
+      if (told != Told.ENTER && served <= Math.min(horizon, staleAt)) {
         enter(served, served, voice);
       }
       if (told == Told.ENTER) {

@@ -7,10 +7,8 @@ import dev.tendril.model.events.Matches.Kind;
 import dev.tendril.model.events.Matches.Reason;
 import java.time.Instant;
 import java.util.ArrayList;
-import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** Keeps the rows of every subscription: steps them, schedules them and passes on what they say. */
@@ -20,16 +18,15 @@ final class Rows {
   private final Evaluation evaluation;
   private final Outlet outlet;
   private final Staleness staleness;
-  private final int most;
+  private final Limits limits;
   private final Timers<Match> timers = new Timers<>();
-  private final Set<Watch> overflowing = new LinkedHashSet<>();
 
-  Rows(Layout layout, HubClock hub, Evaluation evaluation, Outlet outlet, int most) {
+  Rows(Layout layout, HubClock hub, Evaluation evaluation, Outlet outlet, Limits limits) {
     this.layout = layout;
     this.hub = hub;
     this.evaluation = evaluation;
     this.outlet = outlet;
-    this.most = most;
+    this.limits = limits;
     staleness = new Staleness(layout, hub);
   }
 
@@ -44,9 +41,7 @@ final class Rows {
 
   void add(Match match, Watch watch, Row row) {
     match.rows.put(watch, row);
-    if (++watch.rows > most) {
-      overflowing.add(watch);
-    }
+    watch.rows++;
   }
 
   /** Gives the result of a test to every subscription of the match's binding. */
@@ -61,12 +56,14 @@ final class Rows {
     for (int i = 0; i < watches.size(); i++) {
       Watch watch = watches.get(i);
       Row row = match.rows.get(watch);
-      if (row == null && holds) {
+      if (row == null && holds && watch.rows >= limits.mostRows(match.binding)) {
+        limits.tooManyRows(watch);
+      } else if (row == null && holds) {
         row = new Row(match.binding.timing, since);
         add(match, watch, row);
       }
       if (row != null) {
-        row.tested(holds, stale, cause, now, speaker.of(watch));
+        row.tested(holds, stale, cause, now, horizon(match, now), speaker.of(watch));
         stepped(match, watch, row);
       }
     }
@@ -122,14 +119,29 @@ final class Rows {
     return rows;
   }
 
-  /** The subscriptions that have more rows than they may. */
-  List<Watch> takeOverflowing() {
-    if (overflowing.isEmpty()) {
-      return List.of();
+  /** Whether the subscriber has heard of a row that has not ended. */
+  boolean anyStands(Watch watch) {
+    return watch.binding.matches.values().stream()
+        .map(match -> match.rows.get(watch))
+        .anyMatch(row -> row != null && row.owedAnExit());
+  }
+
+  /**
+   * How far FOR and CLEAR AFTER may run. After an outage one subject is heard first, and the other
+   * must get the time that it is owed to contradict them. One that has been quiet for longer than
+   * they last, such as a fixed place, is not waited for.
+   */
+  private long horizon(Match match, long now) {
+    long span = Math.max(match.binding.timing.hold(), match.binding.timing.clear());
+    long horizon = now;
+    for (int side = 0; span > 0 && side < layout.sides; side++) {
+      Subject subject = match.pair.on(side);
+      long silence = subject.clock(hub) - subject.time;
+      if (subject.outageBefore(now, hub) && silence <= span + HubClock.LONGEST_TICK) {
+        horizon = Math.min(horizon, subject.witnessed(hub));
+      }
     }
-    List<Watch> taken = overflowing.stream().filter(watch -> watch.rows > most).toList();
-    overflowing.clear();
-    return taken;
+    return horizon;
   }
 
   private void runTo(Match match, long now, boolean settled) {
@@ -138,7 +150,7 @@ final class Rows {
     for (Watch watch : match.binding.watches) {
       Row row = match.rows.get(watch);
       if (row != null) {
-        row.runTo(now, staleAt, settled, speaker.of(watch));
+        row.runTo(now, horizon(match, now), staleAt, settled, speaker.of(watch));
         stepped(match, watch, row);
       }
     }
@@ -180,7 +192,7 @@ final class Rows {
   private final class Speaker implements Row.Voice {
     private final Match match;
     private final long now;
-    private String subscription = "";
+    private @Nullable Watch watch;
     private @Nullable Map<String, @Nullable Object> row;
 
     Speaker(Match match, long now) {
@@ -189,7 +201,7 @@ final class Rows {
     }
 
     Speaker of(Watch watch) {
-      subscription = watch.id;
+      this.watch = watch;
       return this;
     }
 
@@ -200,9 +212,10 @@ final class Rows {
         row = evaluation.row(match.binding);
       }
       Reason reason = kind == Kind.EXIT ? Reason.LEFT : null;
-      outlet.add(
-          new Notice(
-              subscription, kind, reason, Micros.toInstant(time), match.subjects, row, null));
+      if (watch != null && limits.admits(watch, row)) {
+        outlet.add(
+            new Notice(watch.id, kind, reason, Micros.toInstant(time), match.subjects, row, null));
+      }
     }
   }
 }

@@ -23,16 +23,17 @@ final class SelfAlarms {
   /** The state under which the alarm is saved, as a row of no subjects. */
   private static final RowState LOST = new RowState(Told.UNKNOWN, Phase.STALE, 0, 0, 0, 0);
 
-  /** An app subscribes and then reports; that is no reason for alarm. In microseconds. */
-  private static final long FIRST_READING = 10_000_000;
-
   private final HubClock hub;
   private final Outlet outlet;
+  private final Rows rows;
+  private final Tracker tracker;
   private final Timers<Watch> timers = new Timers<>();
   private final int[] read;
   private final int[] points;
 
-  SelfAlarms(Layout layout, HubClock hub, Outlet outlet) {
+  SelfAlarms(Layout layout, HubClock hub, Outlet outlet, Rows rows, Tracker tracker) {
+    this.rows = rows;
+    this.tracker = tracker;
     this.hub = hub;
     this.outlet = outlet;
     int side = layout.selfSide;
@@ -49,7 +50,7 @@ final class SelfAlarms {
     Subject self = watch.binding.self;
     watch.selfLost = lost;
     if (self != null) {
-      watch.patience = hub.healthy() + Math.min(FIRST_READING, self.traits.fresh());
+      watch.started = hub.healthy();
       check(watch, self, -NEVER);
     }
   }
@@ -60,13 +61,12 @@ final class SelfAlarms {
 
   /** Whether a reading of the subject can concern an alarm; false on the usual path. */
   boolean minds(Subject subject) {
-    return subject.bindings != null && (subject.missed || subject.traits.fresh() != NEVER);
+    return subject.bindings != null && subject.traits.fresh() != NEVER;
   }
 
   /** Looks at the subject as of its own time, or of {@code atLeast} if that is later. */
   void check(Subject subject, long atLeast) {
     if (subject.bindings != null) {
-      subject.missed = false;
       for (Binding binding : subject.bindings) {
         binding.watches.forEach(watch -> check(watch, subject, atLeast));
       }
@@ -89,19 +89,27 @@ final class SelfAlarms {
   }
 
   private void check(Watch watch, Subject self, long atLeast) {
+    if (self.traits.fresh() == NEVER) {
+      tell(watch, self, null, hub.now());
+      return;
+    }
     if (!heard(self)) {
-      self.missed = true;
-      if (hub.healthy() >= watch.patience) {
+      long patience = watch.started + self.traits.fresh();
+      if (watch.selfHeard || hub.healthy() > patience) {
         tell(watch, self, LOST, hub.now());
       } else {
-        timers.wakeBy(watch.selfTimer, watch.patience);
+        timers.wakeBy(watch.selfTimer, patience + 1);
       }
       return;
     }
-    watch.patience = -NEVER;
     long freshUntil = self.freshUntil(read);
-    if (Math.max(self.clock(hub), atLeast) > freshUntil) {
-      self.missed = true;
+    // A phone that drains its buffer is heard, but of long ago. That must not pass for a position;
+    // nor does it make a fresh Self stale, since after an outage every phone does so.
+    boolean outdated =
+        (watch.selfLost || !watch.selfHeard)
+            && Math.min(tracker.newestOpposite(), self.received) > freshUntil;
+    watch.selfHeard = true;
+    if (outdated || Math.max(self.clock(hub), atLeast) > freshUntil) {
       tell(watch, self, LOST, freshUntil);
     } else {
       tell(watch, self, null, self.time);
@@ -122,6 +130,10 @@ final class SelfAlarms {
     if (watch.selfLost != lost) {
       watch.selfLost = lost;
       outlet.rowChanged(watch, List.of(), state);
+      if (!lost && rows.anyStands(watch)) {
+        // She must never see an all-clear under a crane; that row's own exit will give it.
+        return;
+      }
       outlet.add(
           new Notice(
               watch.id,

@@ -68,9 +68,6 @@ final class Subject {
   boolean settled = true;
   boolean unsaved;
 
-  /** Whether a subscriber whose Self it is has been told of its silence, or may soon be. */
-  boolean missed;
-
   /** The bindings whose Self it is; null if none. */
   @Nullable List<Binding> bindings;
 

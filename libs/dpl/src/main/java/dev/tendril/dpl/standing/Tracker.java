@@ -14,6 +14,7 @@ final class Tracker {
   private final Partners partners;
   private final boolean windowed;
   private final Timers<Subject> expiries = new Timers<>();
+  private long newestOpposite = -HubClock.NEVER;
 
   Tracker(
       Layout layout, HubClock hub, Subjects subjects, Evaluation evaluation, Partners partners) {
@@ -77,7 +78,7 @@ final class Tracker {
     if (windowed) {
       windows(subject).restore(saved.windows());
     }
-    partners.moved(subject);
+    file(subject);
     slide(subject, subject.clock(hub));
   }
 
@@ -118,9 +119,21 @@ final class Tracker {
     return expiries.takeDue(hub.healthy());
   }
 
+  /** The newest reading time on the side that faces Self. */
+  long newestOpposite() {
+    return newestOpposite;
+  }
+
+  private void file(Subject subject) {
+    partners.moved(subject);
+    if (layout.selfSide != Layout.NONE && subject.fits(1 - layout.selfSide)) {
+      newestOpposite = Math.max(newestOpposite, subject.time);
+    }
+  }
+
   private void changed(Subject subject) {
     subjects.changed(subject);
-    partners.moved(subject);
+    file(subject);
     if (windowed) {
       windows(subject);
       slide(subject, subject.clock(hub));

@@ -12,8 +12,11 @@ final class Watch {
   /** Whether the subscriber has been told that her Self is silent. */
   boolean selfLost;
 
-  /** The hub's clock at which a Self that has not been heard from counts as silent. */
-  long patience;
+  /** Whether her Self has given a reading that counts. */
+  boolean selfHeard;
+
+  /** The hub's clock at its start, from which a Self that was never heard has been silent. */
+  long started;
 
   Watch(String id, Binding binding) {
     this.id = id;

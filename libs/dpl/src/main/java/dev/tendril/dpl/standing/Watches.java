@@ -7,7 +7,6 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
@@ -24,10 +23,10 @@ final class Watches {
   void start(
       String id, @Nullable SubjectId selfId, @Nullable Object[] arguments, List<Saved.Row> before) {
     Watch watch = bind(id, self(selfId), arguments);
-    Set<Pair> matching = parts.join.matching(watch.binding, parts.subjects, parts.mostRows);
-    if (matching.size() > parts.mostRows) {
+    Set<Pair> matching = parts.join.matching(watch, parts.subjects);
+    if (matching == null) {
       end(id);
-      announceSuspension(id, before);
+      parts.limits.takeBroken().values().forEach(why -> announceSuspension(id, why, before));
       return;
     }
     List<Match> matches = new ArrayList<>();
@@ -75,12 +74,11 @@ final class Watches {
     return rows;
   }
 
-  void suspendOverflowing() {
-    List<Watch> overflowing = parts.rows.takeOverflowing();
-    for (int i = 0; i < overflowing.size(); i++) {
-      String id = overflowing.get(i).id;
-      announceSuspension(id, end(id));
-    }
+  void suspendThosePastALimit() {
+    parts
+        .limits
+        .takeBroken()
+        .forEach((watch, why) -> announceSuspension(watch.id, why, end(watch.id)));
   }
 
   private @Nullable Subject self(@Nullable SubjectId id) {
@@ -163,17 +161,13 @@ final class Watches {
   /** The new version does not depend on Self. */
   private void dropSelfAlarm(Watch watch, @Nullable SubjectId self) {
     parts.outlet.rowChanged(watch, List.of(), null);
-    parts.outlet.add(
-        Notice.exit(watch.id, Reason.FRESH, now(), self == null ? List.of() : List.of(self)));
+    if (!parts.rows.anyStands(watch)) {
+      parts.outlet.add(
+          Notice.exit(watch.id, Reason.FRESH, now(), self == null ? List.of() : List.of(self)));
+    }
   }
 
-  private void announceSuspension(String id, List<Saved.Row> rows) {
-    String message =
-        String.format(
-            Locale.ROOT,
-            "The join matches more than %,d rows at once, so nothing is being watched. Narrow the"
-                + " query or its parameters, and subscribe again.",
-            parts.mostRows);
+  private void announceSuspension(String id, String message, List<Saved.Row> rows) {
     parts.outlet.sendNow(Notice.suspension(id, message, now(), rows));
   }
 

@@ -237,17 +237,62 @@ class RulesTest {
   void aStaleSelfGivesOneUnknownWithNoRowAndSaysWhenThatIsOver() {
     Scene scene = site(NEAR, 0, 60).waitUntil(200).crash().waitUntil(300);
     assertThat(scene.notices).singleElement().matches(notice -> notice.row() == null);
-    assertThat(scene.report(ANN, north(1)).heard())
-        .containsExactly(
-            "ann unknown ann @60", "ann exit/fresh ann @300", "ann enter ann+arm @300");
+    assertThat(scene.report(ANN, north(90)).heard())
+        .containsExactly("ann unknown ann @60", "ann exit/fresh ann @300");
   }
 
   @Test
-  void aSelfThatGivesNoPositionIsSilentToo() {
-    Scene scene = site(NEAR, 0, 0).subscribe("bob").subscribe("cat");
-    scene.waitUntil(2).report("Worker/cat", north(90)).report("Worker/bob", Map.of("x", 1L));
+  void aSelfThatIsHeardAgainUnderACraneGetsNoAllClear() {
+    Scene scene = site(NEAR, 0, 60).waitUntil(100).report(ANN, north(1));
+    assertThat(scene.heard()).containsExactly("ann unknown ann @60", "ann enter ann+arm @100");
+    assertThat(scene.crash().report(ANN, north(90)).heard())
+        .containsExactly("ann exit/left ann+arm @100");
+  }
+
+  @Test
+  void aPhoneThatDrainsItsBufferIsNotFreshUntilItHasCaughtUp() {
+    Scene scene = site(NEAR, 0, 60).waitUntil(500).report(ARM, north(0));
+    scene.report(ANN, 100, north(90)).report(ANN, 300, north(90)).report(ANN, 490, north(90));
+    assertThat(scene.heard()).containsExactly("ann unknown ann @60", "ann exit/fresh ann @490");
+  }
+
+  @Test
+  void aSelfThatGivesNoPositionIsSilentOnceItsFreshHasPassed() {
+    Scene scene = site(NEAR, 0, 40).subscribe("bob");
+    scene.unsubscribe("ann");
+    scene.waitUntil(2).report("Worker/bob", Map.of("x", 1L));
     assertThat(scene.waitUntil(60).report("Worker/bob", north(90)).heard())
-        .containsExactly("bob unknown bob @10", "bob exit/fresh bob @60");
+        .containsExactly("bob unknown bob @41", "bob exit/fresh bob @60");
+  }
+
+  @Test
+  void withNoFreshASelfMayTakeItsTimeToReport() {
+    Scene scene = site(NEAR, 0, 0).subscribe("bob").waitUntil(600).report("Worker/bob", north(1));
+    assertThat(scene.heard()).containsExactly("bob enter bob+arm @600");
+  }
+
+  @Test
+  void aCraneThatIsHeardFirstAfterAnOutageFiresNoTimerOfHers() {
+    Scene scene = site(NEAR + "CLEAR AFTER 10 seconds", 0, 0).report(ANN, north(1));
+    scene.waitUntil(2).report(ANN, north(32)).heard();
+
+    scene.now += 30;
+    scene.report(ARM, north(0)).tick(0, Set.of()).waitUntil(34).report(ARM, north(0));
+    assertThat(scene.waitUntil(35).report(ANN, north(1)).heard()).isEmpty();
+  }
+
+  @Test
+  void aTimerThatAnOutageHeldFiresOnceItsTimeIsMadeUpAndAFixedPlaceHoldsNone() {
+    Scene scene = site(NEAR + "FOR 10 seconds", 0, 0).waitUntil(100).report(ANN, north(1));
+    scene.now += 30;
+    scene.report(ARM, north(0)).tick(0, Set.of());
+    assertThat(scene.waitUntil(139).heard()).isEmpty();
+    assertThat(scene.waitUntil(140).heard()).containsExactly("ann enter ann+arm @110");
+
+    scene.waitUntil(200).report(ANN, north(90)).now += 5;
+    scene.tick(0, Set.of()).report(ANN, north(1)).waitUntil(215);
+    assertThat(scene.heard())
+        .containsExactly("ann exit/left ann+arm @200", "ann enter ann+arm @215");
   }
 
   @Test

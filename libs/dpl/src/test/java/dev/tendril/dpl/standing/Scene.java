@@ -41,7 +41,7 @@ final class Scene implements Listener {
 
   final List<Notice> notices = new ArrayList<>();
   final Map<SubjectId, SubjectState> states = new LinkedHashMap<>();
-  int mostRows = Engine.MOST_ROWS;
+  int mostRows = Limits.JOINED_ROWS;
   Engine engine;
   Plan plan;
   Catalog catalog;

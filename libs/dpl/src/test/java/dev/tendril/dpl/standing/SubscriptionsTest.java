@@ -79,6 +79,48 @@ class SubscriptionsTest {
   }
 
   @Test
+  void aRowTooLargeToSendSuspendsItsSubscription() {
+    Scene scene = site("SELECT zone AS a, zone AS b, zone AS c FROM Self WHERE x > 0", 0, 0);
+    scene.report(ANN, Map.of("x", 1L, "zone", "z".repeat(100_000)));
+    assertThat(scene.notices.get(0).message()).contains("more than 250,000 characters");
+    assertThat(scene.notices).allMatch(notice -> notice.row() == null);
+  }
+
+  @Test
+  void aFloodOfUpdatesSuspendsItsSubscription() {
+    Scene scene = cranes(201).run("SELECT id FROM Crane EVERY :period");
+    scene.subscribe("fast", Map.of("period", "100 ms"));
+    assertThat(scene.heard()).containsExactly("fast suspended  @0");
+    assertThat(scene.subscribe("slow", Map.of("period", "1 s")).heard()).hasSize(201);
+  }
+
+  @Test
+  void aJoinThatOneTickWouldBlowUpStopsAtItsLimit() {
+    Scene scene = cranes(100);
+    scene.mostRows = 50;
+    scene.run("SELECT a.id FROM Crane a, Crane b WHERE NOW() - a.time > 2 seconds").subscribe("s");
+    assertThat(scene.waitUntil(5).heard()).hasSize(101).contains("s suspended  @3");
+  }
+
+  @Test
+  void aQueryThatNeedsTooManyTestsAtEachTickIsSuspendedWithNoFalseExit() {
+    Scene scene = cranes(1_010);
+    scene.run("SELECT a.id FROM Crane a, Crane b WHERE NOW() < b.time OR a.x + b.x = 0");
+    scene.subscribe("s").waitUntil(1);
+    assertThat(scene.notices.get(1).message()).contains("more than 1,000,000 tests");
+    assertThat(scene.heard())
+        .containsExactly("s enter 0+0 @0", "s suspended  @1", "s exit/suspended 0+0 @1");
+  }
+
+  private static Scene cranes(long count) {
+    Scene scene = new Scene(0, 0);
+    for (long i = 0; i < count; i++) {
+      scene.report("Crane/" + i, Map.of("x", i));
+    }
+    return scene;
+  }
+
+  @Test
   void tooManyRowsSuspendOnlyTheirOwnSubscription() {
     Scene scene = new Scene(0, 0).report(ANN, north(0));
     scene.mostRows = 2;
@@ -91,11 +133,9 @@ class SubscriptionsTest {
     assertThat(scene.report("Crane/c", north(20)).heard())
         .containsExactlyInAnyOrder(
             "ann enter ann+c @0",
-            "ann#wide enter ann+c @0",
             "ann#wide suspended  @0",
             "ann#wide exit/suspended ann+a @0",
             "ann#wide exit/suspended ann+b @0",
-            "ann#wide exit/suspended ann+c @0",
             "ann exit/left ann+c @0");
     assertThat(scene.subscribe("ann#late", Map.of("range", "1 km")).heard())
         .containsExactly("ann#late suspended  @0");
