@@ -49,6 +49,8 @@ CREATE TABLE watches (
   request jsonb NOT NULL,
   -- The subjects that the request names, for a purge to find it.
   concerns text[] NOT NULL,
+  -- The owner whose allowance of queries it uses; NULL for a service, and for an admin.
+  asker text,
   -- The head of the change log when it was asked for.
   earliest bigint NOT NULL,
   -- Set when it is to end; to the last words for the subscriber, or to ''.
@@ -60,6 +62,7 @@ CREATE TABLE watches (
   sequence bigint NOT NULL DEFAULT 0
 ) WITH (fillfactor = 70);
 CREATE INDEX ON watches (watchdog);
+CREATE INDEX ON watches (asker) WHERE asker IS NOT NULL;
 CREATE INDEX watches_waiting ON watches (watchdog) WHERE state = 'pending' OR ending IS NOT NULL;
 
 -- Match state. A relation that the row lacks is ''; the alarm about a silent Self lacks both.

@@ -153,6 +153,41 @@ class WatchdogsIT {
     }
   }
 
+  @Test
+  void purgingTheSafetyLeadLeavesHerWorkersCovered() throws SQLException {
+    Plot staff = Plot.declare(admin, "LeadStaff", Map.of());
+    staff.report("the-lead", north(0));
+    Client lead =
+        admin.newKey(Map.of("name", "lead", "role", "admin", "subject", "LeadStaff/the-lead"));
+    String id =
+        lead.subscribe(
+                Map.of("query", "SELECT id FROM Self WHERE load > 0", "self", "LeadStaff/worker"))
+            .id();
+    try (Subscription workers = new Subscription(admin, id)) {
+      admin.done(admin.delete("/v1/subjects/LeadStaff/the-lead?purge=true"));
+      staff.report("worker", Map.of("load", 1));
+      assertThat(gist(workers.take(1))).containsExactly("enter worker");
+      assertThat(traces("the-lead")).isZero();
+    }
+  }
+
+  @Test
+  void aPartnerMayHoldOnlySoManyDifferentQueries() {
+    Plot.declare(admin, "QuotaCart", Map.of());
+    Client partner =
+        admin.newKey(Map.of("name", "quota", "role", "partner", "types", List.of("QuotaCart")));
+    String query = "SELECT id FROM QuotaCart WHERE load > ";
+    List<Subscription> held =
+        IntStream.range(0, 25)
+            .parallel()
+            .mapToObj(i -> partner.subscribe(Map.of("query", query + i)))
+            .toList();
+    assertThat(partner.post("/v1/subscriptions", Map.of("query", query + 25)).problem(409))
+        .contains("25 different queries");
+    partner.subscribe(Map.of("query", query + 0)).close();
+    held.parallelStream().forEach(Subscription::close);
+  }
+
   private void define(String service, String query, int usual, int most) {
     Map<String, Object> least = Map.of("type", "number", "default", usual, "max", most);
     admin
@@ -173,6 +208,7 @@ class WatchdogsIT {
                 """
                 SELECT count(*) FROM (
                   SELECT w::text FROM query.watches w
+                  UNION ALL SELECT s::text FROM notification.subscriptions s
                   UNION ALL SELECT r::text FROM query.watch_rows r
                   UNION ALL SELECT d::text FROM query.watchdogs d
                   UNION ALL SELECT subject || encode(body, 'escape') FROM query.watchdog_subjects

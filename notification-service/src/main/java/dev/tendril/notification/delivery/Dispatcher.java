@@ -46,7 +46,7 @@ final class Dispatcher {
 
   private final Set<Listener> swept = new LinkedHashSet<>();
   private long lastSweep = System.nanoTime();
-  private boolean stalled;
+  private Stall.HubClock known = new Stall.HubClock(false, Set.of());
 
   Dispatcher(Inboxes inboxes, Stall stall, Wakes wakes, Chores chores, MeterRegistry meters) {
     this.inboxes = inboxes;
@@ -104,8 +104,10 @@ final class Dispatcher {
   }
 
   private synchronized List<Listener> due() {
-    if (stalled != stall.stalled() || System.nanoTime() - lastSweep > SWEEP) {
-      stalled = stall.stalled();
+    Stall.HubClock now = stall.now();
+    boolean changed = !now.equals(known);
+    known = now;
+    if (changed || System.nanoTime() - lastSweep > SWEEP) {
       lastSweep = System.nanoTime();
       swept.addAll(everybody());
     }
@@ -145,7 +147,7 @@ final class Dispatcher {
       Optional<Contents> contents = found.get(i);
       if (contents.isEmpty()) {
         listener.gone();
-      } else if (listener.take(contents.get(), stall.stalled())) {
+      } else if (listener.take(contents.get(), stall.stalled(listener.look().subscription()))) {
         hungry.add(listener);
       }
     }

@@ -101,7 +101,9 @@ final class InboxController {
     Subscription subscription = subscriptions.visibleTo(caller, id);
     Look look = look(caller, subscription, paging.cursor(), paging.fetch() - 1);
     LongPoll poll = new LongPoll(look, patience(wait), deliveredTo(caller, subscription));
-    inboxes.read(look).ifPresentOrElse(found -> poll.take(found, stall.stalled()), poll::gone);
+    inboxes
+        .read(look)
+        .ifPresentOrElse(found -> poll.take(found, stall.stalled(subscription.id())), poll::gone);
     if (poll.ready()) {
       dispatcher.add(poll);
       poll.result().onCompletion(() -> dispatcher.remove(poll));

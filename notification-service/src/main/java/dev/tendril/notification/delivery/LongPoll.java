@@ -13,7 +13,9 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import org.springframework.web.context.request.async.DeferredResult;
 
-/** A request that is answered with the first notifications there are, or empty when time is up. */
+/**
+ * A request that is answered with the first notifications, or empty at a stall or when time is up.
+ */
 final class LongPoll implements Listener {
   @Schema(name = "Inbox")
   record Answer(
@@ -67,7 +69,9 @@ final class LongPoll implements Listener {
             contents.backlog(),
             contents.removed(),
             stalled);
-    if (patient && items.isEmpty() && contents.state() != State.ENDED) {
+    Answer before = empty;
+    boolean justStalled = stalled && before != null && !before.stalled();
+    if (patient && !justStalled && items.isEmpty() && contents.state() != State.ENDED) {
       empty = answer;
     } else if (result.setResult(answer)) {
       delivered.accept(items);

@@ -7,6 +7,8 @@ import dev.tendril.platform.Outage;
 import dev.tendril.platform.broker.Broker;
 import dev.tendril.platform.peers.Peers;
 import java.time.Duration;
+import java.util.Set;
+import java.util.UUID;
 import org.springframework.stereotype.Component;
 
 /**
@@ -17,11 +19,14 @@ import org.springframework.stereotype.Component;
 public final class Stall {
   private static final long TRUST = Duration.ofSeconds(5).toNanos();
 
-  record HubClock(boolean stalled) {}
+  /** Whether everybody's alerts are held up, and otherwise whose. */
+  public record HubClock(boolean stalled, Set<UUID> held) {}
 
   private final Peers peers;
   private final Broker broker;
   private volatile long trustedUntil = System.nanoTime() + TRUST;
+
+  private volatile Set<UUID> held = Set.of();
 
   Stall(Peers peers, Broker broker, Chores chores) {
     this.peers = peers;
@@ -29,13 +34,20 @@ public final class Stall {
     chores.every(Duration.ofSeconds(1), "stall", this::ask);
   }
 
-  public boolean stalled() {
-    return System.nanoTime() - trustedUntil >= 0;
+  public HubClock now() {
+    return new HubClock(System.nanoTime() - trustedUntil >= 0, held);
+  }
+
+  public boolean stalled(UUID subscription) {
+    HubClock now = now();
+    return now.stalled() || now.held().contains(subscription);
   }
 
   private void ask() {
     try {
-      if (peers.get(QUERY, "/internal/watches/clock", HubClock.class).stalled()) {
+      HubClock told = peers.get(QUERY, "/internal/watches/clock", HubClock.class);
+      held = told.held();
+      if (told.stalled()) {
         trustedUntil = System.nanoTime();
       } else if (broker.connected()) {
         trustedUntil = System.nanoTime() + TRUST;

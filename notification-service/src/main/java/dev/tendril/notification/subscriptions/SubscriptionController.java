@@ -99,7 +99,8 @@ final class SubscriptionController {
             subscription -> subscription.id().toString())
         .map(
             subscription ->
-                SubscriptionView.of(subscription, null, stall.stalled(), caller.admin()));
+                SubscriptionView.of(
+                    subscription, null, stall.stalled(subscription.id()), caller.admin()));
   }
 
   @GetMapping("/{id}")
@@ -107,7 +108,7 @@ final class SubscriptionController {
   SubscriptionView getSubscription(Caller caller, @PathVariable String id) {
     Subscription subscription = subscriptions.visibleTo(caller, id);
     return subscription.state() == State.ENDED
-        ? SubscriptionView.of(subscription, null, stall.stalled(), caller.admin())
+        ? SubscriptionView.of(subscription, null, stall.stalled(subscription.id()), caller.admin())
         : SubscriptionView.of(
             subscription, watchdogs.status(subscription.id()).orElse(null), true, caller.admin());
   }

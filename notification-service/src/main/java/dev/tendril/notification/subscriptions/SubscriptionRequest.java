@@ -18,6 +18,7 @@ import dev.tendril.web.webhooks.Webhooks;
 import io.swagger.v3.oas.annotations.media.Schema;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 @Schema(
@@ -62,7 +63,8 @@ record SubscriptionRequest(
       Names.definition("service", service);
     }
     Map<String, Object> given = requireNonNullElse(params, Map.of());
-    return new WatchRequest(query, service, given, subject(caller), caller, reader(caller));
+    return new WatchRequest(
+        query, service, given, subject(caller), grantor(caller), reader(caller));
   }
 
   Terms terms(Caller caller, Webhooks webhooks) {
@@ -84,6 +86,14 @@ record SubscriptionRequest(
 
   private @Nullable SubjectId subject(Caller caller) {
     return self == null ? caller.subject() : self;
+  }
+
+  /** A worker's subscription must not name the admin who made it, nor end with her purge. */
+  private Caller grantor(Caller caller) {
+    List<String> none = List.of();
+    return caller.admin() && !Objects.equals(subject(caller), caller.subject())
+        ? new Caller(caller.id(), "admin", Role.ADMIN, null, null, none, none, none, false)
+        : caller;
   }
 
   /** Somebody whom an admin subscribes does not thereby get to see what an admin may. */

@@ -1,5 +1,9 @@
 package dev.tendril.query.watchdogs;
 
+import static dev.tendril.model.Component.FILTER;
+import static dev.tendril.model.Component.INGEST;
+import static dev.tendril.model.Component.LIFELOG;
+
 import dev.tendril.dpl.standing.Saved;
 import dev.tendril.model.Catalog;
 import dev.tendril.model.Json;
@@ -9,6 +13,7 @@ import dev.tendril.model.WatchStatus;
 import dev.tendril.platform.api.Page;
 import dev.tendril.platform.api.Paging;
 import dev.tendril.platform.api.Problem;
+import dev.tendril.platform.peers.Directory;
 import io.swagger.v3.oas.annotations.media.Schema;
 import java.sql.ResultSet;
 import java.sql.SQLException;
@@ -18,6 +23,7 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.springframework.jdbc.core.simple.JdbcClient;
 import org.springframework.stereotype.Component;
@@ -55,12 +61,27 @@ final class Reports {
       @Schema(description = "The last change whose effects are stored") @Nullable Long number,
       @Schema(description = "Whether its timers stand still") boolean stalled) {}
 
+  /**
+   * Whose silence means nothing at the moment.
+   *
+   * @param stalled everybody's
+   * @param held otherwise these subscriptions', whose watchdogs are held up, failing or moving
+   */
+  record Clock(boolean stalled, List<String> held) {}
+
   private final JdbcClient db;
+  private final Directory directory;
   private final MatchState matchState;
   private final Definitions definitions;
   private final Disclosure disclosure;
 
-  Reports(JdbcClient db, MatchState matchState, Definitions definitions, Disclosure disclosure) {
+  Reports(
+      JdbcClient db,
+      MatchState matchState,
+      Definitions definitions,
+      Disclosure disclosure,
+      Directory directory) {
+    this.directory = directory;
     this.db = db;
     this.matchState = matchState;
     this.definitions = definitions;
@@ -88,21 +109,29 @@ final class Reports {
                     row.getObject(1, Integer.class),
                     watch.paramsInForce(),
                     stale,
-                    !pending && row.getBoolean(2),
+                    !pending && (row.getBoolean(2) || !readingsFlow()),
                     heard,
                     reallyStale))
         .optional()
         .orElseThrow(() -> Problem.missing("watch", watch.subscription));
   }
 
-  /** Whether the hub as a whole keeps no time, as opposed to one source having a backlog. */
-  boolean clockStalled() {
-    return db.sql(
-            "SELECT EXISTS (SELECT FROM "
-                + OWNED
-                + " WHERE pace = 'stopped' OR (h.id IS NULL AND definition IS NOT NULL))")
-        .query(Boolean.class)
-        .single();
+  Clock clock() {
+    boolean stopped =
+        db.sql("SELECT EXISTS (SELECT FROM watchdogs WHERE pace = 'stopped')")
+            .query(Boolean.class)
+            .single();
+    if (stopped || !readingsFlow()) {
+      return new Clock(true, List.of());
+    }
+    return new Clock(
+        false,
+        db.sql(
+                "SELECT subscription FROM "
+                    + OWNED
+                    + " JOIN watches ON watchdog = d.id WHERE state = 'active' AND (pace = 'held' OR h.id IS NULL)")
+            .query((row, index) -> row.getString(1))
+            .list());
   }
 
   Page<Summary> watchdogs(Paging paging) {
@@ -119,6 +148,11 @@ final class Reports {
         .param(id)
         .query((row, index) -> summary(row))
         .optional();
+  }
+
+  /** A query with no timers asks for no ticks, so their absence cannot tell it of an outage. */
+  private boolean readingsFlow() {
+    return Stream.of(INGEST, FILTER, LIFELOG).allMatch(directory::ready);
   }
 
   private Set<SubjectId> stale(Watch watch) {

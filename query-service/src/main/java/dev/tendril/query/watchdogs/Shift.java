@@ -37,6 +37,9 @@ final class Shift {
   /** In case the instance that saved a service died before it could say so. */
   private static final Duration BETWEEN_VERSION_CHECKS = Duration.ofSeconds(5);
 
+  /** After this long it leaves the other changes for its next step, and frees its thread. */
+  private static final Duration TURN = Duration.ofMillis(250);
+
   /** An engine, and what it was made from. */
   private record Run(Engine engine, Plan plan, Definition definition) {}
 
@@ -161,8 +164,9 @@ final class Shift {
   }
 
   private void follow(List<ChangeSet> sets, long last) {
+    long deadline = System.nanoTime() + TURN.toNanos();
     for (ChangeSet set : sets) {
-      if (run != null && set.number() <= last) {
+      if (run != null && set.number() <= last && System.nanoTime() - deadline < 0) {
         run.engine().apply(set);
         number = set.number();
         for (Change change : set.changes()) {

@@ -37,6 +37,11 @@ final class Watchdog {
   private @Nullable Shift shift;
   private int faults;
 
+  /** A change that it has yet to reach, by which {@link #pace} sees it fall behind. */
+  private long awaited;
+
+  private Instant awaitedSince = Instant.MAX;
+
   Watchdog(Lease lease, Kit kit, Executor threads) {
     this.lease = lease;
     this.kit = kit;
@@ -72,7 +77,11 @@ final class Watchdog {
   Pace pace() {
     Pulse last = pulse;
     Instant lately = kit.clock().instant().minus(STALL);
-    if (failing) {
+    if (last.number() >= awaited) {
+      awaited = kit.feed().head();
+      awaitedSince = kit.clock().instant();
+    }
+    if (failing || awaitedSince.isBefore(lately)) {
       return Pace.HELD;
     }
     if (!last.wantsTicks() || last.heldTick().isAfter(lately)) {

@@ -4,6 +4,7 @@ import dev.tendril.model.Caller;
 import dev.tendril.model.Json;
 import dev.tendril.model.SubjectId;
 import dev.tendril.model.WatchRequest;
+import dev.tendril.platform.api.Problem;
 import java.util.Collection;
 import java.util.List;
 import java.util.Objects;
@@ -20,6 +21,9 @@ import org.springframework.transaction.support.TransactionTemplate;
  */
 @Component
 final class Watches {
+  /** Each is a watchdog, with its own copy of the subjects. */
+  private static final int MOST_QUERIES = 25;
+
   private final JdbcClient db;
   private final TransactionTemplate transaction;
 
@@ -34,8 +38,13 @@ final class Watches {
             .filter(Objects::nonNull)
             .map(Caller::ownerOf)
             .toArray(String[]::new);
+    String asker =
+        target.query() == null || request.caller().admin() ? null : request.caller().owner();
     transaction.executeWithoutResult(
         status -> {
+          if (asker != null) {
+            requireAllowance(asker, target);
+          }
           db.sql(
                   """
                   INSERT INTO watchdogs AS held (id, target) VALUES (?, ?::jsonb)
@@ -45,10 +54,11 @@ final class Watches {
               .update();
           db.sql(
                   """
-                  INSERT INTO watches (subscription, watchdog, request, concerns, earliest)
-                  SELECT ?, ?, ?::jsonb, ?, number FROM published.head ON CONFLICT DO NOTHING
+                  INSERT INTO watches (subscription, watchdog, request, concerns, asker, earliest)
+                  SELECT ?, ?, ?::jsonb, ?, ?, number FROM published.head ON CONFLICT DO NOTHING
                   """)
               .params(subscription, target.id(), Json.TEXT.writeValueAsString(request), concerns)
+              .param(asker)
               .update();
         });
   }
@@ -117,6 +127,23 @@ final class Watches {
       db.sql("DELETE FROM watches WHERE subscription = ANY (?)")
           .param(subscriptions.toArray(String[]::new))
           .update();
+    }
+  }
+
+  private void requireAllowance(String asker, Target target) {
+    db.sql("SELECT FROM pg_advisory_xact_lock(hashtextextended('watches ' || ?, 0))")
+        .param(asker)
+        .query(row -> {});
+    long others =
+        db.sql(
+                "SELECT count(DISTINCT watchdog) FROM watches WHERE asker = ? AND watchdog <> ? AND ending IS NULL")
+            .params(asker, target.id())
+            .query(Long.class)
+            .single();
+    if (others >= MOST_QUERIES) {
+      throw Problem.conflict(
+          "You are subscribed to %d different queries, which is the most. End one, or use one query with parameters."
+              .formatted(MOST_QUERIES));
     }
   }
 

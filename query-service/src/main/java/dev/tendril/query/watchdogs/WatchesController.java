@@ -62,8 +62,8 @@ final class WatchesController {
   }
 
   @GetMapping("/internal/watches/clock")
-  Map<String, Boolean> clock() {
-    return Map.of("stalled", reports.clockStalled());
+  Reports.Clock clock() {
+    return reports.clock();
   }
 
   @GetMapping("/internal/log-position")

@@ -100,7 +100,9 @@ class ServiceFaultsIT {
     var filters =
         hub.pids("filter").stream().flatMap(pid -> ProcessHandle.of(pid).stream()).toList();
     try (var site = new TimedSite(admin, "Backlogged")) {
+      eventually().until(site::isRunning);
       try (var stall = Faults.pause(filters)) {
+        site.assertAPollTellsOfTheStall();
         Faults.letPass(Duration.ofSeconds(30));
       }
       site.assertNoTimerFired();

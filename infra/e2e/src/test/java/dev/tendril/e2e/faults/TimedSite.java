@@ -31,6 +31,17 @@ final class TimedSite implements AutoCloseable {
     return load;
   }
 
+  boolean isRunning() {
+    return !watch.client().get(watch.path() + "/notifications").ok().json().path("stalled").asBoolean();
+  }
+
+  /** A poll that would wait for longer than the client does must end with the news. */
+  void assertAPollTellsOfTheStall() {
+    JsonNode page = watch.client().get(watch.path() + "/notifications?wait=200s").ok().json();
+    assertThat(page.path("stalled").asBoolean()).isTrue();
+    assertThat(page.path("items")).isEmpty();
+  }
+
   /** Ends the load, and checks that nothing was lost and that nothing was invented. */
   void assertNoTimerFired() {
     load.awaitFlow();
