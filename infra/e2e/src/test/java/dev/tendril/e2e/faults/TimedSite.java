@@ -32,7 +32,13 @@ final class TimedSite implements AutoCloseable {
   }
 
   boolean isRunning() {
-    return !watch.client().get(watch.path() + "/notifications").ok().json().path("stalled").asBoolean();
+    return !watch
+        .client()
+        .get(watch.path() + "/notifications")
+        .ok()
+        .json()
+        .path("stalled")
+        .asBoolean();
   }
 
   /** A poll that would wait for longer than the client does must end with the news. */
