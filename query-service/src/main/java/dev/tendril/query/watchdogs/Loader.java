@@ -35,7 +35,7 @@ final class Loader {
     this.stores = stores;
     this.clock = clock;
     cursors = new JdbcTemplate(Objects.requireNonNull(template.getDataSource()));
-    cursors.setFetchSize(2_000);
+    cursors.setFetchSize(100); // A row may hold a megabyte.
   }
 
   Loaded fromLifelog(Plan plan, Catalog catalog, Listener listener) {

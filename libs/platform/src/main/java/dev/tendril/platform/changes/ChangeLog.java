@@ -33,7 +33,7 @@ public final class ChangeLog {
   ChangeLog(JdbcClient db, JdbcTemplate template, PlatformTransactionManager transactions) {
     this.db = db;
     cursors = new JdbcTemplate(Objects.requireNonNull(template.getDataSource()));
-    cursors.setFetchSize(2_000);
+    cursors.setFetchSize(100); // A row may hold a megabyte.
     repeatable = new TransactionTemplate(transactions);
     repeatable.setIsolationLevel(TransactionDefinition.ISOLATION_REPEATABLE_READ);
     repeatable.setPropagationBehavior(TransactionDefinition.PROPAGATION_REQUIRES_NEW);

@@ -1,12 +1,10 @@
 package dev.tendril.platform.changes;
 
 import dev.tendril.model.Catalog;
-import dev.tendril.model.SubjectId;
 import dev.tendril.model.SubjectState;
 import dev.tendril.model.SubjectType;
 import dev.tendril.model.events.Change;
 import java.time.Instant;
-import java.util.Optional;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import org.springframework.jdbc.core.JdbcTemplate;
@@ -38,18 +36,6 @@ public final class Snapshot {
         "SELECT * FROM published.subjects WHERE type = ANY (?) ORDER BY type, id",
         (RowCallbackHandler) row -> each.accept(Rows.state(row)),
         (Object) family(type));
-  }
-
-  public Optional<SubjectState> subject(SubjectId subject) {
-    String type = catalog.type(subject.type()).map(SubjectType::name).orElse(subject.type());
-    return db
-        .query(
-            "SELECT * FROM published.subjects WHERE type = ? AND id = ?",
-            (row, index) -> Rows.state(row),
-            type,
-            subject.id())
-        .stream()
-        .findFirst();
   }
 
   /** The readings of the type and its subtypes from a time on, in no order. */
