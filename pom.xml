@@ -25,6 +25,7 @@
   <modules>
     <module>libs/model</module>
     <module>libs/dpl</module>
+    <module>libs/xpath</module>
     <module>libs/platform</module>
     <module>libs/platform-web</module>
     <module>infra/embedded</module>
@@ -64,6 +65,11 @@
       <dependency>
         <groupId>dev.tendril</groupId>
         <artifactId>tendril-dpl</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.tendril</groupId>
+        <artifactId>tendril-xpath</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>
@@ -160,6 +166,21 @@
         <groupId>org.locationtech.jts</groupId>
         <artifactId>jts-core</artifactId>
         <version>1.20.0</version>
+      </dependency>
+      <dependency>
+        <groupId>jaxen</groupId>
+        <artifactId>jaxen</artifactId>
+        <version>2.0.0</version>
+      </dependency>
+      <dependency>
+        <groupId>net.sf.saxon</groupId>
+        <artifactId>Saxon-HE</artifactId>
+        <version>13.1</version>
+      </dependency>
+      <dependency>
+        <groupId>dnsjava</groupId>
+        <artifactId>dnsjava</artifactId>
+        <version>3.7.1</version>
       </dependency>
       <dependency>
         <groupId>de.siegmar</groupId>

@@ -1,0 +1,62 @@
+package dev.tendril.xpath.gathering;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.google.common.hash.Hashing;
+import dev.tendril.model.Names;
+import dev.tendril.xpath.tree.Place;
+import java.util.Comparator;
+import java.util.HexFormat;
+import java.util.Optional;
+
+/** The DNS names of nodes: the ids from the node upwards, then the hierarchy, then the zone. */
+public final class DnsNames {
+  public static final String ZONE = "tendril.internal";
+
+  private static final int LONGEST_LABEL = 63;
+  private static final int LONGEST_NAME = 253;
+  private static final HexFormat HEX = HexFormat.of();
+
+  private DnsNames() {}
+
+  /** A node whose name would be too long has that of its lowest ancestor that fits. */
+  public static String of(String hierarchy, Place place) {
+    StringBuilder name = new StringBuilder(label(hierarchy)).append('.').append(ZONE);
+    for (String id : place.ids()) {
+      String label = label(id);
+      if (name.length() + 1 + label.length() > LONGEST_NAME) {
+        break;
+      }
+      name.insert(0, '.').insert(0, label);
+    }
+    return name.toString();
+  }
+
+  /** The value at the lowest place whose name the given one equals or ends in. */
+  public static <T> Optional<T> resolve(String name, String hierarchy, Partition<T> partition) {
+    String sought = "." + Names.fold(name);
+    return partition.places().keySet().stream()
+        .filter(place -> sought.endsWith("." + of(hierarchy, place)))
+        // Of those that share a name, the highest is the one that it was made for.
+        .min(
+            Comparator.comparing((Place place) -> -of(hierarchy, place).length())
+                .thenComparing(Comparator.naturalOrder()))
+        .map(partition::at);
+  }
+
+  private static String label(String id) {
+    StringBuilder label = new StringBuilder();
+    for (byte unit : id.getBytes(UTF_8)) {
+      if (unit == '-' || (unit > 0 && Character.isLetterOrDigit(unit))) {
+        label.append(Character.toLowerCase((char) unit));
+      } else {
+        label.append('_').append(HEX.toHexDigits(unit));
+      }
+    }
+    if (label.length() > LONGEST_LABEL) {
+      String digest = Hashing.sha256().hashString(label, UTF_8).toString();
+      return label.substring(0, 45) + "__" + digest.substring(0, 16);
+    }
+    return label.isEmpty() ? "_" : label.toString();
+  }
+}

@@ -1,0 +1,173 @@
+package dev.tendril.xpath.language;
+
+import dev.tendril.model.Point;
+import dev.tendril.xpath.tree.Branch;
+import dev.tendril.xpath.tree.Levels;
+import dev.tendril.xpath.tree.Part;
+import dev.tendril.xpath.tree.Place;
+import dev.tendril.xpath.tree.Staleness;
+import dev.tendril.xpath.tree.Subject;
+import java.util.List;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A node of the document, made when a query visits it. The tree has no links upwards, so that its
+ * versions can share branches; a node supplies them. Nodes sort in document order.
+ */
+public final class Node implements Comparable<Node> {
+  /** What a node stands for. */
+  public enum Kind {
+    DOCUMENT,
+    BRANCH,
+    SUBJECT,
+    ITEM,
+    TEXT,
+    ATTRIBUTE
+  }
+
+  /** Attributes, which take negative indexes so as to come before their element's children. */
+  private static final List<String> ATTRIBUTES = List.of("id", "stale", "lat", "lon");
+
+  private static final int ID = -4;
+  private static final int STALE = -3;
+  private static final int LAT = -2;
+  private static final int LON = -1;
+
+  private final Kind kind;
+  private final @Nullable Node parent;
+  private final int index;
+  private final int depth;
+
+  /** The branch or subject that this node is, or is a part of. */
+  private final Part part;
+
+  private Node(Kind kind, @Nullable Node parent, int index, int depth, Part part) {
+    this.kind = kind;
+    this.parent = parent;
+    this.index = index;
+    this.depth = depth;
+    this.part = part;
+  }
+
+  static Node document(Branch root) {
+    return new Node(Kind.DOCUMENT, null, 0, 0, root);
+  }
+
+  /** A subject with nothing around it. */
+  static Node detached(Subject subject) {
+    return new Node(Kind.SUBJECT, null, 0, subject.parent().depth() + 1, subject);
+  }
+
+  public Kind kind() {
+    return kind;
+  }
+
+  public @Nullable Node parent() {
+    return parent;
+  }
+
+  public Part part() {
+    return part;
+  }
+
+  /** Its index among its parent's children. */
+  public int index() {
+    return index;
+  }
+
+  /** Where its {@link #part} is. */
+  public Place place() {
+    if (part instanceof Subject subject) {
+      return subject.parent().child(subject.id());
+    }
+    if (parent == null) {
+      return Place.ROOT;
+    }
+    return kind == Kind.BRANCH ? parent.place().child(part.id()) : parent.place();
+  }
+
+  public boolean isElement() {
+    return kind == Kind.BRANCH || kind == Kind.SUBJECT || kind == Kind.ITEM;
+  }
+
+  /** How many children it has. */
+  public int size() {
+    return switch (kind) {
+      case DOCUMENT, BRANCH -> ((Branch) part).size();
+      case SUBJECT -> ((Subject) part).size();
+      case ITEM -> "".equals(value()) ? 0 : 1;
+      case TEXT, ATTRIBUTE -> 0;
+    };
+  }
+
+  public Node child(int at) {
+    if (part instanceof Branch branch) {
+      Part child = branch.child(at);
+      return new Node(
+          child instanceof Branch ? Kind.BRANCH : Kind.SUBJECT, this, at, depth + 1, child);
+    }
+    return new Node(kind == Kind.SUBJECT ? Kind.ITEM : Kind.TEXT, this, at, depth + 1, part);
+  }
+
+  public List<Node> attributes(Staleness staleness) {
+    if (kind == Kind.SUBJECT && staleness.isStale((Subject) part)) {
+      return List.of(attribute(ID), attribute(STALE));
+    }
+    if (kind == Kind.BRANCH || kind == Kind.SUBJECT) {
+      return List.of(attribute(ID));
+    }
+    return kind == Kind.ITEM && value() instanceof Point
+        ? List.of(attribute(LAT), attribute(LON))
+        : List.of();
+  }
+
+  public String name(Levels levels) {
+    return switch (kind) {
+      case DOCUMENT, TEXT -> "";
+      case BRANCH, SUBJECT -> levels.element(depth);
+      case ITEM -> ((Subject) part).element(index);
+      case ATTRIBUTE -> ATTRIBUTES.get(index - ID);
+    };
+  }
+
+  /** Whether it has a {@link #value} of its own, rather than elements within it. */
+  public boolean hasValue() {
+    return kind == Kind.ITEM || kind == Kind.TEXT || kind == Kind.ATTRIBUTE;
+  }
+
+  public Object value() {
+    if (kind == Kind.ITEM) {
+      return ((Subject) part).value(index);
+    }
+    Node element = Objects.requireNonNull(parent);
+    return switch (index) {
+      case ID -> part.id();
+      case STALE -> true;
+      case LAT -> ((Point) element.value()).lat();
+      case LON -> ((Point) element.value()).lon();
+      default -> element.value();
+    };
+  }
+
+  @Override
+  @SuppressWarnings("ReferenceEquality") // Only a short cut: two objects may be one node.
+  public int compareTo(Node other) {
+    Node a = this;
+    Node b = other;
+    int order = depth - other.depth;
+    while (a != b && a != null && b != null) {
+      int deeper = a.depth - b.depth;
+      if (deeper == 0 && a.index != b.index) {
+        order = a.index - b.index;
+      }
+      a = deeper >= 0 ? a.parent : a;
+      b = deeper <= 0 ? b.parent : b;
+    }
+    return order;
+  }
+
+  private Node attribute(int which) {
+    return new Node(Kind.ATTRIBUTE, this, which, depth + 1, part);
+  }
+}

@@ -1,0 +1,190 @@
+package dev.tendril.xpath.language;
+
+import dev.tendril.model.Invalid;
+import dev.tendril.model.Names;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.List;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * An XPath made ready for Jaxen. Here, where each token still has its position, go the checks that
+ * Jaxen would make only if the data led it to the faulty part: functions, and node-sets where they
+ * are needed. Each union is put in brackets, since Jaxen reads {@code a|b = 1} as {@code a|(b =
+ * 1)}.
+ */
+final class Source {
+  private static final int DEEPEST = 64;
+  private static final Set<String> NODE_TESTS =
+      Set.of("node", "text", "comment", "processing-instruction");
+
+  /** What stands within one pair of brackets, so far. */
+  private static final class Group {
+    final @Nullable Token function;
+    final int start;
+    int commas;
+    boolean hasValue;
+
+    // The operand in hand: a path, a constant or a call, or a union of them.
+    int operandStart;
+    boolean isUnion;
+    @Nullable Token value;
+
+    Group(@Nullable Token function, int start) {
+      this.function = function;
+      this.start = start;
+      operandStart = start;
+    }
+  }
+
+  private final String xpath;
+  private final List<Token> tokens = new ArrayList<>();
+  private final List<String> predicates = new ArrayList<>();
+  private final Deque<Group> outer = new ArrayDeque<>();
+  private Group group = new Group(null, 0);
+
+  Source(String xpath) {
+    this.xpath = xpath;
+    Token.split(xpath).forEach(this::add);
+    int count = tokens.size();
+    if (count > 1 && tokens.get(count - 1).is("/") && tokens.get(count - 2).endsOperand()) {
+      throw unexpected(Integer.MAX_VALUE, "");
+    }
+    if (outer.isEmpty()) {
+      endOperand(xpath.length());
+    }
+  }
+
+  String text() {
+    return join(0);
+  }
+
+  /** The text of each predicate, in the order in which they end. */
+  List<String> predicates() {
+    return predicates;
+  }
+
+  /** Jaxen's complaint at an offset of {@link #text}, in terms of what the user wrote. */
+  Invalid unexpected(int offset, String complaint) {
+    String hint = complaint.startsWith("Expected") ? " " + Names.excerpt(complaint) + "." : "";
+    int end = 0;
+    for (Token token : tokens) {
+      end += token.text().length() + 1;
+      if (offset < end && token.at() < xpath.length()) {
+        String text = xpath.substring(token.at(), token.at() + token.text().length());
+        return fault(token, "Unexpected '%s'.%s".formatted(Names.excerpt(text), hint));
+      }
+    }
+    return Token.fault(xpath, xpath.length(), "The XPath ends too early." + hint);
+  }
+
+  private void add(Token token) {
+    if (token.is("(") || token.is("[")) {
+      open(token);
+      return;
+    }
+    if (token.is(")") || token.is("]")) {
+      close(token);
+    } else if (token.kind() == Token.Kind.OPERATOR || token.is(",")) {
+      endOperand(token.at());
+      group.hasValue = true;
+      group.commas += token.is(",") ? 1 : 0;
+      group.operandStart = tokens.size() + 1;
+    } else if (token.is("|") || token.is("/") || token.is("//")) {
+      needNodes(token.text());
+      group.isUnion |= token.is("|");
+    } else if (token.kind() == Token.Kind.CONSTANT) {
+      group.value = token;
+    }
+    tokens.add(token);
+  }
+
+  private void open(Token bracket) {
+    if (outer.size() == DEEPEST) {
+      throw fault(bracket, "Brackets nest at most %d deep.".formatted(DEEPEST));
+    }
+    Token before = tokens.isEmpty() ? bracket : tokens.get(tokens.size() - 1);
+    boolean called = bracket.is("(") && before.kind() == Token.Kind.NAME;
+    if (bracket.is("[")) {
+      needNodes("[");
+    }
+    tokens.add(bracket);
+    outer.push(group);
+    group = new Group(called ? before : null, tokens.size());
+  }
+
+  private void close(Token bracket) {
+    if (outer.isEmpty()) {
+      throw fault(bracket, "Unexpected '%s'.".formatted(bracket.text()));
+    }
+    if (tokens.get(tokens.size() - 1).is(",")) {
+      throw fault(bracket, "Expected an argument after the comma.");
+    }
+    endOperand(bracket.at());
+    Group inner = group;
+    group = outer.pop();
+    Token opening = tokens.get(inner.start - 1);
+    if (opening.is("[")) {
+      predicates.add(join(inner.start));
+    } else if (inner.function == null) {
+      group.value = inner.hasValue ? opening : null;
+    } else if (!NODE_TESTS.contains(inner.function.text())) {
+      checkCall(inner.function, inner);
+      group.value = inner.function.text().equals("id") ? null : inner.function;
+    }
+  }
+
+  private void checkCall(Token function, Group arguments) {
+    String name = function.text();
+    Functions.Entry entry = Functions.find(name);
+    if (entry == null) {
+      throw fault(
+          function,
+          "There is no function %s(). There are those of XPath 1.0, and distance(lat, lon)."
+              .formatted(Names.excerpt(name)));
+    }
+    int given = tokens.size() == arguments.start ? 0 : arguments.commas + 1;
+    if (given < entry.least() || given > entry.most()) {
+      String range = entry.least() + (entry.most() > entry.least() ? " to " + entry.most() : "");
+      throw fault(
+          function,
+          "%s() takes %s argument%s, not %d."
+              .formatted(name, range, range.equals("1") ? "" : "s", given));
+    }
+    if (arguments.hasValue && Functions.takesNodes(name)) {
+      throw fault(function, "%s() takes a path, not a value.".formatted(name));
+    }
+  }
+
+  private void endOperand(int at) {
+    if (group.isUnion) {
+      needNodes("|");
+      int start = group.operandStart;
+      tokens.add(start, new Token(Token.Kind.SYMBOL, "(", tokens.get(start).at()));
+      tokens.add(new Token(Token.Kind.SYMBOL, ")", at));
+    }
+    group.hasValue |= group.value != null;
+    group.isUnion = false;
+    group.value = null;
+  }
+
+  private void needNodes(String symbol) {
+    if (group.value != null) {
+      throw fault(group.value, "This is a value, but %s needs nodes.".formatted(symbol));
+    }
+  }
+
+  private String join(int from) {
+    StringBuilder text = new StringBuilder();
+    for (int i = from; i < tokens.size(); i++) {
+      text.append(tokens.get(i).text()).append(' ');
+    }
+    return text.toString();
+  }
+
+  private Invalid fault(Token token, String message) {
+    return Token.fault(xpath, token.at(), message);
+  }
+}

@@ -1,0 +1,118 @@
+package dev.tendril.xpath.language;
+
+import dev.tendril.xpath.tree.Branch;
+import dev.tendril.xpath.tree.Levels;
+import dev.tendril.xpath.tree.Subject;
+import java.util.ArrayList;
+import java.util.List;
+import org.jaxen.ContextSupport;
+import org.jaxen.expr.AllNodeStep;
+import org.jaxen.expr.Expr;
+import org.jaxen.expr.NameStep;
+import org.jaxen.expr.NumberExpr;
+import org.jaxen.expr.Predicate;
+import org.jaxen.expr.Step;
+import org.jaxen.expr.TextNodeStep;
+import org.jaxen.saxpath.Axis;
+import org.jspecify.annotations.Nullable;
+
+/** One step of a path, with what can be known of it before it runs. */
+final class Stride {
+  private final Step step;
+  final int axis;
+
+  /** The name that it tests for, if it is no wildcard. */
+  final @Nullable String name;
+
+  final List<Predicate> predicates;
+
+  /** For a step to children, the only ids that its first predicate can accept. */
+  final @Nullable Ids ids;
+
+  /** How much of the axis matters, where the first predicate is a position. */
+  private final int enough;
+
+  Stride(Step step) {
+    this.step = step;
+    axis = step.getAxis();
+    name = Terms.name(step);
+    predicates = Terms.predicates(step);
+    Expr first = predicates.isEmpty() ? null : predicates.get(0).getExpr();
+    ids = first != null && axis == Axis.CHILD ? Ids.acceptedBy(first) : null;
+    enough = first instanceof NumberExpr number ? number.getNumber().intValue() : Integer.MAX_VALUE;
+  }
+
+  /** Whether this is what {@code //} stands for. */
+  boolean isAnyDepth() {
+    return axis == Axis.DESCENDANT_OR_SELF && step instanceof AllNodeStep && predicates.isEmpty();
+  }
+
+  /** Adds what the step selects from one node. */
+  void take(Node from, ContextSupport support, NodeSet selected) {
+    Evaluation run = (Evaluation) support.getNavigator();
+    List<Node> nodes = candidates(from, run);
+    for (int i = ids != null && ids.exact() ? 1 : 0;
+        i < predicates.size() && !nodes.isEmpty();
+        i++) {
+      nodes = Predicates.filter(predicates.get(i).getExpr(), nodes, support);
+    }
+    for (int i = 0; i < nodes.size(); i++) {
+      selected.add(nodes.get(i));
+    }
+  }
+
+  /** The child of a subject that passes the name test, without a look at the others. */
+  static List<Node> item(Node subject, String name) {
+    int index = ((Subject) subject.part()).indexOf(name);
+    return index < 0 ? List.of() : List.of(subject.child(index));
+  }
+
+  private List<Node> candidates(Node from, Evaluation run) {
+    run.budget.spend(1);
+    if (ids != null) {
+      return from.hasValue() ? List.of() : lookUp(ids, from, run);
+    }
+    if (axis == Axis.CHILD && name != null && from.kind() == Node.Kind.SUBJECT) {
+      return item(from, name);
+    }
+    List<Node> nodes = new ArrayList<>();
+    Axes.walk(
+        axis,
+        from,
+        run.staleness,
+        node -> {
+          run.budget.spend(1);
+          if (matches(node, run.levels)) {
+            nodes.add(node);
+            run.budget.fitNodes(nodes.size());
+          }
+          return nodes.size() < enough;
+        });
+    return nodes;
+  }
+
+  private List<Node> lookUp(Ids wanted, Node from, Evaluation run) {
+    List<Node> nodes = new ArrayList<>();
+    if (from.part() instanceof Branch branch) {
+      run.budget.spend(wanted.values().size());
+      for (String id : wanted.values()) {
+        for (int i = branch.seek(id); branch.has(i, id); i++) {
+          Node child = from.child(i);
+          if (matches(child, run.levels)) {
+            nodes.add(child);
+          }
+        }
+      }
+    }
+    return nodes;
+  }
+
+  private boolean matches(Node node, Levels levels) {
+    if (step instanceof NameStep) {
+      return (axis == Axis.ATTRIBUTE || node.isElement())
+          && (name == null || name.equals(node.name(levels)));
+    }
+    return step instanceof AllNodeStep
+        || (step instanceof TextNodeStep && node.kind() == Node.Kind.TEXT);
+  }
+}

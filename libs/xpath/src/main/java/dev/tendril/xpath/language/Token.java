@@ -1,0 +1,132 @@
+package dev.tendril.xpath.language;
+
+import dev.tendril.model.Invalid;
+import dev.tendril.model.Names;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
+import java.util.function.IntPredicate;
+
+/**
+ * A word or symbol of an XPath.
+ *
+ * @param at its offset in the text that the user wrote
+ */
+record Token(Kind kind, String text, int at) {
+  enum Kind {
+    /** A literal or a number. */
+    CONSTANT,
+    /** A name, or {@code *} where it stands for one. */
+    NAME,
+    /** An operator on values; not {@code /}, {@code //} or {@code |}. */
+    OPERATOR,
+    SYMBOL
+  }
+
+  private static final int LONGEST = 100_000;
+  private static final int MOST = 5_000;
+  private static final Set<String> WORDS = Set.of("or", "and", "div", "mod", "OR", "AND");
+  private static final Set<String> PAIRS = Set.of("//", "::", "..", "!=", "<=", ">=");
+
+  boolean is(String symbol) {
+    return kind == Kind.SYMBOL && text.equals(symbol);
+  }
+
+  /** Whether an operator comes next. It is how XPath tells {@code or} from an element so named. */
+  boolean endsOperand() {
+    return kind == Kind.CONSTANT || kind == Kind.NAME || is(")") || is("]") || is(".") || is("..");
+  }
+
+  static List<Token> split(String xpath) {
+    if (xpath.length() > LONGEST) {
+      throw fault(xpath, LONGEST, "An XPath has at most 100,000 characters.");
+    }
+    List<Token> tokens = new ArrayList<>();
+    int at = 0;
+    while (at < xpath.length()) {
+      if (" \t\r\n".indexOf(xpath.charAt(at)) >= 0) {
+        at++;
+      } else if (tokens.size() == MOST) {
+        throw fault(xpath, at, "An XPath has at most 5,000 words and symbols.");
+      } else {
+        Token token =
+            read(xpath, at, !tokens.isEmpty() && tokens.get(tokens.size() - 1).endsOperand());
+        tokens.add(token);
+        at += token.text.length();
+      }
+    }
+    return tokens;
+  }
+
+  static Invalid fault(String xpath, int at, String message) {
+    String before = xpath.substring(0, at);
+    long line = before.chars().filter(c -> c == '\n').count() + 1;
+    return new Invalid(message, line, before.codePointCount(before.lastIndexOf('\n') + 1, at) + 1);
+  }
+
+  private static Token read(String xpath, int at, boolean afterOperand) {
+    char first = xpath.charAt(at);
+    if (first == '\'' || first == '"') {
+      int end = xpath.indexOf(first, at + 1);
+      if (end < 0) {
+        throw fault(xpath, at, "This text has no closing %s.".formatted(first));
+      }
+      return new Token(Kind.CONSTANT, xpath.substring(at, end + 1), at);
+    }
+    int end = skip(xpath, at, Token::isDigit);
+    if (xpath.startsWith(".", end) && (end > at || skip(xpath, at + 1, Token::isDigit) > at + 1)) {
+      end = skip(xpath, end + 1, Token::isDigit);
+    }
+    if (end > at) {
+      return new Token(Kind.CONSTANT, xpath.substring(at, end), at);
+    }
+    if (startsName(first)) {
+      end = skip(xpath, at, c -> startsName(c) || isDigit(c) || c == '-' || c == '.');
+      String word = xpath.substring(at, end);
+      if (afterOperand && !WORDS.contains(word)) {
+        throw fault(
+            xpath,
+            at,
+            "Expected an operator before '%s'. In a name, write a space as _x0020_."
+                .formatted(Names.excerpt(word)));
+      }
+      return afterOperand
+          ? new Token(Kind.OPERATOR, Names.fold(word), at)
+          : new Token(Kind.NAME, word, at);
+    }
+    return symbol(xpath, at, afterOperand);
+  }
+
+  private static Token symbol(String xpath, int at, boolean afterOperand) {
+    String pair = xpath.substring(at, Math.min(at + 2, xpath.length()));
+    String text = PAIRS.contains(pair) ? pair : pair.substring(0, 1);
+    Kind kind =
+        switch (text) {
+          case "*" -> afterOperand ? Kind.OPERATOR : Kind.NAME;
+          case "+", "-", "=", "!=", "<", "<=", ">", ">=" -> Kind.OPERATOR;
+          case "/", "//", "|", "(", ")", "[", "]", ",", "@", "::", ".", ".." -> Kind.SYMBOL;
+          case "$" -> throw fault(xpath, at, "There are no variables. Write the value itself.");
+          case ":" ->
+              throw fault(xpath, at, "There are no namespaces. In a name, write : as _x003A_.");
+          default -> throw fault(xpath, at, "Unexpected '%s'.".formatted(Names.excerpt(text)));
+        };
+    return new Token(kind, text, at);
+  }
+
+  private static int skip(String xpath, int from, IntPredicate wanted) {
+    int end = from;
+    while (end < xpath.length() && wanted.test(xpath.charAt(end))) {
+      end++;
+    }
+    return end;
+  }
+
+  private static boolean isDigit(int c) {
+    return c >= '0' && c <= '9';
+  }
+
+  /** Jaxen judges the characters beyond ASCII. */
+  private static boolean startsName(int c) {
+    return c > 127 || c == '_' || Character.isLetter(c);
+  }
+}

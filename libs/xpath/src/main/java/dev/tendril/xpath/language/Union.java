@@ -1,0 +1,32 @@
+package dev.tendril.xpath.language;
+
+import org.jaxen.Context;
+import org.jaxen.JaxenException;
+import org.jaxen.expr.Expr;
+import org.jaxen.expr.UnionExpr;
+
+/** The operator {@code |}. */
+record Union(Expr getLHS, Expr getRHS) implements UnionExpr {
+  @Override
+  public Object evaluate(Context context) throws JaxenException {
+    NodeSet both = new NodeSet(Evaluation.of(context).budget);
+    Evaluation.nodes(getLHS.evaluate(context)).forEach(both::add);
+    Evaluation.nodes(getRHS.evaluate(context)).forEach(both::add);
+    return both.toList();
+  }
+
+  @Override
+  public Expr simplify() {
+    return new Union(getLHS.simplify(), getRHS.simplify());
+  }
+
+  @Override
+  public String getOperator() {
+    return "|";
+  }
+
+  @Override
+  public String getText() {
+    return "(%s | %s)".formatted(getLHS.getText(), getRHS.getText());
+  }
+}

@@ -1,0 +1,123 @@
+package dev.tendril.xpath.language;
+
+import java.util.ArrayList;
+import java.util.Iterator;
+import java.util.List;
+import java.util.function.Predicate;
+import java.util.stream.Collectors;
+import org.jaxen.Context;
+import org.jaxen.ContextSupport;
+import org.jaxen.expr.Expr;
+import org.jaxen.expr.LocationPath;
+import org.jaxen.expr.Step;
+import org.jaxen.saxpath.Axis;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A location path. It stands in for Jaxen's, which would scan siblings to find an id, and finds
+ * document order by counting them.
+ */
+final class Walk implements LocationPath {
+  private final boolean absolute;
+  private final List<Step> steps = new ArrayList<>();
+  private List<Stride> strides = List.of();
+
+  /** The name, if the whole path is the name of a child: the commonest one in a predicate. */
+  private @Nullable String bareName;
+
+  Walk(boolean absolute) {
+    this.absolute = absolute;
+  }
+
+  List<Stride> strides() {
+    return strides;
+  }
+
+  @Nullable String bareName() {
+    return bareName;
+  }
+
+  /** Whether this is {@code @id}. */
+  boolean isOwnId() {
+    return "id".equals(soleName(Axis.ATTRIBUTE));
+  }
+
+  @Override
+  public Object evaluate(Context context) {
+    Evaluation run = Evaluation.of(context);
+    if (!absolute) {
+      List<Node> from = Evaluation.nodes(context.getNodeSet());
+      return bareName != null && from.size() == 1 && from.get(0).kind() == Node.Kind.SUBJECT
+          ? Stride.item(from.get(0), bareName)
+          : walk(from, context);
+    }
+    List<Node> selected = run.walked.get(this);
+    if (selected == null) {
+      selected = walk(List.of(run.top), context);
+      run.walked.put(this, selected);
+    }
+    return selected;
+  }
+
+  private List<Node> walk(List<Node> start, Context context) {
+    Evaluation run = Evaluation.of(context);
+    ContextSupport support = context.getContextSupport();
+    List<Node> nodes = start;
+    Iterator<Stride> ahead = strides.iterator();
+    while (ahead.hasNext() && !nodes.isEmpty()) {
+      Stride first = ahead.next();
+      // The nodes behind a // are fed to the next step one by one, and never held together.
+      boolean anyDepth = first.isAnyDepth() && ahead.hasNext();
+      Stride stride = anyDepth ? ahead.next() : first;
+      NodeSet selected = new NodeSet(run.budget);
+      Predicate<Node> take =
+          node -> {
+            stride.take(node, support, selected);
+            return true;
+          };
+      for (Node node : nodes) {
+        Axes.walk(anyDepth ? Axis.DESCENDANT_OR_SELF : Axis.SELF, node, run.staleness, take);
+      }
+      nodes = selected.toList();
+    }
+    return nodes;
+  }
+
+  private @Nullable String soleName(int axis) {
+    Stride only = !absolute && strides.size() == 1 ? strides.get(0) : null;
+    return only != null && only.axis == axis && only.predicates.isEmpty() ? only.name : null;
+  }
+
+  @Override
+  public Expr simplify() {
+    strides = new ArrayList<>(steps.size());
+    for (Step step : steps) {
+      step.simplify();
+      strides.add(new Stride(step));
+    }
+    bareName = soleName(Axis.CHILD);
+    return this;
+  }
+
+  @Override
+  public void addStep(Step step) {
+    steps.add(step);
+  }
+
+  @Override
+  public List<Step> getSteps() {
+    return steps;
+  }
+
+  @Override
+  public boolean isAbsolute() {
+    return absolute;
+  }
+
+  @Override
+  public String getText() {
+    return steps.stream()
+        .map(Step::getText)
+        .collect(Collectors.joining("/", absolute ? "/" : "", ""));
+  }
+}

@@ -1,0 +1,61 @@
+package dev.tendril.xpath.results;
+
+import com.fasterxml.jackson.annotation.JsonInclude;
+import dev.tendril.model.Micros;
+import dev.tendril.xpath.language.Node;
+import dev.tendril.xpath.tree.Levels;
+import dev.tendril.xpath.tree.Staleness;
+import dev.tendril.xpath.tree.Subject;
+import java.time.Instant;
+import java.util.Map;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A selected node.
+ *
+ * @param path an XPath that selects it
+ * @param id that of the branch or subject that it is, or is a part of
+ * @param values a subject's items; an item's or attribute's own value; for a branch, none
+ */
+@JsonInclude(JsonInclude.Include.NON_NULL)
+public record Hit(
+    String path,
+    String id,
+    Map<String, Object> values,
+    @Nullable String type,
+    @Nullable Instant time,
+    @Nullable Boolean stale) {
+
+  static Hit of(Node node, Levels levels, Staleness staleness) {
+    String path = path(node, levels);
+    return node.part() instanceof Subject subject
+        ? new Hit(
+            path,
+            subject.id(),
+            values(node, levels),
+            subject.key().type(),
+            Micros.toInstant(subject.time()),
+            staleness.isStale(subject))
+        : new Hit(path, node.part().id(), values(node, levels), null, null, null);
+  }
+
+  static String path(Node node, Levels levels) {
+    Node parent = node.parent();
+    if (parent == null || !node.hasValue()) {
+      return levels.path(node.place());
+    }
+    String step = node.kind() == Node.Kind.TEXT ? "text()" : node.name(levels);
+    return path(parent, levels) + (node.kind() == Node.Kind.ATTRIBUTE ? "/@" : "/") + step;
+  }
+
+  private static Map<String, Object> values(Node node, Levels levels) {
+    return switch (node.kind()) {
+      case DOCUMENT, BRANCH -> Map.of();
+      case SUBJECT -> ((Subject) node.part()).row().values().map();
+      case ITEM -> Map.of(((Subject) node.part()).item(node.index()), node.value());
+      case TEXT -> values(Objects.requireNonNull(node.parent()), levels);
+      case ATTRIBUTE -> Map.of("@" + node.name(levels), node.value());
+    };
+  }
+}

@@ -1,0 +1,117 @@
+package dev.tendril.xpath.results;
+
+import dev.tendril.xpath.language.Node;
+import dev.tendril.xpath.language.Stopped;
+import dev.tendril.xpath.tree.Levels;
+import dev.tendril.xpath.tree.Staleness;
+import dev.tendril.xpath.tree.Text;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What {@link XPath#evaluate} gave, to be written out. One that is too large is never cut short.
+ */
+public final class Result {
+  private static final int MOST_NODES = 100_000;
+  private static final int MOST_CHARACTERS = 32_000_000;
+
+  private final Object answer;
+  private final Levels levels;
+  private final Staleness staleness;
+
+  public Result(Object answer, Levels levels, Staleness staleness) {
+    if (answer instanceof List<?> nodes && nodes.size() > MOST_NODES) {
+      throw Stopped.past("100,000 nodes in a result");
+    }
+    if (answer instanceof String text) {
+      fit(text.length());
+    }
+    this.answer = answer;
+    this.levels = levels;
+    this.staleness = staleness;
+  }
+
+  /** Null if the answer is a value. */
+  public @Nullable List<Hit> hits() {
+    if (!(answer instanceof List<?> nodes)) {
+      return null;
+    }
+    List<Hit> hits = new ArrayList<>();
+    long characters = 0;
+    for (Object node : nodes) {
+      Hit hit = Hit.of((Node) node, levels, staleness);
+      characters += hit.path().length();
+      for (Map.Entry<String, Object> item : hit.values().entrySet()) {
+        characters += item.getKey().length() + Text.of(item.getValue()).length();
+      }
+      fit(characters);
+      hits.add(hit);
+    }
+    return hits;
+  }
+
+  /** Null if the answer is nodes. JSON has no NaN or Infinity, so those are text. */
+  public @Nullable Object value() {
+    if (!(answer instanceof Double number)) {
+      return answer instanceof List ? null : answer;
+    }
+    if (!Double.isFinite(number)) {
+      return number.toString();
+    }
+    long whole = number.longValue();
+    return Math.abs(number) < 1e15 && (double) whole == number ? (Object) whole : number;
+  }
+
+  /**
+   * A {@code result} element with these attributes, naming the subtrees that it had to do without.
+   */
+  public String xml(Map<String, Object> attributes, List<String> missing) {
+    Xml xml = new Xml();
+    xml.open("result", attributes);
+    for (String path : missing) {
+      xml.open("missing", Map.of("path", path));
+      xml.close("missing");
+    }
+    if (answer instanceof List<?> nodes) {
+      for (Object selected : nodes) {
+        Node node = (Node) selected;
+        xml.open("node", Map.of("path", Hit.path(node, levels)));
+        write(node, xml);
+        xml.close("node");
+      }
+    } else {
+      xml.open("value", Map.of());
+      xml.text(Objects.requireNonNull(value()));
+      xml.close("value");
+    }
+    xml.close("result");
+    return xml.toString();
+  }
+
+  private void write(Node node, Xml xml) {
+    if (node.isElement()) {
+      Map<String, Object> attributes = new LinkedHashMap<>();
+      node.attributes(staleness).forEach(each -> attributes.put(each.name(levels), each.value()));
+      xml.open(node.name(levels), attributes);
+    } else if (node.hasValue()) {
+      xml.text(node.value());
+    }
+    for (int i = 0; i < node.size(); i++) {
+      write(node.child(i), xml);
+    }
+    if (node.isElement()) {
+      xml.close(node.name(levels));
+    }
+    fit(xml.length());
+  }
+
+  private static void fit(long characters) {
+    if (characters > MOST_CHARACTERS) {
+      throw Stopped.past("32,000,000 characters in a result");
+    }
+  }
+}

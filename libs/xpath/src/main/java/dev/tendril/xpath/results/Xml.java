@@ -1,0 +1,53 @@
+package dev.tendril.xpath.results;
+
+import dev.tendril.xpath.tree.Text;
+import dev.tendril.xpath.tree.XmlNames;
+import java.util.Map;
+
+/**
+ * Writes XML that gives back the text it was given. The JDK's writers lose line ends in attributes,
+ * or let through control characters that no parser accepts.
+ */
+final class Xml {
+  private final StringBuilder out =
+      new StringBuilder("<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n");
+
+  void open(String element, Map<String, Object> attributes) {
+    out.append('<').append(element);
+    attributes.forEach(
+        (name, value) -> {
+          out.append(' ').append(name).append("=\"");
+          text(value);
+          out.append('"');
+        });
+    out.append('>');
+  }
+
+  void close(String element) {
+    out.append("</").append(element).append('>');
+  }
+
+  void text(Object value) {
+    String text = Text.of(value);
+    for (int i = 0; i < text.length(); i++) {
+      char c = text.charAt(i);
+      switch (c) {
+        case '<' -> out.append("&lt;");
+        case '>' -> out.append("&gt;");
+        case '&' -> out.append("&amp;");
+        case '"' -> out.append("&quot;");
+        case '\t', '\n', '\r' -> out.append("&#").append((int) c).append(';');
+        default -> out.append(c < ' ' || c >= 0xFFFE ? XmlNames.escape(c) : c);
+      }
+    }
+  }
+
+  int length() {
+    return out.length();
+  }
+
+  @Override
+  public String toString() {
+    return out.toString();
+  }
+}

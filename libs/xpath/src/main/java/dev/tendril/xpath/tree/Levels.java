@@ -1,0 +1,84 @@
+package dev.tendril.xpath.tree;
+
+import dev.tendril.model.Invalid;
+import dev.tendril.model.Items;
+import dev.tendril.model.Micros;
+import dev.tendril.model.Names;
+import dev.tendril.model.SubjectState;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeSet;
+
+/** The levels of a hierarchy. Each but the last is an item; the last is the subject. */
+public final class Levels {
+  private static final int MOST = 16;
+
+  private final List<String> names;
+  private final List<String> elements;
+
+  public Levels(List<String> names) {
+    if (names.isEmpty() || names.size() > MOST) {
+      throw new Invalid(
+          "'levels' needs 1 to %d names, such as [\"city\", \"block\", \"space\"]."
+              .formatted(MOST));
+    }
+    Set<String> seen = new TreeSet<>(String.CASE_INSENSITIVE_ORDER);
+    for (String name : names) {
+      if (!seen.add(Names.label("A level's name", name))) {
+        throw new Invalid("Level '%s' is given twice. Names ignore letter case.".formatted(name));
+      }
+    }
+    this.names = List.copyOf(names);
+    elements = names.stream().map(XmlNames::of).toList();
+  }
+
+  public List<String> names() {
+    return names;
+  }
+
+  /** The depth of the subjects, where the document has depth 0. */
+  public int depth() {
+    return names.size();
+  }
+
+  /** The name of the elements at a depth. */
+  public String element(int depth) {
+    return elements.get(depth - 1);
+  }
+
+  /** The subject with this state, in its place. */
+  public Subject place(SubjectState state) {
+    Map<String, Object> others = new HashMap<>(state.values().map());
+    List<String> ids = new ArrayList<>();
+    for (String level : names.subList(0, depth() - 1)) {
+      Object value = others.remove(state.values().spelling(level));
+      ids.add(value == null ? "" : Text.of(value));
+    }
+    return new Subject(
+        new Subject.Row(
+            state.subject(), new Place(ids), Micros.of(state.time()), new Items(others)));
+  }
+
+  /** An XPath that selects the place. */
+  public String path(Place place) {
+    StringBuilder path = new StringBuilder();
+    for (int i = 0; i < place.depth(); i++) {
+      path.append('/').append(elements.get(i));
+      path.append("[@id=").append(literal(place.ids().get(i))).append(']');
+    }
+    return place.depth() == 0 ? "/" : path.toString();
+  }
+
+  /** XPath 1.0 has no way to escape a quote. */
+  private static String literal(String text) {
+    if (!text.contains("'")) {
+      return "'" + text + "'";
+    }
+    return text.contains("\"")
+        ? "concat('" + text.replace("'", "', \"'\", '") + "')"
+        : '"' + text + '"';
+  }
+}

@@ -1,0 +1,6 @@
+package dev.tendril.xpath.tree;
+
+/** What a tree is made of. */
+public sealed interface Part permits Branch, Subject {
+  String id();
+}

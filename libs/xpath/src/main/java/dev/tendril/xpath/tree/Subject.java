@@ -1,0 +1,114 @@
+package dev.tendril.xpath.tree;
+
+import com.fasterxml.jackson.annotation.JsonCreator;
+import com.fasterxml.jackson.annotation.JsonValue;
+import com.google.common.cache.CacheBuilder;
+import com.google.common.cache.CacheLoader;
+import com.google.common.cache.LoadingCache;
+import com.google.common.collect.Interner;
+import com.google.common.collect.Interners;
+import dev.tendril.model.Items;
+import dev.tendril.model.Point;
+import dev.tendril.model.SubjectId;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A leaf: one subject, with the items that are not levels. There may be millions, so all that
+ * subjects have in common is held once: the place, the type, the item names and short text.
+ */
+public final class Subject implements Part {
+  /** A subject as it travels; {@code time} is in microseconds. */
+  public record Row(SubjectId subject, Place parent, long time, Items values) {}
+
+  private record Shape(List<String> items, List<String> elements) {}
+
+  private static final int SHORT_TEXT = 16;
+  private static final Interner<Place> PLACES = Interners.newWeakInterner();
+  private static final Interner<String> WORDS = Interners.newWeakInterner();
+  private static final LoadingCache<List<String>, Shape> SHAPES =
+      CacheBuilder.newBuilder()
+          .weakValues()
+          .build(
+              CacheLoader.from(
+                  items -> new Shape(items, items.stream().map(XmlNames::of).toList())));
+
+  private final SubjectId key;
+  private final Place parent;
+  private final long time;
+  private final Shape shape;
+  private final Object[] values;
+
+  @JsonCreator(mode = JsonCreator.Mode.DELEGATING)
+  public Subject(Row row) {
+    key = new SubjectId(WORDS.intern(row.subject().type()), row.subject().id());
+    parent = PLACES.intern(row.parent());
+    time = row.time();
+    Map<String, Object> items = row.values().map();
+    shape = SHAPES.getUnchecked(items.keySet().stream().sorted(Text::compare).toList());
+    values = shape.items().stream().map(items::get).map(Subject::shared).toArray();
+  }
+
+  @JsonValue
+  public Row row() {
+    Map<String, Object> items = new LinkedHashMap<>();
+    for (int i = 0; i < values.length; i++) {
+      items.put(item(i), values[i]);
+    }
+    return new Row(key, parent, time, new Items(items));
+  }
+
+  @Override
+  public String id() {
+    return key.id();
+  }
+
+  public SubjectId key() {
+    return key;
+  }
+
+  public Place parent() {
+    return parent;
+  }
+
+  public long time() {
+    return time;
+  }
+
+  /** How many items it has. They are in the order of their names. */
+  public int size() {
+    return values.length;
+  }
+
+  public String item(int index) {
+    return shape.items().get(index);
+  }
+
+  public String element(int index) {
+    return shape.elements().get(index);
+  }
+
+  public Object value(int index) {
+    return values[index];
+  }
+
+  /** The index of the item with this element name, or -1. */
+  public int indexOf(String element) {
+    return shape.elements().indexOf(element);
+  }
+
+  public @Nullable Point location() {
+    for (int i = 0; i < values.length; i++) {
+      if (values[i] instanceof Point point && item(i).equalsIgnoreCase(Items.LOCATION)) {
+        return point;
+      }
+    }
+    return null;
+  }
+
+  private static Object shared(Object value) {
+    return value instanceof String text && text.length() <= SHORT_TEXT ? WORDS.intern(text) : value;
+  }
+}
