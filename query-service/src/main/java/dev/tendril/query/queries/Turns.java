@@ -13,7 +13,7 @@ import java.util.function.Supplier;
  * Bounds how many queries run at once, so that watchdogs always find a connection. No one caller
  * may take every turn.
  */
-final class Turns {
+public final class Turns {
   private static final int IN_ALL = 4;
   private static final int EACH = 2;
   private static final long PATIENCE_SECONDS = 10;
@@ -22,7 +22,7 @@ final class Turns {
   private final LoadingCache<String, Semaphore> byOwner =
       Caffeine.newBuilder().weakValues().build(owner -> new Semaphore(EACH, true));
 
-  <T> T take(Caller caller, Supplier<T> work) {
+  public <T> T take(Caller caller, Supplier<T> work) {
     return within(byOwner.get(caller.owner()), () -> within(all, work));
   }
 
