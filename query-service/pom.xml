@@ -21,6 +21,22 @@
       <groupId>dev.tendril</groupId>
       <artifactId>tendril-dpl</artifactId>
     </dependency>
+    <dependency>
+      <groupId>dev.tendril</groupId>
+      <artifactId>tendril-xpath</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>io.github.resilience4j</groupId>
+      <artifactId>resilience4j-retry</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>io.github.resilience4j</groupId>
+      <artifactId>resilience4j-timelimiter</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>dnsjava</groupId>
+      <artifactId>dnsjava</artifactId>
+    </dependency>
   </dependencies>
 
   <build>

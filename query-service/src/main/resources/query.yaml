@@ -1,4 +1,9 @@
 tendril.queries.time-limit: 30 seconds
 
+tendril.hierarchies:
+  time-limit: 10 seconds
+  # The DNS listener runs only if it is given a dns-port.
+  dns-address: 127.0.0.1
+
 # A few very long rows must fail their query, not the JVM. The unit is per cent of the heap.
 spring.datasource.hikari.data-source-properties.maxResultBuffer: 10p

@@ -1,0 +1,194 @@
+package dev.tendril.query.hierarchies;
+
+import dev.tendril.model.Catalog;
+import dev.tendril.model.Invalid;
+import dev.tendril.model.Json;
+import dev.tendril.model.Units;
+import dev.tendril.platform.api.Problem;
+import dev.tendril.platform.changes.ChangeLog;
+import dev.tendril.query.queries.Turns;
+import dev.tendril.xpath.gathering.Delta;
+import dev.tendril.xpath.gathering.DnsNames;
+import dev.tendril.xpath.gathering.Gathering;
+import dev.tendril.xpath.gathering.Gathering.Gathered;
+import dev.tendril.xpath.gathering.Holding;
+import dev.tendril.xpath.gathering.Partition;
+import dev.tendril.xpath.gathering.Subquery;
+import dev.tendril.xpath.language.Budget;
+import dev.tendril.xpath.language.XPath;
+import dev.tendril.xpath.results.Result;
+import dev.tendril.xpath.tree.Branch;
+import dev.tendril.xpath.tree.Place;
+import dev.tendril.xpath.tree.Staleness;
+import java.time.Clock;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import org.springframework.beans.factory.annotation.Value;
+import org.springframework.stereotype.Component;
+
+/** Answers a query on this instance: gathers its tree, evaluates it, and writes the result. */
+@Component
+final class Answers {
+  record Question(Errand errand, Hierarchy hierarchy, XPath xpath, Catalog catalog) {}
+
+  /** How long a query waits for a subtree that is about to have a new owner. */
+  private static final Duration HANDOVER = Duration.ofSeconds(2);
+
+  private final Turns turns = new Turns();
+  private final Holdings holdings;
+  private final Ownership ownership;
+  private final Instances instances;
+  private final Changes changes;
+  private final Past past;
+  private final ChangeLog lifelog;
+  private final Clock clock;
+  private final Duration limit;
+
+  Answers(
+      Holdings holdings,
+      Ownership ownership,
+      Instances instances,
+      Changes changes,
+      Past past,
+      ChangeLog lifelog,
+      Clock clock,
+      @Value("${tendril.hierarchies.time-limit}") String limit) {
+    this.holdings = holdings;
+    this.ownership = ownership;
+    this.instances = instances;
+    this.changes = changes;
+    this.past = past;
+    this.lifelog = lifelog;
+    this.clock = clock;
+    this.limit = Units.duration(limit);
+  }
+
+  String present(Question question, Partition<String> owners) {
+    Duration maxAge = question.errand.query().oldest();
+    return turns.take(
+        question.errand.caller(),
+        () -> {
+          Budget budget = new Budget(limit);
+          Attempt attempt = new Attempt(question, maxAge, budget);
+          Gathered gathered = attempt.gather(owners);
+          for (int again = 0; again < 2 && attempt.mayNowGoBetter(gathered.missing()); again++) {
+            gathered = attempt.gather(attempt.owners());
+          }
+          return write(question, gathered, attempt.staleness, budget);
+        });
+  }
+
+  String past(Question question, Instant at) {
+    if (!question.errand.caller().admin()) {
+      throw Problem.forbidden("'asOf' needs an admin key, since it shows what was erased since.");
+    }
+    if (at.isAfter(clock.instant().plus(Duration.ofMinutes(1)))) {
+      throw new Invalid("'asOf' is in the future. Leave it out to query the present.");
+    }
+    return turns.take(
+        question.errand.caller(),
+        () -> {
+          Budget budget = new Budget(limit);
+          Branch tree = past.tree(question.hierarchy, question.xpath, at, budget);
+          Staleness staleness = Staleness.at(at, question.hierarchy.type(), question.catalog);
+          return write(
+              question, new Gathered(tree, List.of(), List.of(), List.of()), staleness, budget);
+        });
+  }
+
+  private String write(Question question, Gathered gathered, Staleness staleness, Budget budget) {
+    Hierarchy hierarchy = question.hierarchy;
+    Result result =
+        new Result(
+            question.xpath.evaluate(gathered.tree(), staleness, budget),
+            hierarchy.levels(),
+            staleness);
+    List<String> missing = hierarchy.paths(gathered.missing());
+    XPathAnswer.XPathRoute route =
+        new XPathAnswer.XPathRoute(
+            DnsNames.of(hierarchy.name(), question.xpath.ancestor()),
+            instances.self(),
+            gathered.asked().size(),
+            gathered.cached().size(),
+            hierarchy.paths(gathered.asked()),
+            hierarchy.paths(gathered.cached()));
+    if (!question.errand.xml()) {
+      return Json.TEXT.writeValueAsString(
+          new XPathAnswer(result.hits(), result.value(), route, missing.isEmpty(), missing));
+    }
+    Map<String, Object> attributes = new LinkedHashMap<>();
+    attributes.put("complete", missing.isEmpty());
+    attributes.put("route", route.name());
+    attributes.put("subqueries", route.subqueries());
+    attributes.put("cacheHits", route.cacheHits());
+    return result.xml(attributes, missing);
+  }
+
+  /** The gathering for one query, which is repeated if a subtree changed hands during it. */
+  private final class Attempt implements Gathering.Others {
+    private final Question question;
+    private final Hierarchy hierarchy;
+    private final Duration maxAge;
+    private final Budget budget;
+    private final Instant now = clock.instant();
+    private final long number = lifelog.head();
+    private final Staleness staleness;
+    private Partition<String> assumed = Partition.whole("");
+
+    Attempt(Question question, Duration maxAge, Budget budget) {
+      this.question = question;
+      this.maxAge = maxAge;
+      this.budget = budget;
+      hierarchy = question.hierarchy;
+      staleness = Staleness.at(now, hierarchy.type(), question.catalog);
+    }
+
+    Gathered gather(Partition<String> owners) {
+      assumed = owners;
+      return new Gathering(holding(), this, now, staleness, budget)
+          .gather(question.xpath.scopes(), owners, maxAge);
+    }
+
+    Partition<String> owners() {
+      return ownership.claims(hierarchy).map(Claim::owner);
+    }
+
+    boolean mayNowGoBetter(List<Place> missing) {
+      if (missing.isEmpty()) {
+        return false;
+      }
+      List<String> heard = instances.ready();
+      String self = instances.self();
+      boolean handingOver =
+          missing.stream()
+              .map(assumed::at)
+              .allMatch(owner -> owner.equals(self) || !heard.contains(owner));
+      return Polling.until(
+          handingOver ? HANDOVER : Duration.ZERO,
+          () -> !owners().equals(assumed) || missing.stream().allMatch(holding().share()::at));
+    }
+
+    private Holding holding() {
+      return holdings.at(number, hierarchy, question.catalog);
+    }
+
+    @Override
+    public CompletableFuture<Subquery.Answers> ask(String owner, List<Subquery> subqueries) {
+      return instances.post(
+          owner,
+          Subqueries.PATH,
+          new Subqueries(hierarchy.name(), hierarchy.version(), number, staleness, subqueries),
+          Subquery.Answers.class,
+          limit.multipliedBy(7).dividedBy(10));
+    }
+
+    @Override
+    public Delta since(long earlier) {
+      return changes.since(earlier, hierarchy, true);
+    }
+  }
+}

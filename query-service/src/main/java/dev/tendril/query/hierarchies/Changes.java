@@ -1,0 +1,105 @@
+package dev.tendril.query.hierarchies;
+
+import com.google.common.collect.Lists;
+import dev.tendril.model.SubjectId;
+import dev.tendril.model.events.Change;
+import dev.tendril.model.events.ChangeSet;
+import dev.tendril.platform.Outage;
+import dev.tendril.platform.changes.ChangeFeed;
+import dev.tendril.platform.changes.ChangeLog;
+import dev.tendril.platform.changes.Rows;
+import dev.tendril.xpath.gathering.Delta;
+import dev.tendril.xpath.tree.Subject;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.Collectors;
+import org.springframework.jdbc.core.simple.JdbcClient;
+import org.springframework.stereotype.Component;
+
+/**
+ * Reads what has changed in a hierarchy. The change log says which subjects, and current state says
+ * what they are now. A reading alone would not do: it may move a subject to an instance that has
+ * never seen its other items.
+ */
+@Component
+final class Changes {
+  private static final int IDS_AT_ONCE = 5_000;
+
+  private final ChangeLog lifelog;
+  private final ChangeFeed feed;
+  private final JdbcClient db;
+
+  Changes(ChangeLog lifelog, ChangeFeed feed, JdbcClient db) {
+    this.lifelog = lifelog;
+    this.feed = feed;
+    this.db = db;
+  }
+
+  /**
+   * From a number to the end of the log.
+   *
+   * @param withStates false for an instance that holds nothing, and need only learn of erasures
+   */
+  Delta since(long number, Hierarchy hierarchy, boolean withStates) {
+    return lifelog.snapshot(
+        snapshot -> {
+          Set<String> family = Set.copyOf(hierarchy.family(snapshot.catalog()));
+          Set<SubjectId> touched = new HashSet<>();
+          boolean revised = false;
+          long at = number;
+          while (at < snapshot.number()) {
+            for (ChangeSet set : next(at, snapshot.number())) {
+              for (Change change : set.changes()) {
+                if (change instanceof Change.OfSubject own
+                    && family.contains(own.subject().type())) {
+                  touched.add(own.subject());
+                  revised |= !(change instanceof Change.Added);
+                }
+              }
+              at = set.number();
+            }
+          }
+          return new Delta(
+              at, touched, withStates ? states(touched, hierarchy) : List.of(), revised);
+        });
+  }
+
+  /** The last number that this instance has heard of; the log may be a little further. */
+  long heard() {
+    return feed.head();
+  }
+
+  private List<ChangeSet> next(long after, long last) {
+    try {
+      List<ChangeSet> sets = feed.await(after, Duration.ZERO);
+      return sets.isEmpty()
+          ? lifelog.after(after)
+          : sets.stream().filter(set -> set.number() <= last).toList();
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+      throw new Outage("query-service is stopping.", e);
+    }
+  }
+
+  private List<Subject> states(Set<SubjectId> subjects, Hierarchy hierarchy) {
+    List<Subject> states = new ArrayList<>();
+    subjects.stream()
+        .collect(
+            Collectors.groupingBy(
+                SubjectId::type, Collectors.mapping(SubjectId::id, Collectors.toList())))
+        .forEach(
+            (type, ids) -> {
+              for (List<String> some : Lists.partition(ids, IDS_AT_ONCE)) {
+                states.addAll(
+                    db.sql("SELECT * FROM published.subjects WHERE type = ? AND id = ANY (?)")
+                        .params(type, some.toArray(String[]::new))
+                        .query((row, index) -> hierarchy.levels().place(Rows.state(row)))
+                        .list());
+              }
+            });
+    return states;
+  }
+}

@@ -1,0 +1,124 @@
+package dev.tendril.query.hierarchies;
+
+import dev.tendril.model.Catalog;
+import dev.tendril.platform.Chores;
+import dev.tendril.platform.changes.ChangeLog;
+import dev.tendril.platform.changes.Snapshot;
+import dev.tendril.xpath.gathering.Holding;
+import dev.tendril.xpath.gathering.Partition;
+import dev.tendril.xpath.tree.Levels;
+import java.time.Clock;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import org.springframework.stereotype.Component;
+
+/** What this instance has in memory, kept in step with its claims and with the change log. */
+@Component
+final class Holdings {
+  private record Held(Hierarchy hierarchy, List<String> family, Holding holding) {}
+
+  private final Hierarchies hierarchies;
+  private final Ownership ownership;
+  private final ChangeLog lifelog;
+  private final Changes changes;
+  private final Clock clock;
+  private final String self;
+
+  /** By the version of the hierarchy. */
+  private final Map<Long, Held> held = new ConcurrentHashMap<>();
+
+  Holdings(
+      Hierarchies hierarchies,
+      Ownership ownership,
+      ChangeLog lifelog,
+      Changes changes,
+      Instances instances,
+      Chores chores,
+      Clock clock) {
+    this.hierarchies = hierarchies;
+    this.ownership = ownership;
+    this.lifelog = lifelog;
+    this.changes = changes;
+    this.clock = clock;
+    self = instances.self();
+    chores.every(Duration.ofMillis(500), "hierarchy-claims", this::settle);
+    // Queries catch up by themselves. This keeps their step short, and takes out what is purged.
+    chores.every(Duration.ofMillis(250), "hierarchy-feed", this::follow);
+  }
+
+  /**
+   * The holding, with every change up to a number. It holds nothing if nothing is loaded yet, or if
+   * the hierarchy's type has gained or lost a subtype since.
+   */
+  Holding at(long number, Hierarchy hierarchy, Catalog catalog) {
+    Held own = held.get(hierarchy.version());
+    return own != null && own.family.equals(hierarchy.family(catalog)) && catchUp(own, number)
+        ? own.holding
+        : new Holding(hierarchy.levels(), Partition.whole(false), number, each -> {});
+  }
+
+  /** Loads what this instance owns or is to own, and drops the rest. */
+  synchronized void settle() {
+    List<Hierarchy> all = hierarchies.all();
+    held.keySet().retainAll(all.stream().map(Hierarchy::version).toList());
+    if (!all.isEmpty()) {
+      Catalog catalog = lifelog.catalog();
+      all.forEach(each -> ownership.find(each).ifPresent(claims -> settle(each, claims, catalog)));
+    }
+  }
+
+  private void settle(Hierarchy hierarchy, Partition<Claim> claims, Catalog catalog) {
+    Partition<Boolean> share = claims.map(claim -> claim.isHeldBy(self));
+    Held own = held.get(hierarchy.version());
+    if (own == null
+        || !own.holding.share().equals(share)
+        || !own.family.equals(hierarchy.family(catalog))) {
+      // The old holding answers until the new one is ready.
+      held.put(hierarchy.version(), lifelog.snapshot(snapshot -> load(hierarchy, share, snapshot)));
+    }
+    for (Claim claim : claims.places().values()) {
+      if (self.equals(claim.heir())) {
+        ownership.inherit(hierarchy, claim.place());
+      }
+    }
+  }
+
+  private static Held load(Hierarchy hierarchy, Partition<Boolean> share, Snapshot snapshot) {
+    Levels levels = hierarchy.levels();
+    Holding holding =
+        new Holding(
+            levels,
+            share,
+            snapshot.number(),
+            each -> snapshot.subjects(hierarchy.type(), state -> each.accept(levels.place(state))));
+    return new Held(hierarchy, hierarchy.family(snapshot.catalog()), holding);
+  }
+
+  private void follow() {
+    for (Held own : held.values()) {
+      catchUp(own, changes.heard());
+      own.holding.expireCache(clock.instant());
+    }
+  }
+
+  /** False if the log no longer reaches back that far. The holding is then loaded anew. */
+  private boolean catchUp(Held own, long number) {
+    Holding holding = own.holding;
+    if (holding.number() >= number) {
+      return true;
+    }
+    synchronized (own) {
+      try {
+        if (holding.number() < number) {
+          holding.apply(changes.since(holding.number(), own.hierarchy, !holding.isEmpty()));
+        }
+        return true;
+      } catch (ChangeLog.Pruned e) {
+        held.remove(own.hierarchy.version(), own);
+        return false;
+      }
+    }
+  }
+}

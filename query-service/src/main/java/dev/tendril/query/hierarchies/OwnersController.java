@@ -1,0 +1,167 @@
+package dev.tendril.query.hierarchies;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.tendril.model.Invalid;
+import dev.tendril.model.Json;
+import dev.tendril.model.Names;
+import dev.tendril.platform.api.Page;
+import dev.tendril.platform.api.Paging;
+import dev.tendril.platform.api.Problem;
+import dev.tendril.xpath.gathering.DnsNames;
+import dev.tendril.xpath.gathering.Partition;
+import dev.tendril.xpath.tree.Place;
+import io.swagger.v3.oas.annotations.Operation;
+import io.swagger.v3.oas.annotations.Parameter;
+import io.swagger.v3.oas.annotations.enums.ParameterIn;
+import io.swagger.v3.oas.annotations.media.ArraySchema;
+import io.swagger.v3.oas.annotations.media.Schema;
+import io.swagger.v3.oas.annotations.tags.Tag;
+import jakarta.servlet.http.HttpServletRequest;
+import java.time.Duration;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+import org.springdoc.core.annotations.ParameterObject;
+import org.springframework.http.HttpStatus;
+import org.springframework.http.ResponseEntity;
+import org.springframework.web.bind.annotation.DeleteMapping;
+import org.springframework.web.bind.annotation.GetMapping;
+import org.springframework.web.bind.annotation.PathVariable;
+import org.springframework.web.bind.annotation.PutMapping;
+import org.springframework.web.bind.annotation.RequestBody;
+import org.springframework.web.bind.annotation.ResponseStatus;
+import org.springframework.web.bind.annotation.RestController;
+
+@RestController
+@Tag(name = "Hierarchies")
+class OwnersController {
+  private static final Duration PATIENCE = Duration.ofSeconds(30);
+  private static final int MOST_SUBTREES = 1_000;
+  private static final int MOST_BYTES = 2_000;
+
+  record SubtreeMove(
+      @Schema(
+              description = "The ids that lead to the subtree",
+              example = "[\"Pittsburgh\", \"Oakland\"]")
+          List<String> ids,
+      @Schema(description = "The id of a query instance, from GET /v1/instances")
+          String instance) {}
+
+  record SubtreeOwner(
+      List<String> ids,
+      @Schema(example = "/city[@id='Pittsburgh']") String path,
+      @Schema(example = "pittsburgh.parking.tendril.internal") String name,
+      String instance,
+      @Nullable String movingTo,
+      @Schema(description = "Whether an admin chose the owner") boolean pinned) {
+
+    static SubtreeOwner of(Hierarchy hierarchy, Claim claim) {
+      return new SubtreeOwner(
+          claim.place().ids(),
+          hierarchy.levels().path(claim.place()),
+          DnsNames.of(hierarchy.name(), claim.place()),
+          claim.owner(),
+          claim.heir(),
+          claim.pinned());
+    }
+  }
+
+  private final Hierarchies hierarchies;
+  private final Ownership ownership;
+  private final Instances instances;
+
+  OwnersController(Hierarchies hierarchies, Ownership ownership, Instances instances) {
+    this.hierarchies = hierarchies;
+    this.ownership = ownership;
+    this.instances = instances;
+  }
+
+  @GetMapping("/v1/hierarchies/{name}/owners")
+  @Operation(summary = "List who owns which subtree, in document order")
+  Page<SubtreeOwner> listOwners(@PathVariable String name, @ParameterObject Paging paging) {
+    Hierarchy hierarchy = hierarchies.get(name);
+    Optional<Place> after = paging.after(key -> Json.TEXT.readValue(key, Place.class));
+    return paging.page(
+        ownership.claims(hierarchy).places().values().stream()
+            .filter(claim -> after.isEmpty() || claim.place().compareTo(after.get()) > 0)
+            .sorted(Comparator.comparing(Claim::place))
+            .map(claim -> SubtreeOwner.of(hierarchy, claim))
+            .toList(),
+        owner -> Json.TEXT.writeValueAsString(owner.ids()));
+  }
+
+  @PutMapping("/v1/hierarchies/{name}/owners")
+  @Operation(
+      summary = "Move a subtree to an instance, while queries run; 202 if it is still loading")
+  ResponseEntity<SubtreeOwner> moveSubtree(
+      @PathVariable String name, @RequestBody SubtreeMove move) {
+    Hierarchy hierarchy = hierarchies.get(name);
+    Place place = subtree(hierarchy, move.ids());
+    if (!instances.ready().contains(move.instance())) {
+      throw new Invalid(
+          "'%s' is not a ready query instance. GET /v1/instances lists them."
+              .formatted(Names.excerpt(move.instance())));
+    }
+    Set<Place> claimed = ownership.claims(hierarchy).places().keySet();
+    if (claimed.size() >= MOST_SUBTREES && !claimed.contains(place)) {
+      throw Problem.conflict("A hierarchy has at most 1,000 owned subtrees. Delete one first.");
+    }
+    Claim claim = move(hierarchy, place, move.instance());
+    return ResponseEntity.status(claim.heir() == null ? HttpStatus.OK : HttpStatus.ACCEPTED)
+        .body(SubtreeOwner.of(hierarchy, claim));
+  }
+
+  @DeleteMapping("/v1/hierarchies/{name}/owners")
+  @ResponseStatus(HttpStatus.NO_CONTENT)
+  @Operation(summary = "Give a subtree back to the owner of its parent")
+  @Parameter(
+      name = "id",
+      in = ParameterIn.QUERY,
+      description = "The ids that lead to the subtree",
+      array = @ArraySchema(schema = @Schema(example = "Pittsburgh")))
+  void mergeSubtree(@PathVariable String name, HttpServletRequest request) {
+    Hierarchy hierarchy = hierarchies.get(name);
+    // Spring would split a lone id at its commas.
+    String[] ids = request.getParameterValues("id");
+    if (ids == null) {
+      throw new Invalid("Name the subtree by its ids, such as ?id=Pittsburgh&id=Oakland.");
+    }
+    Place place = Place.of(ids);
+    Partition<Claim> claims = ownership.claims(hierarchy);
+    if (!claims.places().containsKey(place)) {
+      throw Problem.missing("owned subtree", String.join("/", ids));
+    }
+    if (move(hierarchy, place, claims.at(place.upTo(place.depth() - 1)).owner()).heir() != null) {
+      throw Problem.conflict("The parent's owner is still loading the subtree. Try again later.");
+    }
+    ownership.dissolve(hierarchy, place);
+  }
+
+  /** The claim once the move is over, or as it is when patience runs out. */
+  private Claim move(Hierarchy hierarchy, Place place, String instance) {
+    ownership.bequeath(hierarchy, place, instance);
+    Polling.until(PATIENCE, () -> ownership.claims(hierarchy).at(place).heir() == null);
+    Claim claim = ownership.claims(hierarchy).at(place);
+    if (!claim.isHeldBy(instance)) {
+      throw Problem.conflict("The instance has gone, or the subtree was moved again meanwhile.");
+    }
+    return claim;
+  }
+
+  private static Place subtree(Hierarchy hierarchy, List<String> ids) {
+    int deepest = hierarchy.levels().depth() - 1;
+    if (ids.size() > deepest || ids.stream().anyMatch(Objects::isNull)) {
+      throw new Invalid(
+          "'ids' takes up to %d ids as text: one for each level above the subjects."
+              .formatted(deepest));
+    }
+    if (String.join("", ids).getBytes(UTF_8).length > MOST_BYTES) {
+      throw new Invalid("'ids' are longer than 2,000 bytes in all. Move a subtree higher up.");
+    }
+    return new Place(ids);
+  }
+}

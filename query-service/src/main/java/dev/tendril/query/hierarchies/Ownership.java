@@ -1,0 +1,141 @@
+package dev.tendril.query.hierarchies;
+
+import dev.tendril.platform.Chores;
+import dev.tendril.platform.Outage;
+import dev.tendril.xpath.gathering.Partition;
+import dev.tendril.xpath.tree.Place;
+import jakarta.annotation.PreDestroy;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import org.springframework.jdbc.core.simple.JdbcClient;
+import org.springframework.stereotype.Component;
+
+/**
+ * Which instance owns which subtree. Every tree is a copy of the lifelog, so two instances that
+ * both hold one do no harm, and nothing here needs fencing.
+ */
+@Component
+final class Ownership {
+  private static final Logger log = LoggerFactory.getLogger(Ownership.class);
+
+  /** An instance is gone once both the database and the broker have lost it. */
+  private static final String TAKE_OVER =
+      """
+      WITH alive AS (SELECT id FROM hierarchy_hosts UNION SELECT unnest(:heard::text[]))
+      UPDATE hierarchy_claims SET
+        owner = CASE WHEN owner IN (TABLE alive) THEN owner
+                     WHEN heir IN (TABLE alive) THEN heir ELSE :self END,
+        pinned = pinned AND coalesce(heir, owner) IN (TABLE alive),
+        heir = NULL
+      WHERE owner NOT IN (TABLE alive) OR heir NOT IN (TABLE alive)
+      """;
+
+  /** Asks for one subtree of the busiest instance, if that has at least two more than this one. */
+  private static final String EVEN_OUT =
+      """
+      WITH loads AS (SELECT coalesce(heir, owner) AS owner, count(*) FROM hierarchy_claims GROUP BY 1)
+      UPDATE hierarchy_claims SET heir = :self
+      WHERE heir IS NULL AND NOT pinned AND (hierarchy, place) = (
+        SELECT hierarchy, place FROM hierarchy_claims JOIN loads USING (owner)
+        WHERE heir IS NULL AND NOT pinned
+          AND count > 1 + coalesce((SELECT count FROM loads WHERE owner = :self), 0)
+        ORDER BY count DESC, cardinality(place) DESC, hierarchy, place LIMIT 1)
+      """;
+
+  private final JdbcClient db;
+  private final Instances instances;
+  private final String self;
+
+  Ownership(JdbcClient db, Instances instances, Chores chores) {
+    this.db = db;
+    this.instances = instances;
+    self = instances.self();
+    chores.every(Duration.ofMillis(750), "hierarchy-lease", this::renew);
+  }
+
+  /** Throws {@link Outage} if the hierarchy has just been deleted or replaced. */
+  Partition<Claim> claims(Hierarchy hierarchy) {
+    return find(hierarchy).orElseThrow(() -> new Outage("The hierarchy has just been changed."));
+  }
+
+  Optional<Partition<Claim>> find(Hierarchy hierarchy) {
+    Map<Place, Claim> claims = new HashMap<>();
+    db.sql("SELECT * FROM hierarchy_claims WHERE hierarchy = ?")
+        .param(hierarchy.version())
+        .query(
+            row -> {
+              Place place = Place.of((String[]) row.getArray("place").getArray());
+              claims.put(
+                  place,
+                  new Claim(
+                      place,
+                      row.getString("owner"),
+                      row.getString("heir"),
+                      row.getBoolean("pinned")));
+            });
+    return claims.isEmpty() ? Optional.empty() : Optional.of(new Partition<>(claims));
+  }
+
+  void claimRoot(Hierarchy hierarchy) {
+    db.sql("INSERT INTO hierarchy_claims VALUES (?, '{}', ?)")
+        .params(hierarchy.version(), self)
+        .update();
+  }
+
+  /** Starts a move. Until the heir has loaded the subtree, its present owner answers for it. */
+  void bequeath(Hierarchy hierarchy, Place place, String heir) {
+    db.sql(
+            """
+            INSERT INTO hierarchy_claims SELECT version, ?, ?, ?, true FROM hierarchies WHERE version = ?
+            ON CONFLICT (hierarchy, place) DO UPDATE SET heir = excluded.heir, pinned = true
+            """)
+        .params(ids(place), claims(hierarchy).at(place).owner(), heir, hierarchy.version())
+        .update();
+  }
+
+  /** Ends a move to this instance, which has loaded the subtree. */
+  void inherit(Hierarchy hierarchy, Place place) {
+    db.sql(
+            "UPDATE hierarchy_claims SET owner = heir, heir = NULL WHERE hierarchy = ? AND place = ?::text[] AND heir = ?")
+        .params(hierarchy.version(), ids(place), self)
+        .update();
+  }
+
+  void dissolve(Hierarchy hierarchy, Place place) {
+    db.sql("DELETE FROM hierarchy_claims WHERE hierarchy = ? AND place = ?::text[]")
+        .params(hierarchy.version(), ids(place))
+        .update();
+  }
+
+  /** Lets the others take over at once. */
+  @PreDestroy
+  void leave() {
+    try {
+      db.sql("DELETE FROM hierarchy_hosts WHERE id = ?").param(self).update();
+    } catch (RuntimeException e) {
+      Outage.log(log, "Giving up the subtrees", e);
+    }
+  }
+
+  private void renew() {
+    db.sql(
+            "INSERT INTO hierarchy_hosts VALUES (?, now()) ON CONFLICT (id) DO UPDATE SET seen = now()")
+        .param(self)
+        .update();
+    db.sql("DELETE FROM hierarchy_hosts WHERE seen < now() - interval '4 seconds'").update();
+    List<String> heard = instances.ready();
+    db.sql(TAKE_OVER).param("self", self).param("heard", heard.toArray(String[]::new)).update();
+    if (heard.size() > 1 && heard.contains(self)) {
+      db.sql(EVEN_OUT).param("self", self).update();
+    }
+  }
+
+  private static String[] ids(Place place) {
+    return place.ids().toArray(String[]::new);
+  }
+}

@@ -1,0 +1,26 @@
+package dev.tendril.query.hierarchies;
+
+import com.fasterxml.jackson.annotation.JsonInclude;
+import dev.tendril.xpath.results.Hit;
+import io.swagger.v3.oas.annotations.media.Schema;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** The answer to a query: nodes, or a value. */
+@JsonInclude(JsonInclude.Include.NON_NULL)
+record XPathAnswer(
+    @Nullable List<Hit> nodes,
+    @Schema(description = "A number, text or boolean", example = "1558") @Nullable Object value,
+    XPathRoute route,
+    @Schema(description = "False if the answer was worked out without the subtrees in 'missing'")
+        boolean complete,
+    List<String> missing) {
+
+  record XPathRoute(
+      @Schema(example = "pittsburgh.parking.tendril.internal") String name,
+      @Schema(description = "The instance that gathered the answer") String instance,
+      int subqueries,
+      int cacheHits,
+      @Schema(description = "The subtree of each subquery") List<String> asked,
+      @Schema(description = "The subtree of each cache hit") List<String> cached) {}
+}
