@@ -56,7 +56,7 @@ class Routes {
           new Paths(LIFELOG, "/v1/types", "/v1/subjects"),
           new Paths(
               NOTIFICATION, "/v1/subscriptions", "/v1/notifications", "/v1/services/*/coverage"),
-          new Paths(QUERY, "/v1/queries", "/v1/services", "/v1/watchdogs"));
+          new Paths(QUERY, "/v1/queries", "/v1/services", "/v1/watchdogs", "/v1/hierarchies"));
 
   @Bean
   RouteLocator routeTable(Directory directory, Tokens tokens, CircuitBreakerRegistry breakers) {
