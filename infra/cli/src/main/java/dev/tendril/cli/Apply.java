@@ -21,7 +21,8 @@ import tools.jackson.databind.JsonNode;
 /** {@code tendril apply}. */
 @Command(
     name = "apply",
-    description = "Save the types, sources, algorithms, views and services in YAML files.")
+    description =
+        "Save the types, sources, algorithms, views, services and hierarchies in YAML files.")
 final class Apply implements Callable<Integer> {
   @Mixin Connection connection = new Connection();
   @Mixin Output output = new Output();

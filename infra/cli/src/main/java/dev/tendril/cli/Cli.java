@@ -16,7 +16,15 @@ import picocli.CommandLine.ScopeType;
 @Command(
     name = "tendril",
     description = "A self-hosted platform for live location and sensor data.",
-    subcommands = {Import.class, Query.class, Watch.class, Keys.class, Apply.class, Export.class},
+    subcommands = {
+      Import.class,
+      Query.class,
+      XPath.class,
+      Watch.class,
+      Keys.class,
+      Apply.class,
+      Export.class
+    },
     footer = {
       "  up       Run a hub in the foreground.",
       "  service  Run one more instance of a service, in a running hub.",

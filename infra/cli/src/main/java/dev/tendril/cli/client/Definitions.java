@@ -34,7 +34,7 @@ public final class Definitions {
 
   /** Each section may refer to those before it. */
   private static final List<String> SECTIONS =
-      List.of("types", "sources", "algorithms", "views", "services");
+      List.of("types", "sources", "algorithms", "views", "services", "hierarchies");
 
   private static final YAMLMapper YAML =
       YAMLMapper.builder().enable(StreamReadFeature.STRICT_DUPLICATE_DETECTION).build();
