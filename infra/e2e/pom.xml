@@ -29,6 +29,11 @@
       <artifactId>standardwebhooks</artifactId>
       <scope>test</scope>
     </dependency>
+    <dependency>
+      <groupId>dnsjava</groupId>
+      <artifactId>dnsjava</artifactId>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
 
   <!-- It depends on no other module, since the script builds what it runs. Keep it last in the reactor. -->

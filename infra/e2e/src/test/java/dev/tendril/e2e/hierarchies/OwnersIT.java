@@ -1,0 +1,176 @@
+package dev.tendril.e2e.hierarchies;
+
+import static dev.tendril.e2e.harness.Patience.eventually;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.tendril.e2e.harness.Answer;
+import dev.tendril.e2e.harness.Client;
+import dev.tendril.e2e.harness.Faults;
+import dev.tendril.e2e.harness.Hub;
+import dev.tendril.e2e.harness.Run;
+import java.io.IOException;
+import java.net.DatagramSocket;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import org.junit.jupiter.api.Order;
+import org.junit.jupiter.api.Test;
+import org.xbill.DNS.DClass;
+import org.xbill.DNS.Message;
+import org.xbill.DNS.Name;
+import org.xbill.DNS.Rcode;
+import org.xbill.DNS.Record;
+import org.xbill.DNS.Section;
+import org.xbill.DNS.SimpleResolver;
+import org.xbill.DNS.Type;
+import tools.jackson.databind.JsonNode;
+
+/** One hierarchy on two instances, from the second one's joining to its death. */
+@Order(Order.DEFAULT + 1)
+class OwnersIT {
+  private static final String CITY = "/city[@id='Pittsburgh']";
+  private static final String OAKLAND = CITY + "/area[@id='Oakland']";
+  private static final String SHADYSIDE = CITY + "/area[@id='Shadyside']";
+  private static final String FREE_IN_BOTH =
+      CITY + "/area[@id='Oakland' OR @id='Shadyside']/bay[free='yes']";
+
+  private final Hub hub = Hub.shared();
+  private final Client admin = hub.admin();
+  private Tree tree;
+  private String first;
+  private String second;
+
+  @Test
+  void subtreesAreMovedGatheredCachedAndTakenOver() throws Exception {
+    tree = Tree.define(admin, "owned", "OwnedBay", "city", "area", "bay");
+    List.of("Downtown", "Oakland", "Shadyside").forEach(area -> park(area.substring(0, 1), area));
+    first = admin.all(tree.path() + "/owners").get(0).path("instance").asString();
+    move(first);
+    int dnsPort = freePort();
+    Run joined = hub.join("query", "-Dtendril.hierarchies.dns-port=" + dnsPort);
+    second =
+        hub.instances("query").stream()
+            .filter(instance -> instance.path("pid").asLong() == joined.pid())
+            .findFirst()
+            .orElseThrow()
+            .path("id")
+            .asString();
+
+    movesLeaveEveryAnswerWhole();
+    queriesAndNamesGoToTheOwner(dnsPort);
+    withOaklandCachedOnlyShadysideIsAskedFor();
+    subjectsCrossBetweenOwnersAndArePurgedFromCaches();
+
+    Faults.kill(joined.pid());
+    answersAreRightOrSayWhatIsMissingUntilWholeAgain();
+  }
+
+  private void movesLeaveEveryAnswerWhole() {
+    CompletableFuture<Void> moves =
+        CompletableFuture.runAsync(
+            () -> {
+              move(second, "Pittsburgh", "Oakland");
+              move(second, "Pittsburgh");
+              admin.delete(tree.path() + "/owners?id=Pittsburgh").expect(204);
+              move(second, "Pittsburgh", "Shadyside");
+            });
+    do {
+      assertThat(tree.ids("//bay")).containsExactly("D", "O", "S");
+      assertThat(tree.ids(OAKLAND + "/bay")).containsExactly("O");
+    } while (!moves.isDone());
+    moves.join();
+    assertThat(admin.all(tree.path() + "/owners"))
+        .map(owner -> owner.path("path").asString() + " " + owner.path("instance").asString())
+        .containsExactly("/ " + first, OAKLAND + " " + second, SHADYSIDE + " " + second);
+  }
+
+  private void queriesAndNamesGoToTheOwner(int dnsPort) throws IOException {
+    // The gateway takes the instances in turn.
+    for (int i = 0; i < 4; i++) {
+      JsonNode route = tree.whole(OAKLAND + "/bay").path("route");
+      assertThat(route.path("instance").asString()).isEqualTo(second);
+      assertThat(route.path("subqueries").asInt()).isZero();
+    }
+    assertThat(lookUp(dnsPort, "o.oakland.pittsburgh.owned.tendril.internal.", Type.TXT))
+        .contains(second);
+    assertThat(lookUp(dnsPort, "pittsburgh.owned.tendril.internal.", Type.TXT)).contains(first);
+    assertThat(lookUp(dnsPort, "pittsburgh.owned.tendril.internal.", Type.A))
+        .isEqualTo("127.0.0.1");
+    assertThat(lookUp(dnsPort, "unowned.tendril.internal.", Type.A)).isEqualTo("NXDOMAIN");
+    assertThat(lookUp(dnsPort, "elsewhere.test.", Type.A)).isEqualTo("REFUSED");
+  }
+
+  private void withOaklandCachedOnlyShadysideIsAskedFor() {
+    tree.whole(CITY + "/area[@id='Oakland' OR @id='Downtown']");
+
+    JsonNode answer = tree.whole(FREE_IN_BOTH, "maxAge", "10 minutes");
+
+    assertThat(Tree.ids(answer)).containsExactly("O", "S");
+    assertThat(answer.at("/route/asked")).map(JsonNode::asString).containsExactly(SHADYSIDE);
+    assertThat(answer.at("/route/cached")).map(JsonNode::asString).containsExactly(OAKLAND);
+    assertThat(tree.whole(FREE_IN_BOTH).at("/route/subqueries").asInt()).isEqualTo(2);
+  }
+
+  private void subjectsCrossBetweenOwnersAndArePurgedFromCaches() {
+    tree.send("D", Map.of("area", "Oakland"));
+    assertThat(tree.ids(FREE_IN_BOTH, "maxAge", "10 minutes")).containsExactly("O", "S");
+    assertThat(tree.ids(FREE_IN_BOTH)).containsExactly("D", "O", "S");
+
+    admin.done(admin.delete("/v1/subjects/OwnedBay/D?purge=true"));
+    assertThat(tree.ids(FREE_IN_BOTH, "maxAge", "10 minutes")).containsExactly("O", "S");
+  }
+
+  private void answersAreRightOrSayWhatIsMissingUntilWholeAgain() {
+    List<JsonNode> partial = new ArrayList<>();
+    eventually()
+        .atMost(Duration.ofSeconds(15))
+        .until(
+            () -> {
+              Answer reply = tree.ask(FREE_IN_BOTH);
+              // The gateway's own refusal, if it had a connection to the instance that died.
+              if (reply.status() == 503) {
+                return false;
+              }
+              JsonNode answer = reply.expect(200).json();
+              if (answer.path("complete").asBoolean()) {
+                assertThat(Tree.ids(answer)).containsExactly("O", "S");
+                return true;
+              }
+              return !partial.add(answer);
+            });
+    assertThat(partial)
+        .isNotEmpty()
+        .allSatisfy(
+            answer ->
+                assertThat(answer.path("missing"))
+                    .map(JsonNode::asString)
+                    .containsExactly(OAKLAND, SHADYSIDE));
+  }
+
+  private void park(String id, String area) {
+    tree.send(id, Map.of("city", "Pittsburgh", "area", area, "free", "yes"));
+  }
+
+  private void move(String instance, String... ids) {
+    admin.put(tree.path() + "/owners", Map.of("ids", ids, "instance", instance)).expect(200);
+  }
+
+  private static String lookUp(int port, String name, int type) throws IOException {
+    Message reply =
+        new SimpleResolver(new InetSocketAddress(InetAddress.getLoopbackAddress(), port))
+            .send(Message.newQuery(Record.newRecord(Name.fromString(name), type, DClass.IN)));
+    return reply.getRcode() == Rcode.NOERROR
+        ? reply.getSection(Section.ANSWER).get(0).rdataToString()
+        : Rcode.string(reply.getRcode());
+  }
+
+  private static int freePort() throws IOException {
+    try (DatagramSocket socket = new DatagramSocket(0, InetAddress.getLoopbackAddress())) {
+      return socket.getLocalPort();
+    }
+  }
+}
