@@ -24,6 +24,14 @@
       <artifactId>tendril-dpl</artifactId>
     </dependency>
     <dependency>
+      <groupId>dev.tendril</groupId>
+      <artifactId>tendril-xpath</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>net.sf.saxon</groupId>
+      <artifactId>Saxon-HE</artifactId>
+    </dependency>
+    <dependency>
       <groupId>com.espertech</groupId>
       <artifactId>esper-compiler</artifactId>
       <version>${esper.version}</version>

@@ -1,6 +1,7 @@
 package dev.tendril.bench;
 
 import dev.tendril.bench.proximity.Proximity;
+import dev.tendril.bench.xpath.Parking;
 import dev.tendril.model.Json;
 import java.util.ArrayList;
 import java.util.List;
@@ -12,7 +13,7 @@ import java.util.concurrent.Callable;
 /** {@code tendril bench NAME [--json]}. A benchmark whose results are wrong throws. */
 public final class Bench {
   private static final Map<String, Callable<Result>> BENCHMARKS =
-      Map.of("proximity", Proximity::measure);
+      Map.of("proximity", Proximity::measure, "xpath", Parking::measure);
 
   private Bench() {}
 
