@@ -105,6 +105,9 @@ class OwnersIT {
   }
 
   private void withOaklandCachedOnlyShadysideIsAskedFor() {
+    // An old owner lets go a moment after a move. What this caches is of no use to other filters.
+    String taken = FREE_IN_BOTH.replace("yes", "no");
+    eventually().until(() -> tree.whole(taken).at("/route/subqueries").asInt() == 2);
     tree.whole(CITY + "/area[@id='Oakland' OR @id='Downtown']");
 
     JsonNode answer = tree.whole(FREE_IN_BOTH, "maxAge", "10 minutes");
