@@ -37,6 +37,8 @@ services:
     query: |
       SELECT s.id, s.street, ROUND(DIFF(s.location, :destination)) AS metres,
              CASE WHEN EXISTS (SELECT * FROM HISTORY(Sign) known WHERE known.id = s.zone)
+                   AND NOT EXISTS (SELECT * FROM HISTORY(Sign) odd
+                                   WHERE odd.id = s.zone AND (odd.firstDay > odd.lastDay OR odd.starts >= odd.ends))
                   THEN 'allowed' ELSE 'unknown' END AS stay,
              CONCAT('https://www.openstreetmap.org/directions?to=', LAT(s.location), ',', LON(s.location)) AS directions
       FROM Space s

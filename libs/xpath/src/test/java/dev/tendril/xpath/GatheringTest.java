@@ -8,6 +8,7 @@ import dev.tendril.xpath.gathering.Region;
 import dev.tendril.xpath.gathering.Subquery;
 import dev.tendril.xpath.language.Budget;
 import dev.tendril.xpath.language.Node;
+import dev.tendril.xpath.language.Scope;
 import dev.tendril.xpath.language.XPath;
 import dev.tendril.xpath.tree.Place;
 import dev.tendril.xpath.tree.Staleness;
@@ -81,6 +82,18 @@ class GatheringTest {
     assertThat(cluster.query(IN_BOTH + "[ free = 'yes' ][not(@stale)]", MINUTE).gathered().asked())
         .isEmpty();
     assertThat(cluster.query(IN_BOTH, MINUTE).gathered().cached()).isEmpty();
+  }
+
+  @Test
+  void longTextIsNotRepeatedInSubqueries() {
+    String text = "x".repeat(2_000);
+
+    assertThat(
+            XPath.parse(
+                    CITY + "/area[@id='%s']/block/bay[note='%s']".formatted(text, text),
+                    cluster.levels)
+                .scopes())
+        .containsExactly(new Scope(Place.of("Pittsburgh"), Set.of()));
   }
 
   @Test

@@ -23,6 +23,7 @@ import dev.tendril.xpath.tree.Staleness;
 import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -38,7 +39,7 @@ final class Answers {
   /** How long a query waits for a subtree that is about to have a new owner. */
   private static final Duration HANDOVER = Duration.ofSeconds(2);
 
-  private final Turns turns = new Turns();
+  private final Turns turns;
   private final Holdings holdings;
   private final Ownership ownership;
   private final Instances instances;
@@ -49,6 +50,7 @@ final class Answers {
   private final Duration limit;
 
   Answers(
+      Turns turns,
       Holdings holdings,
       Ownership ownership,
       Instances instances,
@@ -57,6 +59,7 @@ final class Answers {
       ChangeLog lifelog,
       Clock clock,
       @Value("${tendril.hierarchies.time-limit}") String limit) {
+    this.turns = turns;
     this.holdings = holdings;
     this.ownership = ownership;
     this.instances = instances;
@@ -188,7 +191,12 @@ final class Answers {
 
     @Override
     public Delta since(long earlier) {
-      return changes.since(earlier, hierarchy, true);
+      Map<Place, Boolean> wanted = new HashMap<>(Map.of(Place.ROOT, false));
+      question
+          .xpath
+          .scopes()
+          .forEach(scope -> wanted.put(scope.place().upTo(hierarchy.levels().depth() - 1), true));
+      return changes.since(earlier, hierarchy, new Partition<>(wanted));
     }
   }
 }

@@ -9,6 +9,7 @@ import dev.tendril.platform.changes.ChangeFeed;
 import dev.tendril.platform.changes.ChangeLog;
 import dev.tendril.platform.changes.Rows;
 import dev.tendril.xpath.gathering.Delta;
+import dev.tendril.xpath.gathering.Partition;
 import dev.tendril.xpath.tree.Subject;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -41,9 +42,9 @@ final class Changes {
   /**
    * From a number to the end of the log.
    *
-   * @param withStates false for an instance that holds nothing, and need only learn of erasures
+   * @param share where the subjects are wanted; an instance with none need only learn of erasures
    */
-  Delta since(long number, Hierarchy hierarchy, boolean withStates) {
+  Delta since(long number, Hierarchy hierarchy, Partition<Boolean> share) {
     return lifelog.snapshot(
         snapshot -> {
           Set<String> family = Set.copyOf(hierarchy.family(snapshot.catalog()));
@@ -63,7 +64,10 @@ final class Changes {
             }
           }
           return new Delta(
-              at, touched, withStates ? states(touched, hierarchy) : List.of(), revised);
+              at,
+              touched,
+              share.places().containsValue(true) ? states(touched, hierarchy, share) : List.of(),
+              revised);
         });
   }
 
@@ -84,7 +88,8 @@ final class Changes {
     }
   }
 
-  private List<Subject> states(Set<SubjectId> subjects, Hierarchy hierarchy) {
+  private List<Subject> states(
+      Set<SubjectId> subjects, Hierarchy hierarchy, Partition<Boolean> share) {
     List<Subject> states = new ArrayList<>();
     subjects.stream()
         .collect(
@@ -93,11 +98,14 @@ final class Changes {
         .forEach(
             (type, ids) -> {
               for (List<String> some : Lists.partition(ids, IDS_AT_ONCE)) {
-                states.addAll(
-                    db.sql("SELECT * FROM published.subjects WHERE type = ? AND id = ANY (?)")
-                        .params(type, some.toArray(String[]::new))
-                        .query((row, index) -> hierarchy.levels().place(Rows.state(row)))
-                        .list());
+                db
+                    .sql("SELECT * FROM published.subjects WHERE type = ? AND id = ANY (?)")
+                    .params(type, some.toArray(String[]::new))
+                    .query((row, index) -> hierarchy.levels().place(Rows.state(row)))
+                    .list()
+                    .stream()
+                    .filter(subject -> share.at(subject.parent()))
+                    .forEach(states::add);
               }
             });
     return states;

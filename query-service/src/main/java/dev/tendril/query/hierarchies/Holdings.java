@@ -112,7 +112,7 @@ final class Holdings {
     synchronized (own) {
       try {
         if (holding.number() < number) {
-          holding.apply(changes.since(holding.number(), own.hierarchy, !holding.isEmpty()));
+          holding.apply(changes.since(holding.number(), own.hierarchy, holding.share()));
         }
         return true;
       } catch (ChangeLog.Pruned e) {

@@ -23,10 +23,11 @@ import org.springframework.stereotype.Component;
 final class Ownership {
   private static final Logger log = LoggerFactory.getLogger(Ownership.class);
 
-  /** An instance is gone once both the database and the broker have lost it. */
+  /** Who is alive is for the broker to tell. While it cannot, the database vouches for them. */
   private static final String TAKE_OVER =
       """
-      WITH alive AS (SELECT id FROM hierarchy_hosts UNION SELECT unnest(:heard::text[]))
+      WITH alive AS (
+        SELECT id FROM hierarchy_hosts WHERE NOT :wellHeard UNION SELECT unnest(:heard::text[]))
       UPDATE hierarchy_claims SET
         owner = CASE WHEN owner IN (TABLE alive) THEN owner
                      WHEN heir IN (TABLE alive) THEN heir ELSE :self END,
@@ -47,9 +48,13 @@ final class Ownership {
         ORDER BY count DESC, cardinality(place) DESC, hierarchy, place LIMIT 1)
       """;
 
+  /** After this many rounds with a broker, the others have had time to come back to it too. */
+  private static final int GRACE_ROUNDS = 10;
+
   private final JdbcClient db;
   private final Instances instances;
   private final String self;
+  private long roundsHeard;
 
   Ownership(JdbcClient db, Instances instances, Chores chores) {
     this.db = db;
@@ -123,13 +128,21 @@ final class Ownership {
   }
 
   private void renew() {
+    List<String> heard = instances.ready();
+    long rounds = heard.contains(self) ? roundsHeard + 1 : 0;
+    // A round that fails on the database starts the grace again.
+    roundsHeard = 0;
     db.sql(
             "INSERT INTO hierarchy_hosts VALUES (?, now()) ON CONFLICT (id) DO UPDATE SET seen = now()")
         .param(self)
         .update();
     db.sql("DELETE FROM hierarchy_hosts WHERE seen < now() - interval '4 seconds'").update();
-    List<String> heard = instances.ready();
-    db.sql(TAKE_OVER).param("self", self).param("heard", heard.toArray(String[]::new)).update();
+    db.sql(TAKE_OVER)
+        .param("wellHeard", rounds > GRACE_ROUNDS)
+        .param("self", self)
+        .param("heard", heard.toArray(String[]::new))
+        .update();
+    roundsHeard = rounds;
     if (heard.size() > 1 && heard.contains(self)) {
       db.sql(EVEN_OUT).param("self", self).update();
     }

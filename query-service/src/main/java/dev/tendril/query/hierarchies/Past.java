@@ -48,7 +48,7 @@ final class Past {
   Past(ChangeLog lifelog, JdbcTemplate db) {
     this.lifelog = lifelog;
     cursors = new JdbcTemplate(Objects.requireNonNull(db.getDataSource()));
-    cursors.setFetchSize(2_000);
+    cursors.setFetchSize(100);
   }
 
   /** A tree with at least the subjects in the query's scopes. */
@@ -82,6 +82,7 @@ final class Past {
     private final Budget budget;
     private final List<Subject> subjects = new ArrayList<>();
     private @Nullable SubjectState state;
+    private long weight;
 
     Replay(Levels levels, Place within, Budget budget) {
       this.levels = levels;
@@ -113,7 +114,8 @@ final class Past {
       Subject subject = state == null ? null : levels.place(state);
       if (subject != null && within.contains(subject.parent().child(subject.id()))) {
         subjects.add(subject);
-        Holding.fit(subjects.size());
+        weight += subject.weight();
+        Holding.fit(weight);
       }
     }
   }

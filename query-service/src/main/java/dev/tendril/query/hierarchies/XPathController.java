@@ -54,7 +54,8 @@ class XPathController {
     this.hierarchies = hierarchies;
     this.holdings = holdings;
     this.lifelog = lifelog;
-    this.limit = Units.duration(limit);
+    // Less than the asker waits, so that a slow subquery is stopped and not taken for a dead owner.
+    this.limit = Units.duration(limit).dividedBy(2);
   }
 
   @PostMapping("/v1/hierarchies/{name}/queries")

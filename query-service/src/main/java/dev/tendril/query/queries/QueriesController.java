@@ -75,9 +75,10 @@ class QueriesController {
   private final Runner runner;
   private final ChangeLog lifelog;
   private final Clock clock;
-  private final Turns turns = new Turns();
+  private final Turns turns;
 
-  QueriesController(Runner runner, ChangeLog lifelog, Clock clock) {
+  QueriesController(Turns turns, Runner runner, ChangeLog lifelog, Clock clock) {
+    this.turns = turns;
     this.runner = runner;
     this.lifelog = lifelog;
     this.clock = clock;

@@ -8,11 +8,13 @@ import dev.tendril.platform.api.Problem;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Supplier;
+import org.springframework.stereotype.Component;
 
 /**
  * Bounds how many queries run at once, so that watchdogs always find a connection. No one caller
  * may take every turn.
  */
+@Component
 public final class Turns {
   private static final int IN_ALL = 4;
   private static final int EACH = 2;

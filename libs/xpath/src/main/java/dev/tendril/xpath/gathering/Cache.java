@@ -18,18 +18,18 @@ final class Cache {
     final Subquery asked;
     final Instant at;
     final Branch tree;
-    private final int weight;
+    private final long weight;
 
     Piece(Subquery asked, Instant at, List<Subject> subjects) {
       this.asked = asked;
       this.at = at;
       tree = Branch.of(subjects);
       // The floor bounds the number of pieces, all of which a look-up goes through.
-      weight = Math.max(subjects.size(), CAPACITY / 1_000);
+      weight = Math.max(Subject.weight(subjects), CAPACITY / 1_000);
     }
   }
 
-  /** In subjects. */
+  /** In units of {@link Subject#weight()}. */
   static final int CAPACITY = 250_000;
 
   private static final Duration KEPT = Duration.ofHours(1);

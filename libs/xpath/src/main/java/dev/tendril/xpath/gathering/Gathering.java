@@ -51,6 +51,7 @@ public final class Gathering {
   private final Instant now;
   private final Staleness staleness;
   private final Budget budget;
+  private long weight;
 
   /** Everything that the holding and the owners have must be as new as {@code now}. */
   public Gathering(
@@ -127,13 +128,15 @@ public final class Gathering {
   }
 
   private void add(List<Subject> found, Map<SubjectId, Subject> subjects) {
-    found.forEach(subject -> subjects.put(subject.key(), subject));
-    Holding.fit(subjects.size());
+    for (Subject subject : found) {
+      weight += subjects.put(subject.key(), subject) == null ? subject.weight() : 0;
+    }
+    Holding.fit(weight);
     budget.spend(found.size());
   }
 
   private void remember(Subquery subquery, List<Subject> found, long number) {
-    if (found.size() <= Cache.CAPACITY) {
+    if (Subject.weight(found) <= Cache.CAPACITY) {
       holding.cache.put(new Cache.Piece(subquery, now, found), number);
     }
   }

@@ -53,7 +53,7 @@ public final class Holding {
   }
 
   /** Whether its share is nothing at all. */
-  public boolean isEmpty() {
+  private boolean isEmpty() {
     return !share.places().containsValue(true);
   }
 
@@ -88,23 +88,23 @@ public final class Holding {
     }
     Version now = version;
     List<List<Subject>> answers = new ArrayList<>();
-    int count = 0;
+    long weight = 0;
     for (Subquery subquery : subqueries) {
       List<Subject> found =
           subquery
               .region()
               .subjects(now.tree, XPath.filter(subquery.filter(), levels, staleness, budget));
       answers.add(found);
-      count += found.size();
-      fit(count);
+      weight += Subject.weight(found);
+      fit(weight);
     }
     return new Subquery.Answers(now.number, answers);
   }
 
-  /** Refuses to bring this many subjects together, if they are too many. */
-  public static void fit(int subjects) {
-    if (subjects > MOST_GATHERED) {
-      throw Stopped.past("1,000,000 gathered subjects");
+  /** Refuses to bring subjects of this {@link Subject#weight()} together, if it is too much. */
+  public static void fit(long weight) {
+    if (weight > MOST_GATHERED) {
+      throw Stopped.past("1,000,000 gathered subjects, or fewer large ones");
     }
   }
 

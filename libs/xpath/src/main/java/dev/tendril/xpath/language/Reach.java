@@ -26,6 +26,9 @@ import org.jspecify.annotations.Nullable;
 final class Reach {
   private static final int MOST_SCOPES = 1_000;
 
+  /** Every subquery repeats its filter and its ids, so longer ones are left to the gatherer. */
+  private static final int LONGEST_TEXT = 1_000;
+
   /** A path from the root. */
   private static final class Anchor {
     List<Place> places = List.of(Place.ROOT);
@@ -125,7 +128,7 @@ final class Reach {
           filter.add(grammar.textOf(predicate));
         }
       }
-      if (atSubjects) {
+      if (atSubjects && String.join("", filter).length() <= LONGEST_TEXT) {
         anchor.filter = filter;
       }
       onlyByIds &= downwards && !atSubjects && (stride.predicates.isEmpty() || isJustIds(stride));
@@ -141,6 +144,9 @@ final class Reach {
       }
       List<Place> deeper = new ArrayList<>();
       anchor.places.forEach(place -> ids.values().forEach(id -> deeper.add(place.child(id))));
+      if (deeper.stream().anyMatch(Reach::isLong)) {
+        return;
+      }
       anchor.places = deeper;
       if (!isJustIds(stride)) {
         // Its other conditions may look at anything below it.
@@ -186,6 +192,14 @@ final class Reach {
   /** Whether the step selects only subjects, or items that happen to have their name. */
   private boolean isSubject(Stride stride) {
     return stride.axis != Axis.ATTRIBUTE && levels.element(levels.depth()).equals(stride.name);
+  }
+
+  private static boolean isLong(Place place) {
+    int length = 0;
+    for (String id : place.ids()) {
+      length += id.length();
+    }
+    return length > LONGEST_TEXT;
   }
 
   private static boolean isJustIds(Stride stride) {

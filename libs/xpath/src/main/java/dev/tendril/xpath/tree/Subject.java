@@ -10,6 +10,7 @@ import com.google.common.collect.Interners;
 import dev.tendril.model.Items;
 import dev.tendril.model.Point;
 import dev.tendril.model.SubjectId;
+import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -40,12 +41,14 @@ public final class Subject implements Part {
   private final long time;
   private final Shape shape;
   private final Object[] values;
+  private final int weight;
 
   @JsonCreator(mode = JsonCreator.Mode.DELEGATING)
   public Subject(Row row) {
     key = new SubjectId(WORDS.intern(row.subject().type()), row.subject().id());
     parent = PLACES.intern(row.parent());
     time = row.time();
+    weight = (int) (1 + row.values().footprint() / 1_000);
     Map<String, Object> items = row.values().map();
     shape = SHAPES.getUnchecked(items.keySet().stream().sorted(Text::compare).toList());
     values = shape.items().stream().map(items::get).map(Subject::shared).toArray();
@@ -75,6 +78,15 @@ public final class Subject implements Part {
 
   public long time() {
     return time;
+  }
+
+  /** What it counts for in limits: one, and one more for each kilobyte of its items. */
+  public int weight() {
+    return weight;
+  }
+
+  public static long weight(Collection<Subject> subjects) {
+    return subjects.stream().mapToLong(each -> each.weight).sum();
   }
 
   /** How many items it has. They are in the order of their names. */
