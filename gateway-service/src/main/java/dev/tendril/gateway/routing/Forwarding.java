@@ -18,6 +18,7 @@ import java.io.IOException;
 import java.net.ConnectException;
 import java.net.NoRouteToHostException;
 import java.net.URI;
+import java.time.Duration;
 import java.util.Iterator;
 import java.util.regex.Pattern;
 import org.springframework.cloud.gateway.filter.GatewayFilter;
@@ -25,8 +26,8 @@ import org.springframework.cloud.gateway.filter.GatewayFilterChain;
 import org.springframework.cloud.gateway.filter.RouteToRequestUrlFilter;
 import org.springframework.cloud.gateway.support.ServerWebExchangeUtils;
 import org.springframework.core.Ordered;
-import org.springframework.http.HttpMethod;
 import org.springframework.web.server.ServerWebExchange;
+import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
 
 /**
@@ -84,8 +85,11 @@ final class Forwarding implements GatewayFilter, Ordered {
             .request(
                 request -> request.headers(headers -> headers.setBearerAuth(tokens.issue(caller))))
             .build();
-    return Mono.defer(() -> send(signed, chain, directory.candidates(service).iterator()))
-        .transformDeferred(CircuitBreakerOperator.of(breaker))
+    return Repeatable.buffered(signed)
+        .flatMap(
+            call ->
+                Mono.defer(() -> send(call, chain, directory.candidates(service).iterator()))
+                    .transformDeferred(CircuitBreakerOperator.of(breaker)))
         .onErrorMap(
             failure ->
                 failure instanceof Unanswered || failure instanceof CallNotPermittedException,
@@ -97,23 +101,23 @@ final class Forwarding implements GatewayFilter, Ordered {
     if (!instances.hasNext()) {
       return Mono.error(new Unanswered());
     }
+    Presence instance = instances.next();
+    boolean repeatable = instances.hasNext() && Repeatable.is(exchange.getRequest());
     URI asked = exchange.getRequest().getURI();
     String query = asked.getRawQuery() == null ? "" : "?" + asked.getRawQuery();
     exchange
         .getAttributes()
         .put(
             GATEWAY_REQUEST_URL_ATTR,
-            URI.create(instances.next().url() + inner(asked.getRawPath()) + query));
-    return chain
-        .filter(exchange)
+            URI.create(instance.url() + inner(asked.getRawPath()) + query));
+    Mono<Void> call = chain.filter(exchange);
+    return (repeatable ? Mono.firstWithSignal(call, fallsSilent(instance)) : call)
         .onErrorResume(
             failure -> {
               boolean unreached =
                   failure instanceof ConnectException || failure instanceof NoRouteToHostException;
-              boolean repeatable =
-                  failure instanceof IOException
-                      && HttpMethod.GET.equals(exchange.getRequest().getMethod());
-              if (unreached || (repeatable && instances.hasNext())) {
+
+              if (unreached || (repeatable && failure instanceof IOException)) {
                 ServerWebExchangeUtils.reset(exchange);
                 return send(exchange, chain, instances);
               }
@@ -123,5 +127,17 @@ final class Forwarding implements GatewayFilter, Ordered {
               return Mono.error(
                   failure instanceof ReadTimeoutException ? new Unanswered() : failure);
             });
+  }
+
+  /** Fails once others are heard and this one is not: a frozen instance closes no connection. */
+  private Mono<Void> fallsSilent(Presence instance) {
+    return Flux.interval(Duration.ofSeconds(1))
+        .map(second -> directory.live(service))
+        .filter(
+            live ->
+                !live.isEmpty()
+                    && live.stream().noneMatch(other -> other.id().equals(instance.id())))
+        .next()
+        .then(Mono.error(() -> new IOException("The instance has fallen silent.")));
   }
 }

@@ -3,7 +3,6 @@ package dev.tendril.e2e.hierarchies;
 import static dev.tendril.e2e.harness.Patience.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.tendril.e2e.harness.Answer;
 import dev.tendril.e2e.harness.Client;
 import dev.tendril.e2e.harness.Faults;
 import dev.tendril.e2e.harness.Hub;
@@ -133,12 +132,7 @@ class OwnersIT {
         .atMost(Duration.ofSeconds(15))
         .until(
             () -> {
-              Answer reply = tree.ask(FREE_IN_BOTH);
-              // The gateway's own refusal, if it had a connection to the instance that died.
-              if (reply.status() == 503) {
-                return false;
-              }
-              JsonNode answer = reply.expect(200).json();
+              JsonNode answer = tree.ask(FREE_IN_BOTH).expect(200).json();
               if (answer.path("complete").asBoolean()) {
                 assertThat(Tree.ids(answer)).containsExactly("O", "S");
                 return true;

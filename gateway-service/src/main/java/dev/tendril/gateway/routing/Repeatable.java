@@ -1,0 +1,60 @@
+package dev.tendril.gateway.routing;
+
+import dev.tendril.platform.api.Problem;
+import java.util.regex.Pattern;
+import org.springframework.core.io.buffer.DataBuffer;
+import org.springframework.core.io.buffer.DataBufferLimitException;
+import org.springframework.core.io.buffer.DataBufferUtils;
+import org.springframework.http.HttpMethod;
+import org.springframework.http.server.reactive.ServerHttpRequest;
+import org.springframework.http.server.reactive.ServerHttpRequestDecorator;
+import org.springframework.web.server.ServerWebExchange;
+import reactor.core.publisher.Flux;
+import reactor.core.publisher.Mono;
+
+/** Calls that change nothing, and so may go to a second instance when the first fails midway. */
+final class Repeatable {
+  private static final Pattern QUERY =
+      Pattern.compile("/v1/(queries(/explain)?|hierarchies/[^/]+/queries)");
+  private static final int LARGEST_BODY = 1 << 20;
+
+  private Repeatable() {}
+
+  static boolean is(ServerHttpRequest request) {
+    return HttpMethod.GET.equals(request.getMethod()) || isQuery(request);
+  }
+
+  /** The exchange, with a query's body held so that it can be sent again. */
+  static Mono<ServerWebExchange> buffered(ServerWebExchange exchange) {
+    if (!isQuery(exchange.getRequest())) {
+      return Mono.just(exchange);
+    }
+    return DataBufferUtils.join(exchange.getRequest().getBody(), LARGEST_BODY)
+        .onErrorMap(
+            DataBufferLimitException.class,
+            tooLarge -> new Problem(400, "The body is past the limit of 1 MB."))
+        .map(Repeatable::bytes)
+        .defaultIfEmpty(new byte[0])
+        .map(body -> exchange.mutate().request(withBody(exchange, body)).build());
+  }
+
+  private static boolean isQuery(ServerHttpRequest request) {
+    return HttpMethod.POST.equals(request.getMethod())
+        && QUERY.matcher(request.getPath().value()).matches();
+  }
+
+  private static byte[] bytes(DataBuffer buffer) {
+    byte[] bytes = new byte[buffer.readableByteCount()];
+    DataBufferUtils.release(buffer.read(bytes));
+    return bytes;
+  }
+
+  private static ServerHttpRequest withBody(ServerWebExchange exchange, byte[] body) {
+    return new ServerHttpRequestDecorator(exchange.getRequest()) {
+      @Override
+      public Flux<DataBuffer> getBody() {
+        return Mono.fromSupplier(() -> exchange.getResponse().bufferFactory().wrap(body)).flux();
+      }
+    };
+  }
+}
