@@ -69,6 +69,30 @@ class QueriesIT {
   }
 
   @Test
+  void aParameterThatLooksLikeADistanceIsJoinedAsItWasSent() {
+    var query =
+        Map.of(
+            "query",
+            "SELECT '<' || :q || '>' AS a, CONCAT(:q) AS b FROM Rigger LIMIT 1",
+            "params",
+            Map.of("q", "3M"));
+
+    assertThat(admin.post("/v1/queries", query).items().get(0).values())
+        .map(JsonNode::asString)
+        .containsExactly("<3M>", "3M");
+  }
+
+  @Test
+  void aParameterCanBeAGroupKeyAndAWidthAtOnce() {
+    String dpl = "SELECT :w AS w, BUCKET(MIN(time), :w) AS b FROM HISTORY(Rigger) GROUP BY w";
+
+    assertThat(
+            admin.post("/v1/queries", Map.of("query", dpl, "params", Map.of("w", "1 day"))).items())
+        .map(row -> row.path("b").asString())
+        .containsExactly("2025-05-01T00:00:00Z");
+  }
+
+  @Test
   void everyKindOfValueComesBackAsJson() {
     Answer answer =
         ask(admin, "select *, stale, 100 feet AS \"Längd\" from hoist where id = 'mast'");

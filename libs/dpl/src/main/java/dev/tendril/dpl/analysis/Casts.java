@@ -19,6 +19,8 @@ final class Casts {
           Map.entry("numeric", Type.NUMBER),
           Map.entry("double", Type.NUMBER),
           Map.entry("float", Type.NUMBER),
+          Map.entry("real", Type.NUMBER),
+          Map.entry("decimal", Type.NUMBER),
           Map.entry("text", Type.TEXT),
           Map.entry("varchar", Type.TEXT),
           Map.entry("boolean", Type.BOOLEAN),

@@ -55,6 +55,15 @@ final class Coercions {
     return fitted;
   }
 
+  /** Any value as text. A parameter such as "3M" stays as it was sent, whatever it looked like. */
+  Expr text(Typed value) {
+    Type type = value.type();
+    boolean sentAsText = type == Type.DISTANCE || type == Type.DURATION || type == Type.TIME;
+    return sentAsText && context.guessed() && value.expr() instanceof Expr.Parameter parameter
+        ? parameter(parameter.name(), Type.TEXT)
+        : Casts.cast(value, Type.TEXT);
+  }
+
   /** A number, distance or duration, whichever it is. */
   Expr numeric(Typed value, String what) {
     return value.type().numeric() ? value.expr() : to(Type.NUMBER, value, what);

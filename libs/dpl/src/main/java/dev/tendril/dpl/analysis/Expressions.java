@@ -197,8 +197,7 @@ final class Expressions {
       arguments.forEach(
           each ->
               texts.add(
-                  new Expr.Call(
-                      Op.COALESCE, List.of(Casts.cast(each, Type.TEXT), empty), Type.TEXT)));
+                  new Expr.Call(Op.COALESCE, List.of(coercions.text(each), empty), Type.TEXT)));
       return new Expr.Call(op, List.copyOf(texts), Type.TEXT);
     }
     return Signatures.call(coercions, op, arguments, call.at());

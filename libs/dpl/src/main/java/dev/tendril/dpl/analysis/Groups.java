@@ -8,6 +8,9 @@ import java.util.List;
 record Groups(List<Expr> keys, Sources sources) {
 
   Expr lift(Expr value, Place at) {
+    if (value.fixed()) {
+      return value;
+    }
     for (int i = 0; i < keys.size(); i++) {
       if (keys.get(i).equals(value) || sameColumn(keys.get(i), value)) {
         return new Expr.Key(i, value.type());

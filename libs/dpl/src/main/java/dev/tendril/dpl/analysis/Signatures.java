@@ -53,7 +53,7 @@ final class Signatures {
       case ROUND -> round();
       case SQRT, EXP, LN -> plain(1);
       case POWER -> plain(2);
-      case CONCAT -> call(TEXT, arguments.stream().map(each -> Casts.cast(each, TEXT)).toList());
+      case CONCAT -> call(TEXT, arguments.stream().map(coercions::text).toList());
       case LOWER, UPPER, TRIM -> fixed(TEXT, 1, TEXT);
       case LENGTH -> fixed(NUMBER, 1, TEXT);
       case SUBSTRING -> fixed(TEXT, 2, TEXT, NUMBER, NUMBER);

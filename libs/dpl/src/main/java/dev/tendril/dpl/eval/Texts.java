@@ -2,11 +2,17 @@ package dev.tendril.dpl.eval;
 
 import java.util.Arrays;
 import java.util.function.IntUnaryOperator;
+import org.jspecify.annotations.Nullable;
 
 /** The functions of text. They count code points, as PostgreSQL does, and so never split a pair. */
 public final class Texts {
   /** Joining and replacing give NULL rather than grow a text past this many characters. */
   public static final int LONGEST = 1_000_000;
+
+  /**
+   * A search can take the product of two lengths in steps, and gives NULL rather than pass this.
+   */
+  public static final long LONGEST_SEARCH = 200_000_000;
 
   private Texts() {}
 
@@ -33,7 +39,10 @@ public final class Texts {
   }
 
   /** Backs up only to the last {@code %}, so that no pattern takes exponential time. */
-  static boolean like(String text, String pattern) {
+  static @Nullable Boolean like(String text, String pattern) {
+    if (tooLongToSearch(text, pattern)) {
+      return null;
+    }
     int[] have = text.codePoints().toArray();
     int[] want = pattern.codePoints().toArray();
     int i = 0;
@@ -55,6 +64,10 @@ public final class Texts {
       }
     }
     return Arrays.stream(want, j, want.length).allMatch(rest -> rest == '%');
+  }
+
+  private static boolean tooLongToSearch(String text, String sought) {
+    return (long) length(text) * length(sought) > LONGEST_SEARCH;
   }
 
   static Evaluator concatenation(Evaluator[] in) {
@@ -101,7 +114,8 @@ public final class Texts {
           && in[2].value(frame) instanceof String to)) {
         return null;
       }
-      if (length(to) > length(from) && (long) length(text) * length(to) > LONGEST) {
+      if (tooLongToSearch(text, from)
+          || (length(to) > length(from) && (long) length(text) * length(to) > LONGEST)) {
         return null;
       }
       return from.isEmpty() ? text : text.replace(from, to);

@@ -22,7 +22,7 @@ public final class StoredAreas {
 
   /** Its group is the bracketed corners. */
   public static final String WKT =
-      "(?i)^\\s*(?:MULTI)?POLYGON\\s*Z?\\s*([(][-+0-9.e,()\\s]*[)])\\s*$";
+      "(?i)^\\s*(?:MULTI)?POLYGON\\s*(?:Z\\s*)?([(][-+0-9.e,()\\s]*[)])\\s*$";
 
   public static final String GEOJSON_TYPE = "\"type\"\\s*:\\s*\"(?:Multi)?Polygon\"";
   public static final String GEOJSON = "\"coordinates\"\\s*:\\s*(\\[[-+0-9.eE,\\[\\]\\s]*\\])";

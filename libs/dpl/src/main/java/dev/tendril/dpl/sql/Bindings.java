@@ -20,10 +20,14 @@ final class Bindings {
   /** JDBC sends a value again for each place where it is used. */
   private static final int MOST_CHARACTERS = 10_000_000;
 
+  /** The protocol numbers them in 16 bits. */
+  private static final int MOST_USES = 60_000;
+
   private final Map<String, Integer> numbers = new LinkedHashMap<>();
   private final @Nullable Object[] arguments;
   private final Instant now;
   private long bound;
+  private int uses;
 
   Bindings(@Nullable Object[] arguments, Instant now) {
     this.arguments = arguments;
@@ -107,6 +111,10 @@ final class Bindings {
   }
 
   private String bind(String value, String type) {
+    if (++uses > MOST_USES) {
+      throw new Invalid(
+          "The query has more than 60,000 values, counting each use of a polygon's parts.");
+    }
     bound += value.length();
     if (bound > MOST_CHARACTERS) {
       throw new Invalid("The query repeats long values too often: in all they pass 10 MB.");

@@ -11,6 +11,9 @@ import java.util.stream.IntStream;
 
 /** The functions of text. None depends on the database's locale. */
 final class TextSql {
+  private static final String SEARCHABLE =
+      "length(v.a)::bigint * length(v.b) <= " + Texts.LONGEST_SEARCH;
+
   private static final Case LOWER = Case.of("lower", Character::toLowerCase);
   private static final Case UPPER = Case.of("upper", Character::toUpperCase);
 
@@ -38,7 +41,11 @@ final class TextSql {
       case CONCAT ->
           "(SELECT CASE WHEN every(t IS NOT NULL) AND sum(length(t)) <= %d THEN string_agg(t, '' ORDER BY n) END FROM unnest(ARRAY[%s]) WITH ORDINALITY pieces (t, n))"
               .formatted(Texts.LONGEST, String.join(", ", in));
-      case LIKE -> "(%s LIKE %s ESCAPE '')".formatted(text, in.get(1));
+      case LIKE ->
+          let(
+              "CASE WHEN %s THEN v.a LIKE v.b ESCAPE '' END".formatted(SEARCHABLE),
+              text,
+              in.get(1));
       case LOWER -> LOWER.apply(text, bindings);
       case UPPER -> UPPER.apply(text, bindings);
       case TRIM -> "btrim(%s)".formatted(text);
@@ -51,8 +58,8 @@ final class TextSql {
               in.size() > 2 ? in.get(2) : "1e9::float8");
       case REPLACE ->
           let(
-              "CASE WHEN length(v.c) <= length(v.b) OR length(v.a)::bigint * length(v.c) <= %d THEN replace(v.a, v.b, v.c) END"
-                  .formatted(Texts.LONGEST),
+              "CASE WHEN %s AND (length(v.c) <= length(v.b) OR length(v.a)::bigint * length(v.c) <= %d) THEN replace(v.a, v.b, v.c) END"
+                  .formatted(SEARCHABLE, Texts.LONGEST),
               text,
               in.get(1),
               in.get(2));

@@ -232,6 +232,20 @@ class SqlTest {
     return Math.abs(a - b) <= (antipodes ? 0.2 : 1e-12 * Math.abs(a) + 1e-90);
   }
 
+  @Test
+  void aSearchThatWouldTakeTooLongGivesNullInBoth() throws SQLException {
+    world.load(
+        List.of(
+            new World.Row(
+                new SubjectId("Thing", "long"),
+                World.NOW,
+                Items.of(Map.of("t", "a".repeat(20_000))))));
+    String query = "SELECT t LIKE t AS x, REPLACE(t, t, '') AS y, t LIKE 'a%' AS z FROM Thing";
+
+    assertAgree(query);
+    assertThat(world.run(query)).containsExactly(Arrays.asList(null, null, true));
+  }
+
   private static void loadPlaces(String polygon) throws SQLException {
     Object parsed = polygon.startsWith("{") ? Json.TEXT.readValue(polygon, Object.class) : polygon;
     List<World.Row> rows = new ArrayList<>();
