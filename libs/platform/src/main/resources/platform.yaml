@@ -86,6 +86,8 @@ logging.level:
   com.zaxxer.hikari: error
   org.apache.catalina: warn
   org.flywaydb: warn
+  # It quotes a malformed URL, password and all.
+  org.postgresql.Driver: error
   org.springdoc: error
   org.springframework: warn
   org.springframework.web.servlet.PageNotFound: error

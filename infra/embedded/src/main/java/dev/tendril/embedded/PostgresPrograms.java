@@ -23,8 +23,9 @@ final class PostgresPrograms {
   private static final int NOBODY = 65_534;
 
   /**
-   * PostgreSQL refuses to run as root. So it runs as nobody, keeping only the right to pass through
-   * root's folders. Unlike a user namespace, this is allowed in a default container.
+   * PostgreSQL refuses to run as root. So it runs as nobody, keeping only the right to override
+   * file permissions, which it needs to pass through root's folders. Unlike a user namespace, this
+   * is allowed in a default container.
    */
   private static final List<String> AS_NOBODY =
       List.of(
@@ -53,7 +54,7 @@ final class PostgresPrograms {
     String cache =
         requireNonNullElse(
             System.getenv("XDG_CACHE_HOME"), System.getProperty("user.home") + "/.cache");
-    Path parent = Files.createDirectories(Path.of(cache, "tendril"));
+    Path parent = Files.createDirectories(Path.of(cache, "tendril").toAbsolutePath());
     Path home = parent.resolve(bundle.replace(".txz", "-" + build.getProperty("version")));
     if (!Files.exists(home)) {
       Path draft = Files.createTempDirectory(parent, ".postgres");

@@ -13,6 +13,8 @@
       <maxFileSize>20MB</maxFileSize>
     </triggeringPolicy>
   </appender>
+  <!-- It quotes a malformed URL, password and all. -->
+  <logger name="org.postgresql.Driver" level="ERROR"/>
   <root level="INFO">
     <appender-ref ref="file"/>
   </root>

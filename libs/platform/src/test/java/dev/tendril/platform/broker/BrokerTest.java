@@ -27,6 +27,8 @@ import org.springframework.boot.context.properties.EnableConfigurationProperties
 import org.springframework.context.ConfigurableApplicationContext;
 import org.springframework.context.annotation.ComponentScan;
 import org.springframework.context.annotation.Import;
+import org.springframework.core.env.MapPropertySource;
+import org.springframework.core.env.StandardEnvironment;
 import org.springframework.jdbc.core.simple.JdbcClient;
 
 /** What an acknowledgement means. It runs against whichever broker {@link TestServers} gives. */
@@ -46,10 +48,16 @@ class BrokerTest {
 
   @BeforeAll
   static void start() {
+    // Ahead of the environment, which may name a real hub's servers.
+    var environment = new StandardEnvironment();
+    environment
+        .getPropertySources()
+        .addFirst(
+            new MapPropertySource("servers", new HashMap<>(TestServers.fresh().properties())));
     context =
         new SpringApplicationBuilder(OnlyTheBroker.class)
             .web(WebApplicationType.NONE)
-            .properties(new HashMap<String, Object>(TestServers.fresh().properties()))
+            .environment(environment)
             .properties("tendril.component=ingest", "spring.config.name=platform")
             .run("--management.endpoint.health.validate-group-membership=false");
     broker = context.getBean(Broker.class);
