@@ -106,13 +106,14 @@ public final class Receipts {
               .map(d -> new Object[] {Columns.at(d.time()), d.to(), d.id(), Columns.at(d.time())})
               .toList();
       // Skipping locked rows rules out a deadlock. Such a row is as a rule being acknowledged,
-      // which notes a delivery too.
+      // which notes a delivery too, and after which the record does not change.
       transactions.executeWithoutResult(
           status ->
               batches.batchUpdate(
                   """
                   UPDATE notifications SET delivered = ?, delivered_to = ? WHERE id = (
-                    SELECT id FROM notifications WHERE id = ? AND coalesce(delivered > ?, true)
+                    SELECT id FROM notifications
+                    WHERE id = ? AND acknowledged IS NULL AND coalesce(delivered > ?, true)
                     FOR NO KEY UPDATE SKIP LOCKED)
                   """,
                   rows));
