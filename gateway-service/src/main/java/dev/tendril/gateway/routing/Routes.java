@@ -51,12 +51,24 @@ class Routes {
               "/v1/sources/*/quarantine",
               "/v1/sources/*/shards",
               "/v1/filters"),
-          new Paths(INGEST, "/v1/sources"),
+          new Paths(INGEST, "/v1/sources", "/v1/relay"),
           new Paths(VIEW, "/v1/receptions", "/v1/views", "/v1/webhook-hosts"),
           new Paths(LIFELOG, "/v1/types", "/v1/subjects"),
           new Paths(
-              NOTIFICATION, "/v1/subscriptions", "/v1/notifications", "/v1/services/*/coverage"),
-          new Paths(QUERY, "/v1/queries", "/v1/services", "/v1/watchdogs", "/v1/hierarchies"));
+              NOTIFICATION,
+              "/v1/subscriptions",
+              "/v1/notifications",
+              "/v1/services/*/coverage",
+              "/v1/mesh"),
+          new Paths(
+              QUERY,
+              "/v1/queries",
+              "/v1/services",
+              "/v1/watchdogs",
+              "/v1/hierarchies",
+              "/v1/agents",
+              "/v1/sensors",
+              "/v1/topology"));
 
   @Bean
   RouteLocator routeTable(Directory directory, Tokens tokens, CircuitBreakerRegistry breakers) {
