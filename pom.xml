@@ -24,6 +24,8 @@
 
   <modules>
     <module>libs/model</module>
+    <module>libs/api</module>
+    <module>libs/readings</module>
     <module>libs/dpl</module>
     <module>libs/xpath</module>
     <module>libs/platform</module>
@@ -60,6 +62,16 @@
       <dependency>
         <groupId>dev.tendril</groupId>
         <artifactId>tendril-model</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.tendril</groupId>
+        <artifactId>tendril-api</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.tendril</groupId>
+        <artifactId>tendril-readings</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

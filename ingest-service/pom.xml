@@ -18,8 +18,8 @@
       <artifactId>tendril-platform-web</artifactId>
     </dependency>
     <dependency>
-      <groupId>de.siegmar</groupId>
-      <artifactId>fastcsv</artifactId>
+      <groupId>dev.tendril</groupId>
+      <artifactId>tendril-readings</artifactId>
     </dependency>
     <dependency>
       <groupId>com.google.guava</groupId>

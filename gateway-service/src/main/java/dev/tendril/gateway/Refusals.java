@@ -2,8 +2,8 @@ package dev.tendril.gateway;
 
 import dev.tendril.model.Json;
 import dev.tendril.platform.Outage;
+import dev.tendril.platform.Problems;
 import dev.tendril.platform.api.Problem;
-import dev.tendril.platform.api.Problems;
 import org.springframework.core.Ordered;
 import org.springframework.core.annotation.Order;
 import org.springframework.core.task.TaskRejectedException;

@@ -1,6 +1,5 @@
 package dev.tendril.ingest.sources;
 
-import dev.tendril.ingest.decoding.Times;
 import dev.tendril.ingest.sources.Sources.Stored;
 import dev.tendril.model.Invalid;
 import dev.tendril.model.Names;
@@ -8,6 +7,7 @@ import dev.tendril.model.Source;
 import dev.tendril.model.Units;
 import dev.tendril.platform.api.Page;
 import dev.tendril.platform.api.Paging;
+import dev.tendril.readings.decoding.Times;
 import io.swagger.v3.oas.annotations.Operation;
 import io.swagger.v3.oas.annotations.media.Schema;
 import io.swagger.v3.oas.annotations.tags.Tag;

@@ -2,7 +2,6 @@ package dev.tendril.ingest.uploads;
 
 import static dev.tendril.model.Component.QUERY;
 
-import dev.tendril.ingest.decoding.Options;
 import dev.tendril.model.Caller;
 import dev.tendril.model.Invalid;
 import dev.tendril.model.Json;
@@ -12,6 +11,7 @@ import dev.tendril.model.events.Execution;
 import dev.tendril.platform.api.Bodies;
 import dev.tendril.platform.api.Problem;
 import dev.tendril.platform.peers.Peers;
+import dev.tendril.readings.decoding.Options;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 import org.springframework.stereotype.Component;

@@ -1,9 +1,9 @@
 package dev.tendril.ingest.uploads;
 
-import dev.tendril.ingest.decoding.Intake;
 import dev.tendril.ingest.queueing.Lanes;
 import dev.tendril.model.Reading;
 import dev.tendril.model.events.Batch.Rejected;
+import dev.tendril.readings.decoding.Intake;
 import io.swagger.v3.oas.annotations.media.Schema;
 import java.time.Instant;
 import java.util.ArrayList;

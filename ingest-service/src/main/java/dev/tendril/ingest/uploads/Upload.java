@@ -1,6 +1,5 @@
 package dev.tendril.ingest.uploads;
 
-import dev.tendril.ingest.decoding.Intake;
 import dev.tendril.ingest.queueing.Lanes;
 import dev.tendril.ingest.sources.InForce;
 import dev.tendril.model.Reading;
@@ -13,6 +12,7 @@ import dev.tendril.model.events.Execution;
 import dev.tendril.model.events.Report;
 import dev.tendril.platform.Futures;
 import dev.tendril.platform.Outage;
+import dev.tendril.readings.decoding.Intake;
 import java.time.Clock;
 import java.time.Instant;
 import java.util.ArrayList;

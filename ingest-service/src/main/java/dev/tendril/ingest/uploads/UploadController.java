@@ -2,6 +2,7 @@ package dev.tendril.ingest.uploads;
 
 import dev.tendril.model.Caller;
 import dev.tendril.model.Role;
+import dev.tendril.readings.formats.Envelope;
 import dev.tendril.web.Allow;
 import io.swagger.v3.oas.annotations.Operation;
 import io.swagger.v3.oas.annotations.responses.ApiResponse;
@@ -33,7 +34,7 @@ final class UploadController {
   @PostMapping({"/v1/sources/{name}/readings", "/internal/sources/{name}/readings"})
   ResponseEntity<UploadReceipt> sendReadings(
       @PathVariable String name, Caller caller, HttpServletRequest request) throws IOException {
-    String reception = uploads.receive(name, caller, Envelope.of(request));
+    String reception = uploads.receive(name, caller, envelope(request));
     return ResponseEntity.accepted()
         .location(URI.create("/v1/receptions/" + reception))
         // Whatever the client accepts: the readings are queued, so a 406 would mislead it.
@@ -45,6 +46,11 @@ final class UploadController {
   @PostMapping({"/v1/sources/{name}/previews", "/internal/sources/{name}/previews"})
   Preview previewReadings(@PathVariable String name, Caller caller, HttpServletRequest request)
       throws IOException {
-    return uploads.preview(name, caller, Envelope.of(request));
+    return uploads.preview(name, caller, envelope(request));
+  }
+
+  private static Envelope envelope(HttpServletRequest request) throws IOException {
+    // Not getParameter: under curl's default content type, that would consume the body as a form.
+    return Envelope.of(request.getQueryString(), request::getHeader, request.getInputStream());
   }
 }

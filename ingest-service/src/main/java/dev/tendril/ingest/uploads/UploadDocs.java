@@ -1,6 +1,6 @@
 package dev.tendril.ingest.uploads;
 
-import dev.tendril.ingest.decoding.Options;
+import dev.tendril.readings.decoding.Options;
 import io.swagger.v3.oas.models.Operation;
 import io.swagger.v3.oas.models.media.ArraySchema;
 import io.swagger.v3.oas.models.media.Content;

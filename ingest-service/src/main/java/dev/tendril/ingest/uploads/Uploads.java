@@ -1,22 +1,22 @@
 package dev.tendril.ingest.uploads;
 
-import dev.tendril.ingest.decoding.Intake;
 import dev.tendril.ingest.queueing.Lanes;
 import dev.tendril.ingest.sources.InForce;
 import dev.tendril.model.Caller;
 import dev.tendril.model.Invalid;
 import dev.tendril.model.Names;
-import dev.tendril.model.Role;
 import dev.tendril.model.Source;
-import dev.tendril.model.SubjectId;
 import dev.tendril.model.events.Execution;
+import dev.tendril.platform.Problems;
 import dev.tendril.platform.api.Problem;
-import dev.tendril.platform.api.Problems;
 import dev.tendril.platform.trust.ReceptionIds;
+import dev.tendril.readings.decoding.Intake;
+import dev.tendril.readings.decoding.Memory;
+import dev.tendril.readings.decoding.Writers;
+import dev.tendril.readings.formats.Envelope;
 import io.micrometer.core.instrument.Counter;
 import io.micrometer.core.instrument.MeterRegistry;
 import java.time.Clock;
-import org.jspecify.annotations.Nullable;
 import org.springframework.stereotype.Component;
 
 /** Checks that a caller may write, and sees its readings into their queues. */
@@ -24,7 +24,7 @@ import org.springframework.stereotype.Component;
 final class Uploads {
   private final InForce inForce;
   private final Lanes lanes;
-  private final Memory memory;
+  private final Memory memory = new Memory();
   private final Executions executions;
   private final Failures failures;
   private final ReceptionIds ids;
@@ -34,7 +34,6 @@ final class Uploads {
   Uploads(
       InForce inForce,
       Lanes lanes,
-      Memory memory,
       Executions executions,
       Failures failures,
       ReceptionIds ids,
@@ -42,7 +41,6 @@ final class Uploads {
       MeterRegistry meters) {
     this.inForce = inForce;
     this.lanes = lanes;
-    this.memory = memory;
     this.executions = executions;
     this.failures = failures;
     this.ids = ids;
@@ -52,7 +50,7 @@ final class Uploads {
 
   /** Gives the reception ID once every reading is durable. */
   String receive(String name, Caller caller, Envelope envelope) {
-    Source source = writable(name, caller);
+    Source source = Writers.writable(name, caller, inForce::source);
     String reception = ids.issue(caller);
     Execution execution = executions.checked(envelope.options(), reception, caller);
     Upload upload = new Upload(reception, source, envelope.openEnded(), clock, inForce, lanes);
@@ -61,7 +59,7 @@ final class Uploads {
             source,
             inForce.vocabulary(source.type()),
             envelope.options(),
-            ownSubject(caller),
+            Writers.ownSubject(caller),
             clock,
             upload);
     try (Memory.Share share = memory.share()) {
@@ -75,7 +73,7 @@ final class Uploads {
   }
 
   Preview preview(String name, Caller caller, Envelope envelope) {
-    Source source = writable(name, caller);
+    Source source = Writers.writable(name, caller, inForce::source);
     try (Memory.Share share = memory.share()) {
       return Preview.of(
           outlet ->
@@ -84,7 +82,7 @@ final class Uploads {
                       source,
                       inForce.scratchVocabulary(source.type()),
                       envelope.options(),
-                      ownSubject(caller),
+                      Writers.ownSubject(caller),
                       clock,
                       outlet),
                   share));
@@ -106,25 +104,5 @@ final class Uploads {
                 .formatted(cause.getMessage(), upload.accepted(), reception));
     cause.fields().forEach(problem::with);
     return problem.with("accepted", upload.accepted()).with("receptionId", reception);
-  }
-
-  private Source writable(String name, Caller caller) {
-    if (caller.role() != Role.SERVICE && !caller.mayWrite(name)) {
-      throw Problem.forbidden(
-          "This key may not write to source '%s'.".formatted(Names.excerpt(name)));
-    }
-    Source source = inForce.source(name);
-    SubjectId own = caller.subject();
-    if (own != null && !caller.admin() && !own.type().equalsIgnoreCase(source.type())) {
-      throw Problem.forbidden(
-          "This key writes only as %s, and source '%s' is for subjects of type %s."
-              .formatted(own, name, source.type()));
-    }
-    return source;
-  }
-
-  private static @Nullable String ownSubject(Caller caller) {
-    SubjectId own = caller.subject();
-    return own == null || caller.admin() ? null : own.id();
   }
 }

@@ -1,8 +1,8 @@
 package dev.tendril.web;
 
+import dev.tendril.platform.Problems;
 import dev.tendril.platform.api.Bodies;
 import dev.tendril.platform.api.Problem;
-import dev.tendril.platform.api.Problems;
 import jakarta.servlet.http.HttpServletResponse;
 import java.lang.reflect.Type;
 import java.util.Map;

@@ -1,8 +1,0 @@
-/**
- * What every format shares: the body as text, the request's options, times, and the checks that
- * make a draft a reading.
- */
-@NullMarked
-package dev.tendril.ingest.decoding;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,62 @@
+package dev.tendril.platform.api;
+
+import dev.tendril.model.Invalid;
+import dev.tendril.model.Names;
+import java.util.LinkedHashMap;
+import java.util.Map;
+
+/** A refusal with its HTTP status. For plain bad input, throw {@code Invalid}. */
+public final class Problem extends RuntimeException {
+  private final int status;
+  private final Map<String, Object> fields = new LinkedHashMap<>();
+
+  /** The detail names the cause and the fix. */
+  public Problem(int status, String detail) {
+    super(detail, null, false, false);
+    this.status = status;
+  }
+
+  /** A 400, with the line and column where there are any. */
+  public static Problem of(Invalid invalid) {
+    Problem problem = new Problem(400, invalid.getMessage());
+    if (invalid.line() != null) {
+      problem.with("line", invalid.line());
+    }
+    if (invalid.column() != null) {
+      problem.with("column", invalid.column());
+    }
+    return problem;
+  }
+
+  public static Problem forbidden(String detail) {
+    return new Problem(403, detail);
+  }
+
+  /** "There is no {@code what} 'name'." */
+  public static Problem missing(String what, Object name) {
+    return new Problem(404, "There is no %s '%s'.".formatted(what, Names.excerpt(name.toString())));
+  }
+
+  public static Problem conflict(String detail) {
+    return new Problem(409, detail);
+  }
+
+  /** Adds a field to the problem document. */
+  public Problem with(String name, Object value) {
+    fields.put(name, value);
+    return this;
+  }
+
+  public int status() {
+    return status;
+  }
+
+  public Map<String, Object> fields() {
+    return fields;
+  }
+
+  @Override
+  public String getMessage() {
+    return String.valueOf(super.getMessage());
+  }
+}

@@ -1,0 +1,129 @@
+package dev.tendril.platform;
+
+import dev.tendril.model.Invalid;
+import dev.tendril.model.Names;
+import dev.tendril.platform.api.JsonFaults;
+import dev.tendril.platform.api.Problem;
+import java.sql.SQLException;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.UUID;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import org.springframework.beans.TypeMismatchException;
+import org.springframework.http.HttpHeaders;
+import org.springframework.http.HttpStatus;
+import org.springframework.http.MediaType;
+import org.springframework.http.ResponseEntity;
+import org.springframework.http.converter.HttpMessageNotReadableException;
+import org.springframework.validation.BindException;
+import org.springframework.validation.FieldError;
+import org.springframework.web.ErrorResponse;
+import org.springframework.web.method.annotation.MethodArgumentTypeMismatchException;
+import tools.jackson.core.JacksonException;
+
+/** Turns any failure into an RFC 9457 problem document. */
+public final class Problems {
+  private static final Logger log = LoggerFactory.getLogger(Problems.class);
+
+  private Problems() {}
+
+  public static ResponseEntity<Map<String, Object>> answer(Throwable failure) {
+    Problem problem = describe(failure);
+    HttpStatus status = HttpStatus.resolve(problem.status());
+    Map<String, Object> body = new LinkedHashMap<>();
+    body.put("title", status == null ? "Error" : status.getReasonPhrase());
+    body.put("status", problem.status());
+    body.put("detail", problem.getMessage());
+    body.putAll(problem.fields());
+    HttpHeaders headers = new HttpHeaders();
+    if (failure instanceof ErrorResponse own) {
+      headers.addAll(own.getHeaders());
+    }
+    headers.setContentType(MediaType.APPLICATION_PROBLEM_JSON);
+    if (problem.status() == 503) {
+      headers.set(HttpHeaders.RETRY_AFTER, "2");
+    } else if (problem.status() == 401) {
+      headers.set(HttpHeaders.WWW_AUTHENTICATE, "Bearer");
+    }
+    return new ResponseEntity<>(body, headers, problem.status());
+  }
+
+  public static Problem describe(Throwable failure) {
+    // Our own refusals say most, however deep a framework has wrapped them.
+    for (Throwable cause = failure; cause != null; cause = cause.getCause()) {
+      if (cause instanceof Problem problem) {
+        return problem;
+      }
+      if (cause instanceof Invalid invalid) {
+        return Problem.of(invalid);
+      }
+      if (cause instanceof Outage outage) {
+        return new Problem(503, outage.getMessage() + " Try again shortly.");
+      }
+    }
+    Problem request = ofRequest(failure);
+    if (request != null) {
+      return request;
+    }
+    if (Outage.caused(failure)) {
+      Outage.log(log, "A request", failure);
+      return new Problem(503, "The database or the broker is out of reach. Try again shortly.");
+    }
+    if (failure.getCause() instanceof SQLException sql
+        && String.valueOf(sql.getSQLState()).startsWith("22")) {
+      log.warn("PostgreSQL refused a value with state {}", sql.getSQLState());
+      return new Problem(
+          400, "A number, time or text in the request is outside what can be stored.");
+    }
+    String reference = UUID.randomUUID().toString();
+    log.error("Unexpected failure {}", reference, failure);
+    return new Problem(500, "This is a fault in Tendril. The log has it under " + reference + ".");
+  }
+
+  /** What the web framework found wrong before our code ran. */
+  private static @Nullable Problem ofRequest(Throwable failure) {
+    if (failure instanceof HttpMessageNotReadableException || failure instanceof ErrorResponse) {
+      for (Throwable cause = failure; cause != null; cause = cause.getCause()) {
+        if (cause instanceof JacksonException json) {
+          return Problem.of(JsonFaults.explain(json));
+        }
+      }
+    }
+    if (failure instanceof HttpMessageNotReadableException) {
+      return new Problem(400, "This call needs a JSON body.");
+    }
+    if (failure instanceof MethodArgumentTypeMismatchException mismatch) {
+      return badParameter(mismatch.getName(), mismatch.getValue());
+    }
+    if (failure instanceof TypeMismatchException mismatch) {
+      return badParameter(String.valueOf(mismatch.getPropertyName()), mismatch.getValue());
+    }
+    if (failure instanceof BindException binding && binding.getFieldError() != null) {
+      FieldError error = binding.getFieldError();
+      if (error.contains(TypeMismatchException.class)
+          && error.unwrap(TypeMismatchException.class).getMostSpecificCause()
+              instanceof Invalid invalid) {
+        return Problem.of(invalid);
+      }
+      return badParameter(error.getField(), error.getRejectedValue());
+    }
+    if (failure instanceof ErrorResponse response) {
+      int status = response.getStatusCode().value();
+      String detail = response.getBody().getDetail();
+      return new Problem(
+          status,
+          status == 404 || detail == null
+              ? "There is no such call. /v3/api-docs lists them."
+              : detail);
+    }
+    return null;
+  }
+
+  private static Problem badParameter(String name, @Nullable Object value) {
+    return new Problem(
+        400,
+        "'%s' is not a valid value of '%s'.".formatted(Names.excerpt(String.valueOf(value)), name));
+  }
+}

@@ -1,0 +1,196 @@
+package dev.tendril.readings.decoding;
+
+import dev.tendril.model.Invalid;
+import dev.tendril.model.Items;
+import dev.tendril.model.Json;
+import dev.tendril.model.Kind;
+import dev.tendril.model.Names;
+import dev.tendril.model.Reading;
+import dev.tendril.model.Source;
+import dev.tendril.model.events.Batch.Rejected;
+import dev.tendril.platform.api.Problem;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.InstantSource;
+import java.time.temporal.ChronoUnit;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.Objects;
+import java.util.concurrent.ThreadLocalRandom;
+import org.jspecify.annotations.Nullable;
+
+/** Makes each draft of one request a reading, or rejects it. The rules are those of all formats. */
+public final class Intake {
+  private static final Duration MOST_AHEAD = Duration.ofDays(1);
+
+  /** Where the readings of a request go. It hears of each one once, in order. */
+  public interface Outlet {
+    void accept(Reading reading);
+
+    void reject(Rejected rejected);
+
+    /** The sender has nothing more for now. */
+    default void lull() {}
+  }
+
+  private final Source source;
+  private final Vocabulary vocabulary;
+  private final Options options;
+  private final InstantSource clock;
+  private final Outlet outlet;
+  private final Times times;
+  private final @Nullable String ownSubject;
+  private final @Nullable String defaultSubject;
+  private final @Nullable Instant defaultTime;
+  private long count;
+  private long lastLine;
+
+  /** {@code ownSubject} is the bare id of the only subject that the key may write, if any. */
+  public Intake(
+      Source source,
+      Vocabulary vocabulary,
+      Options options,
+      @Nullable String ownSubject,
+      InstantSource clock,
+      Outlet outlet) {
+    this.source = source;
+    this.vocabulary = vocabulary;
+    this.options = options;
+    this.clock = clock;
+    this.outlet = outlet;
+    this.times = new Times(options, source.zone());
+    String subject = options.get("subject");
+    this.ownSubject = ownSubject;
+    this.defaultSubject = subject == null ? ownSubject : permitted(Names.subjectId(subject));
+    String time = options.get("time");
+    this.defaultTime = time == null || time.equals("now") ? null : times.read(time);
+  }
+
+  public Options options() {
+    return options;
+  }
+
+  public Times times() {
+    return times;
+  }
+
+  public @Nullable Kind declared(String item) {
+    return vocabulary.declared(item);
+  }
+
+  /** Whose the readings are when the body does not say. */
+  public @Nullable String defaultSubject() {
+    return defaultSubject;
+  }
+
+  public void offer(Draft draft) {
+    String subject = null;
+    Instant time = null;
+    Reading reading;
+    try {
+      subject = subject(draft.subject());
+      Instant stated = draft.time() == null ? defaultTime : times.read(draft.time());
+      Instant arrival = clock.instant().truncatedTo(ChronoUnit.MICROS);
+      time = Objects.requireNonNullElse(stated, arrival);
+      if (time.isAfter(arrival.plus(MOST_AHEAD))) {
+        throw new Invalid(
+            "The time %s is more than a day ahead. Check the sender's clock.".formatted(time));
+      }
+      Items values = items(draft.values());
+      reading = new Reading(subject, time, identity(draft.id(), stated != null, values), values);
+    } catch (Refused e) {
+      throw new Invalid(e.getMessage(), draft.line(), null);
+    } catch (Invalid e) {
+      reject(draft.line(), e.getMessage(), draft.subject(), raw(draft, subject, time));
+      return;
+    }
+    count++;
+    lastLine = draft.line();
+    outlet.accept(reading);
+  }
+
+  /** Rejects what a decoder could not make a draft of; {@code raw} is its text. */
+  public void reject(long line, String message, @Nullable Object subject, String raw) {
+    count++;
+    // A whole JSON array is often one line.
+    String where = line == lastLine ? "Reading %d: ".formatted(count) : "";
+    lastLine = line;
+    String whose = subject == null || ownSubject != null ? defaultSubject : asId(subject);
+    outlet.reject(new Rejected(line, Names.storable(where + message), whose, Names.storable(raw)));
+  }
+
+  /** A decoder has handed over all that has arrived, and is about to wait for more. */
+  public void lull() {
+    outlet.lull();
+  }
+
+  /** Null unless a subject could have this id: later stages take it for one. */
+  private static @Nullable String asId(Object given) {
+    try {
+      return label("A subject's id", given);
+    } catch (Invalid e) {
+      return null;
+    }
+  }
+
+  private String subject(@Nullable Object given) {
+    if (given != null) {
+      return permitted(label("A subject's id", given));
+    }
+    if (defaultSubject == null) {
+      throw new Invalid("The reading has no subject. Give it one, or add subject=ID to the URL.");
+    }
+    return defaultSubject;
+  }
+
+  private String permitted(String subject) {
+    if (ownSubject != null && !ownSubject.equals(subject)) {
+      throw Problem.forbidden(
+          "This key writes only as '%s', and not as '%s'."
+              .formatted(ownSubject, Names.excerpt(subject)));
+    }
+    return subject;
+  }
+
+  private Items items(Map<String, Object> json) {
+    Map<String, Object> items = new LinkedHashMap<>();
+    json.forEach(
+        (name, value) -> {
+          if (value != null) {
+            items.put(name, Values.conform(name, value, vocabulary.declared(name), times));
+          }
+        });
+    Items checked = new Items(items).checked();
+    vocabulary.admit(items.keySet());
+    return checked;
+  }
+
+  private long identity(@Nullable Object id, boolean timed, Items values) {
+    String given = id == null ? null : label("A reading's id", id);
+    if (!timed) {
+      // Readings stamped on arrival may share a time, and two equal ones are still two events.
+      return ThreadLocalRandom.current().nextLong();
+    }
+    return given == null
+        ? Identity.ofValues(source.name(), values)
+        : Identity.ofId(source.name(), given);
+  }
+
+  private static String label(String what, Object value) {
+    if (value instanceof String || (value instanceof Number && !(value instanceof Double))) {
+      return Names.label(what, value.toString());
+    }
+    throw new Invalid(what + " must be text or a whole number.");
+  }
+
+  /** The draft in the JSON form, with what the request's options gave it, so that it can replay. */
+  private static String raw(Draft draft, @Nullable String subject, @Nullable Instant time) {
+    Map<String, @Nullable Object> json = new LinkedHashMap<>();
+    json.put("subject", subject == null ? draft.subject() : subject);
+    json.put("time", time == null ? draft.time() : time);
+    json.put("id", draft.id());
+    json.put("values", draft.values());
+    json.values().removeIf(Objects::isNull);
+    return Json.TEXT.writeValueAsString(json);
+  }
+}

@@ -1,0 +1,92 @@
+package dev.tendril.readings.decoding;
+
+import com.google.common.collect.ImmutableMap;
+import dev.tendril.model.Invalid;
+import dev.tendril.model.Names;
+import java.net.URLDecoder;
+import java.nio.charset.StandardCharsets;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** An upload's query parameters. A misspelt one is an error, since it would misread the file. */
+public final class Options {
+  /** Each option, with its meaning for the OpenAPI document. */
+  public static final Map<String, String> KNOWN =
+      ImmutableMap.<String, String>builder()
+          .put("format", "json, ndjson or csv, in place of Content-Type")
+          .put("charset", "The body's encoding, if it is not UTF-8")
+          .put("subject", "The id of the subject, where the body names none")
+          .put("time", "The time, or now, where the body gives none")
+          .put("zone", "The zone of times that have none, such as Europe/London")
+          .put("timeFormat", "day-first, month-first, epoch-seconds, epoch-millis or a pattern")
+          .put("overlap", "earlier or later: which of a local time that happened twice")
+          .put("subjectColumn", "CSV: the subject's id; several columns are joined by a colon")
+          .put("timeColumn", "CSV: the time; two columns are a date and a clock time")
+          .put("latColumn", "CSV: the latitude")
+          .put("lonColumn", "CSV: the longitude")
+          .put("locationColumn", "CSV: latitude and longitude in one cell")
+          .put("idColumn", "CSV: the client's own id for each reading")
+          .put("separator", "CSV: comma, semicolon, tab or pipe")
+          .put("decimal", "CSV: point or comma")
+          .put("execute", "A service to run once the readings are stored")
+          .put("params", "That service's parameters, as a JSON object")
+          .put("self", "For admins: the subject that it runs for, as Type/id")
+          .buildOrThrow();
+
+  private final Map<String, List<String>> values = new HashMap<>();
+
+  /** Reads a query string as it stands in the URL. */
+  public Options(@Nullable String query) {
+    for (String pair : query == null ? new String[0] : query.split("&", -1)) {
+      if (pair.isEmpty()) {
+        continue;
+      }
+      String[] halves = pair.split("=", 2);
+      String name = decode(halves[0]);
+      if (!KNOWN.containsKey(name)) {
+        throw new Invalid(
+            "'%s' is not an option of an upload. Use %s."
+                .formatted(Names.excerpt(name), String.join(", ", KNOWN.keySet())));
+      }
+      values
+          .computeIfAbsent(name, first -> new ArrayList<>())
+          .add(halves.length == 2 ? decode(halves[1]) : "");
+    }
+  }
+
+  public List<String> all(String name) {
+    return values.getOrDefault(name, List.of());
+  }
+
+  public @Nullable String get(String name) {
+    List<String> all = all(name);
+    if (all.size() > 1) {
+      throw new Invalid("The option %s is given twice. Give it once.".formatted(name));
+    }
+    return all.isEmpty() ? null : all.get(0);
+  }
+
+  /** An option that must be one of a few words, in lower case. */
+  public @Nullable String choice(String name, String... choices) {
+    String value = get(name);
+    if (value != null && !List.of(choices).contains(Names.fold(value))) {
+      throw new Invalid(
+          "'%s' is not a value of %s. Use one of: %s."
+              .formatted(Names.excerpt(value), name, String.join(", ", choices)));
+    }
+    return value == null ? null : Names.fold(value);
+  }
+
+  private static String decode(String text) {
+    try {
+      return URLDecoder.decode(text, StandardCharsets.UTF_8);
+    } catch (IllegalArgumentException e) {
+      throw new Invalid(
+          "'%s' in the URL has a broken %% escape. Write %% as %%25."
+              .formatted(Names.excerpt(text)));
+    }
+  }
+}

@@ -1,0 +1,152 @@
+package dev.tendril.readings.decoding;
+
+import dev.tendril.model.Names;
+import java.time.LocalDate;
+import java.time.LocalTime;
+import java.time.Month;
+import java.time.ZoneOffset;
+import java.util.List;
+import java.util.Locale;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A date and time in one of the usual spellings, taken apart but not yet judged.
+ *
+ * @param first the month, or else the first number of a date whose order is open
+ * @param second the day, or else the second number of such a date
+ * @param region the zone in square brackets, as in 2021-03-14T08:00[Europe/Paris]
+ */
+record Spelling(
+    int year,
+    int first,
+    int second,
+    Order order,
+    LocalTime clock,
+    @Nullable ZoneOffset offset,
+    @Nullable String region) {
+
+  /** What a spelling says about the order of day and month. */
+  enum Order {
+    FIXED,
+    /** As in 3.4.2021: the day is first, unless something says otherwise. */
+    USUALLY_DAY_FIRST,
+    /** As in 03/04/2021. */
+    UNKNOWN
+  }
+
+  private static final String WEEKDAY = "(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*,? )?";
+  private static final String CLOCK =
+      "(?:(?:T|_|,? {1,3}| at )(\\d{1,2})[:.](\\d\\d)(?:[:.](\\d\\d)(?:[.,](\\d{1,18}))?)?"
+          + "(?:\\h?([ap])\\.?m\\.?)?";
+  private static final String ZONE =
+      " ?(Z|UTC|GMT)? ?(?:([+-])(\\d{1,2})(?::?(\\d\\d))?)?"
+          + "(?: UTC|\\[(?<region>[\\w/+-]+)]| \\((?<note>[\\w ]+)\\))?)?";
+  private static final String COMPACT_CLOCK =
+      "(?:[T_ ]?(\\d\\d)(\\d\\d)(?:(\\d\\d)(?:[.,](\\d{1,18}))?)?([ap]m)?";
+
+  /** The groups that hold the year, month and day; the clock's are the same in every form. */
+  private record Form(Pattern pattern, int year, int month, int day, Order order) {
+    Form(String dateAndClock, int year, int month, int day, Order order) {
+      this(Pattern.compile(dateAndClock + ZONE, Pattern.CASE_INSENSITIVE), year, month, day, order);
+    }
+  }
+
+  private static final List<Form> FORMS =
+      List.of(
+          new Form("(\\d{4})[-/.:](\\d{1,2})[-/.:](\\d{1,2})" + CLOCK, 1, 2, 3, Order.FIXED),
+          new Form("((?:19|20)\\d\\d)(\\d\\d)(\\d\\d)" + COMPACT_CLOCK, 1, 2, 3, Order.FIXED),
+          new Form(
+              "(\\d{1,2})\\. ?(\\d{1,2})\\. ?(\\d{4})" + CLOCK, 3, 1, 2, Order.USUALLY_DAY_FIRST),
+          new Form("(\\d{1,2})[-/](\\d{1,2})[-/](\\d{4})" + CLOCK, 3, 1, 2, Order.UNKNOWN),
+          new Form(
+              WEEKDAY + "(\\d{1,2})(?:st|nd|rd|th|\\.)?[-/ ]([a-z]{3,9})[.,]?[-/ ](\\d{4})" + CLOCK,
+              3,
+              2,
+              1,
+              Order.FIXED),
+          new Form(
+              WEEKDAY + "([a-z]{3,9})\\.? (\\d{1,2})(?:st|nd|rd|th)?,? (\\d{4})" + CLOCK,
+              3,
+              1,
+              2,
+              Order.FIXED));
+
+  /**
+   * Null if the text is in none of the spellings.
+   *
+   * @throws java.time.DateTimeException for a clock or an offset that does not exist
+   */
+  static @Nullable Spelling of(String text) {
+    for (Form form : FORMS) {
+      Matcher parts = form.pattern().matcher(text);
+      if (parts.matches()) {
+        ZoneOffset offset = offset(parts);
+        if (offset == null && parts.group("note") != null) {
+          // A name such as (CST) stands for several zones.
+          return null;
+        }
+        return new Spelling(
+            number(parts, form.year()),
+            month(parts.group(form.month())),
+            number(parts, form.day()),
+            form.order(),
+            clock(parts),
+            offset,
+            parts.group("region"));
+      }
+    }
+    return null;
+  }
+
+  boolean open() {
+    return order != Order.FIXED;
+  }
+
+  LocalDate date(boolean dayFirst) {
+    return open() && dayFirst
+        ? LocalDate.of(year, second, first)
+        : LocalDate.of(year, first, second);
+  }
+
+  private static int month(String text) {
+    if (Character.isDigit(text.charAt(0))) {
+      return Integer.parseInt(text);
+    }
+    for (Month month : Month.values()) {
+      if (month.name().startsWith(text.toUpperCase(Locale.ROOT))) {
+        return month.getValue();
+      }
+    }
+    return 0;
+  }
+
+  private static LocalTime clock(Matcher parts) {
+    int hour = number(parts, 4);
+    String half = parts.group(8);
+    if (half != null && hour <= 12) {
+      hour = hour % 12 + (Names.fold(half).startsWith("p") ? 12 : 0);
+    }
+    String fraction = parts.group(7);
+    int nanos = fraction == null ? 0 : Integer.parseInt((fraction + "00000000").substring(0, 9));
+    // A leap second counts as the second before it, as it does in java.time.
+    int second = number(parts, 6);
+    return LocalTime.of(hour, number(parts, 5), second == 60 ? 59 : second, nanos);
+  }
+
+  private static @Nullable ZoneOffset offset(Matcher parts) {
+    if (parts.group(10) == null) {
+      String note = parts.group("note");
+      boolean utc = "UTC".equalsIgnoreCase(note) || "GMT".equalsIgnoreCase(note);
+      return utc || parts.group(9) != null ? ZoneOffset.UTC : null;
+    }
+    int sign = parts.group(10).equals("-") ? -1 : 1;
+    return ZoneOffset.ofHoursMinutes(sign * number(parts, 11), sign * number(parts, 12));
+  }
+
+  private static int number(Matcher parts, int group) {
+    String digits = parts.group(group);
+    return digits == null ? 0 : Integer.parseInt(digits);
+  }
+}

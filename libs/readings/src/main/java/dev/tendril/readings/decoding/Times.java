@@ -1,0 +1,290 @@
+package dev.tendril.readings.decoding;
+
+import dev.tendril.model.Invalid;
+import dev.tendril.model.Names;
+import java.math.BigDecimal;
+import java.time.DateTimeException;
+import java.time.Instant;
+import java.time.LocalDateTime;
+import java.time.LocalTime;
+import java.time.ZoneId;
+import java.time.ZoneOffset;
+import java.time.format.DateTimeFormatter;
+import java.time.format.DateTimeFormatterBuilder;
+import java.time.format.ResolverStyle;
+import java.time.temporal.ChronoField;
+import java.time.temporal.ChronoUnit;
+import java.time.temporal.TemporalAccessor;
+import java.time.temporal.TemporalQueries;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Objects;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/** Reads the times of one request, to the microsecond. It never guesses between two readings. */
+public final class Times {
+  private static final Instant FIRST = Instant.parse("0001-01-01T00:00:00Z");
+  private static final Instant END = Instant.parse("+10000-01-01T00:00:00Z");
+  private static final Pattern NUMBER = Pattern.compile("-?\\d{1,19}(?:[.,]\\d{1,18})?");
+  private static final int LONGEST = 100;
+
+  /** Each unit of epoch time, with the power of ten that makes it microseconds. */
+  private static final Map<String, Integer> EPOCHS =
+      Map.of("epoch-seconds", 6, "epoch-millis", 3, "epoch-micros", 0, "epoch-nanos", -3);
+
+  private final @Nullable ZoneId zone;
+  private final @Nullable String overlap;
+  private @Nullable Integer epoch;
+  private @Nullable DateTimeFormatter pattern;
+  private @Nullable Boolean dayFirst;
+  private @Nullable Object lastValue;
+  private Instant lastTime = FIRST;
+
+  Times(Options options, @Nullable ZoneId sourceZone) {
+    String zoneName = options.get("zone");
+    zone = zoneName == null ? sourceZone : zone(zoneName);
+    overlap = options.choice("overlap", "earlier", "later");
+    String format = options.get("timeFormat");
+    if (format == null) {
+      return;
+    }
+    if (format.equals("day-first") || format.equals("month-first")) {
+      dayFirst = format.equals("day-first");
+    } else if (EPOCHS.containsKey(format)) {
+      epoch = EPOCHS.get(format);
+    } else {
+      pattern = pattern(format);
+    }
+  }
+
+  public static ZoneId zone(String name) {
+    try {
+      return ZoneId.of(name.equalsIgnoreCase("utc") ? "UTC" : name);
+    } catch (DateTimeException e) {
+      throw new Invalid(
+          "'%s' is not a time zone. Use a name such as Europe/London or UTC, or +02:00 (%%2B02:00 in a URL)."
+              .formatted(Names.excerpt(name)));
+    }
+  }
+
+  /** Lets dates such as 14/03/2021 settle the order for those such as 03/04/2021. */
+  public void survey(List<String> samples) {
+    if (dayFirst != null || pattern != null) {
+      return;
+    }
+    String dayBefore = null;
+    String monthBefore = null;
+    for (String text : samples) {
+      Spelling date = openDate(text);
+      if (date != null && date.first() > 12 && date.second() <= 12) {
+        dayBefore = text;
+      } else if (date != null && date.second() > 12 && date.first() <= 12) {
+        monthBefore = text;
+      }
+    }
+    if (dayBefore != null && monthBefore != null) {
+      throw new Invalid(
+          ("The dates mix two orders: '%s' and '%s'. Add timeFormat=day-first or"
+                  + " timeFormat=month-first; the rows that do not fit are then rejected.")
+              .formatted(dayBefore, monthBefore));
+    }
+    if (dayBefore != null || monthBefore != null) {
+      dayFirst = dayBefore != null;
+    }
+  }
+
+  /**
+   * The instant that the value stands for.
+   *
+   * @throws Refused if that depends on an option which the request lacks
+   */
+  public Instant read(Object value) {
+    // Readings come in runs with one time.
+    if (!value.equals(lastValue)) {
+      Instant time = value instanceof Instant given ? given : parse(text(value));
+      if (time.isBefore(FIRST) || !time.isBefore(END)) {
+        throw new Invalid("The time '%s' is outside the years 1 to 9999.".formatted(text(value)));
+      }
+      lastTime = time.truncatedTo(ChronoUnit.MICROS);
+      lastValue = value;
+    }
+    return lastTime;
+  }
+
+  /** Whether the text is spelled as a time, even as one that does not exist. */
+  public boolean recognises(String text) {
+    try {
+      return text.length() <= LONGEST
+          && (NUMBER.matcher(text).matches() || byPattern(text) != null || spelled(text) != null);
+    } catch (DateTimeException e) {
+      return true;
+    }
+  }
+
+  private static String text(Object value) {
+    String text =
+        value instanceof Double number && Double.isFinite(number)
+            ? BigDecimal.valueOf(number).toPlainString()
+            : value.toString().strip();
+    if (text.isEmpty()) {
+      throw new Invalid("The time is blank.");
+    }
+    if (text.length() > LONGEST) {
+      throw unreadable(text);
+    }
+    return text;
+  }
+
+  private Instant parse(String text) {
+    try {
+      if (epoch != null && NUMBER.matcher(text).matches()) {
+        return sinceEpoch(text, epoch);
+      }
+      TemporalAccessor fields = byPattern(text);
+      if (fields != null) {
+        return fromFields(text, fields);
+      }
+      Spelling spelling = spelled(text);
+      if (spelling != null) {
+        LocalDateTime local = spelling.date(dayFirst(text, spelling)).atTime(spelling.clock());
+        ZoneId own = spelling.offset();
+        String region = spelling.region();
+        return place(text, local, own == null && region != null ? zone(region) : own);
+      }
+      if (NUMBER.matcher(text).matches()) {
+        return sinceEpoch(text, likelyUnit(text));
+      }
+      throw unreadable(text);
+    } catch (DateTimeException | ArithmeticException e) {
+      throw new Invalid("'%s' is not a time that exists.".formatted(Names.excerpt(text)));
+    }
+  }
+
+  private @Nullable Spelling spelled(String text) {
+    Spelling spelling = Spelling.of(text);
+    // A pattern must not be overruled by a guess at day and month.
+    return pattern != null && spelling != null && spelling.open() ? null : spelling;
+  }
+
+  private @Nullable TemporalAccessor byPattern(String text) {
+    try {
+      return pattern == null ? null : pattern.parse(text);
+    } catch (DateTimeException e) {
+      // Other columns of the file may well be in RFC 3339.
+      return null;
+    }
+  }
+
+  private Instant fromFields(String text, TemporalAccessor fields) {
+    LocalTime clock = fields.query(TemporalQueries.localTime());
+    boolean halfClock = clock == null && fields.isSupported(ChronoField.MINUTE_OF_HOUR);
+    if (halfClock || !fields.isSupported(ChronoField.EPOCH_DAY)) {
+      throw new Refused(
+          ("timeFormat reads only part of '%s'. Use yyyy for the year, MM for the month, dd for the"
+                  + " day and HH for the hour (hh needs an a, for AM or PM).")
+              .formatted(Names.excerpt(text)));
+    }
+    LocalDateTime local =
+        fields
+            .query(TemporalQueries.localDate())
+            .atTime(Objects.requireNonNullElse(clock, LocalTime.MIDNIGHT));
+    return place(text, local, fields.query(TemporalQueries.zone()));
+  }
+
+  private boolean dayFirst(String text, Spelling date) {
+    if (dayFirst != null) {
+      return dayFirst;
+    }
+    if (date.order() == Spelling.Order.USUALLY_DAY_FIRST) {
+      return true;
+    }
+    if (date.open() && date.first() != date.second() && date.first() <= 12 && date.second() <= 12) {
+      throw new Refused(
+          "'%s' may have the day or the month first. Add timeFormat=day-first or timeFormat=month-first."
+              .formatted(text));
+    }
+    return date.first() > 12;
+  }
+
+  private Instant place(String text, LocalDateTime local, @Nullable ZoneId own) {
+    ZoneId where = own == null ? zone : own;
+    if (where == null) {
+      throw new Refused(
+          ("The time '%s' has no zone. Add zone=UTC or another zone to the request, give the source"
+                  + " a zone, or write an offset in each time.")
+              .formatted(Names.excerpt(text)));
+    }
+    if (where instanceof ZoneOffset offset) {
+      return local.toInstant(offset);
+    }
+    List<ZoneOffset> offsets = where.getRules().getValidOffsets(local);
+    if (offsets.isEmpty()) {
+      throw new Invalid(
+          "'%s' never happened in %s: the clocks went forward over it. Check the zone."
+              .formatted(text, where));
+    }
+    if (offsets.size() > 1 && overlap == null) {
+      throw new Invalid(
+          ("'%s' happened twice in %s, as the clocks went back. Write it with its offset (%s or"
+                  + " %s), or add overlap=earlier or overlap=later.")
+              .formatted(text, where, offsets.get(0), offsets.get(1)));
+    }
+    return local.toInstant(offsets.get("later".equals(overlap) ? offsets.size() - 1 : 0));
+  }
+
+  /** From 1973 on, the size of a number tells its unit. */
+  private static int likelyUnit(String text) {
+    double number = Double.parseDouble(text.replace(',', '.'));
+    if (number < 1e8) {
+      throw new Invalid(
+          ("The number %s is too small to be taken for a time. If it counts from 1970, add"
+                  + " timeFormat=epoch-seconds or timeFormat=epoch-millis.")
+              .formatted(text));
+    }
+    return number < 1e11 ? 6 : number < 1e14 ? 3 : number < 1e17 ? 0 : -3;
+  }
+
+  private static Instant sinceEpoch(String text, int toMicros) {
+    BigDecimal micros = new BigDecimal(text.replace(',', '.')).scaleByPowerOfTen(toMicros);
+    return Instant.EPOCH.plus(micros.toBigInteger().longValueExact(), ChronoUnit.MICROS);
+  }
+
+  private static @Nullable Spelling openDate(String text) {
+    boolean possible =
+        text.length() >= 8
+            && text.length() <= LONGEST
+            && ("/-.".indexOf(text.charAt(1)) >= 0 || "/-.".indexOf(text.charAt(2)) >= 0);
+    try {
+      Spelling spelling = possible ? Spelling.of(text) : null;
+      return spelling != null && spelling.open() ? spelling : null;
+    } catch (DateTimeException e) {
+      return null;
+    }
+  }
+
+  private static DateTimeFormatter pattern(String format) {
+    try {
+      return new DateTimeFormatterBuilder()
+          .parseCaseInsensitive()
+          .appendPattern(Names.label("timeFormat", format))
+          // Strict, or 31 February would become the 28th; and strictly, yyyy needs an era.
+          .parseDefaulting(ChronoField.ERA, 1)
+          .toFormatter(Locale.ENGLISH)
+          .withResolverStyle(ResolverStyle.STRICT);
+    } catch (IllegalArgumentException e) {
+      throw new Invalid(
+          ("'%s' is not a timeFormat. Use day-first, month-first, epoch-seconds, epoch-millis,"
+                  + " epoch-micros, epoch-nanos, or a pattern such as dd/MM/yyyy HH:mm.")
+              .formatted(Names.excerpt(format)));
+    }
+  }
+
+  public static Invalid unreadable(String text) {
+    return new Invalid(
+        ("'%s' cannot be read as a time. Write it like 2026-05-01T08:00:00Z, or describe it with"
+                + " timeFormat, such as timeFormat=dd/MM/yy HH:mm.")
+            .formatted(Names.excerpt(text)));
+  }
+}

@@ -1,0 +1,134 @@
+package dev.tendril.readings.decoding;
+
+import dev.tendril.model.Invalid;
+import dev.tendril.model.Items;
+import dev.tendril.model.Json;
+import dev.tendril.model.Kind;
+import dev.tendril.model.Names;
+import dev.tendril.model.Point;
+import java.math.BigDecimal;
+import java.util.List;
+import java.util.Map;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/** Gives a value the kind that its property declares, or says why it cannot have it. */
+public final class Values {
+  private static final String DECIMAL = "[+-]?(?:\\d++\\.?+\\d*+|\\.\\d++)(?:[eE][+-]?\\d{1,3})?";
+  private static final Pattern NUMBER = Pattern.compile(DECIMAL);
+  private static final Pattern WHOLE = Pattern.compile("[+-]?\\d{1,18}");
+  private static final Pattern LAT_LON =
+      Pattern.compile("\\(?(%1$s) *+[,;] *+(%1$s)\\)?".formatted(DECIMAL));
+  private static final Pattern WKT =
+      Pattern.compile("(?i)POINT ?\\((%1$s) ++(%1$s)\\)".formatted(DECIMAL));
+
+  private Values() {}
+
+  /** The number that the text spells as JSON would, give or take a plus or a leading zero. */
+  public static @Nullable Number number(String text) {
+    if (WHOLE.matcher(text).matches()) {
+      return Long.valueOf(text);
+    }
+    return NUMBER.matcher(text).matches() ? Double.valueOf(text) : null;
+  }
+
+  /** The {@code lat} and {@code lon} of {@code "lat, lon"} or of a WKT point, not yet checked. */
+  public static @Nullable Map<String, Object> position(String text) {
+    Matcher pair = LAT_LON.matcher(text);
+    if (pair.matches()) {
+      return Map.of("lat", Double.valueOf(pair.group(1)), "lon", Double.valueOf(pair.group(2)));
+    }
+    Matcher wkt = WKT.matcher(text);
+    return wkt.matches()
+        ? Map.of("lat", Double.valueOf(wkt.group(2)), "lon", Double.valueOf(wkt.group(1)))
+        : null;
+  }
+
+  /** The value as {@link Items} holds it; {@code declared} is null for an undeclared item. */
+  static Object conform(String item, Object value, @Nullable Kind declared, Times times) {
+    if (declared == null) {
+      // A position that was stored as other JSON would match no query, and nobody would know.
+      return item.equalsIgnoreCase(Items.LOCATION) && meantAsPoint(value)
+          ? point(item, value)
+          : Items.value(value);
+    }
+    return switch (declared) {
+      case NUMBER -> number(item, value);
+      case TEXT -> text(item, value);
+      case BOOLEAN -> bool(item, value);
+      case TIME -> times.read(value).toString();
+      case POINT -> point(item, value);
+      case JSON -> Items.value(value);
+    };
+  }
+
+  private static boolean meantAsPoint(Object value) {
+    return value instanceof Map
+        || value instanceof List
+        || (value instanceof String text && position(text.strip()) != null);
+  }
+
+  private static Object number(String item, Object value) {
+    Object number = value instanceof String text ? number(text.strip()) : value;
+    if (!(number instanceof Number)) {
+      throw mismatch(item, value, "a number");
+    }
+    return Items.value(number);
+  }
+
+  private static String text(String item, Object value) {
+    if (value instanceof Map || value instanceof List) {
+      throw mismatch(item, value, "text");
+    }
+    return value instanceof Double number && Double.isFinite(number)
+        ? BigDecimal.valueOf(number).toPlainString()
+        : value.toString();
+  }
+
+  private static Boolean bool(String item, Object value) {
+    return switch (Names.fold(value.toString().strip())) {
+      case "true", "yes", "y", "t", "1" -> true;
+      case "false", "no", "n", "f", "0" -> false;
+      default -> throw mismatch(item, value, "true or false");
+    };
+  }
+
+  private static Point point(String item, Object value) {
+    Object json = value instanceof String text ? position(text.strip()) : value;
+    if (json instanceof Map<?, ?> object && object.size() == 2) {
+      Object lat = member(object, "lat", "latitude");
+      Object lon = member(object, "lon", "lng", "longitude");
+      if (lat != null && lon != null) {
+        return new Point(degrees("Latitude", lat), degrees("Longitude", lon));
+      }
+    }
+    throw mismatch(item, value, "a point, with just the members lat and lon");
+  }
+
+  private static @Nullable Object member(Map<?, ?> object, String... names) {
+    for (String name : names) {
+      if (object.get(name) != null) {
+        return object.get(name);
+      }
+    }
+    return null;
+  }
+
+  private static double degrees(String what, Object value) {
+    Object number = value instanceof String text ? number(text.strip()) : value;
+    if (number instanceof Number degrees) {
+      return degrees.doubleValue();
+    }
+    throw new Invalid(
+        "%s %s is not a number of degrees."
+            .formatted(what, Names.excerpt(Json.TEXT.writeValueAsString(value))));
+  }
+
+  private static Invalid mismatch(String item, Object value, String expected) {
+    return new Invalid(
+        "Item '%s' must be %s, but is %s."
+            .formatted(
+                Names.excerpt(item), expected, Names.excerpt(Json.TEXT.writeValueAsString(value))));
+  }
+}

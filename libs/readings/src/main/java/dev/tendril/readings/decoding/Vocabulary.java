@@ -1,0 +1,69 @@
+package dev.tendril.readings.decoding;
+
+import dev.tendril.model.Catalog;
+import dev.tendril.model.Invalid;
+import dev.tendril.model.Kind;
+import dev.tendril.model.Names;
+import dev.tendril.model.SubjectType;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The item names of one type. Their number is limited, because every service holds them all, and a
+ * client that puts data in names would add to them without end.
+ */
+public final class Vocabulary {
+  private final String type;
+  private final Map<String, Kind> declared = new HashMap<>();
+  private final Set<String> known;
+
+  /**
+   * @param known a concurrent set of folded names that outlives one catalog, since a catalog does
+   *     not show the names that are still in a queue
+   */
+  public Vocabulary(String type, Catalog catalog, Set<String> known) {
+    this.type = type;
+    this.known = known;
+    catalog
+        .properties(type)
+        .forEach(
+            (folded, property) -> {
+              if (property.declared()) {
+                declared.put(folded, property.kind());
+              }
+            });
+    known.addAll(declared.keySet());
+    catalog.type(type).ifPresent(own -> own.seen().keySet().forEach(n -> known.add(Names.fold(n))));
+  }
+
+  public @Nullable Kind declared(String item) {
+    return declared.isEmpty() ? null : declared.get(Names.fold(item));
+  }
+
+  /** Notes the names of a reading, unless there is no room for its new ones. */
+  void admit(Set<String> items) {
+    for (String item : items) {
+      if (!known.contains(Names.fold(item))) {
+        add(items.stream().map(Names::fold).toList());
+        return;
+      }
+    }
+  }
+
+  private void add(List<String> names) {
+    synchronized (known) {
+      List<String> fresh = names.stream().filter(name -> !known.contains(name)).toList();
+      if (!fresh.isEmpty() && known.size() + fresh.size() > SubjectType.MOST_ITEMS) {
+        throw new Invalid(
+            ("Item '%s' is one name too many: type %s may have %d. Keep changing names inside one"
+                    + " JSON item, or declare this one.")
+                .formatted(
+                    Names.excerpt(fresh.get(fresh.size() - 1)), type, SubjectType.MOST_ITEMS));
+      }
+      known.addAll(fresh);
+    }
+  }
+}

@@ -1,0 +1,69 @@
+package dev.tendril.readings.formats;
+
+import dev.tendril.model.Invalid;
+import dev.tendril.model.Names;
+import dev.tendril.platform.api.Problem;
+import dev.tendril.readings.decoding.Intake;
+import dev.tendril.readings.decoding.Options;
+import java.io.InputStream;
+import java.nio.charset.Charset;
+import java.nio.charset.StandardCharsets;
+import java.util.List;
+import java.util.Objects;
+import java.util.function.Function;
+import java.util.function.IntConsumer;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/** An upload's body, with what its URL and headers say about reading it. */
+public record Envelope(
+    Options options, Format format, Charset charset, InputStream bytes, boolean openEnded) {
+  private static final Pattern CHARSET = Pattern.compile("(?i);\\s*charset=\"?([^\";\\s]*)");
+
+  /** {@code query} is as it stands in the URL. */
+  public static Envelope of(
+      @Nullable String query, Function<String, @Nullable String> headers, InputStream bytes) {
+    Options options = new Options(query);
+    String encoding = headers.apply("Content-Encoding");
+    if (encoding != null && !List.of("gzip", "x-gzip", "identity").contains(Names.fold(encoding))) {
+      throw new Problem(
+          415, "Content-Encoding '%s' is not read. Use gzip.".formatted(Names.excerpt(encoding)));
+    }
+    String contentType = Objects.requireNonNullElse(headers.apply("Content-Type"), "");
+    Matcher stated = CHARSET.matcher(contentType);
+    String charset = options.get("charset");
+    return new Envelope(
+        options,
+        format(options.get("format"), contentType),
+        charset(charset == null && stated.find() ? stated.group(1) : charset),
+        bytes,
+        headers.apply("Content-Length") == null);
+  }
+
+  public void decode(Intake intake, IntConsumer meter) {
+    format.decode(bytes, charset, meter, intake);
+  }
+
+  private static Format format(@Nullable String option, String contentType) {
+    String mediaType = contentType.split(";", 2)[0].strip();
+    String name = Objects.requireNonNullElse(option, mediaType);
+    return Format.find(Names.fold(name))
+        .orElseThrow(
+            () ->
+                new Problem(
+                    option == null ? 415 : 400,
+                    "'%s' is not a format of readings. Set Content-Type to one of %s."
+                        .formatted(Names.excerpt(name), List.of(Format.values()))));
+  }
+
+  private static Charset charset(@Nullable String name) {
+    try {
+      return name == null ? StandardCharsets.UTF_8 : Charset.forName(name);
+    } catch (IllegalArgumentException e) {
+      throw new Invalid(
+          "'%s' is not a charset. Use a name such as UTF-8, UTF-16 or windows-1252."
+              .formatted(Names.excerpt(name == null ? "" : name)));
+    }
+  }
+}

@@ -1,0 +1,251 @@
+package dev.tendril.readings.formats.csv;
+
+import dev.tendril.model.Invalid;
+import dev.tendril.model.Items;
+import dev.tendril.model.Names;
+import dev.tendril.readings.decoding.Options;
+import dev.tendril.readings.decoding.Values;
+import java.util.ArrayList;
+import java.util.EnumMap;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+
+/** Which columns hold the subject, the time and the location. Each other column is an item. */
+final class Columns {
+  /** What a column can be for, with the option that names it and the names that need none. */
+  enum Use {
+    SUBJECT("subjectColumn", "subject|subjectid|id|device|deviceid"),
+    TIME("timeColumn", "time|timestamp|datetime|date|ts|timeutc|utc|recordedat"),
+    LAT("latColumn", "lat|latitude"),
+    LON("lonColumn", "lon|lng|long|longitude"),
+    LOCATION("locationColumn", "location|position|coordinates|latlon|latlng"),
+    ID("idColumn", "readingid");
+
+    final String option;
+    private final Pattern usual;
+
+    Use(String option, String usual) {
+      this.option = option;
+      this.usual = Pattern.compile(usual);
+    }
+
+    boolean isUsual(String name) {
+      return usual.matcher(PUNCTUATION.matcher(Names.fold(name)).replaceAll("")).matches();
+    }
+  }
+
+  private static final Pattern PUNCTUATION = Pattern.compile("[ _()/-]");
+  private static final List<String> EXPORT = List.of("subject", "time", "lat", "lon");
+
+  private final Row header;
+  private final List<String> names = new ArrayList<>();
+  private final Map<Use, List<Integer>> special = new EnumMap<>(Use.class);
+  private final Set<Integer> taken = new HashSet<>();
+
+  Columns(Row header, List<Row> sample, Options options) {
+    this.header = header;
+    for (int i = 0; i < header.width(); i++) {
+      names.add(header.cell(i).isEmpty() ? "column" + (i + 1) : Cells.unguarded(header.cell(i)));
+    }
+    for (Use use : Use.values()) {
+      if (!options.all(use.option).isEmpty()) {
+        take(use, requested(use, options.all(use.option)));
+      }
+    }
+    boolean chosen = special.containsKey(Use.LOCATION);
+    if (chosen && (special.containsKey(Use.LAT) || special.containsKey(Use.LON))) {
+      throw fault("Give latColumn and lonColumn, or locationColumn, but not both.");
+    }
+    if (options.get("subject") != null && !special.containsKey(Use.SUBJECT)) {
+      checkSubjectIsClear();
+    }
+    findUsual(Use.SUBJECT);
+    findUsual(Use.TIME);
+    if (!chosen) {
+      findLocation(sample);
+    }
+  }
+
+  /** How many special columns the row would name, were it the header. */
+  static int named(Row row, Options options) {
+    int named = 0;
+    for (Use use : Use.values()) {
+      List<String> given =
+          options.all(use.option).stream().flatMap(n -> listed(n).stream()).toList();
+      if (row.cells().stream()
+          .anyMatch(cell -> use.isUsual(cell) || given.stream().anyMatch(n -> same(n, cell)))) {
+        named++;
+      }
+    }
+    return named;
+  }
+
+  int count() {
+    return names.size();
+  }
+
+  List<Integer> of(Use use) {
+    return special.getOrDefault(use, List.of());
+  }
+
+  /** The other columns, each with its item's name. */
+  Map<Integer, String> items() {
+    Map<Integer, String> items = new LinkedHashMap<>();
+    Set<String> seen = new HashSet<>();
+    for (int column = 0; column < names.size(); column++) {
+      String name = names.get(column);
+      if (!taken.contains(column)) {
+        if (!seen.add(Names.fold(Names.label("A column's name", name)))) {
+          throw fault("Two columns are named '%s'. Rename one.".formatted(name));
+        }
+        items.put(column, name);
+      }
+    }
+    if (items.size() > Items.MOST) {
+      throw fault("The file has more than %d columns of items.".formatted(Items.MOST));
+    }
+    return items;
+  }
+
+  Invalid missing(String what, String fix) {
+    return fault(
+        "The file has no %s column. %s Its columns are: %s.".formatted(what, fix, list(all())));
+  }
+
+  private void findLocation(List<Row> sample) {
+    boolean chosen = special.containsKey(Use.LAT) || special.containsKey(Use.LON);
+    findUsual(Use.LAT);
+    findUsual(Use.LON);
+    if (of(Use.LAT).isEmpty() != of(Use.LON).isEmpty()) {
+      Use absent = of(Use.LAT).isEmpty() ? Use.LAT : Use.LON;
+      throw missing(
+          absent == Use.LAT ? "latitude" : "longitude",
+          "Name it with %s, or add locationColumn= for no location.".formatted(absent.option));
+    }
+    // A column of room names may be called location too.
+    List<Integer> points =
+        candidates(Use.LOCATION).stream()
+            .filter(
+                column -> sample.stream().anyMatch(r -> Values.position(r.cell(column)) != null))
+            .toList();
+    if (of(Use.LAT).isEmpty()) {
+      takeOnly(Use.LOCATION, points);
+      return;
+    }
+    for (int column : points) {
+      if (sample.stream().allMatch(row -> repeatsLatLon(row, column))) {
+        taken.add(column);
+      } else if (!chosen && !isExport()) {
+        throw fault(
+            ("Column %s and the latitude and longitude give different locations. Choose with"
+                    + " locationColumn, or with latColumn and lonColumn.")
+                .formatted(list(List.of(column))));
+      }
+    }
+  }
+
+  private boolean repeatsLatLon(Row row, int column) {
+    String pair = row.cell(of(Use.LAT).get(0)) + ";" + row.cell(of(Use.LON).get(0));
+    Map<String, Object> point = Values.position(row.cell(column));
+    return row.cell(column).isEmpty()
+        || (point != null && point.equals(Values.position(pair.replace(',', '.'))));
+  }
+
+  private void checkSubjectIsClear() {
+    List<Integer> found = candidates(Use.SUBJECT);
+    if (!found.isEmpty() && !same(names.get(found.get(0)), "subject")) {
+      throw fault(
+          ("Both the option subject and column %s could say whose the readings are. Name the column"
+                  + " with subjectColumn, or add an empty subjectColumn= to keep it as an item.")
+              .formatted(list(found)));
+    }
+  }
+
+  private void findUsual(Use use) {
+    if (!special.containsKey(use)) {
+      List<Integer> found = candidates(use);
+      // Tendril's own export leads with its special columns, and its items may have any name.
+      takeOnly(use, isExport() ? found.stream().filter(i -> i < EXPORT.size()).toList() : found);
+    }
+  }
+
+  boolean isExport() {
+    return names.size() >= EXPORT.size() && names.subList(0, EXPORT.size()).equals(EXPORT);
+  }
+
+  private List<Integer> candidates(Use use) {
+    return all().stream().filter(i -> !taken.contains(i) && use.isUsual(names.get(i))).toList();
+  }
+
+  private void takeOnly(Use use, List<Integer> found) {
+    if (found.size() > 1) {
+      throw fault(
+          "Several columns could be the %s: %s. Choose with %s%s."
+              .formatted(
+                  Names.fold(use.name()),
+                  list(found),
+                  use.option,
+                  use == Use.TIME ? "; timeColumn=A,B joins a date and a clock time" : ""));
+    }
+    take(use, found);
+  }
+
+  private void take(Use use, List<Integer> columns) {
+    special.put(use, columns);
+    taken.addAll(columns);
+  }
+
+  private List<Integer> requested(Use use, List<String> given) {
+    List<Integer> columns = new ArrayList<>();
+    for (String option : given) {
+      // A column's own name may hold a comma.
+      for (String name : find(option).isEmpty() ? listed(option) : List.of(option)) {
+        List<Integer> found = find(name);
+        if (found.isEmpty()) {
+          throw missing("'" + Names.excerpt(name) + "'", "Check %s.".formatted(use.option));
+        }
+        if (found.size() > 1) {
+          throw fault("Two columns are named '%s'. Rename one.".formatted(Names.excerpt(name)));
+        }
+        columns.addAll(found);
+      }
+    }
+    if (columns.size() > 1 && (use == Use.LAT || use == Use.LON || use == Use.LOCATION)) {
+      throw fault("%s takes one column.".formatted(use.option));
+    }
+    return columns;
+  }
+
+  private static List<String> listed(String option) {
+    return option.isBlank() ? List.of() : List.of(option.split(",", -1));
+  }
+
+  private List<Integer> find(String name) {
+    return all().stream().filter(column -> same(name, names.get(column))).toList();
+  }
+
+  private static boolean same(String name, String other) {
+    return name.strip().equalsIgnoreCase(other);
+  }
+
+  private List<Integer> all() {
+    return IntStream.range(0, names.size()).boxed().toList();
+  }
+
+  private String list(List<Integer> columns) {
+    return columns.stream()
+        .limit(50)
+        .map(column -> "'" + Names.excerpt(names.get(column)) + "'")
+        .collect(Collectors.joining(", "));
+  }
+
+  private Invalid fault(String message) {
+    return new Invalid(message, header.line(), null);
+  }
+}

@@ -1,0 +1,223 @@
+package dev.tendril.readings.formats.csv;
+
+import dev.tendril.model.Invalid;
+import dev.tendril.model.Items;
+import dev.tendril.model.Kind;
+import dev.tendril.readings.decoding.Body;
+import dev.tendril.readings.decoding.Draft;
+import dev.tendril.readings.decoding.Intake;
+import dev.tendril.readings.decoding.Refused;
+import dev.tendril.readings.decoding.Times;
+import dev.tendril.readings.decoding.Values;
+import dev.tendril.readings.formats.csv.Columns.Use;
+import java.io.BufferedReader;
+import java.io.IOException;
+import java.nio.CharBuffer;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** A row is a reading. The start of the file is read ahead, to learn how it spells things. */
+public final class CsvDecoder {
+  /** The characters in which the header must lie. */
+  private static final int START = 64 * 1_024;
+
+  /** The sample ends at about this many bytes of memory. */
+  private static final int SAMPLE = 2 << 20;
+
+  /** Names a column of text called location, when other columns make the point. */
+  private static final String LOCATION_TEXT = "locationText";
+
+  private record Item(int column, String name, @Nullable Kind declared) {}
+
+  private final Intake intake;
+  private final char separator;
+  private final Columns columns;
+  private final List<Item> items = new ArrayList<>();
+  private final Cells cells;
+  private final SubjectCells subjects;
+
+  private CsvDecoder(Intake intake, char separator, Row header, List<Row> sample) {
+    this.intake = intake;
+    this.separator = separator;
+    columns = new Columns(header, sample, intake.options());
+    if (columns.of(Use.SUBJECT).isEmpty() && intake.defaultSubject() == null) {
+      throw columns.missing("subject", "Name it with subjectColumn, or add subject=ID.");
+    }
+    if (columns.of(Use.TIME).isEmpty() && intake.options().get("time") == null) {
+      throw columns.missing(
+          "time", "Name it with timeColumn, or give all rows one time with time=TIME or time=now.");
+    }
+    boolean located = !columns.of(Use.LAT).isEmpty() || !columns.of(Use.LOCATION).isEmpty();
+    columns
+        .items()
+        .forEach(
+            (column, heading) -> {
+              String name =
+                  located && heading.equalsIgnoreCase(Items.LOCATION) ? LOCATION_TEXT : heading;
+              items.add(new Item(column, name, intake.declared(name)));
+            });
+    cells = new Cells(surveyNumbers(sample));
+    surveyTimes(sample);
+    subjects =
+        new SubjectCells(
+            columns.isExport() || columns.of(Use.SUBJECT).size() != 1
+                ? List.of()
+                : sample.stream().map(row -> row.cell(columns.of(Use.SUBJECT).get(0))).toList());
+  }
+
+  public static void decode(Body body, Intake intake) throws IOException {
+    BufferedReader text = body.buffered();
+    Layout layout = Layout.of(peek(text), intake.options());
+    Rows rows = new Rows(text, layout.separator());
+    Row header = rows.next();
+    while (header != null && header.line() < layout.headerLine()) {
+      header = rows.next();
+    }
+    if (header == null) {
+      throw new Invalid("The body is empty. Send a header, then one reading a row.");
+    }
+    List<Row> sample = sample(rows);
+    CsvDecoder decoder = new CsvDecoder(intake, layout.separator(), header, sample);
+    sample.forEach(decoder::read);
+    sample.clear();
+    for (Row row = rows.next(); row != null; row = rows.next()) {
+      decoder.read(row);
+    }
+  }
+
+  private static String peek(BufferedReader text) throws IOException {
+    text.mark(START + 1);
+    CharBuffer start = CharBuffer.allocate(START);
+    while (start.hasRemaining() && text.read(start) >= 0) {
+      // Reads on to the end of the buffer or the body.
+    }
+    text.reset();
+    return start.flip().toString();
+  }
+
+  private static List<Row> sample(Rows rows) throws IOException {
+    List<Row> sample = new ArrayList<>();
+    long size = 0;
+    for (Row row; size < SAMPLE && (row = rows.next()) != null; ) {
+      sample.add(row);
+      size += row.cells().stream().mapToInt(cell -> 48 + cell.length()).sum();
+    }
+    return sample;
+  }
+
+  private Numbers surveyNumbers(List<Row> sample) {
+    return new Numbers(
+        intake.options().choice("decimal", "point", "comma"),
+        separator,
+        sample,
+        items.stream()
+            .filter(item -> item.declared() == null || item.declared() == Kind.NUMBER)
+            .map(Item::column)
+            .toList(),
+        Stream.concat(columns.of(Use.LAT).stream(), columns.of(Use.LON).stream()).toList());
+  }
+
+  /** If no time can be read, the fault is the file's, and rejecting every row would hide that. */
+  private void surveyTimes(List<Row> sample) {
+    List<String> dates = new ArrayList<>();
+    for (Row row : sample) {
+      dates.add(time(row));
+      items.stream()
+          .filter(item -> item.declared() == Kind.TIME)
+          .forEach(item -> dates.add(row.cell(item.column())));
+    }
+    intake.times().survey(dates);
+    List<Row> timed = sample.stream().filter(row -> !takesDefaultTime(row)).toList();
+    if (!timed.isEmpty() && timed.stream().noneMatch(row -> intake.times().recognises(time(row)))) {
+      throw new Invalid(
+          Times.unreadable(time(timed.get(0))).getMessage(), timed.get(0).line(), null);
+    }
+  }
+
+  private boolean takesDefaultTime(Row row) {
+    return intake.options().get("time") != null
+        && columns.of(Use.TIME).stream().allMatch(column -> row.cell(column).isEmpty());
+  }
+
+  private String time(Row row) {
+    return Objects.requireNonNullElse(joined(row, Use.TIME, " "), "");
+  }
+
+  private void read(Row row) {
+    String subject = subject(row);
+    String fault = fault(row, subject);
+    if (fault != null) {
+      intake.reject(
+          row.line(), fault, subject, String.join(String.valueOf(separator), row.cells()));
+      return;
+    }
+    Map<String, Object> values = new LinkedHashMap<>();
+    Object location = location(row);
+    if (location != null) {
+      values.put(Items.LOCATION, location);
+    }
+    try {
+      for (Item item : items) {
+        String cell = row.cell(item.column());
+        if (!cell.isEmpty()) {
+          values.put(item.name(), cells.value(item.column(), cell, item.declared()));
+        }
+      }
+    } catch (Refused e) {
+      throw new Invalid(e.getMessage(), row.line(), null);
+    }
+    String time = takesDefaultTime(row) ? null : time(row);
+    String id = joined(row, Use.ID, ":");
+    intake.offer(new Draft(row.line(), subject, time, "".equals(id) ? null : id, values));
+  }
+
+  private @Nullable String subject(Row row) {
+    String id = joined(row, Use.SUBJECT, ":");
+    return id == null || (id.isEmpty() && intake.defaultSubject() != null)
+        ? null
+        : subjects.restored(id);
+  }
+
+  /** What would make the row wrong in a way that no later check could see. */
+  private @Nullable String fault(Row row, @Nullable String subject) {
+    if (row.width() > columns.count() || row.cells().size() < columns.count()) {
+      return "The row has %d cells, but the header has %d. Put quotes round a cell that holds '%s'."
+          .formatted(row.cells().size(), columns.count(), separator);
+    }
+    if (subject != null && SubjectCells.isRounded(subject)) {
+      return "The id '%s' looks rounded by a spreadsheet. Save its column as text."
+          .formatted(subject);
+    }
+    return null;
+  }
+
+  private @Nullable Object location(Row row) {
+    String point = joined(row, Use.LOCATION, "");
+    if (point != null && !point.isEmpty()) {
+      // As an object, so that the intake rejects the row even if location is not declared.
+      return Objects.requireNonNullElse(Values.position(point), Map.of("text", point));
+    }
+    String lat = Objects.requireNonNullElse(joined(row, Use.LAT, ""), "");
+    String lon = Objects.requireNonNullElse(joined(row, Use.LON, ""), "");
+    return lat.isEmpty() && lon.isEmpty()
+        ? null
+        : Map.of("lat", Numbers.degrees(lat), "lon", Numbers.degrees(lon));
+  }
+
+  /** Null if no column has this use, and blank if any of its cells is. */
+  private @Nullable String joined(Row row, Use use, String glue) {
+    List<Integer> used = columns.of(use);
+    if (used.size() <= 1) {
+      return used.isEmpty() ? null : Cells.unguarded(row.cell(used.get(0)));
+    }
+    return used.stream().anyMatch(column -> row.cell(column).isEmpty())
+        ? ""
+        : used.stream().map(row::cell).map(Cells::unguarded).collect(Collectors.joining(glue));
+  }
+}

@@ -1,0 +1,140 @@
+package dev.tendril.readings.formats.csv;
+
+import dev.tendril.readings.decoding.Refused;
+import dev.tendril.readings.decoding.Values;
+import java.util.Collection;
+import java.util.EnumSet;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Reads a file's numbers, with a decimal point or a decimal comma. Most cells can be only one
+ * number. For those such as 1,234 the rest of the column decides, or else the rest of the file.
+ */
+final class Numbers {
+  private enum Mark {
+    POINT('.', ','),
+    COMMA(',', '.');
+
+    private final char decimal;
+    private final Pattern spelling;
+    private final Pattern grouping;
+
+    Mark(char decimal, char thousands) {
+      String group = "[%s'\u2019\u00a0\u202f ]".formatted(thousands);
+      this.decimal = decimal;
+      this.grouping = Pattern.compile(group);
+      this.spelling =
+          Pattern.compile(
+              "[+-]?(?:[1-9]\\d{0,2}(?:%s\\d{3}){1,6}|\\d*)(?:[%s]\\d+)?(?:[eE][+-]?\\d{1,3})?"
+                  .formatted(group, decimal));
+    }
+
+    @Nullable Number read(String cell) {
+      return spelling.matcher(cell).matches()
+          ? Values.number(grouping.matcher(cell).replaceAll("").replace(decimal, '.'))
+          : null;
+    }
+  }
+
+  private static final Pattern EITHER = Pattern.compile("[+-]?[1-9]\\d{0,2}[.,]\\d{3}");
+  private static final Pattern PLAIN = Pattern.compile("-?\\d++(?:\\.\\d++)?");
+  private static final int LONGEST = 64;
+
+  private final char separator;
+  private final Map<Integer, Set<Mark>> byColumn = new HashMap<>();
+  private final Set<Mark> inFile = EnumSet.noneOf(Mark.class);
+
+  /** The only mark that the file can have, if that is certain. */
+  private final @Nullable Mark only;
+
+  /**
+   * @param decimal the request's option
+   * @param degrees the columns of latitude and longitude, which never count thousands
+   */
+  Numbers(
+      @Nullable String decimal,
+      char separator,
+      List<Row> sample,
+      Collection<Integer> columns,
+      Collection<Integer> degrees) {
+    this.separator = separator;
+    columns.forEach(column -> survey(sample, column, false));
+    degrees.forEach(column -> survey(sample, column, true));
+    if (decimal != null) {
+      only = decimal.equals("comma") ? Mark.COMMA : Mark.POINT;
+    } else {
+      // Beside decimal points and commas between cells, "3,5" is a list.
+      only = separator == ',' && inFile.contains(Mark.POINT) ? Mark.POINT : null;
+    }
+  }
+
+  /** Null if the cell is not a number. */
+  @Nullable Number read(int column, String text) {
+    if (!startsLikeNumber(text)) {
+      return null;
+    }
+    if (only == Mark.POINT && PLAIN.matcher(text).matches()) {
+      return Values.number(text);
+    }
+    String cell = text.replace('\u2212', '-');
+    if (only != null) {
+      return only.read(cell);
+    }
+    if (EITHER.matcher(cell).matches()) {
+      return settle(column, cell).read(cell);
+    }
+    Number number = Mark.POINT.read(cell);
+    return number == null ? Mark.COMMA.read(cell) : number;
+  }
+
+  /** A latitude or longitude; the cell itself if it is not a number. */
+  static Object degrees(String cell) {
+    Number number = Values.number(cell.replace(',', '.').replace('\u2212', '-'));
+    return number == null ? cell : number;
+  }
+
+  private Mark settle(int column, String cell) {
+    Set<Mark> marks = byColumn.getOrDefault(column, inFile);
+    if (marks.size() == 1) {
+      return marks.iterator().next();
+    }
+    // Semicolons are how spreadsheets save where a point counts thousands.
+    if (marks.isEmpty() && separator != ';' && cell.contains(".")) {
+      return Mark.POINT;
+    }
+    throw new Refused(
+        ("In '%s' the mark may be decimal or count thousands. Add decimal=point or decimal=comma,"
+                + " or declare the property as text.")
+            .formatted(cell));
+  }
+
+  private void survey(List<Row> sample, int column, boolean degrees) {
+    for (Row row : sample) {
+      Mark mark = shownBy(row.cell(column), degrees);
+      if (mark != null) {
+        byColumn.computeIfAbsent(column, first -> EnumSet.noneOf(Mark.class)).add(mark);
+        inFile.add(mark);
+      }
+    }
+  }
+
+  private static @Nullable Mark shownBy(String cell, boolean degrees) {
+    int at = Math.max(cell.lastIndexOf('.'), cell.lastIndexOf(','));
+    if (at < 0 || !startsLikeNumber(cell) || (!degrees && EITHER.matcher(cell).matches())) {
+      return null;
+    }
+    Mark mark = cell.charAt(at) == '.' ? Mark.POINT : Mark.COMMA;
+    return mark.spelling.matcher(cell).matches() ? mark : null;
+  }
+
+  private static boolean startsLikeNumber(String cell) {
+    return !cell.isEmpty()
+        && cell.length() <= LONGEST
+        && "0123456789-+.,\u2212".indexOf(cell.charAt(0)) >= 0;
+  }
+}

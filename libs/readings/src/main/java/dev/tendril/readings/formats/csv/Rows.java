@@ -1,0 +1,82 @@
+package dev.tendril.readings.formats.csv;
+
+import com.google.common.base.Throwables;
+import de.siegmar.fastcsv.reader.CsvParseException;
+import de.siegmar.fastcsv.reader.CsvReader;
+import de.siegmar.fastcsv.reader.CsvRecord;
+import de.siegmar.fastcsv.reader.CsvRecordHandler;
+import de.siegmar.fastcsv.reader.FieldMismatchStrategy;
+import de.siegmar.fastcsv.reader.FieldModifiers;
+import dev.tendril.model.Invalid;
+import dev.tendril.platform.api.Problem;
+import dev.tendril.readings.decoding.Body;
+import java.io.IOException;
+import java.io.Reader;
+import java.io.UncheckedIOException;
+import java.util.Iterator;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/** Splits text into rows, and skips the empty ones. */
+final class Rows {
+  private final Iterator<CsvRecord> records;
+  private long line;
+
+  Rows(Reader text, char separator) {
+    records =
+        CsvReader.builder()
+            .fieldSeparator(separator)
+            .extraFieldStrategy(FieldMismatchStrategy.IGNORE)
+            .missingFieldStrategy(FieldMismatchStrategy.IGNORE)
+            .skipEmptyLines(false)
+            .trimWhitespacesAroundQuotes(true)
+            .allowUnclosedQuote(false)
+            .maxBufferSize(2 * Body.LONGEST_READING)
+            .build(
+                CsvRecordHandler.of(
+                    limits ->
+                        limits
+                            .maxFieldSize(Body.LONGEST_READING)
+                            .maxRecordSize(Body.LONGEST_READING)
+                            .fieldModifier(FieldModifiers.STRIP)),
+                text)
+            .iterator();
+  }
+
+  /** Null at the end. */
+  @Nullable Row next() throws IOException {
+    try {
+      while (records.hasNext()) {
+        CsvRecord record = records.next();
+        line = record.getStartingLineNumber();
+        Row row = new Row(line, record.getFields());
+        if (row.width() > 0) {
+          return row;
+        }
+      }
+      return null;
+    } catch (UncheckedIOException e) {
+      throw Objects.requireNonNull(e.getCause());
+    } catch (CsvParseException e) {
+      Throwable cause = Throwables.getRootCause(e);
+      Throwables.throwIfInstanceOf(cause, Invalid.class);
+      Throwables.throwIfInstanceOf(cause, Problem.class);
+      long at = line + 1;
+      if (String.valueOf(cause.getMessage()).matches("(?is).*(exceed|maximum).*")) {
+        throw new Invalid(
+            ("The row on line %d is longer than 1,000,000 characters or 16,384 cells. Look for a"
+                    + " quote that is not closed.")
+                .formatted(at),
+            at,
+            null);
+      }
+      // After a stray quote nobody can tell where rows start, so the rest cannot be saved.
+      throw new Invalid(
+          ("The row on line %d has a quote that is not closed, or text after a closing quote. Write"
+                  + " a quote inside quotes twice.")
+              .formatted(at),
+          at,
+          null);
+    }
+  }
+}
