@@ -6,6 +6,7 @@ import dev.tendril.platform.api.Problem;
 import dev.tendril.platform.trust.Tokens;
 import java.util.List;
 import java.util.Optional;
+import java.util.regex.Pattern;
 import org.springframework.core.Ordered;
 import org.springframework.core.annotation.Order;
 import org.springframework.http.HttpHeaders;
@@ -22,7 +23,9 @@ import reactor.core.publisher.Mono;
 public final class KeyCheck implements WebFilter {
   public static final String CALLER = "dev.tendril.caller";
 
-  private static final String BEARER = "Bearer ";
+  /** The routes of tracking apps, some of which can be given nothing but a URL. */
+  private static final Pattern APPS =
+      Pattern.compile("/v1/sources/[^/]+/(owntracks|osmand|overland)");
 
   /** These hold no data. The API's description is open so that a browser can load Swagger UI. */
   private static final List<String> OPEN =
@@ -50,12 +53,18 @@ public final class KeyCheck implements WebFilter {
     if (OPEN.contains(path) || path.startsWith("/swagger-ui/")) {
       return chain.filter(exchange);
     }
-    String header = exchange.getRequest().getHeaders().getFirst(HttpHeaders.AUTHORIZATION);
-    if (header == null || !header.regionMatches(true, 0, BEARER, 0, BEARER.length())) {
+    Credential credential =
+        Credential.of(exchange.getRequest().getHeaders().getFirst(HttpHeaders.AUTHORIZATION))
+            .filter(given -> !given.inUrl() || APPS.matcher(path).matches())
+            .orElse(null);
+    if (credential == null) {
       return Mono.error(
-          new Problem(401, "This call needs a key: send 'Authorization: Bearer <key>'."));
+          new Problem(
+              401,
+              "This call needs a key: send 'Authorization: Bearer <key>'. Only the routes of"
+                  + " tracking apps take one in the URL."));
     }
-    String secret = header.substring(BEARER.length()).strip();
+    String secret = credential.secret();
     if (path.startsWith("/internal/")) {
       Optional<Caller> service =
           tokens.verify(secret).filter(caller -> caller.role() == Role.SERVICE);
@@ -70,6 +79,10 @@ public final class KeyCheck implements WebFilter {
               Caller caller =
                   holder.orElseThrow(
                       () -> new Problem(401, "This key is unknown or has been revoked."));
+              if (credential.inUrl() && caller.role() != Role.DEVICE) {
+                throw Problem.forbidden(
+                    "Only a device key may stand in a URL. Make one for this phone.");
+              }
               if (!path.startsWith("/v1/") && !caller.admin()) {
                 throw Problem.forbidden("This call needs an admin key.");
               }

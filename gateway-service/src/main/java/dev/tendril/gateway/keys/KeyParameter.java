@@ -1,0 +1,49 @@
+package dev.tendril.gateway.keys;
+
+import java.net.URI;
+import java.util.Arrays;
+import java.util.List;
+import java.util.stream.Collectors;
+import org.springframework.http.HttpHeaders;
+import org.springframework.http.server.reactive.HttpHandler;
+import org.springframework.http.server.reactive.HttpHandlerDecoratorFactory;
+import org.springframework.http.server.reactive.ServerHttpRequest;
+import org.springframework.stereotype.Component;
+
+/**
+ * Moves a key from the URL into the Authorization header. A web filter would be too late: Spring
+ * quotes the URL that it was first given in its log and in the trace of every failure.
+ */
+@Component
+final class KeyParameter implements HttpHandlerDecoratorFactory {
+  private static final String NAME = "key=";
+
+  @Override
+  public HttpHandler apply(HttpHandler next) {
+    return (request, response) -> next.handle(moved(request), response);
+  }
+
+  private static ServerHttpRequest moved(ServerHttpRequest request) {
+    String query = request.getURI().getRawQuery();
+    if (query == null || !request.getPath().value().startsWith("/v1/sources/")) {
+      return request;
+    }
+    var pairs =
+        Arrays.stream(query.split("&", -1))
+            .collect(Collectors.partitioningBy(pair -> pair.startsWith(NAME)));
+    List<String> keys = pairs.getOrDefault(true, List.of());
+    if (keys.isEmpty()) {
+      return request;
+    }
+    String rest = String.join("&", pairs.getOrDefault(false, List.of()));
+    String url = request.getURI().toString();
+    return request
+        .mutate()
+        .uri(URI.create(url.substring(0, url.indexOf('?')) + (rest.isEmpty() ? "" : "?" + rest)))
+        // It overrules a header, which an app may fill with a user name and no password.
+        .header(
+            HttpHeaders.AUTHORIZATION,
+            Credential.PARAMETER + " " + keys.get(0).substring(NAME.length()))
+        .build();
+  }
+}
