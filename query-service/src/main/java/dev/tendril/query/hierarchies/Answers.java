@@ -4,6 +4,7 @@ import dev.tendril.model.Catalog;
 import dev.tendril.model.Invalid;
 import dev.tendril.model.Json;
 import dev.tendril.model.Units;
+import dev.tendril.platform.Patience;
 import dev.tendril.platform.api.Problem;
 import dev.tendril.platform.changes.ChangeLog;
 import dev.tendril.query.queries.Turns;
@@ -78,7 +79,7 @@ final class Answers {
           Budget budget = new Budget(limit);
           Attempt attempt = new Attempt(question, maxAge, budget);
           Gathered gathered = attempt.gather(owners);
-          for (int again = 0; again < 2 && attempt.mayNowGoBetter(gathered.missing()); again++) {
+          for (int again = 0; again < 3 && attempt.mayNowGoBetter(gathered.missing()); again++) {
             gathered = attempt.gather(attempt.owners());
           }
           return write(question, gathered, attempt.staleness, budget);
@@ -131,7 +132,9 @@ final class Answers {
     return result.xml(attributes, missing);
   }
 
-  /** The gathering for one query, which is repeated if a subtree changed hands during it. */
+  /**
+   * The gathering for one query, which is repeated if a subtree changed hands or was not to be had.
+   */
   private final class Attempt implements Gathering.Others {
     private final Question question;
     private final Hierarchy hierarchy;
@@ -160,19 +163,21 @@ final class Answers {
       return ownership.claims(hierarchy).map(Claim::owner);
     }
 
+    /** Waits a moment for a new owner, or for the present one to be heard of. */
     boolean mayNowGoBetter(List<Place> missing) {
-      if (missing.isEmpty()) {
-        return false;
-      }
-      List<String> heard = instances.ready();
-      String self = instances.self();
-      boolean handingOver =
-          missing.stream()
-              .map(assumed::at)
-              .allMatch(owner -> owner.equals(self) || !heard.contains(owner));
-      return Polling.until(
-          handingOver ? HANDOVER : Duration.ZERO,
-          () -> !owners().equals(assumed) || missing.stream().allMatch(holding().share()::at));
+      // An owner that has used up its time is not asked again.
+      boolean early = clock.instant().isBefore(now.plus(limit.dividedBy(2)));
+      return !missing.isEmpty()
+          && Patience.await(
+              early ? HANDOVER : Duration.ZERO,
+              () ->
+                  !owners().equals(assumed)
+                      || missing.stream().allMatch(holding().share()::at)
+                      || (early && missing.stream().map(assumed::at).allMatch(this::isHeard)));
+    }
+
+    private boolean isHeard(String owner) {
+      return !owner.equals(instances.self()) && instances.ready().contains(owner);
     }
 
     private Holding holding() {

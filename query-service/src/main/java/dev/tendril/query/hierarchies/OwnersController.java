@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.tendril.model.Invalid;
 import dev.tendril.model.Json;
 import dev.tendril.model.Names;
+import dev.tendril.platform.Patience;
 import dev.tendril.platform.api.Page;
 import dev.tendril.platform.api.Paging;
 import dev.tendril.platform.api.Problem;
@@ -144,7 +145,7 @@ class OwnersController {
   /** The claim once the move is over, or as it is when patience runs out. */
   private Claim move(Hierarchy hierarchy, Place place, String instance) {
     ownership.bequeath(hierarchy, place, instance);
-    Polling.until(PATIENCE, () -> ownership.claims(hierarchy).at(place).heir() == null);
+    Patience.await(PATIENCE, () -> ownership.claims(hierarchy).at(place).heir() == null);
     Claim claim = ownership.claims(hierarchy).at(place);
     if (!claim.isHeldBy(instance)) {
       throw Problem.conflict("The instance has gone, or the subtree was moved again meanwhile.");

@@ -1,7 +1,5 @@
 package dev.tendril.query.watchdogs;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import dev.tendril.dpl.standing.Notice;
 import dev.tendril.model.Caller;
 import dev.tendril.model.Catalog;
@@ -11,22 +9,20 @@ import dev.tendril.model.events.Matches.Kind;
 import dev.tendril.model.events.Matches.Match;
 import dev.tendril.model.events.Matches.Reason;
 import dev.tendril.platform.Settings;
-import java.security.GeneralSecurityException;
+import dev.tendril.platform.trust.Hashes;
 import java.util.HexFormat;
 import java.util.List;
-import javax.crypto.Mac;
-import javax.crypto.spec.SecretKeySpec;
+import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 import org.springframework.stereotype.Component;
 
 /** What a subscriber is shown of a notice. */
 @Component
 final class Disclosure {
-  private final ThreadLocal<Mac> macs;
+  private final UnaryOperator<byte[]> signer;
 
   Disclosure(Settings settings) {
-    var key = new SecretKeySpec(("watches " + settings.secret()).getBytes(UTF_8), "HmacSHA256");
-    macs = ThreadLocal.withInitial(() -> mac(key));
+    signer = Hashes.signer("watches", settings);
   }
 
   Match match(Notice notice, Watch watch, @Nullable Integer version, Catalog catalog) {
@@ -68,16 +64,6 @@ final class Disclosure {
   }
 
   private String hash(List<?> parts) {
-    return HexFormat.of().formatHex(macs.get().doFinal(Json.TEXT.writeValueAsBytes(parts)), 0, 8);
-  }
-
-  private static Mac mac(SecretKeySpec key) {
-    try {
-      Mac mac = Mac.getInstance(key.getAlgorithm());
-      mac.init(key);
-      return mac;
-    } catch (GeneralSecurityException e) {
-      throw new IllegalStateException(e);
-    }
+    return HexFormat.of().formatHex(signer.apply(Json.TEXT.writeValueAsBytes(parts)), 0, 8);
   }
 }

@@ -6,6 +6,7 @@ import dev.tendril.model.events.Execution;
 import dev.tendril.model.events.Matches;
 import dev.tendril.model.events.Purge;
 import dev.tendril.platform.Outage;
+import dev.tendril.platform.Patience;
 import dev.tendril.platform.broker.Broker;
 import dev.tendril.platform.broker.Channels;
 import dev.tendril.platform.broker.DeadLetters;

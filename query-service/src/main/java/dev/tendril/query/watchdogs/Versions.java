@@ -1,5 +1,6 @@
 package dev.tendril.query.watchdogs;
 
+import dev.tendril.platform.Patience;
 import dev.tendril.query.services.ServiceChanged;
 import java.time.Duration;
 import java.util.Map;

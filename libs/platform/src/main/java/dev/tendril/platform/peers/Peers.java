@@ -8,12 +8,14 @@ import dev.tendril.platform.Settings;
 import dev.tendril.platform.api.Problem;
 import dev.tendril.platform.trust.Tokens;
 import java.io.IOException;
+import java.net.ConnectException;
 import java.net.URI;
 import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
 import java.net.http.HttpRequest.BodyPublishers;
 import java.net.http.HttpResponse;
 import java.net.http.HttpResponse.BodyHandlers;
+import java.net.http.HttpTimeoutException;
 import java.time.Duration;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -94,7 +96,7 @@ public final class Peers {
                       : BodyPublishers.ofByteArray(Json.TEXT.writeValueAsBytes(body)))
               .build();
       try {
-        HttpResponse<byte[]> response = http.send(request, BodyHandlers.ofByteArray());
+        HttpResponse<byte[]> response = send(request);
         if (response.statusCode() < 300) {
           return response.body();
         }
@@ -111,6 +113,17 @@ public final class Peers {
       }
     }
     throw outage;
+  }
+
+  /** A kept connection may be closed just as it is used, and the client repeats only a GET. */
+  private HttpResponse<byte[]> send(HttpRequest request) throws IOException, InterruptedException {
+    try {
+      return http.send(request, BodyHandlers.ofByteArray());
+    } catch (HttpTimeoutException | ConnectException e) {
+      throw e;
+    } catch (IOException e) {
+      return http.send(request, BodyHandlers.ofByteArray());
+    }
   }
 
   private static Problem refusal(HttpResponse<byte[]> response) {

@@ -4,10 +4,15 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.tendril.model.Caller;
 import dev.tendril.model.SubjectId;
+import dev.tendril.platform.Settings;
+import java.security.GeneralSecurityException;
 import java.security.MessageDigest;
 import java.security.NoSuchAlgorithmException;
+import java.util.function.UnaryOperator;
+import javax.crypto.Mac;
+import javax.crypto.spec.SecretKeySpec;
 
-/** How keys and purged subjects are remembered without being kept. */
+/** Digests and signatures, which stand for what must not be kept or shown. */
 public final class Hashes {
   private Hashes() {}
 
@@ -15,10 +20,27 @@ public final class Hashes {
     return sha256(Caller.ownerOf(subject));
   }
 
+  /** Signs with the hub's secret. What is signed for one purpose is of no use for another. */
+  public static UnaryOperator<byte[]> signer(String purpose, Settings settings) {
+    var key = new SecretKeySpec((purpose + " " + settings.secret()).getBytes(UTF_8), "HmacSHA256");
+    ThreadLocal<Mac> macs = ThreadLocal.withInitial(() -> mac(key));
+    return bytes -> macs.get().doFinal(bytes);
+  }
+
   public static byte[] sha256(String text) {
     try {
       return MessageDigest.getInstance("SHA-256").digest(text.getBytes(UTF_8));
     } catch (NoSuchAlgorithmException e) {
+      throw new IllegalStateException(e);
+    }
+  }
+
+  private static Mac mac(SecretKeySpec key) {
+    try {
+      Mac mac = Mac.getInstance(key.getAlgorithm());
+      mac.init(key);
+      return mac;
+    } catch (GeneralSecurityException e) {
       throw new IllegalStateException(e);
     }
   }

@@ -5,16 +5,14 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.tendril.model.Caller;
 import dev.tendril.platform.Settings;
 import java.nio.ByteBuffer;
-import java.security.GeneralSecurityException;
 import java.security.MessageDigest;
 import java.time.Clock;
 import java.time.Instant;
 import java.util.HexFormat;
 import java.util.Optional;
 import java.util.concurrent.ThreadLocalRandom;
+import java.util.function.UnaryOperator;
 import java.util.regex.Pattern;
-import javax.crypto.Mac;
-import javax.crypto.spec.SecretKeySpec;
 import org.springframework.stereotype.Component;
 
 /**
@@ -30,11 +28,11 @@ public final class ReceptionIds {
   private static final HexFormat HEX = HexFormat.of();
 
   private final Clock clock;
-  private final SecretKeySpec key;
+  private final UnaryOperator<byte[]> signer;
 
   ReceptionIds(Settings settings, Clock clock) {
     this.clock = clock;
-    this.key = new SecretKeySpec(("receptions " + settings.secret()).getBytes(UTF_8), "HmacSHA256");
+    signer = Hashes.signer("receptions", settings);
   }
 
   /** A new ID. IDs sort by time, as text. */
@@ -65,16 +63,6 @@ public final class ReceptionIds {
   }
 
   private String sign(String text) {
-    return HEX.toHexDigits(ByteBuffer.wrap(mac().doFinal(text.getBytes(UTF_8))).getLong(), 12);
-  }
-
-  private Mac mac() {
-    try {
-      Mac mac = Mac.getInstance(key.getAlgorithm());
-      mac.init(key);
-      return mac;
-    } catch (GeneralSecurityException e) {
-      throw new IllegalStateException(e);
-    }
+    return HEX.toHexDigits(ByteBuffer.wrap(signer.apply(text.getBytes(UTF_8))).getLong(), 12);
   }
 }

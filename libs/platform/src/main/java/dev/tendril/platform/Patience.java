@@ -1,17 +1,16 @@
-package dev.tendril.query.watchdogs;
+package dev.tendril.platform;
 
-import dev.tendril.platform.Outage;
 import java.time.Duration;
 import java.util.function.BooleanSupplier;
 
-/** Waits for what a watchdog will do, on whichever instance; only the database can tell. */
-final class Patience {
+/** Waits for what some instance will do, when only the database can tell. */
+public final class Patience {
   private static final long LONGEST_PAUSE_MILLIS = 100;
 
   private Patience() {}
 
-  /** Whether the condition came to hold in time. */
-  static boolean await(Duration longest, BooleanSupplier condition) {
+  /** Whether the condition came to hold in time. It is tested at least once. */
+  public static boolean await(Duration longest, BooleanSupplier condition) {
     long deadline = System.nanoTime() + longest.toNanos();
     for (long pause = 5; !condition.getAsBoolean(); pause += pause / 2) {
       if (System.nanoTime() - deadline > 0) {
