@@ -2,15 +2,14 @@ package dev.tendril.gateway.keys;
 
 import dev.tendril.model.Caller;
 import dev.tendril.model.Role;
+import dev.tendril.model.Sha256;
 import dev.tendril.platform.Leased;
 import dev.tendril.platform.broker.Broker;
 import dev.tendril.platform.broker.Topic;
-import dev.tendril.platform.trust.Hashes;
 import java.security.SecureRandom;
 import java.time.Clock;
 import java.time.Instant;
 import java.util.Base64;
-import java.util.HexFormat;
 import java.util.List;
 import java.util.Optional;
 import java.util.UUID;
@@ -97,6 +96,6 @@ final class Keyring {
 
   /** A key has 256 random bits, so a plain hash is as safe as a slow one. */
   private static String hash(String secret) {
-    return HexFormat.of().formatHex(Hashes.sha256(secret));
+    return Sha256.hex(secret);
   }
 }

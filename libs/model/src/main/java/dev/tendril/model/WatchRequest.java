@@ -10,6 +10,7 @@ import org.jspecify.annotations.Nullable;
  * @param caller whose grants decide what may be watched
  * @param reader who reads the notifications, and so decides which subjects are opaque: the caller,
  *     unless an admin subscribed somebody else
+ * @param salt a secret of this subscription, from which every node makes the same opaque ids
  */
 public record WatchRequest(
     @Nullable String query,
@@ -17,4 +18,5 @@ public record WatchRequest(
     Map<String, Object> params,
     @Nullable SubjectId self,
     Caller caller,
-    Caller reader) {}
+    Caller reader,
+    String salt) {}

@@ -19,6 +19,7 @@ import io.swagger.v3.oas.annotations.media.Schema;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
 @Schema(
@@ -64,7 +65,7 @@ record SubscriptionRequest(
     }
     Map<String, Object> given = requireNonNullElse(params, Map.of());
     return new WatchRequest(
-        query, service, given, subject(caller), grantor(caller), reader(caller));
+        query, service, given, subject(caller), grantor(caller), reader(caller), UUID.randomUUID().toString());
   }
 
   Terms terms(Caller caller, Webhooks webhooks) {

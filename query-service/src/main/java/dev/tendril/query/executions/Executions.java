@@ -1,6 +1,7 @@
 package dev.tendril.query.executions;
 
 import dev.tendril.dpl.Dpl;
+import dev.tendril.dpl.watching.Service;
 import dev.tendril.model.Caller;
 import dev.tendril.model.Invalid;
 import dev.tendril.model.events.Execution;
@@ -11,7 +12,6 @@ import dev.tendril.platform.broker.Channels;
 import dev.tendril.platform.broker.Handler;
 import dev.tendril.query.queries.Question;
 import dev.tendril.query.queries.Runner;
-import dev.tendril.query.services.Service;
 import dev.tendril.query.services.Services;
 import java.util.List;
 import org.springframework.stereotype.Component;

@@ -11,7 +11,6 @@ import dev.tendril.model.SubjectId;
 import dev.tendril.platform.api.Problem;
 import java.time.Instant;
 import java.util.Map;
-import java.util.Objects;
 import java.util.function.BiFunction;
 import org.jspecify.annotations.Nullable;
 
@@ -47,9 +46,7 @@ public record Question(
     try {
       return planner.apply(catalog, self == null ? null : self.type());
     } catch (Denied denied) {
-      throw Problem.forbidden(denied.getMessage())
-          .with("line", Objects.requireNonNull(denied.line()))
-          .with("column", Objects.requireNonNull(denied.column()));
+      throw denied.refusal();
     }
   }
 

@@ -3,6 +3,8 @@ package dev.tendril.query.services;
 import dev.tendril.dpl.Dpl;
 import dev.tendril.dpl.eval.Arguments;
 import dev.tendril.dpl.plan.Plan;
+import dev.tendril.dpl.watching.Param;
+import dev.tendril.dpl.watching.Service;
 import dev.tendril.model.Catalog;
 import dev.tendril.model.Invalid;
 import dev.tendril.model.Names;

@@ -1,5 +1,6 @@
 package dev.tendril.query.services;
 
+import dev.tendril.dpl.watching.Service;
 import dev.tendril.model.Caller;
 import dev.tendril.model.Json;
 import dev.tendril.model.Names;
@@ -8,6 +9,7 @@ import dev.tendril.platform.api.Paging;
 import dev.tendril.platform.api.Problem;
 import dev.tendril.platform.changes.Rows;
 import java.time.Clock;
+import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 import org.springframework.context.ApplicationEventPublisher;
@@ -54,10 +56,7 @@ public final class Services {
 
   /** The current version, for a caller with the grant. Others do not learn whether it exists. */
   public Service get(String name, Caller caller) {
-    if (!caller.mayUse(name)) {
-      throw Problem.forbidden("This key may not use service '%s'.".formatted(Names.excerpt(name)));
-    }
-    return get(name);
+    return Service.granted(name, caller, this::find);
   }
 
   /** Any version there has been, even of a deleted service. */
@@ -66,6 +65,10 @@ public final class Services {
         .params(Names.storable(name), version)
         .query(SERVICE)
         .optional();
+  }
+
+  List<Service> all() {
+    return db.sql(CURRENT + " ORDER BY name").query(SERVICE).list();
   }
 
   Page<Service> list(Caller caller, Paging paging) {

@@ -1,6 +1,7 @@
 package dev.tendril.query.services;
 
-import com.fasterxml.jackson.annotation.JsonInclude;
+import dev.tendril.dpl.watching.Service;
+import dev.tendril.dpl.watching.ServiceInfo;
 import dev.tendril.model.Caller;
 import dev.tendril.model.Names;
 import dev.tendril.model.Role;
@@ -9,12 +10,10 @@ import dev.tendril.platform.api.Paging;
 import dev.tendril.platform.api.Problem;
 import dev.tendril.platform.changes.ChangeLog;
 import dev.tendril.web.Allow;
+import io.swagger.v3.oas.annotations.Hidden;
 import io.swagger.v3.oas.annotations.Operation;
-import io.swagger.v3.oas.annotations.media.Schema;
 import io.swagger.v3.oas.annotations.tags.Tag;
-import java.time.Instant;
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
+import java.util.List;
 import org.springdoc.core.annotations.ParameterObject;
 import org.springframework.http.HttpStatus;
 import org.springframework.web.bind.annotation.DeleteMapping;
@@ -28,27 +27,6 @@ import org.springframework.web.bind.annotation.RestController;
 @RestController
 @Tag(name = "Services")
 class ServicesController {
-  @JsonInclude(JsonInclude.Include.NON_NULL)
-  record ServiceInfo(
-      @Schema(example = "crane-warning") String name,
-      int version,
-      Instant created,
-      @Nullable String description,
-      Map<String, Param> params,
-      @Schema(description = "Only admins see it, since it may name types that others cannot read")
-          @Nullable String query) {
-
-    static ServiceInfo of(Service service, Caller caller) {
-      return new ServiceInfo(
-          service.name(),
-          service.version(),
-          service.created(),
-          service.description(),
-          service.params(),
-          caller.admin() ? service.query() : null);
-    }
-  }
-
   private final Services services;
   private final ChangeLog lifelog;
 
@@ -88,6 +66,12 @@ class ServicesController {
       throw Problem.missing("service", name);
     }
     return services.versions(name, paging).map(service -> ServiceInfo.of(service, caller));
+  }
+
+  @Hidden
+  @GetMapping("/internal/services")
+  List<Service> allServices() {
+    return services.all();
   }
 
   @DeleteMapping("/v1/services/{name}")

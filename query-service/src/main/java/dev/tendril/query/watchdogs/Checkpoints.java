@@ -2,6 +2,7 @@ package dev.tendril.query.watchdogs;
 
 import dev.tendril.dpl.standing.Engine;
 import dev.tendril.dpl.standing.Saved;
+import dev.tendril.dpl.watching.Definition;
 import dev.tendril.model.Caller;
 import dev.tendril.model.Json;
 import java.util.ArrayList;

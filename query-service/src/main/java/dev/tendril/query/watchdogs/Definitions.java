@@ -1,18 +1,17 @@
 package dev.tendril.query.watchdogs;
 
-import dev.tendril.dpl.eval.Arguments;
-import dev.tendril.dpl.plan.Plan;
+import dev.tendril.dpl.watching.Admission;
+import dev.tendril.dpl.watching.Meaning;
+import dev.tendril.dpl.watching.Service;
+import dev.tendril.dpl.watching.Target;
 import dev.tendril.model.Caller;
 import dev.tendril.model.Catalog;
 import dev.tendril.model.Invalid;
+import dev.tendril.model.WatchRequest;
 import dev.tendril.platform.Leased;
 import dev.tendril.platform.changes.ChangeLog;
-import dev.tendril.query.services.Service;
 import dev.tendril.query.services.Services;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import org.springframework.stereotype.Component;
@@ -20,26 +19,6 @@ import org.springframework.stereotype.Component;
 /** What targets mean at present. */
 @Component
 final class Definitions {
-  /** A target's meaning under one version of its service and one catalog. */
-  record Meaning(Definition definition, Plan plan, @Nullable Service service) {
-    /** A subscriber's parameters with their defaults, or {@link Invalid} if they do not fit. */
-    Map<String, Object> params(Map<String, Object> given) {
-      Map<String, Object> params = service == null ? given : service.params(given);
-      Arguments.bind(plan, params);
-      return params;
-    }
-
-    /** The same for a subscriber of an earlier version, which may have had more parameters. */
-    Map<String, Object> inheritedParams(Map<String, Object> given) {
-      Map<String, Object> kept = new HashMap<>(given);
-      if (service != null) {
-        kept.keySet()
-            .removeIf(name -> service.params().keySet().stream().noneMatch(name::equalsIgnoreCase));
-      }
-      return params(kept);
-    }
-  }
-
   private final Services services;
   private final ChangeLog log;
   private final Leased<String, Catalog> lease = new Leased<>(any -> Optional.of(readCatalog()));
@@ -74,37 +53,10 @@ final class Definitions {
 
   /** Throws {@link Invalid} if the target cannot run, in words that the caller may read. */
   Meaning meaning(Target target, Catalog catalog, Caller caller) {
-    String name = target.service();
-    if (name == null) {
-      String query = Objects.requireNonNull(target.query());
-      Definition definition = new Definition(query, null, target.parameters(), catalog);
-      return new Meaning(definition, requireSelf(definition.compile(target), target.self()), null);
-    }
-    Service service =
-        services
-            .find(name)
-            .orElseThrow(() -> new Invalid("Service '%s' has been deleted.".formatted(name)));
-    Definition definition =
-        new Definition(
-            service.query(), service.version(), service.context(catalog).parameters(), catalog);
-    Plan plan;
-    try {
-      plan = definition.compile(target);
-    } catch (Invalid e) {
-      throw service.unfit(e, caller);
-    }
-    return new Meaning(definition, requireSelf(plan, target.self()), service);
+    return Meaning.of(target, catalog, services::find, caller);
   }
 
-  static Plan requireSelf(Plan plan, @Nullable String selfType) {
-    if (plan.usesSelf() && selfType == null) {
-      throw new Invalid(
-          "The query uses Self, but the subscription has no subject. Use a key that has one, or as"
-              + " an admin pass \"self\": \"Type/id\".");
-    }
-    if (plan.relations().stream().anyMatch(relation -> relation.type() == null)) {
-      throw new Invalid("There is no type '%s' for Self. Declare it first.".formatted(selfType));
-    }
-    return plan;
+  Target admit(WatchRequest request) {
+    return Admission.admit(request, readCatalog(), services::find);
   }
 }

@@ -10,6 +10,5 @@ record Kit(
     Stores stores,
     Definitions definitions,
     Loader loader,
-    Disclosure disclosure,
     ChangeFeed feed,
     Clock clock) {}

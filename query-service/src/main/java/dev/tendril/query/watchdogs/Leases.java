@@ -1,5 +1,6 @@
 package dev.tendril.query.watchdogs;
 
+import dev.tendril.dpl.watching.Target;
 import dev.tendril.model.Json;
 import java.util.List;
 import java.util.Locale;

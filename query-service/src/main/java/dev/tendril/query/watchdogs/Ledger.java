@@ -1,6 +1,7 @@
 package dev.tendril.query.watchdogs;
 
 import dev.tendril.dpl.standing.Engine;
+import dev.tendril.dpl.watching.Definition;
 import dev.tendril.model.Catalog;
 import dev.tendril.platform.Outage;
 import dev.tendril.query.watchdogs.Leases.Lease;
@@ -125,7 +126,7 @@ final class Ledger {
         .executeWithoutResult(
             status -> {
               stores.leases().fence(lease, mark.number(), answered);
-              unsent |= roster.write(lease.watchdog(), mark, stores, kit.disclosure());
+              unsent |= roster.write(lease.watchdog(), mark, stores);
               more.run();
             });
     if (!brokerDown) {

@@ -5,6 +5,7 @@ import static dev.tendril.model.Component.INGEST;
 import static dev.tendril.model.Component.LIFELOG;
 
 import dev.tendril.dpl.standing.Saved;
+import dev.tendril.dpl.watching.Target;
 import dev.tendril.model.Catalog;
 import dev.tendril.model.Json;
 import dev.tendril.model.SubjectId;
@@ -73,26 +74,23 @@ final class Reports {
   private final Directory directory;
   private final MatchState matchState;
   private final Definitions definitions;
-  private final Disclosure disclosure;
 
   Reports(
       JdbcClient db,
       MatchState matchState,
       Definitions definitions,
-      Disclosure disclosure,
       Directory directory) {
     this.directory = directory;
     this.db = db;
     this.matchState = matchState;
     this.definitions = definitions;
-    this.disclosure = disclosure;
   }
 
   WatchStatus status(Watch watch) {
     Catalog catalog = definitions.catalog();
     List<SubjectId> reallyStale = List.copyOf(stale(watch));
     List<String> stale =
-        reallyStale.stream().map(subject -> disclosure.name(subject, watch, catalog)).toList();
+        reallyStale.stream().map(subject -> watch.disclosure().name(subject, catalog)).toList();
     Instant heard = heard(watch.request.self(), catalog);
     boolean pending = watch.state == WatchStatus.State.PENDING;
     return db.sql(

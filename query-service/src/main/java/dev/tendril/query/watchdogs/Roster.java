@@ -7,13 +7,13 @@ import dev.tendril.dpl.standing.Listener;
 import dev.tendril.dpl.standing.Notice;
 import dev.tendril.dpl.standing.RowState;
 import dev.tendril.dpl.standing.Saved;
+import dev.tendril.dpl.watching.Meaning;
 import dev.tendril.model.Invalid;
 import dev.tendril.model.Json;
 import dev.tendril.model.SubjectId;
 import dev.tendril.model.WatchStatus.State;
 import dev.tendril.model.events.Matches.Kind;
 import dev.tendril.model.events.Matches.Match;
-import dev.tendril.query.watchdogs.Definitions.Meaning;
 import dev.tendril.query.watchdogs.Loader.Loaded;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -118,13 +118,13 @@ final class Roster implements Listener {
   }
 
   /** Numbers the notices, and writes everything. Returns whether the outbox got a message. */
-  boolean write(String watchdog, Ledger.Mark mark, Stores stores, Disclosure disclosure) {
+  boolean write(String watchdog, Ledger.Mark mark, Stores stores) {
     List<Match> matches = new ArrayList<>(notices.size());
     for (Notice notice : notices) {
       Watch watch = watch(notice.subscription());
       watch.sequence++;
       changed.add(watch);
-      matches.add(disclosure.match(notice, watch, mark.version(), mark.catalog()));
+      matches.add(watch.disclosure().match(notice, watch.sequence, mark.version(), mark.catalog()));
     }
     stores.matchState().write(rows);
     stores.matchState().clear(suspended);

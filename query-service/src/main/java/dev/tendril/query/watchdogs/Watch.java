@@ -1,5 +1,6 @@
 package dev.tendril.query.watchdogs;
 
+import dev.tendril.dpl.watching.Disclosure;
 import dev.tendril.model.Json;
 import dev.tendril.model.WatchRequest;
 import dev.tendril.model.WatchStatus.State;
@@ -39,6 +40,10 @@ final class Watch {
     start = row.getObject("start", Long.class);
     params = row.getString("params");
     sequence = row.getLong("sequence");
+  }
+
+  Disclosure disclosure() {
+    return new Disclosure(subscription, request, params);
   }
 
   Map<String, Object> paramsInForce() {

@@ -1,5 +1,6 @@
 package dev.tendril.query.watchdogs;
 
+import dev.tendril.dpl.watching.Target;
 import dev.tendril.model.Caller;
 import dev.tendril.model.Json;
 import dev.tendril.model.SubjectId;

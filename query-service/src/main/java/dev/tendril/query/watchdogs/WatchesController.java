@@ -24,14 +24,14 @@ final class WatchesController {
   private static final Duration TO_START = Duration.ofSeconds(8);
   private static final Duration TO_END = Duration.ofSeconds(1);
 
-  private final Admission admission;
+  private final Definitions definitions;
   private final Watches watches;
   private final Checkpoints checkpoints;
   private final Kennel kennel;
   private final Reports reports;
 
-  WatchesController(Admission admission, Stores stores, Kennel kennel, Reports reports) {
-    this.admission = admission;
+  WatchesController(Definitions definitions, Stores stores, Kennel kennel, Reports reports) {
+    this.definitions = definitions;
     this.kennel = kennel;
     this.reports = reports;
     watches = stores.watches();
@@ -42,7 +42,7 @@ final class WatchesController {
   @PutMapping("/internal/watches/{id}")
   WatchStatus start(@PathVariable String id, @RequestBody WatchRequest request) {
     if (watches.find(id).isEmpty()) {
-      watches.askToStart(id, admission.admit(request), request);
+      watches.askToStart(id, definitions.admit(request), request);
       kennel.nudge();
       Patience.await(TO_START, () -> watch(id).state != State.PENDING);
     }

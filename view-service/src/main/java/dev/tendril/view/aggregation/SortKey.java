@@ -6,7 +6,7 @@ import dev.tendril.dpl.eval.Values;
 import dev.tendril.model.Json;
 import dev.tendril.model.Micros;
 import dev.tendril.model.Point;
-import dev.tendril.platform.trust.Hashes;
+import dev.tendril.model.Sha256;
 import java.io.ByteArrayOutputStream;
 import java.nio.ByteBuffer;
 import java.time.Instant;
@@ -47,7 +47,7 @@ public final class SortKey {
   /** A name for these values together. */
   static UUID hash(List<? extends @Nullable Object> values) {
     ByteBuffer hash =
-        ByteBuffer.wrap(Hashes.sha256(Json.TEXT.writeValueAsString(canonical(values))));
+        ByteBuffer.wrap(Sha256.of(Json.TEXT.writeValueAsString(canonical(values))));
     return new UUID(hash.getLong(), hash.getLong());
   }
 

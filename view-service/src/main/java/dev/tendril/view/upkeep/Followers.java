@@ -1,6 +1,7 @@
 package dev.tendril.view.upkeep;
 
 import dev.tendril.model.Component;
+import dev.tendril.model.Sha256;
 import dev.tendril.model.SubjectType;
 import dev.tendril.platform.Chores;
 import dev.tendril.platform.Chores.Chore;
@@ -8,7 +9,6 @@ import dev.tendril.platform.changes.ChangeFeed;
 import dev.tendril.platform.changes.ChangeLog;
 import dev.tendril.platform.peers.Directory;
 import dev.tendril.platform.peers.Presence;
-import dev.tendril.platform.trust.Hashes;
 import java.time.Duration;
 import java.util.Arrays;
 import java.util.HashMap;
@@ -111,9 +111,9 @@ public final class Followers {
 
   /** Rendezvous hashing: when an instance comes or goes, only its own views move. */
   private boolean isOurs(long view, List<Presence> instances) {
-    byte[] own = Hashes.sha256(directory.self() + view);
+    byte[] own = Sha256.of(directory.self() + view);
     return instances.stream()
         .filter(Presence::ready)
-        .noneMatch(other -> Arrays.compare(Hashes.sha256(other.id() + view), own) > 0);
+        .noneMatch(other -> Arrays.compare(Sha256.of(other.id() + view), own) > 0);
   }
 }

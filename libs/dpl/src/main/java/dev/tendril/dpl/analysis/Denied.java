@@ -2,6 +2,8 @@ package dev.tendril.dpl.analysis;
 
 import dev.tendril.dpl.syntax.Word;
 import dev.tendril.model.Invalid;
+import dev.tendril.platform.api.Problem;
+import java.util.Objects;
 
 /** A query names a type outside its caller's grants. It does not tell whether the type exists. */
 public final class Denied extends Invalid {
@@ -11,5 +13,11 @@ public final class Denied extends Invalid {
             .formatted(name),
         (long) name.at().line(),
         name.at().column());
+  }
+
+  public Problem refusal() {
+    return Problem.forbidden(getMessage())
+        .with("line", Objects.requireNonNull(line()))
+        .with("column", Objects.requireNonNull(column()));
   }
 }

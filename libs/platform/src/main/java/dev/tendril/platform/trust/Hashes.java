@@ -3,11 +3,10 @@ package dev.tendril.platform.trust;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.tendril.model.Caller;
+import dev.tendril.model.Sha256;
 import dev.tendril.model.SubjectId;
 import dev.tendril.platform.Settings;
 import java.security.GeneralSecurityException;
-import java.security.MessageDigest;
-import java.security.NoSuchAlgorithmException;
 import java.util.function.UnaryOperator;
 import javax.crypto.Mac;
 import javax.crypto.spec.SecretKeySpec;
@@ -17,7 +16,7 @@ public final class Hashes {
   private Hashes() {}
 
   public static byte[] tombstone(SubjectId subject) {
-    return sha256(Caller.ownerOf(subject));
+    return Sha256.of(Caller.ownerOf(subject));
   }
 
   /** Signs with the hub's secret. What is signed for one purpose is of no use for another. */
@@ -25,14 +24,6 @@ public final class Hashes {
     var key = new SecretKeySpec((purpose + " " + settings.secret()).getBytes(UTF_8), "HmacSHA256");
     ThreadLocal<Mac> macs = ThreadLocal.withInitial(() -> mac(key));
     return bytes -> macs.get().doFinal(bytes);
-  }
-
-  public static byte[] sha256(String text) {
-    try {
-      return MessageDigest.getInstance("SHA-256").digest(text.getBytes(UTF_8));
-    } catch (NoSuchAlgorithmException e) {
-      throw new IllegalStateException(e);
-    }
   }
 
   private static Mac mac(SecretKeySpec key) {

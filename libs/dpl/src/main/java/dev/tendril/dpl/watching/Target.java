@@ -1,11 +1,10 @@
-package dev.tendril.query.watchdogs;
+package dev.tendril.dpl.watching;
 
 import dev.tendril.dpl.plan.Type;
 import dev.tendril.model.Caller;
 import dev.tendril.model.Json;
 import dev.tendril.model.Role;
-import dev.tendril.platform.trust.Hashes;
-import java.util.HexFormat;
+import dev.tendril.model.Sha256;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
@@ -18,19 +17,19 @@ import org.jspecify.annotations.Nullable;
  * @param grants the types that a query may read; null for all
  * @param self the type of Self, on which the plan depends
  */
-record Target(
+public record Target(
     @Nullable String service,
     @Nullable String query,
     Map<String, Type> parameters,
     @Nullable List<String> grants,
     @Nullable String self) {
 
-  Target {
+  public Target {
     parameters = new TreeMap<>(parameters);
   }
 
-  String id() {
-    return HexFormat.of().formatHex(Hashes.sha256(Json.TEXT.writeValueAsString(this)), 0, 12);
+  public String id() {
+    return Sha256.hex(Json.TEXT.writeValueAsString(this)).substring(0, 24);
   }
 
   /** A caller with just these grants, so that the query means what it meant to its subscriber. */

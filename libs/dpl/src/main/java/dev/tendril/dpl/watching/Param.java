@@ -1,4 +1,4 @@
-package dev.tendril.query.services;
+package dev.tendril.dpl.watching;
 
 import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.annotation.JsonProperty;
@@ -38,7 +38,7 @@ public record Param(
   }
 
   /** Checks that the definition agrees with itself. */
-  void check(String name) {
+  public void check(String name) {
     Type resolved = resolved(name);
     if ((min != null || max != null) && !resolved.numeric() && resolved != Type.TIME) {
       throw new Invalid(

@@ -1,4 +1,4 @@
-package dev.tendril.query.watchdogs;
+package dev.tendril.dpl.watching;
 
 import dev.tendril.dpl.Dpl;
 import dev.tendril.dpl.analysis.Context;
@@ -14,10 +14,10 @@ import org.jspecify.annotations.Nullable;
  *
  * @param version that of the service; null for a query
  */
-record Definition(
+public record Definition(
     String query, @Nullable Integer version, Map<String, Type> parameters, Catalog catalog) {
 
-  Plan compile(Target target) {
+  public Plan compile(Target target) {
     return Dpl.standing(
         query, new Context(catalog, target.self(), parameters, false, target.reader()));
   }

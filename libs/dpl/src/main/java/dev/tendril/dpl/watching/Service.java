@@ -1,6 +1,7 @@
-package dev.tendril.query.services;
+package dev.tendril.dpl.watching;
 
 import dev.tendril.dpl.analysis.Context;
+import dev.tendril.dpl.eval.Arguments;
 import dev.tendril.dpl.plan.Type;
 import dev.tendril.dpl.syntax.Spelling;
 import dev.tendril.model.Caller;
@@ -8,10 +9,13 @@ import dev.tendril.model.Catalog;
 import dev.tendril.model.Invalid;
 import dev.tendril.model.Names;
 import dev.tendril.model.SubjectId;
+import dev.tendril.platform.api.Problem;
 import java.time.Instant;
 import java.util.LinkedHashMap;
 import java.util.Map;
+import java.util.Optional;
 import java.util.TreeMap;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** One version of a service. It runs with its author's rights, and authors are admins. */
@@ -22,6 +26,15 @@ public record Service(
     @Nullable String description,
     Map<String, Param> params,
     String query) {
+
+  /** The current version, for a caller with the grant. Others do not learn whether it exists. */
+  public static Service granted(
+      String name, Caller caller, Function<String, Optional<Service>> services) {
+    if (!caller.mayUse(name)) {
+      throw Problem.forbidden("This key may not use service '%s'.".formatted(Names.excerpt(name)));
+    }
+    return services.apply(name).orElseThrow(() -> Problem.missing("service", name));
+  }
 
   /** What to analyse the query in, once the type of Self is added. */
   public Context context(Catalog catalog) {

@@ -1,0 +1,83 @@
+package dev.tendril.dpl.watching;
+
+import dev.tendril.dpl.Dpl;
+import dev.tendril.dpl.analysis.Context;
+import dev.tendril.dpl.analysis.Denied;
+import dev.tendril.dpl.eval.Arguments;
+import dev.tendril.dpl.plan.Plan;
+import dev.tendril.dpl.plan.Type;
+import dev.tendril.model.Caller;
+import dev.tendril.model.Catalog;
+import dev.tendril.model.Invalid;
+import dev.tendril.model.Names;
+import dev.tendril.model.Role;
+import dev.tendril.model.SubjectId;
+import dev.tendril.model.WatchRequest;
+import dev.tendril.platform.api.Problem;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/** Decides whether a subscription may be watched, and by which watchdog. */
+public final class Admission {
+  private Admission() {}
+
+  /**
+   * Throws {@link Problem} or {@link Invalid} if it may not.
+   *
+   * @param services finds the current version of a service
+   */
+  public static Target admit(
+      WatchRequest request, Catalog catalog, Function<String, Optional<Service>> services) {
+    Caller caller = request.caller();
+    SubjectId self = request.self();
+    if (self != null && !caller.admin() && !self.equals(caller.subject())) {
+      throw Problem.forbidden("Only an admin may pass another subject as 'self'.");
+    }
+    String selfType = self == null ? null : Names.fold(self.type());
+    if (request.service() != null && request.query() == null) {
+      String name = Service.granted(request.service(), caller, services).name();
+      Target target = new Target(name, null, Map.of(), null, selfType);
+      Meaning.of(target, catalog, services, caller).params(request.params());
+      return target;
+    }
+    if (request.query() != null && request.service() == null) {
+      return query(request, request.query(), selfType, catalog);
+    }
+    throw new Invalid("Give either 'query' or 'service'.");
+  }
+
+  private static Target query(
+      WatchRequest request, String query, @Nullable String selfType, Catalog catalog) {
+    SubjectId self = request.self();
+    Context context =
+        Context.of(catalog)
+            .withSelf(self == null ? null : self.type())
+            .given(request.params())
+            .readBy(request.caller());
+    Plan plan;
+    try {
+      plan = Dpl.standing(query, context);
+    } catch (Denied denied) {
+      throw denied.refusal();
+    }
+    Meaning.requireSelf(plan, selfType);
+    Arguments.bind(plan, request.params());
+    Map<String, Type> parameters = new HashMap<>();
+    plan.parameters().forEach(parameter -> parameters.put(parameter.name(), parameter.type()));
+    return new Target(
+        null, query, parameters, grants(request.caller()), plan.usesSelf() ? selfType : null);
+  }
+
+  private static @Nullable List<String> grants(Caller caller) {
+    if (caller.admin()) {
+      return null;
+    }
+    return caller.role() == Role.PARTNER
+        ? caller.types().stream().map(Names::fold).sorted().toList()
+        : List.of();
+  }
+}

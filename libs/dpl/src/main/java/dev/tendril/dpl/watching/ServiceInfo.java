@@ -1,0 +1,30 @@
+package dev.tendril.dpl.watching;
+
+import com.fasterxml.jackson.annotation.JsonInclude;
+import dev.tendril.model.Caller;
+import io.swagger.v3.oas.annotations.media.Schema;
+import java.time.Instant;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** A service as the API shows it. */
+@JsonInclude(JsonInclude.Include.NON_NULL)
+public record ServiceInfo(
+    @Schema(example = "crane-warning") String name,
+    int version,
+    Instant created,
+    @Nullable String description,
+    Map<String, Param> params,
+    @Schema(description = "Only admins see it, since it may name types that others cannot read")
+        @Nullable String query) {
+
+  public static ServiceInfo of(Service service, Caller caller) {
+    return new ServiceInfo(
+        service.name(),
+        service.version(),
+        service.created(),
+        service.description(),
+        service.params(),
+        caller.admin() ? service.query() : null);
+  }
+}

@@ -1,0 +1,24 @@
+package dev.tendril.model;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.security.MessageDigest;
+import java.security.NoSuchAlgorithmException;
+import java.util.HexFormat;
+
+/** Digests, which stand for what must not be kept or shown. */
+public final class Sha256 {
+  private Sha256() {}
+
+  public static byte[] of(String text) {
+    try {
+      return MessageDigest.getInstance("SHA-256").digest(text.getBytes(UTF_8));
+    } catch (NoSuchAlgorithmException e) {
+      throw new IllegalStateException(e);
+    }
+  }
+
+  public static String hex(String text) {
+    return HexFormat.of().formatHex(of(text));
+  }
+}
