@@ -37,6 +37,12 @@
       <groupId>org.springdoc</groupId>
       <artifactId>springdoc-openapi-starter-webflux-ui</artifactId>
     </dependency>
+    <dependency>
+      <groupId>org.bouncycastle</groupId>
+      <artifactId>bcpkix-jdk18on</artifactId>
+      <!-- The version that the embedded broker brings, with which it shares a class path. -->
+      <version>1.86</version>
+    </dependency>
   </dependencies>
 
   <build>

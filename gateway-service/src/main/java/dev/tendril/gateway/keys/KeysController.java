@@ -1,6 +1,8 @@
 package dev.tendril.gateway.keys;
 
+import dev.tendril.gateway.sites.Sites;
 import dev.tendril.model.Caller;
+import dev.tendril.model.Me;
 import dev.tendril.model.Role;
 import dev.tendril.platform.api.Bodies;
 import dev.tendril.platform.api.Page;
@@ -26,11 +28,13 @@ final class KeysController {
   private final Keys keys;
   private final Keyring keyring;
   private final Issuing issuing;
+  private final Sites sites;
 
-  KeysController(Keys keys, Keyring keyring, Issuing issuing) {
+  KeysController(Keys keys, Keyring keyring, Issuing issuing, Sites sites) {
     this.keys = keys;
     this.keyring = keyring;
     this.issuing = issuing;
+    this.sites = sites;
   }
 
   @Operation(summary = "Make a key")
@@ -72,10 +76,10 @@ final class KeysController {
     keyring.revoke(find(caller, id));
   }
 
-  @Operation(summary = "Get the caller's own grants")
+  @Operation(summary = "Get the caller's own grants, and the URLs of its site's agents")
   @GetMapping("/v1/me")
-  Key me(@RequestAttribute(KeyCheck.CALLER) Caller caller) {
-    return Key.of(caller, null, null);
+  Me me(@RequestAttribute(KeyCheck.CALLER) Caller caller) {
+    return Me.of(caller, sites.agentUrls(caller), null);
   }
 
   private Keys.Stored find(Caller caller, String id) {

@@ -1,0 +1,22 @@
+package dev.tendril.filter.algorithms;
+
+import io.swagger.v3.oas.annotations.Hidden;
+import org.springframework.web.bind.annotation.GetMapping;
+import org.springframework.web.bind.annotation.PathVariable;
+import org.springframework.web.bind.annotation.RestController;
+
+/** Algorithms for the gateway, which passes them on to the agents that must filter alike. */
+@Hidden
+@RestController
+final class VersionsController {
+  private final Algorithms algorithms;
+
+  VersionsController(Algorithms algorithms) {
+    this.algorithms = algorithms;
+  }
+
+  @GetMapping("/internal/algorithms/{source}/{version}")
+  Algorithms.Saved version(@PathVariable String source, @PathVariable int version) {
+    return algorithms.get(source, version);
+  }
+}

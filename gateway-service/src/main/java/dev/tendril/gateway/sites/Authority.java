@@ -1,0 +1,142 @@
+package dev.tendril.gateway.sites;
+
+import dev.tendril.model.Enrolment;
+import dev.tendril.model.Invalid;
+import dev.tendril.model.Names;
+import java.io.IOException;
+import java.math.BigInteger;
+import java.net.URI;
+import java.net.URISyntaxException;
+import java.security.GeneralSecurityException;
+import java.security.KeyFactory;
+import java.security.KeyPair;
+import java.security.KeyPairGenerator;
+import java.security.PrivateKey;
+import java.security.PublicKey;
+import java.security.SecureRandom;
+import java.security.spec.PKCS8EncodedKeySpec;
+import java.security.spec.X509EncodedKeySpec;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Base64;
+import java.util.Date;
+import org.bouncycastle.asn1.x500.X500Name;
+import org.bouncycastle.asn1.x500.X500NameBuilder;
+import org.bouncycastle.asn1.x500.style.BCStyle;
+import org.bouncycastle.asn1.x509.BasicConstraints;
+import org.bouncycastle.asn1.x509.ExtendedKeyUsage;
+import org.bouncycastle.asn1.x509.Extension;
+import org.bouncycastle.asn1.x509.GeneralName;
+import org.bouncycastle.asn1.x509.GeneralNames;
+import org.bouncycastle.asn1.x509.KeyPurposeId;
+import org.bouncycastle.asn1.x509.KeyUsage;
+import org.bouncycastle.cert.X509CertificateHolder;
+import org.bouncycastle.cert.X509v3CertificateBuilder;
+import org.bouncycastle.cert.jcajce.JcaX509v3CertificateBuilder;
+import org.bouncycastle.operator.OperatorCreationException;
+import org.bouncycastle.operator.jcajce.JcaContentSignerBuilder;
+import org.bouncycastle.util.IPAddress;
+
+/** One site's certificate authority. No other site's agents trust it. */
+final class Authority {
+  static final Duration LIFETIME = Duration.ofDays(365);
+
+  /** RFC 5280's way to say that a certificate does not expire. */
+  private static final Instant NEVER = Instant.parse("9999-12-31T23:59:59Z");
+
+  private static final SecureRandom RANDOM = new SecureRandom();
+
+  private final byte[] certificate;
+  private final byte[] privateKey;
+
+  Authority(byte[] certificate, byte[] privateKey) {
+    this.certificate = certificate;
+    this.privateKey = privateKey;
+  }
+
+  static Authority create(String site) {
+    try {
+      KeyPairGenerator generator = KeyPairGenerator.getInstance("EC");
+      generator.initialize(256);
+      KeyPair pair = generator.generateKeyPair();
+      X500Name name =
+          new X500NameBuilder().addRDN(BCStyle.O, "Tendril").addRDN(BCStyle.CN, site).build();
+      X509v3CertificateBuilder draft =
+          draft(name, name, pair.getPublic(), NEVER)
+              .addExtension(Extension.basicConstraints, true, new BasicConstraints(0))
+              .addExtension(Extension.keyUsage, true, new KeyUsage(KeyUsage.keyCertSign));
+      return new Authority(sign(draft, pair.getPrivate()), pair.getPrivate().getEncoded());
+    } catch (GeneralSecurityException | IOException | OperatorCreationException e) {
+      throw new IllegalStateException(e);
+    }
+  }
+
+  byte[] certificate() {
+    return certificate;
+  }
+
+  byte[] privateKey() {
+    return privateKey;
+  }
+
+  /** A certificate with which the agent meets its peers, and serves HTTPS at its URL. */
+  byte[] certify(Enrolment enrolment, String keyId, Instant now) {
+    PublicKey key = publicKey(enrolment.publicKey());
+    String host = host(enrolment.url());
+    X500Name name =
+        new X500NameBuilder()
+            .addRDN(BCStyle.OU, keyId)
+            .addRDN(BCStyle.CN, enrolment.agent())
+            .build();
+    int form = IPAddress.isValid(host) ? GeneralName.iPAddress : GeneralName.dNSName;
+    KeyPurposeId[] purposes = {KeyPurposeId.id_kp_serverAuth, KeyPurposeId.id_kp_clientAuth};
+    try {
+      return sign(
+          draft(new X509CertificateHolder(certificate).getSubject(), name, key, now.plus(LIFETIME))
+              .addExtension(Extension.basicConstraints, true, new BasicConstraints(false))
+              .addExtension(Extension.keyUsage, true, new KeyUsage(KeyUsage.digitalSignature))
+              .addExtension(Extension.extendedKeyUsage, false, new ExtendedKeyUsage(purposes))
+              .addExtension(
+                  Extension.subjectAlternativeName,
+                  false,
+                  new GeneralNames(new GeneralName(form, host))),
+          KeyFactory.getInstance("EC").generatePrivate(new PKCS8EncodedKeySpec(privateKey)));
+    } catch (GeneralSecurityException | IOException | OperatorCreationException e) {
+      throw new IllegalStateException(e);
+    }
+  }
+
+  /** Valid from 1970, which is when a machine with no battery for its clock wakes up. */
+  private static X509v3CertificateBuilder draft(
+      X500Name issuer, X500Name subject, PublicKey key, Instant until) {
+    BigInteger serial = new BigInteger(127, RANDOM);
+    return new JcaX509v3CertificateBuilder(
+        issuer, serial, Date.from(Instant.EPOCH), Date.from(until), subject, key);
+  }
+
+  private static byte[] sign(X509v3CertificateBuilder draft, PrivateKey key)
+      throws IOException, OperatorCreationException {
+    return draft.build(new JcaContentSignerBuilder("SHA256withECDSA").build(key)).getEncoded();
+  }
+
+  private static PublicKey publicKey(String base64) {
+    try {
+      return KeyFactory.getInstance("EC")
+          .generatePublic(new X509EncodedKeySpec(Base64.getDecoder().decode(base64)));
+    } catch (GeneralSecurityException | IllegalArgumentException e) {
+      throw new Invalid("'publicKey' must be an EC key, as SubjectPublicKeyInfo in Base64.");
+    }
+  }
+
+  private static String host(String url) {
+    try {
+      URI uri = new URI(Names.label("'url'", url));
+      if (uri.getHost() != null && url.matches("https?://.*")) {
+        return uri.getHost().replaceAll("[\\[\\]]", "");
+      }
+    } catch (URISyntaxException expected) {
+      // Refused below.
+    }
+    throw new Invalid("'url' must be an HTTP or HTTPS address, such as https://10.0.0.7:8443.");
+  }
+}

@@ -1,0 +1,108 @@
+package dev.tendril.gateway.sites;
+
+import dev.tendril.model.Caller;
+import dev.tendril.model.Catalog;
+import dev.tendril.model.Charter;
+import dev.tendril.model.Component;
+import dev.tendril.model.Source;
+import dev.tendril.platform.Outage;
+import dev.tendril.platform.peers.Peers;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.concurrent.ConcurrentHashMap;
+import org.jspecify.annotations.Nullable;
+import tools.jackson.databind.JsonNode;
+
+/** Gathers a site's charter from the services that own its parts. */
+@org.springframework.stereotype.Component
+final class Charters {
+  private record Definitions(
+      Catalog catalog,
+      List<Source> sources,
+      Map<String, String> algorithms,
+      List<JsonNode> services) {}
+
+  private record Copy(Definitions definitions, long since) {}
+
+  private final Sites sites;
+  private final Peers peers;
+
+  /** A version of an algorithm never changes. */
+  private final Map<String, String> algorithms = new ConcurrentHashMap<>();
+
+  private volatile @Nullable Copy last;
+
+  Charters(Sites sites, Peers peers) {
+    this.sites = sites;
+    this.peers = peers;
+  }
+
+  /** Its keys are always current; its definitions may be as old as {@code maxAge}. */
+  Charter of(String site, Duration maxAge) {
+    Definitions all = definitions(maxAge);
+    return sites.numbered(site, () -> select(site, all));
+  }
+
+  private Charter select(String site, Definitions all) {
+    Map<String, Caller> keys = sites.keys(site);
+    List<Source> sources =
+        all.sources().stream()
+            .filter(source -> keys.values().stream().anyMatch(key -> key.mayWrite(source.name())))
+            .toList();
+    Map<String, String> queries = new TreeMap<>(all.algorithms());
+    queries.keySet().retainAll(sources.stream().map(Source::name).toList());
+    List<JsonNode> services =
+        all.services().stream()
+            .filter(
+                service ->
+                    keys.values().stream()
+                        .anyMatch(key -> key.mayUse(service.path("name").asString())))
+            .toList();
+    return new Charter(
+        0, keys, sites.agents(site), sites.revoked(site), all.catalog(), sources, queries, services);
+  }
+
+  private Definitions definitions(Duration maxAge) {
+    Copy copy = last;
+    long now = System.nanoTime();
+    if (copy != null && now - copy.since() < maxAge.toNanos()) {
+      return copy.definitions();
+    }
+    try {
+      Definitions read = read();
+      last = new Copy(read, now);
+      return read;
+    } catch (Outage e) {
+      // A revocation must reach the agents even while some other service is down.
+      if (copy == null) {
+        throw e;
+      }
+      return copy.definitions();
+    }
+  }
+
+  private Definitions read() {
+    List<Source> sources =
+        List.of(peers.get(Component.INGEST, "/internal/sources", Source[].class));
+    Map<String, String> queries = new HashMap<>();
+    for (Source source : sources) {
+      if (source.algorithm() != 0) {
+        String path =
+            Peers.path("/internal/algorithms/{source}/{version}", source.name(), source.algorithm());
+        queries.put(source.name(), algorithms.computeIfAbsent(path, this::algorithm));
+      }
+    }
+    return new Definitions(
+        peers.get(Component.LIFELOG, "/internal/catalog", Catalog.class),
+        sources,
+        queries,
+        List.of(peers.get(Component.QUERY, "/internal/services", JsonNode[].class)));
+  }
+
+  private String algorithm(String path) {
+    return peers.get(Component.FILTER, path, JsonNode.class).path("query").asString();
+  }
+}

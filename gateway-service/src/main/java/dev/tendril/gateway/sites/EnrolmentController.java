@@ -1,0 +1,75 @@
+package dev.tendril.gateway.sites;
+
+import dev.tendril.gateway.keys.KeyCheck;
+import dev.tendril.model.Caller;
+import dev.tendril.model.Charter;
+import dev.tendril.model.Enrolment;
+import dev.tendril.model.Role;
+import dev.tendril.platform.api.Bodies;
+import dev.tendril.platform.api.Problem;
+import io.swagger.v3.oas.annotations.Operation;
+import io.swagger.v3.oas.annotations.Parameter;
+import io.swagger.v3.oas.annotations.responses.ApiResponse;
+import io.swagger.v3.oas.annotations.tags.Tag;
+import java.time.Duration;
+import org.springframework.http.ResponseEntity;
+import org.springframework.web.bind.annotation.GetMapping;
+import org.springframework.web.bind.annotation.PostMapping;
+import org.springframework.web.bind.annotation.RequestAttribute;
+import org.springframework.web.bind.annotation.RequestBody;
+import org.springframework.web.bind.annotation.RequestParam;
+import org.springframework.web.bind.annotation.RestController;
+import reactor.core.publisher.Mono;
+import reactor.core.scheduler.Schedulers;
+
+/** What an agent asks of the gateway. */
+@RestController
+@Tag(name = "Sites")
+final class EnrolmentController {
+  private static final Duration BETWEEN_LOOKS = Duration.ofSeconds(1);
+  private static final Duration WAIT = Duration.ofSeconds(25);
+
+  private final Sites sites;
+  private final Charters charters;
+
+  EnrolmentController(Sites sites, Charters charters) {
+    this.sites = sites;
+    this.charters = charters;
+  }
+
+  @Operation(summary = "Enrol an agent in its key's site, or renew its certificate")
+  @PostMapping("/v1/enrolments")
+  Enrolment.Granted enrol(
+      @RequestAttribute(KeyCheck.CALLER) Caller caller, @RequestBody Enrolment enrolment) {
+    requireAgent(caller);
+    return sites.enrol(caller, Bodies.checked(enrolment));
+  }
+
+  @Operation(summary = "Get the keys, types, sources and services of the agent's site")
+  @ApiResponse(responseCode = "200", description = "An edition other than the known one")
+  @ApiResponse(responseCode = "204", description = "The known edition is current")
+  @GetMapping("/v1/charter")
+  Mono<ResponseEntity<Charter>> charter(
+      @RequestAttribute(KeyCheck.CALLER) Caller caller,
+      @Parameter(description = "The edition that the agent has") @RequestParam(defaultValue = "0")
+          long known,
+      @Parameter(description = "Whether to wait 25 seconds for another")
+          @RequestParam(defaultValue = "false")
+          boolean wait) {
+    requireAgent(caller);
+    Mono<Charter> look =
+        Mono.fromCallable(() -> charters.of(Sites.of(caller), wait ? BETWEEN_LOOKS : Duration.ZERO))
+            .subscribeOn(Schedulers.boundedElastic())
+            .filter(charter -> charter.edition() != known);
+    long repeats = wait ? WAIT.dividedBy(BETWEEN_LOOKS) : 0;
+    return look.repeatWhenEmpty(looks -> looks.take(repeats).delayElements(BETWEEN_LOOKS))
+        .map(ResponseEntity::ok)
+        .defaultIfEmpty(ResponseEntity.noContent().build());
+  }
+
+  private static void requireAgent(Caller caller) {
+    if (caller.role() != Role.AGENT) {
+      throw Problem.forbidden("This call needs an agent key.");
+    }
+  }
+}

@@ -1,0 +1,194 @@
+package dev.tendril.gateway.sites;
+
+import dev.tendril.model.Caller;
+import dev.tendril.model.Charter;
+import dev.tendril.model.Enrolment;
+import dev.tendril.model.Json;
+import dev.tendril.model.Names;
+import dev.tendril.model.Sha256;
+import dev.tendril.platform.api.Paging;
+import dev.tendril.platform.api.Problem;
+import dev.tendril.platform.changes.Rows;
+import java.time.Clock;
+import java.time.Instant;
+import java.util.Base64;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.function.Supplier;
+import org.springframework.jdbc.core.simple.JdbcClient;
+import org.springframework.transaction.support.TransactionTemplate;
+
+/** The stored sites: their authorities, their keys and their enrolled agents. */
+@org.springframework.stereotype.Component
+public final class Sites {
+  private static final String LIVE_KEY =
+      "EXISTS (SELECT FROM keys WHERE id = key_id AND NOT revoked)";
+
+  /** Opens the name of the site of an agent's key that has none. No real site's name has it. */
+  private static final String ALONE = "~";
+
+  private final JdbcClient db;
+  private final TransactionTemplate transaction;
+  private final Clock clock;
+
+  Sites(JdbcClient db, TransactionTemplate transaction, Clock clock) {
+    this.db = db;
+    this.transaction = transaction;
+    this.clock = clock;
+  }
+
+  /** A key with no site is a site of its own, where no other key works. */
+  static String of(Caller caller) {
+    return Objects.requireNonNullElse(caller.site(), ALONE + caller.id());
+  }
+
+  /** Where the caller can turn when the hub is out of reach. */
+  public List<String> agentUrls(Caller caller) {
+    return caller.site() == null
+        ? List.of()
+        : agents(of(caller)).stream().map(Charter.Agent::url).distinct().toList();
+  }
+
+  /** By the hashes of their secrets. */
+  Map<String, Caller> keys(String site) {
+    Map<String, Caller> keys = new TreeMap<>();
+    db.sql("SELECT hash, holder FROM keys WHERE NOT revoked AND (holder ->> 'site' = ? OR id = ?)")
+        .params(site, site.startsWith(ALONE) ? site.substring(1) : "")
+        .query(
+            row -> {
+              keys.put(row.getString(1), Json.TEXT.readValue(row.getString(2), Caller.class));
+            });
+    return keys;
+  }
+
+  List<Charter.Agent> agents(String site) {
+    return db.sql(
+            "SELECT agent, url FROM enrolments WHERE site = ? AND listed AND %s ORDER BY agent"
+                .formatted(LIVE_KEY))
+        .param(site)
+        .query((row, index) -> new Charter.Agent(row.getString(1), row.getString(2)))
+        .list();
+  }
+
+  List<String> revoked(String site) {
+    return db.sql(
+            "SELECT DISTINCT key_id FROM enrolments WHERE site = ? AND NOT %s ORDER BY key_id"
+                .formatted(LIVE_KEY))
+        .param(site)
+        .query((row, index) -> row.getString(1))
+        .list();
+  }
+
+  List<String> names(Paging paging) {
+    return db.sql("SELECT name FROM sites WHERE name > ? AND name NOT LIKE ? ORDER BY name LIMIT ?")
+        .params(paging.after(), ALONE + "%", paging.fetch())
+        .query((row, index) -> row.getString(1))
+        .list();
+  }
+
+  Optional<Authority> authority(String site) {
+    return db.sql("SELECT certificate, private_key FROM sites WHERE name = ?")
+        .param(site)
+        .query((row, index) -> new Authority(row.getBytes(1), row.getBytes(2)))
+        .optional();
+  }
+
+  /** The site's authority, made if this is its first call. */
+  Authority found(String site) {
+    return authority(site)
+        .orElseGet(
+            () -> {
+              Authority made = Authority.create(site);
+              db.sql("INSERT INTO sites VALUES (?, ?, ?) ON CONFLICT DO NOTHING")
+                  .params(site, made.certificate(), made.privateKey())
+                  .update();
+              return authority(site).orElseThrow();
+            });
+  }
+
+  /** A renewal is the same call. */
+  Enrolment.Granted enrol(Caller caller, Enrolment enrolment) {
+    String site = of(caller);
+    Names.definition("agent", enrolment.agent());
+    Authority authority = found(site);
+    Instant now = clock.instant();
+    byte[] certificate = authority.certify(enrolment, caller.id(), now);
+    transaction.executeWithoutResult(
+        status -> {
+          lock(site);
+          if (db.sql(
+                  "SELECT EXISTS (SELECT FROM enrolments WHERE site = ? AND agent = ? AND key_id <> ? AND listed AND %s)"
+                      .formatted(LIVE_KEY))
+              .params(site, enrolment.agent(), caller.id())
+              .query(Boolean.class)
+              .single()) {
+            throw Problem.conflict(
+                "Agent '%s' is enrolled with another key. Revoke that key, or use another name."
+                    .formatted(enrolment.agent()));
+          }
+          db.sql(
+                  """
+                  INSERT INTO enrolments VALUES (?, ?, ?, ?, ?) ON CONFLICT (site, agent, key_id)
+                  DO UPDATE SET url = excluded.url, enrolled = excluded.enrolled, listed = true
+                  """)
+              .params(site, enrolment.agent(), caller.id(), enrolment.url(), Rows.timestamp(now))
+              .update();
+        });
+    Base64.Encoder base64 = Base64.getEncoder();
+    return new Enrolment.Granted(
+        base64.encodeToString(certificate), base64.encodeToString(authority.certificate()), now);
+  }
+
+  /** Returns whether the agent was listed. */
+  boolean unlist(String site, String agent) {
+    return db.sql("UPDATE enrolments SET listed = false WHERE site = ? AND agent = ? AND listed")
+            .params(site, agent)
+            .update()
+        > 0;
+  }
+
+  /**
+   * The charter under its edition. A changed one is read again under a lock, or a later edition
+   * could hold a key that an earlier one had seen revoked.
+   */
+  Charter numbered(String site, Supplier<Charter> reading) {
+    Charter charter = reading.get();
+    return db.sql("SELECT edition FROM sites WHERE name = ? AND digest = ?")
+        .params(site, digest(charter))
+        .query(Long.class)
+        .optional()
+        .map(charter::numbered)
+        .orElseGet(
+            () -> {
+              found(site);
+              return Objects.requireNonNull(transaction.execute(status -> renumber(site, reading)));
+            });
+  }
+
+  /** Editions follow the clock, so that they still grow after the hub is restored from a backup. */
+  private Charter renumber(String site, Supplier<Charter> reading) {
+    lock(site);
+    Charter charter = reading.get();
+    return charter.numbered(
+        db.sql(
+                """
+                UPDATE sites SET digest = :digest,
+                  edition = CASE digest WHEN :digest THEN edition ELSE greatest(edition + 1, :now) END
+                WHERE name = :site RETURNING edition
+                """)
+            .params(Map.of("digest", digest(charter), "now", clock.millis(), "site", site))
+            .query(Long.class)
+            .single());
+  }
+
+  private void lock(String site) {
+    db.sql("SELECT name FROM sites WHERE name = ? FOR UPDATE").param(site).query().singleValue();
+  }
+
+  private static String digest(Charter charter) {
+    return Sha256.hex(Json.TEXT.writeValueAsString(charter));
+  }
+}

@@ -1,0 +1,91 @@
+package dev.tendril.gateway.sites;
+
+import dev.tendril.gateway.keys.KeyCheck;
+import dev.tendril.model.Caller;
+import dev.tendril.model.Charter;
+import dev.tendril.model.Names;
+import dev.tendril.platform.api.Page;
+import dev.tendril.platform.api.Paging;
+import dev.tendril.platform.api.Problem;
+import io.swagger.v3.oas.annotations.Operation;
+import io.swagger.v3.oas.annotations.media.Schema;
+import io.swagger.v3.oas.annotations.tags.Tag;
+import java.util.Base64;
+import java.util.List;
+import org.springframework.http.HttpStatus;
+import org.springframework.web.bind.annotation.DeleteMapping;
+import org.springframework.web.bind.annotation.GetMapping;
+import org.springframework.web.bind.annotation.PathVariable;
+import org.springframework.web.bind.annotation.RequestAttribute;
+import org.springframework.web.bind.annotation.ResponseStatus;
+import org.springframework.web.bind.annotation.RestController;
+
+@RestController
+@Tag(name = "Sites")
+final class SitesController {
+  record Site(
+      String name,
+      List<Charter.Agent> agents,
+      @Schema(description = "The certificate of the site's authority, in PEM") String authority) {}
+
+  private final Sites sites;
+
+  SitesController(Sites sites) {
+    this.sites = sites;
+  }
+
+  @Operation(summary = "List the sites where an agent has called")
+  @GetMapping("/v1/sites")
+  Page<Site> listSites(@RequestAttribute(KeyCheck.CALLER) Caller caller, Paging paging) {
+    requireAdmin(caller);
+    return paging.page(sites.names(paging), name -> name).map(this::site);
+  }
+
+  @Operation(summary = "Get a site's agents, and the authority that signs their certificates")
+  @GetMapping("/v1/sites/{name}")
+  Site getSite(@RequestAttribute(KeyCheck.CALLER) Caller caller, @PathVariable String name) {
+    if (!name.equals(caller.site())) {
+      requireAdmin(caller);
+    }
+    return site(Names.storable(name));
+  }
+
+  @Operation(summary = "Strike an agent that is gone for good from its site")
+  @DeleteMapping("/v1/sites/{name}/agents/{id}")
+  @ResponseStatus(HttpStatus.NO_CONTENT)
+  void unlistAgent(
+      @RequestAttribute(KeyCheck.CALLER) Caller caller,
+      @PathVariable String name,
+      @PathVariable String id) {
+    requireAdmin(caller);
+    if (!sites.unlist(Names.storable(name), Names.storable(id))) {
+      throw Problem.missing("agent", id);
+    }
+  }
+
+  @GetMapping("/internal/sites/{name}/keys")
+  List<Caller> keys(@PathVariable String name) {
+    return List.copyOf(sites.keys(name).values());
+  }
+
+  @GetMapping("/internal/sites/{name}/agents")
+  List<Charter.Agent> agents(@PathVariable String name) {
+    return sites.agents(name);
+  }
+
+  private Site site(String name) {
+    Authority authority = sites.authority(name).orElseThrow(() -> Problem.missing("site", name));
+    String pem =
+        "-----BEGIN CERTIFICATE-----\n%s\n-----END CERTIFICATE-----\n"
+            .formatted(
+                Base64.getMimeEncoder(64, new byte[] {'\n'})
+                    .encodeToString(authority.certificate()));
+    return new Site(name, sites.agents(name), pem);
+  }
+
+  private static void requireAdmin(Caller caller) {
+    if (!caller.admin()) {
+      throw Problem.forbidden("This call needs an admin key.");
+    }
+  }
+}

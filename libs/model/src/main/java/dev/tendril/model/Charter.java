@@ -1,0 +1,39 @@
+package dev.tendril.model;
+
+import java.util.List;
+import java.util.Map;
+import tools.jackson.databind.JsonNode;
+
+/**
+ * All that an agent must know of its site in order to serve it with no hub.
+ *
+ * @param edition grows with each change, so that agents can tell whose copy is the newer
+ * @param keys the site's live keys, by the SHA-256 of their secrets
+ * @param agents the site's enrolled agents
+ * @param revoked the ids of agents' keys that have ended; their certificates are void
+ * @param sources those that the keys may write to
+ * @param algorithms the query in force, by source
+ * @param services those that the keys may use
+ */
+public record Charter(
+    long edition,
+    Map<String, Caller> keys,
+    List<Agent> agents,
+    List<String> revoked,
+    Catalog catalog,
+    List<Source> sources,
+    Map<String, String> algorithms,
+    List<JsonNode> services) {
+
+  /** Before the hub has been heard. */
+  public static final Charter NONE =
+      new Charter(
+          0, Map.of(), List.of(), List.of(), new Catalog(List.of()), List.of(), Map.of(), List.of());
+
+  /** An agent, and where the site's devices reach it. */
+  public record Agent(String id, String url) {}
+
+  public Charter numbered(long edition) {
+    return new Charter(edition, keys, agents, revoked, catalog, sources, algorithms, services);
+  }
+}
