@@ -5,6 +5,7 @@ CREATE TABLE sources (
   shards integer NOT NULL,
   retention_micros bigint,
   algorithm integer NOT NULL DEFAULT 0,
+  archive text NOT NULL DEFAULT 'all' CHECK (archive IN ('all', 'matches')),
   -- Uploads wait while the shards drain. It is a deadline, so that a crash cannot leave it set.
   paused_until timestamptz
 );

@@ -26,6 +26,8 @@ CREATE TABLE subjects (
   received timestamptz,
   items jsonb,
   older jsonb,
+  -- What agents hold back of it, and for whom the field has evaluated it.
+  custody jsonb,
   UNIQUE (type, id)
 ) WITH (fillfactor = 50);
 
@@ -132,6 +134,9 @@ CREATE VIEW published.types AS SELECT name, parent, fresh_micros, declared, seen
 
 CREATE VIEW published.subjects AS
 SELECT type, id, time, received, items, older FROM subjects WHERE items IS NOT NULL;
+
+CREATE VIEW published.custody AS
+SELECT type, id, custody FROM subjects WHERE items IS NOT NULL AND custody IS NOT NULL;
 
 CREATE VIEW published.readings AS
 SELECT s.type, s.id, r.time, r.received, r.arrival, o.name AS source, r.items

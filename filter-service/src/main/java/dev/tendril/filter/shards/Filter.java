@@ -92,9 +92,7 @@ final class Filter {
       try {
         Optional<Items> values = algorithm.apply(reading, part.received());
         if (values.isPresent()) {
-          kept.add(
-              new Reading(
-                  reading.subject(), reading.time(), reading.identity(), values.get().checked()));
+          kept.add(reading.with(values.get().checked()));
         } else {
           dropped++;
         }

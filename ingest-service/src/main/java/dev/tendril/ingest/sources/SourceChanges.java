@@ -55,7 +55,14 @@ final class SourceChanges {
     String path = Peers.path("/internal/types/{name}", wanted.type());
     String type = peers.call(LIFELOG, "PUT", path, null, SubjectType.class).name();
     Source source =
-        new Source(wanted.name(), type, wanted.zone(), wanted.shards(), wanted.retention(), 0);
+        new Source(
+            wanted.name(),
+            type,
+            wanted.zone(),
+            wanted.shards(),
+            wanted.retention(),
+            0,
+            wanted.archive());
     queues.declare(source);
     if (!sources.save(source)) {
       Source old = get(source.name());

@@ -4,6 +4,7 @@ import dev.tendril.ingest.sources.Sources.Stored;
 import dev.tendril.model.Invalid;
 import dev.tendril.model.Names;
 import dev.tendril.model.Source;
+import dev.tendril.model.Source.Archive;
 import dev.tendril.model.Units;
 import dev.tendril.platform.api.Page;
 import dev.tendril.platform.api.Paging;
@@ -38,7 +39,12 @@ final class SourceController {
       @Schema(description = "1 to 32. With more than 1, order holds per subject", example = "1")
           @Nullable Integer shards,
       @Schema(description = "How long readings are kept; for ever if absent", example = "90 days")
-          @Nullable String retention) {}
+          @Nullable String retention,
+      @Schema(
+              description = "What leaves an agent: everything, or what standing queries may need",
+              allowableValues = {"all", "matches"},
+              example = "all")
+          @Nullable String archive) {}
 
   record SourceSummary(
       String name,
@@ -46,7 +52,8 @@ final class SourceController {
       @Nullable String zone,
       int shards,
       @Schema(description = "In seconds") @Nullable Long retention,
-      @Schema(description = "The version in force; 0 for none") int algorithm) {
+      @Schema(description = "The version in force; 0 for none") int algorithm,
+      String archive) {
 
     static SourceSummary of(Source source) {
       ZoneId zone = source.zone();
@@ -57,7 +64,8 @@ final class SourceController {
           zone == null ? null : zone.getId(),
           source.shards(),
           retention == null ? null : retention.toSeconds(),
-          source.algorithm());
+          source.algorithm(),
+          source.archive().toString());
     }
   }
 
@@ -85,9 +93,11 @@ final class SourceController {
       throw new Invalid("'retention' must be a second or more. Leave it out to keep all readings.");
     }
     ZoneId zone = body.zone() == null ? null : Times.zone(body.zone());
+    Archive archive = body.archive() == null ? Archive.ALL : Archive.named(body.archive());
     return SourceSummary.of(
         changes.define(
-            new Source(checked(name), Names.type(body.type()), zone, shards, retention, 0)));
+            new Source(
+                checked(name), Names.type(body.type()), zone, shards, retention, 0, archive)));
   }
 
   @Operation(summary = "List the sources")

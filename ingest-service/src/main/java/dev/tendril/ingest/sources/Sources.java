@@ -50,11 +50,11 @@ final class Sources {
     ZoneId zone = source.zone();
     return db.sql(
                 """
-                INSERT INTO sources AS s (name, type, zone, shards, retention_micros)
-                VALUES (?, ?, ?, ?, ?)
+                INSERT INTO sources AS s (name, type, zone, shards, retention_micros, archive)
+                VALUES (?, ?, ?, ?, ?, ?)
                 ON CONFLICT (name) DO UPDATE
                 SET type = excluded.type, zone = excluded.zone,
-                    retention_micros = excluded.retention_micros
+                    retention_micros = excluded.retention_micros, archive = excluded.archive
                 WHERE s.shards = excluded.shards
                 """)
             .param(source.name())
@@ -62,6 +62,7 @@ final class Sources {
             .param(zone == null ? null : zone.getId())
             .param(source.shards())
             .param(micros(source.retention()))
+            .param(source.archive().toString())
             .update()
         > 0;
   }
@@ -109,7 +110,8 @@ final class Sources {
             zone == null ? null : ZoneId.of(zone),
             row.getInt("shards"),
             retention == null ? null : Duration.of(retention, ChronoUnit.MICROS),
-            row.getInt("algorithm")),
+            row.getInt("algorithm"),
+            Source.Archive.named(row.getString("archive"))),
         paused == null ? Instant.EPOCH : paused.toInstant());
   }
 }

@@ -1,5 +1,7 @@
 package dev.tendril.model;
 
+import com.fasterxml.jackson.annotation.JsonCreator;
+import com.fasterxml.jackson.annotation.JsonValue;
 import java.time.Duration;
 import java.time.ZoneId;
 import java.util.List;
@@ -18,7 +20,47 @@ public record Source(
     @Nullable ZoneId zone,
     int shards,
     @Nullable Duration retention,
-    int algorithm) {
+    int algorithm,
+    Archive archive) {
+
+  /** Which of its readings leave an agent. */
+  public enum Archive {
+    ALL,
+    /** Only those that a standing query may need. */
+    MATCHES;
+
+    @JsonCreator
+    public static Archive named(String name) {
+      for (Archive archive : values()) {
+        if (archive.name().equalsIgnoreCase(name.strip())) {
+          return archive;
+        }
+      }
+      throw new Invalid(
+          "'%s' is not a choice of 'archive'. Use all or matches.".formatted(Names.excerpt(name)));
+    }
+
+    @JsonValue
+    @Override
+    public String toString() {
+      return Names.fold(name());
+    }
+  }
+
+  public Source(
+      String name,
+      String type,
+      @Nullable ZoneId zone,
+      int shards,
+      @Nullable Duration retention,
+      int algorithm) {
+    this(name, type, zone, shards, retention, algorithm, Archive.ALL);
+  }
+
+  /** An algorithm changes readings on the hub, so an agent cannot tell which of them matter. */
+  public boolean mayBeHeldBack() {
+    return archive == Archive.MATCHES && algorithm == 0;
+  }
 
   /** One ordered lane of a source. */
   public record Shard(String source, int index) {

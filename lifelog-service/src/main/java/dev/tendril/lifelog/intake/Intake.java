@@ -19,6 +19,7 @@ import dev.tendril.model.events.Batch;
 import dev.tendril.model.events.Batch.Part;
 import dev.tendril.model.events.Change;
 import dev.tendril.model.events.Report;
+import dev.tendril.model.marks.Custody;
 import io.micrometer.core.instrument.MeterRegistry;
 import java.time.Clock;
 import java.time.Instant;
@@ -133,15 +134,26 @@ final class Intake {
     BitSet stored = insert(entry, source, admitted, subjectOf, values);
     for (int i = 0; i < admitted.size(); i++) {
       Arriving next = admitted.get(i);
-      if (!stored.get(i)) {
-        next.counts().duplicates++;
-        continue;
-      }
-      next.counts().stored++;
       Subject subject = subjectOf.apply(next);
       Instant time = next.reading().time();
       Instant received = next.part().received();
       SubjectState state = subject.state();
+      Instant at = SubjectState.effective(time, received);
+      boolean newest = stored.get(i) && (state == null || !at.isBefore(state.time()));
+      Custody custody =
+          Custody.after(subject.custody(), at, values.get(i), next.reading().marks(), newest);
+      boolean marked = !Objects.equals(custody, subject.custody());
+      if (marked) {
+        entry.subjects().mark(subject, custody);
+      }
+      if (!stored.get(i)) {
+        next.counts().duplicates++;
+        if (marked) {
+          entry.log(subject, new Change.Marked(subject.id(), custody));
+        }
+        continue;
+      }
+      next.counts().stored++;
       entry
           .subjects()
           .restate(
@@ -152,7 +164,7 @@ final class Intake {
       entry.log(
           subject,
           new Change.Added(
-              subject.id(), source.definition().name(), time, received, values.get(i)));
+              subject.id(), source.definition().name(), time, received, values.get(i), custody));
     }
   }
 

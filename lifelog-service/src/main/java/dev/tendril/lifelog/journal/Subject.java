@@ -2,6 +2,7 @@ package dev.tendril.lifelog.journal;
 
 import dev.tendril.model.SubjectId;
 import dev.tendril.model.SubjectState;
+import dev.tendril.model.marks.Custody;
 import org.jspecify.annotations.Nullable;
 
 /** A subject as the writer holds it. Only {@link Subjects} changes it. */
@@ -9,11 +10,13 @@ public final class Subject {
   private final long key;
   private final SubjectId id;
   private @Nullable SubjectState state;
+  private @Nullable Custody custody;
 
-  Subject(long key, SubjectId id, @Nullable SubjectState state) {
+  Subject(long key, SubjectId id, @Nullable SubjectState state, @Nullable Custody custody) {
     this.key = key;
     this.id = id;
     this.state = state;
+    this.custody = custody;
   }
 
   /** What its readings are filed under. */
@@ -28,6 +31,14 @@ public final class Subject {
   /** Null while it has no reading on view. */
   public @Nullable SubjectState state() {
     return state;
+  }
+
+  public @Nullable Custody custody() {
+    return custody;
+  }
+
+  void custody(@Nullable Custody next) {
+    custody = next;
   }
 
   void state(@Nullable SubjectState next) {

@@ -6,6 +6,7 @@ import dev.tendril.model.Json;
 import dev.tendril.model.Micros;
 import dev.tendril.model.SubjectId;
 import dev.tendril.model.SubjectState;
+import dev.tendril.model.marks.Custody;
 import dev.tendril.platform.changes.Rows;
 import dev.tendril.platform.trust.Hashes;
 import java.sql.ResultSet;
@@ -70,6 +71,11 @@ public final class Subjects {
 
   public void restate(Subject subject, @Nullable SubjectState state) {
     subject.state(state);
+    changed.add(subject);
+  }
+
+  public void mark(Subject subject, @Nullable Custody custody) {
+    subject.custody(custody);
     changed.add(subject);
   }
 
@@ -162,7 +168,10 @@ public final class Subjects {
     inHand.put(
         id,
         new Subject(
-            row.getLong("key"), id, row.getString("items") == null ? null : Rows.state(row)));
+            row.getLong("key"),
+            id,
+            row.getString("items") == null ? null : Rows.state(row),
+            Rows.custody(row)));
   }
 
   private Map<SubjectId, Optional<Tombstone>> readTombstones(Set<? extends SubjectId> ids) {
@@ -198,9 +207,14 @@ public final class Subjects {
     Long[] arrivals = new Long[count];
     String[] items = new String[count];
     String[] older = new String[count];
+    String[] custody = new String[count];
     for (int i = 0; i < count; i++) {
       keys[i] = subjects.get(i).key();
       SubjectState state = subjects.get(i).state();
+      Custody marked = subjects.get(i).custody();
+      if (marked != null) {
+        custody[i] = Json.TEXT.writeValueAsString(marked);
+      }
       if (state != null) {
         times[i] = Micros.of(state.time());
         arrivals[i] = Micros.of(state.received());
@@ -211,11 +225,13 @@ public final class Subjects {
     db.sql(
             """
             UPDATE subjects s
-            SET time = at_micros(n.time), received = at_micros(n.received), items = n.items::jsonb, older = n.older::jsonb
-            FROM unnest(?::bigint[], ?::bigint[], ?::bigint[], ?::text[], ?::text[]) n (key, time, received, items, older)
+            SET time = at_micros(n.time), received = at_micros(n.received), items = n.items::jsonb, older = n.older::jsonb,
+              custody = n.custody::jsonb
+            FROM unnest(?::bigint[], ?::bigint[], ?::bigint[], ?::text[], ?::text[], ?::text[])
+              n (key, time, received, items, older, custody)
             WHERE s.key = n.key
             """)
-        .params(keys, times, arrivals, items, older)
+        .params(keys, times, arrivals, items, older, custody)
         .update();
   }
 

@@ -56,6 +56,11 @@ final class Remains {
     deadLetters.scrub(Batch.class, batch -> Optional.of(batch.without(purge.subject())));
   }
 
+  private static boolean concerns(Change change, SubjectId subject) {
+    return (change instanceof Change.OfSubject own && own.subject().equals(subject))
+        || (change instanceof Change.Marked marked && marked.subject().equals(subject));
+  }
+
   private void cut(long number, long key, SubjectId subject) {
     db.sql("SELECT body FROM changes WHERE number = ? FOR UPDATE")
         .param(number)
@@ -64,12 +69,7 @@ final class Remains {
         .ifPresent(
             set -> {
               List<Change> rest =
-                  set.changes().stream()
-                      .filter(
-                          change ->
-                              !(change instanceof Change.OfSubject own
-                                  && own.subject().equals(subject)))
-                      .toList();
+                  set.changes().stream().filter(change -> !concerns(change, subject)).toList();
               db.sql(
                       "UPDATE changes SET body = ?, subjects = array_remove(subjects, ?) WHERE number = ?")
                   .params(

@@ -1,10 +1,12 @@
 package dev.tendril.model.events;
 
+import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.annotation.JsonSubTypes;
 import com.fasterxml.jackson.annotation.JsonTypeInfo;
 import dev.tendril.model.Items;
 import dev.tendril.model.SubjectId;
 import dev.tendril.model.SubjectState;
+import dev.tendril.model.marks.Custody;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Set;
@@ -17,17 +19,36 @@ import org.jspecify.annotations.Nullable;
   @JsonSubTypes.Type(value = Change.Revised.class, name = "revised"),
   @JsonSubTypes.Type(value = Change.Restated.class, name = "restated"),
   @JsonSubTypes.Type(value = Change.Purged.class, name = "purged"),
+  @JsonSubTypes.Type(value = Change.Marked.class, name = "marked"),
   @JsonSubTypes.Type(value = Change.Ticked.class, name = "ticked")
 })
 public sealed interface Change {
-  /** Every change but a tick. */
+  /** A change to a subject's readings or state. */
   sealed interface OfSubject extends Change {
     SubjectId subject();
   }
 
-  /** A new reading joined the history; current state follows by {@link SubjectState#with}. */
-  record Added(SubjectId subject, String source, Instant time, Instant received, Items values)
-      implements OfSubject {}
+  /**
+   * A new reading joined the history; current state follows by {@link SubjectState#with}.
+   *
+   * @param custody that of the subject from now on
+   */
+  record Added(
+      SubjectId subject,
+      String source,
+      Instant time,
+      Instant received,
+      Items values,
+      @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable Custody custody)
+      implements OfSubject {
+
+    public Added(SubjectId subject, String source, Instant time, Instant received, Items values) {
+      this(subject, source, time, received, values, null);
+    }
+  }
+
+  /** A reading that was stored before came again, with marks that change its subject's custody. */
+  record Marked(SubjectId subject, @Nullable Custody custody) implements Change {}
 
   /**
    * A reading in the history was corrected, erased (no {@code after}) or restored (no {@code

@@ -7,6 +7,7 @@ import dev.tendril.model.SubjectId;
 import dev.tendril.model.SubjectState;
 import dev.tendril.model.SubjectType;
 import dev.tendril.model.events.Change;
+import dev.tendril.model.marks.Custody;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.time.Duration;
@@ -15,6 +16,7 @@ import java.time.OffsetDateTime;
 import java.time.ZoneOffset;
 import java.time.temporal.ChronoUnit;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 import tools.jackson.core.type.TypeReference;
 
 /** The rows of the published views as values, and times to and from JDBC. */
@@ -68,5 +70,11 @@ public final class Rows {
   /** A time as the driver takes it. */
   public static OffsetDateTime timestamp(Instant time) {
     return time.atOffset(ZoneOffset.UTC);
+  }
+
+  /** A row with the column {@code custody}. */
+  public static @Nullable Custody custody(ResultSet row) throws SQLException {
+    String json = row.getString("custody");
+    return json == null ? null : Json.TEXT.readValue(json, Custody.class);
   }
 }

@@ -38,6 +38,15 @@ public final class Snapshot {
         (Object) family(type));
   }
 
+  /** The custody of those that have one. */
+  public void custody(String type, Consumer<Change.Marked> each) {
+    db.query(
+        "SELECT * FROM published.custody WHERE type = ANY (?)",
+        (RowCallbackHandler)
+            row -> each.accept(new Change.Marked(Rows.subject(row), Rows.custody(row))),
+        (Object) family(type));
+  }
+
   /** The readings of the type and its subtypes from a time on, in no order. */
   public void readings(String type, @Nullable Instant from, Consumer<Change.Added> each) {
     db.query(

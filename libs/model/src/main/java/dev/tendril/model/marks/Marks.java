@@ -1,0 +1,49 @@
+package dev.tendril.model.marks;
+
+import com.fasterxml.jackson.annotation.JsonInclude;
+import dev.tendril.model.Invalid;
+import dev.tendril.model.Names;
+import java.util.List;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What an agent adds to a reading that it relays.
+ *
+ * @param evaluated the subscriptions for which the field has evaluated it
+ * @param hold set if the readings that follow it, with the same items, will be held back
+ */
+@JsonInclude(JsonInclude.Include.NON_EMPTY)
+public record Marks(List<String> evaluated, @Nullable Hold hold) {
+  /** Relayed, and no more. */
+  public static final Marks NONE = new Marks(List.of(), null);
+
+  private static final int MOST_NAMES = 10_000;
+  private static final int LONGEST_NAME = 100;
+
+  public Marks(@Nullable List<String> evaluated, @Nullable Hold hold) {
+    this.evaluated = names("evaluated", evaluated);
+    this.hold = hold;
+  }
+
+  public Marks evaluatedFor(List<String> subscriptions) {
+    return new Marks(subscriptions, hold);
+  }
+
+  public Marks holding(@Nullable Hold promise) {
+    return new Marks(evaluated, promise);
+  }
+
+  /** Marks come from outside the hub, and must be fit to store. */
+  static List<String> names(String field, @Nullable List<String> given) {
+    List<String> names = Objects.requireNonNullElse(given, List.of());
+    if (names.size() > MOST_NAMES
+        || names.stream().anyMatch(name -> name == null || name.length() > LONGEST_NAME)) {
+      throw new Invalid(
+          "'%s' takes up to %d names of up to %d characters."
+              .formatted(field, MOST_NAMES, LONGEST_NAME));
+    }
+    names.forEach(name -> Names.text("'" + field + "'", name));
+    return List.copyOf(names);
+  }
+}
