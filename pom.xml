@@ -39,6 +39,7 @@
     <module>view-service</module>
     <module>query-service</module>
     <module>notification-service</module>
+    <module>sensor-agent</module>
     <module>infra/cli</module>
     <module>infra/standalone</module>
     <module>infra/e2e</module>
@@ -147,6 +148,11 @@
       <dependency>
         <groupId>dev.tendril</groupId>
         <artifactId>notification-service</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.tendril</groupId>
+        <artifactId>sensor-agent</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

@@ -28,6 +28,7 @@ import picocli.CommandLine.ScopeType;
     footer = {
       "  up       Run a hub in the foreground.",
       "  service  Run one more instance of a service, in a running hub.",
+      "  agent    Run an agent, beside sensors.",
       "  bench    Measure Tendril beside a baseline.",
       "",
       "`tendril COMMAND --help` tells more."

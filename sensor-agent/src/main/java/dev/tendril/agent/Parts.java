@@ -1,0 +1,15 @@
+package dev.tendril.agent;
+
+import dev.tendril.agent.running.Kit;
+import dev.tendril.agent.running.Part;
+import dev.tendril.agent.topology.StatusRoutes;
+import java.util.function.Consumer;
+
+/** The agent's features, in the order in which they are built and started. */
+final class Parts {
+  private Parts() {}
+
+  static void build(Kit kit, Consumer<Part> add) {
+    add.accept(new StatusRoutes(kit));
+  }
+}

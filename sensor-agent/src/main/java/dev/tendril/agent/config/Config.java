@@ -1,0 +1,162 @@
+package dev.tendril.agent.config;
+
+import dev.tendril.model.Invalid;
+import dev.tendril.model.Json;
+import dev.tendril.model.Names;
+import dev.tendril.platform.api.Bodies;
+import dev.tendril.platform.api.JsonFaults;
+import java.io.IOException;
+import java.nio.charset.CharacterCodingException;
+import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
+import java.util.Arrays;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+import tools.jackson.core.JacksonException;
+import tools.jackson.core.StreamReadFeature;
+import tools.jackson.databind.DeserializationFeature;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.JsonNodeFactory;
+import tools.jackson.databind.node.ObjectNode;
+import tools.jackson.dataformat.yaml.YAMLMapper;
+
+/**
+ * Each part reads its own sections. One that no part has read is an error, like any misspelling.
+ */
+public final class Config {
+  private static final Pattern SIZE =
+      Pattern.compile("(?i)\\s*(\\d{1,9}(?:\\.\\d{1,9})?)\\s*(?:([kmgt])(i?))?b\\s*");
+
+  private final ObjectNode root;
+  private final Path folder;
+  private final Set<String> read = new TreeSet<>();
+
+  private Config(ObjectNode root, Path folder) {
+    this.root = root;
+    this.folder = folder;
+  }
+
+  public static Config empty() {
+    return new Config(JsonNodeFactory.instance.objectNode(), Path.of("").toAbsolutePath());
+  }
+
+  public static Config read(Path file) {
+    try {
+      return parse(Files.readString(file), file.toAbsolutePath().resolveSibling(""));
+    } catch (NoSuchFileException e) {
+      throw new Invalid("There is no file %s.".formatted(file));
+    } catch (CharacterCodingException e) {
+      throw new Invalid("%s is not UTF-8 text. Save it as UTF-8.".formatted(file));
+    } catch (IOException e) {
+      throw new Invalid("%s cannot be read: %s".formatted(file, e));
+    }
+  }
+
+  /** Relative paths in the text start at {@code folder}. */
+  public static Config parse(String yaml, Path folder) {
+    JsonNode root;
+    try {
+      root =
+          YAMLMapper.builder()
+              .enable(StreamReadFeature.STRICT_DUPLICATE_DETECTION)
+              .build()
+              .readTree(yaml);
+    } catch (JacksonException e) {
+      String line = e.getLocation() == null ? "" : " on line " + e.getLocation().getLineNr();
+      throw new Invalid(
+          "The configuration is not valid YAML%s: %s"
+              .formatted(line, e.getOriginalMessage().strip()));
+    }
+    if (root instanceof ObjectNode sections) {
+      return new Config(sections, folder);
+    }
+    if (!blank(root)) {
+      throw new Invalid("The configuration must have a line of `name: value` for each setting.");
+    }
+    return new Config(JsonNodeFactory.instance.objectNode(), folder);
+  }
+
+  /** Sets {@code name} or {@code section.name}, unless the value is null. */
+  public Config set(String path, @Nullable Object value) {
+    if (value != null) {
+      int dot = path.indexOf('.');
+      ObjectNode section = dot < 0 ? root : root.withObjectProperty(path.substring(0, dot));
+      section.set(path.substring(dot + 1), Json.TEXT.valueToTree(value));
+    }
+    return this;
+  }
+
+  /**
+   * A top-level setting or section, if it is there. Use an array type for a list. A component of a
+   * record is required unless it is {@code @Nullable}.
+   */
+  public <T> Optional<T> get(String name, Class<T> type) {
+    read.add(name);
+    JsonNode value = root.path(name);
+    if (blank(value)) {
+      return Optional.empty();
+    }
+    try {
+      T section =
+          Json.TEXT
+              .readerFor(type)
+              .with(
+                  DeserializationFeature.FAIL_ON_UNKNOWN_PROPERTIES,
+                  DeserializationFeature.ACCEPT_SINGLE_VALUE_AS_ARRAY)
+              .readValue(value);
+      Bodies.checked(section instanceof Object[] list ? Arrays.asList(list) : section);
+      return Optional.of(section);
+    } catch (JacksonException e) {
+      Invalid cause = e.getCause() instanceof Invalid own ? own : JsonFaults.explain(e);
+      throw within(
+          name, cause.getMessage().replace("The body", "It").replace("one JSON object", "a map"));
+    } catch (Invalid e) {
+      throw within(name, e.getMessage());
+    }
+  }
+
+  /** A path from the file: a relative one starts at the file's folder. */
+  public Path path(String text) {
+    return text.startsWith("~/")
+        ? Path.of(System.getProperty("user.home"), text.substring(2))
+        : folder.resolve(text).normalize();
+  }
+
+  /** A size as people write it, such as {@code 500 MB} or {@code 2GiB}. */
+  public static long bytes(String text) {
+    Matcher size = SIZE.matcher(text);
+    if (!size.matches()) {
+      throw new Invalid(
+          "'%s' is not a size. Write a number and a unit, such as 500 MB.".formatted(text));
+    }
+    int power = size.group(2) == null ? 0 : "kmgt".indexOf(Names.fold(size.group(2))) + 1;
+    int base = power > 0 && !size.group(3).isEmpty() ? 1_024 : 1_000;
+    return Math.round(Double.parseDouble(size.group(1)) * Math.pow(base, power));
+  }
+
+  /** Call it once every part has read its sections. */
+  public void requireAllRead() {
+    for (String name : root.propertyNames()) {
+      if (!read.contains(name)) {
+        throw new Invalid(
+            "'%s' is not a setting. The settings are: %s."
+                .formatted(name, String.join(", ", read)));
+      }
+    }
+  }
+
+  private static boolean blank(JsonNode value) {
+    return value.isMissingNode()
+        || value.isNull()
+        || (value.isString() && value.asString().isEmpty());
+  }
+
+  private static Invalid within(String name, String message) {
+    return new Invalid("In the setting '%s': %s".formatted(name, message));
+  }
+}

@@ -1,0 +1,282 @@
+package dev.tendril.agent.hub;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.google.common.base.Suppliers;
+import com.google.common.base.Throwables;
+import dev.tendril.agent.running.Status;
+import dev.tendril.agent.running.Unreachable;
+import dev.tendril.model.Invalid;
+import dev.tendril.model.Json;
+import dev.tendril.platform.api.Problem;
+import java.io.ByteArrayInputStream;
+import java.io.ByteArrayOutputStream;
+import java.io.FilterInputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.io.UncheckedIOException;
+import java.net.URI;
+import java.net.URLEncoder;
+import java.net.http.HttpClient;
+import java.net.http.HttpHeaders;
+import java.net.http.HttpRequest;
+import java.net.http.HttpResponse;
+import java.net.http.HttpResponse.BodyHandler;
+import java.net.http.HttpResponse.BodySubscribers;
+import java.time.Duration;
+import java.util.Arrays;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
+import java.util.concurrent.atomic.LongAdder;
+import java.util.function.Supplier;
+import java.util.zip.GZIPInputStream;
+import java.util.zip.GZIPOutputStream;
+import tools.jackson.core.JacksonException;
+
+/**
+ * Calls the hub with the agent's key. It never repeats a call: its callers are chores, which come
+ * round again.
+ */
+public final class Hub {
+  private static final Duration USUAL_PATIENCE = Duration.ofSeconds(30);
+  private static final int WORTH_ZIPPING = 256;
+
+  /** Whatever the hub said, short of being unable to serve. The body is unzipped. */
+  @SuppressWarnings("ArrayRecordComponent") // Read once, and never compared.
+  public record Answer(int status, HttpHeaders headers, byte[] body) {
+    /**
+     * This answer, if it is no refusal.
+     *
+     * @throws Problem with the hub's status and detail
+     */
+    public Answer ok() {
+      if (status >= 300 && status != 304) {
+        throw new Problem(status, detail());
+      }
+      return this;
+    }
+
+    public <T> T as(Class<T> type) {
+      return Json.TEXT.readValue(ok().body, type);
+    }
+
+    private String detail() {
+      String plain = "The hub's address answers with status %d.".formatted(status);
+      try {
+        return Json.TEXT.readTree(body).path("detail").asString(plain);
+      } catch (JacksonException e) {
+        return plain;
+      }
+    }
+  }
+
+  private final String url;
+  private final String key;
+  private final Status status;
+  private final LongAdder sent;
+  private final LongAdder received;
+  private volatile boolean online;
+
+  /** Made on first use, since loading the trusted certificates would delay the start. */
+  private final Supplier<HttpClient> http =
+      Suppliers.memoize(
+          () ->
+              HttpClient.newBuilder()
+                  .version(HttpClient.Version.HTTP_1_1)
+                  .connectTimeout(Duration.ofSeconds(5))
+                  .build());
+
+  public Hub(String url, String key, Status status) {
+    if (!url.matches("https?://[\\w.:\\[\\]-]+(/[\\w./~-]*)?")
+        || URI.create(url).getHost() == null) {
+      throw new Invalid(
+          "'%s' is not a hub's address, such as https://hub.example.com.".formatted(url));
+    }
+    if (!key.matches("[!-~]+")) {
+      throw new Invalid("The key has spaces or other characters that no key has. Copy it again.");
+    }
+    this.url = url.replaceFirst("/+$", "");
+    this.key = key;
+    this.status = status;
+    sent = status.counter("hub.bytesSent");
+    received = status.counter("hub.bytesReceived");
+  }
+
+  /** Fills each {@code %s} of a path or a query, escaping the values. */
+  public static String path(String template, Object... values) {
+    return template.formatted(
+        Arrays.stream(values)
+            .map(value -> URLEncoder.encode(value.toString(), UTF_8).replace("+", "%20"))
+            .toArray());
+  }
+
+  public String url() {
+    return url;
+  }
+
+  /** Whether the last call was answered, and the key was taken. */
+  public boolean online() {
+    return online;
+  }
+
+  public Request call(String method, String path) {
+    return new Request(method, path);
+  }
+
+  /** One call, to be filled in and then sent. */
+  public final class Request {
+    private final String method;
+    private final String path;
+    private final Map<String, String> headers = new LinkedHashMap<>();
+    private byte[] body = new byte[0];
+    private Duration patience = USUAL_PATIENCE;
+
+    private Request(String method, String path) {
+      this.method = method;
+      this.path = path;
+      headers.put("Authorization", "Bearer " + key);
+      headers.put("User-Agent", "tendril");
+      headers.put("Accept-Encoding", "gzip");
+    }
+
+    public Request header(String name, String value) {
+      headers.put(name, value);
+      return this;
+    }
+
+    public Request json(Object value) {
+      return body("application/json", Json.TEXT.writeValueAsBytes(value));
+    }
+
+    public Request body(String contentType, byte[] bytes) {
+      body = bytes;
+      return header("Content-Type", contentType);
+    }
+
+    /** Zips the body given so far, if that pays. The gateway's own routes cannot read that. */
+    public Request gzip() {
+      if (body.length < WORTH_ZIPPING) {
+        return this;
+      }
+      ByteArrayOutputStream zipped = new ByteArrayOutputStream();
+      try (OutputStream out = new GZIPOutputStream(zipped)) {
+        out.write(body);
+      } catch (IOException e) {
+        throw new UncheckedIOException(e);
+      }
+      body = zipped.toByteArray();
+      return header("Content-Encoding", "gzip");
+    }
+
+    /** How long the whole call may take; 30 seconds by default. */
+    public Request within(Duration limit) {
+      patience = limit;
+      return this;
+    }
+
+    /**
+     * Waits for the answer.
+     *
+     * @throws Unreachable if there is none, or it is 401, 502, 503 or 504
+     */
+    public Answer send() {
+      HttpResponse<byte[]> response = exchange(HttpResponse.BodyHandlers.ofByteArray());
+      received.add(response.body().length);
+      try {
+        return new Answer(response.statusCode(), response.headers(), unzipped(response));
+      } catch (IOException e) {
+        throw new Unreachable("The hub's answer is damaged.");
+      }
+    }
+
+    /**
+     * Waits for the start of an answer, and gives its body as it arrives, still zipped if it is.
+     * Nothing limits a read: close the stream from another thread when it has been silent too long.
+     *
+     * @throws Unreachable as {@link #send} does
+     * @throws Problem if the hub refuses
+     */
+    public InputStream open() {
+      BodyHandler<InputStream> handler =
+          info ->
+              info.statusCode() == 200
+                  ? BodySubscribers.ofInputStream()
+                  : BodySubscribers.mapping(
+                      BodySubscribers.ofByteArray(), ByteArrayInputStream::new);
+      HttpResponse<InputStream> response = exchange(handler);
+      if (response.statusCode() != 200 && response.body() instanceof ByteArrayInputStream whole) {
+        Answer refusal =
+            new Answer(response.statusCode(), response.headers(), whole.readAllBytes());
+        throw new Problem(refusal.status(), refusal.detail());
+      }
+      return new FilterInputStream(response.body()) {
+        @Override
+        public int read() throws IOException {
+          int one = in.read();
+          received.add(one < 0 ? 0 : 1);
+          return one;
+        }
+
+        @Override
+        public int read(byte[] into, int offset, int length) throws IOException {
+          int count = in.read(into, offset, length);
+          received.add(Math.max(0, count));
+          return count;
+        }
+      };
+    }
+
+    private <T> HttpResponse<T> exchange(BodyHandler<T> handler) {
+      HttpRequest.Builder request = HttpRequest.newBuilder(URI.create(url + path));
+      headers.forEach(request::header);
+      request.method(method, HttpRequest.BodyPublishers.ofByteArray(body));
+      // The request's own timeout would not cover a body that stalls.
+      CompletableFuture<HttpResponse<T>> pending = http.get().sendAsync(request.build(), handler);
+      HttpResponse<T> response;
+      try {
+        response = pending.get(patience.toMillis(), TimeUnit.MILLISECONDS);
+      } catch (ExecutionException | TimeoutException e) {
+        pending.cancel(true);
+        throw cutOff("%s is out of reach (%s).".formatted(url, Throwables.getRootCause(e)));
+      } catch (InterruptedException e) {
+        pending.cancel(true);
+        Thread.currentThread().interrupt();
+        throw new Unreachable("The agent is stopping.");
+      }
+      // The client does not tell the bytes of the heads; these come within a few of them.
+      sent.add((method + url + path + headers).length() + 36L + body.length);
+      received.add(response.headers().map().toString().length() + 12L);
+      int code = response.statusCode();
+      if (code == 401) {
+        throw cutOff("The hub does not take the agent's key. Make one with the role agent.");
+      }
+      online = true;
+      status.mended("hub");
+      if (code >= 502 && code <= 504) {
+        throw new Unreachable("The hub cannot serve now.");
+      }
+      return response;
+    }
+  }
+
+  private Unreachable cutOff(String why) {
+    online = false;
+    status.fault("hub", why);
+    return new Unreachable(why);
+  }
+
+  private static byte[] unzipped(HttpResponse<byte[]> response) throws IOException {
+    if (response.headers().firstValue("Content-Encoding").isEmpty()
+        || response.body().length == 0) {
+      return response.body();
+    }
+    try (InputStream in = new GZIPInputStream(new ByteArrayInputStream(response.body()))) {
+      return in.readAllBytes();
+    }
+  }
+}

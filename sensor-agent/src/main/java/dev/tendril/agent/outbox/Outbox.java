@@ -1,0 +1,191 @@
+package dev.tendril.agent.outbox;
+
+import dev.tendril.agent.config.Config;
+import dev.tendril.agent.running.Status;
+import dev.tendril.agent.store.Sql;
+import dev.tendril.agent.store.Store;
+import dev.tendril.model.Json;
+import dev.tendril.model.events.Parcel;
+import dev.tendril.platform.api.Problem;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.atomic.AtomicLong;
+import org.jspecify.annotations.Nullable;
+
+/** The parcels that the hub has yet to confirm, in the order accepted. */
+public final class Outbox {
+  private static final String USUAL_LIMIT = "1 GB";
+
+  /** What is left free on the disk, so that the agent can still delete, alert and acknowledge. */
+  private static final long RESERVE = 32_000_000;
+
+  /** About what a row costs beyond its body. */
+  private static final int ROW_BYTES = 100;
+
+  private record Settings(String limit) {}
+
+  /** The parcels whose order matters, and which the hub takes or refuses alike. */
+  record Lane(String source, @Nullable String key) {}
+
+  /** A parcel without its body. */
+  record Entry(long number, Lane lane, int readings, int bytes) {}
+
+  private final Store store;
+  private final Status status;
+  private final long limit;
+  private final AtomicLong bytes = new AtomicLong();
+  private final AtomicLong readings = new AtomicLong();
+  private volatile Runnable onAdded = () -> {};
+
+  public Outbox(Config config, Store store, Status status) {
+    this.store = store;
+    this.status = status;
+    limit =
+        Config.bytes(config.get("outbox", Settings.class).map(Settings::limit).orElse(USUAL_LIMIT));
+    // The totals are kept, since adding up a full outbox would delay the start.
+    store.migrate(
+        "outbox",
+        """
+        CREATE TABLE outbox (
+          number INTEGER PRIMARY KEY AUTOINCREMENT,
+          source TEXT NOT NULL,
+          key TEXT,
+          readings INTEGER NOT NULL,
+          bytes INTEGER NOT NULL,
+          parcel BLOB NOT NULL
+        );
+        CREATE TABLE outbox_totals (readings INTEGER NOT NULL, bytes INTEGER NOT NULL);
+        INSERT INTO outbox_totals VALUES (0, 0);
+        """);
+    store.run(
+        sql -> {
+          readings.set(sql.number("SELECT readings FROM outbox_totals"));
+          bytes.set(sql.number("SELECT bytes FROM outbox_totals"));
+        });
+    status.gauge("outbox.readings", readings::get);
+    status.gauge("outbox.bytes", bytes::get);
+    status.gauge("outbox.limit", () -> limit);
+  }
+
+  /**
+   * Adds a parcel that has been accepted, whatever the limit; new readings go to the pipeline. It
+   * joins the caller's transaction, if there is one.
+   *
+   * @return its number, which rises
+   */
+  public long add(Parcel parcel) {
+    byte[] json = Json.TEXT.writeValueAsBytes(parcel);
+    return store.get(
+        sql -> {
+          count(sql, size(parcel), (long) json.length + ROW_BYTES);
+          store.afterCommit(onAdded);
+          return sql.number(
+              "INSERT INTO outbox VALUES (NULL, ?, ?, ?, ?, ?) RETURNING number",
+              parcel.source(),
+              parcel.key(),
+              size(parcel),
+              json.length + ROW_BYTES,
+              json);
+        });
+  }
+
+  /** Whether the hub has everything. */
+  public boolean isEmpty() {
+    return bytes.get() == 0;
+  }
+
+  /**
+   * Refuses new readings while there is no room for them.
+   *
+   * @throws Problem 503
+   */
+  public void requireRoom() {
+    String lack =
+        bytes.get() >= limit
+            ? "The agent's outbox is full, at %,d bytes. It takes readings again as the hub takes its backlog."
+                .formatted(limit)
+            : store.folder().toFile().getUsableSpace() < RESERVE
+                ? "The agent's disk is full. Free some space on it."
+                : null;
+    if (lack != null) {
+      status.fault("outbox", lack);
+      throw new Problem(503, lack);
+    }
+    status.mended("outbox");
+  }
+
+  void onAdded(Runnable action) {
+    onAdded = action;
+  }
+
+  List<Entry> after(long number, int most) {
+    return store.get(
+        sql ->
+            sql.list(
+                "SELECT number, source, key, readings, bytes FROM outbox WHERE number > ? ORDER BY number LIMIT ?",
+                row ->
+                    new Entry(
+                        row.getLong(1),
+                        new Lane(row.getString(2), row.getString(3)),
+                        row.getInt(4),
+                        row.getInt(5)),
+                number,
+                most));
+  }
+
+  /** The parcel as JSON, unless it has been removed since it was listed. */
+  Optional<byte[]> json(Entry entry) {
+    return store.get(
+        sql ->
+            sql.first(
+                "SELECT parcel FROM outbox WHERE number = ?",
+                row -> row.getBytes(1),
+                entry.number()));
+  }
+
+  void remove(Entry entry) {
+    store.run(
+        sql ->
+            sql.first(
+                    "DELETE FROM outbox WHERE number = ? RETURNING readings, bytes",
+                    row -> List.of(row.getLong(1), row.getLong(2)),
+                    entry.number())
+                .ifPresent(gone -> count(sql, -gone.get(0), -gone.get(1))));
+  }
+
+  /** Puts another parcel in the same place. */
+  void replace(Entry entry, Parcel parcel) {
+    byte[] json = Json.TEXT.writeValueAsBytes(parcel);
+    store.run(
+        sql -> {
+          remove(entry);
+          count(sql, size(parcel), (long) json.length + ROW_BYTES);
+          sql.update(
+              "INSERT INTO outbox VALUES (?, ?, ?, ?, ?, ?)",
+              entry.number(),
+              parcel.source(),
+              parcel.key(),
+              size(parcel),
+              json.length + ROW_BYTES,
+              json);
+        });
+  }
+
+  private void count(Sql sql, long moreReadings, long moreBytes) {
+    sql.update(
+        "UPDATE outbox_totals SET readings = readings + ?, bytes = bytes + ?",
+        moreReadings,
+        moreBytes);
+    readings.addAndGet(moreReadings);
+    bytes.addAndGet(moreBytes);
+    store.onRollback(
+        () -> {
+          readings.addAndGet(-moreReadings);
+          bytes.addAndGet(-moreBytes);
+        });
+  }
+
+  private static int size(Parcel parcel) {
+    return parcel.readings().size() + parcel.rejected().size();
+  }
+}

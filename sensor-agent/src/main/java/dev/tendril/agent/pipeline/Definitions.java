@@ -1,0 +1,71 @@
+package dev.tendril.agent.pipeline;
+
+import dev.tendril.model.Catalog;
+import dev.tendril.model.Names;
+import dev.tendril.model.Source;
+import dev.tendril.platform.api.Problem;
+import dev.tendril.readings.decoding.Vocabulary;
+import java.util.Collection;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/** The sources and types that the agent goes by. There are none until it first reaches its hub. */
+public final class Definitions {
+  private record Known(
+      Map<String, Source> sources, Catalog catalog, Map<String, Vocabulary> vocabularies) {}
+
+  private volatile @Nullable Known known;
+  private volatile Runnable refresh = () -> {};
+
+  public void update(Collection<Source> sources, Catalog catalog) {
+    known =
+        new Known(
+            sources.stream().collect(Collectors.toMap(Source::name, source -> source)),
+            catalog,
+            new ConcurrentHashMap<>());
+  }
+
+  /** Sets what asks the hub before a source is called unknown. It may wait, but not throw. */
+  public void refreshWith(Runnable asking) {
+    refresh = asking;
+  }
+
+  /** The source, by what is known now. */
+  public Optional<Source> find(String name) {
+    Known now = known;
+    return Optional.ofNullable(now == null ? null : now.sources().get(name));
+  }
+
+  /**
+   * The source to decode readings by. An agent that knows none yet takes any, and leaves the
+   * judging to the hub. It may wait for the hub, so call it outside a transaction.
+   */
+  public Source forWriting(String name) {
+    if (known == null) {
+      return new Source(Names.definition("source", name), "Unknown", null, 1, null, 0);
+    }
+    if (find(name).isEmpty()) {
+      refresh.run();
+    }
+    return find(name).orElseThrow(() -> Problem.missing("source", name));
+  }
+
+  /** Asks the hub again. It may wait, so call it outside a transaction. */
+  public void refresh() {
+    refresh.run();
+  }
+
+  public Vocabulary vocabulary(String type) {
+    Known now = known;
+    return now == null
+        ? new Vocabulary(type, new Catalog(List.of()), new HashSet<>())
+        : now.vocabularies()
+            .computeIfAbsent(
+                type, same -> new Vocabulary(type, now.catalog(), ConcurrentHashMap.newKeySet()));
+  }
+}

@@ -1,0 +1,13 @@
+package dev.tendril.agent.port;
+
+import dev.tendril.model.Invalid;
+import dev.tendril.platform.api.Problem;
+import java.io.IOException;
+
+/**
+ * Answers one call, on a thread of its own. A {@link Problem} or {@link Invalid} is its refusal.
+ */
+@FunctionalInterface
+public interface Handler {
+  void handle(Call call) throws IOException, InterruptedException;
+}

@@ -1,0 +1,195 @@
+package dev.tendril.agent.port;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.google.common.util.concurrent.ThreadFactoryBuilder;
+import com.sun.net.httpserver.HttpExchange;
+import com.sun.net.httpserver.HttpServer;
+import com.sun.net.httpserver.HttpsConfigurator;
+import com.sun.net.httpserver.HttpsServer;
+import dev.tendril.agent.config.Config;
+import dev.tendril.agent.running.Part;
+import dev.tendril.model.Caller;
+import dev.tendril.model.Invalid;
+import dev.tendril.model.Role;
+import dev.tendril.platform.api.Problem;
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.net.URI;
+import java.net.URISyntaxException;
+import java.security.MessageDigest;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.SynchronousQueue;
+import java.util.concurrent.ThreadPoolExecutor;
+import java.util.concurrent.TimeUnit;
+import javax.net.ssl.SSLContext;
+
+/** The agent's HTTP server. Off loopback it speaks only TLS, since every call carries a key. */
+public final class Port implements Part {
+  private static final int USUAL_PORT = 8090;
+
+  /** Each call has a thread, long polls and streams too. Past this, connections are closed. */
+  private static final int MOST_CALLS = 500;
+
+  /** Holds the agent's own key until the hub has said what that key may do. */
+  private static final Caller UNCONFIRMED =
+      new Caller("agent", "agent", Role.AGENT, null, null, List.of(), List.of(), List.of(), false);
+
+  static {
+    System.getProperties().putIfAbsent("sun.net.httpserver.nodelay", "true");
+    // A phone that leaves the network in mid-request would hold its thread for ever.
+    System.getProperties().putIfAbsent("sun.net.httpserver.maxReqTime", "600");
+  }
+
+  private final Router router = new Router();
+  private final byte[] ownKey;
+  private final HttpServer server;
+  private final String url;
+  private final ExecutorService threads =
+      new ThreadPoolExecutor(
+          0,
+          MOST_CALLS,
+          1,
+          TimeUnit.MINUTES,
+          new SynchronousQueue<>(),
+          new ThreadFactoryBuilder().setNameFormat("port-%d").setDaemon(true).build());
+  private volatile Keys keys = secret -> Optional.empty();
+  private boolean started;
+
+  /** Binds at once, so that its address is known to the other parts. */
+  public Port(Config config, String ownKey) {
+    this.ownKey = ownKey.getBytes(UTF_8);
+    String bind = config.get("bind", String.class).orElse("127.0.0.1");
+    int port = config.get("port", Integer.class).orElse(USUAL_PORT);
+    Optional<SSLContext> own = config.get("tls", Tls.class).map(tls -> tls.context(config));
+    Optional<String> advertised = config.get("url", String.class);
+    try {
+      InetAddress address = InetAddress.getByName(bind);
+      boolean plain = own.isEmpty() && address.isLoopbackAddress();
+      InetSocketAddress socket = new InetSocketAddress(address, port);
+      server =
+          plain ? HttpServer.create(socket, MOST_CALLS) : HttpsServer.create(socket, MOST_CALLS);
+      String host = address.isAnyLocalAddress() ? InetAddress.getLocalHost().getHostName() : bind;
+      url =
+          advertised.orElse(
+              new URI(
+                      plain ? "http" : "https",
+                      null,
+                      host,
+                      server.getAddress().getPort(),
+                      null,
+                      null,
+                      null)
+                  .toString());
+    } catch (IOException | URISyntaxException | IllegalArgumentException e) {
+      throw new Invalid(
+          "Cannot listen on port %d of %s: %s.".formatted(port, bind, e.getMessage()));
+    }
+    own.ifPresent(this::secureWith);
+    server.setExecutor(threads);
+    server.createContext("/", this::serve);
+  }
+
+  /** Where clients find this agent. */
+  public String url() {
+    return url;
+  }
+
+  /** Adds a route for the keys of the site. The first that matches wins. */
+  public void route(String method, String pattern, Handler handler) {
+    router.add(method, pattern, false, handler);
+  }
+
+  /** Adds a route that needs no key, and so must hold no data. */
+  public void openRoute(String method, String pattern, Handler handler) {
+    router.add(method, pattern, true, handler);
+  }
+
+  public void admit(Keys siteKeys) {
+    keys = siteKeys;
+  }
+
+  /** The grants of the agent's own key, once the hub has told them. */
+  public Optional<Caller> self() {
+    return keys.holder(new String(ownKey, UTF_8));
+  }
+
+  /** Gives the port a certificate, if it needs one and has none. Call it before the start. */
+  public void secureWith(SSLContext context) {
+    if (server instanceof HttpsServer secure && secure.getHttpsConfigurator() == null) {
+      secure.setHttpsConfigurator(new HttpsConfigurator(context));
+    }
+  }
+
+  @Override
+  public void start() {
+    if (server instanceof HttpsServer secure && secure.getHttpsConfigurator() == null) {
+      throw new Invalid("A port that is not on loopback needs TLS. Set tls.keystore.");
+    }
+    server.start();
+    started = true;
+  }
+
+  @Override
+  public void close() {
+    if (!started) {
+      server.start(); // One that never ran would not let go of its socket.
+    }
+    server.stop(0);
+    threads.shutdownNow();
+  }
+
+  private void serve(HttpExchange exchange) throws IOException {
+    try (exchange) {
+      // Keys travel only in a header, so another origin's page gains nothing that it did not have.
+      exchange.getResponseHeaders().set("Access-Control-Allow-Origin", "*");
+      try {
+        dispatch(exchange);
+      } catch (RuntimeException e) {
+        Refusals.answer(exchange, e);
+      } catch (InterruptedException e) {
+        Thread.currentThread().interrupt();
+      }
+    }
+  }
+
+  private void dispatch(HttpExchange exchange) throws IOException, InterruptedException {
+    if (exchange.getRequestMethod().equals("OPTIONS")) {
+      exchange
+          .getResponseHeaders()
+          .set("Access-Control-Allow-Headers", "authorization, content-type");
+      exchange.getResponseHeaders().set("Access-Control-Allow-Methods", "GET, POST, DELETE");
+      exchange.getResponseHeaders().set("Access-Control-Max-Age", "7200");
+      exchange.sendResponseHeaders(204, -1);
+      return;
+    }
+    Router.Match match =
+        router.find(exchange.getRequestMethod(), exchange.getRequestURI().getRawPath());
+    String header =
+        Objects.requireNonNullElse(exchange.getRequestHeaders().getFirst("Authorization"), "");
+    String secret =
+        header.regionMatches(true, 0, "Bearer ", 0, 7) ? header.substring(7).strip() : "";
+    boolean own = MessageDigest.isEqual(secret.getBytes(UTF_8), ownKey);
+    Call call = new Call(exchange, match.names(), () -> holder(secret, own), own);
+    if (!match.open()) {
+      call.caller();
+    }
+    match.handler().handle(call);
+  }
+
+  private Caller holder(String secret, boolean own) {
+    if (secret.isEmpty()) {
+      throw new Problem(401, "This call needs a key. Send it as 'Authorization: Bearer <key>'.");
+    }
+    return keys.holder(secret)
+        .or(() -> own ? Optional.of(UNCONFIRMED) : Optional.empty())
+        .orElseThrow(
+            () ->
+                new Problem(
+                    401, "This agent does not know the key. It takes those of its own site."));
+  }
+}

@@ -1,0 +1,66 @@
+package dev.tendril.agent.port;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.tendril.platform.api.Problem;
+import java.net.URLDecoder;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.concurrent.CopyOnWriteArrayList;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Finds a request's handler. In a pattern, {@code {name}} is one segment and {@code **} the rest.
+ */
+final class Router {
+  record Match(Handler handler, boolean open, Map<String, String> names) {}
+
+  private record Route(String method, List<String> pattern, boolean open, Handler handler) {}
+
+  private final List<Route> routes = new CopyOnWriteArrayList<>();
+
+  void add(String method, String pattern, boolean open, Handler handler) {
+    routes.add(new Route(method, List.of(pattern.split("/", -1)), open, handler));
+  }
+
+  Match find(String method, String rawPath) {
+    List<String> segments =
+        Arrays.stream(rawPath.split("/", -1))
+            .map(segment -> URLDecoder.decode(segment.replace("+", "%2B"), UTF_8))
+            .toList();
+    Set<String> others = new TreeSet<>();
+    for (Route route : routes) {
+      Map<String, String> names = match(route.pattern(), segments);
+      if (names != null) {
+        if (route.method().equals(method)) {
+          return new Match(route.handler(), route.open(), names);
+        }
+        others.add(route.method());
+      }
+    }
+    throw others.isEmpty()
+        ? new Problem(404, "An agent has no such call. Ask the hub.")
+        : new Problem(405, "This path takes %s.".formatted(String.join(" and ", others)));
+  }
+
+  private static @Nullable Map<String, String> match(List<String> pattern, List<String> segments) {
+    Map<String, String> names = new HashMap<>();
+    for (int i = 0; i < pattern.size() && i < segments.size(); i++) {
+      String step = pattern.get(i);
+      if (step.equals("**")) {
+        names.put(step, String.join("/", segments.subList(i, segments.size())));
+        return names;
+      }
+      if (step.startsWith("{") && !segments.get(i).isEmpty()) {
+        names.put(step.substring(1, step.length() - 1), segments.get(i));
+      } else if (!step.equals(segments.get(i))) {
+        return null;
+      }
+    }
+    return pattern.size() == segments.size() ? names : null;
+  }
+}

@@ -1,0 +1,281 @@
+package dev.tendril.agent.store;
+
+import dev.tendril.model.Invalid;
+import dev.tendril.platform.api.Problem;
+import java.lang.System.Logger.Level;
+import java.nio.file.Path;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
+import java.util.concurrent.locks.ReentrantLock;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One connection, and one transaction at a time. Transactions that queue behind each other share a
+ * commit, since an SD card syncs only a few dozen times a second.
+ */
+public final class Store implements AutoCloseable {
+  private static final int MOST_IN_GROUP = 100;
+
+  /** The transactions that share a commit. */
+  private static final class Group {
+    final CompletableFuture<Void> committed = new CompletableFuture<>();
+    final List<Runnable> afterCommit = new ArrayList<>();
+    final List<Runnable> undoing = new ArrayList<>();
+    int size;
+  }
+
+  private final DataFolder folder;
+  private final Connection connection;
+  private final Sql sql;
+  private final ReentrantLock lock = new ReentrantLock();
+  private @Nullable Group group;
+  private boolean closed;
+
+  public Store(Path data) {
+    folder = new DataFolder(data);
+    try {
+      connection = folder.connect();
+    } catch (SQLException e) {
+      folder.close();
+      throw new Invalid("The file in %s cannot be opened: %s".formatted(data, e.getMessage()));
+    }
+    sql = new Sql(connection);
+    try {
+      sql.script(
+          """
+          PRAGMA auto_vacuum = INCREMENTAL;
+          PRAGMA journal_mode = WAL;
+          PRAGMA journal_size_limit = 8000000;
+          PRAGMA synchronous = FULL;
+          PRAGMA secure_delete = ON;
+          PRAGMA temp_store = MEMORY;
+          CREATE TABLE IF NOT EXISTS versions (part TEXT PRIMARY KEY, version INTEGER NOT NULL);
+          CREATE TABLE IF NOT EXISTS notes (name TEXT PRIMARY KEY, value TEXT NOT NULL);
+          """);
+    } catch (RuntimeException e) {
+      close();
+      throw e;
+    }
+  }
+
+  /** The data folder. */
+  public Path folder() {
+    return folder.path();
+  }
+
+  /** Runs those of a part's scripts that this file has not had. Once released, only add to them. */
+  public void migrate(String part, String... scripts) {
+    run(
+        sql -> {
+          int version = (int) sql.number("SELECT version FROM versions WHERE part = ?", part);
+          if (version > scripts.length) {
+            throw new Invalid(
+                "%s was written by a newer Tendril. Upgrade this agent.".formatted(folder()));
+          }
+          if (version < scripts.length) {
+            Arrays.stream(scripts).skip(version).forEach(sql::script);
+            sql.update("REPLACE INTO versions VALUES (?, ?)", part, scripts.length);
+          }
+        });
+  }
+
+  /** A text kept under a name, for a part that needs no table. */
+  public Optional<String> note(String name) {
+    return get(
+        sql -> sql.first("SELECT value FROM notes WHERE name = ?", row -> row.getString(1), name));
+  }
+
+  public void note(String name, String value) {
+    run(sql -> sql.update("REPLACE INTO notes VALUES (?, ?)", name, value));
+  }
+
+  /** The same as {@link #get}, for work without a result. */
+  public void run(Consumer<Sql> work) {
+    get(
+        sql -> {
+          work.accept(sql);
+          return true;
+        });
+  }
+
+  /**
+   * Runs the work as a transaction, which is on disk when this returns. A call from within another
+   * joins it. All other work waits meanwhile, so never wait for the network in it, and take any
+   * lock of your own inside it rather than around it.
+   *
+   * @throws Problem 503 if the disk is full or failing; nothing is then changed
+   */
+  public <T> T get(Function<Sql, T> work) {
+    Group mine;
+    T result;
+    lock.lock();
+    try {
+      mine = joined();
+      result = step(mine, work);
+    } finally {
+      leave();
+    }
+    if (!lock.isHeldByCurrentThread()) {
+      awaitCommit(mine);
+    }
+    return result;
+  }
+
+  /**
+   * Within a transaction: runs this once it is on disk. It must be quick, and leave the store
+   * alone.
+   */
+  public void afterCommit(Runnable action) {
+    current().afterCommit.add(action);
+  }
+
+  /** Within a transaction: runs this if it is rolled back, so that memory can follow the file. */
+  public void onRollback(Runnable action) {
+    current().undoing.add(action);
+  }
+
+  /** Gives free pages back, and empties the write-ahead log of what has been deleted. */
+  public void scrub() {
+    alone(() -> sql.script("PRAGMA incremental_vacuum; PRAGMA wal_checkpoint(TRUNCATE);"));
+  }
+
+  @Override
+  public void close() {
+    alone(
+        () -> {
+          closed = true;
+          try (folder) {
+            connection.close();
+          } catch (SQLException e) {
+            throw new IllegalStateException(e);
+          }
+        });
+  }
+
+  private void alone(Runnable work) {
+    lock.lock();
+    try {
+      commit();
+      if (!closed) {
+        work.run();
+      }
+    } finally {
+      lock.unlock();
+    }
+  }
+
+  private Group joined() {
+    if (closed) {
+      throw new Problem(503, "The agent is stopping.");
+    }
+    if (group == null) {
+      if (lock.getHoldCount() > 1) {
+        throw new Problem(503, "The agent could not write to its disk.");
+      }
+      sql.update("BEGIN");
+      group = new Group();
+    }
+    return group;
+  }
+
+  private Group current() {
+    if (!lock.isHeldByCurrentThread()) {
+      throw new IllegalStateException("Call this within a transaction.");
+    }
+    return joined();
+  }
+
+  private <T> T step(Group mine, Function<Sql, T> work) {
+    int actions = mine.afterCommit.size();
+    int undoings = mine.undoing.size();
+    try {
+      sql.update("SAVEPOINT step");
+      T result = work.apply(sql);
+      sql.update("RELEASE step");
+      return result;
+    } catch (RuntimeException | Error failure) {
+      if (group == mine) {
+        mine.afterCommit.subList(actions, mine.afterCommit.size()).clear();
+        undo(mine.undoing.subList(undoings, mine.undoing.size()));
+        try {
+          sql.script("ROLLBACK TO step; RELEASE step;");
+        } catch (RuntimeException wholeIsGone) {
+          // On a full disk SQLite may have rolled back the others' work too.
+          abandon(mine, failure instanceof Problem problem ? problem : wholeIsGone);
+        }
+      }
+      throw failure;
+    }
+  }
+
+  /** Whoever is queued for the lock will take it, so the last one to leave commits. */
+  private void leave() {
+    try {
+      if (group != null
+          && lock.getHoldCount() == 1
+          && (++group.size >= MOST_IN_GROUP || !lock.hasQueuedThreads())) {
+        commit();
+      }
+    } finally {
+      lock.unlock();
+    }
+  }
+
+  private void commit() {
+    Group ending = group;
+    if (ending == null) {
+      return;
+    }
+    try {
+      sql.update("COMMIT");
+    } catch (RuntimeException failure) {
+      abandon(ending, failure);
+      return;
+    }
+    group = null;
+    ending.afterCommit.forEach(Store::guarded);
+    ending.committed.complete(null);
+  }
+
+  private void abandon(Group failed, RuntimeException failure) {
+    group = null;
+    try {
+      sql.script("ROLLBACK");
+    } catch (RuntimeException alreadyRolledBack) {
+      // SQLite has done it.
+    }
+    undo(failed.undoing);
+    failed.committed.completeExceptionally(failure);
+  }
+
+  private static void undo(List<Runnable> actions) {
+    while (!actions.isEmpty()) {
+      guarded(actions.remove(actions.size() - 1));
+    }
+  }
+
+  /** One part's fault must not leave the other transactions of its group waiting. */
+  private static void guarded(Runnable action) {
+    try {
+      action.run();
+    } catch (RuntimeException e) {
+      System.getLogger("agent").log(Level.ERROR, "The end of a transaction failed", e);
+    }
+  }
+
+  private static void awaitCommit(Group group) {
+    try {
+      group.committed.join();
+    } catch (CompletionException e) {
+      throw e.getCause() instanceof RuntimeException cause ? cause : e;
+    }
+  }
+}
