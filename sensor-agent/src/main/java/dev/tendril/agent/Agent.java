@@ -95,7 +95,7 @@ public final class Agent implements AutoCloseable {
     closing.push(store::close);
     Port port = new Port(config, key);
     closing.push(port::close);
-    Definitions definitions = new Definitions();
+    Definitions definitions = new Definitions(store);
     Outbox outbox = new Outbox(config, store, status);
     Sensors sensors = new Sensors();
     return new Kit(
@@ -111,7 +111,7 @@ public final class Agent implements AutoCloseable {
         new Pipeline(store, definitions, outbox, sensors, status),
         outbox,
         sensors,
-        new Purges());
+        new Purges(store));
   }
 
   private static String id(Store store) {

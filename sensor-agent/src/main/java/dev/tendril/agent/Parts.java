@@ -1,5 +1,8 @@
 package dev.tendril.agent;
 
+import dev.tendril.agent.inputs.Uploads;
+import dev.tendril.agent.outbox.Receptions;
+import dev.tendril.agent.outbox.Relay;
 import dev.tendril.agent.running.Kit;
 import dev.tendril.agent.running.Part;
 import dev.tendril.agent.topology.StatusRoutes;
@@ -11,5 +14,9 @@ final class Parts {
 
   static void build(Kit kit, Consumer<Part> add) {
     add.accept(new StatusRoutes(kit));
+    Receptions receptions = new Receptions(kit);
+    add.accept(receptions);
+    add.accept(new Relay(kit, receptions));
+    add.accept(new Uploads(kit, receptions));
   }
 }

@@ -26,7 +26,7 @@ import org.jspecify.annotations.Nullable;
  * Cuts one request into parts and sends them. The next part is decoded while the last awaits its
  * confirm, and then decoding waits: the broker sets the pace, and two parts bound the memory.
  */
-final class Upload implements Intake.Outlet {
+public final class Upload implements Intake.Outlet {
   private record Sent(int readings, CompletableFuture<Void> confirm, boolean deadEnd) {}
 
   private final String reception;
@@ -43,7 +43,7 @@ final class Upload implements Intake.Outlet {
   private int confirmedParts;
   private long accepted;
 
-  Upload(
+  public Upload(
       String reception,
       Source source,
       boolean openEnded,
@@ -80,6 +80,11 @@ final class Upload implements Intake.Outlet {
     }
   }
 
+  /** Sends the last part, and leaves it to the caller to await the confirms. */
+  public void end() {
+    send(true, null);
+  }
+
   /** Returns once the broker has confirmed every part. */
   void finish(@Nullable Execution execution) {
     send(true, execution);
@@ -103,7 +108,7 @@ final class Upload implements Intake.Outlet {
   }
 
   /** How many readings the broker has confirmed, the rejected ones included. */
-  long accepted() {
+  public long accepted() {
     return accepted;
   }
 
@@ -158,7 +163,7 @@ final class Upload implements Intake.Outlet {
     return shares;
   }
 
-  private void awaitConfirms() {
+  public void awaitConfirms() {
     RuntimeException failure = null;
     for (Sent sent : unconfirmed) {
       try {

@@ -97,12 +97,6 @@ final class Uploads {
     accepted.increment((double) upload.accepted());
     Problem cause = Problems.describe(failure);
     failures.report(upload.failure(Names.storable(cause.getMessage())));
-    Problem problem =
-        new Problem(
-            cause.status(),
-            "%s Before that, %d readings were accepted, under reception %s."
-                .formatted(cause.getMessage(), upload.accepted(), reception));
-    cause.fields().forEach(problem::with);
-    return problem.with("accepted", upload.accepted()).with("receptionId", reception);
+    return cause.after(upload.accepted(), reception);
   }
 }

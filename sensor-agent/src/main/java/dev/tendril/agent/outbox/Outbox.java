@@ -7,6 +7,8 @@ import dev.tendril.agent.store.Store;
 import dev.tendril.model.Json;
 import dev.tendril.model.events.Parcel;
 import dev.tendril.platform.api.Problem;
+import java.sql.ResultSet;
+import java.sql.SQLException;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicLong;
@@ -21,6 +23,8 @@ public final class Outbox {
 
   /** About what a row costs beyond its body. */
   private static final int ROW_BYTES = 100;
+
+  private static final String ENTRIES = "SELECT number, source, key, readings, bytes FROM outbox WHERE ";
 
   private record Settings(String limit) {}
 
@@ -77,13 +81,13 @@ public final class Outbox {
     byte[] json = Json.TEXT.writeValueAsBytes(parcel);
     return store.get(
         sql -> {
-          count(sql, size(parcel), (long) json.length + ROW_BYTES);
+          count(sql, parcel.size(), (long) json.length + ROW_BYTES);
           store.afterCommit(onAdded);
           return sql.number(
               "INSERT INTO outbox VALUES (NULL, ?, ?, ?, ?, ?) RETURNING number",
               parcel.source(),
               parcel.key(),
-              size(parcel),
+              parcel.size(),
               json.length + ROW_BYTES,
               json);
         });
@@ -119,18 +123,15 @@ public final class Outbox {
   }
 
   List<Entry> after(long number, int most) {
+    return store.get(sql -> sql.list(ENTRIES + "number > ? ORDER BY number LIMIT ?", Outbox::entry, number, most));
+  }
+
+  List<Entry> ofLane(Lane lane, long from, int most) {
     return store.get(
         sql ->
             sql.list(
-                "SELECT number, source, key, readings, bytes FROM outbox WHERE number > ? ORDER BY number LIMIT ?",
-                row ->
-                    new Entry(
-                        row.getLong(1),
-                        new Lane(row.getString(2), row.getString(3)),
-                        row.getInt(4),
-                        row.getInt(5)),
-                number,
-                most));
+                ENTRIES + "number >= ? AND source = ? AND key IS ? ORDER BY number LIMIT ?",
+                Outbox::entry, from, lane.source(), lane.key(), most));
   }
 
   /** The parcel as JSON, unless it has been removed since it was listed. */
@@ -159,16 +160,20 @@ public final class Outbox {
     store.run(
         sql -> {
           remove(entry);
-          count(sql, size(parcel), (long) json.length + ROW_BYTES);
+          count(sql, parcel.size(), (long) json.length + ROW_BYTES);
           sql.update(
               "INSERT INTO outbox VALUES (?, ?, ?, ?, ?, ?)",
               entry.number(),
               parcel.source(),
               parcel.key(),
-              size(parcel),
+              parcel.size(),
               json.length + ROW_BYTES,
               json);
         });
+  }
+
+  private static Entry entry(ResultSet row) throws SQLException {
+    return new Entry(row.getLong(1), new Lane(row.getString(2), row.getString(3)), row.getInt(4), row.getInt(5));
   }
 
   private void count(Sql sql, long moreReadings, long moreBytes) {
@@ -183,9 +188,5 @@ public final class Outbox {
           readings.addAndGet(-moreReadings);
           bytes.addAndGet(-moreBytes);
         });
-  }
-
-  private static int size(Parcel parcel) {
-    return parcel.readings().size() + parcel.rejected().size();
   }
 }

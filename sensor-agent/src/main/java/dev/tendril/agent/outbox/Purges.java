@@ -1,13 +1,18 @@
 package dev.tendril.agent.outbox;
 
+import dev.tendril.agent.store.Store;
+import dev.tendril.model.Micros;
 import dev.tendril.model.SubjectId;
+import dev.tendril.model.events.Tombstone;
 import java.time.Instant;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.Consumer;
 
-/** Tells the parts of the agent which subjects the hub has purged. */
+/** The subjects that the hub has purged, known only by their hashes. */
 public final class Purges {
   /** Tells a purged subject without naming it. */
   @FunctionalInterface
@@ -16,17 +21,42 @@ public final class Purges {
     Optional<Instant> at(SubjectId subject);
   }
 
+  private static final String HEARD = "purges";
+
+  private final Store store;
   private final List<Consumer<Purged>> holders = new CopyOnWriteArrayList<>();
 
+  public Purges(Store store) {
+    this.store = store;
+    store.migrate("purges", "CREATE TABLE tombstones (hash TEXT PRIMARY KEY, purged INTEGER NOT NULL) WITHOUT ROWID");
+  }
+
   /**
-   * Adds what makes a part forget, in its tables and in memory. It is called outside a transaction,
-   * on news of a purge, and again later if it throws or the agent dies meanwhile.
+   * Adds what makes a part forget, in its tables and in memory. It is called outside a transaction
+   * with the purges that are news, and again later if it throws or the agent dies meanwhile.
    */
   public void onPurge(Consumer<Purged> forgetting) {
     holders.add(forgetting);
   }
 
-  void tell(Purged purged) {
-    holders.forEach(holder -> holder.accept(purged));
+  /** When the subject was purged, by all that the agent has ever heard. */
+  public Optional<Instant> at(SubjectId subject) {
+    return store.get(
+        sql -> sql.first("SELECT purged FROM tombstones WHERE hash = ?", row -> Micros.toInstant(row.getLong(1)), Tombstone.hash(subject)));
+  }
+
+  /** The number of the last purge that has been carried out here. */
+  public long heard() {
+    return store.note(HEARD).map(Long::valueOf).orElse(0L);
+  }
+
+  /** Has every part forget, and then leaves no trace in the file. The news is in order. */
+  public void carryOut(List<Tombstone> news) {
+    Map<String, Instant> times = new HashMap<>();
+    news.forEach(each -> times.put(each.hash(), each.purged()));
+    store.run(sql -> times.forEach((hash, purged) -> sql.update("REPLACE INTO tombstones VALUES (?, ?)", hash, Micros.of(purged))));
+    holders.forEach(holder -> holder.accept(subject -> Optional.ofNullable(times.get(Tombstone.hash(subject)))));
+    store.scrub();
+    store.note(HEARD, Long.toString(news.get(news.size() - 1).number()));
   }
 }

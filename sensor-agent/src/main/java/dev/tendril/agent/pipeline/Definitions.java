@@ -1,5 +1,6 @@
 package dev.tendril.agent.pipeline;
 
+import dev.tendril.agent.store.Store;
 import dev.tendril.model.Catalog;
 import dev.tendril.model.Names;
 import dev.tendril.model.Source;
@@ -19,10 +20,24 @@ public final class Definitions {
   private record Known(
       Map<String, Source> sources, Catalog catalog, Map<String, Vocabulary> vocabularies) {}
 
+  private final Store store;
+  private final Map<String, String> types = new ConcurrentHashMap<>();
   private volatile @Nullable Known known;
   private volatile Runnable refresh = () -> {};
 
+  public Definitions(Store store) {
+    this.store = store;
+    store.migrate("definitions", "CREATE TABLE source_types (source TEXT PRIMARY KEY, type TEXT NOT NULL)");
+    store.run(sql -> sql.list("SELECT * FROM source_types", row -> Map.entry(row.getString(1), row.getString(2))).forEach(each -> types.put(each.getKey(), each.getValue())));
+  }
+
   public void update(Collection<Source> sources, Catalog catalog) {
+    for (Source source : sources) {
+      if (!source.type().equals(types.get(source.name()))) {
+        store.run(sql -> sql.update("REPLACE INTO source_types VALUES (?, ?)", source.name(), source.type()));
+        types.put(source.name(), source.type());
+      }
+    }
     known =
         new Known(
             sources.stream().collect(Collectors.toMap(Source::name, source -> source)),
@@ -33,6 +48,16 @@ public final class Definitions {
   /** Sets what asks the hub before a source is called unknown. It may wait, but not throw. */
   public void refreshWith(Runnable asking) {
     refresh = asking;
+  }
+
+  /** Whether the hub has ever told them. */
+  public boolean known() {
+    return known != null;
+  }
+
+  /** The source's type, even if the site has lost its grant: the outbox may still hold readings. */
+  public Optional<String> typeOf(String source) {
+    return Optional.ofNullable(types.get(source));
   }
 
   /** The source, by what is known now. */

@@ -47,6 +47,17 @@ public final class Problem extends RuntimeException {
     return this;
   }
 
+  /** This refusal, of an upload that had some of its readings accepted first. */
+  public Problem after(long accepted, String reception) {
+    Problem problem =
+        new Problem(
+            status,
+            "%s Before that, %d readings were accepted, under reception %s."
+                .formatted(getMessage(), accepted, reception));
+    fields.forEach(problem::with);
+    return problem.with("accepted", accepted).with("receptionId", reception);
+  }
+
   public int status() {
     return status;
   }

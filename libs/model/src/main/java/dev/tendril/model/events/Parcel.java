@@ -43,6 +43,11 @@ public record Parcel(
             .toList());
   }
 
+  /** How many readings it holds, the rejected ones included. */
+  public int size() {
+    return readings.size() + rejected.size();
+  }
+
   /** Whether the hub would learn nothing from it. */
   public boolean saysNothing() {
     return readings.isEmpty() && rejected.isEmpty();

@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
  * The hash that, with subject and time, tells a resent reading from a new one. It is stored, so it
  * must never change: old readings would stop being duplicates of themselves.
  */
-final class Identity {
+public final class Identity {
   private Identity() {}
 
   static long ofId(String source, String id) {
@@ -22,7 +22,7 @@ final class Identity {
   }
 
   /** The same in any order of items, any letter case of their names, and for 1 and 1.0. */
-  static long ofValues(String source, Items values) {
+  public static long ofValues(String source, Items values) {
     Map<String, Object> folded = new TreeMap<>();
     values.map().forEach((name, value) -> folded.put(Names.fold(name), value));
     return members(start(source), folded).hash().asLong();

@@ -1,0 +1,195 @@
+package dev.tendril.agent.outbox;
+
+import com.fasterxml.jackson.annotation.JsonInclude;
+import dev.tendril.agent.hub.Hub;
+import dev.tendril.agent.pipeline.Pipeline;
+import dev.tendril.agent.port.Call;
+import dev.tendril.agent.running.Kit;
+import dev.tendril.agent.running.Part;
+import dev.tendril.agent.running.Unreachable;
+import dev.tendril.model.Sha256;
+import dev.tendril.model.events.Parcel;
+import dev.tendril.platform.api.Problem;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.concurrent.ThreadLocalRandom;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The receipts for uploads to the agent's port. The hub gives each parcel a reception of its own;
+ * the agent's is the sum of those, and of what never left.
+ */
+public final class Receptions implements Part {
+  private static final Duration KEPT = Duration.ofHours(24);
+  private static final int MOST_KEPT = 100_000;
+  private static final int MOST_ERRORS = 100;
+  private static final Duration GLANCE = Duration.ofMillis(50);
+
+  private record Share(String owner, int dropped, boolean waiting, @Nullable String hub, @Nullable String failure) {}
+
+  private record LineError(long line, String message) {}
+
+  @JsonInclude(JsonInclude.Include.NON_NULL)
+  private record Reception(
+      String id, String state, long received, long stored, long duplicates, long dropped, long rejected,
+      List<LineError> errors, @Nullable String reason) {
+
+    Reception plus(Reception part) {
+      return new Reception(
+          id,
+          state.equals("pending") || part.state.equals("done") ? state : part.state,
+          received + part.received,
+          stored + part.stored,
+          duplicates + part.duplicates,
+          dropped + part.dropped,
+          rejected + part.rejected,
+          Stream.concat(errors.stream(), part.errors.stream()).limit(MOST_ERRORS).toList(),
+          reason == null ? part.reason : reason);
+    }
+
+    static Reception of(String id, String state, int dropped, @Nullable String reason) {
+      return new Reception(id, state, dropped, 0, 0, dropped, 0, List.of(), reason);
+    }
+  }
+
+  private final Kit kit;
+
+  public Receptions(Kit kit) {
+    this.kit = kit;
+    // `parcel` is its number while it is in the outbox, and `hub` its reception once it has left.
+    kit.store()
+        .migrate(
+            "receptions",
+            """
+            CREATE TABLE receptions (
+              serial INTEGER PRIMARY KEY,
+              id TEXT NOT NULL,
+              owner TEXT NOT NULL,
+              made INTEGER NOT NULL,
+              dropped INTEGER NOT NULL,
+              parcel INTEGER,
+              hub TEXT,
+              failure TEXT
+            );
+            CREATE INDEX receptions_id ON receptions (id);
+            CREATE INDEX receptions_parcel ON receptions (parcel) WHERE parcel IS NOT NULL;
+            """);
+    kit.port().route("GET", "/v1/receptions/{id}", this::get);
+    kit.chores().every(Duration.ofMinutes(1), "receptions", this::prune);
+  }
+
+  /** A new ID. IDs rise with time, which keeps writes to their index in one place. */
+  public String issue() {
+    return HexFormat.of().toHexDigits(kit.clock().millis(), 12) + HexFormat.of().toHexDigits(ThreadLocalRandom.current().nextLong());
+  }
+
+  /** Passes a parcel of an upload into the pipeline, and notes it under the upload's reception. */
+  public void accept(String id, Call call, Parcel parcel) {
+    String owner = owner(call);
+    kit.store()
+        .run(
+            sql -> {
+              Pipeline.Accepted accepted = kit.pipeline().accept(parcel);
+              sql.update(
+                  "INSERT INTO receptions VALUES (NULL, ?, ?, ?, ?, ?, NULL, NULL)",
+                  id, owner, kit.clock().millis(), accepted.dropped(), accepted.number());
+            });
+  }
+
+  /** The upload broke off after some of its parcels. */
+  public void failed(String id, String reason) {
+    kit.store().run(sql -> sql.update("UPDATE receptions SET failure = ? WHERE id = ?", reason, id));
+  }
+
+  void delivered(long parcel, String atHub) {
+    kit.store().run(sql -> sql.update("UPDATE receptions SET parcel = NULL, hub = ? WHERE parcel = ?", atHub, parcel));
+  }
+
+  /** Readings have been taken out of a parcel; {@code all} if it is gone. */
+  void dropped(long parcel, int readings, boolean all) {
+    kit.store()
+        .run(sql -> sql.update("UPDATE receptions SET dropped = dropped + ?, parcel = ? WHERE parcel = ?", readings, all ? null : parcel, parcel));
+  }
+
+  private void get(Call call) throws IOException, InterruptedException {
+    String id = call.path("id");
+    long deadline = System.nanoTime() + call.patience().toNanos();
+    List<Share> shares = shares(id);
+    if (shares.isEmpty() || !(call.own() || shares.get(0).owner().equals(owner(call)))) {
+      throw Problem.missing("reception", id);
+    }
+    while (shares.stream().anyMatch(Share::waiting) && deadline - System.nanoTime() > 0) {
+      Thread.sleep(GLANCE.toMillis());
+      shares = shares(id);
+    }
+    Reception sum = Reception.of(id, "done", 0, null);
+    boolean reachable = true;
+    for (Share share : shares) {
+      String state = share.waiting() ? "pending" : share.failure() == null ? "done" : "failed";
+      sum = sum.plus(Reception.of(id, state, share.dropped(), share.failure()));
+      if (share.hub() != null) {
+        Reception part = reachable ? atHub(share.hub(), deadline) : null;
+        reachable = part != null;
+        sum = sum.plus(part == null ? Reception.of(id, "pending", 0, null) : part);
+      }
+    }
+    call.answer(200, sum);
+  }
+
+  /** Null if the hub stays out of reach until the deadline. */
+  private @Nullable Reception atHub(String id, long deadline) throws InterruptedException {
+    while (true) {
+      Duration left = Duration.ofNanos(Math.max(0, deadline - System.nanoTime()));
+      try {
+        return kit.hub()
+            .call("GET", Hub.path("/v1/receptions/%s?wait=%sms", id, left.toMillis()))
+            .within(left.plusSeconds(10))
+            .send()
+            .as(Reception.class);
+      } catch (Unreachable e) {
+        if (deadline - System.nanoTime() <= 0) {
+          return null;
+        }
+        Thread.sleep(10 * GLANCE.toMillis());
+      }
+    }
+  }
+
+  private List<Share> shares(String id) {
+    return kit.store()
+        .get(
+            sql ->
+                sql.list(
+                    "SELECT owner, dropped, parcel IS NOT NULL, hub, failure FROM receptions WHERE id = ? ORDER BY serial",
+                    row -> new Share(row.getString(1), row.getInt(2), row.getBoolean(3), row.getString(4), row.getString(5)),
+                    id));
+  }
+
+  /** Whole receptions go, or their sums would be wrong; never one that still waits. */
+  private void prune() {
+    kit.store()
+        .run(
+            sql ->
+                sql.update(
+                    """
+                    DELETE FROM receptions WHERE id IN (
+                      SELECT id FROM receptions
+                      WHERE serial < coalesce(
+                          (SELECT serial FROM receptions WHERE parcel IS NOT NULL ORDER BY parcel LIMIT 1), 1e18)
+                        AND (made < ? OR serial <= (SELECT max(serial) FROM receptions) - ?)
+                      GROUP BY id
+                      HAVING NOT EXISTS (
+                        SELECT 1 FROM receptions other WHERE other.id = receptions.id AND other.parcel IS NOT NULL))
+                    """,
+                    kit.clock().millis() - KEPT.toMillis(),
+                    MOST_KEPT));
+  }
+
+  /** A hash, so that a purge has no name to find here. */
+  private static String owner(Call call) {
+    return call.own() ? "" : Sha256.hex(call.caller().owner()).substring(0, 24);
+  }
+}

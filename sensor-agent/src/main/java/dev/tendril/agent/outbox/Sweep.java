@@ -1,0 +1,94 @@
+package dev.tendril.agent.outbox;
+
+import com.google.common.cache.CacheBuilder;
+import com.google.common.cache.CacheLoader;
+import com.google.common.cache.LoadingCache;
+import dev.tendril.agent.outbox.Outbox.Entry;
+import dev.tendril.agent.outbox.Outbox.Lane;
+import dev.tendril.agent.running.Chores;
+import dev.tendril.agent.running.Kit;
+import dev.tendril.model.Json;
+import dev.tendril.model.SubjectId;
+import dev.tendril.model.events.Parcel;
+import dev.tendril.model.events.Shipment;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Function;
+import java.util.function.Predicate;
+
+/** Takes purged subjects out of the outbox. */
+final class Sweep {
+  private final Kit kit;
+  private final Receptions receptions;
+  private final Predicate<Lane> refused;
+  private final AtomicBoolean asked = new AtomicBoolean();
+  private final Chores.Chore chore;
+
+  Sweep(Kit kit, Receptions receptions, Predicate<Lane> refused) {
+    this.kit = kit;
+    this.receptions = receptions;
+    this.refused = refused;
+    kit.purges().onPurge(this::sweep);
+    chore =
+        kit.chores()
+            .every(
+                Duration.ofMinutes(1),
+                "sweep",
+                () -> {
+                  if (asked.getAndSet(false) && kit.purges().heard() > 0) {
+                    sweep(kit.purges()::at);
+                    kit.store().scrub();
+                  }
+                });
+  }
+
+  /** A lane has been refused, perhaps because a purge has revoked its key. */
+  void soon() {
+    asked.set(true);
+    chore.soon();
+  }
+
+  private void sweep(Purges.Purged purged) {
+    LoadingCache<SubjectId, Optional<Instant>> times =
+        CacheBuilder.newBuilder().maximumSize(10_000).build(CacheLoader.from(purged::at));
+    List<Entry> page;
+    long after = 0;
+    while (!(page = kit.outbox().after(after, Shipment.MOST_PARCELS)).isEmpty()) {
+      // A transaction for each, so that live readings pass between them.
+      page.forEach(entry -> kit.store().run(sql -> sweep(entry, times::getUnchecked)));
+      after = page.get(page.size() - 1).number();
+    }
+  }
+
+  private void sweep(Entry entry, Purges.Purged purged) {
+    String type = kit.definitions().typeOf(entry.lane().source()).orElse(null);
+    byte[] json = kit.outbox().json(entry).orElse(null);
+    if (type == null || json == null) {
+      return;
+    }
+    Parcel parcel = Json.TEXT.readValue(json, Parcel.class);
+    Function<String, Optional<Instant>> purgedAt = id -> purged.at(new SubjectId(type, id));
+    Parcel rest = parcel.without(id -> purgedAt.apply(id).isPresent());
+    // Later readings start a new subject, unless they came with a key that the purge has ended.
+    if (entry.lane().key() == null || !refused.test(entry.lane())) {
+      rest =
+          rest.with(
+              parcel.readings().stream()
+                  .filter(each -> purgedAt.apply(each.subject()).map(each.time()::isAfter).orElse(true))
+                  .toList());
+    }
+    int gone = parcel.size() - rest.size();
+    if (gone == 0) {
+      return;
+    }
+    if (rest.saysNothing()) {
+      kit.outbox().remove(entry);
+    } else {
+      kit.outbox().replace(entry, rest);
+    }
+    receptions.dropped(entry.number(), gone, rest.saysNothing());
+  }
+}
