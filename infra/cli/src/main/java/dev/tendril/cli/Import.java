@@ -1,10 +1,9 @@
 package dev.tendril.cli;
 
-import static dev.tendril.cli.client.Terminal.cell;
-
 import dev.tendril.cli.client.Failure;
 import dev.tendril.cli.client.HubClient;
 import dev.tendril.cli.client.Terminal;
+import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;
@@ -14,6 +13,8 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
 import java.util.concurrent.Callable;
 import me.tongfei.progressbar.ProgressBar;
 import me.tongfei.progressbar.ProgressBarBuilder;
@@ -32,14 +33,23 @@ import tools.jackson.databind.node.ObjectNode;
     description = "Upload files of readings, and wait until they are stored.",
     sortOptions = false)
 final class Import implements Callable<Integer> {
-  private static final Map<String, String> MEDIA_TYPES =
+  /** The endings that settle a format. For any other, the hub goes by the content. */
+  private static final Map<String, String> FORMATS =
       Map.of(
-          "csv", "text/csv",
-          "tsv", "text/csv",
-          "txt", "text/csv",
-          "json", "application/json",
-          "ndjson", "application/x-ndjson",
-          "jsonl", "application/x-ndjson");
+          "csv", "csv",
+          "tsv", "csv",
+          "ndjson", "ndjson",
+          "jsonl", "ndjson",
+          "gpx", "gpx",
+          "geojson", "geojson",
+          "rec", "rec");
+
+  private static final Set<String> PACKED =
+      Set.of("zip", "tgz", "tar", "kmz", "xlsx", "xls", "ods");
+
+  /** A hub answers only when the body has ended, and needs no more than this for a preview. */
+  private static final int PREVIEWED = 32 << 20;
+
   private static final int ERRORS_SHOWN = 10;
 
   @Parameters(arity = "1..*", paramLabel = "FILE", description = "Files, plain or .gz.")
@@ -61,8 +71,15 @@ final class Import implements Callable<Integer> {
   @Option(
       names = "--format",
       paramLabel = "FORMAT",
-      description = "csv, json or ndjson (default: by the file's name).")
+      description =
+          "csv, json, ndjson, gpx, geojson, google, rec, owntracks or overland (default: by the"
+              + " file's name, or else its content).")
   @Nullable String format;
+
+  @Option(
+      names = "--dry-run",
+      description = "Show how the first rows would be read. Store nothing.")
+  boolean dryRun;
 
   @Mixin Mapping mapping = new Mapping();
   @Mixin Connection connection = new Connection();
@@ -78,44 +95,61 @@ final class Import implements Callable<Integer> {
       if (Files.isDirectory(file)) {
         throw new Failure(file + " is a folder; name the files in it");
       }
-      mediaType(file);
+      if (format == null && PACKED.contains(ending(file))) {
+        throw new Failure(file + " is an archive or a workbook; unpack it, or save it as CSV");
+      }
     }
     HubClient hub = connection.open();
     String route = HubClient.path("/v1/sources/%s", source);
-    if (type != null) {
-      ensureSource(hub, route, type);
+    boolean missing = type != null && isMissing(hub, route, type);
+    if (missing && !dryRun) {
+      hub.put(route, Map.of("type", Objects.requireNonNull(type)));
     }
     for (Path file : files) {
       try {
-        report(file, hub.awaitReception(upload(hub, route, file)));
+        if (dryRun) {
+          preview(hub, route, file, missing ? type : null);
+        } else {
+          report(file, hub.awaitReception(upload(hub, route, file)));
+        }
       } catch (Failure e) {
-        throw e.about(file);
+        throw new Failure(Mapping.inOptions(String.valueOf(e.getMessage()))).about(file);
       }
     }
     return 0;
   }
 
-  private void ensureSource(HubClient hub, String route, String wanted)
+  private boolean isMissing(HubClient hub, String route, String wanted)
       throws InterruptedException {
     if (!hub.exists(route)) {
-      hub.put(route, Map.of("type", wanted));
-      return;
+      return true;
     }
     String actual = hub.get(route).path("type").asString();
     if (!actual.equalsIgnoreCase(wanted)) {
       throw new Failure(
           "source %s holds %s, not %s; use another source".formatted(source, actual, wanted));
     }
+    return false;
   }
 
   private JsonNode upload(HubClient hub, String route, Path file)
       throws IOException, InterruptedException {
     try (InputStream body = withProgress(file)) {
-      return hub.upload(
-          route + "/readings" + mapping.query(),
-          mediaType(file),
-          lowerName(file).endsWith(".gz"),
-          () -> body);
+      return hub.upload(route + "/readings" + query(file), () -> body);
+    }
+  }
+
+  private void preview(HubClient hub, String route, Path file, @Nullable String newType)
+      throws IOException, InterruptedException {
+    try (InputStream in = Files.newInputStream(file)) {
+      byte[] start = in.readNBytes(PREVIEWED);
+      String more = newType == null ? "" : HubClient.path("&type=%s", newType);
+      JsonNode preview =
+          hub.upload(
+              route + "/previews" + query(file) + more, () -> new ByteArrayInputStream(start));
+      output.print(
+          ((ObjectNode) preview).put("file", file.toString()),
+          () -> DryRun.describe(file.toString(), preview));
     }
   }
 
@@ -135,14 +169,8 @@ final class Import implements Callable<Integer> {
             .clearDisplayOnFinish());
   }
 
-  private String mediaType(Path file) {
-    String suffix = lowerName(file).replaceFirst("\\.gz$", "").replaceFirst(".*\\.", "");
-    String mediaType = MEDIA_TYPES.get(format == null ? suffix : format.toLowerCase(Locale.ROOT));
-    if (mediaType == null) {
-      throw new Failure(
-          "cannot tell the format of " + file + "; give --format csv, json or ndjson");
-    }
-    return mediaType;
+  private String query(Path file) {
+    return mapping.query(format == null ? FORMATS.getOrDefault(ending(file), "auto") : format);
   }
 
   private void report(Path file, JsonNode reception) {
@@ -161,8 +189,7 @@ final class Import implements Callable<Integer> {
       separator = ",";
     }
     for (JsonNode error : reception.path("errors").valueStream().limit(ERRORS_SHOWN).toList()) {
-      text.append(error.hasNonNull("line") ? "\n  line " + error.path("line") + ": " : "\n  ");
-      text.append(cell(error.path("message")));
+      text.append("\n").append(DryRun.error(error));
     }
     if (reception.path("rejected").asLong(0) > ERRORS_SHOWN) {
       text.append("\n  ... and more, which are in the source's quarantine");
@@ -170,7 +197,8 @@ final class Import implements Callable<Integer> {
     return text.toString();
   }
 
-  private static String lowerName(Path file) {
-    return file.getFileName().toString().toLowerCase(Locale.ROOT);
+  private static String ending(Path file) {
+    String name = file.getFileName().toString().toLowerCase(Locale.ROOT);
+    return name.replaceFirst("\\.gz$", "").replaceFirst(".*\\.", "");
   }
 }

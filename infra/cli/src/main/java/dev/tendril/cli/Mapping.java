@@ -4,11 +4,17 @@ import dev.tendril.cli.client.HubClient;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.StringJoiner;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
 /** How a file's columns make readings. Each option also has the name of its query parameter. */
 final class Mapping {
+  private static final Pattern PARAMETER =
+      Pattern.compile(
+          "(?<= )(?:(?:subject|time|lat|lon|location|id)Column|subject|time|timeFormat|zone|overlap"
+              + "|separator|decimal|charset|format)=");
+
   @Option(
       names = {"--subject-column", "--subjectColumn"},
       paramLabel = "NAME",
@@ -87,9 +93,15 @@ final class Mapping {
   @Option(names = "--charset", paramLabel = "NAME", description = "The encoding (default: UTF-8).")
   @Nullable String charset;
 
-  /** The query string, with its question mark; empty if no option was given. */
-  String query() {
-    var query = new StringJoiner("&", "?", "").setEmptyValue("");
+  /** A hub's message, with the query parameters that it suggests written as options. */
+  static String inOptions(String message) {
+    return PARAMETER.matcher(message).replaceAll("--$0");
+  }
+
+  /** The query string, with its question mark. */
+  String query(String format) {
+    var query = new StringJoiner("&", "?", "");
+    add(query, "format", format);
     subjectColumns.forEach(column -> add(query, "subjectColumn", column));
     add(query, "subject", subject);
     add(query, "timeColumn", timeColumn);

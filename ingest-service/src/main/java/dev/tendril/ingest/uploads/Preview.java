@@ -9,12 +9,14 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
 
 /** How the start of a body would be read. */
 record Preview(
     List<PreviewedReading> readings,
     List<PreviewedRejection> rejected,
+    @Schema(description = "Records that are not readings, such as an app's events") long dropped,
     @Schema(description = "Whether the body goes on") boolean more) {
 
   private static final int READINGS = 100;
@@ -29,6 +31,7 @@ record Preview(
   static Preview of(Consumer<Intake.Outlet> decoding) {
     List<PreviewedReading> readings = new ArrayList<>();
     List<PreviewedRejection> rejected = new ArrayList<>();
+    AtomicLong dropped = new AtomicLong();
     Intake.Outlet outlet =
         new Intake.Outlet() {
           private long bytes;
@@ -47,6 +50,11 @@ record Preview(
             rejected.add(new PreviewedRejection(reading.line(), reading.message()));
           }
 
+          @Override
+          public void drop() {
+            dropped.incrementAndGet();
+          }
+
           private void stopIfFull() {
             if (readings.size() + rejected.size() == READINGS || bytes > Lanes.BYTES) {
               throw new Enough();
@@ -55,9 +63,9 @@ record Preview(
         };
     try {
       decoding.accept(outlet);
-      return new Preview(readings, rejected, false);
+      return new Preview(readings, rejected, dropped.get(), false);
     } catch (Enough e) {
-      return new Preview(readings, rejected, true);
+      return new Preview(readings, rejected, dropped.get(), true);
     }
   }
 }

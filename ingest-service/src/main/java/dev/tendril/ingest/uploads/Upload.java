@@ -38,6 +38,7 @@ public final class Upload implements Intake.Outlet {
   private final List<Sent> unconfirmed = new ArrayList<>();
   private List<Reading> readings = new ArrayList<>();
   private List<Rejected> rejected = new ArrayList<>();
+  private int dropped;
   private int bytes;
   private int parts;
   private int confirmedParts;
@@ -70,6 +71,11 @@ public final class Upload implements Intake.Outlet {
     makeRoom();
     rejected.add(reading);
     bytes += size(reading.message()) + size(reading.raw());
+  }
+
+  @Override
+  public void drop() {
+    dropped++;
   }
 
   /** A body of known length is already written, so its rest is not worth a further part. */
@@ -107,7 +113,7 @@ public final class Upload implements Intake.Outlet {
     }
   }
 
-  /** How many readings the broker has confirmed, the rejected ones included. */
+  /** How many readings the broker has confirmed, the dropped and rejected ones included. */
   public long accepted() {
     return accepted;
   }
@@ -137,13 +143,22 @@ public final class Upload implements Intake.Outlet {
       Closing closing = last && parts == total ? new Closing(total, null, execution) : null;
       Batch.Part part =
           new Batch.Part(
-              reception, index, received, now.algorithm(), share.getValue(), 0, rejected, closing);
+              reception,
+              index,
+              received,
+              now.algorithm(),
+              share.getValue(),
+              dropped,
+              rejected,
+              closing);
       CompletableFuture<Void> confirm = lanes.send(share.getKey(), source.type(), part, bytes);
       // A thread that stalled for the whole of a change of shards has sent to a dead end. A change
       // that starts after this line waits for the part.
       boolean deadEnd = !inForce.has(share.getKey());
-      unconfirmed.add(new Sent(part.readings().size() + rejected.size(), confirm, deadEnd));
+      unconfirmed.add(
+          new Sent(part.readings().size() + dropped + rejected.size(), confirm, deadEnd));
       rejected = new ArrayList<>();
+      dropped = 0;
     }
     readings = new ArrayList<>();
     bytes = 0;

@@ -29,7 +29,8 @@ final class UploadController {
     this.uploads = uploads;
   }
 
-  @Operation(summary = "Send readings as JSON, NDJSON or CSV, plain or gzipped")
+  @Operation(
+      summary = "Send readings as JSON, NDJSON, CSV, GPX, GeoJSON or an export, plain or gzipped")
   @ApiResponse(responseCode = "202", description = "Every reading is durable")
   @PostMapping({"/v1/sources/{name}/readings", "/internal/sources/{name}/readings"})
   ResponseEntity<UploadReceipt> sendReadings(

@@ -24,6 +24,17 @@ final class UploadDocs implements GlobalOperationCustomizer {
       "{\"subject\":\"alice\",\"time\":\"2026-05-01T08:00:00Z\",\"values\":{\"battery\":80}}\n";
   private static final String CSV =
       "id,time,lat,lon,battery\nalice,2026-05-01T08:00:00Z,60.17,24.94,80\n";
+  private static final String GPX =
+      """
+      <gpx version="1.1"><trk><trkseg>
+        <trkpt lat="60.17" lon="24.94"><time>2026-05-01T08:00:00Z</time></trkpt>
+      </trkseg></trk></gpx>
+      """;
+  private static final String GEOJSON =
+      """
+      {"type": "Feature", "geometry": {"type": "Point", "coordinates": [24.94, 60.17]},
+       "properties": {"subject": "alice", "time": "2026-05-01T08:00:00Z", "battery": 80}}
+      """;
 
   @Override
   public Operation customize(Operation operation, HandlerMethod handler) {
@@ -38,7 +49,9 @@ final class UploadDocs implements GlobalOperationCustomizer {
         new Content()
             .addMediaType("application/json", new MediaType().schema(readings()))
             .addMediaType("application/x-ndjson", text(LINE))
-            .addMediaType("text/csv", text(CSV));
+            .addMediaType("text/csv", text(CSV))
+            .addMediaType("application/gpx+xml", text(GPX))
+            .addMediaType("application/geo+json", text(GEOJSON));
     return operation.requestBody(new RequestBody().required(true).content(bodies));
   }
 

@@ -14,6 +14,7 @@ import dev.tendril.readings.decoding.Intake;
 import dev.tendril.readings.decoding.Memory;
 import dev.tendril.readings.decoding.Writers;
 import dev.tendril.readings.formats.Envelope;
+import dev.tendril.readings.formats.Payload;
 import io.micrometer.core.instrument.Counter;
 import io.micrometer.core.instrument.MeterRegistry;
 import java.time.Clock;
@@ -49,21 +50,24 @@ final class Uploads {
   }
 
   /** Gives the reception ID once every reading is durable. */
-  String receive(String name, Caller caller, Envelope envelope) {
+  String receive(String name, Caller caller, Payload payload) {
     Source source = Writers.writable(name, caller, inForce::source);
+    if (payload.options().get("type") != null) {
+      throw new Invalid("The option type is for previews. An upload has the type of its source.");
+    }
     String reception = ids.issue(caller);
-    Execution execution = executions.checked(envelope.options(), reception, caller);
-    Upload upload = new Upload(reception, source, envelope.openEnded(), clock, inForce, lanes);
+    Execution execution = executions.checked(payload.options(), reception, caller);
+    Upload upload = new Upload(reception, source, payload.openEnded(), clock, inForce, lanes);
     Intake intake =
         new Intake(
             source,
             inForce.vocabulary(source.type()),
-            envelope.options(),
+            payload.options(),
             Writers.ownSubject(caller),
             clock,
             upload);
     try (Memory.Share share = memory.share()) {
-      envelope.decode(intake, share);
+      payload.decode(intake, share);
       upload.finish(execution);
     } catch (RuntimeException e) {
       throw brokenOff(upload, reception, e);
@@ -73,7 +77,11 @@ final class Uploads {
   }
 
   Preview preview(String name, Caller caller, Envelope envelope) {
-    Source source = Writers.writable(name, caller, inForce::source);
+    String type = envelope.options().get("type");
+    Source source =
+        type != null && caller.admin()
+            ? new Source(name, Names.type(type), null, 1, null, 0)
+            : Writers.writable(name, caller, inForce::source);
     try (Memory.Share share = memory.share()) {
       return Preview.of(
           outlet ->

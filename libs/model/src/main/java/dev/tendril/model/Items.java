@@ -19,6 +19,10 @@ import org.jspecify.annotations.Nullable;
 public record Items(@JsonValue Map<String, Object> map) {
   public static final Items NONE = new Items(Map.of());
   public static final String LOCATION = "location";
+
+  /** The name for a file's own field called location, when other fields make the point. */
+  public static final String LOCATION_TEXT = "locationText";
+
   public static final int MOST = 1_000;
 
   public Items {

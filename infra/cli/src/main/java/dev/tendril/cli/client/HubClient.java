@@ -97,12 +97,12 @@ public final class HubClient {
     }
   }
 
-  /** Streams a body of any length. */
-  public JsonNode upload(String path, String type, boolean gzipped, Supplier<InputStream> body)
-      throws InterruptedException {
-    var request =
-        request(path).header("Content-Type", type).POST(BodyPublishers.ofInputStream(body));
-    return read(gzipped ? request.header("Content-Encoding", "gzip") : request);
+  /** Streams a body of any length. The path names its format, and the hub knows gzip by sight. */
+  public JsonNode upload(String path, Supplier<InputStream> body) throws InterruptedException {
+    return read(
+        request(path)
+            .header("Content-Type", "application/octet-stream")
+            .POST(BodyPublishers.ofInputStream(body)));
   }
 
   public InputStream download(String path) throws InterruptedException {

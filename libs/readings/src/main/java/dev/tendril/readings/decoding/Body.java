@@ -1,62 +1,167 @@
 package dev.tendril.readings.decoding;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static java.nio.charset.StandardCharsets.UTF_16;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import com.google.common.io.CountingInputStream;
 import dev.tendril.model.Invalid;
-import java.io.BufferedReader;
+import dev.tendril.model.Names;
 import java.io.FilterInputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.InputStreamReader;
 import java.io.PushbackInputStream;
 import java.io.Reader;
+import java.nio.CharBuffer;
 import java.nio.charset.CharacterCodingException;
 import java.nio.charset.Charset;
 import java.util.Arrays;
-import java.util.function.IntConsumer;
+import java.util.Locale;
+import java.util.Objects;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import java.util.zip.GZIPInputStream;
+import org.jspecify.annotations.Nullable;
 
 /** An upload as streamed text: unzipped, decoded strictly, and without a byte-order mark. */
 public final class Body extends Reader {
   /** The most characters in one reading, which in NDJSON and CSV is one line. */
   public static final int LONGEST_READING = 1_000_000;
 
+  /** How to end the message about a body that broke off. */
+  public static final String SEND_AGAIN = "Send it again, whole: what was stored is not doubled.";
+
   private static final int MOST_EXPANSION = 300;
   private static final long FREE_EXPANSION = 16 << 20;
   private static final byte[] GZIP = {0x1f, (byte) 0x8b};
+  private static final int START = 64 * 1_024;
   private static final int BUFFER = 8_192;
+  private static final int DECLARATION = 256;
+  private static final Pattern XML_ENCODING =
+      Pattern.compile("\\s*<\\?xml[^>]*\\sencoding\\s*=\\s*[\"'](?!(?i)utf-16)([^\"']*)");
+  private static final Pattern XML_IN_UTF_16 = Pattern.compile("\\xFF\\xFE<|\\xFE\\xFF\\x00<");
 
   private final CountingInputStream sent;
-  private final Charset charset;
-  private final Reader text;
-  private final IntConsumer meter;
-  private long characters;
-  private boolean started;
+  private final PushbackInputStream plain;
+  private final Meter meter;
+  private @Nullable Charset charset;
+  private @Nullable Reader text;
+  private CharBuffer peeked = CharBuffer.allocate(0);
+  private long decoded;
+  private long given;
+  private boolean ended;
+  private @Nullable Span span;
 
-  /** The meter is told how many characters each read gives. */
-  public Body(InputStream bytes, Charset charset, IntConsumer meter) throws IOException {
+  private record Span(long line, long start, int most) {}
+
+  /** With no {@code charset}, the body is UTF-8. */
+  public Body(InputStream bytes, @Nullable Charset charset, Meter meter) throws IOException {
     this.meter = meter;
     this.sent = new CountingInputStream(bytes);
     this.charset = charset;
     PushbackInputStream start = new PushbackInputStream(sent, GZIP.length);
-    byte[] magic = start.readNBytes(GZIP.length);
-    start.unread(magic);
-    InputStream plain =
-        Arrays.equals(magic, GZIP) ? new GZIPInputStream(new AllMembers(start), BUFFER) : start;
-    this.text = new InputStreamReader(plain, charset.newDecoder());
+    boolean zipped = Arrays.equals(ahead(start, GZIP.length), GZIP);
+    plain =
+        new PushbackInputStream(
+            zipped ? new GZIPInputStream(new AllMembers(start), BUFFER) : start, DECLARATION);
   }
 
-  public static Invalid tooLong(long line) {
+  public static Charset charset(String name) {
+    try {
+      return Charset.forName(name);
+    } catch (IllegalArgumentException e) {
+      throw new Invalid(
+          "'%s' is not a charset. Use a name such as UTF-8, UTF-16 or windows-1252."
+              .formatted(Names.excerpt(name)));
+    }
+  }
+
+  public static Invalid tooLong(long line, int most) {
     return new Invalid(
-        "The reading on line %d is longer than 1,000,000 characters.".formatted(line), line, null);
+        String.format(
+            Locale.ROOT, "The reading on line %d is longer than %,d characters.", line, most),
+        line,
+        null);
   }
 
-  /** The body, for a decoder that looks ahead. */
-  public BufferedReader buffered() {
-    return new BufferedReader(this, BUFFER);
+  /** XML states its own encoding. Call this before reading; the request's charset overrules it. */
+  public void heedXmlEncoding() throws IOException {
+    if (charset == null && text == null) {
+      String start = new String(ahead(plain, DECLARATION), ISO_8859_1);
+      Matcher declared = XML_ENCODING.matcher(start);
+      if (declared.lookingAt()) {
+        charset = charset(declared.group(1));
+      } else if (XML_IN_UTF_16.matcher(start).lookingAt()) {
+        charset = UTF_16;
+      }
+    }
+  }
+
+  /** The first 65,536 characters, which are still to be read. Call it before reading. */
+  public String start() throws IOException {
+    if (peeked.capacity() == 0) {
+      char[] start = new char[START];
+      int length = 0;
+      for (int count; length < START && (count = decode(start, length, START - length)) >= 0; ) {
+        length += count;
+      }
+      peeked = CharBuffer.wrap(start, 0, length);
+    }
+    return peeked.toString();
+  }
+
+  /**
+   * Refuses the body once about {@code most} more characters are read. It stands guard for parsers
+   * that would hold a text of any length; they read ahead, so it cannot be exact.
+   */
+  public void bound(long line, int most) {
+    span = new Span(line, given, most);
+  }
+
+  public void unbound() {
+    span = null;
   }
 
   @Override
   public int read(char[] into, int offset, int length) throws IOException {
+    if (span != null) {
+      if (given - span.start() > span.most() + BUFFER) {
+        throw tooLong(span.line(), span.most());
+      }
+      meter.holding(given - span.start());
+    }
+    int count = Math.min(length, peeked.remaining());
+    if (count > 0) {
+      peeked.get(into, offset, count);
+    } else {
+      count = decode(into, offset, length);
+    }
+    given += Math.max(count, 0);
+    ended = count < 0;
+    return count;
+  }
+
+  /** Whether a read has met the end. */
+  public boolean ended() {
+    return ended;
+  }
+
+  @Override
+  public boolean ready() throws IOException {
+    return peeked.hasRemaining() || (text != null && text.ready());
+  }
+
+  @Override
+  public void close() throws IOException {
+    plain.close();
+  }
+
+  private int decode(char[] into, int offset, int length) throws IOException {
+    Charset encoding = Objects.requireNonNullElse(charset, UTF_8);
+    if (text == null) {
+      text = new InputStreamReader(plain, encoding.newDecoder());
+    }
     int count;
     try {
       count = text.read(into, offset, length);
@@ -64,33 +169,27 @@ public final class Body extends Reader {
       throw new Invalid(
           ("The body holds bytes that are not %s. Save it as UTF-8, or name its encoding, as in"
                   + " charset=windows-1252 or charset=UTF-16.")
-              .formatted(charset));
+              .formatted(encoding));
     }
-    if (!started && count > 0) {
-      started = true;
-      if (into[offset] == '\uFEFF') {
-        System.arraycopy(into, offset + 1, into, offset, count - 1);
-        return count == 1 ? read(into, offset, length) : count - 1;
-      }
-    }
+    boolean first = decoded == 0;
     meter.accept(Math.max(count, 0));
-    characters += Math.max(count, 0);
-    if (characters > FREE_EXPANSION && characters / MOST_EXPANSION > sent.getCount()) {
+    decoded += Math.max(count, 0);
+    if (decoded > FREE_EXPANSION && decoded / MOST_EXPANSION > sent.getCount()) {
       throw new Invalid(
           "The gzipped body expands more than %d times. Send it unzipped."
               .formatted(MOST_EXPANSION));
     }
+    if (first && count > 0 && into[offset] == '\uFEFF') {
+      System.arraycopy(into, offset + 1, into, offset, count - 1);
+      return count == 1 ? decode(into, offset, length) : count - 1;
+    }
     return count;
   }
 
-  @Override
-  public boolean ready() throws IOException {
-    return text.ready();
-  }
-
-  @Override
-  public void close() throws IOException {
-    text.close();
+  private static byte[] ahead(PushbackInputStream bytes, int count) throws IOException {
+    byte[] ahead = bytes.readNBytes(count);
+    bytes.unread(ahead);
+    return ahead;
   }
 
   /**

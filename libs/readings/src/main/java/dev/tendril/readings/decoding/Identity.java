@@ -28,6 +28,11 @@ public final class Identity {
     return members(start(source), folded).hash().asLong();
   }
 
+  /** An id for a reading that only these of its values, as parsed JSON, tell from others. */
+  public static String idOf(Map<String, Object> values) {
+    return Long.toHexString(members(start(""), new TreeMap<>(values)).hash().asLong());
+  }
+
   private static Hasher start(String source) {
     return text(Hashing.murmur3_128().newHasher(), source);
   }

@@ -22,12 +22,16 @@ import org.jspecify.annotations.Nullable;
 /** Makes each draft of one request a reading, or rejects it. The rules are those of all formats. */
 public final class Intake {
   private static final Duration MOST_AHEAD = Duration.ofDays(1);
+  private static final int LONGEST_KEPT = 2 * Body.LONGEST_READING;
 
   /** Where the readings of a request go. It hears of each one once, in order. */
   public interface Outlet {
     void accept(Reading reading);
 
     void reject(Rejected rejected);
+
+    /** A record that is left out on purpose, such as an app's event among its positions. */
+    default void drop() {}
 
     /** The sender has nothing more for now. */
     default void lull() {}
@@ -44,6 +48,7 @@ public final class Intake {
   private final @Nullable Instant defaultTime;
   private long count;
   private long lastLine;
+  private boolean refusing = true;
 
   /** {@code ownSubject} is the bare id of the only subject that the key may write, if any. */
   public Intake(
@@ -83,6 +88,34 @@ public final class Intake {
     return defaultSubject;
   }
 
+  /**
+   * A value that came as text: kept for a declared kind to read, or else the kind that it shows.
+   */
+  public Object typed(String item, String text) {
+    return declared(item) == null ? Values.guess(text) : text;
+  }
+
+  public Instant now() {
+    return clock.instant();
+  }
+
+  /** How many records it has been handed. */
+  public long count() {
+    return count;
+  }
+
+  /** From here on, a fault that would refuse the request rejects its reading instead. */
+  public void refuseNothing() {
+    refusing = false;
+  }
+
+  /** Refuses a body that does not say whose it is, rather than reject all its readings. */
+  public void requireSubject() {
+    if (defaultSubject == null && refusing) {
+      throw new Invalid("The body does not say whose readings these are. Add subject=ID.");
+    }
+  }
+
   public void offer(Draft draft) {
     String subject = null;
     Instant time = null;
@@ -98,15 +131,34 @@ public final class Intake {
       }
       Items values = items(draft.values());
       reading = new Reading(subject, time, identity(draft.id(), stated != null, values), values);
-    } catch (Refused e) {
-      throw new Invalid(e.getMessage(), draft.line(), null);
     } catch (Invalid e) {
+      if (e instanceof Refused && refusing) {
+        throw new Invalid(e.getMessage(), draft.line(), null);
+      }
       reject(draft.line(), e.getMessage(), draft.subject(), raw(draft, subject, time));
       return;
     }
     count++;
     lastLine = draft.line();
     outlet.accept(reading);
+  }
+
+  public void drop() {
+    count++;
+    outlet.drop();
+  }
+
+  /** Rejects a draft in which its decoder has seen a fault. */
+  public void reject(Draft draft, String message) {
+    String subject = draft.subject() == null ? defaultSubject : null;
+    reject(draft.line(), message, draft.subject(), raw(draft, subject, null));
+  }
+
+  /** Rejects parsed JSON that a decoder could not make a draft of. */
+  public void rejectJson(
+      long line, String message, @Nullable Object subject, @Nullable Object json) {
+    String raw = Json.TEXT.writeValueAsString(json);
+    reject(line, message, subject, raw.substring(0, Math.min(raw.length(), LONGEST_KEPT)));
   }
 
   /** Rejects what a decoder could not make a draft of; {@code raw} is its text. */

@@ -1,7 +1,6 @@
 package dev.tendril.readings.decoding;
 
 import dev.tendril.platform.api.Problem;
-import java.util.function.IntConsumer;
 
 /**
  * Keeps all uploads together within a quarter of the heap; past that, one gets a 503. The last
@@ -45,13 +44,25 @@ public final class Memory {
   }
 
   /** One upload's share, which grows as it is told of the characters that are read. */
-  public final class Share implements IntConsumer, AutoCloseable {
+  public final class Share implements Meter, AutoCloseable {
     private int held;
 
     @Override
     public void accept(int characters) {
-      int more = (int) Math.min((long) characters * GROWTH, MOST_EACH - held);
-      if (more > 0 && !take(more, held + more > SMALL ? reserve : 0)) {
+      grow((int) Math.min((long) characters * GROWTH, MOST_EACH - held));
+    }
+
+    /** One large record needs more than that. */
+    @Override
+    public void holding(long characters) {
+      grow((int) (characters * GROWTH - held));
+    }
+
+    private void grow(int more) {
+      if (more <= 0) {
+        return;
+      }
+      if (!take(more, held + more > SMALL ? reserve : 0)) {
         throw new Problem(503, "Too many uploads are under way. Try again shortly.");
       }
       held += more;

@@ -16,21 +16,27 @@ public final class Options {
   /** Each option, with its meaning for the OpenAPI document. */
   public static final Map<String, String> KNOWN =
       ImmutableMap.<String, String>builder()
-          .put("format", "json, ndjson or csv, in place of Content-Type")
+          .put(
+              "format", "json, ndjson, csv, gpx, geojson, google, rec, owntracks, overland or auto")
           .put("charset", "The body's encoding, if it is not UTF-8")
           .put("subject", "The id of the subject, where the body names none")
           .put("time", "The time, or now, where the body gives none")
           .put("zone", "The zone of times that have none, such as Europe/London")
           .put("timeFormat", "day-first, month-first, epoch-seconds, epoch-millis or a pattern")
           .put("overlap", "earlier or later: which of a local time that happened twice")
-          .put("subjectColumn", "CSV: the subject's id; several columns are joined by a colon")
-          .put("timeColumn", "CSV: the time; two columns are a date and a clock time")
+          .put(
+              "subjectColumn",
+              "CSV, GeoJSON: the subject's id; in CSV several columns are joined by a colon")
+          .put(
+              "timeColumn",
+              "CSV, GeoJSON: the time; in CSV two columns are a date and a clock time")
           .put("latColumn", "CSV: the latitude")
           .put("lonColumn", "CSV: the longitude")
           .put("locationColumn", "CSV: latitude and longitude in one cell")
           .put("idColumn", "CSV: the client's own id for each reading")
           .put("separator", "CSV: comma, semicolon, tab or pipe")
           .put("decimal", "CSV: point or comma")
+          .put("type", "In a preview by an admin: the type of a source that is yet to be made")
           .put("execute", "A service to run once the readings are stored")
           .put("params", "That service's parameters, as a JSON object")
           .put("self", "For admins: the subject that it runs for, as Type/id")

@@ -23,7 +23,19 @@ public final class Values {
   private static final Pattern WKT =
       Pattern.compile("(?i)POINT ?\\((%1$s) ++(%1$s)\\)".formatted(DECIMAL));
 
+  /** As a number, these lose nothing. */
+  private static final Pattern PLAIN = Pattern.compile("-?(?:0|[1-9]\\d{0,17})(?:\\.\\d++)?");
+
   private Values() {}
+
+  /** The number or boolean that the text plainly is, or else the text: 007 stays 007. */
+  static Object guess(String text) {
+    if (text.equals("true") || text.equals("false")) {
+      return Boolean.valueOf(text);
+    }
+    Number number = PLAIN.matcher(text).matches() ? number(text) : null;
+    return number == null ? text : number;
+  }
 
   /** The number that the text spells as JSON would, give or take a plus or a leading zero. */
   public static @Nullable Number number(String text) {

@@ -1,24 +1,24 @@
 package dev.tendril.readings.formats;
 
-import dev.tendril.model.Invalid;
 import dev.tendril.model.Names;
 import dev.tendril.platform.api.Problem;
+import dev.tendril.readings.decoding.Body;
 import dev.tendril.readings.decoding.Intake;
+import dev.tendril.readings.decoding.Meter;
 import dev.tendril.readings.decoding.Options;
 import java.io.InputStream;
 import java.nio.charset.Charset;
-import java.nio.charset.StandardCharsets;
 import java.util.List;
 import java.util.Objects;
 import java.util.function.Function;
-import java.util.function.IntConsumer;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** An upload's body, with what its URL and headers say about reading it. */
 public record Envelope(
-    Options options, Format format, Charset charset, InputStream bytes, boolean openEnded) {
+    Options options, Format format, @Nullable Charset charset, InputStream bytes, boolean openEnded)
+    implements Payload {
   private static final Pattern CHARSET = Pattern.compile("(?i);\\s*charset=\"?([^\";\\s]*)");
 
   /** {@code query} is as it stands in the URL. */
@@ -41,7 +41,8 @@ public record Envelope(
         headers.apply("Content-Length") == null);
   }
 
-  public void decode(Intake intake, IntConsumer meter) {
+  @Override
+  public void decode(Intake intake, Meter meter) {
     format.decode(bytes, charset, meter, intake);
   }
 
@@ -53,17 +54,11 @@ public record Envelope(
             () ->
                 new Problem(
                     option == null ? 415 : 400,
-                    "'%s' is not a format of readings. Set Content-Type to one of %s."
+                    "'%s' is not a format of readings. Use one of these, in Content-Type or in the URL: %s."
                         .formatted(Names.excerpt(name), List.of(Format.values()))));
   }
 
-  private static Charset charset(@Nullable String name) {
-    try {
-      return name == null ? StandardCharsets.UTF_8 : Charset.forName(name);
-    } catch (IllegalArgumentException e) {
-      throw new Invalid(
-          "'%s' is not a charset. Use a name such as UTF-8, UTF-16 or windows-1252."
-              .formatted(Names.excerpt(name == null ? "" : name)));
-    }
+  private static @Nullable Charset charset(@Nullable String name) {
+    return name == null ? null : Body.charset(name);
   }
 }

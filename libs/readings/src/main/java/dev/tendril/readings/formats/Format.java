@@ -5,7 +5,13 @@ import dev.tendril.model.Names;
 import dev.tendril.readings.decoding.Body;
 import dev.tendril.readings.decoding.Decoder;
 import dev.tendril.readings.decoding.Intake;
+import dev.tendril.readings.decoding.Meter;
+import dev.tendril.readings.formats.apps.Overland;
+import dev.tendril.readings.formats.apps.OwnTracks;
 import dev.tendril.readings.formats.csv.CsvDecoder;
+import dev.tendril.readings.formats.tracks.GeoJson;
+import dev.tendril.readings.formats.tracks.Google;
+import dev.tendril.readings.formats.tracks.Gpx;
 import java.io.EOFException;
 import java.io.IOException;
 import java.io.InputStream;
@@ -13,14 +19,21 @@ import java.nio.charset.Charset;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
-import java.util.function.IntConsumer;
 import java.util.zip.ZipException;
+import org.jspecify.annotations.Nullable;
 
 /** The formats of an upload. A new one costs a decoder, a line here and a table of samples. */
 public enum Format {
   JSON(JsonDecoder::decode, "application/json"),
   NDJSON(NdjsonDecoder::decode, "application/x-ndjson", "application/ndjson", "application/jsonl"),
-  CSV(CsvDecoder::decode, "text/csv", "application/csv", "text/tab-separated-values");
+  CSV(CsvDecoder::decode, "text/csv", "application/csv", "text/tab-separated-values"),
+  GPX(Gpx::decode, "application/gpx+xml", "application/xml", "text/xml"),
+  GEOJSON(GeoJson::decode, "application/geo+json", "application/vnd.geo+json"),
+  GOOGLE(Google::decode),
+  REC(OwnTracks::decodeRec),
+  OWNTRACKS(OwnTracks::decode),
+  OVERLAND(Overland::decode),
+  AUTO(Sniffer::decode);
 
   @SuppressWarnings("ImmutableEnumChecker") // A static method.
   private final Decoder decoder;
@@ -45,20 +58,33 @@ public enum Format {
    *
    * @throws Invalid for a fault of the whole body, such as its breaking off
    */
-  public void decode(InputStream bytes, Charset charset, IntConsumer meter, Intake intake) {
+  public void decode(InputStream bytes, @Nullable Charset charset, Meter meter, Intake intake) {
+    decode(decoder, bytes, charset, meter, intake);
+  }
+
+  static void decode(
+      Decoder decoder, InputStream bytes, @Nullable Charset charset, Meter meter, Intake intake) {
     try (Body body = new Body(bytes, charset, meter)) {
       decoder.decode(body, intake);
     } catch (ZipException e) {
       throw new Invalid("The gzipped body is damaged: %s.".formatted(e.getMessage()));
-    } catch (EOFException e) {
-      throw new Invalid("The body is cut short. Send it again: what was stored is not doubled.");
     } catch (IOException e) {
-      throw new Invalid("The upload broke off. Send it again: what was stored is not doubled.");
+      throw new Invalid(
+          "The %s after %d readings. %s"
+              .formatted(
+                  e instanceof EOFException ? "body is cut short" : "upload broke off",
+                  intake.count(),
+                  Body.SEND_AGAIN));
     }
+  }
+
+  Decoder decoder() {
+    return decoder;
   }
 
   @Override
   public String toString() {
-    return "%s (format=%s)".formatted(mediaTypes.get(0), Names.fold(name()));
+    String option = "format=" + Names.fold(name());
+    return mediaTypes.isEmpty() ? option : "%s (%s)".formatted(mediaTypes.get(0), option);
   }
 }

@@ -3,18 +3,17 @@ package dev.tendril.readings.formats;
 import dev.tendril.model.Invalid;
 import dev.tendril.readings.decoding.Body;
 import dev.tendril.readings.decoding.Intake;
+import dev.tendril.readings.decoding.JsonValues;
+import dev.tendril.readings.decoding.Lines;
 import java.io.IOException;
 import java.util.Map;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.core.JacksonException;
-import tools.jackson.core.JsonParser;
-import tools.jackson.core.ObjectReadContext;
-import tools.jackson.core.exc.StreamReadException;
 
 /** One reading a line. A malformed line costs only itself, unless no line is a JSON object. */
-final class NdjsonDecoder {
+final class NdjsonDecoder implements Lines.Listener {
   /** How many lines may fail before the first object, in a body that is NDJSON all the same. */
   private static final int MOST_FALSE_STARTS = 20;
 
@@ -22,7 +21,6 @@ final class NdjsonDecoder {
   private static final Pattern SUBJECT = Pattern.compile("\"subject\" ?: ?\"([^\"]{1,200})\"");
 
   private final Intake intake;
-  private long line;
   private boolean sawObject;
   private int falseStarts;
   private @Nullable Invalid firstFault;
@@ -32,64 +30,38 @@ final class NdjsonDecoder {
   }
 
   static void decode(Body body, Intake intake) throws IOException {
-    new NdjsonDecoder(intake).readLines(body);
-  }
-
-  /** {@code BufferedReader.readLine} would hold a line of any length. */
-  private void readLines(Body body) throws IOException {
-    StringBuilder pending = new StringBuilder();
-    char[] buffer = new char[8_192];
-    char previous = 0;
-    for (int count = body.read(buffer); count >= 0; count = body.read(buffer)) {
-      int start = 0;
-      for (int i = 0; i < count; previous = buffer[i++]) {
-        if (buffer[i] == '\n' || buffer[i] == '\r') {
-          if (!(previous == '\r' && buffer[i] == '\n')) {
-            readLine(pending.append(buffer, start, i - start).toString());
-            pending.setLength(0);
-          }
-          start = i + 1;
-        }
-      }
-      if (pending.append(buffer, start, count - start).length() > Body.LONGEST_READING) {
-        throw Body.tooLong(line + 1);
-      }
-      // A gap within a line is the network's, not the sender's.
-      if (sawObject && pending.isEmpty() && !body.ready()) {
-        intake.lull();
-      }
-    }
-    readLine(pending.toString());
-    if (!sawObject) {
-      throw notNdjson();
+    NdjsonDecoder decoder = new NdjsonDecoder(intake);
+    Lines.read(body, decoder);
+    if (!decoder.sawObject) {
+      throw decoder.notNdjson();
     }
   }
 
-  private void readLine(String text) {
-    line++;
-    if (text.isBlank()) {
-      return;
+  @Override
+  public void lull() {
+    if (sawObject) {
+      intake.lull();
     }
+  }
+
+  @Override
+  public void line(long line, String text) {
     Object json;
-    try (JsonParser in = JsonForm.PARSERS.createParser(ObjectReadContext.empty(), text)) {
-      in.nextToken();
-      json = JsonForm.read(in, line);
-      if (in.nextToken() != null) {
-        throw new StreamReadException(in, "more follows the reading");
-      }
+    try {
+      json = JsonValues.parse(text, line);
     } catch (JacksonException e) {
-      String message = "The JSON is malformed: %s.".formatted(JsonForm.cause(e));
-      falseStart(message);
+      String message = "The JSON is malformed: %s.".formatted(JsonValues.cause(e));
+      falseStart(line, message);
       Matcher subject = SUBJECT.matcher(text);
       intake.reject(line, message, subject.find() ? subject.group(1) : null, text);
       return;
     }
     sawObject |= json instanceof Map;
-    falseStart("It is not a JSON object.");
+    falseStart(line, "It is not a JSON object.");
     JsonForm.offer(json, line, intake);
   }
 
-  private void falseStart(String cause) {
+  private void falseStart(long line, String cause) {
     if (sawObject) {
       return;
     }

@@ -36,6 +36,8 @@ final class Decoded implements Intake.Outlet {
   final List<Reading> readings = new ArrayList<>();
   final List<Rejected> rejected = new ArrayList<>();
 
+  int dropped;
+
   static Decoded of(Format format, String query, String body) {
     return of(format, query, body.getBytes(UTF_8), UTF_8);
   }
@@ -45,15 +47,16 @@ final class Decoded implements Intake.Outlet {
   }
 
   static Decoded of(Format format, String query, InputStream body, Charset charset) {
+    return of(new Envelope(new Options(query), format, charset, body, false));
+  }
+
+  static Decoded of(Payload payload) {
     Decoded decoded = new Decoded();
     Catalog catalog = new Catalog(List.of(new SubjectType("Van", null, null, DECLARED, Map.of())));
     Source source = new Source("vans", "Van", null, 1, null, 0);
     Vocabulary vocabulary = new Vocabulary("Van", catalog, new HashSet<>());
-    format.decode(
-        body,
-        charset,
-        count -> {},
-        new Intake(source, vocabulary, new Options(query), null, () -> NOW, decoded));
+    payload.decode(
+        new Intake(source, vocabulary, payload.options(), null, () -> NOW, decoded), count -> {});
     return decoded;
   }
 
@@ -67,6 +70,11 @@ final class Decoded implements Intake.Outlet {
     rejected.add(reading);
   }
 
+  @Override
+  public void drop() {
+    dropped++;
+  }
+
   /** Each reading as its subject, time and values, then each rejection as its line and message. */
   List<String> lines() {
     List<String> lines = new ArrayList<>();
@@ -75,7 +83,15 @@ final class Decoded implements Intake.Outlet {
       lines.add(reading.subject() + " " + reading.time() + " " + values);
     }
     rejected.forEach(reading -> lines.add(reading.line() + ": " + reading.message()));
+    if (dropped > 0) {
+      lines.add(dropped + " dropped");
+    }
     return lines;
+  }
+
+  /** The same with single quotes, which a table of samples need not escape. */
+  List<String> quoted() {
+    return lines().stream().map(line -> line.replace('"', '\'')).toList();
   }
 
   List<Long> identities() {

@@ -101,7 +101,8 @@ class JsonDecoderTest {
     return Stream.of(
         arguments(Format.JSON, " ", "empty"),
         arguments(Format.JSON, "'text'", "bare value"),
-        arguments(Format.JSON, "[" + GOOD + ",\n{'subject'", "malformed at line 2"),
+        arguments(Format.JSON, "[" + GOOD + ",\n{'subject'", "cut short at line 2"),
+        arguments(Format.JSON, "[" + GOOD + ",\n{'subject'}]", "malformed at line 2"),
         arguments(Format.JSON, GOOD + "\n" + GOOD, "application/x-ndjson"),
         arguments(Format.JSON, with("{'x':1,'x':2}"), "'x' is given twice"),
         arguments(Format.JSON, GOOD.replace("Z", ""), "has no zone"),

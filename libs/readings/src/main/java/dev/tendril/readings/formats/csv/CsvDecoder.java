@@ -10,9 +10,7 @@ import dev.tendril.readings.decoding.Refused;
 import dev.tendril.readings.decoding.Times;
 import dev.tendril.readings.decoding.Values;
 import dev.tendril.readings.formats.csv.Columns.Use;
-import java.io.BufferedReader;
 import java.io.IOException;
-import java.nio.CharBuffer;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -24,14 +22,8 @@ import org.jspecify.annotations.Nullable;
 
 /** A row is a reading. The start of the file is read ahead, to learn how it spells things. */
 public final class CsvDecoder {
-  /** The characters in which the header must lie. */
-  private static final int START = 64 * 1_024;
-
   /** The sample ends at about this many bytes of memory. */
   private static final int SAMPLE = 2 << 20;
-
-  /** Names a column of text called location, when other columns make the point. */
-  private static final String LOCATION_TEXT = "locationText";
 
   private record Item(int column, String name, @Nullable Kind declared) {}
 
@@ -59,7 +51,9 @@ public final class CsvDecoder {
         .forEach(
             (column, heading) -> {
               String name =
-                  located && heading.equalsIgnoreCase(Items.LOCATION) ? LOCATION_TEXT : heading;
+                  located && heading.equalsIgnoreCase(Items.LOCATION)
+                      ? Items.LOCATION_TEXT
+                      : heading;
               items.add(new Item(column, name, intake.declared(name)));
             });
     cells = new Cells(surveyNumbers(sample));
@@ -72,9 +66,8 @@ public final class CsvDecoder {
   }
 
   public static void decode(Body body, Intake intake) throws IOException {
-    BufferedReader text = body.buffered();
-    Layout layout = Layout.of(peek(text), intake.options());
-    Rows rows = new Rows(text, layout.separator());
+    Layout layout = Layout.of(body.start(), intake.options());
+    Rows rows = new Rows(body, layout.separator());
     Row header = rows.next();
     while (header != null && header.line() < layout.headerLine()) {
       header = rows.next();
@@ -89,16 +82,6 @@ public final class CsvDecoder {
     for (Row row = rows.next(); row != null; row = rows.next()) {
       decoder.read(row);
     }
-  }
-
-  private static String peek(BufferedReader text) throws IOException {
-    text.mark(START + 1);
-    CharBuffer start = CharBuffer.allocate(START);
-    while (start.hasRemaining() && text.read(start) >= 0) {
-      // Reads on to the end of the buffer or the body.
-    }
-    text.reset();
-    return start.flip().toString();
   }
 
   private static List<Row> sample(Rows rows) throws IOException {

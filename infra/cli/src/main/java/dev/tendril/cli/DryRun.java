@@ -1,0 +1,58 @@
+package dev.tendril.cli;
+
+import dev.tendril.cli.client.HubClient;
+import dev.tendril.cli.client.Terminal;
+import java.util.ArrayList;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.ObjectNode;
+
+/** A hub's preview of a file, for people. */
+final class DryRun {
+  private static final int SHOWN = 10;
+
+  private DryRun() {}
+
+  static String describe(String file, JsonNode preview) {
+    JsonNode readings = preview.path("readings");
+    JsonNode rejected = preview.path("rejected");
+    List<String> lines = new ArrayList<>();
+    lines.add(
+        "%s: %s%,d readings, %,d dropped, %,d rejected. Nothing was stored."
+            .formatted(
+                Terminal.safe(file),
+                preview.path("more").asBoolean(false) ? "its start gives " : "",
+                readings.size(),
+                preview.path("dropped").asLong(0),
+                rejected.size()));
+    if (!readings.isEmpty()) {
+      lines.add(table(readings.valueStream().limit(SHOWN).toList()));
+    }
+    rejected.valueStream().limit(SHOWN).map(DryRun::error).forEach(lines::add);
+    return String.join("\n", lines);
+  }
+
+  /** A rejected reading, as a preview or a reception gives it. */
+  static String error(JsonNode error) {
+    return (error.hasNonNull("line") ? "  line " + error.path("line") + ": " : "  ")
+        + Terminal.cell(error.path("message"));
+  }
+
+  private static String table(List<JsonNode> readings) {
+    Set<String> columns = new LinkedHashSet<>(List.of("subject", "time"));
+    List<JsonNode> rows = new ArrayList<>();
+    for (JsonNode reading : readings) {
+      ObjectNode row = HubClient.JSON.createObjectNode();
+      row.set("subject", reading.path("subject")).set("time", reading.path("time"));
+      for (var item : reading.path("values").properties()) {
+        String column = row.has(item.getKey()) ? item.getKey() + " (item)" : item.getKey();
+        columns.add(column);
+        row.set(column, item.getValue());
+      }
+      rows.add(row);
+    }
+    return Terminal.table(List.copyOf(columns), rows);
+  }
+}

@@ -1,0 +1,111 @@
+package dev.tendril.ingest.uploads;
+
+import dev.tendril.ingest.sources.InForce;
+import dev.tendril.model.Caller;
+import dev.tendril.model.Role;
+import dev.tendril.readings.decoding.Writers;
+import dev.tendril.readings.formats.AppCall;
+import dev.tendril.web.Allow;
+import io.swagger.v3.oas.annotations.Operation;
+import io.swagger.v3.oas.annotations.Parameter;
+import io.swagger.v3.oas.annotations.enums.ParameterIn;
+import io.swagger.v3.oas.annotations.media.Content;
+import io.swagger.v3.oas.annotations.media.ExampleObject;
+import io.swagger.v3.oas.annotations.parameters.RequestBody;
+import io.swagger.v3.oas.annotations.tags.Tag;
+import jakarta.servlet.http.HttpServletRequest;
+import java.io.IOException;
+import java.net.URI;
+import java.util.List;
+import org.springframework.http.MediaType;
+import org.springframework.http.ResponseEntity;
+import org.springframework.web.bind.annotation.GetMapping;
+import org.springframework.web.bind.annotation.PathVariable;
+import org.springframework.web.bind.annotation.PostMapping;
+import org.springframework.web.bind.annotation.RestController;
+
+/** Each app gets the answer that it waits for. The reception is named in {@code Location}. */
+@RestController
+@Tag(name = "Tracking apps")
+@Allow({Role.DEVICE, Role.AGENT})
+final class AppController {
+  private static final String OWNTRACKS =
+      """
+      {"_type": "location", "lat": 60.17, "lon": 24.94, "tst": 1777622400, "batt": 80}""";
+  private static final String FORM = "id=alice&lat=60.17&lon=24.94&timestamp=1777622400&speed=3";
+  private static final String OVERLAND =
+      """
+      {"locations": [{"geometry": {"type": "Point", "coordinates": [24.94, 60.17]},
+                      "properties": {"timestamp": "2026-05-01T08:00:00Z"}}]}""";
+
+  record OverlandResult(String result) {}
+
+  record OverlandEndpoint(String name) {}
+
+  private final Uploads uploads;
+  private final InForce inForce;
+
+  AppController(Uploads uploads, InForce inForce) {
+    this.uploads = uploads;
+    this.inForce = inForce;
+  }
+
+  @Operation(summary = "Take a message from OwnTracks in HTTP mode")
+  @RequestBody(content = @Content(examples = @ExampleObject(OWNTRACKS)))
+  @PostMapping("/v1/sources/{name}/owntracks")
+  ResponseEntity<List<Object>> takeOwnTracks(
+      @PathVariable String name, Caller caller, HttpServletRequest request) throws IOException {
+    AppCall call =
+        AppCall.ownTracks(
+            request.getQueryString(), request.getHeader("X-Limit-U"), request.getInputStream());
+    return taken(name, caller, call).contentType(MediaType.APPLICATION_JSON).body(List.of());
+  }
+
+  @Operation(summary = "Take a position in the URL, from OsmAnd or GPSLogger")
+  @Parameter(in = ParameterIn.QUERY, name = "lat", example = "60.17")
+  @Parameter(in = ParameterIn.QUERY, name = "lon", example = "24.94")
+  @Parameter(in = ParameterIn.QUERY, name = "timestamp", description = "Now, if absent")
+  @Parameter(in = ParameterIn.QUERY, name = "speed")
+  @Parameter(in = ParameterIn.QUERY, name = "speedUnit", description = "knots, mps, kmh or mph")
+  @GetMapping("/v1/sources/{name}/osmand")
+  ResponseEntity<Void> takeOsmAnd(
+      @PathVariable String name, Caller caller, HttpServletRequest request) throws IOException {
+    AppCall call = AppCall.osmAnd(request.getQueryString(), request.getInputStream());
+    // Traccar Client would take a body for a command.
+    return taken(name, caller, call).build();
+  }
+
+  @Operation(summary = "Take a position from Traccar Client: in the URL, as a form or as JSON")
+  @RequestBody(
+      content =
+          @Content(
+              mediaType = MediaType.APPLICATION_FORM_URLENCODED_VALUE,
+              examples = @ExampleObject(FORM)))
+  @PostMapping("/v1/sources/{name}/osmand")
+  ResponseEntity<Void> takeTraccar(
+      @PathVariable String name, Caller caller, HttpServletRequest request) throws IOException {
+    return takeOsmAnd(name, caller, request);
+  }
+
+  @Operation(summary = "Take a batch from Overland")
+  @RequestBody(content = @Content(examples = @ExampleObject(OVERLAND)))
+  @PostMapping("/v1/sources/{name}/overland")
+  ResponseEntity<OverlandResult> takeOverland(
+      @PathVariable String name, Caller caller, HttpServletRequest request) throws IOException {
+    AppCall call = AppCall.overland(request.getQueryString(), request.getInputStream());
+    return taken(name, caller, call)
+        .contentType(MediaType.APPLICATION_JSON)
+        .body(new OverlandResult("ok"));
+  }
+
+  @Operation(summary = "Tell Overland the name of the source, which the app shows")
+  @GetMapping("/v1/sources/{name}/overland")
+  OverlandEndpoint describeOverland(@PathVariable String name, Caller caller) {
+    return new OverlandEndpoint(Writers.writable(name, caller, inForce::source).name());
+  }
+
+  private ResponseEntity.BodyBuilder taken(String name, Caller caller, AppCall call) {
+    return ResponseEntity.ok()
+        .location(URI.create("/v1/receptions/" + uploads.receive(name, caller, call)));
+  }
+}

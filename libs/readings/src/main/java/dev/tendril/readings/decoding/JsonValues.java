@@ -1,0 +1,154 @@
+package dev.tendril.readings.decoding;
+
+import dev.tendril.model.Invalid;
+import dev.tendril.model.Names;
+import java.io.Reader;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+import tools.jackson.core.JacksonException;
+import tools.jackson.core.JsonParser;
+import tools.jackson.core.JsonToken;
+import tools.jackson.core.ObjectReadContext;
+import tools.jackson.core.StreamReadConstraints;
+import tools.jackson.core.StreamReadFeature;
+import tools.jackson.core.exc.StreamReadException;
+import tools.jackson.core.json.JsonFactory;
+import tools.jackson.core.json.JsonReadFeature;
+
+/** JSON as maps, lists, text, {@code Long}s, {@code Double}s and booleans, of limited depth. */
+public final class JsonValues {
+  public static final int DEEPEST = 32;
+
+  private static final JsonFactory PARSERS =
+      JsonFactory.builder()
+          // Python writes NaN. It should cost its own reading, not the whole upload.
+          .enable(JsonReadFeature.ALLOW_NON_NUMERIC_NUMBERS)
+          .enable(StreamReadFeature.USE_FAST_DOUBLE_PARSER)
+          .streamReadConstraints(
+              StreamReadConstraints.builder().maxStringLength(Body.LONGEST_READING).build())
+          .build();
+
+  private JsonValues() {}
+
+  public static JsonParser parser(Reader text) {
+    return PARSERS.createParser(ObjectReadContext.empty(), text);
+  }
+
+  /**
+   * The one value that the text holds.
+   *
+   * @throws JacksonException if it is malformed
+   */
+  public static @Nullable Object parse(String text, long line) {
+    try (JsonParser in = PARSERS.createParser(ObjectReadContext.empty(), text)) {
+      if (in.nextToken() == null) {
+        throw new StreamReadException(in, "it is empty");
+      }
+      Object json = read(in, line, Set.of(), 1);
+      if (in.nextToken() != null) {
+        throw new StreamReadException(in, "more follows the reading");
+      }
+      return json;
+    }
+  }
+
+  /** What lies at the end of a path of members; null if any step is not there. */
+  public static @Nullable Object at(@Nullable Object json, String... path) {
+    Object found = json;
+    for (String name : path) {
+      found = found instanceof Map<?, ?> object ? object.get(name) : null;
+    }
+    return found;
+  }
+
+  /** The first of these members that is there. */
+  public static @Nullable Object any(@Nullable Object json, String... names) {
+    for (String name : names) {
+      if (at(json, name) != null) {
+        return at(json, name);
+      }
+    }
+    return null;
+  }
+
+  /** The members of an object; none for any other value. */
+  @SuppressWarnings("unchecked") // Every map that is read here has text keys.
+  public static Map<String, Object> members(@Nullable Object json) {
+    return json instanceof Map ? (Map<String, Object>) json : Map.of();
+  }
+
+  /** The elements of an array; none for any other value. */
+  public static List<?> elements(@Nullable Object json) {
+    return json instanceof List<?> list ? list : List.of();
+  }
+
+  /** Jackson's account of a fault, without its notes for programmers. */
+  public static String cause(JacksonException e) {
+    String message = String.valueOf(e.getOriginalMessage());
+    return Names.storable(
+        message.replaceAll(
+            "(?s) ?\\((start marker|for \\w+ starting|not recognized).*|, from `.*`|: enable `.*",
+            ""));
+  }
+
+  /** The value at the parser's token, without the members that have an {@code unread} name. */
+  static @Nullable Object read(JsonParser in, long line, Set<String> unread, int depth) {
+    JsonToken token = in.currentToken();
+    if (token.isStructStart() && depth > DEEPEST) {
+      throw new Invalid(
+          "The reading on line %d is nested deeper than %d levels.".formatted(line, DEEPEST),
+          line,
+          null);
+    }
+    switch (token) {
+      case START_OBJECT -> {
+        Map<String, @Nullable Object> object = new LinkedHashMap<>();
+        for (String name = in.nextName(); name != null; name = in.nextName()) {
+          in.nextToken();
+          if (unread.contains(name)) {
+            in.skipChildren();
+          } else {
+            put(in, object, name, read(in, line, unread, depth + 1));
+          }
+        }
+        return object;
+      }
+      case START_ARRAY -> {
+        List<@Nullable Object> list = new ArrayList<>();
+        while (in.nextToken() != JsonToken.END_ARRAY) {
+          list.add(read(in, line, unread, depth + 1));
+        }
+        return list;
+      }
+      default -> {
+        return scalar(in, token);
+      }
+    }
+  }
+
+  static void put(
+      JsonParser in, Map<String, @Nullable Object> object, String name, @Nullable Object value) {
+    int before = object.size();
+    object.put(name, value);
+    if (object.size() == before) {
+      throw new StreamReadException(in, "'%s' is given twice".formatted(Names.excerpt(name)));
+    }
+  }
+
+  private static @Nullable Object scalar(JsonParser in, JsonToken token) {
+    return switch (token) {
+      case VALUE_STRING -> in.getString();
+      case VALUE_NUMBER_INT ->
+          in.getNumberType() == JsonParser.NumberType.BIG_INTEGER
+              ? in.getBigIntegerValue()
+              : Long.valueOf(in.getLongValue());
+      case VALUE_NUMBER_FLOAT -> in.getDoubleValue();
+      case VALUE_TRUE, VALUE_FALSE -> token == JsonToken.VALUE_TRUE;
+      default -> null;
+    };
+  }
+}

@@ -1,0 +1,56 @@
+package dev.tendril.readings.decoding;
+
+import java.io.IOException;
+
+/** A body line by line. {@code BufferedReader.readLine} would hold a line of any length. */
+public final class Lines {
+  /** Hears of each line that is not blank. */
+  @FunctionalInterface
+  public interface Listener {
+    void line(long number, String text);
+
+    /** All that has arrived is read, and it ended with a whole line. */
+    default void lull() {}
+  }
+
+  private Lines() {}
+
+  public static void read(Body body, Listener listener) throws IOException {
+    StringBuilder pending = new StringBuilder();
+    char[] buffer = new char[8_192];
+    char previous = 0;
+    long line = 1;
+    for (int count = body.read(buffer); count >= 0; count = body.read(buffer)) {
+      int start = 0;
+      for (int i = 0; i < count; previous = buffer[i++]) {
+        if (buffer[i] == '\n' || buffer[i] == '\r') {
+          if (!(previous == '\r' && buffer[i] == '\n')) {
+            tell(listener, line++, pending.append(buffer, start, i - start));
+          }
+          start = i + 1;
+        }
+      }
+      check(line, pending.append(buffer, start, count - start));
+      // A gap within a line is the network's, not the sender's.
+      if (pending.isEmpty() && !body.ready()) {
+        listener.lull();
+      }
+    }
+    tell(listener, line, pending);
+  }
+
+  private static void tell(Listener listener, long line, StringBuilder pending) {
+    check(line, pending);
+    String text = pending.toString();
+    pending.setLength(0);
+    if (!text.isBlank()) {
+      listener.line(line, text);
+    }
+  }
+
+  private static void check(long line, StringBuilder text) {
+    if (text.length() > Body.LONGEST_READING) {
+      throw Body.tooLong(line, Body.LONGEST_READING);
+    }
+  }
+}

@@ -1,0 +1,82 @@
+package dev.tendril.readings.formats;
+
+import dev.tendril.readings.decoding.Body;
+import dev.tendril.readings.decoding.Intake;
+import dev.tendril.readings.decoding.JsonValues;
+import dev.tendril.readings.formats.apps.OwnTracks;
+import dev.tendril.readings.formats.tracks.Google;
+import java.io.IOException;
+import java.io.StringReader;
+import java.util.Collections;
+import java.util.HashSet;
+import java.util.Set;
+import java.util.regex.Pattern;
+import tools.jackson.core.JacksonException;
+import tools.jackson.core.JsonParser;
+import tools.jackson.core.JsonToken;
+import tools.jackson.core.TokenStreamContext;
+
+/** Tells a body's format from its start. Five formats share the ending {@code .json}. */
+final class Sniffer {
+  private static final Pattern JSON = Pattern.compile("\\s*+(\\{|\\[\\s*+(?!\\p{L}))");
+  private static final Pattern ONE_A_LINE = Pattern.compile("\\s*+\\{[^\\r\\n]*}\\h*+\\R\\s*+\\S");
+
+  private Sniffer() {}
+
+  static void decode(Body body, Intake intake) throws IOException {
+    body.heedXmlEncoding();
+    of(body.start()).decoder().decode(body, intake);
+  }
+
+  static Format of(String start) {
+    if (start.stripLeading().startsWith("<")) {
+      return Format.GPX;
+    }
+    if (!JSON.matcher(start).lookingAt()) {
+      return OwnTracks.isRec(start) ? Format.REC : Format.CSV;
+    }
+    Set<String> paths = paths(start);
+    if (has(paths, "_type", "locations._type", "data._type")) {
+      return Format.OWNTRACKS;
+    }
+    if (has(paths, "features", "geometry", "properties")) {
+      return Format.GEOJSON;
+    }
+    if (has(paths, "locations.geometry", "locations.properties")) {
+      return Format.OVERLAND;
+    }
+    if (!paths.contains("values")
+        && (has(paths, "startTime", "latitudeE7") || !Collections.disjoint(paths, Google.LISTS))) {
+      return Format.GOOGLE;
+    }
+    return ONE_A_LINE.matcher(start).lookingAt() ? Format.NDJSON : Format.JSON;
+  }
+
+  private static boolean has(Set<String> paths, String... any) {
+    return !Collections.disjoint(paths, Set.of(any));
+  }
+
+  /** The names of members at the top and one below, whatever arrays lie between. */
+  private static Set<String> paths(String start) {
+    Set<String> paths = new HashSet<>();
+    try (JsonParser in = JsonValues.parser(new StringReader(start))) {
+      for (JsonToken token = in.nextToken(); token != null; token = in.nextToken()) {
+        if (token == JsonToken.PROPERTY_NAME) {
+          TokenStreamContext outer = in.streamReadContext().getParent();
+          while (outer.inArray()) {
+            outer = outer.getParent();
+          }
+          paths.add(
+              outer.inRoot() ? in.currentName() : outer.currentName() + "." + in.currentName());
+          if (!outer.inRoot()) {
+            in.nextToken();
+            in.skipChildren();
+          }
+        }
+      }
+    } catch (JacksonException e) {
+      // The start ends anywhere, and a fault is the decoder's to tell.
+    }
+    return paths;
+  }
+}

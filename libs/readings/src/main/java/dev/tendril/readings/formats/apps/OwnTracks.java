@@ -1,0 +1,107 @@
+package dev.tendril.readings.formats.apps;
+
+import static dev.tendril.readings.decoding.JsonValues.at;
+
+import dev.tendril.model.Invalid;
+import dev.tendril.readings.decoding.Body;
+import dev.tendril.readings.decoding.Fix;
+import dev.tendril.readings.decoding.Fix.Measure;
+import dev.tendril.readings.decoding.Intake;
+import dev.tendril.readings.decoding.JsonRecords;
+import dev.tendril.readings.decoding.JsonRecords.Shape;
+import dev.tendril.readings.decoding.JsonValues;
+import dev.tendril.readings.decoding.Lines;
+import java.io.IOException;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+import tools.jackson.core.JacksonException;
+
+/** OwnTracks messages: as the app posts them, and as its Recorder stores and exports them. */
+public final class OwnTracks {
+  /** The time of receipt and the sub-topic, which stand before the message on a line. */
+  private static final Pattern REC_LINE =
+      Pattern.compile("(?m)^\\d{4}-\\d\\d-\\d\\dT\\S++\\h++[^\\s{,;]++\\h++\\{");
+
+  private static final Shape MESSAGES = Shape.listsIn("locations", "data");
+
+  private OwnTracks() {}
+
+  public static void decode(Body body, Intake intake) throws IOException {
+    decode(body, intake, null);
+  }
+
+  /** {@code user} is the name that the request gives beside the body. */
+  public static void decode(Body body, Intake intake, @Nullable String user) throws IOException {
+    JsonRecords.read(body, MESSAGES, (line, message) -> offer(message, line, user, intake));
+  }
+
+  /** Whether a body that starts like this is a Recorder's file. */
+  public static boolean isRec(String start) {
+    return REC_LINE.matcher(start).find();
+  }
+
+  public static void decodeRec(Body body, Intake intake) throws IOException {
+    if (!isRec(body.start())) {
+      throw new Invalid(
+          "The body is not an OwnTracks .rec file, whose lines hold a time, a topic and a message.");
+    }
+    Lines.read(
+        body,
+        (line, text) -> {
+          int start = text.indexOf('{');
+          if (start < 0) {
+            intake.reject(line, "The line holds no JSON message.", null, text);
+            return;
+          }
+          Object message;
+          try {
+            message = JsonValues.parse(text.substring(start), line);
+          } catch (JacksonException e) {
+            intake.reject(
+                line, "The JSON is malformed: %s.".formatted(JsonValues.cause(e)), null, text);
+            return;
+          }
+          offer(message, line, null, intake);
+        });
+  }
+
+  private static void offer(
+      @Nullable Object message, long line, @Nullable String user, Intake intake) {
+    Object type = at(message, "_type");
+    Object name = user == null ? nameIn(message) : user;
+    if ("location".equals(type)) {
+      Phone.offer(fix(message), intake, line, name, at(message, "tst"));
+    } else if (type instanceof String && !type.equals("encrypted")) {
+      intake.drop();
+    } else {
+      String cause =
+          "encrypted".equals(type)
+              ? "The message is encrypted. Clear the encryption key in OwnTracks, and use HTTPS."
+              : "An OwnTracks message is an object with a _type, and this has none.";
+      intake.rejectJson(line, cause, intake.defaultSubject() == null ? name : null, message);
+    }
+  }
+
+  private static Fix fix(@Nullable Object message) {
+    return new Fix()
+        .at(at(message, "lat"), at(message, "lon"))
+        .with(Measure.ALTITUDE, at(message, "alt"))
+        .with(Measure.ACCURACY, at(message, "acc"))
+        .with(Measure.VERTICAL_ACCURACY, at(message, "vac"))
+        .with(Measure.SPEED, at(message, "vel"), SpeedUnit.KMH.metresPerSecond)
+        .with(Measure.COURSE, at(message, "cog"))
+        .with(Measure.BATTERY, at(message, "batt"))
+        .with(Phone.CHARGING, charging(at(message, "bs")));
+  }
+
+  /** The status is 0 for unknown, 1 for unplugged, 2 for charging and 3 for full. */
+  private static @Nullable Boolean charging(@Nullable Object status) {
+    return (status instanceof Long code && code > 0) ? code > 1 : null;
+  }
+
+  /** The user of {@code owntracks/user/device}, or else the tracker's id. */
+  private static @Nullable Object nameIn(@Nullable Object message) {
+    String[] topic = String.valueOf(at(message, "topic")).split("/", -1);
+    return topic.length >= 3 ? topic[1] : JsonValues.any(message, "username", "tid");
+  }
+}

@@ -1,0 +1,27 @@
+package dev.tendril.readings.formats.tracks;
+
+import dev.tendril.model.Names;
+import dev.tendril.readings.decoding.Fix;
+import dev.tendril.readings.decoding.Fix.Measure;
+
+/** Gives one name to what each maker of devices calls something else in a track point. */
+final class Extensions {
+  private Extensions() {}
+
+  /** The plurals are those of GPX that has been converted to GeoJSON. */
+  static void add(Fix fix, String name, Object value) {
+    switch (Names.fold(name)) {
+      case "ele", "altitude" -> fix.with(Measure.ALTITUDE, value);
+      case "speed", "speeds" -> fix.with(Measure.SPEED, value);
+      case "course", "courses", "bearing", "heading" -> fix.with(Measure.COURSE, value);
+      case "hacc", "haccs", "accuracy", "accuracy_horizontal" -> fix.with(Measure.ACCURACY, value);
+      case "vacc", "vaccs", "accuracy_vertical" -> fix.with(Measure.VERTICAL_ACCURACY, value);
+      case "hr", "heart", "heartrate", "heartrates", "heart_rate" -> fix.with("heartRate", value);
+      case "cad", "cads", "cadence" -> fix.with("cadence", value);
+      case "power", "powers", "powerinwatts" -> fix.with("power", value);
+      case "atemp", "atemps", "temp", "temperature" -> fix.with("temperature", value);
+      case "sat" -> fix.with("satellites", value);
+      default -> fix.with(name, value);
+    }
+  }
+}

@@ -1,0 +1,181 @@
+package dev.tendril.readings.formats.tracks;
+
+import static dev.tendril.readings.decoding.JsonValues.any;
+import static dev.tendril.readings.decoding.JsonValues.at;
+import static dev.tendril.readings.decoding.JsonValues.elements;
+import static dev.tendril.readings.decoding.JsonValues.members;
+
+import dev.tendril.model.Invalid;
+import dev.tendril.model.Items;
+import dev.tendril.model.Names;
+import dev.tendril.readings.decoding.Body;
+import dev.tendril.readings.decoding.Fix;
+import dev.tendril.readings.decoding.Fix.Measure;
+import dev.tendril.readings.decoding.Intake;
+import dev.tendril.readings.decoding.JsonRecords;
+import dev.tendril.readings.decoding.JsonRecords.Shape;
+import java.io.IOException;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** A point feature is a reading, and so is each point of a line that gives their times. */
+public final class GeoJson {
+  /** A whole track is often one feature, with its times after its points. */
+  private static final Shape FEATURES = new Shape(Set.of("features"), Set.of(), 8_000_000, true);
+
+  private static final String[] TIMES = {"times", "coordTimes", "timestamps", "time"};
+
+  private final Intake intake;
+  private boolean sawFeature;
+
+  private GeoJson(Intake intake) {
+    this.intake = intake;
+  }
+
+  public static void decode(Body body, Intake intake) throws IOException {
+    JsonRecords.read(body, FEATURES, new GeoJson(intake)::read);
+  }
+
+  private void read(long line, @Nullable Object feature) {
+    if (any(feature, "geometry", "properties") == null) {
+      String cause = "GeoJSON readings are features, each with a geometry and properties.";
+      if (!sawFeature) {
+        throw new Invalid(cause, line, null);
+      }
+      intake.rejectJson(line, cause, null, feature);
+      return;
+    }
+    sawFeature = true;
+    Map<String, Object> properties = new LinkedHashMap<>(members(at(feature, "properties")));
+    Object subject = subject(feature, properties);
+    Object geometry = at(feature, "geometry");
+    List<?> coordinates = elements(at(geometry, "coordinates"));
+    String type = geometry == null ? "point" : Names.fold(String.valueOf(at(geometry, "type")));
+    switch (type) {
+      case "point" -> {
+        Object time = time(properties);
+        Fix fix = point(geometry == null ? null : coordinates, properties);
+        fix.offer(intake, line, subject, time, null);
+      }
+      case "linestring", "multipoint", "multilinestring" -> {
+        if (!readLine(line, subject, coordinates, properties, type.equals("multilinestring"))) {
+          intake.rejectJson(
+              line,
+              "The line needs a time for each point, in coordinateProperties.times or coordTimes.",
+              subject,
+              feature);
+        }
+      }
+      default ->
+          intake.rejectJson(
+              line,
+              "A geometry of type '%s' is not a position. Send points or lines."
+                  .formatted(Names.excerpt(String.valueOf(at(geometry, "type")))),
+              subject,
+              feature);
+    }
+  }
+
+  /** Properties keep their names, as the columns of CSV do: their units are not known. */
+  private static Fix point(@Nullable List<?> position, Map<String, Object> properties) {
+    Fix fix = position == null ? new Fix() : placed(position);
+    properties.forEach(
+        (name, value) -> {
+          boolean taken = position != null && name.equalsIgnoreCase(Items.LOCATION);
+          fix.with(taken ? Items.LOCATION_TEXT : name, value);
+        });
+    boolean stated = properties.keySet().stream().anyMatch(Measure.ALTITUDE.item::equalsIgnoreCase);
+    return stated || position == null ? fix : fix.with(Measure.ALTITUDE, element(position, 2));
+  }
+
+  /** False if its points have no times. */
+  private boolean readLine(
+      long line,
+      @Nullable Object subject,
+      List<?> coordinates,
+      Map<String, Object> properties,
+      boolean inParts) {
+    Map<String, Object> series =
+        new LinkedHashMap<>(members(properties.get("coordinateProperties")));
+    for (String name : List.of("times", "coordTimes", "timestamps", "time", "heartRates")) {
+      if (properties.get(name) instanceof List<?> values) {
+        series.putIfAbsent(name, values);
+      }
+    }
+    Object times = any(series, TIMES);
+    series.keySet().removeAll(List.of(TIMES));
+    List<?> parts = inParts ? coordinates : List.of(coordinates);
+    for (int part = 0; part < parts.size(); part++) {
+      // Times that are too few or too many cannot be matched to their points.
+      if (elements(parts.get(part)).size() != inPart(times, part, inParts).size()
+          || series.size() > Items.MOST) {
+        return false;
+      }
+    }
+    for (int part = 0; part < parts.size(); part++) {
+      List<?> positions = elements(parts.get(part));
+      for (int i = 0; i < positions.size(); i++) {
+        List<?> position = elements(positions.get(i));
+        Fix fix = placed(position).with(Measure.ALTITUDE, element(position, 2));
+        for (Map.Entry<String, Object> each : series.entrySet()) {
+          List<?> values = inPart(each.getValue(), part, inParts);
+          if (values.size() == positions.size() && values.get(i) != null) {
+            Extensions.add(fix, each.getKey(), values.get(i));
+          }
+        }
+        fix.offer(intake, line, subject, inPart(times, part, inParts).get(i), null);
+      }
+    }
+    return true;
+  }
+
+  private @Nullable Object subject(@Nullable Object feature, Map<String, Object> properties) {
+    String chosen = intake.options().get("subjectColumn");
+    if (chosen != null) {
+      return Objects.requireNonNullElse(take(properties, chosen), "");
+    }
+    Object stated = take(properties, "subject");
+    if (stated != null || intake.defaultSubject() != null) {
+      return stated;
+    }
+    Object device = take(properties, "subject_id", "device_id", "deviceId", "device", "id");
+    return device == null ? at(feature, "id") : device;
+  }
+
+  private @Nullable Object time(Map<String, Object> properties) {
+    String chosen = intake.options().get("timeColumn");
+    return chosen == null
+        ? take(properties, "time", "timestamp", "datetime", "date", "recorded_at", "ts", "tst")
+        : take(properties, chosen);
+  }
+
+  /** Removes the first of these properties that has a value, in any letter case. */
+  private static @Nullable Object take(Map<String, Object> properties, String... names) {
+    for (String name : names) {
+      for (Map.Entry<String, Object> property : properties.entrySet()) {
+        if (property.getKey().equalsIgnoreCase(name)
+            && property.getValue() != null
+            && !"".equals(property.getValue())) {
+          return properties.remove(property.getKey());
+        }
+      }
+    }
+    return null;
+  }
+
+  private static Fix placed(List<?> position) {
+    return new Fix().at(element(position, 1), element(position, 0));
+  }
+
+  private static List<?> inPart(@Nullable Object series, int part, boolean inParts) {
+    return elements(inParts ? element(elements(series), part) : series);
+  }
+
+  private static @Nullable Object element(List<?> list, int index) {
+    return index < list.size() ? list.get(index) : null;
+  }
+}

@@ -1,0 +1,39 @@
+package dev.tendril.readings.formats.tracks;
+
+import static dev.tendril.readings.decoding.JsonValues.any;
+
+import dev.tendril.readings.decoding.Fix;
+import dev.tendril.readings.decoding.Fix.Measure;
+import org.jspecify.annotations.Nullable;
+
+/** The ways in which Google writes a position. */
+final class GooglePlaces {
+  private GooglePlaces() {}
+
+  /** Text such as {@code geo:48.85,2.35}, with or without degree signs, or whole numbers. */
+  static Fix fix(@Nullable Object place) {
+    Object inner = any(place, "latLng", "LatLng");
+    if ((inner == null ? place : inner) instanceof String text) {
+      String[] parts = text.replace("geo:", "").replace("°", "").split(",", -1);
+      return parts.length == 2 || parts.length == 3
+          ? new Fix()
+              .at(parts[0], parts[1])
+              .with(Measure.ALTITUDE, parts.length == 3 ? parts[2] : null)
+          : new Fix().at(text, text);
+    }
+    return new Fix()
+        .at(
+            degrees(any(place, "latitudeE7", "latE7", "centerLatE7")),
+            degrees(any(place, "longitudeE7", "lngE7", "centerLngE7")));
+  }
+
+  /** Some exports write a negative number as if it had no sign. */
+  private static @Nullable Object degrees(@Nullable Object e7) {
+    Number number = Fix.number(e7);
+    if (number == null) {
+      return e7;
+    }
+    double value = number.doubleValue();
+    return (value > Integer.MAX_VALUE ? value - 0x1p32 : value) / 1e7;
+  }
+}

@@ -1,0 +1,197 @@
+package dev.tendril.readings.formats.tracks;
+
+import dev.tendril.model.Invalid;
+import dev.tendril.model.Names;
+import dev.tendril.readings.decoding.Body;
+import dev.tendril.readings.decoding.JsonValues;
+import java.io.IOException;
+import java.util.HashSet;
+import java.util.MissingResourceException;
+import java.util.Set;
+import java.util.regex.Pattern;
+import javax.xml.stream.Location;
+import javax.xml.stream.XMLInputFactory;
+import javax.xml.stream.XMLStreamConstants;
+import javax.xml.stream.XMLStreamException;
+import javax.xml.stream.XMLStreamReader;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Walks XML of any length in little memory, and resolves no entity. Names lose their prefixes,
+ * since devices use prefixes that they never declare.
+ */
+final class Xml {
+  /** The parser keeps every name that it has met. */
+  private static final int MOST_NAMES = 2_000;
+
+  private static final Pattern OWN_DTD = Pattern.compile("<!DOCTYPE[^<>\\[]{0,999}+\\[");
+
+  /** Reads a document, from its root element. */
+  interface Walk {
+    void through(Xml xml) throws XMLStreamException;
+  }
+
+  private final Body body;
+  private final XMLStreamReader in;
+  private final long linesSkipped;
+  private final Set<String> names = new HashSet<>();
+  private final StringBuilder text = new StringBuilder();
+  private int depth;
+  private boolean holding;
+
+  private Xml(Body body, XMLStreamReader in, long linesSkipped) {
+    this.body = body;
+    this.in = in;
+    this.linesSkipped = linesSkipped;
+  }
+
+  static void read(Body body, Walk walk) throws IOException {
+    body.heedXmlEncoding();
+    String start = body.start();
+    if (start.isBlank()) {
+      throw new Invalid("The body is empty. Send a GPX file.");
+    }
+    if (OWN_DTD.matcher(start).find()) {
+      throw ownDtd();
+    }
+    // Some sites write an empty line before the declaration, which XML forbids.
+    String blank = start.substring(0, start.length() - start.stripLeading().length());
+    long linesSkipped = blank.chars().filter(character -> character == '\n').count();
+    body.bound(1, Body.LONGEST_READING);
+    try {
+      long unused = body.skip(blank.length());
+      Xml xml = new Xml(body, factory().createXMLStreamReader(body), linesSkipped);
+      xml.nextChild();
+      walk.through(xml);
+      xml.nextChild();
+    } catch (XMLStreamException e) {
+      if (e.getNestedException() instanceof IOException broken) {
+        throw broken;
+      }
+      throw malformed(e, linesSkipped, body.ended());
+    } catch (MissingResourceException e) {
+      // The JDK lacks its own message for a bad character in a DTD.
+      throw ownDtd();
+    }
+  }
+
+  /** Moves into the next child of this element, or else past its end, and says which. */
+  boolean nextChild() throws XMLStreamException {
+    text.setLength(0);
+    while (in.hasNext()) {
+      if (!holding) {
+        body.bound(line(), Body.LONGEST_READING);
+      }
+      switch (in.next()) {
+        case XMLStreamConstants.START_ELEMENT -> {
+          enter();
+          return true;
+        }
+        case XMLStreamConstants.END_ELEMENT -> {
+          depth--;
+          return false;
+        }
+        case XMLStreamConstants.CHARACTERS, XMLStreamConstants.CDATA -> {
+          if (holding) {
+            text.append(in.getTextCharacters(), in.getTextStart(), in.getTextLength());
+          }
+        }
+        case XMLStreamConstants.PROCESSING_INSTRUCTION -> note(in.getPITarget());
+        case XMLStreamConstants.ENTITY_REFERENCE -> throw ownDtd();
+        default -> {}
+      }
+    }
+    return false;
+  }
+
+  /** Moves past the end of this element. */
+  void skip() throws XMLStreamException {
+    while (nextChild()) {
+      skip();
+    }
+  }
+
+  /** Reads this element, with its text, within the limit of one reading. */
+  void hold(Walk walk) throws XMLStreamException {
+    body.bound(line(), Body.LONGEST_READING);
+    holding = true;
+    walk.through(this);
+    holding = false;
+  }
+
+  String name() {
+    String name = in.getLocalName();
+    return name.substring(name.indexOf(':') + 1);
+  }
+
+  @Nullable String attribute(String name) {
+    for (int i = 0; i < in.getAttributeCount(); i++) {
+      if (name.equalsIgnoreCase(in.getAttributeLocalName(i))) {
+        return in.getAttributeValue(i);
+      }
+    }
+    return null;
+  }
+
+  /** The text that the last move passed over, while an element is held. */
+  String text() {
+    return text.toString();
+  }
+
+  long line() {
+    return linesSkipped + in.getLocation().getLineNumber();
+  }
+
+  private void enter() {
+    if (++depth > JsonValues.DEEPEST) {
+      throw new Invalid(
+          "The XML on line %d is nested deeper than %d levels."
+              .formatted(line(), JsonValues.DEEPEST),
+          line(),
+          null);
+    }
+    note(in.getLocalName());
+    for (int i = 0; i < in.getAttributeCount(); i++) {
+      note(in.getAttributeName(i).getPrefix());
+      note(in.getAttributeLocalName(i));
+    }
+  }
+
+  private void note(String name) {
+    if (names.add(name) && names.size() > MOST_NAMES) {
+      throw new Invalid(
+          "The XML uses more than %d different names.".formatted(MOST_NAMES), line(), null);
+    }
+  }
+
+  private static XMLInputFactory factory() {
+    XMLInputFactory factory = XMLInputFactory.newDefaultFactory();
+    factory.setProperty(XMLInputFactory.SUPPORT_DTD, false);
+    factory.setProperty(XMLInputFactory.IS_SUPPORTING_EXTERNAL_ENTITIES, false);
+    factory.setProperty(XMLInputFactory.IS_NAMESPACE_AWARE, false);
+    // With no DTD there is nothing to expand, yet each &amp; of a long file counts towards these.
+    factory.setProperty("jdk.xml.totalEntitySizeLimit", "0");
+    factory.setProperty("jdk.xml.maxGeneralEntitySizeLimit", "0");
+    return factory;
+  }
+
+  private static Invalid ownDtd() {
+    return new Invalid(
+        "The XML has a DOCTYPE that may declare entities, which are never resolved. Remove it.");
+  }
+
+  private static Invalid malformed(XMLStreamException e, long linesSkipped, boolean ended) {
+    Location at = e.getLocation();
+    long line = linesSkipped + (at == null ? 1 : Math.max(1, at.getLineNumber()));
+    int column = at == null ? 1 : Math.max(1, at.getColumnNumber());
+    String cause = String.valueOf(e.getMessage()).replaceFirst("(?s)^ParseError.*?Message: ", "");
+    return new Invalid(
+        ended
+            ? "The XML is cut short at line %d, column %d. %s"
+                .formatted(line, column, Body.SEND_AGAIN)
+            : "The XML is malformed at line %d, column %d: %.300s"
+                .formatted(line, column, Names.storable(cause)),
+        line,
+        column);
+  }
+}
