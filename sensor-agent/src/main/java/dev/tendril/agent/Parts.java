@@ -5,6 +5,7 @@ import dev.tendril.agent.outbox.Receptions;
 import dev.tendril.agent.outbox.Relay;
 import dev.tendril.agent.running.Kit;
 import dev.tendril.agent.running.Part;
+import dev.tendril.agent.site.Site;
 import dev.tendril.agent.topology.StatusRoutes;
 import java.util.function.Consumer;
 
@@ -18,5 +19,7 @@ final class Parts {
     add.accept(receptions);
     add.accept(new Relay(kit, receptions));
     add.accept(new Uploads(kit, receptions));
+    Site site = new Site(kit);
+    add.accept(site);
   }
 }

@@ -7,4 +7,7 @@ import java.util.Optional;
 @FunctionalInterface
 public interface Keys {
   Optional<Caller> holder(String secret);
+
+  /** Called before a key is refused, since it may be new. It may wait, but not throw. */
+  default void refresh() {}
 }

@@ -187,6 +187,11 @@ public final class Port implements Part {
     }
     return keys.holder(secret)
         .or(() -> own ? Optional.of(UNCONFIRMED) : Optional.empty())
+        .or(
+            () -> {
+              keys.refresh();
+              return keys.holder(secret);
+            })
         .orElseThrow(
             () ->
                 new Problem(

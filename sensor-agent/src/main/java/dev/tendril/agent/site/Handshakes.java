@@ -1,0 +1,98 @@
+package dev.tendril.agent.site;
+
+import java.net.Socket;
+import java.security.GeneralSecurityException;
+import java.security.Principal;
+import java.security.PrivateKey;
+import java.security.cert.CertificateException;
+import java.security.cert.X509Certificate;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Supplier;
+import javax.net.ssl.KeyManager;
+import javax.net.ssl.SSLContext;
+import javax.net.ssl.SSLEngine;
+import javax.net.ssl.TrustManager;
+import javax.net.ssl.X509ExtendedKeyManager;
+import javax.net.ssl.X509TrustManager;
+import org.jspecify.annotations.Nullable;
+
+/** The agent's side of TLS. It looks its identity up at each handshake, so renewals need no restart. */
+final class Handshakes extends X509ExtendedKeyManager implements X509TrustManager {
+  private static final String ALIAS = "agent";
+
+  private final Supplier<Optional<Identity>> identity;
+  private final Supplier<List<String>> revokedKeys;
+
+  private Handshakes(Supplier<Optional<Identity>> identity, Supplier<List<String>> revokedKeys) {
+    this.identity = identity;
+    this.revokedKeys = revokedKeys;
+  }
+
+  static SSLContext context(
+      Supplier<Optional<Identity>> identity, Supplier<List<String>> revokedKeys) {
+    Handshakes handshakes = new Handshakes(identity, revokedKeys);
+    try {
+      SSLContext context = SSLContext.getInstance("TLS");
+      context.init(new KeyManager[] {handshakes}, new TrustManager[] {handshakes}, null);
+      return context;
+    } catch (GeneralSecurityException e) {
+      throw new IllegalStateException(e);
+    }
+  }
+
+  @Override
+  public void checkClientTrusted(X509Certificate[] chain, String authType)
+      throws CertificateException {
+    identity
+        .get()
+        .orElseThrow(() -> new CertificateException("This agent is not yet enrolled."))
+        .check(chain[0], revokedKeys.get());
+  }
+
+  @Override
+  public void checkServerTrusted(X509Certificate[] chain, String authType)
+      throws CertificateException {
+    checkClientTrusted(chain, authType);
+  }
+
+  @Override
+  public X509Certificate[] getAcceptedIssuers() {
+    return identity.get().stream().map(Identity::authority).toArray(X509Certificate[]::new);
+  }
+
+  @Override
+  public X509Certificate[] getCertificateChain(String alias) {
+    return identity.get().stream().map(Identity::certificate).toArray(X509Certificate[]::new);
+  }
+
+  @Override
+  public @Nullable PrivateKey getPrivateKey(String alias) {
+    return identity.get().map(Identity::key).orElse(null);
+  }
+
+  @Override
+  public String[] getClientAliases(String keyType, Principal[] issuers) {
+    return new String[] {ALIAS};
+  }
+
+  @Override
+  public String[] getServerAliases(String keyType, Principal[] issuers) {
+    return new String[] {ALIAS};
+  }
+
+  @Override
+  public String chooseClientAlias(String[] keyTypes, Principal[] issuers, Socket socket) {
+    return ALIAS;
+  }
+
+  @Override
+  public String chooseServerAlias(String keyType, Principal[] issuers, Socket socket) {
+    return ALIAS;
+  }
+
+  @Override
+  public String chooseEngineServerAlias(String keyType, Principal[] issuers, SSLEngine engine) {
+    return ALIAS;
+  }
+}

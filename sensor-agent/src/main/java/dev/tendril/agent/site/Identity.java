@@ -1,0 +1,67 @@
+package dev.tendril.agent.site;
+
+import dev.tendril.model.Enrolment;
+import java.io.ByteArrayInputStream;
+import java.security.GeneralSecurityException;
+import java.security.KeyFactory;
+import java.security.PrivateKey;
+import java.security.cert.CertificateException;
+import java.security.cert.CertificateFactory;
+import java.security.cert.X509Certificate;
+import java.security.spec.PKCS8EncodedKeySpec;
+import java.time.Instant;
+import java.util.Base64;
+import java.util.Date;
+import java.util.List;
+import javax.naming.InvalidNameException;
+import javax.naming.ldap.LdapName;
+
+/**
+ * An enrolled agent's key and certificate, and the authority by which it judges its peers.
+ *
+ * @param issued the hub's time at the enrolment
+ */
+record Identity(
+    PrivateKey key, X509Certificate certificate, X509Certificate authority, Instant issued) {
+
+  static Identity of(String privateKey, Enrolment.Granted granted) {
+    try {
+      return new Identity(
+          KeyFactory.getInstance("EC")
+              .generatePrivate(new PKCS8EncodedKeySpec(Base64.getDecoder().decode(privateKey))),
+          certificate(granted.certificate()),
+          certificate(granted.authority()),
+          granted.issued());
+    } catch (GeneralSecurityException e) {
+      throw new IllegalStateException(e);
+    }
+  }
+
+  /**
+   * Refuses all but the site's own agents. Expiry is judged by the hub's time, never by this
+   * machine's: a wrong clock or a long outage must not cut a site in pieces.
+   */
+  void check(X509Certificate peer, List<String> revokedKeys) throws CertificateException {
+    try {
+      peer.verify(authority.getPublicKey());
+    } catch (GeneralSecurityException e) {
+      throw new CertificateException("The certificate is not of this site.", e);
+    }
+    peer.checkValidity(Date.from(issued));
+    try {
+      if (new LdapName(peer.getSubjectX500Principal().getName())
+          .getRdns().stream()
+              .anyMatch(part -> part.getType().equals("OU") && revokedKeys.contains(part.getValue().toString()))) {
+        throw new CertificateException("The key of this agent has been revoked.");
+      }
+    } catch (InvalidNameException e) {
+      throw new CertificateException(e);
+    }
+  }
+
+  private static X509Certificate certificate(String base64) throws CertificateException {
+    return (X509Certificate)
+        CertificateFactory.getInstance("X.509")
+            .generateCertificate(new ByteArrayInputStream(Base64.getDecoder().decode(base64)));
+  }
+}
