@@ -81,6 +81,18 @@ public final class Catalog {
     return properties;
   }
 
+  /** Whether these types have the same subtypes, with the same {@code fresh}, in both. */
+  public boolean alike(Catalog other, List<String> names) {
+    return outline(names).equals(other.outline(names));
+  }
+
+  private List<List<Object>> outline(List<String> names) {
+    return names.stream()
+        .flatMap(name -> family(name).stream())
+        .map(type -> List.<Object>of(type.name(), fresh(type.name())))
+        .toList();
+  }
+
   private static void note(Map<String, Property> known, String item, Kind kind, boolean declared) {
     Property property =
         known.computeIfAbsent(

@@ -12,7 +12,6 @@ import dev.tendril.query.watchdogs.Checkpoints.Position;
 import java.time.Clock;
 import java.time.Duration;
 import java.util.Comparator;
-import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.TimeUnit;
 import org.springframework.jdbc.core.JdbcTemplate;
@@ -71,18 +70,6 @@ final class Loader {
       }
     }
     return engine;
-  }
-
-  /** Whether the plan's types have the same subtypes, with the same {@code fresh}, in both. */
-  static boolean loadsAlike(Plan plan, Catalog one, Catalog other) {
-    return outline(plan, one).equals(outline(plan, other));
-  }
-
-  private static List<List<Object>> outline(Plan plan, Catalog catalog) {
-    return plan.types().stream()
-        .flatMap(type -> catalog.family(type).stream())
-        .map(type -> List.<Object>of(type.name(), catalog.fresh(type.name())))
-        .toList();
   }
 
   /**

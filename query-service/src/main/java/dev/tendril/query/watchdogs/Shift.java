@@ -156,7 +156,7 @@ final class Shift {
 
   private void retype(Catalog latest) {
     if (!latest.equals(catalog)) {
-      if (run != null && !Loader.loadsAlike(run.plan(), catalog, latest)) {
+      if (run != null && !catalog.alike(latest, run.plan().types())) {
         run.engine().retype(latest, now());
       }
       catalog = latest;
@@ -203,7 +203,7 @@ final class Shift {
     if (run == null
         || !wanted.plan().equals(run.plan())
         || !Objects.equals(reviewedVersion, run.definition().version())
-        || !Loader.loadsAlike(run.plan(), run.definition().catalog(), catalog)) {
+        || !catalog.alike(run.definition().catalog(), run.plan().types())) {
       moveTo(wanted);
     }
     meaning = wanted;

@@ -40,7 +40,7 @@ public final class Admission {
     String selfType = self == null ? null : Names.fold(self.type());
     if (request.service() != null && request.query() == null) {
       String name = Service.granted(request.service(), caller, services).name();
-      Target target = new Target(name, null, Map.of(), null, selfType);
+      Target target = Target.ofService(name, self);
       Meaning.of(target, catalog, services, caller).params(request.params());
       return target;
     }

@@ -3,8 +3,10 @@ package dev.tendril.dpl.watching;
 import dev.tendril.dpl.plan.Type;
 import dev.tendril.model.Caller;
 import dev.tendril.model.Json;
+import dev.tendril.model.Names;
 import dev.tendril.model.Role;
 import dev.tendril.model.Sha256;
+import dev.tendril.model.SubjectId;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
@@ -26,6 +28,10 @@ public record Target(
 
   public Target {
     parameters = new TreeMap<>(parameters);
+  }
+
+  public static Target ofService(String name, @Nullable SubjectId self) {
+    return new Target(name, null, Map.of(), null, self == null ? null : Names.fold(self.type()));
   }
 
   public String id() {

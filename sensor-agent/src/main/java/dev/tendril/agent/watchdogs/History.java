@@ -1,0 +1,108 @@
+package dev.tendril.agent.watchdogs;
+
+import com.google.common.collect.Comparators;
+import dev.tendril.agent.site.Rules;
+import dev.tendril.agent.store.Sql;
+import dev.tendril.dpl.Dpl;
+import dev.tendril.dpl.plan.Plan;
+import dev.tendril.dpl.standing.Engine;
+import dev.tendril.dpl.watching.Service;
+import dev.tendril.model.Caller;
+import dev.tendril.model.Invalid;
+import dev.tendril.model.Json;
+import dev.tendril.model.Names;
+import dev.tendril.model.SubjectId;
+import dev.tendril.model.SubjectState;
+import dev.tendril.model.SubjectType;
+import dev.tendril.model.events.Change;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+
+/**
+ * The recent readings that windows need, when a subscription starts or the agent restarts. An agent
+ * has no lifelog, so it keeps only the types that a running query or a service has a window on.
+ */
+final class History {
+  static final String TABLE =
+      """
+      CREATE TABLE history (subject TEXT NOT NULL, expires INTEGER NOT NULL, reading BLOB NOT NULL);
+      CREATE INDEX history_expiry ON history (expires);
+      """;
+
+  private static final int MOST_READINGS = 500_000;
+
+  private Map<String, Duration> spans = Map.of();
+
+  /** The longest window on each type, by folded name. */
+  static Map<String, Duration> spans(List<Order> orders, Rules rules) {
+    List<Plan> plans = new ArrayList<>(orders.stream().map(Order::plan).toList());
+    for (Service service : rules.services()) {
+      try {
+        plans.add(Dpl.standing(service.query(), service.context(rules.catalog())));
+      } catch (Invalid notForSubscribers) {
+        // Then nobody can watch it.
+      }
+    }
+    Map<String, Duration> spans = new HashMap<>();
+    for (Plan plan : plans) {
+      for (Plan.Window window : plan.windows()) {
+        String type = plan.relations().get(window.relation()).type();
+        for (SubjectType each : type == null ? rules.catalog().types() : rules.catalog().family(type)) {
+          spans.merge(Names.fold(each.name()), window.length(), Comparators::max);
+        }
+      }
+    }
+    return spans;
+  }
+
+  void keepFor(Map<String, Duration> wanted) {
+    spans = wanted;
+  }
+
+  void add(Change.Added reading, Sql sql) {
+    Duration span = spans.get(Names.fold(reading.subject().type()));
+    if (span != null) {
+      sql.update(
+          "INSERT INTO history VALUES (?, ?, ?)",
+          Caller.ownerOf(reading.subject()),
+          reading.received().plus(span).toEpochMilli(),
+          Json.BINARY.writeValueAsBytes(reading));
+    }
+  }
+
+  /** Fills the engine's windows. A subject with no past here starts from its newest values. */
+  void recall(Engine engine, Collection<Known> subjects, Sql sql) {
+    Set<SubjectId> recalled = new HashSet<>();
+    sql.list(
+        "SELECT reading FROM history",
+        row -> {
+          Change.Added reading = Json.BINARY.readValue(row.getBytes(1), Change.Added.class);
+          engine.recall(reading);
+          return recalled.add(reading.subject());
+        });
+    for (Known subject : subjects) {
+      SubjectState state = subject.state;
+      if (!recalled.contains(subject.id())) {
+        engine.recall(
+            new Change.Added(subject.id(), "", state.time(), state.received(), state.values()));
+      }
+    }
+  }
+
+  void trim(Instant now, Sql sql) {
+    sql.update("DELETE FROM history WHERE expires < ?", now.toEpochMilli());
+    sql.update(
+        "DELETE FROM history WHERE rowid <= (SELECT max(rowid) FROM history) - ?", MOST_READINGS);
+  }
+
+  void forget(SubjectId subject, Sql sql) {
+    sql.update("DELETE FROM history WHERE subject = ?", Caller.ownerOf(subject));
+  }
+}

@@ -1,0 +1,80 @@
+package dev.tendril.agent.watchdogs;
+
+import dev.tendril.model.Items;
+import dev.tendril.model.SubjectId;
+import dev.tendril.model.SubjectState;
+import dev.tendril.model.events.Change;
+import dev.tendril.model.events.Matches;
+import java.time.Instant;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.TreeMap;
+
+/** What this agent knows of one subject. */
+final class Known {
+  SubjectState state;
+
+  /** The node that heard its newest reading: an agent's id, or the hub. */
+  String home;
+
+  /** Whether its readings reach this agent as they come. */
+  boolean current;
+
+  /** Whether it has reported to this agent. */
+  boolean local;
+
+  /** Whether it has reported to another agent too, so that each needs the other's readings. */
+  boolean roams;
+
+  Known(SubjectState state, String home) {
+    this.state = state;
+    this.home = home;
+  }
+
+  SubjectId id() {
+    return state.subject();
+  }
+
+  boolean atHub() {
+    return home.equals(Matches.HUB);
+  }
+
+  /** Takes the reading, unless it only repeats the newest. */
+  boolean add(Change.Added reading) {
+    if (reading.time().equals(state.time())
+        && state.values().map().entrySet().containsAll(reading.values().map().entrySet())) {
+      return false;
+    }
+    state = state.with(reading.time(), reading.received(), reading.values());
+    return true;
+  }
+
+  /** Takes each item of which the other state has the newer value; returns whether any was. */
+  boolean merge(SubjectState other) {
+    Map<Instant, Map<String, Object>> byTime = new TreeMap<>();
+    other
+        .values()
+        .map()
+        .forEach(
+            (item, value) ->
+                byTime
+                    .computeIfAbsent(other.timeOf(item), time -> new LinkedHashMap<>())
+                    .put(item, value));
+    SubjectState before = state;
+    byTime.forEach((time, items) -> state = state.with(time, other.received(), new Items(items)));
+    return !state.equals(before);
+  }
+
+  /** Whether a node that has a reading of this time is the home. All nodes break a tie alike. */
+  boolean yieldsTo(String node, Instant time) {
+    int order = time.compareTo(state.time());
+    return order > 0
+        || node.equals(home)
+        || (order == 0 && !node.equals(Matches.HUB) && (atHub() || node.compareTo(home) < 0));
+  }
+
+  /** Roughly, in bytes. */
+  int weight() {
+    return 400 + state.values().footprint();
+  }
+}

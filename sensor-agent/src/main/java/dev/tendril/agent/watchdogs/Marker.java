@@ -1,0 +1,49 @@
+package dev.tendril.agent.watchdogs;
+
+import dev.tendril.model.Reading;
+import dev.tendril.model.SubjectId;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Stream;
+
+/**
+ * Says for which subscriptions the field has evaluated a reading. The hub keeps quiet about those,
+ * so in any doubt a reading goes unmarked: a second warning is better than none.
+ */
+final class Marker {
+  private final List<Order> sure = new ArrayList<>();
+  private final Map<SubjectId, List<String>> bySelf = new HashMap<>();
+  private final Map<String, List<String>> byType = new HashMap<>();
+
+  /** As things stand at this moment. */
+  Marker(List<Watch> running, Set<String> covered, Subjects subjects) {
+    for (Watch watch : running) {
+      SubjectId self = watch.order.self();
+      if (covered.contains(watch.order.id())) {
+        Known known = self == null ? null : subjects.find(self);
+        if (self == null || (known != null && known.current && !known.atHub())) {
+          sure.add(watch.order);
+        }
+        if (self != null) {
+          bySelf.computeIfAbsent(self, first -> new ArrayList<>()).add(watch.order.id());
+        }
+      }
+    }
+  }
+
+  Reading marked(Reading reading, SubjectId subject) {
+    List<String> ids = byType.computeIfAbsent(subject.type(), this::readers);
+    List<String> own = bySelf.get(subject);
+    if (own != null) {
+      ids = Stream.concat(ids.stream(), own.stream()).distinct().toList();
+    }
+    return ids.isEmpty() ? reading : reading.with(reading.marksOrNone().evaluatedFor(ids));
+  }
+
+  private List<String> readers(String type) {
+    return List.copyOf(sure.stream().filter(order -> order.reads(type)).map(Order::id).toList());
+  }
+}

@@ -1,0 +1,46 @@
+package dev.tendril.agent.watchdogs;
+
+import dev.tendril.agent.site.Rules;
+import dev.tendril.model.SubjectId;
+import java.time.Duration;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.function.Predicate;
+
+/**
+ * All the site's live subscriptions, under one edition of the charter.
+ *
+ * @param unfit the ids of those that cannot run under it
+ * @param windows how long the readings of each type must be kept
+ */
+public record Orders(Rules rules, List<Order> fit, Set<String> unfit, Map<String, Duration> windows) {
+  public static Orders of(Rules rules, List<Order> fit, Set<String> unfit) {
+    return new Orders(rules, fit, unfit, History.spans(fit, rules));
+  }
+
+  /** Whose readings must travel to the agents that speak for their rows. */
+  Predicate<SubjectId> travellers() {
+    Set<SubjectId> selves = new HashSet<>();
+    Set<String> types = new TreeSet<>(String.CASE_INSENSITIVE_ORDER);
+    for (Order order : fit) {
+      Optional.ofNullable(order.self()).ifPresent(selves::add);
+      order.travellingType().ifPresent(type -> addFamily(type, types));
+    }
+    return subject -> selves.contains(subject) || types.contains(subject.type());
+  }
+
+  /** Whose readings any of them reads. */
+  Predicate<SubjectId> read() {
+    Set<String> types = new TreeSet<>(String.CASE_INSENSITIVE_ORDER);
+    fit.forEach(order -> order.needs().forEach(type -> addFamily(type, types)));
+    return travellers().or(subject -> types.contains(subject.type()));
+  }
+
+  private void addFamily(String type, Set<String> into) {
+    rules.catalog().family(type).forEach(member -> into.add(member.name()));
+  }
+}

@@ -1,0 +1,186 @@
+package dev.tendril.agent.watchdogs;
+
+import com.google.common.collect.Sets;
+import dev.tendril.agent.site.Rules;
+import dev.tendril.agent.store.Sql;
+import dev.tendril.model.Caller;
+import dev.tendril.model.Items;
+import dev.tendril.model.Reading;
+import dev.tendril.model.Source;
+import dev.tendril.model.SubjectId;
+import dev.tendril.model.SubjectType;
+import dev.tendril.model.events.Change;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** All that the watchdogs hold in memory. If a transaction fails, it is read from the file anew. */
+final class Post {
+  private static final Duration LATELY = Duration.ofMinutes(5);
+  private static final Duration QUIET = Duration.ofSeconds(2);
+
+  final Subjects subjects;
+  final Words words;
+  final Voice voice;
+  final History history = new History();
+  final Kennel kennel;
+  final Room room;
+
+  private Surroundings surroundings = Surroundings.ALONE;
+  private @Nullable Orders orders;
+  private @Nullable Marker marker;
+
+  Post(String self, long bytes, Sql sql) {
+    subjects = new Subjects(self, sql);
+    words = new Words(sql);
+    voice = new Voice(self, subjects, words);
+    kennel = new Kennel(subjects, words, voice, history);
+    room = new Room(bytes);
+  }
+
+  void run(Orders wanted, Instant now, Sql sql) {
+    orders = wanted;
+    marker = null;
+    subjects.share(wanted.travellers());
+    history.keepFor(wanted.windows());
+    kennel.run(wanted, now, sql);
+  }
+
+  void standAt(Surroundings next) {
+    subjects.lose(Sets.difference(surroundings.peers(), next.peers()));
+    if (!surroundings.peers().containsAll(next.peers())) {
+      subjects.retell(true);
+    }
+    voice.standAt(next);
+    surroundings = next;
+    marker = null;
+  }
+
+  /** Evaluates readings that were sent to this agent, and gives them back with their marks. */
+  List<Reading> hear(Source source, List<Reading> readings, Rules rules, Instant now, Sql sql) {
+    String type = rules.catalog().type(source.type()).map(SubjectType::name).orElse(source.type());
+    List<Change> changes = new ArrayList<>(readings.size());
+    for (Reading reading : readings) {
+      SubjectId subject = new SubjectId(type, reading.subject());
+      Items values = rules.filtered(source.name(), reading, now).orElse(null);
+      if (values != null && (subjects.find(subject) != null || room.take(values, kennel))) {
+        Change.Added added = new Change.Added(subject, source.name(), reading.time(), now, values);
+        if (subjects.hear(added)) {
+          changes.add(added);
+        }
+      }
+    }
+    apply(changes, now, sql);
+    subjects.save(sql);
+    if (room.full()) {
+      return readings;
+    }
+    Marker marks = marker();
+    return readings.stream().map(it -> marks.marked(it, new SubjectId(type, it.subject()))).toList();
+  }
+
+  void apply(List<? extends Change> changes, Instant now, Sql sql) {
+    for (Change change : changes) {
+      if (change instanceof Change.Added reading) {
+        history.add(reading, sql);
+      }
+    }
+    kennel.apply(changes, now);
+  }
+
+  void tick(Instant now, Duration elapsed) {
+    kennel.apply(List.of(new Change.Ticked(now, elapsed, Set.of())), now);
+    kennel.running().forEach(watch -> voice.mend(watch, now));
+    marker = null;
+  }
+
+  /** Lets go of what is no longer needed, and repeats what a peer may have missed. */
+  void tidy(Instant now, Sql sql) {
+    history.trim(now, sql);
+    subjects.retell(false);
+    room.measure(subjects, kennel);
+    if (room.full() && orders != null) {
+      Set<SubjectId> standing = owed();
+      forget(
+          Room.spare(subjects, orders, now).stream().filter(it -> !standing.contains(it.id())).toList(),
+          now,
+          sql);
+      room.measure(subjects, kennel);
+    }
+  }
+
+  void forget(List<Known> gone, Instant now, Sql sql) {
+    kennel.apply(gone.stream().map(subject -> new Change.Purged(subject.id())).toList(), now);
+    gone.forEach(subject -> subjects.forget(subject, sql));
+  }
+
+  /**
+   * The subjects that may have turned to the hub, each with the time of its newest reading here:
+   * those with a key of their own that have fallen quiet, and those whose rows this agent must end.
+   */
+  Map<SubjectId, Instant> missed(Instant now, boolean longQuietToo) {
+    Map<SubjectId, Instant> missed = new HashMap<>();
+    if (orders == null) {
+      return missed;
+    }
+    Set<SubjectId> owed = owed();
+    Predicate<SubjectId> read = orders.read();
+    for (Caller key : orders.rules().charter().keys().values()) {
+      SubjectId id = key.subject();
+      if (id == null || !read.test(id)) {
+        continue;
+      }
+      Known subject = subjects.find(id);
+      if (subject == null || subject.atHub()) {
+        if (owed.contains(id)) {
+          missed.put(id, subject == null ? Instant.EPOCH : subject.state.time());
+        }
+      } else if (subjects.here(subject)) {
+        Duration quiet = Duration.between(subject.state.received(), now);
+        if (quiet.compareTo(QUIET) >= 0
+            && (longQuietToo || owed.contains(id) || quiet.compareTo(LATELY) < 0)) {
+          missed.put(id, subject.state.time());
+        }
+      }
+    }
+    return missed;
+  }
+
+  Outlook outlook(String subscription) {
+    Watch watch = kennel.watch(subscription);
+    return watch == null
+        ? Outlook.BLANK
+        : Outlook.of(watch, subjects, words, surroundings.hubInReach());
+  }
+
+  /** The subjects of the rows that this agent has told of, and not yet ended. */
+  private Set<SubjectId> owed() {
+    Set<SubjectId> owed = new HashSet<>();
+    for (Watch watch : kennel.running()) {
+      words
+          .of(watch.order.id())
+          .forEach(
+              (row, word) -> {
+                if (voice.owes(word)) {
+                  owed.addAll(row.isEmpty() ? Stream.ofNullable(watch.order.self()).toList() : row);
+                }
+              });
+    }
+    return owed;
+  }
+
+  private Marker marker() {
+    if (marker == null) {
+      marker = new Marker(kennel.running(), surroundings.covered(), subjects);
+    }
+    return marker;
+  }
+}

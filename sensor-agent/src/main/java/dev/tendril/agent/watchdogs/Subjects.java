@@ -1,0 +1,259 @@
+package dev.tendril.agent.watchdogs;
+
+import dev.tendril.agent.store.Sql;
+import dev.tendril.model.Caller;
+import dev.tendril.model.Json;
+import dev.tendril.model.SubjectId;
+import dev.tendril.model.SubjectState;
+import dev.tendril.model.events.Change;
+import dev.tendril.model.events.Matches;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.time.Instant;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.Iterator;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Queue;
+import java.util.Set;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The current state of the subjects that report to this agent, and of its guests: those that report
+ * elsewhere, but which its watchdogs need. Each method that learns something returns the changes
+ * for the engines.
+ */
+final class Subjects {
+  static final String TABLE =
+      "CREATE TABLE subjects (name TEXT PRIMARY KEY, home TEXT NOT NULL, state BLOB NOT NULL);";
+
+  /** So that one message stays small, whatever waits. */
+  private static final int MOST_TOLD_AT_ONCE = 500;
+
+  private final String self;
+  private final Map<SubjectId, Known> known = new HashMap<>();
+  private final Set<Known> unsaved = new HashSet<>();
+  private final Set<Known> untold = new LinkedHashSet<>();
+  private final Queue<Change.Added> untoldReadings = new ArrayDeque<>();
+  private final Set<String> published = new HashSet<>();
+  private Predicate<SubjectId> needed = subject -> false;
+
+  Subjects(String self, Sql sql) {
+    this.self = self;
+    for (Known subject : sql.list("SELECT state, home FROM subjects", Subjects::read)) {
+      known.put(subject.id(), subject);
+      if (subject.home.equals(self)) {
+        adopt(subject);
+      }
+    }
+  }
+
+  @Nullable Known find(SubjectId id) {
+    return known.get(id);
+  }
+
+  Collection<Known> all() {
+    return known.values();
+  }
+
+  /** The types of the subjects that have reported here. */
+  Set<String> published() {
+    return published;
+  }
+
+  /** Says whose readings the other agents need from now on. */
+  void share(Predicate<SubjectId> wanted) {
+    all().stream()
+        .filter(subject -> here(subject) && wanted.test(subject.id()) && !travels(subject))
+        .forEach(untold::add);
+    needed = wanted;
+  }
+
+  /** Has all that reports here told again, or only what the others follow. */
+  void retell(boolean claimsToo) {
+    all().stream()
+        .filter(subject -> here(subject) && (claimsToo || travels(subject)))
+        .forEach(untold::add);
+  }
+
+  /** These agents have gone out of reach. */
+  void lose(Set<String> agents) {
+    all().stream().filter(it -> agents.contains(it.home)).forEach(it -> it.current = false);
+  }
+
+  /** Takes a reading that was sent to this agent. Returns false for a repeat. */
+  boolean hear(Change.Added reading) {
+    Known subject = known.get(reading.subject());
+    if (subject == null) {
+      subject = admit(stateOf(reading), self);
+      adopt(subject);
+    } else {
+      boolean newest = !timeOf(reading).isBefore(subject.state.time());
+      if (!subject.add(reading)) {
+        return false;
+      }
+      if (newest && !here(subject)) {
+        subject.roams |= !subject.atHub();
+        adopt(subject);
+      } else if (travels(subject)) {
+        untoldReadings.add(reading);
+      }
+    }
+    unsaved.add(subject);
+    return true;
+  }
+
+  List<Change> overhear(String from, Gossip gossip) {
+    List<Change> changes = new ArrayList<>();
+    gossip.claims().forEach(id -> claimed(from, known.get(id)));
+    // Readings first: a state that was told after them already holds them.
+    for (Change.Added reading : gossip.readings()) {
+      Known subject = known.get(reading.subject());
+      if (subject != null) {
+        follow(subject, from, timeOf(reading));
+        if (subject.add(reading)) {
+          changes.add(reading);
+        }
+      }
+    }
+    gossip.states().forEach(held -> take(held, changes));
+    return changes;
+  }
+
+  /** Takes subjects that have sent their newest readings to the hub itself. */
+  List<Change> yieldToHub(List<SubjectState> states) {
+    List<Change> changes = new ArrayList<>();
+    for (SubjectState state : states) {
+      Known before = known.get(state.subject());
+      boolean wasHere = before != null && here(before);
+      Known subject = take(new Gossip.Held(state, Matches.HUB), changes);
+      if (wasHere) {
+        untold.add(subject);
+      }
+    }
+    return changes;
+  }
+
+  /** The next message for the other agents, if there is anything to tell. */
+  Optional<Gossip> tell(Instant now) {
+    List<SubjectId> claims = new ArrayList<>();
+    List<Gossip.Held> states = new ArrayList<>();
+    List<Change.Added> readings = new ArrayList<>();
+    while (!untoldReadings.isEmpty() && readings.size() < MOST_TOLD_AT_ONCE) {
+      readings.add(untoldReadings.remove());
+    }
+    Iterator<Known> waiting = untold.iterator();
+    while (waiting.hasNext() && states.size() + claims.size() < MOST_TOLD_AT_ONCE) {
+      Known subject = waiting.next();
+      waiting.remove();
+      if (travels(subject)) {
+        states.add(new Gossip.Held(subject.state, subject.home));
+      } else if (here(subject)) {
+        claims.add(subject.id());
+      }
+    }
+    return claims.isEmpty() && states.isEmpty() && readings.isEmpty()
+        ? Optional.empty()
+        : Optional.of(new Gossip(now, claims, states, readings));
+  }
+
+  boolean hasNews() {
+    return !untold.isEmpty() || !untoldReadings.isEmpty();
+  }
+
+  void forget(Known subject, Sql sql) {
+    known.remove(subject.id());
+    unsaved.remove(subject);
+    untold.remove(subject);
+    untoldReadings.removeIf(reading -> reading.subject().equals(subject.id()));
+    sql.update("DELETE FROM subjects WHERE name = ?", Caller.ownerOf(subject.id()));
+  }
+
+  void save(Sql sql) {
+    for (Known subject : unsaved) {
+      sql.update(
+          "REPLACE INTO subjects VALUES (?, ?, ?)",
+          Caller.ownerOf(subject.id()),
+          subject.home,
+          Json.BINARY.writeValueAsBytes(subject.state));
+    }
+    unsaved.clear();
+  }
+
+  boolean here(Known subject) {
+    return subject.home.equals(self);
+  }
+
+  private boolean travels(Known subject) {
+    return subject.roams || needed.test(subject.id());
+  }
+
+  /** A claim has no time, so two agents that both claim a subject compare their states. */
+  private void claimed(String from, @Nullable Known subject) {
+    if (subject != null && here(subject)) {
+      subject.roams = true;
+      untold.add(subject);
+    } else if (subject != null) {
+      subject.home = from;
+      subject.current = false;
+    }
+  }
+
+  private Known take(Gossip.Held held, List<Change> changes) {
+    Known subject = known.get(held.state().subject());
+    boolean changed = subject == null;
+    if (subject == null) {
+      subject = admit(held.state(), held.home());
+    }
+    follow(subject, held.home(), held.state().time());
+    if (subject.merge(held.state()) || changed) {
+      changes.add(new Change.Restated(subject.id(), subject.state));
+    }
+    return subject;
+  }
+
+  private void follow(Known subject, String node, Instant time) {
+    if (subject.local && !subject.roams && !node.equals(Matches.HUB)) {
+      subject.roams = true;
+      untold.add(subject);
+    }
+    if (subject.yieldsTo(node, time)) {
+      subject.home = node;
+      subject.current = true;
+    }
+    unsaved.add(subject);
+  }
+
+  private Known admit(SubjectState state, String home) {
+    Known subject = new Known(state, home);
+    known.put(state.subject(), subject);
+    return subject;
+  }
+
+  private void adopt(Known subject) {
+    subject.home = self;
+    subject.current = true;
+    subject.local = true;
+    untold.add(subject);
+    published.add(subject.id().type());
+  }
+
+  private static SubjectState stateOf(Change.Added reading) {
+    return SubjectState.of(reading.subject(), reading.time(), reading.received(), reading.values());
+  }
+
+  private static Instant timeOf(Change.Added reading) {
+    return SubjectState.effective(reading.time(), reading.received());
+  }
+
+  private static Known read(ResultSet row) throws SQLException {
+    return new Known(Json.BINARY.readValue(row.getBytes(1), SubjectState.class), row.getString(2));
+  }
+}
