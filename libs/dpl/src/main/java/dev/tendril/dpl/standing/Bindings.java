@@ -5,7 +5,9 @@ import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The bindings of one engine, and which of them a row must be tested under. */
@@ -35,13 +37,8 @@ final class Bindings {
 
   /** The binding for these values, made if there is none. */
   Binding obtain(@Nullable Subject self, @Nullable Object[] arguments) {
-    List<Binding> siblings = selfless;
-    if (self != null) {
-      if (self.bindings == null) {
-        self.bindings = new ArrayList<>(1);
-      }
-      siblings = self.bindings;
-    }
+    List<Binding> siblings =
+        self == null ? selfless : Objects.requireNonNullElse(self.bindings, List.of());
     for (Binding binding : siblings) {
       if (Arrays.equals(binding.arguments, arguments)) {
         return binding;
@@ -53,7 +50,12 @@ final class Bindings {
             same -> new Choice(arguments, Timing.of(layout.plan.timing(), arguments)));
     choice.bindings++;
     Binding binding = new Binding(self, choice.arguments, choice.timing);
-    siblings.add(binding);
+    if (self == null) {
+      selfless.add(binding);
+    } else {
+      // Nearly always a list of one, which List.copyOf makes a single object.
+      self.bindings = List.copyOf(Stream.concat(siblings.stream(), Stream.of(binding)).toList());
+    }
     return binding;
   }
 
@@ -61,8 +63,9 @@ final class Bindings {
     Subject self = binding.self;
     if (self == null) {
       selfless.remove(binding);
-    } else if (self.bindings != null && self.bindings.remove(binding) && self.bindings.isEmpty()) {
-      self.bindings = null;
+    } else if (self.bindings != null) {
+      List<Binding> rest = self.bindings.stream().filter(each -> each != binding).toList();
+      self.bindings = rest.isEmpty() ? null : rest;
     }
     choices.computeIfPresent(
         Arrays.asList(binding.arguments), (same, choice) -> --choice.bindings == 0 ? null : choice);

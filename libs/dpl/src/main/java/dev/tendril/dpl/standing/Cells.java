@@ -1,97 +1,140 @@
 package dev.tendril.dpl.standing;
 
-import org.jspecify.annotations.Nullable;
+import java.util.stream.IntStream;
 
 /**
- * A map from cell numbers, by open addressing. Most cells that a search asks for are empty, and
- * here it learns that without following a pointer.
+ * A map from cubes to the first spot in each, by open addressing. A search asks for neighbouring
+ * cubes, so those of one block of 2 x 2 x 2 lie together, in about one line of the cache.
  */
-final class Cells<V> {
-  private static final int MIDDLE = 1 << 20;
-  private static final long WITHIN_BLOCK = (3L << 42) | (3L << 21) | 3L;
+final class Cells {
+  static final int MOST_BETWEEN = 8;
 
-  private long[] keys = new long[16];
-  private @Nullable Object[] values = new Object[16];
+  private static final int WITHIN_BLOCK = 7;
+
+  /** For each set of axes, the bits that they have in a cube's number. */
+  private static final int[] AXES =
+      IntStream.range(0, 8)
+          .map(set -> number(-(set >> 2), -((set >> 1) & 1), -(set & 1)))
+          .toArray();
+
+  /** A cube's number in the upper half, and its spot in the lower. Empty slots are 0. */
+  private long[] slots = new long[16];
+
   private int size;
+  private int[] homes = {};
 
-  /** A cell's number, which is never 0: 21 bits for each axis. */
-  static long number(int x, int y, int z) {
-    return ((long) (x + MIDDLE) << 42) | ((long) (y + MIDDLE) << 21) | (z + MIDDLE);
+  /**
+   * Ten bits for each axis. Cubes that are 1,024 apart share a number, and so a chain, which costs
+   * a search a few more distances. No search is wide enough to meet one number twice.
+   */
+  static int number(int x, int y, int z) {
+    int block = (((x >> 1) & 511) << 18) | (((y >> 1) & 511) << 9) | ((z >> 1) & 511);
+    return (block << 3) | ((x & 1) << 2) | ((y & 1) << 1) | (z & 1);
+  }
+
+  /**
+   * Adds the cubes from one corner to the other, which are the same or neighbours on each axis.
+   *
+   * @return the new count
+   */
+  static int between(int low, int high, int[] cubes, int count) {
+    int differing = (low ^ high) & WITHIN_BLOCK;
+    int axes = 0;
+    do {
+      cubes[count++] = (low & ~AXES[axes]) | (high & AXES[axes]);
+      // The next subset of the axes that differ.
+      axes = (axes - differing) & differing;
+    } while (axes != 0);
+    return count;
   }
 
   boolean isEmpty() {
     return size == 0;
   }
 
-  @SuppressWarnings("unchecked")
-  @Nullable V get(long key) {
-    int slot = slot(key);
-    return keys[slot] == 0 ? null : (V) values[slot];
+  /** {@link Grid#NONE} if the cube is empty. */
+  int get(int cube) {
+    return (int) slots[slot(cube)];
   }
 
-  /** Reads where the key would be, with no decision that waits for the answer. */
-  long touch(long key) {
-    int home = home(key);
-    return keys[home] + (values[home] == null ? 0 : 1);
+  /**
+   * Puts in place of each cube what {@link #get} would most likely give, with no decision that
+   * waits for memory. See {@link LookAhead}.
+   */
+  long guess(int[] cubes, int count) {
+    if (homes.length < count) {
+      homes = new int[cubes.length];
+    }
+    for (int i = 0; i < count; i++) {
+      homes[i] = home(cubes[i]);
+    }
+    long sum = 0;
+    for (int i = 0; i < count; i++) {
+      sum += slots[homes[i]];
+    }
+    for (int i = 0; i < count; i++) {
+      cubes[i] = spotIf(cubes[i], slots[homes[i]]) | spotIf(cubes[i], slots[after(homes[i])]);
+    }
+    return sum;
   }
 
-  void put(long key, @Nullable Object value) {
-    int slot = slot(key);
-    values[slot] = value;
-    if (keys[slot] == 0) {
-      keys[slot] = key;
-      if (++size > keys.length / 3) {
-        grow();
-      }
+  void put(int cube, int spot) {
+    int slot = slot(cube);
+    size += slots[slot] == 0 ? 1 : 0;
+    slots[slot] = ((long) cube << 32) | spot;
+    if (size > slots.length / 3) {
+      grow();
     }
   }
 
-  /** The key must be there. Later keys move back into the gap, so that none is cut off. */
-  void remove(long key) {
-    int mask = keys.length - 1;
-    int gap = slot(key);
-    for (int slot = (gap + 1) & mask; keys[slot] != 0; slot = (slot + 1) & mask) {
-      if (((slot - home(keys[slot])) & mask) >= ((slot - gap) & mask)) {
-        keys[gap] = keys[slot];
-        values[gap] = values[slot];
+  /** The cube must be there. Later ones move back into the gap, so that none is cut off. */
+  void remove(int cube) {
+    int mask = slots.length - 1;
+    int gap = slot(cube);
+    for (int slot = after(gap); slots[slot] != 0; slot = after(slot)) {
+      if (((slot - home(cube(slots[slot]))) & mask) >= ((slot - gap) & mask)) {
+        slots[gap] = slots[slot];
         gap = slot;
       }
     }
-    keys[gap] = 0;
-    values[gap] = null;
+    slots[gap] = 0;
     size--;
   }
 
-  /** Where the key is, or would go. */
-  private int slot(long key) {
-    int slot = home(key);
-    while (keys[slot] != key && keys[slot] != 0) {
-      slot = (slot + 1) & (keys.length - 1);
+  /** Where the cube is, or would go. */
+  private int slot(int cube) {
+    int slot = home(cube);
+    while (slots[slot] != 0 && cube(slots[slot]) != cube) {
+      slot = after(slot);
     }
     return slot;
   }
 
-  /**
-   * A search asks for neighbouring cells. So only the block of 4 x 4 x 4 is hashed, and its cells
-   * lie together in memory.
-   */
-  private int home(long key) {
-    long mixed = (key & ~WITHIN_BLOCK) * 0x9E3779B97F4A7C15L;
-    mixed = (mixed ^ (mixed >>> 32)) * 0x9E3779B97F4A7C15L;
-    long within = ((key >>> 38) & 0x30) | ((key >>> 19) & 0xC) | (key & 0x3);
-    return (int) ((mixed >>> 32) + within) & (keys.length - 1);
+  private int home(int cube) {
+    long mixed = (cube >>> 3) * 0x9E3779B97F4A7C15L;
+    return ((int) (mixed >>> Long.numberOfLeadingZeros(slots.length - 1)) + (cube & WITHIN_BLOCK))
+        & (slots.length - 1);
+  }
+
+  private int after(int slot) {
+    return (slot + 1) & (slots.length - 1);
   }
 
   private void grow() {
-    long[] oldKeys = keys;
-    @Nullable Object[] oldValues = values;
-    keys = new long[oldKeys.length * 2];
-    values = new Object[keys.length];
-    size = 0;
-    for (int slot = 0; slot < oldKeys.length; slot++) {
-      if (oldKeys[slot] != 0) {
-        put(oldKeys[slot], oldValues[slot]);
+    long[] old = slots;
+    slots = new long[old.length * 2];
+    for (long entry : old) {
+      if (entry != 0) {
+        slots[slot(cube(entry))] = entry;
       }
     }
+  }
+
+  private static int cube(long entry) {
+    return (int) (entry >>> 32);
+  }
+
+  private static int spotIf(int cube, long entry) {
+    return (int) entry & (((cube ^ cube(entry)) - 1) >> 31);
   }
 }

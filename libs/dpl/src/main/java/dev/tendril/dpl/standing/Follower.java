@@ -37,7 +37,7 @@ final class Follower {
     parts.hub.hear(Micros.of(set.committed()));
     for (int i = 0; i < set.changes().size(); i++) {
       if (i % LookAhead.READINGS == 0) {
-        parts.subjects.lookAhead(set.changes(), i);
+        parts.subjects.lookAhead(set.changes(), i, parts.partners);
       }
       Change change = set.changes().get(i);
       if (change instanceof Change.Added reading) {

@@ -1,186 +1,190 @@
 package dev.tendril.dpl.standing;
 
-import java.util.ArrayList;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
+import java.util.Arrays;
+import java.util.function.IntConsumer;
 
 /**
- * Spots in a hash table of cubes. Space is cut up rather than latitude and longitude, so the poles
- * and the 180th meridian are places like any other.
+ * Numbered spots in a hash table of cubes. Space is cut up rather than latitude and longitude, so
+ * the poles and the 180th meridian are places like any other.
+ *
+ * <p>All spots lie in one array. As objects they would be strewn over the heap, and a search in a
+ * large grid would wait for memory at each of them.
  */
-final class Grid<T> {
-  /** In metres. Each axis of the globe then fits well within 21 bits of a cell's number. */
-  static final int SMALLEST_EDGE = 16;
+final class Grid {
+  /** The number that no spot has. */
+  static final int NONE = 0;
 
-  /** A place in metres from the centre of the earth, and a link in its cell's chain. */
-  static final class Spot<T> {
-    final T owner;
-    double x;
-    double y;
-    double z;
-    double reach;
+  /** The smallest cube is 2,048 cm wide. */
+  static final int FINEST = 11;
 
-    /** The same place in another grid. */
-    @Nullable Spot<T> twin;
+  /** Two cubes of this level span all that an int can hold. */
+  static final int COARSEST = 31;
 
-    private long cell;
-    private @Nullable Grid<T> grid;
-    private @Nullable Spot<T> previous;
-    private @Nullable Spot<T> next;
+  /** A place and how far it reaches, in centimetres from the centre of the earth. */
+  record Ball(int x, int y, int z, int reach) {}
 
-    Spot(T owner) {
-      this.owner = owner;
-    }
+  // What each spot keeps. The links are those of its cube's chain.
+  private static final int X = 0;
+  private static final int Y = 1;
+  private static final int Z = 2;
+  private static final int REACH = 3;
+  private static final int NEXT = 4;
+  private static final int PREVIOUS = 5;
+  private static final int FIELDS = 6;
 
-    /** Reads both of its ends, which may lie in two lines of the cache. */
-    long touch() {
-      return Double.doubleToRawLongBits(x) + cell + (next == null ? 0 : 1);
-    }
+  /** As {@link #PREVIOUS}, for the first of a chain. A spot that is not filed has {@link #NONE}. */
+  private static final int HEAD = -1;
 
-    void leaveGrid() {
-      if (grid != null) {
-        grid.unlink(this);
-        grid = null;
-      }
-    }
-  }
+  /** A cube's edge is two to the power of this. */
+  private final int level;
 
-  /** The cells that coming searches will look into; see {@link LookAhead}. */
-  static final class Probes<T> {
-    private final long[] cells;
-    private final List<Grid<T>> grids = new ArrayList<>();
-    private final @Nullable Object[] spots;
+  private final Cells chains = new Cells();
+  private int[] spots = new int[16 * FIELDS];
+  private int longestReach;
+  private final int[] searched = new int[Cells.MOST_BETWEEN];
+  private int[] expected = {};
+  private int waiting;
 
-    Probes(int searches) {
-      cells = new long[searches * 8];
-      spots = new Object[cells.length];
-    }
-
-    void addAround(Spot<T> spot) {
-      Grid<T> grid = spot.grid == null ? null : spot.grid.opposite;
-      if (grid == null) {
-        return;
-      }
-      double radius = spot.reach + grid.longestReach;
-      int lastX = grid.step(spot.x + radius);
-      int lastY = grid.step(spot.y + radius);
-      int lastZ = grid.step(spot.z + radius);
-      for (int x = grid.step(spot.x - radius); x <= lastX; x++) {
-        for (int y = grid.step(spot.y - radius); y <= lastY; y++) {
-          for (int z = grid.step(spot.z - radius); z <= lastZ && grids.size() < cells.length; z++) {
-            cells[grids.size()] = Cells.number(x, y, z);
-            grids.add(grid);
-          }
-        }
-      }
-    }
-
-    /** Reads the cells, and their chains up to this depth. */
-    long fetch(int depth) {
-      long sum = 0;
-      for (int i = 0; i < grids.size(); i++) {
-        sum += grids.get(i).chains.touch(cells[i]);
-      }
-      // Held as objects: a cast would make this loop wait for each of them.
-      int count = 0;
-      for (int i = 0; i < grids.size(); i++) {
-        spots[count] = grids.get(i).chains.get(cells[i]);
-        count += spots[count] == null ? 0 : 1;
-      }
-      grids.clear();
-      for (int step = 0; step < depth; step++) {
-        for (int i = 0; i < count; i++) {
-          sum += spots[i] instanceof Spot<?> spot ? spot.touch() : 0;
-        }
-        int longer = 0;
-        for (int i = 0; i < count; i++) {
-          spots[longer] = spots[i] instanceof Spot<?> spot ? spot.next : null;
-          longer += spots[longer] == null ? 0 : 1;
-        }
-        count = longer;
-      }
-      return sum;
-    }
-  }
-
-  /** The grid that its spots are searched against. */
-  @Nullable Grid<T> opposite;
-
-  private double longestReach;
-  private final double cellsPerMetre;
-  private final Cells<Spot<T>> chains = new Cells<>();
-
-  Grid(double edge) {
-    cellsPerMetre = 1 / edge;
+  Grid(int level) {
+    this.level = level;
   }
 
   boolean isEmpty() {
     return chains.isEmpty();
   }
 
-  /** Files the spot under its present coordinates, wherever it was before. */
-  void put(Spot<T> spot) {
-    longestReach = Math.max(longestReach, spot.reach);
-    long cell = Cells.number(step(spot.x), step(spot.y), step(spot.z));
-    if (spot.grid != this || spot.cell != cell) {
-      spot.leaveGrid();
-      spot.grid = this;
-      spot.cell = cell;
-      link(spot);
-    }
+  boolean has(int spot) {
+    return spot * FIELDS < spots.length && spots[spot * FIELDS + PREVIOUS] != NONE;
   }
 
-  /** Adds the owners of the spots that reach the centre, or that it reaches. */
-  void collect(Spot<T> centre, List<T> found) {
-    double radius = centre.reach + longestReach;
-    int lastX = step(centre.x + radius);
-    int lastY = step(centre.y + radius);
-    int lastZ = step(centre.z + radius);
-    for (int x = step(centre.x - radius); x <= lastX; x++) {
-      for (int y = step(centre.y - radius); y <= lastY; y++) {
-        for (int z = step(centre.z - radius); z <= lastZ; z++) {
-          for (Spot<T> spot = chains.get(Cells.number(x, y, z)); spot != null; spot = spot.next) {
-            if (meet(centre, spot)) {
-              found.add(spot.owner);
-            }
-          }
+  Ball get(int spot) {
+    int at = spot * FIELDS;
+    return new Ball(spots[at + X], spots[at + Y], spots[at + Z], spots[at + REACH]);
+  }
+
+  /** Files the spot here, wherever it was before. */
+  void put(int spot, Ball ball) {
+    int at = spot * FIELDS;
+    if (at >= spots.length) {
+      spots = Arrays.copyOf(spots, 2 * at);
+    }
+    longestReach = Math.max(longestReach, ball.reach);
+    int cell = cell(ball.x, ball.y, ball.z);
+    if (!has(spot) || cellOf(at) != cell) {
+      remove(spot);
+      link(spot, cell);
+    }
+    spots[at + X] = ball.x;
+    spots[at + Y] = ball.y;
+    spots[at + Z] = ball.z;
+    spots[at + REACH] = ball.reach;
+  }
+
+  void remove(int spot) {
+    if (!has(spot)) {
+      return;
+    }
+    int at = spot * FIELDS;
+    int previous = spots[at + PREVIOUS];
+    int next = spots[at + NEXT];
+    if (previous != HEAD) {
+      spots[previous * FIELDS + NEXT] = next;
+    } else if (next != NONE) {
+      chains.put(cellOf(at), next);
+    } else {
+      chains.remove(cellOf(at));
+    }
+    if (next != NONE) {
+      spots[next * FIELDS + PREVIOUS] = previous;
+    }
+    spots[at + PREVIOUS] = NONE;
+  }
+
+  /** Gives the spots that reach the ball, or that it reaches, by at most half a cube's edge. */
+  void collect(Ball ball, IntConsumer found) {
+    for (int i = cubesAround(ball, searched, 0) - 1; i >= 0; i--) {
+      for (int spot = chains.get(searched[i]); spot != NONE; spot = next(spot)) {
+        if (meets(spot * FIELDS, ball)) {
+          found.accept(spot);
         }
       }
     }
   }
 
-  private static boolean meet(Spot<?> one, Spot<?> other) {
-    double x = one.x - other.x;
-    double y = one.y - other.y;
-    double z = one.z - other.z;
-    double reach = one.reach + other.reach;
+  /** Reads these spots, for {@link LookAhead}. Any may be {@link #NONE}. */
+  long touch(int[] numbers, int count) {
+    long sum = 0;
+    for (int i = 0; i < count; i++) {
+      int at = Math.min(numbers[i] * FIELDS, spots.length - FIELDS);
+      sum += spots[at + X] + spots[at + PREVIOUS];
+    }
+    return sum;
+  }
+
+  /** Notes a search that is about to come, for {@link #fetchExpected}. */
+  void expect(Ball ball) {
+    if (expected.length < waiting + Cells.MOST_BETWEEN) {
+      expected = Arrays.copyOf(expected, 2 * (waiting + Cells.MOST_BETWEEN));
+    }
+    waiting = cubesAround(ball, expected, waiting);
+  }
+
+  /** Reads what the expected searches will, one link of all their chains at a time. */
+  long fetchExpected() {
+    int count = waiting;
+    waiting = 0;
+    long sum = chains.guess(expected, count);
+    for (int depth = 0; depth < LookAhead.DEEPEST; depth++) {
+      int longer = 0;
+      for (int i = 0; i < count; i++) {
+        expected[longer] = expected[i];
+        longer += expected[i] == NONE ? 0 : 1;
+      }
+      count = longer;
+      for (int i = 0; i < count; i++) {
+        sum += spots[expected[i] * FIELDS + X];
+        expected[i] = next(expected[i]);
+      }
+    }
+    return sum;
+  }
+
+  private int cubesAround(Ball ball, int[] cubes, int count) {
+    int radius = ball.reach + longestReach;
+    return Cells.between(
+        cell(ball.x - radius, ball.y - radius, ball.z - radius),
+        cell(ball.x + radius, ball.y + radius, ball.z + radius),
+        cubes,
+        count);
+  }
+
+  private int next(int spot) {
+    return spots[spot * FIELDS + NEXT];
+  }
+
+  private boolean meets(int at, Ball ball) {
+    long x = (long) spots[at + X] - ball.x;
+    long y = (long) spots[at + Y] - ball.y;
+    long z = (long) spots[at + Z] - ball.z;
+    long reach = (long) spots[at + REACH] + ball.reach;
     return x * x + y * y + z * z <= reach * reach;
   }
 
-  private void link(Spot<T> spot) {
-    Spot<T> first = chains.get(spot.cell);
-    spot.previous = null;
-    spot.next = first;
-    if (first != null) {
-      first.previous = spot;
+  private void link(int spot, int cell) {
+    int first = chains.get(cell);
+    spots[spot * FIELDS + PREVIOUS] = HEAD;
+    spots[spot * FIELDS + NEXT] = first;
+    if (first != NONE) {
+      spots[first * FIELDS + PREVIOUS] = spot;
     }
-    chains.put(spot.cell, spot);
+    chains.put(cell, spot);
   }
 
-  private void unlink(Spot<T> spot) {
-    if (spot.previous != null) {
-      spot.previous.next = spot.next;
-    } else if (spot.next != null) {
-      chains.put(spot.cell, spot.next);
-    } else {
-      chains.remove(spot.cell);
-    }
-    if (spot.next != null) {
-      spot.next.previous = spot.previous;
-    }
+  private int cellOf(int at) {
+    return cell(spots[at + X], spots[at + Y], spots[at + Z]);
   }
 
-  private int step(double metres) {
-    return (int) Math.floor(metres * cellsPerMetre);
+  private int cell(int x, int y, int z) {
+    return Cells.number(x >> level, y >> level, z >> level);
   }
 }

@@ -1,6 +1,5 @@
 package dev.tendril.dpl.standing;
 
-import dev.tendril.dpl.standing.Grid.Spot;
 import dev.tendril.model.events.Change;
 import java.util.ArrayList;
 import java.util.List;
@@ -15,13 +14,13 @@ final class LookAhead {
   static final int READINGS = 128;
 
   /** A crowd is not worth fetching whole: it would push itself out again. */
-  private static final int DEEPEST = 4;
+  static final int DEEPEST = 4;
 
   private final SubjectTable table;
   private final int[] hashes = new int[READINGS];
   private final List<Subject> subjects = new ArrayList<>();
+  private final List<Match[]> owned = new ArrayList<>();
   private final List<Match> matches = new ArrayList<>();
-  private final Grid.Probes<Subject> probes = new Grid.Probes<>(READINGS);
 
   /** Written so that the compiler cannot drop the reads that lead to it. */
   @SuppressWarnings("unused")
@@ -31,7 +30,7 @@ final class LookAhead {
     this.table = table;
   }
 
-  void fetch(List<Change> changes, int from) {
+  void fetch(List<Change> changes, int from, Partners partners) {
     int count = 0;
     for (int i = from; i < Math.min(from + READINGS, changes.size()); i++) {
       if (changes.get(i) instanceof Change.Added reading) {
@@ -40,57 +39,51 @@ final class LookAhead {
     }
     if (count > 1) {
       table.likely(hashes, count, subjects);
-      fetched = fetchSubjects() + fetchNeighbours() + fetchMatches();
+      fetched = fetchLongNames() + partners.fetchSearches(subjects) + fetchMatches(partners);
       subjects.clear();
     }
   }
 
-  private long fetchSubjects() {
+  private long fetchLongNames() {
     long sum = 0;
     for (Subject subject : subjects) {
-      Spot<Subject> spot = subject.disc == null ? subject.dot : subject.disc;
-      sum += subject.name.hashCode() + (spot == null ? 0 : spot.touch());
-    }
-    for (Subject subject : subjects) {
-      sum += subject.name.length();
+      sum += subject.nameStart == ShortNames.TOO_LONG ? subject.name.length() : 0;
     }
     return sum;
   }
 
-  /**
-   * Around where each dot was, which is most likely where it will be. For discs, whose searches
-   * find little in the usual case of few cranes among many workers, this cost more than it saved.
-   */
-  private long fetchNeighbours() {
-    for (Subject subject : subjects) {
-      if (subject.dot != null) {
-        probes.addAround(subject.dot);
-      }
-    }
-    return probes.fetch(DEEPEST);
-  }
-
   /** Those that a subject matched last time are the ones that it will be tested with. */
-  private long fetchMatches() {
+  private long fetchMatches(Partners partners) {
+    long sum = 0;
     for (Subject subject : subjects) {
-      for (int i = 0; subject.matches != null && i < Math.min(subject.matchCount, DEEPEST); i++) {
-        matches.add(subject.matches[i]);
+      if (subject.matches != null) {
+        owned.add(subject.matches);
       }
     }
-    subjects.clear();
-    long sum = 0;
+    for (int i = 0; i < owned.size(); i++) {
+      sum += owned.get(i).length;
+    }
+    for (Match[] own : owned) {
+      for (int i = 0; i < Math.min(own.length, DEEPEST) && own[i] != null; i++) {
+        matches.add(own[i]);
+      }
+    }
+    owned.clear();
+    for (int i = 0; i < matches.size(); i++) {
+      sum += matches.get(i).round;
+    }
+    for (int i = 0; i < matches.size(); i++) {
+      Match match = matches.get(i);
+      sum += match.first.touch() + match.second.touch() + match.binding.round;
+    }
     for (Match match : matches) {
-      subjects.add(match.pair.first());
-      subjects.add(match.pair.second());
-      sum += match.binding.arguments.length;
+      Subject self = match.binding.self;
+      sum +=
+          partners.touch(match.first)
+              + partners.touch(match.second)
+              + (self == null || self.bindings == null ? 0 : self.bindings.size());
     }
     matches.clear();
-    for (Subject subject : subjects) {
-      sum += subject.touch() + (subject.bindings == null ? 0 : subject.bindings.size());
-    }
-    for (Subject subject : subjects) {
-      sum += subject.bindings == null ? 0 : subject.bindings.get(0).arguments.length;
-    }
     return sum;
   }
 }

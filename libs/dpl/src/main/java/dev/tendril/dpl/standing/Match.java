@@ -19,6 +19,11 @@ final class Match {
 
   final Binding binding;
   final Pair pair;
+
+  /** The pair again, one pointer nearer. */
+  final Subject first;
+
+  final Subject second;
   final List<SubjectId> subjects;
   final Map<Watch, Row> rows = new HashMap<>(2);
   final Timer<Match> timer = new Timer<>(this);
@@ -35,6 +40,8 @@ final class Match {
   Match(Binding binding, Pair pair, int sides) {
     this.binding = binding;
     this.pair = pair;
+    first = pair.first();
+    second = pair.second();
     subjects = sides == 1 ? List.of(pair.first().id) : List.of(pair.first().id, pair.second().id);
   }
 
@@ -48,9 +55,7 @@ final class Match {
       return binding.matches.get(new Pair(first, second));
     }
     for (int i = 0; i < moved.matchCount; i++) {
-      if (few[i].binding == binding
-          && few[i].pair.first() == first
-          && few[i].pair.second() == second) {
+      if (few[i].binding == binding && few[i].first == first && few[i].second == second) {
         return few[i];
       }
     }

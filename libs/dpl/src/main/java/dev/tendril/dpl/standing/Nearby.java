@@ -13,6 +13,8 @@ import org.jspecify.annotations.Nullable;
  */
 final class Nearby implements Partners {
   private final ProximityIndex<Subject> index = new ProximityIndex<>();
+  private final int[] comingDots = new int[LookAhead.READINGS];
+  private final int[] comingDiscs = new int[LookAhead.READINGS];
   private final Bindings bindings;
   private final Evaluation evaluation;
   private final Evaluator range;
@@ -51,22 +53,16 @@ final class Nearby implements Partners {
   @Override
   public void moved(Subject subject) {
     if (bindings.plays(subject, 1 - discSide) && subject.value(dotSlot) instanceof Point at) {
-      if (subject.dot == null) {
-        subject.dot = index.newDot(subject);
-      }
-      index.placeDot(subject.dot, at);
-    } else if (subject.dot != null) {
-      index.remove(subject.dot);
-      subject.dot = null;
+      subject.dot = index.placeDot(subject.dot, subject, at);
+    } else if (subject.dot != Grid.NONE) {
+      index.removeDot(subject.dot);
+      subject.dot = Grid.NONE;
     }
     if (bindings.plays(subject, discSide) && subject.value(discSlot) instanceof Point at) {
-      if (rangeReadsItems || subject.disc == null) {
+      if (rangeReadsItems || subject.disc == Grid.NONE) {
         subject.radius = radius(subject);
       }
-      if (subject.disc == null) {
-        subject.disc = new Grid.Spot<>(subject);
-      }
-      index.placeDisc(subject.disc, at, subject.radius);
+      subject.disc = index.placeDisc(subject.disc, subject, at, subject.radius);
     } else {
       dropDisc(subject);
     }
@@ -90,17 +86,31 @@ final class Nearby implements Partners {
 
   @Override
   public void collect(Subject subject, int side, List<Subject> found) {
-    if (side == discSide && subject.disc != null) {
+    if (side == discSide && subject.disc != Grid.NONE) {
       index.dotsIn(subject.disc, found);
-    } else if (side != discSide && subject.dot != null) {
+    } else if (side != discSide && subject.dot != Grid.NONE) {
       index.discsOver(subject.dot, found);
     }
   }
 
+  @Override
+  public long fetchSearches(List<Subject> subjects) {
+    for (int i = 0; i < subjects.size(); i++) {
+      comingDots[i] = subjects.get(i).dot;
+      comingDiscs[i] = subjects.get(i).disc;
+    }
+    return index.fetchSearches(comingDots, comingDiscs, subjects.size());
+  }
+
+  @Override
+  public long touch(Subject found) {
+    return index.touchOwner(found.dot, found.disc);
+  }
+
   private void dropDisc(Subject subject) {
-    if (subject.disc != null) {
-      index.remove(subject.disc);
-      subject.disc = null;
+    if (subject.disc != Grid.NONE) {
+      index.removeDisc(subject.disc);
+      subject.disc = Grid.NONE;
     }
   }
 

@@ -29,6 +29,16 @@ sealed interface Partners permits Nearby, SameKey {
     return false;
   }
 
+  /** Reads what moving these subjects will need, for {@link LookAhead}. */
+  default long fetchSearches(List<Subject> subjects) {
+    return 0;
+  }
+
+  /** Reads what finding this subject will need. */
+  default long touch(Subject found) {
+    return 0;
+  }
+
   /** Adds the subjects that may make a row with this one, which stands on the given side. */
   void collect(Subject subject, int side, List<Subject> found);
 }

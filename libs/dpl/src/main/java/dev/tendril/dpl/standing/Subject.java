@@ -2,7 +2,6 @@ package dev.tendril.dpl.standing;
 
 import static dev.tendril.dpl.standing.HubClock.NEVER;
 
-import dev.tendril.dpl.standing.Grid.Spot;
 import dev.tendril.model.Items;
 import dev.tendril.model.Micros;
 import dev.tendril.model.Point;
@@ -36,6 +35,10 @@ final class Subject {
   /** The bare id again, one pointer nearer. */
   final String name;
 
+  /** And once more as {@link ShortNames} packs it, so that a look-up need not follow even that. */
+  final long nameStart;
+
+  final long nameEnd;
   final int hash;
   @Nullable Subject nextInTable;
   Traits traits;
@@ -77,8 +80,11 @@ final class Subject {
   int matchCount;
 
   @Nullable Windows windows;
-  @Nullable Spot<Subject> dot;
-  @Nullable Spot<Subject> disc;
+
+  /** Its numbers in the spatial index, or {@link Grid#NONE}. */
+  int dot;
+
+  int disc;
   double radius;
 
   Subject(SubjectId id, Traits traits, int slots) {
@@ -86,6 +92,8 @@ final class Subject {
     this.traits = traits;
     name = id.id();
     hash = id.hashCode();
+    nameStart = ShortNames.start(name);
+    nameEnd = ShortNames.end(name);
     values = new Object[slots];
   }
 
@@ -160,6 +168,12 @@ final class Subject {
     return matches == null ? NO_MATCHES : Arrays.copyOf(matches, matchCount);
   }
 
+  boolean isNamed(String other) {
+    return nameStart == ShortNames.TOO_LONG
+        ? name.equals(other)
+        : nameStart == ShortNames.start(other) && nameEnd == ShortNames.end(other);
+  }
+
   boolean fits(int side) {
     return (traits.sides() & 1 << side) != 0;
   }
@@ -212,11 +226,7 @@ final class Subject {
 
   /** Reads it from end to end, for {@link LookAhead}. */
   long touch() {
-    return hash
-        + time
-        + Double.doubleToRawLongBits(lon)
-        + (settled ? 0 : 1)
-        + (dot == disc ? 0 : 1);
+    return hash + time + Double.doubleToRawLongBits(lon) + dot + (windows == null ? 0 : 1);
   }
 
   private void put(int slot, @Nullable Object value) {

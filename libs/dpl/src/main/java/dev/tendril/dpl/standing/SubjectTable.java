@@ -18,7 +18,7 @@ final class SubjectTable {
     Subject subject = buckets[bucket(hash)];
     while (subject != null
         && !(subject.hash == hash
-            && subject.name.equals(id.id())
+            && subject.isNamed(id.id())
             && subject.traits.type().equalsIgnoreCase(id.type()))) {
       subject = subject.nextInTable;
     }
@@ -63,9 +63,14 @@ final class SubjectTable {
     return all;
   }
 
-  /** Adds the subjects that have these hashes, in two passes for the sake of {@link LookAhead}. */
+  /**
+   * Adds the subjects that have these hashes, in three passes for the sake of {@link LookAhead}.
+   */
   void likely(int[] hashes, int count, List<Subject> found) {
     long sum = 0;
+    for (int i = 0; i < count; i++) {
+      sum += buckets[bucket(hashes[i])] == null ? 0 : 1;
+    }
     for (int i = 0; i < count; i++) {
       Subject first = buckets[bucket(hashes[i])];
       sum += first == null ? 0 : first.touch();

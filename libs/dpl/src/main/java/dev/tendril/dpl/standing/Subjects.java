@@ -100,8 +100,8 @@ final class Subjects {
     return known.size();
   }
 
-  void lookAhead(List<Change> changes, int from) {
-    lookAhead.fetch(changes, from);
+  void lookAhead(List<Change> changes, int from, Partners partners) {
+    lookAhead.fetch(changes, from, partners);
   }
 
   void changed(Subject subject) {

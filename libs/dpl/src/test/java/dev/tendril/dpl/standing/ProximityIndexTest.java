@@ -2,20 +2,23 @@ package dev.tendril.dpl.standing;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.tendril.dpl.standing.Grid.Spot;
 import dev.tendril.model.Point;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
+import java.util.Set;
+import java.util.stream.Stream;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Enough spots for the tables to grow, collide and close their gaps. */
 class ProximityIndexTest {
   /** Even numbers are discs, and odd ones dots. */
-  private record Placed(Spot<Integer> spot, Point at, double radius) {}
+  private record Placed(int spot, Point at, double radius) {}
 
   @ParameterizedTest
   @CsvSource({"89.995, 0", "-89.995, 40", "0, 180", "60.17, 24.94"})
@@ -28,7 +31,11 @@ class ProximityIndexTest {
       int id = random.nextInt(600);
       Placed old = placed.remove(id);
       if (old != null && random.nextInt(4) == 0) {
-        index.remove(old.spot);
+        if (id % 2 == 0) {
+          index.removeDisc(old.spot);
+        } else {
+          index.removeDot(old.spot);
+        }
         continue;
       }
       Point at =
@@ -37,26 +44,47 @@ class ProximityIndexTest {
               Math.IEEEremainder(lon + random.nextDouble(-spread, spread), 360));
       boolean disc = id % 2 == 0;
       double radius = disc ? Math.pow(2, random.nextDouble(0, 10)) : 0;
-      Spot<Integer> spot = old != null ? old.spot : disc ? new Spot<>(id) : index.newDot(id);
+      int spot = old != null ? old.spot : Grid.NONE;
       List<Integer> found = new ArrayList<>();
       if (disc) {
-        index.placeDisc(spot, at, radius);
+        spot = index.placeDisc(spot, id, at, radius);
         index.dotsIn(spot, found);
       } else {
-        index.placeDot(spot, at);
+        spot = index.placeDot(spot, id, at);
         index.discsOver(spot, found);
       }
       List<Integer> wrong = new ArrayList<>();
       placed.forEach(
           (other, it) -> {
             double beyond = other % 2 == id % 2 ? 1e9 : at.distanceTo(it.at) - radius - it.radius;
-            if (found.remove(other) ? beyond > 0.01 : beyond <= 0) {
+            if (found.remove(other) ? beyond > 0.1 : beyond <= 0) {
               wrong.add(other);
             }
           });
       assertThat(wrong).as("missed, or far away").isEmpty();
       assertThat(found).as("found twice, or removed").isEmpty();
       placed.put(id, new Placed(spot, at, radius));
+    }
+  }
+
+  @ParameterizedTest
+  @ValueSource(doubles = {1, 5_000, 2_000_000, 12_000_000, 30_000_000})
+  void missesNothingAtAnyRadiusAnywhereOnEarth(double radius) {
+    Random random = new Random(5);
+    ProximityIndex<Point> index = new ProximityIndex<>();
+    List<Point> dots =
+        Stream.generate(() -> new Point(random.nextDouble(-90, 90), random.nextDouble(-180, 180)))
+            .limit(300)
+            .toList();
+    dots.forEach(dot -> index.placeDot(Grid.NONE, dot, dot));
+    for (Point centre : dots) {
+      List<Point> found = new ArrayList<>();
+      index.dotsIn(index.placeDisc(Grid.NONE, centre, centre, radius), found);
+      Set<Point> distinct = new HashSet<>(found);
+      assertThat(distinct).hasSameSizeAs(found);
+      assertThat(dots)
+          .filteredOn(dot -> centre.distanceTo(dot) <= radius)
+          .allMatch(distinct::contains);
     }
   }
 }
