@@ -28,6 +28,7 @@
     <module>libs/readings</module>
     <module>libs/dpl</module>
     <module>libs/xpath</module>
+    <module>libs/vision</module>
     <module>libs/platform</module>
     <module>libs/platform-web</module>
     <module>infra/embedded</module>
@@ -78,6 +79,11 @@
       <dependency>
         <groupId>dev.tendril</groupId>
         <artifactId>tendril-dpl</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.tendril</groupId>
+        <artifactId>tendril-vision</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

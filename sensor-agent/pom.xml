@@ -22,6 +22,10 @@
       <artifactId>tendril-dpl</artifactId>
     </dependency>
     <dependency>
+      <groupId>dev.tendril</groupId>
+      <artifactId>tendril-vision</artifactId>
+    </dependency>
+    <dependency>
       <groupId>info.picocli</groupId>
       <artifactId>picocli</artifactId>
       <version>4.7.7</version>

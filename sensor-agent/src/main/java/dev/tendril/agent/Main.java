@@ -1,5 +1,7 @@
 package dev.tendril.agent;
 
+import dev.tendril.agent.camera.OccupancyCommand;
+import dev.tendril.agent.camera.SketchCommand;
 import dev.tendril.agent.config.Config;
 import dev.tendril.model.Invalid;
 import dev.tendril.platform.api.Problem;
@@ -16,6 +18,7 @@ import picocli.CommandLine.Option;
 @Command(
     name = "tendril agent",
     description = "Run an agent: read sensors, warn locally, and relay to a hub.",
+    subcommands = {OccupancyCommand.class, SketchCommand.class},
     sortOptions = false)
 public final class Main implements Callable<Integer> {
   @Option(names = "--config", paramLabel = "FILE", description = "A YAML file. Flags override it.")

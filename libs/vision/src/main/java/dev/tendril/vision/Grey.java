@@ -1,0 +1,115 @@
+package dev.tendril.vision;
+
+import dev.tendril.model.Invalid;
+import dev.tendril.model.Region;
+import dev.tendril.model.Region.Corner;
+import java.util.Arrays;
+import java.util.DoubleSummaryStatistics;
+import java.util.function.ToDoubleFunction;
+
+/** A picture's brightness on a coarse grid, which averages sensor noise away: what motion needs. */
+public final class Grey {
+  /** Cells along the longer side, at most. */
+  private static final int CELLS = 320;
+
+  /** A cell has changed if it differs by more than this many of 255 levels... */
+  private static final double NOISE = 8;
+
+  /** ...plus this share of its brightness. */
+  private static final double FLICKER = 0.1;
+
+  /** So many changed cells are motion in any region: about a person far away. */
+  private static final int ENOUGH_CELLS = 12;
+
+  /** In a small region, this share of the cells is. */
+  private static final double ENOUGH_SHARE = 0.05;
+
+  private final int width;
+  private final int height;
+  private final int cell;
+  private final int columns;
+  private final int[] levels;
+
+  public Grey(Picture picture) {
+    width = picture.width();
+    height = picture.height();
+    cell = Math.max(2, (Math.max(width, height) + CELLS - 1) / CELLS);
+    columns = (width + cell - 1) / cell;
+    levels = new int[columns * ((height + cell - 1) / cell)];
+    for (int at = 0; at < levels.length; at++) {
+      int sum = 0;
+      for (int y = at / columns * cell, bottom = y + cell; y < bottom; y++) {
+        for (int x = at % columns * cell, right = x + cell; x < right; x++) {
+          int rgb = picture.rgb(x, y);
+          sum += 3 * (rgb >> 16) + 6 * (rgb >> 8 & 0xff) + (rgb & 0xff);
+        }
+      }
+      levels[at] = sum / (10 * cell * cell);
+    }
+  }
+
+  public boolean sameSizeAs(Grey other) {
+    return width == other.width && height == other.height;
+  }
+
+  /** The cells that differ from those of an earlier picture of the same size. */
+  public Changes since(Grey earlier) {
+    // A cloud, or the camera's exposure, changes the whole picture by one factor.
+    double[] ratios = new double[(levels.length + 6) / 7];
+    Arrays.setAll(ratios, i -> (levels[7 * i] + 1.0) / (earlier.levels[7 * i] + 1.0));
+    Arrays.sort(ratios);
+    double light = ratios[ratios.length / 2];
+    boolean[] changed = new boolean[levels.length];
+    for (int at = 0; at < levels.length; at++) {
+      double expected = Math.min(255, earlier.levels[at] * light);
+      double allowed = NOISE + FLICKER * Math.max(expected, levels[at]);
+      // What was burnt out may have been of any brightness.
+      boolean burnt = earlier.levels[at] > 250 && levels[at] > expected;
+      changed[at] = !burnt && Math.abs(levels[at] - expected) > allowed;
+    }
+    return new Changes(changed);
+  }
+
+  /** Where two pictures differ. */
+  public final class Changes {
+    private final boolean[] changed;
+
+    private Changes(boolean[] changed) {
+      this.changed = changed;
+    }
+
+    /**
+     * Whether something moved in the region.
+     *
+     * @throws Invalid if it is outside the picture
+     */
+    public boolean in(Region region) {
+      DoubleSummaryStatistics xs = extent(region, Corner::x);
+      DoubleSummaryStatistics ys = extent(region, Corner::y);
+      int cells = 0;
+      int moved = 0;
+      for (int row = first(ys); row * cell < Math.min(height, ys.getMax()); row++) {
+        for (int column = first(xs); column * cell < Math.min(width, xs.getMax()); column++) {
+          if (region.contains((column + 0.5) * cell, (row + 0.5) * cell)) {
+            cells++;
+            moved += changed[row * columns + column] ? 1 : 0;
+          }
+        }
+      }
+      if (cells == 0) {
+        throw new Invalid(
+            "The region is too small, or lies outside the picture of %d x %d pixels."
+                .formatted(width, height));
+      }
+      return moved >= Math.min(ENOUGH_CELLS, ENOUGH_SHARE * cells);
+    }
+
+    private int first(DoubleSummaryStatistics extent) {
+      return Math.max(0, (int) (extent.getMin() / cell));
+    }
+
+    private static DoubleSummaryStatistics extent(Region region, ToDoubleFunction<Corner> axis) {
+      return region.corners().stream().mapToDouble(axis).summaryStatistics();
+    }
+  }
+}

@@ -1,0 +1,142 @@
+package dev.tendril.vision;
+
+import dev.tendril.model.Invalid;
+import java.awt.color.ColorSpace;
+import java.awt.image.BufferedImage;
+import java.awt.image.DataBufferByte;
+import java.io.ByteArrayInputStream;
+import java.io.IOException;
+import java.util.Iterator;
+import java.util.Locale;
+import java.util.Set;
+import java.util.concurrent.atomic.AtomicBoolean;
+import javax.imageio.ImageIO;
+import javax.imageio.ImageReader;
+import javax.imageio.stream.ImageInputStream;
+import javax.imageio.stream.MemoryCacheImageInputStream;
+
+/** A decoded frame. Pixel (0, 0) is at the top left. */
+public final class Picture {
+  /** The most bytes that an encoded frame may have. */
+  public static final int MAX_BYTES = 32 << 20;
+
+  /** The most pixels that a frame may have: a 24-megapixel still fits. */
+  public static final int MAX_PIXELS = 25_000_000;
+
+  private static final Set<String> FORMATS = Set.of("jpeg", "png");
+
+  private final int width;
+  private final int height;
+  private final byte[] bgr;
+
+  private Picture(int width, int height, byte[] bgr) {
+    this.width = width;
+    this.height = height;
+    this.bgr = bgr;
+  }
+
+  /**
+   * Decodes a JPEG or PNG file. Its size is checked before any memory is taken for it.
+   *
+   * @throws Invalid if it is something else, cut short or too large
+   */
+  public static Picture decode(byte[] file) {
+    ImageInputStream in = new MemoryCacheImageInputStream(new ByteArrayInputStream(file));
+    ImageReader reader = readerOf(in);
+    // The JPEG reader paints the rest of a cut file grey and only warns: grey reads as "free".
+    AtomicBoolean cut = new AtomicBoolean();
+    reader.addIIOReadWarningListener(
+        (source, warning) -> {
+          if (warning.toLowerCase(Locale.ROOT).matches(".*(truncated|premature end).*")) {
+            cut.set(true);
+          }
+        });
+    try (in) {
+      reader.setInput(in, true, true);
+      checkSize(reader.getWidth(0), reader.getHeight(0));
+      BufferedImage image = reader.read(0);
+      if (cut.get()) {
+        throw new Invalid("The picture is cut short.");
+      }
+      return of(image);
+    } catch (Invalid e) {
+      throw e;
+    } catch (IOException | RuntimeException e) {
+      throw new Invalid("The picture is damaged: %s.".formatted(e.getMessage()));
+    } finally {
+      reader.dispose();
+    }
+  }
+
+  private static ImageReader readerOf(ImageInputStream in) {
+    for (Iterator<ImageReader> all = ImageIO.getImageReaders(in); all.hasNext(); ) {
+      ImageReader reader = all.next();
+      for (String format : reader.getOriginatingProvider().getFormatNames()) {
+        if (FORMATS.contains(format)) {
+          return reader;
+        }
+      }
+    }
+    throw new Invalid("It is not a JPEG or PNG picture.");
+  }
+
+  private static void checkSize(int width, int height) {
+    long pixels = (long) width * height;
+    if (pixels > MAX_PIXELS) {
+      throw new Invalid(
+          "The picture has %d x %d pixels; the most is 25 million.".formatted(width, height));
+    }
+    // Decoding takes up to 11 bytes a pixel for a moment (16-bit PNG with alpha), mostly 3.
+    if (pixels * 12 > Runtime.getRuntime().maxMemory()) {
+      throw new Invalid(
+          "A picture of %d x %d pixels needs a heap of %d MB. Raise -Xmx, or lower the resolution."
+              .formatted(width, height, (pixels * 12 >> 20) + 16));
+    }
+  }
+
+  /** The picture that an image shows. The image must not change afterwards. */
+  public static Picture of(BufferedImage image) {
+    int width = image.getWidth();
+    int height = image.getHeight();
+    if (image.getType() == BufferedImage.TYPE_3BYTE_BGR
+        && image.getRaster().getParent() == null
+        && image.getRaster().getDataBuffer() instanceof DataBufferByte bytes) {
+      return new Picture(width, height, bytes.getData());
+    }
+    // getRGB takes grey samples for linear light and brightens them; a night camera's are not.
+    boolean grey = image.getColorModel().getColorSpace().getType() == ColorSpace.TYPE_GRAY;
+    int extraBits = Math.max(0, image.getColorModel().getComponentSize(0) - 8);
+    byte[] bgr = new byte[3 * width * height];
+    int[] row = new int[width];
+    int at = 0;
+    for (int y = 0; y < height; y++) {
+      if (grey) {
+        image.getRaster().getSamples(0, y, width, 1, 0, row);
+      } else {
+        image.getRGB(0, y, width, 1, row, 0, width);
+      }
+      for (int sample : row) {
+        int rgb = grey ? (sample >> extraBits) * 0x010101 : sample;
+        bgr[at++] = (byte) rgb;
+        bgr[at++] = (byte) (rgb >> 8);
+        bgr[at++] = (byte) (rgb >> 16);
+      }
+    }
+    return new Picture(width, height, bgr);
+  }
+
+  public int width() {
+    return width;
+  }
+
+  public int height() {
+    return height;
+  }
+
+  /** A pixel as 0xRRGGBB. Past an edge, the nearest pixel. */
+  public int rgb(int x, int y) {
+    int at =
+        3 * (Math.max(0, Math.min(height - 1, y)) * width + Math.max(0, Math.min(width - 1, x)));
+    return (bgr[at + 2] & 0xff) << 16 | (bgr[at + 1] & 0xff) << 8 | (bgr[at] & 0xff);
+  }
+}

@@ -1,0 +1,216 @@
+package dev.tendril.vision.parking;
+
+import static dev.tendril.vision.parking.Patch.PIXELS;
+import static dev.tendril.vision.parking.Patch.SIDE;
+
+import dev.tendril.model.Region.Corner;
+import java.util.List;
+import java.util.Random;
+
+/**
+ * Shows a labelled space as another camera might on another day. The frames come from two cameras
+ * and a few days; all that the model knows of other views and weather, it learns here.
+ */
+final class Augmentation {
+  private final Random random;
+  private final List<Space> cars;
+
+  /** The cars are the spaces from which neighbours are borrowed. */
+  Augmentation(Random random, List<Space> cars) {
+    this.random = random;
+    this.cars = cars;
+  }
+
+  Patch of(Space space) {
+    Patch patch = new Patch(space.picture(), redrawn(space));
+    while (chance(0.35)) {
+      addLine(patch);
+    }
+    if (chance(0.15)) {
+      addBush(patch);
+    }
+    if (chance(0.3)) {
+      addNeighbour(patch);
+    }
+    if (chance(0.4)) {
+      addShadow(patch);
+    }
+    for (int i = 0; i < 2 && chance(0.4); i++) {
+      blur(patch);
+    }
+    if (chance(0.15)) {
+      overexpose(patch);
+    }
+    relight(patch);
+    return patch;
+  }
+
+  /** The outline as somebody else would draw it: looser or tighter, askew, from any corner. */
+  private Quad redrawn(Space space) {
+    Quad quad = (chance(0.3) ? Quad.around(space.region()) : Quad.of(space.region())).upright();
+    // Around an empty lot's spaces there are no cars either, but kerbs, bushes and paint.
+    double stray = space.lotEmpty() && chance(0.4) ? 0.7 : 0.1;
+    double u = 0.5 + within(stray);
+    double v = 0.5 + within(stray);
+    double across = between(0.38, 0.62);
+    double down = between(0.38, 0.62);
+    double turn = within(0.25);
+    Corner[] corners = new Corner[4];
+    for (int i = 0; i < 4; i++) {
+      double x = i == 1 || i == 2 ? across : -across;
+      double y = i >= 2 ? down : -down;
+      corners[i] = quad.at(u + x - turn * y + within(0.06), v + y + turn * x + within(0.06));
+    }
+    quad = new Quad(corners[0], corners[1], corners[2], corners[3]);
+    if (chance(0.3)) {
+      quad = quad.turned();
+    }
+    if (chance(0.5)) {
+      quad = quad.turned().turned();
+    }
+    return chance(0.5) ? quad.mirrored() : quad;
+  }
+
+  /** Paint, a kerb, a lamp post or its shadow. */
+  private void addLine(Patch patch) {
+    double angle = chance(0.6) ? within(0.3) : within(Math.PI / 2);
+    double cos = Math.cos(angle);
+    double sin = Math.sin(angle);
+    double through = between(0, SIDE) * cos + between(0, SIDE) * sin;
+    double reach = between(0.7, 2);
+    double change = Math.exp(within(1.1)) - 1;
+    for (int y = 0; y < SIDE; y++) {
+      for (int x = 0; x < SIDE; x++) {
+        double cover = Math.min(1, reach - Math.abs(x * cos + y * sin - through));
+        for (int colour = 0; cover > 0 && colour < 3; colour++) {
+          patch.planes[colour][y * SIDE + x] *= (float) (1 + cover * change);
+        }
+      }
+    }
+  }
+
+  /** Leaves, green or dry, in front of a part of the space. */
+  private void addBush(Patch patch) {
+    double middleX = between(0, SIDE);
+    double middleY = between(0, SIDE);
+    double radiusX = between(4, 13);
+    double radiusY = between(4, 9);
+    double green = between(40, 130);
+    double[] leaf = {green * between(0.7, 1.25), green, green * between(0.3, 0.7)};
+    for (int y = 0; y < SIDE; y++) {
+      for (int x = 0; x < SIDE; x++) {
+        double dx = (x - middleX) / radiusX;
+        double dy = (y - middleY) / radiusY;
+        if (dx * dx + dy * dy < 1 && dx * dx + dy * dy < between(0.6, 1)) {
+          double light = between(0.7, 1.3);
+          for (int colour = 0; colour < 3; colour++) {
+            patch.planes[colour][y * SIDE + x] = (float) (leaf[colour] * light);
+          }
+        }
+      }
+    }
+  }
+
+  /** From a low camera, the car next door covers an edge of the space. */
+  private void addNeighbour(Patch patch) {
+    Space car = cars.get(random.nextInt(cars.size()));
+    Patch neighbour = new Patch(car.picture(), redrawn(car));
+    boolean left = chance(0.5);
+    double depth = between(0.1, 0.3) * SIDE;
+    double slant = within(0.2);
+    double middle = between(0.25, 0.75) * SIDE;
+    for (int y = 0; y < SIDE; y++) {
+      double along = (y - middle) / (0.7 * SIDE);
+      int covered = (int) (depth * (1 - along * along) + slant * (y - middle));
+      for (int x = 0; x < covered; x++) {
+        int from = y * SIDE + SIDE - 4 - (int) depth + Math.min(x, (int) depth + 3);
+        int to = y * SIDE + (left ? x : SIDE - 1 - x);
+        for (int colour = 0; colour < 3; colour++) {
+          patch.planes[colour][to] = neighbour.planes[colour][from];
+        }
+      }
+    }
+  }
+
+  /** The shadow of a wall, a car or a tree: where smooth noise is high, and bluer than sunlight. */
+  private void addShadow(Patch patch) {
+    int cells = 1 + random.nextInt(chance(0.6) ? 2 : 6);
+    double[][] knots = new double[cells + 1][cells + 1];
+    for (double[] row : knots) {
+      for (int i = 0; i < row.length; i++) {
+        row[i] = within(1);
+      }
+    }
+    double sharpness = between(2, 16) / Math.sqrt(cells);
+    double depth = between(0.2, 0.65);
+    double blue = between(0, 0.12);
+    for (int at = 0; at < PIXELS; at++) {
+      int row = at / SIDE;
+      double x = (at % SIDE) * (double) cells / SIDE;
+      double y = row * (double) cells / SIDE;
+      double[] above = knots[(int) y];
+      double[] below = knots[(int) y + 1];
+      int i = (int) x;
+      double top = above[i] + (above[i + 1] - above[i]) * (x - i);
+      double bottom = below[i] + (below[i + 1] - below[i]) * (x - i);
+      double noise = top + (bottom - top) * (y - (int) y);
+      double shade = depth * Math.max(0, Math.min(1, 0.5 + noise * sharpness));
+      for (int colour = 0; colour < 3; colour++) {
+        patch.planes[colour][at] *= (float) (1 - shade * (1 + blue * (1 - colour)));
+      }
+    }
+  }
+
+  /** A space far away, or rain on the lens. */
+  private static void blur(Patch patch) {
+    for (float[] plane : patch.planes) {
+      for (int at = 0; at < PIXELS; at++) {
+        int right = at % SIDE == SIDE - 1 ? 0 : 1;
+        int down = at + SIDE < PIXELS ? SIDE : 0;
+        plane[at] =
+            (plane[at] + plane[at + right] + plane[at + down] + plane[at + down + right]) / 4;
+      }
+    }
+  }
+
+  /** In full sun the ground is nearly as bright as a white car, whose details burn out. */
+  private void overexpose(Patch patch) {
+    float knee = (Patch.mean(patch.planes[1]) + 1) * (float) between(0.4, 1.2);
+    float white = (float) between(330, 420);
+    for (float[] plane : patch.planes) {
+      for (int at = 0; at < PIXELS; at++) {
+        plane[at] = Math.min(255, white * plane[at] / (plane[at] + knee));
+      }
+    }
+  }
+
+  /** Exposure, haze, saturation and sensor noise; now and then a camera without colour. */
+  private void relight(Patch patch) {
+    float mean = Patch.mean(patch.planes[1]) + 1;
+    float level = (float) Math.max(30, Math.min(205, mean * Math.exp(within(0.8))));
+    float gain = (float) between(0.6, 1.25) * level / mean;
+    float haze = level - gain * mean;
+    float saturation = chance(0.1) ? 0 : (float) between(0.5, 1.5);
+    float noise = chance(0.3) ? (float) between(0, 12) : 0;
+    float[][] planes = patch.planes;
+    for (int at = 0; at < PIXELS; at++) {
+      float grey = (planes[0][at] + planes[1][at] + planes[2][at]) / 3;
+      float lift = haze + (noise == 0 ? 0 : noise * (random.nextFloat() - 0.5f));
+      for (float[] plane : planes) {
+        plane[at] = gain * (grey + saturation * (plane[at] - grey)) + lift;
+      }
+    }
+  }
+
+  private boolean chance(double probability) {
+    return random.nextDouble() < probability;
+  }
+
+  private double between(double low, double high) {
+    return random.nextDouble(low, high);
+  }
+
+  private double within(double reach) {
+    return between(-reach, reach);
+  }
+}

@@ -1,0 +1,123 @@
+package dev.tendril.vision.parking;
+
+import java.util.Arrays;
+
+/**
+ * A 3 x 3 convolution, then the largest of each 2 x 2 block, then nothing below zero. Its weights
+ * are a stretch of the network's: for each output a bias, then nine for each input.
+ *
+ * @param side of the input planes
+ * @param offset where its weights begin
+ */
+record Layer(int inputs, int outputs, int side, int offset) {
+
+  /** What a layer computed, and the room it needs for that. One thread's, and used again. */
+  static final class Work {
+    final float[][] out;
+    final float[][] outGradient;
+
+    /** For each output, the top left pixel of the window that won its block. */
+    private final int[][] winners;
+
+    private final float[][] shifted;
+    private final float[] sums;
+
+    Work(Layer layer) {
+      int pooled = layer.outSide() * layer.outSide();
+      out = new float[layer.outputs][pooled];
+      outGradient = new float[layer.outputs][pooled];
+      winners = new int[layer.outputs][pooled];
+      shifted = new float[9 * layer.inputs][4 * pooled];
+      sums = new float[4 * pooled];
+    }
+  }
+
+  int outSide() {
+    return (side - 2) / 2;
+  }
+
+  int weightsPerOutput() {
+    return 1 + 9 * inputs;
+  }
+
+  /** Where the next layer's weights begin. */
+  int end() {
+    return offset + outputs * weightsPerOutput();
+  }
+
+  void forward(float[] weights, float[][] in, Work work) {
+    int span = side - 2;
+    // A copy of the input for each of the nine taps: the JIT vectorises only loops in which all
+    // arrays have the same index.
+    for (int tap = 0; tap < work.shifted.length; tap++) {
+      int from = tap % 9 / 3 * side + tap % 3;
+      for (int y = 0; y < span; y++) {
+        System.arraycopy(in[tap / 9], from + y * side, work.shifted[tap], y * span, span);
+      }
+    }
+    for (int output = 0; output < outputs; output++) {
+      int first = offset + output * weightsPerOutput();
+      Arrays.fill(work.sums, weights[first]);
+      for (int tap = 0; tap < work.shifted.length; tap += 3) {
+        addRow(work.sums, work.shifted, tap, weights, first + 1 + tap);
+      }
+      pool(work.sums, work.out[output], work.winners[output]);
+    }
+  }
+
+  private static void addRow(float[] sums, float[][] shifted, int tap, float[] weights, int at) {
+    float[] left = shifted[tap];
+    float[] middle = shifted[tap + 1];
+    float[] right = shifted[tap + 2];
+    float a = weights[at];
+    float b = weights[at + 1];
+    float c = weights[at + 2];
+    for (int i = 0; i < sums.length; i++) {
+      sums[i] += a * left[i] + b * middle[i] + c * right[i];
+    }
+  }
+
+  private void pool(float[] sums, float[] out, int[] winners) {
+    int span = side - 2;
+    int at = 0;
+    for (int y = 0; y < span; y += 2) {
+      for (int x = 0; x < span; x += 2, at++) {
+        int top = y * span + x;
+        int bottom = top + span;
+        float upper = Math.max(sums[top], sums[top + 1]);
+        float lower = Math.max(sums[bottom], sums[bottom + 1]);
+        int down = lower > upper ? 1 : 0;
+        int right = sums[top + down * span + 1] > sums[top + down * span] ? 1 : 0;
+        out[at] = Math.max(0, Math.max(upper, lower));
+        winners[at] = (y + down) * side + x + right;
+      }
+    }
+  }
+
+  /** Adds to the gradients of the weights and of the input. Only the winners have any. */
+  void backward(float[] weights, float[][] in, Work work, float[] gradient, float[][] inGradient) {
+    for (int output = 0; output < outputs; output++) {
+      int first = offset + output * weightsPerOutput();
+      for (int at = 0; at < work.out[output].length; at++) {
+        if (work.out[output][at] <= 0) {
+          continue;
+        }
+        float slope = work.outGradient[output][at];
+        int window = work.winners[output][at];
+        gradient[first] += slope;
+        for (int input = 0; input < inputs; input++) {
+          float[] plane = in[input];
+          float[] planeGradient = inGradient[input];
+          for (int y = 0; y < 3; y++) {
+            int weight = first + 1 + 9 * input + 3 * y;
+            int pixel = window + y * side;
+            for (int x = 0; x < 3; x++) {
+              gradient[weight + x] += slope * plane[pixel + x];
+              planeGradient[pixel + x] += slope * weights[weight + x];
+            }
+          }
+        }
+      }
+    }
+  }
+}

@@ -1,0 +1,76 @@
+package dev.tendril.vision.parking;
+
+import java.util.Arrays;
+import java.util.Random;
+
+/**
+ * A convolutional network of three layers and a weighted sum, from a patch to the log-odds of a
+ * car. It is small on purpose: there are few frames to learn from. One thread uses an instance.
+ */
+final class Network {
+  private static final Layer FIRST = new Layer(3, 12, Patch.SIDE, 0);
+  private static final Layer SECOND = new Layer(12, 20, FIRST.outSide(), FIRST.end());
+  private static final Layer THIRD = new Layer(20, 32, SECOND.outSide(), SECOND.end());
+  private static final int BIAS = THIRD.end() + THIRD.outputs();
+
+  static final int WEIGHTS = BIAS + 1;
+
+  private final float[] weights;
+  private final Layer.Work first = new Layer.Work(FIRST);
+  private final Layer.Work second = new Layer.Work(SECOND);
+  private final Layer.Work third = new Layer.Work(THIRD);
+  private final float[][] inputGradient = new float[3][Patch.PIXELS];
+
+  /** The weights are not copied: training changes them in place. */
+  Network(float[] weights) {
+    this.weights = weights;
+  }
+
+  /** Weights to start from, scaled so that each layer keeps the size of its signal. */
+  static float[] untrained(Random random) {
+    float[] weights = new float[WEIGHTS];
+    for (Layer layer : new Layer[] {FIRST, SECOND, THIRD}) {
+      for (int i = layer.offset(); i < layer.end(); i++) {
+        weights[i] = (float) (random.nextGaussian() / Math.sqrt(layer.weightsPerOutput()));
+      }
+    }
+    for (int i = THIRD.end(); i < BIAS; i++) {
+      weights[i] = (float) (random.nextGaussian() * 0.05);
+    }
+    return weights;
+  }
+
+  float logOdds(float[][] features) {
+    FIRST.forward(weights, features, first);
+    SECOND.forward(weights, first.out, second);
+    THIRD.forward(weights, second.out, third);
+    float sum = weights[BIAS];
+    for (int plane = 0; plane < third.out.length; plane++) {
+      for (float value : third.out[plane]) {
+        sum += weights[THIRD.end() + plane] * value;
+      }
+    }
+    return sum;
+  }
+
+  /** Adds {@code slope} times the gradient of the last {@link #logOdds}, of these features. */
+  void addGradient(float[][] features, float slope, float[] gradient) {
+    gradient[BIAS] += slope;
+    for (int plane = 0; plane < third.out.length; plane++) {
+      Arrays.fill(third.outGradient[plane], slope * weights[THIRD.end() + plane]);
+      for (float value : third.out[plane]) {
+        gradient[THIRD.end() + plane] += slope * value;
+      }
+    }
+    THIRD.backward(weights, second.out, third, gradient, cleared(second.outGradient));
+    SECOND.backward(weights, first.out, second, gradient, cleared(first.outGradient));
+    FIRST.backward(weights, features, first, gradient, cleared(inputGradient));
+  }
+
+  private static float[][] cleared(float[][] planes) {
+    for (float[] plane : planes) {
+      Arrays.fill(plane, 0);
+    }
+    return planes;
+  }
+}

@@ -1,0 +1,82 @@
+package dev.tendril.vision.parking;
+
+import dev.tendril.model.Region;
+import dev.tendril.model.Region.Corner;
+import dev.tendril.vision.Picture;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import javax.xml.parsers.DocumentBuilderFactory;
+import javax.xml.parsers.ParserConfigurationException;
+import org.w3c.dom.Element;
+import org.w3c.dom.NodeList;
+import org.xml.sax.SAXException;
+
+/** Reads frames with PKLot's labels: {@code CAMERA/.../DAY/NAME.jpg} beside {@code NAME.xml}. */
+final class PkLot {
+  private PkLot() {}
+
+  /** Every space that has a label, in the order of the file names. */
+  static List<Space> read(Path folder) throws IOException {
+    List<Space> spaces = new ArrayList<>();
+    try (Stream<Path> files = Files.walk(folder)) {
+      for (Path frame :
+          files.filter(f -> f.toString().matches(".*\\.(jpg|png)")).sorted().toList()) {
+        spaces.addAll(spacesOf(folder.relativize(frame), frame));
+      }
+    }
+    return spaces;
+  }
+
+  private static List<Space> spacesOf(Path name, Path frame) throws IOException {
+    if (name.getNameCount() < 3) {
+      throw new IOException(frame + " is not in a folder CAMERA/DAY");
+    }
+    String camera = name.getName(0).toString();
+    String day = name.getName(name.getNameCount() - 2).toString();
+    Picture picture = Picture.decode(Files.readAllBytes(frame));
+    List<Element> labelled =
+        children(parse(Path.of(frame.toString().replaceFirst("...$", "xml"))), "space")
+            .filter(space -> space.hasAttribute("occupied"))
+            .toList();
+    boolean lotEmpty = labelled.stream().noneMatch(PkLot::occupied);
+    return labelled.stream()
+        .map(space -> new Space(camera, day, picture, outline(space), occupied(space), lotEmpty))
+        .toList();
+  }
+
+  private static boolean occupied(Element space) {
+    return space.getAttribute("occupied").equals("1");
+  }
+
+  private static Region outline(Element space) {
+    // The data set spells the element both ways.
+    return new Region(
+        Stream.concat(children(space, "point"), children(space, "Point"))
+            .map(
+                point ->
+                    new Corner(
+                        Double.parseDouble(point.getAttribute("x")),
+                        Double.parseDouble(point.getAttribute("y"))))
+            .toList());
+  }
+
+  private static Stream<Element> children(Element parent, String name) {
+    NodeList nodes = parent.getElementsByTagName(name);
+    return IntStream.range(0, nodes.getLength()).mapToObj(i -> (Element) nodes.item(i));
+  }
+
+  private static Element parse(Path file) throws IOException {
+    try {
+      DocumentBuilderFactory factory = DocumentBuilderFactory.newDefaultInstance();
+      factory.setFeature("http://apache.org/xml/features/disallow-doctype-decl", true);
+      return factory.newDocumentBuilder().parse(file.toFile()).getDocumentElement();
+    } catch (ParserConfigurationException | SAXException e) {
+      throw new IOException(file + ": " + e.getMessage(), e);
+    }
+  }
+}

@@ -1,0 +1,82 @@
+package dev.tendril.vision.parking;
+
+import dev.tendril.model.Region;
+import dev.tendril.model.Region.Corner;
+import java.util.List;
+
+/** Four corners in order, which map the unit square onto a parking space: a is (0, 0), b (1, 0). */
+record Quad(Corner a, Corner b, Corner c, Corner d) {
+
+  /** The region itself if it has four corners, else the smallest rectangle around it. */
+  static Quad of(Region region) {
+    List<Corner> hull = region.hull();
+    return hull.size() == 4
+        ? new Quad(hull.get(0), hull.get(1), hull.get(2), hull.get(3))
+        : around(region);
+  }
+
+  /** The smallest rectangle around a region. One of its sides lies along a side of the hull. */
+  static Quad around(Region region) {
+    List<Corner> hull = region.hull();
+    Quad best = along(hull, hull.get(hull.size() - 1), hull.get(0));
+    for (int i = 1; i < hull.size(); i++) {
+      Quad other = along(hull, hull.get(i - 1), hull.get(i));
+      if (other.width() * other.height() < best.width() * best.height()) {
+        best = other;
+      }
+    }
+    return best;
+  }
+
+  private static Quad along(List<Corner> hull, Corner from, Corner to) {
+    double cos = (to.x() - from.x()) / distance(from, to);
+    double sin = (to.y() - from.y()) / distance(from, to);
+    var u = hull.stream().mapToDouble(p -> p.x() * cos + p.y() * sin).summaryStatistics();
+    var v = hull.stream().mapToDouble(p -> p.y() * cos - p.x() * sin).summaryStatistics();
+    return new Quad(
+        turned(u.getMin(), v.getMin(), cos, sin),
+        turned(u.getMax(), v.getMin(), cos, sin),
+        turned(u.getMax(), v.getMax(), cos, sin),
+        turned(u.getMin(), v.getMax(), cos, sin));
+  }
+
+  private static Corner turned(double u, double v, double cos, double sin) {
+    return new Corner(u * cos - v * sin, u * sin + v * cos);
+  }
+
+  /** Where a point of the unit square lies in the picture. */
+  Corner at(double u, double v) {
+    return between(between(a, b, u), between(d, c, u), v);
+  }
+
+  static Corner between(Corner from, Corner to, double share) {
+    return new Corner(
+        from.x() + (to.x() - from.x()) * share, from.y() + (to.y() - from.y()) * share);
+  }
+
+  double width() {
+    return (distance(a, b) + distance(d, c)) / 2;
+  }
+
+  double height() {
+    return (distance(a, d) + distance(b, c)) / 2;
+  }
+
+  /** The same space, begun at the next corner. */
+  Quad turned() {
+    return new Quad(b, c, d, a);
+  }
+
+  Quad mirrored() {
+    return new Quad(b, a, d, c);
+  }
+
+  /** The same space, with its long sides running down the square. */
+  Quad upright() {
+    return width() > height() ? turned() : this;
+  }
+
+  private static double distance(Corner from, Corner to) {
+    return Math.hypot(to.x() - from.x(), to.y() - from.y());
+  }
+}

@@ -1,0 +1,62 @@
+package dev.tendril.vision.parking;
+
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Locale;
+import java.util.function.Function;
+
+/** The command that trains the occupancy model, and measures the way that it is trained. */
+public final class Train {
+  private static final String USAGE =
+      """
+      Usage: train FOLDER days|cameras|FILE
+        FOLDER   frames with PKLot's labels, as CAMERA/DAY/NAME.jpg and NAME.xml
+        days     leave each day out of training in turn, and test on it
+        cameras  the same for each camera
+        FILE     train on everything, and write the weights there""";
+
+  private Train() {}
+
+  public static void main(String[] args) throws IOException {
+    if (args.length != 2) {
+      System.err.println(USAGE);
+      System.exit(2);
+    }
+    List<Space> spaces = PkLot.read(Path.of(args[0]));
+    switch (args[1]) {
+      case "days" -> leaveOut(spaces, Space::day);
+      case "cameras" -> leaveOut(spaces, Space::camera);
+      default -> {
+        ByteBuffer bytes = ByteBuffer.allocate(Float.BYTES * Network.WEIGHTS);
+        bytes.asFloatBuffer().put(Training.fit(spaces, Training.STEPS));
+        Files.write(Path.of(args[1]), bytes.array());
+      }
+    }
+  }
+
+  private static void leaveOut(List<Space> spaces, Function<Space, String> group) {
+    long right = 0;
+    for (String left : spaces.stream().map(group).distinct().toList()) {
+      List<Space> seen = spaces.stream().filter(each -> !group.apply(each).equals(left)).toList();
+      List<Space> unseen = spaces.stream().filter(each -> group.apply(each).equals(left)).toList();
+      long rightHere = right(new Occupancy(Training.fit(seen, Training.STEPS)), unseen);
+      print(left, rightHere, unseen.size());
+      right += rightHere;
+    }
+    print("all", right, spaces.size());
+  }
+
+  static long right(Occupancy detector, List<Space> spaces) {
+    return spaces.stream()
+        .filter(each -> detector.occupied(each.picture(), each.region()) == each.occupied())
+        .count();
+  }
+
+  private static void print(String name, long right, int of) {
+    System.out.printf(
+        Locale.ROOT, "%-12s %5d of %5d right  %5.1f%%%n", name, right, of, 100.0 * right / of);
+  }
+}

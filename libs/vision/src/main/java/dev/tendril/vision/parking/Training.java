@@ -1,0 +1,65 @@
+package dev.tendril.vision.parking;
+
+import java.util.Arrays;
+import java.util.List;
+import java.util.Random;
+
+/** Fits the network to labelled spaces: logistic loss, Adam with weight decay, a fixed seed. */
+final class Training {
+  static final int STEPS = 6000;
+
+  private static final int BATCH = 16;
+  private static final double RATE = 0.004;
+  private static final double DECAY = 0.05;
+
+  /** A few of the labels are wrong, so none is believed entirely. */
+  private static final double DOUBT = 0.02;
+
+  private final Random random = new Random(1);
+  private final float[] weights = Network.untrained(random);
+  private final float[] gradient = new float[Network.WEIGHTS];
+  private final double[] mean = new double[Network.WEIGHTS];
+  private final double[] square = new double[Network.WEIGHTS];
+
+  private Training() {}
+
+  /** The weights after so many batches, each of half free and half taken spaces. */
+  static float[] fit(List<Space> spaces, int steps) {
+    return new Training().run(spaces, steps);
+  }
+
+  private float[] run(List<Space> spaces, int steps) {
+    List<Space> taken = spaces.stream().filter(Space::occupied).toList();
+    List<Space> free = spaces.stream().filter(space -> !space.occupied()).toList();
+    if (taken.isEmpty() || free.isEmpty()) {
+      throw new IllegalArgumentException("training needs both free and taken spaces");
+    }
+    Augmentation augmentation = new Augmentation(random, taken);
+    Network network = new Network(weights);
+    for (int step = 1; step <= steps; step++) {
+      Arrays.fill(gradient, 0);
+      for (int i = 0; i < BATCH; i++) {
+        List<Space> kind = i % 2 == 0 ? taken : free;
+        Space space = kind.get(random.nextInt(kind.size()));
+        float[][] features = augmentation.of(space).features();
+        double belief = 1 / (1 + Math.exp(-network.logOdds(features)));
+        double truth = space.occupied() ? 1 - DOUBT : DOUBT;
+        network.addGradient(features, (float) (belief - truth) / BATCH, gradient);
+      }
+      double warm = Math.min(1, step / 100.0);
+      descend(step, RATE * warm * (1 + Math.cos(Math.PI * step / steps)) / 2);
+    }
+    return weights;
+  }
+
+  private void descend(int step, double rate) {
+    double meanScale = 1 / (1 - Math.pow(0.9, step));
+    double squareScale = 1 / (1 - Math.pow(0.99, step));
+    for (int i = 0; i < weights.length; i++) {
+      mean[i] += 0.1 * (gradient[i] - mean[i]);
+      square[i] += 0.01 * (gradient[i] * gradient[i] - square[i]);
+      double direction = mean[i] * meanScale / (Math.sqrt(square[i] * squareScale) + 1e-8);
+      weights[i] -= (float) (rate * (direction + DECAY * weights[i]));
+    }
+  }
+}

@@ -1,0 +1,41 @@
+package dev.tendril.agent.camera;
+
+import dev.tendril.model.Invalid;
+import dev.tendril.vision.Picture;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
+
+/** Reads one frame's bytes, up to the limit. */
+final class FrameFiles {
+  private FrameFiles() {}
+
+  static byte[] read(Path file) {
+    try (InputStream in = Files.newInputStream(file)) {
+      return read(in);
+    } catch (NoSuchFileException e) {
+      throw new Invalid("There is no such file.");
+    } catch (IOException e) {
+      throw new Invalid("It cannot be read: " + e);
+    }
+  }
+
+  static byte[] read(InputStream in) throws IOException {
+    byte[] bytes = in.readNBytes(mostBytes() + 1);
+    if (bytes.length > mostBytes()) {
+      throw tooLarge();
+    }
+    return bytes;
+  }
+
+  /** Reading holds the bytes twice for a moment, and must not be what ends a small agent. */
+  static int mostBytes() {
+    return (int) Math.min(Picture.MAX_BYTES, Runtime.getRuntime().maxMemory() / 8);
+  }
+
+  static Invalid tooLarge() {
+    return new Invalid("The frame is larger than %d MB.".formatted(mostBytes() >> 20));
+  }
+}
