@@ -23,6 +23,7 @@ record Key(
     List<String> types,
     List<String> services,
     boolean manageSelf,
+    List<String> frames,
     @Nullable Instant created) {
 
   static Key of(Caller holder, @Nullable String secret, @Nullable Instant created) {
@@ -37,6 +38,7 @@ record Key(
         holder.types(),
         holder.services(),
         holder.manageSelf(),
+        holder.frames(),
         created);
   }
 }

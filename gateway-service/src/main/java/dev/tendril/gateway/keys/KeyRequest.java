@@ -24,8 +24,9 @@ record KeyRequest(
     @Schema(description = "The types that a partner may read") @Nullable List<String> types,
     @Schema(description = "The services that it may execute and subscribe to")
         @Nullable List<String> services,
-    @Schema(description = "Whether it may correct, erase and purge its subject")
-        boolean manageSelf) {
+    @Schema(description = "Whether it may correct, erase and purge its subject") boolean manageSelf,
+    @Schema(description = "The sources whose camera frames a partner may ask for")
+        @Nullable List<String> frames) {
 
   /** Grants travel in a header of every forwarded call. */
   private static final int MOST_GRANTS = 200;
@@ -37,6 +38,10 @@ record KeyRequest(
     if (manageSelf && subject == null && role != Role.ISSUER) {
       throw new Invalid("'manageSelf' needs a 'subject' to manage.");
     }
+    // A result belongs to the subject, if there is one: any key of hers could read the frames.
+    if (frames != null && !frames.isEmpty() && (role != Role.PARTNER || subject != null)) {
+      throw new Invalid("'frames' is for a partner's key without a 'subject'.");
+    }
     return new Caller(
         id,
         Names.label("A key's name", name),
@@ -46,7 +51,8 @@ record KeyRequest(
         grants("sources", sources, source -> Names.definition("source", source)),
         grants("types", types, Names::type),
         grants("services", services, service -> Names.definition("service", service)),
-        manageSelf);
+        manageSelf,
+        grants("frames", frames, source -> Names.definition("source", source)));
   }
 
   private static List<String> grants(

@@ -84,6 +84,13 @@ final class Keys {
         description = "What it may use.")
     @Nullable List<String> services;
 
+    @Option(
+        names = "--frames",
+        split = ",",
+        paramLabel = "SOURCE",
+        description = "Whose camera frames it may ask for.")
+    @Nullable List<String> frames;
+
     @Option(names = "--manage-self", description = "Let it correct, erase and purge its subject.")
     @Nullable Boolean manageSelf;
 
@@ -97,6 +104,7 @@ final class Keys {
       body.put("sources", sources);
       body.put("types", types);
       body.put("services", services);
+      body.put("frames", frames);
       body.put("manageSelf", manageSelf);
       body.values().removeIf(Objects::isNull);
       JsonNode made = connection.open().post("/v1/keys", body);

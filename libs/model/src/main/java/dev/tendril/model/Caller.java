@@ -1,12 +1,15 @@
 package dev.tendril.model;
 
+import com.fasterxml.jackson.annotation.JsonCreator;
 import java.util.List;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
  * The holder of a key, with its grants.
  *
  * @param id the key's id, which is not secret
+ * @param frames the sources whose camera frames it may ask for
  */
 public record Caller(
     String id,
@@ -17,7 +20,27 @@ public record Caller(
     List<String> sources,
     List<String> types,
     List<String> services,
-    boolean manageSelf) {
+    boolean manageSelf,
+    List<String> frames) {
+
+  @JsonCreator
+  public Caller {
+    frames = Objects.requireNonNullElse(frames, List.of());
+  }
+
+  /** One who may see no frames. */
+  public Caller(
+      String id,
+      String name,
+      Role role,
+      @Nullable SubjectId subject,
+      @Nullable String site,
+      List<String> sources,
+      List<String> types,
+      List<String> services,
+      boolean manageSelf) {
+    this(id, name, role, subject, site, sources, types, services, manageSelf, List.of());
+  }
 
   /** The caller of a call from one service to another. */
   public static Caller service(String name) {
@@ -44,6 +67,10 @@ public record Caller(
 
   public boolean mayUse(String service) {
     return admin() || (role != Role.ISSUER && services.contains(service));
+  }
+
+  public boolean maySeeFrames(String source) {
+    return admin() || frames.contains(source);
   }
 
   /** A grant of a type covers its subtypes, as a query on it does. */
