@@ -5,8 +5,10 @@ import dev.tendril.dpl.analysis.Context;
 import dev.tendril.dpl.analysis.Use;
 import dev.tendril.dpl.eval.Evaluator;
 import dev.tendril.dpl.eval.Frame;
+import dev.tendril.dpl.eval.Sight;
 import dev.tendril.dpl.eval.Values;
 import dev.tendril.dpl.plan.Expr;
+import dev.tendril.dpl.plan.Op;
 import dev.tendril.dpl.plan.Plan;
 import dev.tendril.dpl.plan.Relation;
 import dev.tendril.dpl.plan.Type;
@@ -21,6 +23,7 @@ import dev.tendril.model.Reading;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -36,6 +39,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Algorithm {
   private final Relation reading;
+  private final @Nullable Object[] arguments;
   private final Evaluator condition;
   private final List<Assignment> assignments = new ArrayList<>();
   private final boolean copiesAll;
@@ -46,10 +50,16 @@ public final class Algorithm {
   /** {@code copied} names an item that passes as it is, with every digit of a long number. */
   private record Assignment(String item, Evaluator value, @Nullable String copied) {}
 
-  private Algorithm(Select select) {
-    Plan plan = Analyser.analyse(select, Use.ALGORITHM, Context.of(new Catalog(List.of())));
+  Algorithm(Select select, Plan plan, @Nullable Object[] arguments) {
+    this.arguments = arguments;
     reading = plan.relations().get(0);
-    condition = Evaluator.all(plan.where());
+    // A frame is decoded only if every cheap condition lets it through.
+    condition =
+        Evaluator.all(
+            plan.where().stream()
+                .sorted(
+                    Comparator.comparing(each -> each.uses(Op.MOTION) || each.uses(Op.OCCUPIED)))
+                .toList());
     copiesAll = select.items().stream().anyMatch(Select.Star.class::isInstance);
     Iterator<Plan.Output> outputs = plan.outputs().iterator();
     for (Select.Item item : select.items()) {
@@ -63,7 +73,9 @@ public final class Algorithm {
 
   /** Throws {@link Invalid}, with a line and a column, for a bad query. */
   public static Algorithm compile(String query) {
-    return new Algorithm(Syntax.parse(query));
+    Select select = Syntax.parse(query);
+    Plan plan = Analyser.analyse(select, Use.ALGORITHM, Context.of(new Catalog(List.of())));
+    return new Algorithm(select, plan, new Object[0]);
   }
 
   /**
@@ -73,8 +85,19 @@ public final class Algorithm {
    * @throws Invalid only if the result has more items than a reading may
    */
   public Optional<Items> apply(Reading input, Instant arrival) {
+    return apply(input, arrival, null);
+  }
+
+  Optional<Items> apply(Reading input, Instant arrival, @Nullable Sight sight) {
     Frame frame = new Frame(1);
+    frame.arguments = arguments;
     frame.rows[0] = Values.row(reading, input.subject(), input.time(), input.values(), false);
+    // The frame is no item, so that * cannot copy it.
+    for (int slot = 0; sight != null && slot < frame.rows[0].length; slot++) {
+      if (reading.fields().get(slot).type() == Type.FRAME) {
+        frame.rows[0][slot] = sight;
+      }
+    }
     frame.now = arrival.truncatedTo(ChronoUnit.MICROS);
     if (!condition.holds(frame)) {
       return Optional.empty();
@@ -123,8 +146,7 @@ public final class Algorithm {
       throw at.error("'location' must be a point, such as POINT(lat, lon).");
     }
     withheld.add(name);
-    assignments.add(
-        new Assignment(
-            name, Evaluator.of(output.value()), field == null || builtIn ? null : field.name()));
+    String copied = field == null || builtIn || type == Type.FRAME ? null : field.name();
+    assignments.add(new Assignment(name, Evaluator.of(output.value()), copied));
   }
 }

@@ -1,9 +1,12 @@
 package dev.tendril.query.services;
 
 import dev.tendril.dpl.Dpl;
+import dev.tendril.dpl.Task;
 import dev.tendril.dpl.eval.Arguments;
 import dev.tendril.dpl.plan.Plan;
+import dev.tendril.dpl.plan.Type;
 import dev.tendril.dpl.watching.Param;
+import dev.tendril.dpl.watching.Placement;
 import dev.tendril.dpl.watching.Service;
 import dev.tendril.model.Catalog;
 import dev.tendril.model.Invalid;
@@ -27,14 +30,16 @@ record Definition(
     @Schema(
             example =
                 "SELECT arm.id FROM Self me, Crane_Arm arm WHERE DIFF(me.location, arm.location) < :range")
-        String query) {
+        String query,
+    @Schema(description = "For a query over READING, which runs on agents")
+        @Nullable Placement task) {
 
   private static final Pattern PARAMETER = Pattern.compile("[\\p{L}_][\\p{L}\\p{N}_]{0,63}");
   private static final int MOST_PARAMETERS = 100;
 
   Service as(String name, int version, Instant created) {
     return new Service(
-        name, version, created, description, params == null ? Map.of() : params, query);
+        name, version, created, description, params == null ? Map.of() : params, query, task);
   }
 
   /** Refuses a definition that no call could run. */
@@ -62,6 +67,44 @@ record Definition(
               }
               param.check(name);
             });
+    if (task == null) {
+      checkQuery(service, catalog);
+    } else {
+      checkTask(service, task);
+    }
+  }
+
+  private void checkTask(Service service, Placement placement) {
+    Names.definition("source", placement.from());
+    Task compiled = Task.compile(query, service.types());
+    if (placement.into() == null) {
+      if (!compiled.needsFrame()) {
+        throw new Invalid("The task needs 'into': the source that its results go to.");
+      }
+      return;
+    }
+    Names.definition("source", placement.into());
+    if (compiled.showsFrames()) {
+      throw new Invalid(
+          "Frames stay on their agent, so a task with 'into' cannot select frame. Leave 'into' out,"
+              + " and execute the service with a key that has the grant 'frames'.");
+    }
+    service
+        .params()
+        .forEach(
+            (name, param) -> {
+              if (param.fallback() == null) {
+                throw new Invalid(
+                    "Parameter '%s' needs a default: a task with 'into' runs with its defaults."
+                        .formatted(name));
+              }
+            });
+  }
+
+  private void checkQuery(Service service, Catalog catalog) {
+    if (service.types().containsValue(Type.REGION)) {
+      throw new Invalid("A region is a part of a frame, so only a service with a 'task' has one.");
+    }
     Plan plan = Dpl.oneOff(query, service.context(catalog));
     if (!plan.timing().equals(Plan.Timing.NONE)) {
       // EVERY, FOR and CLEAR AFTER show that it is meant for subscribers.

@@ -71,6 +71,13 @@ public final class Services {
     return db.sql(CURRENT + " ORDER BY name").query(SERVICE).list();
   }
 
+  /** Those that run on agents. */
+  public List<Service> tasks() {
+    return db.sql(CURRENT + " AND definition ->> 'task' IS NOT NULL ORDER BY name")
+        .query(SERVICE)
+        .list();
+  }
+
   Page<Service> list(Caller caller, Paging paging) {
     return paging.page(
         db.sql(CURRENT + " AND name > ? AND (? OR name = ANY (?)) ORDER BY name LIMIT ?")

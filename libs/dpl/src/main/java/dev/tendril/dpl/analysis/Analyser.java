@@ -43,7 +43,7 @@ public final class Analyser {
               }
             });
     return new Analyser(
-            use == Use.ALGORITHM ? select : ShortForm.expand(select, context), use, context)
+            use.overReading() ? select : ShortForm.expand(select, context), use, context)
         .plan();
   }
 

@@ -48,6 +48,8 @@ final class Coercions {
           switch (type) {
             case POLYGON -> "as text in quotes, a parameter or a property";
             case ZONE -> "as text in quotes or a parameter";
+            case FRAME -> "which is written: frame";
+            case REGION -> "as region, a parameter or text such as '[[0, 0], [90, 0], [90, 70]]'";
             default -> "but this is " + value.type().phrase();
           };
       throw value.at().error("%s needs %s, %s.".formatted(what, type.phrase(), found));
@@ -110,12 +112,12 @@ final class Coercions {
       if (constant.value() == null) {
         return new Expr.Constant(null, type);
       }
-      boolean written = type == Type.TIME || type == Type.POLYGON || type == Type.ZONE;
+      boolean written = type == Type.TIME || (type.opaque() && type != Type.FRAME);
       return written && constant.value() instanceof String text
           ? new Expr.Constant(value.at().locate(() -> Arguments.read(type, text)), type)
           : null;
     }
-    if (expr.type() != Type.ANY || type == Type.POLYGON || type == Type.ZONE) {
+    if (expr.type() != Type.ANY || (type.opaque() && type != Type.REGION)) {
       return null;
     }
     return expr instanceof Expr.Column column

@@ -126,7 +126,7 @@ final class Expressions {
       return new Expr.Constant(literal.value(), literal.type());
     }
     if (node instanceof Node.Parameter parameter) {
-      use.require("parameters", node.at(), Use.ONE_OFF, Use.STANDING);
+      use.require("parameters", node.at(), Use.ONE_OFF, Use.STANDING, Use.TASK);
       return coercions.parameter(parameter);
     }
     if (node instanceof Node.Name name) {
@@ -151,7 +151,7 @@ final class Expressions {
   private Expr name(Node.Name name, Visible visible) {
     if (name.qualifier() == null && !visible.scope().offers(name.name())) {
       Optional<Expr> output = visible.output(name.name());
-      if (output.isPresent() && use != Use.ALGORITHM) {
+      if (output.isPresent() && !use.overReading()) {
         return repeat(output.get(), name.at());
       }
       // An absent item is NULL, so taking an output's name for one would silently drop everything.
@@ -185,6 +185,9 @@ final class Expressions {
     }
     if (op == Op.NOW && use == Use.VIEW) {
       throw use.refuse("NOW(), which changes with the clock", call.at());
+    }
+    if (op == Op.MOTION || op == Op.OCCUPIED) {
+      use.require(op + ", which is for a task on a camera's frames", call.at(), Use.TASK);
     }
     List<Typed> arguments = all(call.arguments(), visible);
     if (op == Op.WITHIN && arguments.size() == 2) {

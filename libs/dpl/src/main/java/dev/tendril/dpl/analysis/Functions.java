@@ -50,7 +50,9 @@ final class Functions {
             Op.LAT,
             Op.LON,
             Op.DIFF,
-            Op.WITHIN)
+            Op.WITHIN,
+            Op.MOTION,
+            Op.OCCUPIED)
         .forEach(op -> SCALAR.put(op.name(), op));
     SCALAR.put("CEILING", Op.CEIL);
     SCALAR.put("SUBSTR", Op.SUBSTRING);

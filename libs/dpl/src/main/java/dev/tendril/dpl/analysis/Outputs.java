@@ -34,7 +34,7 @@ final class Outputs {
         add(
             columns,
             column(value, expressions.typed(value.value(), Expressions.Visible.in(scope))));
-      } else if (use != Use.ALGORITHM) {
+      } else if (!use.overReading()) {
         columns.addAll(star((Select.Star) item, scope));
       } else if (((Select.Star) item).qualifier() != null) {
         scope.source(Objects.requireNonNull(((Select.Star) item).qualifier()));
@@ -43,14 +43,14 @@ final class Outputs {
         throw columns.get(MOST).value().at().error("A query can have at most 1,100 columns.");
       }
     }
-    if (columns.isEmpty() && use != Use.ALGORITHM) {
+    if (columns.isEmpty() && !use.overReading()) {
       throw select.from().get(0).at().error("EXCEPT leaves no column.");
     }
     return distinguish(columns);
   }
 
   private static Column column(Select.Value item, Typed value) {
-    if (value.type() == Type.POLYGON || value.type() == Type.ZONE) {
+    if (value.type().opaque() && value.type() != Type.FRAME) {
       throw value.at().error("A column cannot be %s.".formatted(value.type().phrase()));
     }
     Word alias = item.alias();

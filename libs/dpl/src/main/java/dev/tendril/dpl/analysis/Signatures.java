@@ -65,6 +65,7 @@ final class Signatures {
       case LAT, LON -> fixed(NUMBER, 1, Type.POINT);
       case DIFF -> fixed(DISTANCE, 2, Type.POINT, Type.POINT);
       case WITHIN -> fixed(BOOLEAN, 2, Type.POINT, Type.POLYGON);
+      case MOTION, OCCUPIED -> fixed(BOOLEAN, 2, Type.FRAME, Type.REGION);
       case CAST, NARROW, SHIFT, ELAPSED ->
           throw new IllegalArgumentException(op + " is never written");
     };
@@ -211,7 +212,7 @@ final class Signatures {
   }
 
   private Expr.Call call(Type type, List<Expr> checked) {
-    if (type == Type.POLYGON || type == Type.ZONE) {
+    if (type.opaque()) {
       throw at.error("%s cannot give %s.".formatted(name(), type.phrase()));
     }
     return new Expr.Call(op, checked, type);

@@ -106,7 +106,7 @@ final class Source {
         List.copyOf(read));
   }
 
-  private void offer(Field field) {
+  void offer(Field field) {
     offered.putIfAbsent(Names.fold(field.name()), field);
   }
 }

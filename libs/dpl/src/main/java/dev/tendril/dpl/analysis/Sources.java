@@ -40,6 +40,9 @@ final class Sources {
     Source source =
         new Source(
             all.size(), new Relation(alias, rows, type, self, span, List.of()), context.catalog());
+    if (use == Use.TASK) {
+      source.offer(new Relation.Field(Relation.Origin.ITEM, "frame", Type.FRAME));
+    }
     all.add(source);
     return source;
   }
@@ -71,9 +74,13 @@ final class Sources {
   private void check(Select.From from, boolean reading, boolean self) {
     Place at = from.at();
     if (reading) {
-      use.require("READING, which is for a source's algorithm", at, Use.ALGORITHM);
-    } else if (use == Use.ALGORITHM) {
-      throw at.error("An algorithm sees only the reading in hand. Write FROM READING.");
+      use.require(
+          "READING, which is for a source's algorithm or a service with a 'task'",
+          at,
+          Use.ALGORITHM,
+          Use.TASK);
+    } else if (use.overReading()) {
+      throw use.demandReading(at);
     }
     if (self) {
       use.require("Self", at, Use.ONE_OFF, Use.STANDING);

@@ -10,12 +10,18 @@ public enum Use {
   ONE_OFF("A one-off query"),
   STANDING("A standing query"),
   VIEW("A view"),
-  ALGORITHM("An algorithm");
+  ALGORITHM("An algorithm"),
+  TASK("A task");
 
   private final String phrase;
 
   Use(String phrase) {
     this.phrase = phrase;
+  }
+
+  /** Whether it sees nothing but the reading in hand. */
+  boolean overReading() {
+    return this == ALGORITHM || this == TASK;
   }
 
   boolean allows(Clause clause) {
@@ -31,6 +37,10 @@ public enum Use {
     if (!List.of(uses).contains(this)) {
       throw refuse(feature, at);
     }
+  }
+
+  Invalid demandReading(Place at) {
+    return at.error("%s sees only the reading in hand. Write FROM READING.".formatted(phrase));
   }
 
   Invalid refuse(String feature, Place at) {

@@ -10,6 +10,7 @@ import dev.tendril.model.Items;
 import dev.tendril.model.Json;
 import dev.tendril.model.Kind;
 import dev.tendril.model.Names;
+import dev.tendril.model.Region;
 import dev.tendril.model.Units;
 import java.time.Duration;
 import java.time.temporal.ChronoUnit;
@@ -77,6 +78,9 @@ public final class Arguments {
   public static Object read(Type type, Object json) {
     if (type == Type.POLYGON) {
       return Area.of(json);
+    }
+    if (type == Type.REGION) {
+      return Region.of(json);
     }
     Object value = Items.value(json);
     if (type == Type.TEXT && value instanceof Long digits) {

@@ -6,6 +6,7 @@ import dev.tendril.dpl.plan.Numbers;
 import dev.tendril.dpl.plan.Op;
 import dev.tendril.dpl.plan.Type;
 import dev.tendril.model.Point;
+import dev.tendril.model.Region;
 import java.time.Instant;
 import java.time.temporal.ChronoField;
 import java.util.function.DoubleBinaryOperator;
@@ -125,6 +126,9 @@ final class Closures {
       case LON -> unary(in, Point.class, point -> point.lon() + 0.0);
       case DIFF -> distance(in[0], in[1]);
       case WITHIN -> binary(in, Point.class, Area.class, (point, area) -> area.contains(point));
+
+      case MOTION -> binary(in, Sight.class, Region.class, Sight::motion);
+      case OCCUPIED -> binary(in, Sight.class, Region.class, Sight::occupied);
     };
   }
 

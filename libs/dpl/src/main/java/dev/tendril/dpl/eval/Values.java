@@ -6,8 +6,10 @@ import dev.tendril.dpl.plan.Relation;
 import dev.tendril.dpl.plan.StoredAreas;
 import dev.tendril.dpl.plan.Times;
 import dev.tendril.dpl.plan.Type;
+import dev.tendril.model.Invalid;
 import dev.tendril.model.Items;
 import dev.tendril.model.Point;
+import dev.tendril.model.Region;
 import java.math.BigDecimal;
 import java.time.Instant;
 import java.time.ZoneId;
@@ -51,6 +53,8 @@ public final class Values {
       case POINT -> value instanceof Point ? value : null;
       case POLYGON -> value == null || value instanceof Area ? value : StoredAreas.read(value);
       case ZONE -> value instanceof ZoneId ? value : null;
+      case REGION -> value == null || value instanceof Region ? value : region(value);
+      case FRAME -> value instanceof Sight ? value : null;
       case ANY -> value instanceof Number number ? number(number) : value;
       case JSON -> value;
     };
@@ -88,6 +92,14 @@ public final class Values {
   public static @Nullable Double average(BigDecimal total, long count) {
     Double sum = sum(total);
     return sum == null ? null : sum / count;
+  }
+
+  private static @Nullable Region region(Object item) {
+    try {
+      return Region.of(item);
+    } catch (Invalid odd) {
+      return null;
+    }
   }
 
   /** Minus zero is zero, or the two would make two groups. */

@@ -75,7 +75,10 @@ public enum Op {
   LAT,
   LON,
   DIFF,
-  WITHIN;
+  WITHIN,
+
+  MOTION,
+  OCCUPIED;
 
   private final @Nullable String symbol;
 

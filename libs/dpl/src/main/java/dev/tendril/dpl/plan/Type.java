@@ -25,6 +25,10 @@ public enum Type {
   POLYGON,
   /** A {@code ZoneId}; only literals and parameters have this type. */
   ZONE,
+  /** A {@code Region} of a picture, in a task. */
+  REGION,
+  /** A {@code Sight}: the frame of a camera's reading, in a task. */
+  FRAME,
   /** Known only from the value: NULL, an item of READING, or one of a Self of unknown type. */
   ANY;
 
@@ -34,6 +38,11 @@ public enum Type {
 
   public boolean numeric() {
     return this == NUMBER || this == DISTANCE || this == DURATION;
+  }
+
+  /** Whether it is only for the functions that take it, and never a result. */
+  public boolean opaque() {
+    return this == POLYGON || this == ZONE || this == REGION || this == FRAME;
   }
 
   /** Whether {@code <} and ORDER BY apply. */

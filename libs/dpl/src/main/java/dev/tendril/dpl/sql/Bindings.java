@@ -106,7 +106,7 @@ final class Bindings {
       case TIME -> "NULL::timestamptz";
       case POINT, POLYGON -> "NULL::float8[]";
       case JSON -> "NULL::jsonb";
-      case TEXT, ZONE, ANY -> "NULL::text";
+      case TEXT, ZONE, REGION, FRAME, ANY -> "NULL::text";
     };
   }
 

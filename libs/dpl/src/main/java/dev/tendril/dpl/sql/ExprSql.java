@@ -119,6 +119,7 @@ final class ExprSql {
               ? PlaceSql.distance(in.get(0), in.get(1))
               : let(PlaceSql.distance("v.a", "v.b"), in.get(0), in.get(1));
       case WITHIN -> within(call.argument(1), in);
+      case MOTION, OCCUPIED -> throw new IllegalArgumentException("Only an agent has frames");
     };
   }
 

@@ -27,6 +27,11 @@ public record Meaning(Definition definition, Plan plan, @Nullable Service servic
         services
             .apply(name)
             .orElseThrow(() -> new Invalid("Service '%s' has been deleted.".formatted(name)));
+    if (service.task() != null) {
+      throw new Invalid(
+          "Service '%s' is a task for agents. Subscribe to a query over the type of its results."
+              .formatted(name));
+    }
     Definition definition =
         new Definition(
             service.query(), service.version(), service.context(catalog).parameters(), catalog);

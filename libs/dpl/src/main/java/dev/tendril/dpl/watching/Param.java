@@ -9,6 +9,7 @@ import dev.tendril.model.Invalid;
 import dev.tendril.model.Names;
 import io.swagger.v3.oas.annotations.media.Schema;
 import java.util.Objects;
+import java.util.Set;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -17,7 +18,8 @@ import org.jspecify.annotations.Nullable;
 public record Param(
     @Schema(
             example = "distance",
-            description = "number, distance, duration, text, boolean, time, point, polygon or zone")
+            description =
+                "number, distance, duration, text, boolean, time, point, polygon, zone or region")
         String type,
     @JsonProperty("default")
         @Schema(example = "\"100 feet\"", description = "Without one, every call must give a value")
@@ -26,14 +28,16 @@ public record Param(
     @Schema(example = "\"500 feet\"") @Nullable Object max,
     @Nullable String description) {
 
+  private static final Set<Type> UNDECLARABLE = Set.of(Type.ANY, Type.JSON, Type.FRAME);
+
   Type resolved(String name) {
     return Stream.of(Type.values())
-        .filter(each -> each != Type.ANY && each != Type.JSON && each.name().equalsIgnoreCase(type))
+        .filter(each -> !UNDECLARABLE.contains(each) && each.name().equalsIgnoreCase(type))
         .findAny()
         .orElseThrow(
             () ->
                 new Invalid(
-                    "Parameter '%s' has type '%s'. Use number, distance, duration, text, boolean, time, point, polygon or zone."
+                    "Parameter '%s' has type '%s'. Use number, distance, duration, text, boolean, time, point, polygon, zone or region."
                         .formatted(name, Names.excerpt(type))));
   }
 

@@ -25,7 +25,19 @@ public record Service(
     Instant created,
     @Nullable String description,
     Map<String, Param> params,
-    String query) {
+    String query,
+    @Nullable Placement task) {
+
+  /** One that is no task. */
+  public Service(
+      String name,
+      int version,
+      Instant created,
+      @Nullable String description,
+      Map<String, Param> params,
+      String query) {
+    this(name, version, created, description, params, query, null);
+  }
 
   /** The current version, for a caller with the grant. Others do not learn whether it exists. */
   public static Service granted(
@@ -38,9 +50,13 @@ public record Service(
 
   /** What to analyse the query in, once the type of Self is added. */
   public Context context(Catalog catalog) {
+    return Context.of(catalog).declaring(types());
+  }
+
+  public Map<String, Type> types() {
     Map<String, Type> types = new LinkedHashMap<>();
     params.forEach((parameter, param) -> types.put(parameter, param.resolved(parameter)));
-    return Context.of(catalog).declaring(types);
+    return types;
   }
 
   /** A JSON value for every parameter, for {@link Arguments#bind}: the caller's, or the default. */

@@ -16,7 +16,8 @@ public record ServiceInfo(
     @Nullable String description,
     Map<String, Param> params,
     @Schema(description = "Only admins see it, since it may name types that others cannot read")
-        @Nullable String query) {
+        @Nullable String query,
+    @Nullable Placement task) {
 
   public static ServiceInfo of(Service service, Caller caller) {
     return new ServiceInfo(
@@ -25,6 +26,7 @@ public record ServiceInfo(
         service.created(),
         service.description(),
         service.params(),
-        caller.admin() ? service.query() : null);
+        caller.admin() ? service.query() : null,
+        caller.admin() ? service.task() : null);
   }
 }
