@@ -27,6 +27,7 @@
     <module>libs/api</module>
     <module>libs/readings</module>
     <module>libs/dpl</module>
+    <module>libs/dens</module>
     <module>libs/xpath</module>
     <module>libs/vision</module>
     <module>libs/platform</module>
@@ -84,6 +85,11 @@
       <dependency>
         <groupId>dev.tendril</groupId>
         <artifactId>tendril-vision</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.tendril</groupId>
+        <artifactId>tendril-dens</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

@@ -15,6 +15,10 @@
   <dependencies>
     <dependency>
       <groupId>dev.tendril</groupId>
+      <artifactId>tendril-dens</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>dev.tendril</groupId>
       <artifactId>tendril-platform-web</artifactId>
     </dependency>
     <dependency>

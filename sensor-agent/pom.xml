@@ -15,6 +15,15 @@
   <dependencies>
     <dependency>
       <groupId>dev.tendril</groupId>
+      <artifactId>tendril-dens</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>org.jgroups</groupId>
+      <artifactId>jgroups</artifactId>
+      <version>5.5.7.Final</version>
+    </dependency>
+    <dependency>
+      <groupId>dev.tendril</groupId>
       <artifactId>tendril-readings</artifactId>
     </dependency>
     <dependency>

@@ -1,10 +1,12 @@
 package dev.tendril.agent;
 
 import dev.tendril.agent.inputs.Uploads;
+import dev.tendril.agent.mesh.Mesh;
 import dev.tendril.agent.outbox.Receptions;
 import dev.tendril.agent.outbox.Relay;
 import dev.tendril.agent.running.Kit;
 import dev.tendril.agent.running.Part;
+import dev.tendril.agent.site.Credentials;
 import dev.tendril.agent.site.Site;
 import dev.tendril.agent.topology.StatusRoutes;
 import java.util.function.Consumer;
@@ -21,5 +23,8 @@ final class Parts {
     add.accept(new Uploads(kit, receptions));
     Site site = new Site(kit);
     add.accept(site);
+    Mesh mesh = new Mesh(kit);
+    add.accept(mesh);
+    add.accept(new Credentials(kit, site, (id, tls) -> mesh.join(tls)));
   }
 }

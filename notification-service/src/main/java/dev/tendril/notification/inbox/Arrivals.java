@@ -1,5 +1,9 @@
 package dev.tendril.notification.inbox;
 
+import dev.tendril.dens.storage.Priority;
+import dev.tendril.dens.storage.Shelf;
+import dev.tendril.dens.storage.Shelf.Item;
+import dev.tendril.dens.storage.Shelf.Place;
 import dev.tendril.model.Caller;
 import dev.tendril.model.Json;
 import dev.tendril.model.SubjectId;
@@ -7,10 +11,6 @@ import dev.tendril.model.events.Matches.Kind;
 import dev.tendril.model.events.Matches.Match;
 import dev.tendril.model.events.Matches.Reason;
 import dev.tendril.notification.Columns;
-import dev.tendril.notification.storage.Priority;
-import dev.tendril.notification.storage.Shelf;
-import dev.tendril.notification.storage.Shelf.Item;
-import dev.tendril.notification.storage.Shelf.Place;
 import dev.tendril.notification.subscriptions.State;
 import dev.tendril.notification.subscriptions.Terms;
 import java.sql.ResultSet;

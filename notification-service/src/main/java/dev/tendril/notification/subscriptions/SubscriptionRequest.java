@@ -2,6 +2,9 @@ package dev.tendril.notification.subscriptions;
 
 import static java.util.Objects.requireNonNullElse;
 
+import dev.tendril.dens.storage.Policy;
+import dev.tendril.dens.storage.Priority;
+import dev.tendril.dens.storage.Storage;
 import dev.tendril.model.Caller;
 import dev.tendril.model.Invalid;
 import dev.tendril.model.Names;
@@ -9,9 +12,6 @@ import dev.tendril.model.Role;
 import dev.tendril.model.SubjectId;
 import dev.tendril.model.Units;
 import dev.tendril.model.WatchRequest;
-import dev.tendril.notification.storage.Policy;
-import dev.tendril.notification.storage.Priority;
-import dev.tendril.notification.storage.Storage;
 import dev.tendril.platform.api.Problem;
 import dev.tendril.web.webhooks.Webhook;
 import dev.tendril.web.webhooks.Webhooks;
@@ -65,7 +65,13 @@ record SubscriptionRequest(
     }
     Map<String, Object> given = requireNonNullElse(params, Map.of());
     return new WatchRequest(
-        query, service, given, subject(caller), grantor(caller), reader(caller), UUID.randomUUID().toString());
+        query,
+        service,
+        given,
+        subject(caller),
+        grantor(caller),
+        reader(caller),
+        UUID.randomUUID().toString());
   }
 
   Terms terms(Caller caller, Webhooks webhooks) {

@@ -1,10 +1,10 @@
 package dev.tendril.notification.subscriptions;
 
 import com.fasterxml.jackson.annotation.JsonInclude;
+import dev.tendril.dens.storage.Policy;
+import dev.tendril.dens.storage.Storage;
 import dev.tendril.model.SubjectId;
 import dev.tendril.model.WatchStatus;
-import dev.tendril.notification.storage.Policy;
-import dev.tendril.notification.storage.Storage;
 import dev.tendril.web.webhooks.Webhook;
 import io.swagger.v3.oas.annotations.media.Schema;
 import java.time.Instant;

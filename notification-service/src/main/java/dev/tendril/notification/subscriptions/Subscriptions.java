@@ -1,10 +1,10 @@
 package dev.tendril.notification.subscriptions;
 
+import dev.tendril.dens.storage.Storage;
 import dev.tendril.model.Caller;
 import dev.tendril.model.Json;
 import dev.tendril.model.WatchRequest;
 import dev.tendril.notification.Columns;
-import dev.tendril.notification.storage.Storage;
 import dev.tendril.platform.api.Paging;
 import dev.tendril.platform.api.Problem;
 import java.time.Clock;

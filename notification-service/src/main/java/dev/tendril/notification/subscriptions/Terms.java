@@ -1,7 +1,7 @@
 package dev.tendril.notification.subscriptions;
 
-import dev.tendril.notification.storage.Policy;
-import dev.tendril.notification.storage.Storage;
+import dev.tendril.dens.storage.Policy;
+import dev.tendril.dens.storage.Storage;
 import dev.tendril.web.webhooks.Webhook;
 import java.sql.ResultSet;
 import java.sql.SQLException;

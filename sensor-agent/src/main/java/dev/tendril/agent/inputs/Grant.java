@@ -21,7 +21,13 @@ record Grant(Source source, @Nullable String ownSubject) {
   static Grant own(Kit kit, String source) {
     return kit.port().self().isEmpty()
         ? new Grant(kit.definitions().forWriting(source), null)
-        : of(kit, source, () -> kit.port().self().orElseThrow(() -> Problem.forbidden("The agent's key has been revoked.")));
+        : of(
+            kit,
+            source,
+            () ->
+                kit.port()
+                    .self()
+                    .orElseThrow(() -> Problem.forbidden("The agent's key has been revoked.")));
   }
 
   static Grant of(Kit kit, String source, Supplier<Caller> holder) {
@@ -30,10 +36,18 @@ record Grant(Source source, @Nullable String ownSubject) {
     if (caller.role() != Role.DEVICE && caller.role() != Role.AGENT) {
       throw Problem.forbidden("An agent takes readings only from keys of role device or agent.");
     }
-    return new Grant(Writers.writable(source, caller, kit.definitions()::forWriting), Writers.ownSubject(caller));
+    return new Grant(
+        Writers.writable(source, caller, kit.definitions()::forWriting),
+        Writers.ownSubject(caller));
   }
 
   Intake intake(Kit kit, Options options, Intake.Outlet outlet) {
-    return new Intake(source, kit.definitions().vocabulary(source.type()), options, ownSubject, kit.clock(), outlet);
+    return new Intake(
+        source,
+        kit.definitions().vocabulary(source.type()),
+        options,
+        ownSubject,
+        kit.clock(),
+        outlet);
   }
 }

@@ -38,12 +38,16 @@ public final class Uploads implements Part {
 
     Upload(Call call) {
       this.call = call;
-      Grant grant = call.own() ? Grant.own(kit, call.path("name")) : Grant.of(kit, call.path("name"), call::caller);
+      Grant grant =
+          call.own()
+              ? Grant.own(kit, call.path("name"))
+              : Grant.of(kit, call.path("name"), call::caller);
       envelope = Envelope.of(call.rawQuery(), call::header, call.bytes());
       if (envelope.options().get("execute") != null) {
         throw new Invalid("An agent cannot execute a service. Send this upload to the hub.");
       }
-      packer = new Packer(grant.source().name(), call.own() ? null : call.caller().id(), this::store);
+      packer =
+          new Packer(grant.source().name(), call.own() ? null : call.caller().id(), this::store);
       intake = grant.intake(kit, envelope.options(), this);
     }
 
@@ -58,7 +62,8 @@ public final class Uploads implements Part {
       } catch (Problem e) {
         throw accepted == 0 ? e : brokenOff(e, false);
       }
-      call.with("Location", "/v1/receptions/" + reception).answer(202, Map.of("receptionId", reception));
+      call.with("Location", "/v1/receptions/" + reception)
+          .answer(202, Map.of("receptionId", reception));
     }
 
     @Override

@@ -24,7 +24,8 @@ public final class Outbox {
   /** About what a row costs beyond its body. */
   private static final int ROW_BYTES = 100;
 
-  private static final String ENTRIES = "SELECT number, source, key, readings, bytes FROM outbox WHERE ";
+  private static final String ENTRIES =
+      "SELECT number, source, key, readings, bytes FROM outbox WHERE ";
 
   private record Settings(String limit) {}
 
@@ -123,7 +124,9 @@ public final class Outbox {
   }
 
   List<Entry> after(long number, int most) {
-    return store.get(sql -> sql.list(ENTRIES + "number > ? ORDER BY number LIMIT ?", Outbox::entry, number, most));
+    return store.get(
+        sql ->
+            sql.list(ENTRIES + "number > ? ORDER BY number LIMIT ?", Outbox::entry, number, most));
   }
 
   List<Entry> ofLane(Lane lane, long from, int most) {
@@ -131,7 +134,11 @@ public final class Outbox {
         sql ->
             sql.list(
                 ENTRIES + "number >= ? AND source = ? AND key IS ? ORDER BY number LIMIT ?",
-                Outbox::entry, from, lane.source(), lane.key(), most));
+                Outbox::entry,
+                from,
+                lane.source(),
+                lane.key(),
+                most));
   }
 
   /** The parcel as JSON, unless it has been removed since it was listed. */
@@ -173,7 +180,8 @@ public final class Outbox {
   }
 
   private static Entry entry(ResultSet row) throws SQLException {
-    return new Entry(row.getLong(1), new Lane(row.getString(2), row.getString(3)), row.getInt(4), row.getInt(5));
+    return new Entry(
+        row.getLong(1), new Lane(row.getString(2), row.getString(3)), row.getInt(4), row.getInt(5));
   }
 
   private void count(Sql sql, long moreReadings, long moreBytes) {

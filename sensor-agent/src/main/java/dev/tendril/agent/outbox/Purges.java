@@ -28,7 +28,9 @@ public final class Purges {
 
   public Purges(Store store) {
     this.store = store;
-    store.migrate("purges", "CREATE TABLE tombstones (hash TEXT PRIMARY KEY, purged INTEGER NOT NULL) WITHOUT ROWID");
+    store.migrate(
+        "purges",
+        "CREATE TABLE tombstones (hash TEXT PRIMARY KEY, purged INTEGER NOT NULL) WITHOUT ROWID");
   }
 
   /**
@@ -42,7 +44,11 @@ public final class Purges {
   /** When the subject was purged, by all that the agent has ever heard. */
   public Optional<Instant> at(SubjectId subject) {
     return store.get(
-        sql -> sql.first("SELECT purged FROM tombstones WHERE hash = ?", row -> Micros.toInstant(row.getLong(1)), Tombstone.hash(subject)));
+        sql ->
+            sql.first(
+                "SELECT purged FROM tombstones WHERE hash = ?",
+                row -> Micros.toInstant(row.getLong(1)),
+                Tombstone.hash(subject)));
   }
 
   /** The number of the last purge that has been carried out here. */
@@ -54,8 +60,14 @@ public final class Purges {
   public void carryOut(List<Tombstone> news) {
     Map<String, Instant> times = new HashMap<>();
     news.forEach(each -> times.put(each.hash(), each.purged()));
-    store.run(sql -> times.forEach((hash, purged) -> sql.update("REPLACE INTO tombstones VALUES (?, ?)", hash, Micros.of(purged))));
-    holders.forEach(holder -> holder.accept(subject -> Optional.ofNullable(times.get(Tombstone.hash(subject)))));
+    store.run(
+        sql ->
+            times.forEach(
+                (hash, purged) ->
+                    sql.update("REPLACE INTO tombstones VALUES (?, ?)", hash, Micros.of(purged))));
+    holders.forEach(
+        holder ->
+            holder.accept(subject -> Optional.ofNullable(times.get(Tombstone.hash(subject)))));
     store.scrub();
     store.note(HEARD, Long.toString(news.get(news.size() - 1).number()));
   }

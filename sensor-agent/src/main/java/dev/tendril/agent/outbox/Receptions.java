@@ -28,14 +28,22 @@ public final class Receptions implements Part {
   private static final int MOST_ERRORS = 100;
   private static final Duration GLANCE = Duration.ofMillis(50);
 
-  private record Share(String owner, int dropped, boolean waiting, @Nullable String hub, @Nullable String failure) {}
+  private record Share(
+      String owner, int dropped, boolean waiting, @Nullable String hub, @Nullable String failure) {}
 
   private record LineError(long line, String message) {}
 
   @JsonInclude(JsonInclude.Include.NON_NULL)
   private record Reception(
-      String id, String state, long received, long stored, long duplicates, long dropped, long rejected,
-      List<LineError> errors, @Nullable String reason) {
+      String id,
+      String state,
+      long received,
+      long stored,
+      long duplicates,
+      long dropped,
+      long rejected,
+      List<LineError> errors,
+      @Nullable String reason) {
 
     Reception plus(Reception part) {
       return new Reception(
@@ -83,7 +91,8 @@ public final class Receptions implements Part {
 
   /** A new ID. IDs rise with time, which keeps writes to their index in one place. */
   public String issue() {
-    return HexFormat.of().toHexDigits(kit.clock().millis(), 12) + HexFormat.of().toHexDigits(ThreadLocalRandom.current().nextLong());
+    return HexFormat.of().toHexDigits(kit.clock().millis(), 12)
+        + HexFormat.of().toHexDigits(ThreadLocalRandom.current().nextLong());
   }
 
   /** Passes a parcel of an upload into the pipeline, and notes it under the upload's reception. */
@@ -95,23 +104,40 @@ public final class Receptions implements Part {
               Pipeline.Accepted accepted = kit.pipeline().accept(parcel);
               sql.update(
                   "INSERT INTO receptions VALUES (NULL, ?, ?, ?, ?, ?, NULL, NULL)",
-                  id, owner, kit.clock().millis(), accepted.dropped(), accepted.number());
+                  id,
+                  owner,
+                  kit.clock().millis(),
+                  accepted.dropped(),
+                  accepted.number());
             });
   }
 
   /** The upload broke off after some of its parcels. */
   public void failed(String id, String reason) {
-    kit.store().run(sql -> sql.update("UPDATE receptions SET failure = ? WHERE id = ?", reason, id));
+    kit.store()
+        .run(sql -> sql.update("UPDATE receptions SET failure = ? WHERE id = ?", reason, id));
   }
 
   void delivered(long parcel, String atHub) {
-    kit.store().run(sql -> sql.update("UPDATE receptions SET parcel = NULL, hub = ? WHERE parcel = ?", atHub, parcel));
+    kit.store()
+        .run(
+            sql ->
+                sql.update(
+                    "UPDATE receptions SET parcel = NULL, hub = ? WHERE parcel = ?",
+                    atHub,
+                    parcel));
   }
 
   /** Readings have been taken out of a parcel; {@code all} if it is gone. */
   void dropped(long parcel, int readings, boolean all) {
     kit.store()
-        .run(sql -> sql.update("UPDATE receptions SET dropped = dropped + ?, parcel = ? WHERE parcel = ?", readings, all ? null : parcel, parcel));
+        .run(
+            sql ->
+                sql.update(
+                    "UPDATE receptions SET dropped = dropped + ?, parcel = ? WHERE parcel = ?",
+                    readings,
+                    all ? null : parcel,
+                    parcel));
   }
 
   private void get(Call call) throws IOException, InterruptedException {
@@ -164,7 +190,13 @@ public final class Receptions implements Part {
             sql ->
                 sql.list(
                     "SELECT owner, dropped, parcel IS NOT NULL, hub, failure FROM receptions WHERE id = ? ORDER BY serial",
-                    row -> new Share(row.getString(1), row.getInt(2), row.getBoolean(3), row.getString(4), row.getString(5)),
+                    row ->
+                        new Share(
+                            row.getString(1),
+                            row.getInt(2),
+                            row.getBoolean(3),
+                            row.getString(4),
+                            row.getString(5)),
                     id));
   }
 

@@ -1,6 +1,7 @@
 package dev.tendril.agent.outbox;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.tendril.agent.hub.Hub;
 import dev.tendril.agent.outbox.Outbox.Entry;
 import dev.tendril.agent.outbox.Outbox.Lane;
@@ -118,7 +119,11 @@ public final class Relay implements Part {
   private boolean send(List<Entry> chosen) {
     Map<Entry, byte[]> parcels = new LinkedHashMap<>();
     if (!chosen.isEmpty()) {
-      kit.store().run(sql -> chosen.forEach(entry -> outbox.json(entry).ifPresent(json -> parcels.put(entry, json))));
+      kit.store()
+          .run(
+              sql ->
+                  chosen.forEach(
+                      entry -> outbox.json(entry).ifPresent(json -> parcels.put(entry, json))));
     }
     if (parcels.isEmpty()) {
       return false;
@@ -175,7 +180,8 @@ public final class Relay implements Part {
       nextPlea = System.nanoTime() + betweenPleas;
       sweep.soon();
     }
-    kit.status().fault(name(entry.lane()), "The hub refuses them, so they wait in the outbox. " + reason);
+    kit.status()
+        .fault(name(entry.lane()), "The hub refuses them, so they wait in the outbox. " + reason);
   }
 
   private void discardRefused(Call call) throws IOException {

@@ -77,7 +77,8 @@ final class Sweep {
       rest =
           rest.with(
               parcel.readings().stream()
-                  .filter(each -> purgedAt.apply(each.subject()).map(each.time()::isAfter).orElse(true))
+                  .filter(
+                      each -> purgedAt.apply(each.subject()).map(each.time()::isAfter).orElse(true))
                   .toList());
     }
     int gone = parcel.size() - rest.size();

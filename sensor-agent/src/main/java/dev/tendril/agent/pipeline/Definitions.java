@@ -27,14 +27,23 @@ public final class Definitions {
 
   public Definitions(Store store) {
     this.store = store;
-    store.migrate("definitions", "CREATE TABLE source_types (source TEXT PRIMARY KEY, type TEXT NOT NULL)");
-    store.run(sql -> sql.list("SELECT * FROM source_types", row -> Map.entry(row.getString(1), row.getString(2))).forEach(each -> types.put(each.getKey(), each.getValue())));
+    store.migrate(
+        "definitions", "CREATE TABLE source_types (source TEXT PRIMARY KEY, type TEXT NOT NULL)");
+    store.run(
+        sql ->
+            sql.list(
+                    "SELECT * FROM source_types",
+                    row -> Map.entry(row.getString(1), row.getString(2)))
+                .forEach(each -> types.put(each.getKey(), each.getValue())));
   }
 
   public void update(Collection<Source> sources, Catalog catalog) {
     for (Source source : sources) {
       if (!source.type().equals(types.get(source.name()))) {
-        store.run(sql -> sql.update("REPLACE INTO source_types VALUES (?, ?)", source.name(), source.type()));
+        store.run(
+            sql ->
+                sql.update(
+                    "REPLACE INTO source_types VALUES (?, ?)", source.name(), source.type()));
         types.put(source.name(), source.type());
       }
     }

@@ -17,7 +17,9 @@ import javax.net.ssl.X509ExtendedKeyManager;
 import javax.net.ssl.X509TrustManager;
 import org.jspecify.annotations.Nullable;
 
-/** The agent's side of TLS. It looks its identity up at each handshake, so renewals need no restart. */
+/**
+ * The agent's side of TLS. It looks its identity up at each handshake, so renewals need no restart.
+ */
 final class Handshakes extends X509ExtendedKeyManager implements X509TrustManager {
   private static final String ALIAS = "agent";
 

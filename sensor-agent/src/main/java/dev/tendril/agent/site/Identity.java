@@ -51,7 +51,10 @@ record Identity(
     try {
       if (new LdapName(peer.getSubjectX500Principal().getName())
           .getRdns().stream()
-              .anyMatch(part -> part.getType().equals("OU") && revokedKeys.contains(part.getValue().toString()))) {
+              .anyMatch(
+                  part ->
+                      part.getType().equals("OU")
+                          && revokedKeys.contains(part.getValue().toString()))) {
         throw new CertificateException("The key of this agent has been revoked.");
       }
     } catch (InvalidNameException e) {

@@ -10,7 +10,8 @@ import java.util.List;
 import java.util.Map;
 
 /**
- * What an agent tells the others of its partition about subjects. Any of it may be lost or repeated.
+ * What an agent tells the others of its partition about subjects. Any of it may be lost or
+ * repeated.
  *
  * @param sent by the sender's clock, as all its times are
  * @param claims subjects that report to the sender, whose values no other agent needs

@@ -54,7 +54,8 @@ final class History {
     for (Plan plan : plans) {
       for (Plan.Window window : plan.windows()) {
         String type = plan.relations().get(window.relation()).type();
-        for (SubjectType each : type == null ? rules.catalog().types() : rules.catalog().family(type)) {
+        for (SubjectType each :
+            type == null ? rules.catalog().types() : rules.catalog().family(type)) {
           spans.merge(Names.fold(each.name()), window.length(), Comparators::max);
         }
       }

@@ -94,11 +94,15 @@ final class Kennel implements Listener {
         renewed.add(order.target());
       }
       Watch old = watches.get(order.id());
-      if (old == null || renewed.contains(order.target()) || !old.order.target().equals(order.target())) {
+      if (old == null
+          || renewed.contains(order.target())
+          || !old.order.target().equals(order.target())) {
         start(new Watch(order, watchdog.engine()), old, now);
       }
     }
-    watchdogs.keySet().retainAll(orders.fit().stream().map(Order::target).collect(Collectors.toSet()));
+    watchdogs
+        .keySet()
+        .retainAll(orders.fit().stream().map(Order::target).collect(Collectors.toSet()));
   }
 
   void apply(List<? extends Change> changes, Instant now) {

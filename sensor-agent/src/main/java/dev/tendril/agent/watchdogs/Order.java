@@ -78,6 +78,9 @@ public record Order(
   boolean runsLike(Order other) {
     return plan().equals(other.plan())
         && Objects.equals(meaning.definition().version(), other.meaning.definition().version())
-        && meaning.definition().catalog().alike(other.meaning.definition().catalog(), plan().types());
+        && meaning
+            .definition()
+            .catalog()
+            .alike(other.meaning.definition().catalog(), plan().types());
   }
 }

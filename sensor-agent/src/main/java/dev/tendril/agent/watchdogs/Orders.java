@@ -17,7 +17,8 @@ import java.util.function.Predicate;
  * @param unfit the ids of those that cannot run under it
  * @param windows how long the readings of each type must be kept
  */
-public record Orders(Rules rules, List<Order> fit, Set<String> unfit, Map<String, Duration> windows) {
+public record Orders(
+    Rules rules, List<Order> fit, Set<String> unfit, Map<String, Duration> windows) {
   public static Orders of(Rules rules, List<Order> fit, Set<String> unfit) {
     return new Orders(rules, fit, unfit, History.spans(fit, rules));
   }

@@ -84,7 +84,9 @@ final class Post {
       return readings;
     }
     Marker marks = marker();
-    return readings.stream().map(it -> marks.marked(it, new SubjectId(type, it.subject()))).toList();
+    return readings.stream()
+        .map(it -> marks.marked(it, new SubjectId(type, it.subject())))
+        .toList();
   }
 
   void apply(List<? extends Change> changes, Instant now, Sql sql) {
@@ -110,7 +112,9 @@ final class Post {
     if (room.full() && orders != null) {
       Set<SubjectId> standing = owed();
       forget(
-          Room.spare(subjects, orders, now).stream().filter(it -> !standing.contains(it.id())).toList(),
+          Room.spare(subjects, orders, now).stream()
+              .filter(it -> !standing.contains(it.id()))
+              .toList(),
           now,
           sql);
       room.measure(subjects, kennel);

@@ -46,7 +46,8 @@ final class Room {
                 !read.test(subject.id())
                     || catalog
                         .fresh(subject.id().type())
-                        .filter(it -> subject.state.received().plus(it).plus(LONG_GONE).isBefore(now))
+                        .filter(
+                            it -> subject.state.received().plus(it).plus(LONG_GONE).isBefore(now))
                         .isPresent())
         .toList();
   }

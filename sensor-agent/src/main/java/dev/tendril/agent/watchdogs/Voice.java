@@ -209,6 +209,12 @@ final class Voice {
 
   private static Notice asEnter(Notice update) {
     return new Notice(
-        update.subscription(), Kind.ENTER, null, update.time(), update.subjects(), update.row(), null);
+        update.subscription(),
+        Kind.ENTER,
+        null,
+        update.time(),
+        update.subjects(),
+        update.row(),
+        null);
   }
 }

@@ -31,8 +31,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * This agent's watchdogs. Each call is one transaction, which for a reading is the one that stores
- * it: its subject's state, its mark and the notifications that it causes are kept together or not at
- * all. The store's lock is the only one.
+ * it: its subject's state, its mark and the notifications that it causes are kept together or not
+ * at all. The store's lock is the only one.
  */
 public final class Watchdogs implements Stage {
   private static final String UNSENT =
@@ -68,7 +68,8 @@ public final class Watchdogs implements Stage {
 
   @Override
   public Parcel pass(Source source, Parcel parcel) {
-    return get((post, sql) -> parcel.with(post.hear(source, parcel.readings(), rules.get(), now(), sql)));
+    return get(
+        (post, sql) -> parcel.with(post.hear(source, parcel.readings(), rules.get(), now(), sql)));
   }
 
   public void run(Orders wanted) {
@@ -135,7 +136,8 @@ public final class Watchdogs implements Stage {
                 sql.list(
                     "SELECT number, matches FROM unsent ORDER BY number LIMIT 100",
                     row -> {
-                      matches.addAll(List.of(Json.BINARY.readValue(row.getBytes(2), Match[].class)));
+                      matches.addAll(
+                          List.of(Json.BINARY.readValue(row.getBytes(2), Match[].class)));
                       return row.getLong(1);
                     }));
     if (numbers.isEmpty()) {
@@ -208,7 +210,8 @@ public final class Watchdogs implements Stage {
             current.words.save(sql);
           }
           for (List<Match> some : Lists.partition(said, 100)) {
-            sql.update("INSERT INTO unsent (matches) VALUES (?)", Json.BINARY.writeValueAsBytes(some));
+            sql.update(
+                "INSERT INTO unsent (matches) VALUES (?)", Json.BINARY.writeValueAsBytes(some));
           }
           if (!said.isEmpty() || (!hadNews && current.subjects.hasNews())) {
             store.afterCommit(news);

@@ -17,8 +17,8 @@ import java.util.Set;
 import java.util.function.BiPredicate;
 
 /**
- * The last word that each subscriber was given on each row, by whichever node. It is all that passes
- * when a row changes hands, and all that a restart needs.
+ * The last word that each subscriber was given on each row, by whichever node. It is all that
+ * passes when a row changes hands, and all that a restart needs.
  */
 final class Words {
   static final String TABLE =

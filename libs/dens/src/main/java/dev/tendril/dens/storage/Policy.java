@@ -1,4 +1,4 @@
-package dev.tendril.notification.storage;
+package dev.tendril.dens.storage;
 
 import com.fasterxml.jackson.annotation.JsonCreator;
 import com.fasterxml.jackson.annotation.JsonValue;

@@ -1,16 +1,16 @@
-package dev.tendril.notification.storage;
+package dev.tendril.dens.storage;
 
+import static dev.tendril.dens.storage.Policy.DROP_LEAST_IMPORTANT;
+import static dev.tendril.dens.storage.Policy.LATEST_ONLY;
 import static dev.tendril.model.events.Matches.Kind.ENTER;
 import static dev.tendril.model.events.Matches.Kind.EXIT;
 import static dev.tendril.model.events.Matches.Kind.SUSPENDED;
 import static dev.tendril.model.events.Matches.Kind.UPDATE;
-import static dev.tendril.notification.storage.Policy.DROP_LEAST_IMPORTANT;
-import static dev.tendril.notification.storage.Policy.LATEST_ONLY;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.tendril.dens.storage.Shelf.Item;
+import dev.tendril.dens.storage.Shelf.Place;
 import dev.tendril.model.events.Matches.Kind;
-import dev.tendril.notification.storage.Shelf.Item;
-import dev.tendril.notification.storage.Shelf.Place;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;

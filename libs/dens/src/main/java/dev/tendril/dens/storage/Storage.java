@@ -1,4 +1,4 @@
-package dev.tendril.notification.storage;
+package dev.tendril.dens.storage;
 
 import dev.tendril.model.Invalid;
 import java.time.Duration;

@@ -1,0 +1,75 @@
+package dev.tendril.dens;
+
+import dev.tendril.dens.state.Digest;
+import dev.tendril.dens.state.EntryStore;
+import dev.tendril.dens.state.Fate;
+import dev.tendril.dens.state.Mark;
+import dev.tendril.dens.state.Notification;
+import dev.tendril.model.Json;
+import java.time.Duration;
+import java.util.Arrays;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.Optional;
+import java.util.UUID;
+
+/**
+ * Acknowledgements of notifications that have not reached this agent: she read them at another, and
+ * walked here. Each waits on disk, and is applied when its notification comes.
+ */
+final class EarlyAcks {
+  private static final String NOTE = "early acks";
+  private static final int MOST = 2_000;
+
+  /** An id may never come: it may be mistyped, or acknowledged twice and already folded. */
+  private static final long LIFE = Duration.ofDays(7).toMillis();
+
+  record Ack(UUID subscription, String id, Mark by, long since) {}
+
+  private final EntryStore store;
+  private final Map<String, Ack> acks = new LinkedHashMap<>();
+  private long branches;
+  private boolean unsaved;
+
+  EarlyAcks(EntryStore store) {
+    this.store = store;
+    byte[] kept = store.note(NOTE);
+    if (kept != null) {
+      Arrays.stream(Json.BINARY.readValue(kept, Ack[].class)).forEach(this::add);
+    }
+    unsaved = false;
+  }
+
+  /** Those in which a notification is awaited. */
+  long branches() {
+    return branches;
+  }
+
+  void add(Ack ack) {
+    acks.putIfAbsent(ack.id(), ack);
+    if (acks.size() > MOST) {
+      acks.remove(acks.keySet().iterator().next());
+    }
+    branches |= Digest.bit(Digest.branchOf(ack.subscription()));
+    unsaved = true;
+  }
+
+  /** The notification, acknowledged, if it was awaited. */
+  Optional<Notification> applyTo(Notification arrival) {
+    Ack ack = acks.remove(arrival.id());
+    unsaved |= ack != null;
+    return Optional.ofNullable(ack).map(it -> arrival.with(Fate.acknowledgedBy(it.by())));
+  }
+
+  void save(long now) {
+    if (!acks.isEmpty() && acks.values().iterator().next().since() + LIFE < now) {
+      unsaved |= acks.values().removeIf(ack -> ack.since() + LIFE < now);
+    }
+    if (unsaved) {
+      unsaved = false;
+      store.note(NOTE, Json.BINARY.writeValueAsBytes(acks.values().toArray(Ack[]::new)));
+      branches = 0;
+      acks.values().forEach(ack -> branches |= Digest.bit(Digest.branchOf(ack.subscription())));
+    }
+  }
+}

@@ -1,0 +1,114 @@
+package dev.tendril.dens;
+
+import dev.tendril.dens.merge.Load;
+import dev.tendril.dens.merge.Message.HandOver;
+import dev.tendril.dens.merge.Message.Kept;
+import dev.tendril.dens.state.Digest;
+import dev.tendril.dens.state.Entry;
+import dev.tendril.dens.state.Ledger;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.random.RandomGenerator;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Gives the chain what a node holds and has no duty to hold: a publisher's new notifications, or
+ * all that a demoted mediator has. It lets go only when every mediator has said that it has them.
+ *
+ * <p>Two nodes may each take the other for the mediator. They cannot both let go, because a node
+ * vouches only while it mediates, and mediating voids the ticket that it was waiting on.
+ */
+final class HandOvers {
+  /** A branch with more entries is not sent: it is compared until the mediators' are equal. */
+  private static final int FEW = 200;
+
+  private static final long PATIENCE = 2_000;
+
+  private final RandomGenerator random;
+  private @Nullable HandOver pending;
+  private long due;
+
+  HandOvers(RandomGenerator random) {
+    this.random = random;
+  }
+
+  /** The branches that a node goes on replicating until it has handed them over. */
+  static long bulky(Digest digest) {
+    long branches = 0;
+    for (int branch = 0; branch < Digest.BRANCHES; branch++) {
+      branches |= digest.count(branch) > FEW ? Digest.bit(branch) : 0;
+    }
+    return branches;
+  }
+
+  /** A mediator's part, once it has the entries on disk. */
+  static void passOn(HandOver handOver, Digest digest, Network network) {
+    Map<Integer, Long> equal = new HashMap<>(handOver.branches());
+    equal.entrySet().removeIf(branch -> digest.hash(branch.getKey()) != branch.getValue());
+    List<String> onward = handOver.onward();
+    if (onward.isEmpty()) {
+      network.send(handOver.giver(), new Kept(handOver.ticket(), equal.keySet()));
+    } else {
+      List<String> rest = onward.subList(1, onward.size());
+      network.send(
+          onward.get(0),
+          new HandOver(handOver.giver(), handOver.ticket(), rest, handOver.entries(), equal));
+    }
+  }
+
+  void cancel() {
+    pending = null;
+    due = 0;
+  }
+
+  /** Offers all that is outside the branches to {@code keep}, unless an offer is under way. */
+  void offer(Ledger ledger, long keep, Roster roster, Network network, long now) {
+    if (now < due) {
+      return;
+    }
+    Load load = new Load();
+    Map<Integer, Long> whole = new HashMap<>();
+    for (int branch = 0; branch < Digest.BRANCHES; branch++) {
+      int count = Digest.has(keep, branch) ? 0 : ledger.digest().count(branch);
+      if (count > FEW) {
+        whole.put(branch, ledger.digest().hash(branch));
+      } else if (count > 0) {
+        load.add(ledger.store(), branch, ledger.store().hashes(branch));
+      }
+    }
+    if (!load.entries().isEmpty() || !whole.isEmpty()) {
+      List<String> chain = roster.chain();
+      List<String> onward = chain.subList(1, chain.size());
+      pending = new HandOver(roster.self(), random.nextLong(), onward, load.entries(), whole);
+      due = now + PATIENCE;
+      network.send(chain.get(0), pending);
+    }
+  }
+
+  /** Lets go of what was offered, unless it has changed since or is wanted again. */
+  void complete(Kept kept, Ledger ledger, long keep) {
+    HandOver offer = pending;
+    if (offer == null || offer.ticket() != kept.ticket()) {
+      return;
+    }
+    pending = null;
+    for (Entry offered : offer.entries()) {
+      Entry held = Digest.has(keep, offered.branch()) ? null : ledger.store().get(offered.key());
+      if (held != null && held.version().equals(offered.version())) {
+        ledger.release(held);
+      }
+      due = 0;
+    }
+    offer
+        .branches()
+        .forEach(
+            (branch, hash) -> {
+              if (kept.branches().contains(branch)
+                  && !Digest.has(keep, branch)
+                  && ledger.digest().hash(branch) == hash) {
+                ledger.release(branch);
+              }
+            });
+  }
+}

@@ -1,0 +1,131 @@
+package dev.tendril.dens;
+
+import dev.tendril.dens.Disk.Held;
+import dev.tendril.dens.Disk.Slot;
+import dev.tendril.dens.state.Fate;
+import dev.tendril.dens.state.Ledger;
+import dev.tendril.dens.state.Ledger.Change;
+import dev.tendril.dens.state.Mark;
+import dev.tendril.dens.state.Notification;
+import dev.tendril.dens.state.Subscription;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.UUID;
+import org.jspecify.annotations.Nullable;
+
+/** What a node has on disk, with its indexes in memory. It is loaded anew after a failed write. */
+final class Holdings {
+  private static final int PAGE = 100;
+  private static final int LONGEST_ID = 80;
+
+  private record Sender(UUID subscription, String node) {}
+
+  private final Disk disk;
+  private final Ledger ledger;
+  private final Common common;
+  private final EarlyAcks earlyAcks;
+
+  Holdings(Disk disk) {
+    this.disk = disk;
+    ledger = new Ledger(disk);
+    common = new Common(disk);
+    earlyAcks = new EarlyAcks(disk);
+  }
+
+  Ledger ledger() {
+    return ledger;
+  }
+
+  Common common() {
+    return common;
+  }
+
+  EarlyAcks earlyAcks() {
+    return earlyAcks;
+  }
+
+  /** Fewer than the limit come if they average more than a kilobyte, which bounds the memory. */
+  Inbox read(UUID id, long after, int limit, boolean behind) {
+    Subscription subscription = common.subscription(id);
+    if (subscription == null) {
+      return new Inbox(List.of(), after, false, 0, 0, behind);
+    }
+    List<Notification> items = new ArrayList<>();
+    long position = after;
+    long room = Math.min(Math.max(limit, 100), 2_000) * 1_024L;
+    boolean more = true;
+    while (more && items.size() < limit && room > 0) {
+      int wanted = Math.min(PAGE, limit - items.size());
+      List<Held> page = disk.waiting(id, position, wanted + 1);
+      int taken = 0;
+      for (; taken < Math.min(wanted, page.size()) && room > 0; taken++) {
+        items.add(page.get(taken).notification());
+        position = page.get(taken).position();
+        room -= page.get(taken).notification().weight();
+      }
+      more = taken < page.size();
+    }
+    Disk.Counts counts = disk.counts(id);
+    long folded = subscription.removals().values().stream().mapToLong(Long::longValue).sum();
+    return new Inbox(items, position, more, counts.waiting(), folded + counts.removed(), behind);
+  }
+
+  /** Null unless it is held here, for that subscription. */
+  @Nullable Held find(UUID subscription, String id) {
+    Held held = disk.find(id);
+    return held != null && held.notification().to().id().equals(subscription) ? held : null;
+  }
+
+  void deliver(UUID subscription, List<String> ids, Mark to) {
+    for (String id : ids) {
+      Held held = find(subscription, id);
+      if (held != null && held.notification().fate().delivered() == null) {
+        ledger.add(held.notification().with(Fate.deliveredTo(to)));
+      }
+    }
+  }
+
+  void acknowledge(UUID subscription, List<String> ids, Mark by, long now) {
+    String prefix = subscription + "_";
+    for (String id : ids) {
+      Held held = find(subscription, id);
+      if (held == null && id.startsWith(prefix) && id.length() <= LONGEST_ID) {
+        earlyAcks.add(new EarlyAcks.Ack(subscription, id, by, now));
+      } else if (held != null && held.notification().fate().acknowledged() == null) {
+        ledger.add(held.notification().with(Fate.acknowledgedBy(by)));
+      }
+    }
+  }
+
+  /** What has changed since the last call, with every inbox in order again. */
+  List<Change> settle() {
+    List<Change> changes = ledger.settle();
+    Map<Sender, Long> oldest = new LinkedHashMap<>();
+    for (Change change : changes) {
+      common.update(change.before(), change.after());
+      if (change.before() == null && change.after() instanceof Notification it && !it.over()) {
+        oldest.merge(new Sender(it.to().id(), it.node()), it.match().sequence(), Math::min);
+      }
+    }
+    oldest.forEach(this::order);
+    return changes;
+  }
+
+  /**
+   * A notification is never held back for an older one that is out of reach. When that one does
+   * come, the later ones move behind it, and so are offered once more.
+   */
+  private void order(Sender sender, long sequence) {
+    long last = 0;
+    for (Slot slot : disk.waitingFrom(sender.subscription(), sender.node(), sequence)) {
+      if (slot.position() < last) {
+        disk.moveLast(slot.key());
+        last = Long.MAX_VALUE;
+      } else {
+        last = slot.position();
+      }
+    }
+  }
+}

@@ -1,0 +1,26 @@
+package dev.tendril.dens;
+
+import dev.tendril.dens.state.Notification;
+import dev.tendril.model.SubjectId;
+import java.util.UUID;
+import java.util.function.Predicate;
+
+/** Told of what is on disk. It is called under the disk's lock, so it must only take note. */
+public interface Listener {
+  /** The subscriptions, those assigned here, their coverage or the reach may have changed. */
+  default void subscriptionsChanged() {}
+
+  default void inboxChanged(UUID subscription) {}
+
+  /**
+   * Another node has detected this, for an inbox that is held here or a watchdog that runs here. It
+   * may be told twice. What is published after this call follows it in the inbox.
+   */
+  default void arrived(Notification notification) {}
+
+  /** Another agent has called {@link Replica#broadcast}. */
+  default void received(String from, byte[] payload) {}
+
+  /** Subjects have been purged, of whom only hashes are known. */
+  default void purged(Predicate<SubjectId> subjects) {}
+}

@@ -1,0 +1,390 @@
+package dev.tendril.dens;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.tendril.dens.merge.Duty;
+import dev.tendril.dens.merge.Message;
+import dev.tendril.dens.merge.Message.Broadcast;
+import dev.tendril.dens.merge.Message.Difference;
+import dev.tendril.dens.merge.Message.HandOver;
+import dev.tendril.dens.merge.Message.Hello;
+import dev.tendril.dens.merge.Message.Install;
+import dev.tendril.dens.merge.Message.Kept;
+import dev.tendril.dens.merge.Message.Push;
+import dev.tendril.dens.merge.Message.Step;
+import dev.tendril.dens.state.Advert;
+import dev.tendril.dens.state.Digest;
+import dev.tendril.dens.state.Entry;
+import dev.tendril.dens.state.Ledger;
+import dev.tendril.dens.state.Ledger.Change;
+import dev.tendril.dens.state.Notification;
+import dev.tendril.dens.state.Purged;
+import dev.tendril.dens.state.Subscription;
+import dev.tendril.model.Caller;
+import dev.tendril.model.Invalid;
+import java.nio.ByteBuffer;
+import java.util.HashSet;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.UUID;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.random.RandomGenerator;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The state machine behind a {@link Replica}. Each input is one {@link #step}: a transaction in
+ * which the input is applied and the node then does whatever has become due.
+ */
+final class Node {
+  private static final String RUNNING = "running";
+  private static final long HELLO_PERIOD = 5_000;
+  private static final long FOLD_PERIOD = 5_000;
+
+  /** How an entry came here, which says who else has yet to hear of it. */
+  enum Via {
+    OWN,
+    HUB,
+    PUSH,
+    REPAIR,
+    HAND_OVER
+  }
+
+  final Installs installs = new Installs();
+  final Issuer issuer;
+  final List<Listener> listeners = new CopyOnWriteArrayList<>();
+  private final Settings settings;
+  private final Disk disk;
+  private final Clocks clocks;
+  private final Roster roster;
+  private final Keeper keeper;
+  private final HandOvers handOvers;
+  private final Repairs repairs = new Repairs();
+  private final long[] attendedUntil = new long[Digest.BRANCHES];
+  private final Set<UUID> awaited = new LinkedHashSet<>();
+  private final long start;
+  private Holdings holdings;
+  private Network network = Network.NONE;
+  private Effects effects = new Effects();
+  private List<String> chain = List.of();
+  private @Nullable Set<String> published;
+  private Set<UUID> installed = Set.of();
+  private boolean uplink;
+  private boolean stale;
+  private boolean installsDue;
+  private long helloDue;
+  private long foldDue;
+  private long now;
+  private long savedAt;
+
+  Node(String name, Settings settings, Disk disk, Clocks clocks, RandomGenerator random) {
+    this.settings = settings;
+    this.disk = disk;
+    this.clocks = clocks;
+    byte[] running = disk.note(RUNNING);
+    now = running == null ? 0 : ByteBuffer.wrap(running).getLong();
+    start = clocks.millis().getAsLong() - now;
+    holdings = new Holdings(disk);
+    issuer = new Issuer(disk, clocks.wall(), random);
+    keeper = new Keeper(disk, clocks.wall());
+    handOvers = new HandOvers(random);
+    roster = new Roster(name, hello(Digest.ALL));
+  }
+
+  Holdings holdings() {
+    if (stale) {
+      holdings = new Holdings(disk);
+      stale = false;
+    }
+    return holdings;
+  }
+
+  Ledger ledger() {
+    return holdings().ledger();
+  }
+
+  Roster roster() {
+    return roster;
+  }
+
+  Effects effects() {
+    return effects;
+  }
+
+  /** For how many milliseconds this node has run, over all its starts. */
+  long now() {
+    return now;
+  }
+
+  /** Within a transaction. */
+  void step(Runnable input) {
+    now = clocks.millis().getAsLong() - start;
+    disk.stamp(now);
+    disk.onRollback(this::recover);
+    Effects own = new Effects();
+    effects = own;
+    input.run();
+    act();
+    disk.afterCommit(() -> own.release(roster, network, listeners));
+  }
+
+  /** Memory is ahead of the disk, and the others have not heard what they were to hear. */
+  private void recover() {
+    stale = true;
+    chain = List.of();
+    helloDue = 0;
+  }
+
+  void connect(Network peers) {
+    network = peers;
+    see(Set.of());
+  }
+
+  void see(Set<String> members) {
+    roster.see(members);
+    helloDue = 0;
+    repairs.soon();
+    effects.subscriptionsChanged();
+  }
+
+  void publishes(Set<String> types) {
+    published = settings.duty() == Duty.SUBSCRIBER ? Set.of() : Installs.folded(types);
+  }
+
+  void runs(Set<UUID> subscriptions) {
+    installed = Set.copyOf(subscriptions);
+  }
+
+  void uplink(boolean reached) {
+    uplink = reached;
+  }
+
+  /** Has the inbox replicated here for a while. Whether it is still being fetched. */
+  boolean attend(UUID subscription) {
+    int branch = Digest.branchOf(subscription);
+    attendedUntil[branch] = now + settings.attendance().toMillis();
+    boolean behind = !Digest.has(repairs.caughtUp(), branch) && !alone();
+    if (behind) {
+      awaited.add(subscription);
+    }
+    return behind;
+  }
+
+  void receive(String from, Message message) {
+    if (from.equals(roster.self())) {
+      throw new Invalid("It comes from another agent with this one's name.");
+    }
+    if (message instanceof Hello hello) {
+      greet(from, hello);
+    } else if (message instanceof Push push) {
+      takePush(push);
+    } else if (message instanceof Step step) {
+      if (step instanceof Difference difference) {
+        take(difference.entries(), Via.REPAIR);
+      }
+      repairs.step(from, step, ledger(), roster, effects, now);
+    } else if (message instanceof HandOver handOver && roster.mediates()) {
+      take(handOver.entries(), Via.HAND_OVER);
+      HandOvers.passOn(handOver, ledger().digest(), effects);
+    } else if (message instanceof Kept kept) {
+      handOvers.complete(kept, ledger(), wanted());
+    } else if (message instanceof Install install && installs.assign(install.subscriptions())) {
+      effects.subscriptionsChanged();
+    } else if (message instanceof Broadcast broadcast) {
+      effects.tell(listener -> listener.received(from, broadcast.payload()));
+    }
+  }
+
+  void take(List<Entry> entries, Via via) {
+    entries.forEach(entry -> ledger().add(entry));
+    settle(via);
+  }
+
+  private void greet(String from, Hello hello) {
+    if (!roster.knows(from)) {
+      effects.send(from, roster.own());
+    }
+    if (roster.hear(from, hello)) {
+      effects.subscriptionsChanged();
+    }
+    installsDue = true;
+  }
+
+  private void takePush(Push push) {
+    Ledger ledger = ledger();
+    for (Entry entry : push.entries()) {
+      if (!(entry instanceof Notification notification)) {
+        ledger.add(entry);
+      } else if (!Digest.has(roster.own().holds(), notification.branch())) {
+        hear(notification);
+      } else if (notification.after().stream().allMatch(ledger::knows)) {
+        ledger.add(notification);
+      } else {
+        // It has overtaken another. A comparison brings both, in order.
+        repairs.soon();
+      }
+    }
+    settle(Via.PUSH);
+  }
+
+  private void hear(Notification notification) {
+    if (!notification.node().equals(roster.self())) {
+      issuer.heard(notification);
+      effects.tell(listener -> listener.arrived(notification));
+    }
+  }
+
+  private void settle(Via via) {
+    List<Change> changes = holdings().settle();
+    if (changes.isEmpty()) {
+      return;
+    }
+    boolean first = via == Via.OWN || via == Via.HUB;
+    boolean spread = first || (via == Via.HAND_OVER && roster.heads());
+    Set<String> purged = new HashSet<>();
+    for (Change change : changes) {
+      Entry entry = requireNonNullElse(change.after(), change.before());
+      if (spread && change.news() != null) {
+        effects.spread(change.news());
+      }
+      if (entry instanceof Notification notification) {
+        touch(notification.to().id());
+        if (change.before() == null) {
+          hear(notification);
+          if (first || (via != Via.PUSH && roster.heads())) {
+            effects.report(notification);
+          }
+          holdings.earlyAcks().applyTo(notification).ifPresent(ledger()::add);
+        }
+      } else if (entry instanceof Subscription subscription) {
+        changed(subscription.id());
+      } else if (entry instanceof Advert) {
+        effects.subscriptionsChanged();
+      } else if (entry instanceof Purged purge) {
+        purged.add(purge.subject());
+      }
+    }
+    if (!purged.isEmpty()) {
+      effects.tell(it -> it.purged(who -> purged.contains(Purged.hashOf(Caller.ownerOf(who)))));
+    }
+    if (savedAt != now) {
+      savedAt = now;
+      disk.note(RUNNING, ByteBuffer.allocate(Long.BYTES).putLong(now).array());
+    }
+    settle(Via.OWN);
+  }
+
+  private void changed(UUID subscription) {
+    touch(subscription);
+    effects.subscriptionsChanged();
+    if (holdings.common().subscription(subscription) == null) {
+      installs.forget(subscription);
+      issuer.forget(subscription);
+    }
+  }
+
+  private void touch(UUID inbox) {
+    effects.inboxChanged(inbox);
+    if (roster.heads()) {
+      keeper.touch(inbox);
+    }
+  }
+
+  private void act() {
+    if (published != null) {
+      advertise(published);
+    }
+    settle(Via.OWN);
+    announce();
+    if (roster.heads()) {
+      lead();
+    } else if (!roster.holdsAll()) {
+      handOvers.offer(ledger(), wanted(), roster, effects, now);
+    }
+    repairs.open(ledger(), roster, effects, now);
+    awaited.removeIf(
+        inbox -> {
+          boolean fetched = Digest.has(repairs.caughtUp(), Digest.branchOf(inbox)) || alone();
+          if (fetched) {
+            effects.inboxChanged(inbox);
+          }
+          return fetched;
+        });
+    holdings.earlyAcks().save(now);
+  }
+
+  private void advertise(Set<String> types) {
+    Advert known = holdings().common().advert(roster.self());
+    if (!known.types().equals(types)) {
+      ledger().add(new Advert(roster.self(), known.edition() + 1, types));
+    }
+  }
+
+  /** Takes up this node's place in the partition as it now is, and tells the others. */
+  private void announce() {
+    long held = roster.own().holds();
+    boolean news = roster.hear(roster.self(), hello(held));
+    long holds = roster.holdsAll() ? Digest.ALL : wanted() | HandOvers.bulky(ledger().digest());
+    if (holds != held) {
+      roster.hear(roster.self(), hello(holds));
+    }
+    if ((holds & ~held) != 0) {
+      repairs.soon();
+    }
+    if (!chain.equals(roster.chain())) {
+      if (chain.size() <= 1) {
+        repairs.doubt();
+      }
+      chain = roster.chain();
+      handOvers.cancel();
+      repairs.restart();
+      if (roster.heads()) {
+        disk.inboxes().forEach(keeper::touch);
+      }
+    }
+    if (news) {
+      effects.subscriptionsChanged();
+    }
+    if (news || holds != held || now >= helloDue) {
+      helloDue = now + HELLO_PERIOD;
+      roster.view().forEach(peer -> effects.send(peer, roster.own()));
+    }
+  }
+
+  private void lead() {
+    keeper.run(ledger(), holdings.common(), now);
+    if (now >= foldDue) {
+      foldDue = now + FOLD_PERIOD;
+      if (ledger().digest().count() > settings.history()) {
+        ledger().fold(disk.over(settings.history(), 2_000), roster.self());
+      }
+    }
+    settle(Via.OWN);
+    if (installsDue || effects.changedSubscriptions()) {
+      installsDue = false;
+      if (installs.request(holdings.common(), roster, effects)) {
+        effects.subscriptionsChanged();
+      }
+    }
+  }
+
+  private boolean alone() {
+    return roster.chain().size() == 1 && roster.heads();
+  }
+
+  /** The branches that this node has a use for. */
+  private long wanted() {
+    if (roster.holdsAll()) {
+      return Digest.ALL;
+    }
+    long branches = Digest.bit(Digest.COMMON) | holdings().earlyAcks().branches();
+    for (int branch = 0; branch < Digest.BRANCHES; branch++) {
+      branches |= attendedUntil[branch] > now ? Digest.bit(branch) : 0;
+    }
+    return branches;
+  }
+
+  private Hello hello(long holds) {
+    return new Hello(settings.duty(), settings.strength(), uplink, holds, installed);
+  }
+}

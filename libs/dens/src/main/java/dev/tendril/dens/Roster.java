@@ -1,0 +1,134 @@
+package dev.tendril.dens;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.tendril.dens.merge.Duty;
+import dev.tendril.dens.merge.Message.Hello;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.SortedSet;
+import java.util.TreeSet;
+import org.jspecify.annotations.Nullable;
+
+/** Who is in this partition, and which of them mediate. Each node works that out for itself. */
+final class Roster {
+  private static final int MOST_MEDIATORS = 3;
+
+  /** With two, losing one loses nothing. */
+  private static final int FEWEST_MEDIATORS = 2;
+
+  private static final Comparator<Map.Entry<String, Hello>> RANK =
+      Comparator.<Map.Entry<String, Hello>, Duty>comparing(node -> node.getValue().duty())
+          .thenComparing(node -> node.getValue().strength(), Comparator.reverseOrder())
+          .thenComparing(Map.Entry::getKey);
+
+  private final String self;
+  private final Map<String, Hello> heard = new HashMap<>();
+  private SortedSet<String> view = new TreeSet<>();
+  private Hello own;
+  private List<String> members = List.of();
+  private List<String> chain = List.of();
+  private @Nullable String liaison;
+
+  Roster(String self, Hello own) {
+    this.self = self;
+    this.own = own;
+    rank();
+  }
+
+  String self() {
+    return self;
+  }
+
+  Hello own() {
+    return own;
+  }
+
+  /** The others that the network can reach, whether or not they have said hello. */
+  Set<String> view() {
+    return view;
+  }
+
+  /** This node and those that have said hello, by rank. */
+  List<String> members() {
+    return members;
+  }
+
+  List<String> chain() {
+    return chain;
+  }
+
+  Hello of(String member) {
+    return member.equals(self) ? own : requireNonNull(heard.get(member));
+  }
+
+  boolean mediates() {
+    return chain.contains(self);
+  }
+
+  boolean heads() {
+    return chain.get(0).equals(self);
+  }
+
+  boolean reachesHub() {
+    return liaison != null;
+  }
+
+  /** A node that alone reaches the hub must carry everything, mediator or not. */
+  boolean holdsAll() {
+    return mediates() || self.equals(liaison);
+  }
+
+  boolean knows(String peer) {
+    return heard.containsKey(peer);
+  }
+
+  void see(Set<String> reachable) {
+    view.stream().filter(peer -> !reachable.contains(peer)).forEach(heard::remove);
+    view = new TreeSet<>(reachable);
+    view.remove(self);
+    rank();
+  }
+
+  /** Whether that was news. */
+  boolean hear(String node, Hello hello) {
+    Hello before = node.equals(self) ? own : heard.put(node, hello);
+    if (node.equals(self)) {
+      own = hello;
+    }
+    if (before == null
+        || before.duty() != hello.duty()
+        || before.strength() != hello.strength()
+        || before.uplink() != hello.uplink()) {
+      rank();
+    }
+    return !hello.equals(before);
+  }
+
+  private void rank() {
+    List<Map.Entry<String, Hello>> ranked = new ArrayList<>();
+    ranked.add(Map.entry(self, own));
+    view.stream().filter(heard::containsKey).forEach(peer -> ranked.add(Map.entry(peer, of(peer))));
+    ranked.sort(RANK);
+    List<String> names = new ArrayList<>();
+    int length = 1;
+    liaison = null;
+    for (Map.Entry<String, Hello> node : ranked) {
+      names.add(node.getKey());
+      Duty duty = node.getValue().duty();
+      if ((duty == Duty.MEDIATOR && names.size() <= MOST_MEDIATORS)
+          || (duty == Duty.PUBLISHER && names.size() <= FEWEST_MEDIATORS)) {
+        length = names.size();
+      }
+      if (liaison == null && node.getValue().uplink()) {
+        liaison = node.getKey();
+      }
+    }
+    members = List.copyOf(names);
+    chain = members.subList(0, length);
+  }
+}

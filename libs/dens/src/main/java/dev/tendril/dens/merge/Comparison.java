@@ -1,0 +1,161 @@
+package dev.tendril.dens.merge;
+
+import dev.tendril.dens.merge.Message.Difference;
+import dev.tendril.dens.merge.Message.Hashes;
+import dev.tendril.dens.merge.Message.Leaves;
+import dev.tendril.dens.merge.Message.Listing;
+import dev.tendril.dens.merge.Message.Part;
+import dev.tendril.dens.merge.Message.Step;
+import dev.tendril.dens.merge.Message.Summary;
+import dev.tendril.dens.state.Digest;
+import dev.tendril.dens.state.EntryStore;
+import dev.tendril.dens.state.Ledger;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.IntStream;
+
+/**
+ * Finds what two replicas differ in, from the top down. Neither side remembers anything between
+ * steps, so a lost one costs only the round, and any instance of the hub can answer any step.
+ *
+ * <pre>
+ * Summary    ──►              a hash for each branch
+ *            ◄──  Leaves      some hundred hashes for each branch that differs
+ * Listing    ──►              the entries' hashes in each leaf that differs
+ *            ◄──  Difference  the entries that it lacks, and the hashes that it alone has
+ * Difference ──►              those entries
+ * </pre>
+ *
+ * Entries travel in the order in which their sender got them, so inboxes keep their order.
+ */
+public final class Comparison {
+  private static final int MOST_LEAVES = 1_024;
+  private static final int MOST_LISTED = 250_000;
+
+  private Comparison() {}
+
+  public static Summary open(Ledger ledger, long branches) {
+    return new Summary(branches, each(branches).mapToLong(ledger.digest()::hash).toArray());
+  }
+
+  /**
+   * The next step, if there is one. Taking in the entries of a difference is left to the caller.
+   *
+   * @param held the branches that this side replicates
+   */
+  public static Optional<Step> answer(Ledger ledger, long held, Step step) {
+    if (step instanceof Summary summary) {
+      return Optional.of(leaves(ledger, held, summary));
+    }
+    if (step instanceof Leaves leaves) {
+      return listing(ledger.store(), leaves);
+    }
+    if (step instanceof Listing listing) {
+      return Optional.of(difference(ledger.store(), listing));
+    }
+    Load load = new Load();
+    ((Difference) step).wanted().forEach(it -> load.add(ledger.store(), it.branch(), it.hashes()));
+    return load.entries().isEmpty()
+        ? Optional.empty()
+        : Optional.of(new Difference(load.entries(), List.of()));
+  }
+
+  static void checkLeaves(int leaves) {
+    if (Integer.bitCount(leaves) != 1 || leaves < 1 || leaves > MOST_LEAVES) {
+      throw new IllegalArgumentException(leaves + " leaves");
+    }
+  }
+
+  private static Leaves leaves(Ledger ledger, long held, Summary summary) {
+    int[] branches = each(summary.branches()).toArray();
+    long same = 0;
+    List<Hashes> differing = new ArrayList<>();
+    for (int i = 0; i < branches.length; i++) {
+      int branch = branches[i];
+      if (!Digest.has(held, branch)) {
+        continue;
+      }
+      if (ledger.digest().hash(branch) == summary.hashes()[i]) {
+        same |= Digest.bit(branch);
+      } else {
+        long[] hashes = ledger.store().hashes(branch);
+        // About the square root makes the leaves and a few listed ones cost the same.
+        int leaves = Integer.highestOneBit(1 + 3 * (int) Math.sqrt(hashes.length));
+        differing.add(new Hashes(branch, split(hashes, Math.min(MOST_LEAVES, leaves))));
+      }
+    }
+    return new Leaves(same, differing);
+  }
+
+  private static Optional<Step> listing(EntryStore store, Leaves theirs) {
+    List<Part> parts = new ArrayList<>();
+    int listed = 0;
+    for (Hashes branch : theirs.differing()) {
+      if (listed >= MOST_LISTED) {
+        break;
+      }
+      int leaves = branch.hashes().length;
+      long[] hashes = store.hashes(branch.branch());
+      long[] mine = split(hashes, leaves);
+      int[] differing =
+          IntStream.range(0, leaves).filter(leaf -> mine[leaf] != branch.hashes()[leaf]).toArray();
+      long[] entries = within(hashes, leaves, differing);
+      parts.add(new Part(leaves, differing, new Hashes(branch.branch(), entries)));
+      listed += entries.length;
+    }
+    return parts.isEmpty() ? Optional.empty() : Optional.of(new Listing(parts));
+  }
+
+  private static Difference difference(EntryStore store, Listing listing) {
+    Load load = new Load();
+    List<Hashes> wanted = new ArrayList<>();
+    int room = Load.MOST;
+    for (Part part : listing.parts()) {
+      int branch = part.entries().branch();
+      long[] theirs = part.entries().hashes();
+      long[] mine = within(store.hashes(branch), part.leaves(), part.differing());
+      load.add(store, branch, without(mine, theirs, Load.MOST));
+      long[] lacking = without(theirs, mine, room);
+      if (lacking.length > 0) {
+        wanted.add(new Hashes(branch, lacking));
+        room -= lacking.length;
+      }
+    }
+    return new Difference(load.entries(), wanted);
+  }
+
+  private static long[] split(long[] hashes, int count) {
+    long[] leaves = new long[count];
+    for (long hash : hashes) {
+      leaves[leaf(hash, count)] ^= hash;
+    }
+    return leaves;
+  }
+
+  private static long[] within(long[] hashes, int count, int[] leaves) {
+    boolean[] chosen = new boolean[count];
+    for (int leaf : leaves) {
+      chosen[leaf] = true;
+    }
+    return Arrays.stream(hashes).filter(hash -> chosen[leaf(hash, count)]).toArray();
+  }
+
+  private static long[] without(long[] hashes, long[] others, int limit) {
+    long[] sorted = others.clone();
+    Arrays.sort(sorted);
+    return Arrays.stream(hashes)
+        .filter(hash -> Arrays.binarySearch(sorted, hash) < 0)
+        .limit(limit)
+        .toArray();
+  }
+
+  private static int leaf(long hash, int count) {
+    return (int) hash & (count - 1);
+  }
+
+  private static IntStream each(long branches) {
+    return IntStream.range(0, Digest.BRANCHES).filter(branch -> Digest.has(branches, branch));
+  }
+}

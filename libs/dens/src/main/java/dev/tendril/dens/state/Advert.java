@@ -1,0 +1,46 @@
+package dev.tendril.dens.state;
+
+import dev.tendril.model.Names;
+import java.util.Collections;
+import java.util.HashSet;
+import java.util.Set;
+import java.util.TreeSet;
+
+/**
+ * The types that a node publishes. It is replicated, so that a subscriber can be told of a
+ * publisher that her agent has never met.
+ *
+ * @param edition counted by that node alone
+ * @param types in lower case, supertypes included
+ */
+public record Advert(String node, long edition, Set<String> types) implements Entry {
+  public Advert {
+    Names.label("A node's name", node);
+    types = Set.copyOf(types);
+  }
+
+  public boolean offersAny(Set<String> wanted) {
+    return !Collections.disjoint(types, wanted);
+  }
+
+  @Override
+  public String key() {
+    return "#advert:" + node;
+  }
+
+  @Override
+  public String version() {
+    return edition + " " + new TreeSet<>(types);
+  }
+
+  @Override
+  public Advert join(Entry other) {
+    Advert that = (Advert) other;
+    if (edition != that.edition) {
+      return edition > that.edition ? this : that;
+    }
+    Set<String> both = new HashSet<>(types);
+    both.retainAll(that.types);
+    return new Advert(node, edition, both);
+  }
+}

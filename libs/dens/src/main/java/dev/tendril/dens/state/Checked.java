@@ -1,0 +1,28 @@
+package dev.tendril.dens.state;
+
+import dev.tendril.model.Invalid;
+import dev.tendril.model.Names;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
+import org.jspecify.annotations.Nullable;
+
+/** What one node accepts, every node must be able to store, or merges would fail for ever. */
+final class Checked {
+  private static final Instant FIRST = Instant.parse("0001-01-01T00:00:00Z");
+  private static final Instant LAST = Instant.parse("9999-12-31T23:59:59.999999Z");
+
+  private Checked() {}
+
+  static Instant time(Instant time) {
+    if (time.isBefore(FIRST) || time.isAfter(LAST)) {
+      throw new Invalid("%s is not within the years 1 to 9999.".formatted(time));
+    }
+    return time.truncatedTo(ChronoUnit.MICROS);
+  }
+
+  static void text(@Nullable String text) {
+    if (text != null) {
+      Names.text("Replicated text", text);
+    }
+  }
+}

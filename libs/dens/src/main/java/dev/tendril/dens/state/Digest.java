@@ -1,0 +1,78 @@
+package dev.tendril.dens.state;
+
+import java.nio.ByteBuffer;
+import java.util.Arrays;
+import java.util.UUID;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A replica in brief: the XOR of its entries' hashes, and their number, in each of 64 branches.
+ * Every node holds the first branch. The others hold the notifications, all of one subscription in
+ * one branch, so that a set of branches, written as the bits of a long, says what a node keeps.
+ */
+public final class Digest {
+  public static final int BRANCHES = Long.SIZE;
+  public static final int COMMON = 0;
+  public static final long ALL = -1L;
+
+  private final long[] hashes = new long[BRANCHES];
+  private final int[] counts = new int[BRANCHES];
+
+  /** From {@link #bytes}, or empty from null. */
+  Digest(byte @Nullable [] stored) {
+    if (stored != null) {
+      ByteBuffer buffer = ByteBuffer.wrap(stored);
+      for (int branch = 0; branch < BRANCHES; branch++) {
+        hashes[branch] = buffer.getLong();
+        counts[branch] = buffer.getInt();
+      }
+    }
+  }
+
+  public static int branchOf(UUID subscription) {
+    return 1 + Math.floorMod(subscription.getLeastSignificantBits(), BRANCHES - 1);
+  }
+
+  public static long bit(int branch) {
+    return 1L << branch;
+  }
+
+  public static boolean has(long branches, int branch) {
+    return (branches & bit(branch)) != 0;
+  }
+
+  public long hash(int branch) {
+    return hashes[branch];
+  }
+
+  public int count(int branch) {
+    return counts[branch];
+  }
+
+  public int count() {
+    return Arrays.stream(counts).sum();
+  }
+
+  void add(Entry entry) {
+    hashes[entry.branch()] ^= entry.hash();
+    counts[entry.branch()]++;
+  }
+
+  void remove(Entry entry) {
+    hashes[entry.branch()] ^= entry.hash();
+    counts[entry.branch()]--;
+  }
+
+  void clear(int branch) {
+    hashes[branch] = 0;
+    counts[branch] = 0;
+  }
+
+  byte[] bytes() {
+    ByteBuffer buffer = ByteBuffer.allocate(BRANCHES * (Long.BYTES + Integer.BYTES));
+    for (int branch = 0; branch < BRANCHES; branch++) {
+      buffer.putLong(hashes[branch]).putInt(counts[branch]);
+    }
+    return buffer.array();
+  }
+}

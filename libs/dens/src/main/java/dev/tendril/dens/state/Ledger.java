@@ -1,0 +1,236 @@
+package dev.tendril.dens.state;
+
+import dev.tendril.model.Caller;
+import dev.tendril.model.Invalid;
+import dev.tendril.model.events.Matches.Kind;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.function.Consumer;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Joins entries into a store, and keeps its digest. Agents and the hub both hold their replicas
+ * through this. It caches, so make a new one when a transaction has failed.
+ */
+public final class Ledger {
+  private static final String DIGEST = "digest";
+  private static final int PAGE = 500;
+
+  /**
+   * An entry has arrived, moved on, or been folded away.
+   *
+   * @param news what a replica that had {@code before} needs to hear
+   */
+  public record Change(@Nullable Entry before, @Nullable Entry after, @Nullable Entry news) {}
+
+  private final EntryStore store;
+  private final Digest digest;
+  private final Map<String, Ranges> folded = new HashMap<>();
+  private final List<Change> changes = new ArrayList<>();
+  private @Nullable Map<String, Long> purges;
+  private boolean unswept;
+  private boolean unsaved;
+
+  public Ledger(EntryStore store) {
+    this.store = store;
+    this.digest = new Digest(store.note(DIGEST));
+  }
+
+  public EntryStore store() {
+    return store;
+  }
+
+  public Digest digest() {
+    return digest;
+  }
+
+  public boolean folded(Dot dot) {
+    return foldedOf(dot.origin()).contains(dot.serial());
+  }
+
+  public boolean knows(Dot dot) {
+    return folded(dot) || store.get(dot.key()) != null;
+  }
+
+  /** What a new entry about these subjects, spelled as owners, carries as its purge. */
+  public long lastPurge(Stream<String> subjects) {
+    Map<String, Long> known = purges();
+    return known.isEmpty()
+        ? 0
+        : subjects.mapToLong(it -> known.getOrDefault(Purged.hashOf(it), 0L)).max().orElse(0);
+  }
+
+  /** Whether that was news. */
+  public boolean add(Entry entry) {
+    if (entry instanceof Entry.Issued issued && folded(issued.dot())) {
+      return false;
+    }
+    if (entry instanceof Entry.Issued issued && ownerPurged(issued)) {
+      discard(List.of(issued.dot()));
+      return true;
+    }
+    Entry before = store.get(entry.key());
+    if (before != null && before.getClass() != entry.getClass()) {
+      throw new Invalid("%s names both a subscription and a notification.".formatted(entry.key()));
+    }
+    Entry after = scrubbed(before == null ? entry : before.join(entry));
+    if (before != null && before.version().equals(after.version())) {
+      return false;
+    }
+    store.put(after);
+    if (before != null) {
+      digest.remove(before);
+    }
+    digest.add(after);
+    unsaved = true;
+    changes.add(new Change(before, after, after instanceof Folded ? entry : after));
+    if (after instanceof Folded tombstones) {
+      bury(tombstones, before instanceof Folded older ? older.serials() : Ranges.NONE);
+    } else if (after instanceof Purged purge) {
+      purges().put(purge.subject(), purge.number());
+      unswept = true;
+    }
+    return true;
+  }
+
+  /**
+   * Turns entries that are over into tombstones, and keeps the count of those that were removed.
+   */
+  public void fold(List<Entry> over, String node) {
+    List<Dot> dots = new ArrayList<>();
+    Map<Dot, Long> removals = new LinkedHashMap<>();
+    for (Entry entry : over) {
+      if (entry instanceof Notification notification && notification.fate().removed() != null) {
+        if (!knows(notification.to().dot())) {
+          continue; // There is nothing yet to keep the count in.
+        }
+        removals.merge(notification.to().dot(), 1L, Long::sum);
+      }
+      dots.add(((Entry.Issued) entry).dot());
+    }
+    removals.forEach(
+        (dot, count) -> {
+          if (store.get(dot.key()) instanceof Subscription subscription) {
+            add(subscription.count(node, count));
+          }
+        });
+    discard(dots);
+  }
+
+  /** Takes these entries from every replica, whatever their state. */
+  public void discard(List<Dot> dots) {
+    dots.stream()
+        .collect(Collectors.groupingBy(Dot::origin, TreeMap::new, Collectors.toList()))
+        .forEach(
+            (origin, its) ->
+                add(new Folded(origin, Ranges.of(its.stream().mapToLong(Dot::serial)))));
+  }
+
+  /** Lets go of an entry that others hold. */
+  public void release(Entry entry) {
+    store.remove(entry.key());
+    digest.remove(entry);
+    unsaved = true;
+  }
+
+  /** Lets go of a branch that others hold. */
+  public void release(int branch) {
+    store.clear(branch);
+    digest.clear(branch);
+    unsaved = true;
+  }
+
+  /** What has changed since the last call, which must come before the transaction ends. */
+  public List<Change> settle() {
+    if (unswept) {
+      unswept = false;
+      each("0", "g", this::sweep);
+    }
+    if (unsaved) {
+      unsaved = false;
+      store.note(DIGEST, digest.bytes());
+    }
+    List<Change> settled = List.copyOf(changes);
+    changes.clear();
+    return settled;
+  }
+
+  private void sweep(Entry entry) {
+    if (ownerPurged((Entry.Issued) entry) || !scrubbed(entry).equals(entry)) {
+      add(entry);
+    }
+  }
+
+  private boolean ownerPurged(Entry.Issued entry) {
+    if (entry instanceof Subscription subscription) {
+      return lastPurge(Stream.of(subscription.owner())) > subscription.purge();
+    }
+    Notification notification = (Notification) entry;
+    return lastPurge(Stream.of(notification.to().owner())) > notification.purge();
+  }
+
+  private Entry scrubbed(Entry entry) {
+    if (!(entry instanceof Notification about)
+        || about.fate().scrubbed()
+        || lastPurge(about.match().involved().stream().map(Caller::ownerOf)) <= about.purge()) {
+      return entry;
+    }
+    // Every node must come to the same version by itself, so the time is not its own.
+    Notification gone =
+        about.over() || about.kind() == Kind.EXIT
+            ? about
+            : about.with(Fate.removedAs(Fate.Removal.PURGED, about.match().time()));
+    return gone.with(Fate.SCRUBBED);
+  }
+
+  private void bury(Folded tombstones, Ranges buried) {
+    String origin = tombstones.origin();
+    Ranges fresh = tombstones.serials().minus(buried);
+    folded.put(origin, tombstones.serials());
+    fresh.forEach(
+        (first, end) ->
+            each(
+                Dot.key(origin, first),
+                Dot.key(origin, end),
+                entry -> {
+                  release(entry);
+                  // A notification that is over concerns nobody, and there may be millions.
+                  if (entry instanceof Subscription || !((Notification) entry).over()) {
+                    changes.add(new Change(entry, null, null));
+                  }
+                }));
+  }
+
+  private Ranges foldedOf(String origin) {
+    return folded.computeIfAbsent(
+        origin,
+        it -> store.get(Folded.key(it)) instanceof Folded known ? known.serials() : Ranges.NONE);
+  }
+
+  private Map<String, Long> purges() {
+    if (purges == null) {
+      Map<String, Long> known = new HashMap<>();
+      each(
+          Purged.PREFIX,
+          Purged.PREFIX + "~",
+          entry -> known.put(((Purged) entry).subject(), ((Purged) entry).number()));
+      purges = known;
+    }
+    return purges;
+  }
+
+  private void each(String first, String end, Consumer<Entry> visitor) {
+    List<Entry> page = store.range(first, end, PAGE);
+    page.forEach(visitor);
+    while (page.size() == PAGE) {
+      page = store.range(page.get(PAGE - 1).key() + " ", end, PAGE);
+      page.forEach(visitor);
+    }
+  }
+}

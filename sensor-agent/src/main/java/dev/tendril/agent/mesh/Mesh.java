@@ -1,0 +1,77 @@
+package dev.tendril.agent.mesh;
+
+import dev.tendril.agent.running.Chores.Chore;
+import dev.tendril.agent.running.Kit;
+import dev.tendril.agent.running.Part;
+import dev.tendril.agent.running.Status;
+import dev.tendril.dens.Clocks;
+import dev.tendril.dens.Reach;
+import dev.tendril.dens.Replica;
+import dev.tendril.model.Caller;
+import java.net.URI;
+import java.security.SecureRandom;
+import java.time.Duration;
+import javax.net.ssl.SSLContext;
+import org.jspecify.annotations.Nullable;
+
+/** Gives the agent its replica, and keeps that in step with its peers and the hub. */
+public final class Mesh implements Part {
+  private static final Duration TICK = Duration.ofMillis(200);
+
+  private final Replica replica;
+  private final Peers peers;
+  private final @Nullable Chore meeting;
+
+  public Mesh(Kit kit) {
+    MeshSettings settings = kit.config().get("mesh", MeshSettings.class).orElse(MeshSettings.NONE);
+    SqliteDisk disk = new SqliteDisk(kit.store());
+    replica = new Replica(kit.id(), settings.replica(), disk, Clocks.SYSTEM, new SecureRandom());
+    peers =
+        new Peers(
+            kit.id(),
+            replica,
+            settings,
+            URI.create(kit.port().url()).getHost(),
+            () -> kit.port().self().map(Caller::site).orElse(""));
+    meeting =
+        settings.wanted() ? kit.chores().every(Duration.ofSeconds(1), "mesh", peers::tend) : null;
+    kit.chores().every(TICK, "replica", replica::tick);
+    report(kit.status(), disk);
+  }
+
+  public Replica replica() {
+    return replica;
+  }
+
+  /** Whether it is configured to meet no other agent. */
+  public boolean solitary() {
+    return meeting == null;
+  }
+
+  /** Meets the site's other agents over this TLS. Another call drops all open connections. */
+  public void join(SSLContext tls) {
+    peers.trust(tls);
+    if (meeting != null) {
+      meeting.soon();
+    }
+  }
+
+  @Override
+  public void close() {
+    peers.close();
+  }
+
+  private void report(Status status, SqliteDisk disk) {
+    status.gauge("mesh.port", peers::port);
+    status.gauge("mesh.members", () -> replica.reach().members().size());
+    status.gauge("mesh.mediators", () -> replica.reach().chain().size());
+    status.gauge("mesh.place", () -> place(replica.reach()));
+    status.gauge("mesh.undelivered", disk::undelivered);
+    status.gauge("mesh.malformed", replica::malformed);
+  }
+
+  /** 1 for the head of the chain, and 0 for an agent that does not mediate. */
+  private static int place(Reach reach) {
+    return reach.chain().indexOf(reach.self()) + 1;
+  }
+}

@@ -1,0 +1,97 @@
+package dev.tendril.agent.mesh;
+
+import dev.tendril.dens.Network;
+import dev.tendril.dens.Replica;
+import dev.tendril.platform.api.Problem;
+import java.net.InetSocketAddress;
+import java.util.HashSet;
+import java.util.Set;
+import java.util.function.Supplier;
+import javax.net.ssl.SSLContext;
+import org.jspecify.annotations.Nullable;
+
+/** Keeps the agent in its site's group, through new certificates and a network that comes late. */
+final class Peers implements AutoCloseable {
+  private final String name;
+  private final Replica replica;
+  private final MeshSettings settings;
+  private final String portHost;
+  private final Supplier<String> site;
+  private volatile @Nullable SSLContext wanted;
+  private volatile int port;
+  private @Nullable SSLContext used;
+  private @Nullable Group group;
+  private @Nullable Beacon beacon;
+
+  Peers(
+      String name, Replica replica, MeshSettings settings, String portHost, Supplier<String> site) {
+    this.name = name;
+    this.replica = replica;
+    this.settings = settings;
+    this.portHost = portHost;
+    this.site = site;
+  }
+
+  /** In force after the next {@link #tend}, on new connections. */
+  void trust(SSLContext tls) {
+    wanted = tls;
+  }
+
+  /** Zero until it listens. */
+  int port() {
+    return port;
+  }
+
+  /** Joins if it has to, and looks for peers. It may wait for seconds. */
+  synchronized void tend() {
+    SSLContext tls = wanted;
+    try {
+      if (tls != null && !tls.equals(used)) {
+        leave();
+        join(tls);
+        used = tls;
+      }
+      if (group != null) {
+        Set<InetSocketAddress> peers = new HashSet<>(settings.peersNow());
+        if (beacon != null) {
+          peers.addAll(beacon.exchange(port));
+        }
+        group.lookAt(peers);
+      }
+    } catch (Exception e) {
+      throw new Problem(503, "The agent cannot meet its peers: " + e.getMessage());
+    }
+  }
+
+  @Override
+  public synchronized void close() {
+    wanted = null;
+    leave();
+  }
+
+  private void join(SSLContext tls) throws Exception {
+    InetSocketAddress bind = settings.listenAt(portHost);
+    String advertise = settings.advertise();
+    group =
+        new Group(
+            name, replica, tls, bind, advertise == null ? null : MeshSettings.resolve(advertise));
+    group.join(settings.peersNow());
+    port = group.port();
+    String multicast = settings.multicast();
+    if (multicast != null) {
+      beacon = new Beacon(MeshSettings.resolve(multicast), bind.getAddress(), site.get());
+    }
+  }
+
+  private void leave() {
+    if (beacon != null) {
+      beacon.close();
+      beacon = null;
+    }
+    if (group != null) {
+      group.close();
+      group = null;
+      replica.connect(Network.NONE);
+    }
+  }
+}
