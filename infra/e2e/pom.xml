@@ -48,7 +48,8 @@
       <plugin>
         <artifactId>maven-failsafe-plugin</artifactId>
         <configuration>
-          <argLine>-XX:+UseSerialGC -XX:TieredStopAtLevel=1</argLine>
+          <argLine>-XX:+UseSerialGC -XX:TieredStopAtLevel=1 -Djdk.httpclient.allowRestrictedHeaders=connection</argLine>
+          <runOrder>alphabetical</runOrder>
           <systemPropertyVariables>
             <e2e.root>${project.basedir}/../..</e2e.root>
           </systemPropertyVariables>

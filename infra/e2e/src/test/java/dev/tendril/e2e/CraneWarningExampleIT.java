@@ -9,8 +9,10 @@ import dev.tendril.e2e.harness.Hub;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.util.regex.Pattern;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
+@Tag("once")
 class CraneWarningExampleIT {
   @Test
   void theCommandsInItsReadmeWarnAliceAndPutThatOnRecord()

@@ -14,8 +14,7 @@ record Plot(Client admin, String type) {
   static Plot declare(Client admin, String type, Map<String, String> more) {
     Map<String, Object> definition = new HashMap<>(more);
     definition.put("properties", Map.of("location", "point", "load", "number"));
-    admin.put("/v1/types/" + type, definition).ok();
-    admin.put("/v1/sources/" + type + "-plot", Map.of("type", type)).ok();
+    admin.define(type, definition, type + "-plot");
     return new Plot(admin, type);
   }
 

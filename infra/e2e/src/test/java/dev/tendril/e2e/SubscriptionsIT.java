@@ -36,7 +36,12 @@ class SubscriptionsIT {
     try (Subscription hers = yard.phone("ann").subscribe(yard.warning("priority", 80))) {
       yard.swing("h1", 1);
 
-      List<JsonNode> offered = hers.client().get(hers.path() + "/notifications?wait=100s").items();
+      List<JsonNode> offered =
+          eventually()
+              .until(
+                  () -> hers.client().get(hers.path() + "/notifications?wait=100s"),
+                  page -> !page.json().path("stalled").asBoolean())
+              .items();
 
       assertThat(told(offered)).containsExactly("enter h1");
       assertThat(offered.get(0).path("priority").asInt()).isEqualTo(80);

@@ -58,6 +58,7 @@ class WatchdogMoveIT {
     expect("exit/left a", START.plusSeconds(3_605));
     expect("enter a", START.plusSeconds(4_000));
     subscriptions.forEach(Subscription::close);
+    hub.awaitForgotten("query", second.pid());
   }
 
   private void expect(String what, Instant time) {

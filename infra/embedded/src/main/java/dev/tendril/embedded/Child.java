@@ -13,6 +13,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
@@ -94,6 +95,19 @@ public final class Child implements AutoCloseable {
   public boolean isAlive() {
     Process current = process;
     return current != null && current.isAlive();
+  }
+
+  /** Runs something if the process, which must have been started, ends with status 0. */
+  public void onSuccess(Runnable next) {
+    var unused =
+        Objects.requireNonNull(process)
+            .onExit()
+            .thenAccept(
+                ended -> {
+                  if (ended.exitValue() == 0) {
+                    next.run();
+                  }
+                });
   }
 
   /** Waits until the test holds; fails if the process ends first. */

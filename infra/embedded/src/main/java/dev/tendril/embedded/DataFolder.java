@@ -7,7 +7,6 @@ import static java.nio.file.StandardOpenOption.WRITE;
 import java.io.IOException;
 import java.net.BindException;
 import java.net.InetAddress;
-import java.net.ServerSocket;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermissions;
@@ -54,18 +53,12 @@ public final class DataFolder {
     int last = Files.exists(file) ? Integer.parseInt(Files.readString(file).strip()) : 0;
     int port;
     try {
-      port = tryPort(last);
+      port = Ports.probe(InetAddress.getLoopbackAddress(), last);
     } catch (BindException taken) {
-      port = tryPort(0);
+      port = Ports.probe(InetAddress.getLoopbackAddress(), 0);
     }
     write(file, port + "\n");
     return port;
-  }
-
-  private static int tryPort(int port) throws IOException {
-    try (var socket = new ServerSocket(port, 1, InetAddress.getLoopbackAddress())) {
-      return socket.getLocalPort();
-    }
   }
 
   /** The secret of that name, made on first use. */

@@ -3,13 +3,17 @@ package dev.tendril.standalone;
 import static java.nio.file.StandardCopyOption.ATOMIC_MOVE;
 import static java.util.stream.Collectors.joining;
 
+import dev.tendril.embedded.Child;
+import dev.tendril.embedded.DataFolder;
 import java.io.File;
 import java.io.IOException;
-import java.lang.ProcessBuilder.Redirect;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
 
@@ -26,10 +30,10 @@ final class ClassArchive implements AutoCloseable {
   private final Path classList = Path.of(ownPrefix);
   private final Path wholeLines = Path.of(ownPrefix + ".list");
   private final Path draft = Path.of(ownPrefix + ".draft");
-  private @Nullable Process dump;
+  private @Nullable Child dump;
 
   /** Starts the work in the background, at the lowest priority. */
-  void make() throws IOException {
+  void make(DataFolder folder) throws IOException {
     if (name == null) {
       return;
     }
@@ -43,26 +47,26 @@ final class ClassArchive implements AutoCloseable {
         Arrays.stream(System.getProperty("java.class.path").split(File.pathSeparator))
             .filter(jar -> !jar.startsWith(ownJars))
             .collect(joining(File.pathSeparator));
-    dump =
-        new ProcessBuilder(
-                "nice",
-                Path.of(System.getProperty("java.home"), "bin", "java").toString(),
+    List<String> command = new ArrayList<>(List.of("nice"));
+    command.addAll(
+        Child.java(
+            folder,
+            List.of(
                 "-Xshare:dump",
                 "--enable-native-access=ALL-UNNAMED",
                 "-XX:SharedClassListFile=" + wholeLines,
                 "-XX:SharedArchiveFile=" + draft,
                 "-cp",
-                libraries)
-            .redirectErrorStream(true)
-            .redirectOutput(Redirect.DISCARD)
-            .start();
-    var unused = dump.onExit().thenAccept(ended -> publish(ended, archive));
+                libraries)));
+    dump = new Child("class-archive", folder, Child.Signal.TERM, command, Map.of());
+    dump.start();
+    dump.onSuccess(() -> publish(archive));
   }
 
   @Override
   public void close() throws IOException {
     if (dump != null) {
-      dump.destroyForcibly().onExit().join();
+      dump.close();
     }
     if (name != null) {
       Files.deleteIfExists(classList);
@@ -71,11 +75,9 @@ final class ClassArchive implements AutoCloseable {
     }
   }
 
-  private void publish(Process ended, Path archive) {
+  private void publish(Path archive) {
     try {
-      if (ended.exitValue() == 0) {
-        Files.move(draft, archive, ATOMIC_MOVE);
-      }
+      Files.move(draft, archive, ATOMIC_MOVE);
     } catch (IOException e) {
       LoggerFactory.getLogger(ClassArchive.class).info("No class archive: {}", e.toString());
     }

@@ -1,10 +1,10 @@
 package dev.tendril.standalone;
 
+import dev.tendril.embedded.Ports;
 import dev.tendril.embedded.StartFailure;
 import dev.tendril.model.Component;
 import java.io.IOException;
 import java.net.InetAddress;
-import java.net.ServerSocket;
 import java.net.URI;
 import java.net.URISyntaxException;
 import java.nio.file.Path;
@@ -38,8 +38,8 @@ final class Placement {
     if (port < 0 || port > 65_535) {
       throw new StartFailure("--port must be between 0 and 65535");
     }
-    try (var probe = new ServerSocket(port, 1, bind)) {
-      port = probe.getLocalPort();
+    try {
+      port = Ports.probe(bind, port);
     } catch (IOException e) {
       String reason = String.valueOf(e.getMessage());
       throw new StartFailure(

@@ -78,7 +78,7 @@ final class Up implements Callable<Integer> {
       MILLISECONDS.sleep(ROUND_MILLIS);
     }
     announce(folder);
-    archive.make();
+    archive.make(folder);
     if (demo) {
       scope.own(Demo.start(hub, System.out));
     }

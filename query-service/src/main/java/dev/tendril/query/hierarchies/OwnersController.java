@@ -102,7 +102,8 @@ class OwnersController {
       @PathVariable String name, @RequestBody SubtreeMove move) {
     Hierarchy hierarchy = hierarchies.get(name);
     Place place = subtree(hierarchy, move.ids());
-    if (!instances.ready().contains(move.instance())) {
+    // Another instance may have heard that it is ready a moment before this one.
+    if (!Patience.await(Duration.ofSeconds(2), () -> instances.ready().contains(move.instance()))) {
       throw new Invalid(
           "'%s' is not a ready query instance. GET /v1/instances lists them."
               .formatted(Names.excerpt(move.instance())));

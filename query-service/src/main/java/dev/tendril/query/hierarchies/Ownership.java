@@ -51,10 +51,17 @@ final class Ownership {
   /** After this many rounds with a broker, the others have had time to come back to it too. */
   private static final int GRACE_ROUNDS = 10;
 
+  /** A longer gap between its own rounds was a pause, which the others may have shared. */
+  private static final long PAUSE = Duration.ofSeconds(2).toNanos();
+
+  private static final int ROUNDS_AFTER_A_PAUSE = 4;
+
   private final JdbcClient db;
   private final Instances instances;
   private final String self;
   private long roundsHeard;
+  private long lastRound = System.nanoTime();
+  private int roundsToWait;
 
   Ownership(JdbcClient db, Instances instances, Chores chores) {
     this.db = db;
@@ -136,6 +143,13 @@ final class Ownership {
             "INSERT INTO hierarchy_hosts VALUES (?, now()) ON CONFLICT (id) DO UPDATE SET seen = now()")
         .param(self)
         .update();
+    long now = System.nanoTime();
+    roundsToWait = now - lastRound > PAUSE ? ROUNDS_AFTER_A_PAUSE : Math.max(0, roundsToWait - 1);
+    lastRound = now;
+    if (roundsToWait > 0) {
+      roundsHeard = rounds;
+      return;
+    }
     db.sql("DELETE FROM hierarchy_hosts WHERE seen < now() - interval '4 seconds'").update();
     db.sql(TAKE_OVER)
         .param("wellHeard", rounds > GRACE_ROUNDS)

@@ -6,9 +6,4 @@ import org.springframework.stereotype.Component;
 
 /** What every watchdog of an instance works with. */
 @Component
-record Kit(
-    Stores stores,
-    Definitions definitions,
-    Loader loader,
-    ChangeFeed feed,
-    Clock clock) {}
+record Kit(Stores stores, Definitions definitions, Loader loader, ChangeFeed feed, Clock clock) {}

@@ -75,11 +75,7 @@ final class Reports {
   private final MatchState matchState;
   private final Definitions definitions;
 
-  Reports(
-      JdbcClient db,
-      MatchState matchState,
-      Definitions definitions,
-      Directory directory) {
+  Reports(JdbcClient db, MatchState matchState, Definitions definitions, Directory directory) {
     this.directory = directory;
     this.db = db;
     this.matchState = matchState;

@@ -64,7 +64,11 @@ final class SightingsController {
                     .toArray(String[]::new),
                 asked.stream().map(SubjectId::id).toArray(String[]::new),
                 missed.subjects().values().stream()
-                    .map(time -> time == null ? 0 : time.getEpochSecond() * 1_000_000 + time.getNano() / 1_000)
+                    .map(
+                        time ->
+                            time == null
+                                ? 0
+                                : time.getEpochSecond() * 1_000_000 + time.getNano() / 1_000)
                     .toArray(Long[]::new))
             .query((row, index) -> Rows.state(row))
             .list();

@@ -46,8 +46,7 @@ public final class SortKey {
 
   /** A name for these values together. */
   static UUID hash(List<? extends @Nullable Object> values) {
-    ByteBuffer hash =
-        ByteBuffer.wrap(Sha256.of(Json.TEXT.writeValueAsString(canonical(values))));
+    ByteBuffer hash = ByteBuffer.wrap(Sha256.of(Json.TEXT.writeValueAsString(canonical(values))));
     return new UUID(hash.getLong(), hash.getLong());
   }
 

@@ -136,8 +136,8 @@ class ReturnFieldTest {
     store(part(next, 0, new Closing(1, null, execution(next, null))));
     awaitExecuted(next);
 
+    await().until(() -> count("executions", id) == 0);
     assertThat(executed).map(Execution::reception).doesNotContain(id);
-    assertThat(count("executions", id)).isZero();
     assertThat(read(id))
         .returns(State.FAILED, Reception::state)
         .returns("The broker is away.", Reception::reason);

@@ -13,6 +13,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.CompletableFuture;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.Test;
@@ -92,6 +93,9 @@ class ServiceFaultsIT {
             .isEqualTo(IntStream.range(0, sent).filter(n -> n % 2 == 1).boxed().toList());
       }
     }
+    // The next test must find every filter that there will be.
+    hub.awaitForgotten("filter", first);
+    eventually().until(() -> hub.pids("filter").size() == (Hub.SPLIT ? 2 : 1));
   }
 
   @Test
@@ -101,9 +105,12 @@ class ServiceFaultsIT {
         hub.pids("filter").stream().flatMap(pid -> ProcessHandle.of(pid).stream()).toList();
     try (var site = new TimedSite(admin, "Backlogged")) {
       eventually().until(site::isRunning);
+      CompletableFuture<JsonNode> poll = site.poll();
       try (var stall = Faults.pause(filters)) {
-        site.assertAPollTellsOfTheStall();
         Faults.letPass(Duration.ofSeconds(30));
+        // It would have waited for longer, but must end with the news.
+        assertThat(poll.join().path("stalled").asBoolean()).isTrue();
+        assertThat(poll.join().path("items")).isEmpty();
       }
       site.assertNoTimerFired();
     }

@@ -1,5 +1,6 @@
 package dev.tendril.e2e.faults;
 
+import static dev.tendril.e2e.harness.Patience.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.tendril.e2e.harness.Client;
@@ -7,6 +8,7 @@ import dev.tendril.e2e.harness.Subscription;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.CompletableFuture;
 import tools.jackson.databind.JsonNode;
 
 /** Devices that report steadily, and would be {@code unknown} after ten seconds of silence. */
@@ -18,10 +20,7 @@ final class TimedSite implements AutoCloseable {
   /** Declares a type, and a source of the same name. */
   TimedSite(Client admin, String type) {
     this.type = type;
-    admin
-        .put("/v1/types/" + type, Map.of("fresh", "10s", "properties", SteadyLoad.PROPERTIES))
-        .ok();
-    admin.put("/v1/sources/" + type, Map.of("type", type)).ok();
+    admin.define(type, Map.of("fresh", "10s", "properties", SteadyLoad.PROPERTIES), type);
     watch = admin.subscribe(Map.of("query", "SELECT id FROM " + type + " WHERE n >= 0"));
     load = new SteadyLoad(admin, type);
     assertThat(kinds(watch.take(SteadyLoad.SUBJECTS.size()))).containsOnly("enter");
@@ -41,11 +40,20 @@ final class TimedSite implements AutoCloseable {
         .asBoolean();
   }
 
-  /** A poll that would wait for longer than the client does must end with the news. */
-  void assertAPollTellsOfTheStall() {
-    JsonNode page = watch.client().get(watch.path() + "/notifications?wait=200s").ok().json();
-    assertThat(page.path("stalled").asBoolean()).isTrue();
-    assertThat(page.path("items")).isEmpty();
+  /** Opens a poll that would wait for longer than the client does. */
+  CompletableFuture<JsonNode> poll() {
+    Client admin = watch.client();
+    var page =
+        CompletableFuture.supplyAsync(
+            () -> admin.get(watch.path() + "/notifications?wait=200s").ok().json(),
+            work -> new Thread(work).start());
+    String listeners = "/actuator/notification/metrics/tendril.notifications.listeners";
+    eventually()
+        .until(
+            () ->
+                page.isDone()
+                    || admin.get(listeners).json().at("/measurements/0/value").asInt() > 0);
+    return page;
   }
 
   /** Ends the load, and checks that nothing was lost and that nothing was invented. */

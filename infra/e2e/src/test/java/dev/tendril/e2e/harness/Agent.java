@@ -29,7 +29,9 @@ public final class Agent implements AutoCloseable {
     this.hub = hub;
     this.key = key;
     try {
-      folder = Files.createTempDirectory(Files.createDirectories(Checkout.file("infra/e2e/target/agents")), "");
+      folder =
+          Files.createTempDirectory(
+              Files.createDirectories(Checkout.file("infra/e2e/target/agents")), "");
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
@@ -38,7 +40,9 @@ public final class Agent implements AutoCloseable {
   /** Makes the key of an agent that may write to these sources. */
   public static String newKey(Hub hub, String site, String... sources) {
     return hub.admin()
-        .post("/v1/keys", Map.of("name", site + " agent", "role", "agent", "site", site, "sources", sources))
+        .post(
+            "/v1/keys",
+            Map.of("name", site + " agent", "role", "agent", "site", site, "sources", sources))
         .expect(201)
         .field("key");
   }
@@ -55,7 +59,9 @@ public final class Agent implements AutoCloseable {
     return this;
   }
 
-  /** Starts it, on a port of its choice, and waits until it serves. It need not have met its hub. */
+  /**
+   * Starts it, on a port of its choice, and waits until it serves. It need not have met its hub.
+   */
   public Agent start() {
     Path file = folder.resolve("agent.yaml");
     try {
@@ -63,7 +69,20 @@ public final class Agent implements AutoCloseable {
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
-    var arguments = new ArrayList<Object>(List.of("agent", "--config", file, "--hub", hub, "--key", key, "--data", data(), "--port", 0));
+    var arguments =
+        new ArrayList<Object>(
+            List.of(
+                "agent",
+                "--config",
+                file,
+                "--hub",
+                hub,
+                "--key",
+                key,
+                "--data",
+                data(),
+                "--port",
+                0));
     arguments.addAll(flags);
     run = Run.tendril(Map.of(), arguments.toArray()).awaitText("The agent is ready at ");
     Matcher ready = Patience.eventually().until(() -> READY.matcher(run.out()), Matcher::find);

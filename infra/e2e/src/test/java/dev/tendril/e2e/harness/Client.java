@@ -20,6 +20,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.CompletableFuture;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.json.JsonMapper;
 
@@ -90,6 +91,8 @@ public record Client(URI url, Map<String, String> headers) {
   public <T> HttpResponse<T> exchange(
       String method, String path, Object body, BodyHandler<T> handler) {
     var request = HttpRequest.newBuilder(URI.create(url + path)).timeout(Patience.USUAL);
+    // JDK 17's client can lose the answer on a connection that it reuses (JDK-8338569).
+    request.header("Connection", "close");
     if (body != null) {
       request.header("Content-Type", "application/json");
     }
@@ -116,8 +119,17 @@ public record Client(URI url, Map<String, String> headers) {
 
   /** Declares a type with these properties, and a source for it. */
   public void declare(String type, String source, Map<String, String> properties) {
-    put("/v1/types/" + type, Map.of("properties", properties)).ok();
-    put("/v1/sources/" + source, Map.of("type", type)).ok();
+    define(type, Map.of("properties", properties), source);
+  }
+
+  /** The same for any definition of the type. Each call outwaits a lease, so both go at once. */
+  public void define(String type, Map<String, ?> definition, String source) {
+    var sourced =
+        CompletableFuture.supplyAsync(
+            () -> put("/v1/sources/" + source, Map.of("type", type)),
+            work -> new Thread(work).start());
+    put("/v1/types/" + type, definition).ok();
+    sourced.join().ok();
   }
 
   /** Posts a body to a source. {@code query} has no question mark, and may be empty. */

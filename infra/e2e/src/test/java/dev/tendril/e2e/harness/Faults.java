@@ -63,6 +63,10 @@ public final class Faults {
                     .createStatement()
                     .execute("SELECT pg_advisory_lock(hashtext('tendril.broker'))"));
     new Thread(waiting).start();
+    try (Connection onlooker = hub.database()) {
+      String queued = "SELECT FROM pg_locks WHERE locktype = 'advisory' AND NOT granted";
+      eventually().until(() -> onlooker.createStatement().executeQuery(queued).next());
+    }
     kill(hub.pid("broker"));
     eventually().until(waiting::isDone);
     return stranger::close;

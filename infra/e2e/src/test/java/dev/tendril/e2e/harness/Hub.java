@@ -114,7 +114,7 @@ public final class Hub implements AutoCloseable {
         .toList();
   }
 
-  /** Starts one more instance of a service, and waits until the gateway knows of it. */
+  /** Starts one more instance of a service, and waits until the gateway knows that it is ready. */
   public Run join(String service, String... javaOptions) {
     String java = "-XX:TieredStopAtLevel=1 " + String.join(" ", javaOptions);
     Run instance =
@@ -122,7 +122,14 @@ public final class Hub implements AutoCloseable {
             Map.of("TENDRIL_JAVA_OPTS", java), "service", service, "--data", data, "--port", 0);
     joined.add(instance);
     instance.awaitText("has joined");
-    eventually().until(() -> pids(service).contains(instance.pid()));
+    eventually()
+        .until(
+            () ->
+                instances(service).stream()
+                    .anyMatch(
+                        each ->
+                            each.path("pid").asLong() == instance.pid()
+                                && each.path("ready").asBoolean()));
     return instance;
   }
 
@@ -142,8 +149,20 @@ public final class Hub implements AutoCloseable {
     if (!SPLIT) {
       join(service);
     }
-    eventually().until(() -> pids(service).stream().anyMatch(pid -> pid != killedPid));
+    eventually()
+        .until(
+            () ->
+                instances(service).stream()
+                    .anyMatch(
+                        each ->
+                            each.path("pid").asLong() != killedPid
+                                && each.path("ready").asBoolean()));
     awaitReady();
+  }
+
+  /** Waits until a process that was killed is no longer listed, so that no later test picks it. */
+  public void awaitForgotten(String service, long killedPid) {
+    eventually().until(() -> !pids(service).contains(killedPid));
   }
 
   /** The processes in which a service runs. */
@@ -199,7 +218,8 @@ public final class Hub implements AutoCloseable {
   /** The launcher, all that it has started, and the instances that joined. */
   public List<ProcessHandle> processes() {
     return Stream.concat(Stream.of(console()), joined.stream())
-        .flatMap(run -> ProcessHandle.of(run.pid()).stream())
+        .filter(Run::isAlive)
+        .map(Run::handle)
         .flatMap(parent -> Stream.concat(Stream.of(parent), parent.descendants()))
         .toList();
   }

@@ -1,7 +1,6 @@
 package dev.tendril.e2e.harness;
 
 import java.io.Closeable;
-
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.net.InetAddress;
@@ -102,7 +101,8 @@ public final class Link implements AutoCloseable {
   }
 
   private void carry(Socket from, Socket to, boolean answers) {
-    try (from; to) {
+    try (from;
+        to) {
       to.setTcpNoDelay(true);
       byte[] buffer = new byte[16_384];
       int count;

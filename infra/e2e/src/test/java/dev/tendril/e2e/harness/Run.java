@@ -53,6 +53,11 @@ public final class Run implements AutoCloseable {
     return process.pid();
   }
 
+  /** Unlike its pid, this can never come to name another process. */
+  ProcessHandle handle() {
+    return process.toHandle();
+  }
+
   public boolean isAlive() {
     return process.isAlive();
   }

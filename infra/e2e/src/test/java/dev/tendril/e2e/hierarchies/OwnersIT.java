@@ -6,13 +6,14 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.tendril.e2e.harness.Client;
 import dev.tendril.e2e.harness.Faults;
 import dev.tendril.e2e.harness.Hub;
+import dev.tendril.e2e.harness.Ports;
 import dev.tendril.e2e.harness.Run;
 import java.io.IOException;
-import java.net.DatagramSocket;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
+import java.sql.Connection;
+import java.sql.SQLException;
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
@@ -49,7 +50,7 @@ class OwnersIT {
     List.of("Downtown", "Oakland", "Shadyside").forEach(area -> park(area.substring(0, 1), area));
     first = admin.all(tree.path() + "/owners").get(0).path("instance").asString();
     move(first);
-    int dnsPort = freePort();
+    int dnsPort = Ports.free();
     Run joined = hub.join("query", "-Dtendril.hierarchies.dns-port=" + dnsPort);
     second =
         hub.instances("query").stream()
@@ -64,8 +65,8 @@ class OwnersIT {
     withOaklandCachedOnlyShadysideIsAskedFor();
     subjectsCrossBetweenOwnersAndArePurgedFromCaches();
 
-    Faults.kill(joined.pid());
-    answersAreRightOrSayWhatIsMissingUntilWholeAgain();
+    answersSayWhatIsMissingUntilTheTakeover(joined.pid());
+    hub.awaitForgotten("query", joined.pid());
   }
 
   private void movesLeaveEveryAnswerWhole() {
@@ -126,26 +127,30 @@ class OwnersIT {
     assertThat(tree.ids(FREE_IN_BOTH, "maxAge", "10 minutes")).containsExactly("O", "S");
   }
 
-  private void answersAreRightOrSayWhatIsMissingUntilWholeAgain() {
-    List<JsonNode> partial = new ArrayList<>();
+  private void answersSayWhatIsMissingUntilTheTakeover(long owner) throws SQLException {
+    // The lock holds the takeover back, and lets reads go on.
+    try (Connection lock = hub.database()) {
+      lock.setAutoCommit(false);
+      lock.createStatement().execute("LOCK query.hierarchy_claims IN EXCLUSIVE MODE");
+      Faults.kill(owner);
+      assertThat(isWhole(tree.ask(FREE_IN_BOTH).expect(200).json())).isFalse();
+    }
     eventually()
         .atMost(Duration.ofSeconds(15))
-        .until(
-            () -> {
-              JsonNode answer = tree.ask(FREE_IN_BOTH).expect(200).json();
-              if (answer.path("complete").asBoolean()) {
-                assertThat(Tree.ids(answer)).containsExactly("O", "S");
-                return true;
-              }
-              return !partial.add(answer);
-            });
-    assertThat(partial)
-        .isNotEmpty()
-        .allSatisfy(
-            answer ->
-                assertThat(answer.path("missing"))
-                    .map(JsonNode::asString)
-                    .containsExactly(OAKLAND, SHADYSIDE));
+        .until(() -> isWhole(tree.ask(FREE_IN_BOTH).expect(200).json()));
+  }
+
+  /** Either way, it must be right. */
+  private static boolean isWhole(JsonNode answer) {
+    boolean whole = answer.path("complete").asBoolean();
+    if (whole) {
+      assertThat(Tree.ids(answer)).containsExactly("O", "S");
+    } else {
+      assertThat(answer.path("missing"))
+          .map(JsonNode::asString)
+          .containsExactly(OAKLAND, SHADYSIDE);
+    }
+    return whole;
   }
 
   private void park(String id, String area) {
@@ -163,11 +168,5 @@ class OwnersIT {
     return reply.getRcode() == Rcode.NOERROR
         ? reply.getSection(Section.ANSWER).get(0).rdataToString()
         : Rcode.string(reply.getRcode());
-  }
-
-  private static int freePort() throws IOException {
-    try (DatagramSocket socket = new DatagramSocket(0, InetAddress.getLoopbackAddress())) {
-      return socket.getLocalPort();
-    }
   }
 }

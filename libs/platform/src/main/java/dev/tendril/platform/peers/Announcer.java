@@ -26,6 +26,9 @@ final class Announcer implements HealthIndicator {
   private static final Duration PERIOD = Duration.ofSeconds(1);
   private static final long DATABASE_SILENCE = Duration.ofSeconds(5).toNanos();
 
+  /** The others answer a newcomer at once. Until they have, it could pass no call on. */
+  private static final long INTRODUCTION = Duration.ofMillis(500).toNanos();
+
   private final Settings settings;
   private final Broker broker;
   private final Directory directory;
@@ -34,6 +37,7 @@ final class Announcer implements HealthIndicator {
   private volatile long databaseHeard = System.nanoTime();
   private volatile boolean databaseFailed;
   private volatile boolean leaving;
+  private volatile @Nullable Long introduced;
 
   Announcer(Settings settings, Broker broker, Directory directory, Chores chores, JdbcClient db) {
     this.settings = settings;
@@ -75,7 +79,11 @@ final class Announcer implements HealthIndicator {
 
   private synchronized void announce() {
     URI at = url;
-    if (at != null) {
+    // Before its listeners are attached, a newcomer would miss the answers.
+    if (at != null && (introduced != null || broker.connected())) {
+      if (introduced == null) {
+        introduced = System.nanoTime();
+      }
       long pid = ProcessHandle.current().pid();
       broker.broadcast(
           Directory.PRESENCE,
@@ -84,7 +92,11 @@ final class Announcer implements HealthIndicator {
   }
 
   private boolean ready() {
-    return databaseAnswers() && broker.connected();
+    Long since = introduced;
+    return since != null
+        && System.nanoTime() - since >= INTRODUCTION
+        && databaseAnswers()
+        && broker.connected();
   }
 
   private boolean databaseAnswers() {

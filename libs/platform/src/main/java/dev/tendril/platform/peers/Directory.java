@@ -67,8 +67,8 @@ public final class Directory {
   }
 
   /**
-   * Whom to call, in the order to try them: the live instances in turn, then the silent ones, which
-   * are still there if it is the broker that has gone.
+   * Whom to call, in the order to try them: the ready instances in turn, then the unready, and last
+   * the silent ones, which are still there if it is the broker that has gone.
    */
   public List<Presence> candidates(Component service) {
     List<Presence> live = new ArrayList<>();
@@ -79,6 +79,7 @@ public final class Directory {
       }
     }
     Collections.rotate(live, turn.incrementAndGet() & Integer.MAX_VALUE);
+    live.sort(Comparator.comparing(instance -> !instance.ready()));
     live.addAll(silent);
     return live;
   }
