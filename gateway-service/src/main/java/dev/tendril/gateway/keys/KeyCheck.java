@@ -17,9 +17,9 @@ import org.springframework.web.server.WebFilter;
 import org.springframework.web.server.WebFilterChain;
 import reactor.core.publisher.Mono;
 
-/** The first thing that a request meets. It leaves the caller in the attribute {@link #CALLER}. */
+/** Stands before every call of the API. It leaves the caller in the attribute {@link #CALLER}. */
 @Component
-@Order(Ordered.HIGHEST_PRECEDENCE)
+@Order(Ordered.HIGHEST_PRECEDENCE + 1)
 public final class KeyCheck implements WebFilter {
   public static final String CALLER = "dev.tendril.caller";
 
@@ -65,6 +65,10 @@ public final class KeyCheck implements WebFilter {
                   + " tracking apps take one in the URL."));
     }
     String secret = credential.secret();
+    if (path.equals(SignInController.PATH) && SignInLinks.isCode(secret)) {
+      exchange.getAttributes().put(SignInController.CODE, secret);
+      return chain.filter(exchange);
+    }
     if (path.startsWith("/internal/")) {
       Optional<Caller> service =
           tokens.verify(secret).filter(caller -> caller.role() == Role.SERVICE);

@@ -98,6 +98,7 @@ final class Keys {
 
   /** Leaves no trace of a purged subject. Its subscriptions end with the purge itself. */
   void forget(String owner) {
+    db.sql("DELETE FROM sign_in_links WHERE owner = ?").param(owner).update();
     db.sql("DELETE FROM keys WHERE owner = ?").param(owner).update();
     db.sql("DELETE FROM revocations WHERE revocation ->> 'owner' = ?").param(owner).update();
   }

@@ -1,0 +1,82 @@
+package dev.tendril.gateway.keys;
+
+import dev.tendril.model.Caller;
+import dev.tendril.model.Json;
+import dev.tendril.model.Sha256;
+import dev.tendril.platform.changes.Rows;
+import io.swagger.v3.oas.annotations.media.Schema;
+import java.time.Clock;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Optional;
+import java.util.UUID;
+import org.springframework.jdbc.core.simple.JdbcClient;
+import org.springframework.stereotype.Component;
+import org.springframework.transaction.support.TransactionTemplate;
+
+/** Codes that each give one key, once, so that no lasting secret need stand in an address. */
+@Component
+final class SignInLinks {
+  @Schema(name = "SignInLink")
+  record Link(
+      @Schema(description = "Open it at the hub's address", example = "/#link=tdlink_...")
+          String path,
+      Instant expires) {}
+
+  private record Promise(Caller holder, String issuer) {}
+
+  private static final String PREFIX = "tdlink_";
+  private static final Duration LIFE = Duration.ofHours(1);
+
+  private final JdbcClient db;
+  private final TransactionTemplate transaction;
+  private final Keys keys;
+  private final Keyring keyring;
+  private final Clock clock;
+
+  SignInLinks(
+      JdbcClient db, TransactionTemplate transaction, Keys keys, Keyring keyring, Clock clock) {
+    this.db = db;
+    this.transaction = transaction;
+    this.keys = keys;
+    this.keyring = keyring;
+    this.clock = clock;
+  }
+
+  static boolean isCode(String secret) {
+    return secret.startsWith(PREFIX);
+  }
+
+  Link make(Caller holder, Caller issuer) {
+    Instant now = clock.instant();
+    db.sql("DELETE FROM sign_in_links WHERE expires <= ?").param(Rows.timestamp(now)).update();
+    String code = PREFIX + UUID.randomUUID();
+    Instant expires = now.plus(LIFE);
+    db.sql("INSERT INTO sign_in_links VALUES (?, ?, ?::jsonb, ?, ?)")
+        .param(Sha256.hex(code))
+        .params(holder.owner(), Json.TEXT.writeValueAsString(holder), issuer.id())
+        .param(Rows.timestamp(expires))
+        .update();
+    // A browser sends the fragment to no server, so the code stays out of proxies' logs.
+    return new Link((holder.subject() == null ? "/" : "/worker") + "#link=" + code, expires);
+  }
+
+  /** Makes the key, unless the code is used up or expired, or its maker has been revoked. */
+  Optional<Key> redeem(String code) {
+    return transaction.execute(
+        status ->
+            db.sql("DELETE FROM sign_in_links WHERE hash = ? AND expires > ? RETURNING *")
+                .param(Sha256.hex(code))
+                .param(Rows.timestamp(clock.instant()))
+                .query(
+                    (row, index) ->
+                        new Promise(
+                            Json.TEXT.readValue(row.getString("holder"), Caller.class),
+                            row.getString("issuer")))
+                .optional()
+                .flatMap(
+                    promise ->
+                        keys.withId(promise.issuer())
+                            .map(issuer -> keyring.make(promise.holder(), issuer.holder()))));
+  }
+}
