@@ -65,6 +65,7 @@ class Routes {
               "/v1/queries",
               "/v1/services",
               "/v1/watchdogs",
+              "/v1/warnings",
               "/v1/hierarchies",
               "/v1/agents",
               "/v1/sensors",
@@ -101,7 +102,7 @@ class Routes {
 
   /** The gateway's own Actuator answers under its name too, like the others. */
   @Bean
-  @Order(Ordered.HIGHEST_PRECEDENCE + 1)
+  @Order(Ordered.HIGHEST_PRECEDENCE + 2)
   WebFilter ownActuator() {
     return (exchange, chain) -> {
       String path = exchange.getRequest().getPath().value();

@@ -1,0 +1,78 @@
+package dev.tendril.query.watchdogs;
+
+import dev.tendril.dpl.standing.RowState.Told;
+import dev.tendril.model.Json;
+import dev.tendril.platform.api.Page;
+import dev.tendril.platform.api.Paging;
+import io.swagger.v3.oas.annotations.Operation;
+import io.swagger.v3.oas.annotations.media.Schema;
+import io.swagger.v3.oas.annotations.tags.Tag;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.util.List;
+import java.util.Locale;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import org.springdoc.core.annotations.ParameterObject;
+import org.springframework.jdbc.core.simple.JdbcClient;
+import org.springframework.web.bind.annotation.GetMapping;
+import org.springframework.web.bind.annotation.RestController;
+
+/** Shows admins what stands now. An inbox cannot, since an acknowledged warning has left it. */
+@Tag(name = "Watchdogs")
+@RestController
+final class WarningsController {
+  record Warning(
+      String subscription,
+      @Nullable String service,
+      @Schema(allowableValues = {"enter", "unknown"}) String kind,
+      @Schema(description = "In the order of FROM; Self alone where Self is silent")
+          List<String> subjects) {}
+
+  private record Row(List<String> key, Warning warning) {}
+
+  private final JdbcClient db;
+
+  WarningsController(JdbcClient db) {
+    this.db = db;
+  }
+
+  @Operation(summary = "List the rows that gave an enter or an unknown, and no exit yet")
+  @GetMapping("/v1/warnings")
+  Page<Warning> listWarnings(@ParameterObject Paging paging) {
+    List<String> after = paging.after(WarningsController::key).orElse(List.of("", "", ""));
+    List<Row> rows =
+        db.sql(
+                """
+                SELECT subscription, first, second, r.state ->> 'told' AS told,
+                       request ->> 'service' AS service, request ->> 'self' AS self
+                FROM watch_rows r JOIN watches USING (subscription)
+                WHERE (subscription, first, second) > (?, ?, ?) AND r.state ->> 'told' <> ?
+                ORDER BY subscription, first, second LIMIT ?
+                """)
+            .params(after)
+            .params(Told.NOTHING.name(), paging.fetch())
+            .query((row, index) -> read(row))
+            .list();
+    return paging.page(rows, row -> Json.TEXT.writeValueAsString(row.key())).map(Row::warning);
+  }
+
+  private static List<String> key(String cursor) {
+    String[] parts = Json.TEXT.readValue(cursor, String[].class);
+    return List.of(parts[0], parts[1], parts[2]);
+  }
+
+  private static Row read(ResultSet row) throws SQLException {
+    String subscription = row.getString("subscription");
+    String first = row.getString("first");
+    String second = row.getString("second");
+    List<String> subjects =
+        Stream.of(first.isEmpty() ? row.getString("self") : first, second)
+            .filter(subject -> subject != null && !subject.isEmpty())
+            .toList();
+    String kind = row.getString("told").toLowerCase(Locale.ROOT);
+    return new Row(
+        List.of(subscription, first, second),
+        new Warning(subscription, row.getString("service"), kind, subjects));
+  }
+}
