@@ -30,6 +30,7 @@
     <module>libs/dens</module>
     <module>libs/xpath</module>
     <module>libs/vision</module>
+    <module>libs/console</module>
     <module>libs/platform</module>
     <module>libs/platform-web</module>
     <module>infra/embedded</module>
@@ -95,6 +96,11 @@
       <dependency>
         <groupId>dev.tendril</groupId>
         <artifactId>tendril-xpath</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.tendril</groupId>
+        <artifactId>tendril-console</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

@@ -18,6 +18,10 @@
       <artifactId>tendril-platform</artifactId>
     </dependency>
     <dependency>
+      <groupId>dev.tendril</groupId>
+      <artifactId>tendril-console</artifactId>
+    </dependency>
+    <dependency>
       <groupId>org.springframework.cloud</groupId>
       <artifactId>spring-cloud-starter-gateway-server-webflux</artifactId>
     </dependency>

@@ -24,6 +24,10 @@
     </dependency>
     <dependency>
       <groupId>dev.tendril</groupId>
+      <artifactId>tendril-console</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>dev.tendril</groupId>
       <artifactId>tendril-readings</artifactId>
     </dependency>
     <dependency>

@@ -4,6 +4,7 @@ import dev.tendril.agent.inputs.Uploads;
 import dev.tendril.agent.mesh.Mesh;
 import dev.tendril.agent.outbox.Receptions;
 import dev.tendril.agent.outbox.Relay;
+import dev.tendril.agent.page.WorkerPage;
 import dev.tendril.agent.running.Kit;
 import dev.tendril.agent.running.Part;
 import dev.tendril.agent.site.Credentials;
@@ -17,6 +18,7 @@ final class Parts {
 
   static void build(Kit kit, Consumer<Part> add) {
     add.accept(new StatusRoutes(kit));
+    add.accept(new WorkerPage(kit));
     Receptions receptions = new Receptions(kit);
     add.accept(receptions);
     add.accept(new Relay(kit, receptions));

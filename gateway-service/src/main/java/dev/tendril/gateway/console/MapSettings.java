@@ -1,0 +1,50 @@
+package dev.tendril.gateway.console;
+
+import dev.tendril.platform.Leased;
+import io.swagger.v3.oas.annotations.media.Schema;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
+import org.springframework.jdbc.core.simple.JdbcClient;
+import org.springframework.stereotype.Component;
+
+/** What an admin has chosen for the map. A change is in force on every gateway once it is saved. */
+@Component
+final class MapSettings {
+  @Schema(name = "MapSettings")
+  record Choice(@Nullable TileServer tiles) {}
+
+  private final JdbcClient db;
+  private final Leased<String, Choice> choice = new Leased<>(only -> Optional.of(read()));
+
+  MapSettings(JdbcClient db) {
+    this.db = db;
+  }
+
+  CompletableFuture<Choice> current() {
+    return choice.lookUp("").thenApply(Optional::orElseThrow);
+  }
+
+  void save(@Nullable TileServer tiles) {
+    if (tiles == null) {
+      db.sql("DELETE FROM tile_server").update();
+    } else {
+      db.sql(
+              """
+              INSERT INTO tile_server (url, attribution) VALUES (?, ?)
+              ON CONFLICT (one) DO UPDATE SET url = excluded.url, attribution = excluded.attribution
+              """)
+          .params(tiles.url(), tiles.attribution())
+          .update();
+    }
+    Leased.outlast();
+  }
+
+  private Choice read() {
+    return new Choice(
+        db.sql("SELECT url, attribution FROM tile_server")
+            .query((row, index) -> new TileServer(row.getString(1), row.getString(2)))
+            .optional()
+            .orElse(null));
+  }
+}

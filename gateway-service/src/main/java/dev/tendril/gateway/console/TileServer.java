@@ -1,0 +1,33 @@
+package dev.tendril.gateway.console;
+
+import dev.tendril.model.Invalid;
+import dev.tendril.model.Names;
+import io.swagger.v3.oas.annotations.media.Schema;
+import java.util.List;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/** Where the console's map gets its background. */
+record TileServer(
+    @Schema(example = "https://tile.openstreetmap.org/{z}/{x}/{y}.png") String url,
+    @Schema(example = "© OpenStreetMap contributors") String attribution) {
+
+  /** The origin goes into a header, so nothing but a plain host and port may stand there. */
+  private static final Pattern TEMPLATE =
+      Pattern.compile("(https?://[A-Za-z0-9.-]{1,253}(?::\\d{1,5})?)/[!-z|~]{1,1000}");
+
+  TileServer checked() {
+    origin();
+    return new TileServer(url, Names.label("An attribution", attribution));
+  }
+
+  String origin() {
+    Matcher template = TEMPLATE.matcher(url.replaceAll("\\{[xyzr]}", "@"));
+    if (!template.matches() || !List.of("{z}", "{x}", "{y}").stream().allMatch(url::contains)) {
+      throw new Invalid(
+          "'url' must name one host, and have {z}, {x} and {y} after it, as in"
+              + " https://tile.openstreetmap.org/{z}/{x}/{y}.png.");
+    }
+    return template.group(1);
+  }
+}

@@ -1,0 +1,73 @@
+import { url } from "../shared/client.js";
+import { badge, notice } from "../shared/controls.js";
+import { bytes, number, show } from "../shared/format.js";
+import { a, button, details, div, p, span, summary } from "../shared/html.js";
+import { hub } from "../shell/session.js";
+import { confirm } from "../ui/dialog.js";
+import { card, facts, since, stats, subjectLink } from "../ui/parts.js";
+import { grid } from "../ui/table.js";
+
+/** @import { Agent, Sensor } from "./shapes.js" */
+
+/** @param {Sensor} sensor */
+const nameOf = ({ id, type, source, outputs = [] }) => [
+  source ? subjectLink(`${type}/${id}`) : id,
+  div("muted", outputs.map(({ name, unit }) => (unit ? `${name} (${unit})` : name)).join(", ")),
+];
+
+/** @param {{agent: Agent, peers: number, done: () => void}} props */
+export function AgentCard({ agent, peers, done }) {
+  const { id, name = id, site, online, figures, faults, sensors } = agent;
+  /** @param {string} figure */
+  const of = (figure) => figures[figure] ?? 0;
+
+  const forget = () =>
+    confirm(
+      "Forget the agent",
+      "Do this for one that is gone for good. Its site then stops waiting for its sensors.",
+      async () => {
+        const enrolled = site && (await hub.list("/v1/sites")).find((each) => each.name === site)?.agents;
+        if (enrolled?.some((/** @type {{id: string}} */ each) => each.id === id))
+          await hub.delete(url`/v1/sites/${site ?? ""}/agents/${id}`);
+        await hub.delete(url`/v1/topology/${id}`);
+        done();
+      },
+    );
+
+  return card(
+    name,
+    [
+      !online && button({ class: "small", onClick: forget }, "Forget"),
+      online ? badge("good", "Online") : badge("unknown", "Out of contact"),
+    ],
+    p(
+      "muted",
+      // The address is the agent's own word.
+      /^https?:\/\//.test(agent.url)
+        ? a({ href: `${agent.url}/worker`, target: "_blank", rel: "noreferrer" }, agent.url)
+        : agent.url,
+      " · reported ",
+      since(agent.lastHeard),
+    ),
+    Object.entries(faults).map(([what, why]) => notice("warning", `${what}: ${why}`)),
+    stats([
+      ["Sent to the hub", bytes(of("hub.bytesSent"))],
+      [`Saved: ${number(of("pushdown.heldBack"))} readings`, bytes(of("pushdown.bytesHeldBack"))],
+      ["Waiting in its outbox", number(of("outbox.readings"))],
+      ["Agents in its partition", `${figures["mesh.members"] ?? 1} of ${peers}`],
+    ]),
+    details("", summary("", "All figures"), facts(Object.fromEntries(Object.entries(figures).sort()))),
+    sensors.length
+      ? grid(
+          `Sensors of ${name}`,
+          sensors,
+          [
+            ["Sensor", nameOf],
+            ["Position", (each) => show(each.location) || span("muted", "–")],
+            ["Heard", (each) => since(each.lastHeard)],
+          ],
+          { size: 8 },
+        )
+      : p("muted", "It has heard no sensor yet."),
+  );
+}

@@ -1,0 +1,115 @@
+import { useRef } from "preact/hooks";
+import { url } from "../shared/client.js";
+import { notice, refusal, useAction } from "../shared/controls.js";
+import { count, number } from "../shared/format.js";
+import { a, button, p } from "../shared/html.js";
+import { to } from "../shell/route.js";
+import { hub, session } from "../shell/session.js";
+import { confirm } from "../ui/dialog.js";
+import { loaded, useLoad } from "../ui/load.js";
+import { card, empty, when } from "../ui/parts.js";
+import { grid } from "../ui/table.js";
+import { about, kindBadge, subscriberOf, watched } from "./words.js";
+
+/** @import { Notification, Subscription } from "../shared/shapes.js" */
+/** @typedef {Notification & {of: Subscription}} Waiting */
+/** @typedef {Map<string, {version: string, items: Notification[]}>} Inboxes */
+
+const MOST_INBOXES = 40;
+const MOST_OF_EACH = 500;
+
+/**
+ * A browser allows a page six connections, which rules out a stream for each subscription. The
+ * list says which inboxes have changed, so only those are read again.
+ * @param {Inboxes} known
+ */
+async function loadInboxes(known) {
+  /** @type {Subscription[]} */
+  const subscriptions = await hub.list("/v1/subscriptions");
+  /** @param {Subscription} of @returns {Promise<Waiting[]>} */
+  async function read(of) {
+    // One acknowledgement and one arrival leave the counts as they were, so a copy also ages.
+    const version = [of.backlog, of.removed, Math.floor(Date.now() / 5000)].join();
+    const last = known.get(of.id);
+    const path = url`/v1/subscriptions/${of.id}/notifications?limit=${MOST_OF_EACH}`;
+    const inbox = last?.version === version ? last : { version, items: (await hub.get(path)).items };
+    known.set(of.id, inbox);
+    return inbox.items.map((/** @type {Notification} */ notification) => ({ ...notification, of }));
+  }
+  const busy = subscriptions.filter(({ backlog }) => backlog > 0).sort((x, y) => y.created.localeCompare(x.created));
+  const waiting = (await Promise.all(busy.slice(0, MOST_INBOXES).map(read))).flat().reverse();
+  return { subscriptions, waiting: waiting.sort((x, y) => Date.parse(y.time) - Date.parse(x.time)) };
+}
+
+export function Inbox() {
+  const known = useRef(/** @type {Inboxes} */ (new Map()));
+  const inboxes = useLoad(() => loadInboxes(known.current), [], 1000);
+  const action = useAction();
+
+  /** @param {Waiting[]} some */
+  function acknowledge(some) {
+    async function send() {
+      for (const [id, notifications] of Map.groupBy(some, (each) => each.of.id)) {
+        await hub.post(url`/v1/subscriptions/${id}/acks`, { ids: notifications.map((each) => each.id) });
+        known.current.delete(id);
+      }
+      inboxes.reload();
+    }
+    const me = session.get();
+    const mine = [`key:${me?.id}`, me?.subject];
+    if (some.every((each) => mine.includes(each.of.subscriber))) action.run(send);
+    else
+      confirm(
+        "Acknowledge for the subscriber",
+        "A phone that has not had this yet will never get it. Do so only if you have told them yourself.",
+        send,
+      );
+  }
+
+  const all = inboxes.data?.waiting ?? [];
+  return card(
+    "Waiting to be acknowledged",
+    all.length > 1 && button({ onClick: () => acknowledge(all) }, `Acknowledge all ${number(all.length)}`),
+    refusal(action.problem),
+    loaded(inboxes, ({ subscriptions, waiting }) => {
+      const backlog = subscriptions.reduce((sum, each) => sum + each.backlog, 0);
+      const deaf = subscriptions.filter(({ state, stalled }) => state !== "ended" && (stalled || state !== "active"));
+      const workbench = a({ class: "button", href: to("workbench") }, "Open the workbench");
+      return [
+        deaf.length > 0 &&
+          notice(
+            "unknown",
+            `Not being watched now: ${count(deaf.length, "subscription")}. Silence there means nothing.`,
+          ),
+        backlog > waiting.length + MOST_INBOXES &&
+          p("muted", `${number(backlog)} are waiting. More show as these are acknowledged.`),
+        waiting.length > 0
+          ? grid(
+              "Inbox",
+              waiting,
+              [
+                ["State", kindBadge],
+                ["About", about, "wide"],
+                ["Time", (each) => when(each.time)],
+                ["For", (each) => subscriberOf(each.of.subscriber)],
+                ["From", (each) => watched(each.of)],
+                [
+                  "",
+                  (each) => button({ class: "small", onClick: () => acknowledge([each]) }, "Acknowledge"),
+                  "actions",
+                ],
+              ],
+              { key: (each) => each.id },
+            )
+          : subscriptions.length
+            ? empty("bell", "Nothing is waiting", "New notifications appear here as they come.")
+            : empty(
+                "bell",
+                "Nobody has subscribed",
+                "Write a query and subscribe to it. Its alerts arrive here.",
+                workbench,
+              ),
+      ];
+    }),
+  );
+}

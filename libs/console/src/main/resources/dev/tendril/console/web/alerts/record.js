@@ -1,0 +1,86 @@
+import { useState } from "preact/hooks";
+import { search } from "../shared/client.js";
+import { notice, refusal, submits, useAction } from "../shared/controls.js";
+import { number } from "../shared/format.js";
+import { button, div, form, span } from "../shared/html.js";
+import { icon } from "../shared/icon.js";
+import { hub } from "../shell/session.js";
+import { download } from "../ui/download.js";
+import { filled, useFields } from "../ui/inputs.js";
+import { loaded, useLoad } from "../ui/load.js";
+import { card, empty, when } from "../ui/parts.js";
+import { grid } from "../ui/table.js";
+import { about, kindBadge, subscriberOf } from "./words.js";
+
+/** @import { Notification } from "../shared/shapes.js" */
+/**
+ * @typedef {Notification & {subscriber: string, service?: string, node: string, deliveredAt?: string,
+ *   acknowledgedAt?: string, acknowledgedBy?: string, removal?: string}} Entry
+ */
+
+const MOST = 5000;
+
+/** @param {Entry} entry */
+function fate({ acknowledgedAt, acknowledgedBy, removal, deliveredAt }) {
+  if (acknowledgedAt) return [when(acknowledgedAt), div("muted", `by ${acknowledgedBy}`)];
+  return span("muted", removal ? `No: removed (${removal})` : deliveredAt ? "Not yet; it was sent" : "Not yet");
+}
+
+export function TheRecord() {
+  const fields = useFields({ hours: "24", kind: "", service: "", subject: "" });
+  const [{ hours, ...filters }, setAsked] = useState(fields.values);
+  const action = useAction();
+  /** @param {string} [format] */
+  function path(format) {
+    const from = hours && new Date(Date.now() - Number(hours) * 3_600_000).toISOString();
+    return `/v1/notifications${search({ ...filled(filters), from, format })}`;
+  }
+  const record = useLoad(() => hub.pages(path(), MOST), [hours, filters], 10_000);
+
+  return card(
+    "Every notification, and what became of it",
+    button(
+      { disabled: action.busy, onClick: () => action.run(() => download(path("csv"), "notifications.csv")) },
+      icon("download"),
+      "Export CSV",
+    ),
+    form(
+      { class: "fields filters", onSubmit: submits(() => setAsked(fields.values)) },
+      fields.choice("hours", "Period", [
+        ["1", "Last hour"],
+        ["24", "Last day"],
+        ["168", "Last week"],
+        ["", "All time"],
+      ]),
+      fields.choice("kind", "Kind", [
+        ["", "Any"],
+        ["enter", "Warning"],
+        ["unknown", "Unknown"],
+        ["exit", "Ended"],
+        ["suspended", "Suspended"],
+      ]),
+      fields.text("service", "Service"),
+      fields.text("subject", "Subject", { placeholder: "Type/id" }),
+      button("", "Search"),
+    ),
+    refusal(action.problem),
+    loaded(record, ({ items, next }) => [
+      next &&
+        notice("unknown", `These are only the oldest ${number(MOST)} of the period. Narrow the search, or export it.`),
+      items.length
+        ? grid("Record", /** @type {Entry[]} */ (items.toReversed()), [
+            ["State", kindBadge],
+            ["About", about, "wide"],
+            ["Time", (each) => when(each.time)],
+            ["For", (each) => [subscriberOf(each.subscriber), div("muted", each.service)]],
+            ["Detected by", (each) => span({ title: each.node }, each.node.slice(0, 16))],
+            ["Acknowledged", fate],
+          ])
+        : empty(
+            "clock",
+            "Nothing on record",
+            "No notification matches. Alerts from an old file bear that file's times.",
+          ),
+    ]),
+  );
+}

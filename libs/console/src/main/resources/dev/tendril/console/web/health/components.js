@@ -1,0 +1,15 @@
+/** @import { Instance } from "../shared/shapes.js" */
+
+/** The seven services, in the order in which a reading meets them. */
+export const COMPONENTS = {
+  gateway: "The public port: keys and routing",
+  ingest: "Decodes and queues readings",
+  filter: "Runs each source's algorithm",
+  lifelog: "Stores readings and their history",
+  view: "Keeps views and receptions",
+  query: "Runs queries and watchdogs",
+  notification: "Stores and delivers alerts",
+};
+
+/** @param {string} name @param {Instance[]} instances */
+export const isServed = (name, instances) => instances.some(({ service, ready }) => service === name && ready);

@@ -1,0 +1,102 @@
+import { h } from "preact";
+import { url } from "../shared/client.js";
+import { a, button, div, p } from "../shared/html.js";
+import { icon } from "../shared/icon.js";
+import { go, to } from "../shell/route.js";
+import { hub, isAdmin } from "../shell/session.js";
+import { confirm, Form, open } from "../ui/dialog.js";
+import { useFields } from "../ui/inputs.js";
+import { loaded, useLoad } from "../ui/load.js";
+import { card, empty, page, tabs } from "../ui/parts.js";
+import { Tree } from "./tree.js";
+
+/** @import { Hierarchy } from "../shared/shapes.js" */
+/** @import { Params } from "../shell/route.js" */
+
+/** @param {{params: Params}} props */
+export function HierarchiesPage({ params }) {
+  const hierarchies = useLoad(() => /** @type {Promise<Hierarchy[]>} */ (hub.list("/v1/hierarchies")), []);
+  /** @param {string} name */
+  const remove = (name) =>
+    confirm("Delete the hierarchy", "XPath queries on it will fail. Its subjects stay.", () =>
+      hub.delete(url`/v1/hierarchies/${name}`).then(hierarchies.reload),
+    );
+  return page(
+    {
+      title: "Hierarchies",
+      about: "Trees over current state. Each subtree has one instance as its owner.",
+      actions:
+        isAdmin() &&
+        button(
+          { onClick: () => open("New hierarchy", Define, { done: hierarchies.reload }) },
+          icon("plus"),
+          "New hierarchy",
+        ),
+    },
+    loaded(hierarchies, (all) => {
+      const hierarchy = all.find(({ name }) => name === params.name) ?? all[0];
+      if (!hierarchy) {
+        return div(
+          "card",
+          empty(
+            "tree",
+            "No hierarchies yet",
+            "One sorts the subjects of a type by their items: city, block, parking space.",
+          ),
+        );
+      }
+      const { name, type, levels } = hierarchy;
+      return [
+        all.length > 1 &&
+          tabs(
+            all.map((each) => [each.name, to("hierarchies", { name: each.name })]),
+            name,
+          ),
+        card(
+          name,
+          [
+            a(
+              {
+                class: "button",
+                href: to("workbench", { language: "xpath", hierarchy: name, query: `count(//${levels.at(-1)})` }),
+              },
+              icon("query"),
+              "Query",
+            ),
+            isAdmin() && button({ class: "danger", onClick: () => remove(name) }, "Delete"),
+          ],
+          p("muted", `${type}, by ${levels.join(" › ")}`),
+          h(Tree, { key: name, hierarchy }),
+        ),
+      ];
+    }),
+  );
+}
+
+/** @param {{done: () => void, close: () => void}} props */
+function Define({ done, close }) {
+  const fields = useFields({ name: "", type: "", levels: "" });
+  async function submit() {
+    const { name, type, levels } = fields.values;
+    await hub.put(url`/v1/hierarchies/${name.trim()}`, {
+      type: type.trim(),
+      levels: levels.split(",").map((level) => level.trim()),
+    });
+    done();
+    go("hierarchies", { name: name.trim() });
+  }
+  return h(
+    Form,
+    { verb: "Save", submit, close },
+    div(
+      "fields",
+      fields.text("name", "Name", { required: true, placeholder: "parking", hint: "It replaces one of that name." }),
+      fields.text("type", "Type", { required: true, placeholder: "ParkingSpace" }),
+    ),
+    fields.text("levels", "Levels", {
+      required: true,
+      placeholder: "city, block, parkingSpace",
+      hint: "Items from the top down, and last a name for the subjects.",
+    }),
+  );
+}

@@ -1,0 +1,100 @@
+import { h } from "preact";
+import { useState } from "preact/hooks";
+import { div, fieldset, input, label, legend, span } from "../shared/html.js";
+import { hub, isAdmin, session } from "../shell/session.js";
+import { Form, open } from "../ui/dialog.js";
+import { filled, useFields } from "../ui/inputs.js";
+import { loaded, useLoad } from "../ui/load.js";
+import { HandOverKey, HandOverLink } from "./hand-over.js";
+
+/** @typedef {"sources" | "types" | "services"} Grant */
+
+/** What each role is for, and the grants that mean something to it. @type {Record<string, [string, Grant[]]>} */
+const ROLES = {
+  device: ["A phone or a sensor. It sends readings, and uses services.", ["sources", "services"]],
+  partner: ["Another system, or someone who only looks. It reads types.", ["types", "services"]],
+  agent: ["An agent of a site. It relays for that site's devices.", ["sources", "services"]],
+  issuer: ["An app's back end. It makes device keys within its own grants.", ["sources", "types", "services"]],
+  admin: ["May do everything.", []],
+};
+
+const TITLES = { sources: "May write to", types: "May read", services: "May use" };
+
+/** What the signed-in key has to give. @returns {Promise<Record<Grant, string[]>>} */
+async function loadGrantable() {
+  if (!isAdmin()) return hub.get("/v1/me");
+  /** @param {string} path */
+  const names = async (path) => (await hub.list(path)).map(({ name }) => name);
+  return {
+    sources: await names("/v1/sources"),
+    types: await names("/v1/types"),
+    services: await names("/v1/services"),
+  };
+}
+
+/** @param {{done: () => void, close: () => void}} props */
+export function NewKey({ done, close }) {
+  const grantable = useLoad(loadGrantable, []);
+  const fields = useFields({ name: "", role: "device", subject: "", site: session.get()?.site ?? "", form: "key" });
+  const [ticked, setTicked] = useState(
+    /** @type {Record<Grant, string[]>} */ ({ sources: [], types: [], services: [] }),
+  );
+  const { name, role, subject, site } = fields.values;
+  const [about, grants = []] = ROLES[role] ?? [];
+  const inField = role === "device" || role === "agent" || role === "issuer";
+  const opensPage = role !== "agent";
+
+  async function submit() {
+    const request = {
+      ...filled({ name, role, subject: role === "device" ? subject : "", site: inField ? site : "" }),
+      ...Object.fromEntries(grants.map((grant) => [grant, ticked[grant]])),
+    };
+    const linked = opensPage && fields.values.form === "link";
+    const made = await hub.post(linked ? "/v1/sign-in-links" : "/v1/keys", request);
+    // This dialog must be gone first, so that the focus goes back to where it came from.
+    close();
+    if (linked) open("The sign-in link", HandOverLink, { link: made });
+    else open("The new key", HandOverKey, { made });
+    done();
+  }
+
+  /** @param {Grant} grant @param {string[]} names */
+  const boxes = (grant, names) =>
+    fieldset(
+      "",
+      legend("", TITLES[grant]),
+      !names.length && span("muted", `There are no ${grant} yet.`),
+      names.map((each) => {
+        const checked = ticked[grant].includes(each);
+        const onChange = () =>
+          setTicked({
+            ...ticked,
+            [grant]: checked ? ticked[grant].filter((other) => other !== each) : [...ticked[grant], each],
+          });
+        return label("check", input({ type: "checkbox", checked, onChange }), each);
+      }),
+    );
+
+  return h(
+    Form,
+    { verb: "Make", submit, close },
+    fields.text("name", "Name", { required: true, placeholder: "Alice's phone" }),
+    fields.choice("role", "Role", isAdmin() ? Object.keys(ROLES) : ["device"], about),
+    inField &&
+      div(
+        "fields",
+        role === "device" &&
+          fields.text("subject", "Speaks for", { placeholder: "Worker/alice", hint: "A phone needs this." }),
+        fields.text("site", "Site", {
+          required: role === "agent",
+          hint: "The key then works at that site's agents too.",
+        }),
+      ),
+    loaded(grantable, (all) => grants.map((grant) => boxes(grant, all[grant]))),
+    opensPage &&
+      fields.choice("form", "Hand it over as", [
+        ["key", "A key, with the settings for a tracking app"],
+        ["link", `A one-time link to ${role === "device" ? "the worker's page" : "the console"}`],
+      ]),
+  );
+}

@@ -1,0 +1,64 @@
+import { url } from "../shared/client.js";
+import { badge } from "../shared/controls.js";
+import { zone } from "../shared/format.js";
+import { button, div, span } from "../shared/html.js";
+import { icon } from "../shared/icon.js";
+import { hub, session } from "../shell/session.js";
+import { confirm, open } from "../ui/dialog.js";
+import { loaded, useLoad } from "../ui/load.js";
+import { card, empty, page, when } from "../ui/parts.js";
+import { grid } from "../ui/table.js";
+import { NewKey } from "./new-key.js";
+
+/** @import { Key } from "../shared/shapes.js" */
+
+/** @param {Key} key */
+function grants({ role, sources, types, services }) {
+  if (role === "admin") return "Everything";
+  const lines = Object.entries({ Writes: sources, Reads: types, Uses: services }).filter(([, names]) => names.length);
+  return lines.map(([verb, names]) => div("", span("muted", `${verb} `), names.join(", ")));
+}
+
+export function KeysPage() {
+  const keys = useLoad(() => /** @type {Promise<Key[]>} */ (hub.list("/v1/keys")), [], 5000);
+  /** @param {Key} key */
+  const revoke = ({ id, name }) =>
+    confirm(
+      "Revoke the key",
+      `"${name}" stops working at once. If it is its owner's last key, their subscriptions end too.`,
+      () => hub.delete(url`/v1/keys/${id}`).then(keys.reload),
+    );
+  return page(
+    {
+      title: "Keys",
+      about: `Who may do what. Times are in ${zone}.`,
+      actions: button(
+        { class: "primary", onClick: () => open("New key", NewKey, { done: keys.reload }) },
+        icon("plus"),
+        "New key",
+      ),
+    },
+    card(
+      "All keys",
+      null,
+      loaded(keys, (all) =>
+        all.length
+          ? grid(
+              "Keys",
+              all.toSorted((a, b) => Date.parse(b.created ?? "") - Date.parse(a.created ?? "")),
+              [
+                ["Name", (key) => [key.name, " ", key.id === session.get()?.id && badge("good", "You")]],
+                ["Role", (key) => key.role],
+                ["Speaks for", (key) => key.subject],
+                ["Site", (key) => key.site],
+                ["May", grants, "wide"],
+                ["Made", (key) => when(key.created)],
+                ["", (key) => button({ class: "small danger", onClick: () => revoke(key) }, "Revoke"), "actions"],
+              ],
+              { key: (key) => key.id },
+            )
+          : empty("key", "No keys yet", "Those that you make are listed here."),
+      ),
+    ),
+  );
+}

@@ -1,0 +1,58 @@
+// The map's background. Until an admin turns one on, the page's policy forbids every other host.
+import { h } from "preact";
+import { refusal, toggle, useAction } from "../shared/controls.js";
+import { button, div, p } from "../shared/html.js";
+import { hub } from "../shell/session.js";
+import { Form, open } from "../ui/dialog.js";
+import { useFields } from "../ui/inputs.js";
+import { useLoad } from "../ui/load.js";
+
+/** @import { TileServer } from "../shared/shapes.js" */
+
+/** @type {TileServer} */
+const OPEN_STREET_MAP = {
+  url: "https://tile.openstreetmap.org/{z}/{x}/{y}.png",
+  attribution: "© OpenStreetMap contributors",
+};
+
+/** Kept for the life of the page, like the policy that goes with it. @type {{tiles?: TileServer} | undefined} */
+let settings;
+
+async function loadSettings() {
+  settings ??= await hub.get("/v1/map");
+  return settings;
+}
+
+export const useTileServer = () => useLoad(loadSettings, []).data?.tiles ?? undefined;
+
+/** @param {TileServer | null} tiles */
+async function save(tiles) {
+  await hub.put("/v1/map", { tiles });
+  location.reload();
+}
+
+export function TileSwitch() {
+  const tiles = useTileServer();
+  const action = useAction();
+  return div(
+    "tiles",
+    toggle("Street map", Boolean(tiles), (on) => action.run(() => save(on ? OPEN_STREET_MAP : null)), action.busy),
+    p(
+      "muted",
+      `${(tiles ?? OPEN_STREET_MAP).url.split("/")[2]} ${tiles ? "sees" : "would see"} which areas are viewed. `,
+      button({ class: "link", onClick: () => open("Tile server", OwnServer, { tiles }) }, "Use another server"),
+    ),
+    refusal(action.problem),
+  );
+}
+
+/** @param {{tiles?: TileServer, close: () => void}} props */
+function OwnServer({ tiles, close }) {
+  const fields = useFields({ url: tiles?.url ?? "", attribution: tiles?.attribution ?? "" });
+  return h(
+    Form,
+    { verb: "Turn on", close, submit: () => save(fields.values) },
+    fields.text("url", "Address", { required: true, placeholder: "https://tiles.example.com/{z}/{x}/{y}.png" }),
+    fields.text("attribution", "Attribution", { required: true }),
+  );
+}

@@ -1,0 +1,101 @@
+// Loads what the live map shows, and turns it into a scene.
+import { url } from "../shared/client.js";
+import { hub, isAdmin } from "../shell/session.js";
+import { hazardsOf } from "./hazards.js";
+import { labelOf, locationOf, ringsOf } from "./scene.js";
+
+/** @import { Subject, Type, Warning } from "../shared/shapes.js" */
+/** @import { Dot, Scene } from "./scene.js" */
+
+export const MOST_OF_A_TYPE = 20_000;
+const AREA = /^(area|polygon|boundary|geometry|shape|zone)$/i;
+
+/** A type that has stood still for a minute is asked for less often. */
+const RESTING = { after: 60_000, every: 5000 };
+
+/** @typedef {{subjects: Subject[], cut: boolean, asked: number, newest: number}} Layer */
+
+/** @param {Type} type */
+const isPlaced = (type) =>
+  Object.entries({ ...type.seen, ...type.inherited, ...type.properties }).some(([item, kind]) =>
+    item.toLowerCase() === "location" ? kind === "point" : AREA.test(item) && (kind === "text" || kind === "json"),
+  );
+
+/** What changes seldom: the types that have places, and the range around those that are a danger. */
+export async function loadLegend() {
+  const [all, subscriptions, services] = await Promise.all([
+    /** @type {Promise<Type[]>} */ (hub.list("/v1/types")),
+    hub.pages("/v1/subscriptions", 1000),
+    hub.list("/v1/services"),
+  ]);
+  const hazards = hazardsOf(subscriptions.items, services);
+  /** @param {Type | undefined} type @returns {Type[]} the type and its ancestors */
+  const line = (type) => (type ? [type, ...line(all.find(({ name }) => name === type.extends))] : []);
+  return all.filter(isPlaced).map((type, style) => ({
+    name: type.name,
+    style,
+    range: Math.max(...line(type).map(({ name }) => hazards.get(name.toLowerCase()) ?? 0)),
+    // The list of a type has its subtypes too.
+    root: line(type).findLast(isPlaced)?.name ?? type.name,
+  }));
+}
+
+/** @typedef {Awaited<ReturnType<typeof loadLegend>>} Legend */
+
+/** @param {string[]} roots @param {Map<string, Layer>} layers the last of each, which this renews */
+export async function loadWorld(roots, layers) {
+  /** @param {string} root @returns {Promise<Layer>} */
+  async function load(root) {
+    const last = layers.get(root);
+    const asked = Date.now();
+    if (last && asked - last.newest > RESTING.after && asked - last.asked < RESTING.every) return last;
+    const page = await hub.pages(url`/v1/subjects/${root}`, MOST_OF_A_TYPE);
+    const layer = { subjects: page.items, cut: Boolean(page.next), asked, newest: newestOf(page.items) };
+    layers.set(root, layer);
+    return layer;
+  }
+  const [loaded, warnings] = await Promise.all([
+    Promise.all(roots.map(load)),
+    // Positions are worth showing while query-service is down.
+    isAdmin() ? hub.pages("/v1/warnings", 5000).catch(() => undefined) : undefined,
+  ]);
+  return {
+    subjects: loaded.flatMap((layer) => layer.subjects),
+    cut: loaded.some((layer) => layer.cut),
+    warnings: /** @type {Warning[] | undefined} */ (warnings?.items),
+  };
+}
+
+/** @param {Subject[]} subjects */
+export const newestOf = (subjects) => subjects.reduce((newest, { time }) => Math.max(newest, Date.parse(time)), 0);
+
+/** @param {{type: string, id: string}} subject */
+export const keyOf = ({ type, id }) => `${type}/${id}`;
+
+/** @param {Subject} subject */
+const areaOf = ({ values }) => Object.keys(values).flatMap((item) => (AREA.test(item) ? ringsOf(values[item]) : []));
+
+/** Where the subjects are, and the corners of those that are areas. @param {Subject[]} subjects */
+export const placesOf = (subjects) =>
+  subjects.flatMap((subject) => locationOf(subject.values) ?? areaOf(subject).flat());
+
+/**
+ * @param {Subject[]} subjects
+ * @param {Legend} legend
+ * @returns {Required<Pick<Scene, "dots" | "areas">>}
+ */
+export function sceneOf(subjects, legend) {
+  const types = new Map(legend.map((type) => [type.name, type]));
+  /** @type {Dot[]} */
+  const dots = [];
+  const areas = [];
+  for (const subject of subjects) {
+    const { style = 0, range } = types.get(subject.type) ?? {};
+    const label = labelOf(subject.id, subject.values);
+    const at = locationOf(subject.values);
+    const rings = areaOf(subject);
+    if (at) dots.push({ key: keyOf(subject), label, at, style, range, stale: subject.stale });
+    if (rings.length) areas.push({ label, rings });
+  }
+  return { dots, areas };
+}

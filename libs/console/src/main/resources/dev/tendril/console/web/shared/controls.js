@@ -1,0 +1,77 @@
+// The controls that the console and the worker's page share.
+import { useState } from "preact/hooks";
+import { Problem } from "./client.js";
+import { div, input, label, span } from "./html.js";
+import { icon } from "./icon.js";
+
+/** @import { ComponentChildren } from "preact" */
+/** @typedef {"good" | "warning" | "unknown" | "off"} Tone */
+
+/**
+ * Runs what a button asks for, and keeps whether it is under way and why it failed.
+ * @returns {{busy: boolean, problem?: Problem, run: (work: () => Promise<unknown>) => Promise<void>, reset: () => void}}
+ */
+export function useAction() {
+  const [state, setState] = useState(/** @type {{busy: boolean, problem?: Problem}} */ ({ busy: false }));
+  return {
+    ...state,
+    reset: () => setState({ busy: state.busy }),
+    async run(work) {
+      setState({ busy: true });
+      try {
+        await work();
+        setState({ busy: false });
+      } catch (failure) {
+        setState({ busy: false, problem: Problem.of(failure) });
+      }
+    },
+  };
+}
+
+/**
+ * A form's handler, which keeps the browser from sending the form itself.
+ * @param {() => void} handle
+ */
+export const submits = (handle) => (/** @type {Event} */ event) => {
+  event.preventDefault();
+  handle();
+};
+
+/** @param {Tone} tone @param {ComponentChildren[]} children */
+export const notice = (tone, ...children) =>
+  div({ class: `notice ${tone}`, role: tone === "warning" ? "alert" : "status" }, icon(tone), div("", ...children));
+
+/** @param {Problem | undefined} problem */
+export function refusal(problem) {
+  const place = problem?.line ? `Line ${problem.line}${problem.column ? `, column ${problem.column}` : ""}: ` : "";
+  return problem && notice("warning", place + problem.message);
+}
+
+/** A state, told by its icon and its words as well as by colour. @param {Tone} tone @param {string} text */
+export const badge = (tone, text) => span(`badge ${tone}`, icon(tone), text);
+
+/** @param {string} name @param {ComponentChildren} control @param {string} [hint] */
+export const field = (name, control, hint) => label("field", span("name", name), control, hint && span("hint", hint));
+
+/**
+ * @param {ComponentChildren} name
+ * @param {boolean} on
+ * @param {(on: boolean) => void} change
+ */
+export const toggle = (name, on, change, disabled = false) =>
+  label(
+    "toggle",
+    span("", name),
+    span({ class: "state", "aria-hidden": true }, on ? "On" : "Off"),
+    input({
+      type: "checkbox",
+      role: "switch",
+      checked: on,
+      disabled,
+      // It shows what is so, and moves only once the change has been made.
+      onClick: (event) => {
+        event.preventDefault();
+        setTimeout(change, 0, !on);
+      },
+    }),
+  );

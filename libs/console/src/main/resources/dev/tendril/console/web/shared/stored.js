@@ -1,0 +1,16 @@
+/**
+ * A value that the browser keeps between visits, and shares among its tabs.
+ * @template T
+ * @param {string} name
+ * @param {T} initial
+ */
+export function stored(name, initial) {
+  const item = `tendril.${name}`;
+  return {
+    /** @returns {T} */
+    get: () => JSON.parse(localStorage.getItem(item) ?? JSON.stringify(initial)),
+    /** @param {T} value */
+    set: (value) => localStorage.setItem(item, JSON.stringify(value)),
+    clear: () => localStorage.removeItem(item),
+  };
+}

@@ -1,0 +1,53 @@
+import { h, render } from "preact";
+import { Problem } from "../shared/client.js";
+import { code } from "../shared/html.js";
+import { followLink, SignIn } from "../shared/sign-in.js";
+import { stored } from "../shared/stored.js";
+import { applyTheme } from "./preferences.js";
+import { session } from "./session.js";
+
+/** @import { Key } from "../shared/shapes.js" */
+
+// Leaflet tries these two as it loads. No other text may become HTML, whoever asks.
+const PROBES = ["<svg/>", '<v:shape adj="1"/>'];
+/** @type {any} */ (window).trustedTypes?.createPolicy("default", {
+  createHTML: (/** @type {string} */ text) => (PROBES.includes(text) ? text : null),
+});
+
+/** @param {Key & {linked?: boolean}} me */
+function admit(me) {
+  if (me.role === "device" || me.role === "agent") {
+    stored("worker.session", me).set(me);
+    location.assign("/worker");
+  } else {
+    session.set(me);
+    show();
+  }
+}
+
+/** @param {Problem} [problem] */
+function askForKey(problem) {
+  const help = ["The admin key is in ", code("", "admin.key"), ", in the hub's data folder."];
+  render(h(SignIn, { title: "Sign in to the console", help, problem, onKey: admit }), document.body);
+}
+
+async function show() {
+  const { Shell } = await import("./shell.js");
+  /** @param {Problem} [problem] */
+  const onEnd = (problem) => {
+    session.clear();
+    askForKey(problem);
+  };
+  render(h(Shell, { onEnd }), document.body);
+}
+
+applyTheme();
+try {
+  const me = await followLink();
+  if (me) admit({ ...me, linked: true });
+  else if (session.get()) show();
+  else askForKey();
+} catch (failure) {
+  if (session.get()) show();
+  else askForKey(Problem.of(failure));
+}

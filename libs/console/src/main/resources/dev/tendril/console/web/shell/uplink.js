@@ -1,0 +1,35 @@
+// The demo's uplink is a subject like any other: this sends it a reading, and the demo obeys.
+import { refusal, toggle, useAction } from "../shared/controls.js";
+import { div, p } from "../shared/html.js";
+import { useLoad } from "../ui/load.js";
+import { hub } from "./session.js";
+
+/** @import { Source, Subject } from "../shared/shapes.js" */
+
+/** @returns {Promise<Subject | null>} */
+async function findUplink() {
+  /** @type {Source[]} */
+  const sources = await hub.list("/v1/sources");
+  if (!sources.some((source) => source.name === "demo-uplink")) return null;
+  const [uplink] = await hub.list("/v1/subjects/DemoUplink");
+  return uplink && !uplink.stale ? uplink : null;
+}
+
+export function UplinkSwitch() {
+  const uplink = useLoad(findUplink, [], (found) => (found ? 1000 : 10_000));
+  const action = useAction();
+  if (!uplink.data) return null;
+  const { connected, wanted } = uplink.data.values;
+  /** @param {boolean} on */
+  const ask = (on) =>
+    action.run(() => hub.post("/v1/sources/demo-uplink/readings", { subject: "site", values: { wanted: on } }));
+  return div(
+    `uplink ${connected ? "off" : "unknown"}`,
+    toggle("Site uplink", connected === true, ask, action.busy || connected !== wanted),
+    p(
+      "muted",
+      connected ? "Cut it, and the demo site still warns its workers." : "Cut. The site's agents warn by themselves.",
+    ),
+    refusal(action.problem),
+  );
+}

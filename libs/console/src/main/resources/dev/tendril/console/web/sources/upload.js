@@ -1,0 +1,39 @@
+import { Problem, url } from "../shared/client.js";
+import { hub } from "../shell/session.js";
+
+/** @import { Reception } from "../shared/shapes.js" */
+
+/**
+ * Posts a file. Unlike fetch, this tells how much of it has gone.
+ * @param {string} path
+ * @param {Blob} file
+ * @param {(share: number) => void} [onProgress]
+ * @returns {Promise<any>}
+ */
+export function post(path, file, onProgress) {
+  return new Promise((resolve, reject) => {
+    const request = new XMLHttpRequest();
+    request.open("POST", path);
+    request.setRequestHeader("Authorization", `Bearer ${hub.key()}`);
+    request.responseType = "json";
+    request.upload.onprogress = (event) => onProgress?.(event.loaded / event.total);
+    request.onload = () =>
+      request.status < 300 ? resolve(request.response) : reject(new Problem(request.status, request.response ?? {}));
+    request.onerror = () => reject(new Problem(0, { detail: "The upload broke off. Sending the file again is safe." }));
+    request.send(file);
+  });
+}
+
+/**
+ * Follows a reception to its end.
+ * @param {string} id
+ * @param {(reception: Reception) => void} onNews
+ */
+export async function follow(id, onNews) {
+  for (;;) {
+    /** @type {Reception} */
+    const reception = await hub.get(url`/v1/receptions/${id}?wait=1s`);
+    onNews(reception);
+    if (reception.state !== "pending") return;
+  }
+}

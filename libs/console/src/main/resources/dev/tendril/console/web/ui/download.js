@@ -1,0 +1,14 @@
+import { hub } from "../shell/session.js";
+
+/**
+ * Saves what a path gives. A plain link would not carry the key.
+ * @param {string} path
+ * @param {string} name
+ */
+export async function download(path, name) {
+  const link = document.createElement("a");
+  link.href = URL.createObjectURL(await (await hub.fetch(path)).blob());
+  link.download = name;
+  link.click();
+  setTimeout(() => URL.revokeObjectURL(link.href), 60_000);
+}

@@ -1,0 +1,45 @@
+import { button, details, div, li, p, span, summary, ul } from "../shared/html.js";
+import { hub, isAdmin } from "../shell/session.js";
+import { loaded, useLoad } from "../ui/load.js";
+import { card, facts } from "../ui/parts.js";
+
+/** @import { Service, Type } from "../shared/shapes.js" */
+
+/** What there is to ask about. @param {{onPick: (query: string, service?: Service) => void}} props */
+export function Catalog({ onPick }) {
+  const types = useLoad(() => /** @type {Promise<Type[]>} */ (hub.list("/v1/types")), []);
+  const services = useLoad(() => /** @type {Promise<Service[]>} */ (hub.list("/v1/services")), [], 5000);
+
+  /** @param {Type} type */
+  const typeEntry = ({ name, inherited, properties, seen }) =>
+    details(
+      "",
+      summary("", name),
+      facts({ ...inherited, ...properties, ...seen }),
+      button({ class: "small", onClick: () => onPick(`SELECT * FROM "${name}" LIMIT 100`) }, `Query ${name}`),
+    );
+  /** @param {Service} service */
+  const serviceEntry = (service) =>
+    li(
+      "",
+      button(
+        { class: "entry", title: service.description, onClick: () => onPick(service.query ?? "", service) },
+        span("grow", service.name),
+      ),
+    );
+
+  return div(
+    "stack catalog",
+    card(
+      "Types",
+      null,
+      loaded(types, (all) => (all.length ? div("", all.map(typeEntry)) : p("muted", "None yet."))),
+    ),
+    isAdmin() &&
+      card(
+        "Services",
+        null,
+        loaded(services, (all) => (all.length ? ul("", all.map(serviceEntry)) : p("muted", "None yet."))),
+      ),
+  );
+}

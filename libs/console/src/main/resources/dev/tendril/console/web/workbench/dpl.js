@@ -1,0 +1,115 @@
+import { h } from "preact";
+import { useState } from "preact/hooks";
+import { refusal, submits, useAction } from "../shared/controls.js";
+import { button, div, form, span } from "../shared/html.js";
+import { icon } from "../shared/icon.js";
+import { go } from "../shell/route.js";
+import { hub, isAdmin } from "../shell/session.js";
+import { open } from "../ui/dialog.js";
+import { editor, tokens } from "../ui/editor.js";
+import { editable, typedValues, useFields } from "../ui/inputs.js";
+import { empty } from "../ui/parts.js";
+import { Catalog } from "./catalog.js";
+import { useDraft } from "./draft.js";
+import { Plan } from "./plan.js";
+import { Results } from "./results.js";
+import { SaveService } from "./save-service.js";
+
+/** @import { Result, Service } from "../shared/shapes.js" */
+/** @import { Params } from "../shell/route.js" */
+
+/** @param {{params: Params}} props */
+export function DplBench({ params }) {
+  const [query, setQuery] = useDraft("dpl", params.query);
+  const [service, setService] = useState(/** @type {Service | undefined} */ (undefined));
+  const [answer, setAnswer] = useState(
+    /** @type {{result: Result, millis: number, request: object} | undefined} */ (undefined),
+  );
+  const values = useFields(/** @type {Record<string, string>} */ ({}));
+  const whose = useFields({ self: "" });
+  const action = useAction();
+
+  const words = tokens(query);
+  const names = [...new Set(words.filter((word) => /^:./.test(word)).map((word) => word.slice(1)))];
+  const given = Object.fromEntries(
+    names.map((name) => [name, Object.hasOwn(values.values, name) ? String(values.values[name]) : ""]),
+  );
+  const needsSelf = isAdmin() && words.some((word) => /^(self$|my_)/i.test(word));
+  const request = { query, params: typedValues(given), self: (needsSelf && whose.values.self.trim()) || undefined };
+  const idle = !action.busy && query.trim() !== "";
+
+  /** @param {string} text */
+  function edit(text) {
+    setQuery(text);
+    action.reset();
+  }
+  /** @param {string} text @param {Service} [from] */
+  function pick(text, from) {
+    edit(text);
+    setService(from);
+    values.set(
+      Object.fromEntries(Object.entries(from?.params ?? {}).map(([name, param]) => [name, editable(param.default)])),
+    );
+  }
+  async function ask() {
+    setAnswer(undefined);
+    const began = performance.now();
+    setAnswer({ result: await hub.post("/v1/queries", request), millis: performance.now() - began, request });
+  }
+  async function subscribe() {
+    await hub.post("/v1/subscriptions", request);
+    go("alerts");
+  }
+  const run = () => idle && action.run(ask);
+
+  return div(
+    "aside",
+    div(
+      "stack",
+      form(
+        { class: "card stack", onSubmit: submits(run) },
+        editor({
+          name: "Query",
+          text: query,
+          problem: action.problem,
+          placeholder: "SELECT id, location FROM Worker",
+          onInput: edit,
+          onRun: run,
+        }),
+        refusal(action.problem),
+        (needsSelf || names.length > 0) &&
+          div(
+            "fields",
+            needsSelf && whose.text("self", "Self", { placeholder: "Type/id" }),
+            names.map((name) => values.text(name, `:${name}`)),
+          ),
+        div(
+          "row",
+          button({ class: "primary", "aria-disabled": !idle }, icon("play"), "Run"),
+          span("grow muted shortcut", "Ctrl+Enter"),
+          isAdmin() &&
+            button(
+              {
+                type: "button",
+                disabled: !idle,
+                onClick: () => open("Save as a service", SaveService, { query, given, service }),
+              },
+              "Save as a service",
+            ),
+          button({ type: "button", disabled: !idle, onClick: () => action.run(subscribe) }, icon("bell"), "Subscribe"),
+        ),
+      ),
+      answer
+        ? h(Results, { ...answer, plan: h(Plan, { request: answer.request }) })
+        : div(
+            "card",
+            empty(
+              "query",
+              action.busy ? "Running…" : "No result yet",
+              "Write a query, or start from a type or a service.",
+            ),
+          ),
+    ),
+    h(Catalog, { onPick: pick }),
+  );
+}

@@ -1,0 +1,24 @@
+import { h } from "preact";
+import { to } from "../shell/route.js";
+import { page, tabs } from "../ui/parts.js";
+import { DplBench } from "./dpl.js";
+import { XPathBench } from "./xpath.js";
+
+/** @import { Params } from "../shell/route.js" */
+
+/** @param {{params: Params}} props */
+export function WorkbenchPage({ params }) {
+  const xpath = params.language === "xpath";
+  const key = JSON.stringify(params);
+  return page(
+    { title: "Workbench", about: "Ask a question once, then keep it as a service or an alert." },
+    tabs(
+      [
+        ["DPL", to("workbench")],
+        ["XPath", to("workbench", { language: "xpath" })],
+      ],
+      xpath ? "XPath" : "DPL",
+    ),
+    h(xpath ? XPathBench : DplBench, { key, params }),
+  );
+}

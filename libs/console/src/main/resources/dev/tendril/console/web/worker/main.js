@@ -1,0 +1,39 @@
+import { h, render } from "preact";
+import { Problem } from "../shared/client.js";
+import { followLink, SignIn } from "../shared/sign-in.js";
+import { Screen } from "./screen.js";
+import { session } from "./shift.js";
+
+/** @import { Key } from "../shared/shapes.js" */
+
+/** @param {Key} me */
+function admit(me) {
+  // An admin's key sees everybody's subscriptions, and a switch would end them all.
+  if (me.role === "admin" || me.role === "issuer") {
+    throw new Problem(403, { detail: `This is an ${me.role}'s key. The worker's page needs a worker's own.` });
+  }
+  session.set(me);
+  render(h(Screen, { me }), document.body);
+}
+
+/** @type {Problem | undefined} */
+let problem;
+const me = await followLink().catch((failure) => {
+  problem = Problem.of(failure);
+});
+const known = me ?? session.get();
+if (known) {
+  admit(known);
+} else {
+  const help = "Open the link that your site's admin gave you, or paste your key.";
+  render(h(SignIn, { title: "Warnings on this phone", help, problem, onKey: admit }), document.body);
+}
+
+/** A browser refuses this without https, or with a certificate that it does not trust. The page works all the same. */
+async function keepForOffline() {
+  await navigator.serviceWorker.register("/console/worker/offline.js", { scope: "/worker" });
+  const files = performance.getEntriesByType("resource").map(({ name }) => new URL(name).pathname);
+  const { active } = await navigator.serviceWorker.ready;
+  active?.postMessage(["/worker", "/console/shared/icon.svg", ...files.filter((path) => path.startsWith("/console/"))]);
+}
+keepForOffline().catch(() => undefined);

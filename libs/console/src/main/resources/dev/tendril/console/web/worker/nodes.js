@@ -1,0 +1,80 @@
+// The places at which a worker can be warned: her site's agents, and the hub.
+import { Client, Problem } from "../shared/client.js";
+
+/** @import { Key } from "../shared/shapes.js" */
+
+/** Above the longest poll, and short enough to fail over within a few paces. */
+const PATIENCE = 5000;
+
+export class Nodes {
+  /** @type {Client[]} */
+  #clients = [];
+  #hub = "";
+  /** @type {Client | undefined} */
+  #current;
+
+  /** @param {Key} me */
+  constructor(me) {
+    this.learn(me);
+  }
+
+  /**
+   * Agents come first. They go on hearing the site's sensors when its uplink is cut, and the hub
+   * does not, even for a phone that still reaches it.
+   * @param {Key} me
+   */
+  learn({ key = "", agents = [], hub = "" }) {
+    const addresses = [...agents, hub, location.origin].filter(Boolean).map((address) => new URL(address).origin);
+    this.#hub = hub && new URL(hub).origin;
+    this.#clients = [...new Set(addresses)].map(
+      (origin) => this.#clients.find((known) => known.origin === origin) ?? new Client(origin, () => key, PATIENCE),
+    );
+    // To begin with, the one that served the page, which is known to be in reach.
+    this.#current = this.#clients.find((client) => client.origin === (this.#current?.origin ?? location.origin));
+  }
+
+  /** The node in use. */
+  get client() {
+    return this.#current ?? /** @type {Client} */ (this.#clients[0]);
+  }
+
+  get atHub() {
+    return this.client.origin === this.#hub;
+  }
+
+  /**
+   * Makes a call at the node in use, and then at each of the others until one answers.
+   * @template T
+   * @param {(client: Client) => Promise<T>} call
+   * @returns {Promise<T>}
+   */
+  async ask(call) {
+    const first = this.client;
+    try {
+      return await call(first);
+    } catch (failure) {
+      const { status } = Problem.of(failure);
+      // An agent may not have heard of a new key yet.
+      if (status !== 0 && status !== 401 && status < 500) throw failure;
+      if (this.client === first) await this.moveOn();
+      if (this.client === first) throw failure;
+      return call(this.client);
+    }
+  }
+
+  /** Changes to another node that answers, if there is one. */
+  moveOn() {
+    return this.#changeTo(this.#clients.filter((client) => client !== this.client));
+  }
+
+  /** Changes from the hub to an agent, if one is in reach. */
+  async comeHome() {
+    if (this.atHub) await this.#changeTo(this.#clients.filter((client) => client.origin !== this.#hub));
+  }
+
+  /** All are tried at once, since one that is out of reach takes long to say so. @param {Client[]} candidates */
+  async #changeTo(candidates) {
+    const answering = candidates.map((client) => client.get("/v1/me").then(() => client));
+    this.#current = await Promise.any(answering).catch(() => this.#current);
+  }
+}
