@@ -1,0 +1,434 @@
+package dev.tendril.dens;
+
+import static dev.tendril.dens.Samples.keeping;
+import static dev.tendril.dens.Samples.match;
+import static dev.tendril.dens.Samples.watch;
+import static dev.tendril.model.events.Matches.Kind.ENTER;
+import static dev.tendril.model.events.Matches.Kind.EXIT;
+import static dev.tendril.model.events.Matches.Kind.UPDATE;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.tendril.dens.World.Agent;
+import dev.tendril.dens.merge.Duty;
+import dev.tendril.dens.merge.Message.HandOver;
+import dev.tendril.dens.merge.Message.Push;
+import dev.tendril.dens.merge.Message;
+import dev.tendril.dens.state.Digest;
+import dev.tendril.dens.state.Entry;
+import dev.tendril.dens.state.Folded;
+import dev.tendril.dens.state.Notification;
+import dev.tendril.dens.state.Options;
+import dev.tendril.dens.state.Purged;
+import dev.tendril.dens.storage.Policy;
+import dev.tendril.dens.storage.Storage;
+import dev.tendril.model.Json;
+import dev.tendril.model.events.Matches.Kind;
+import dev.tendril.model.events.Matches.Reason;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Set;
+import java.util.UUID;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicLong;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+
+class ReplicaTest {
+  private final World world = new World(1);
+  private final Agent big = world.add("big", new Settings(Duty.MEDIATOR, 9));
+  private final Agent small = world.add("small", new Settings(Duty.MEDIATOR, 1));
+  private final Agent crane = world.add("crane", new Settings(Duty.PUBLISHER, 5), "Crane");
+  private final Agent gate = world.add("gate", new Settings(Duty.SUBSCRIBER, 99));
+
+  @BeforeEach
+  void meet() {
+    settle();
+  }
+
+  @Test
+  void ranksMediatorsByStrengthAndPromotesOnlyWhereTheyLack() {
+    assertThat(gate.replica.reach().chain()).containsExactly("big", "small");
+
+    big.crash();
+    settle();
+    assertThat(gate.replica.reach().chain()).containsExactly("small", "crane");
+
+    world.cut(gate);
+    settle();
+    assertThat(gate.replica.reach().chain()).containsExactly("gate");
+  }
+
+  @Test
+  void aSubscriptionIsPendingUntilAPublisherComesInReach() {
+    world.cut(crane);
+    UUID id = subscribe(Options.DEFAULT);
+    assertThat(gate.replica.coverage(id))
+        .isEqualTo(new Coverage(false, List.of(), List.of("crane"), Set.of("crane")));
+    assertThat(crane.replica.assigned()).isEmpty();
+
+    world.cut();
+    settle();
+
+    assertThat(gate.replica.coverage(id))
+        .isEqualTo(new Coverage(true, List.of("crane"), List.of(), Set.of()));
+    assertThat(big.replica.assigned()).isEmpty();
+  }
+
+  @Test
+  void anAgentThatIsStruckOffIsNotMissed() {
+    crane.crash();
+    settle();
+    assertThat(gate.replica.reach().unreachable()).containsExactly("crane");
+
+    gate.replica.retain(Set.of("big", "small", "gate"));
+
+    assertThat(gate.replica.reach().unreachable()).isEmpty();
+  }
+
+  @Test
+  void aWarningTakesOneHopEvenWhileADeadHeadIsStillBelievedIn() {
+    UUID id = subscribe(Options.DEFAULT);
+    inbox(gate, id);
+    big.replica = null;
+
+    crane.replica.publish(List.of(match(id, ENTER, "a")));
+    world.run(5);
+
+    assertThat(gate.replica.inbox(id, 0, 9).items()).hasSize(1);
+  }
+
+  @Test
+  void anAgentSaysThatItIsBehindUntilItHasFetchedTheInbox() {
+    UUID id = subscribe(Options.DEFAULT);
+    publish(id, ENTER, "a");
+
+    assertThat(gate.replica.inbox(id, 0, 9).behind()).isTrue();
+    assertThat(inbox(gate, id).behind()).isFalse();
+    assertThat(inbox(gate, id).items()).isEqualTo(inbox(big, id).items()).hasSize(1);
+  }
+
+  @Test
+  void aPublisherKeepsANotificationUntilEveryMediatorHasIt() {
+    UUID id = subscribe(Options.DEFAULT);
+    small.disk.failing = true;
+    publish(id, ENTER, "a");
+    assertThat(crane.disk.counts(id).waiting()).isOne();
+
+    small.disk.failing = false;
+    settle();
+
+    assertThat(crane.disk.counts(id).waiting()).isZero();
+    assertThat(small.disk.counts(id).waiting()).isOne();
+  }
+
+  @Test
+  void aDemotedMediatorHandsOverALongInboxAndSendsItOnce() {
+    UUID id = subscribe(Options.DEFAULT);
+    world.cut(crane);
+    settle();
+    crane.replica.publish(Collections.nCopies(2_500, match(id, UPDATE, "a")));
+    AtomicInteger handed = new AtomicInteger();
+    world.wire =
+        message -> {
+          handed.addAndGet(message instanceof HandOver it ? it.entries().size() : 0);
+          return message;
+        };
+
+    world.cut();
+    settle();
+
+    assertThat(crane.disk.counts(id).waiting()).isZero();
+    assertThat(small.disk.entries(Digest.ALL)).isEqualTo(big.disk.entries(Digest.ALL));
+    assertThat(big.arrived).hasSize(2_500).isSortedAccordingTo(Comparator.comparing(Notification::key));
+    assertThat(handed).hasValue(0);
+  }
+
+  @Test
+  void aNotificationThatOvertakesAnotherIsNotOfferedBeforeIt() {
+    UUID id = subscribe(Options.DEFAULT);
+    inbox(gate, id);
+    world.wire = message -> message instanceof Push ? null : message;
+    crane.replica.publish(List.of(match(id, EXIT, "a")));
+    world.wire = message -> message;
+    publish(id, ENTER, "a");
+
+    assertThat(gate.arrived).extracting(Notification::kind).containsExactly(EXIT, ENTER);
+  }
+
+  @Test
+  void aLaterNotificationDoesNotWaitForOneThatIsOutOfReach() {
+    UUID id = subscribe(Options.DEFAULT);
+    world.cut(big, small, crane);
+    publish(id, EXIT, "a");
+    world.cut(crane, gate);
+    settle();
+    publish(id, ENTER, "a");
+    assertThat(kinds(gate, id)).containsExactly(ENTER);
+
+    world.cut();
+    settle();
+
+    assertThat(kinds(gate, id)).containsExactly(EXIT, ENTER);
+  }
+
+  @Test
+  void anAcknowledgementThatComesBeforeItsNotificationSurvivesARestart() {
+    UUID id = subscribe(Options.DEFAULT);
+    world.cut(gate);
+    publish(id, ENTER, "a");
+    gate.replica.acknowledge(id, List.of(inbox(big, id).items().get(0).id()), "alice", "key");
+    gate.crash();
+    gate.start();
+
+    world.cut();
+    settle();
+
+    assertThat(kinds(big, id)).isEmpty();
+    assertThat(inbox(big, id).removed()).isZero();
+  }
+
+  @Test
+  void anUnsubscribeIsNotUndoneByAPartitionThatWentOn() {
+    UUID id = subscribe(Options.DEFAULT);
+    world.cut(crane);
+    gate.replica.unsubscribe(id, "key");
+    publish(id, ENTER, "a");
+    world.mergeWithHub(big, 4);
+    world.foldAtHub();
+    world.mergeWithHub(big, 4);
+
+    world.cut();
+    settle();
+
+    assertThat(crane.replica.subscriptions()).isEmpty();
+    assertThat(crane.replica.assigned()).isEmpty();
+    assertThat(big.disk.counts(id)).isEqualTo(new Disk.Counts(0, 1));
+  }
+
+  @Test
+  void onceEndsWithTheFirstEnter() {
+    UUID id = subscribe(new Options(false, true, 0, Storage.DEFAULT));
+    crane.replica.publish(List.of(match(id, ENTER, "a"), match(id, ENTER, "b")));
+    publish(id, EXIT, "a");
+
+    assertThat(kinds(gate, id)).containsExactly(ENTER);
+    assertThat(gate.replica.subscription(id).orElseThrow().live()).isFalse();
+  }
+
+  @Test
+  void latestOnlyKeepsTheAlarmOfTheEnterThatItReplaces() {
+    UUID id = subscribe(keeping(Policy.LATEST_ONLY, 10, null));
+    publish(id, ENTER, "a");
+    publish(id, UPDATE, "a");
+    publish(id, UPDATE, "a");
+
+    assertThat(kinds(gate, id)).containsExactly(ENTER);
+    assertThat(inbox(gate, id).removed()).isEqualTo(2);
+  }
+
+  @Test
+  void overTheLimitTheLeastImportantGo() {
+    UUID id = subscribe(keeping(Policy.DROP_LEAST_IMPORTANT, 2, null));
+    publish(id, ENTER, "a");
+    publish(id, ENTER, "b");
+    publish(id, UPDATE, "a");
+    publish(id, EXIT, "b");
+
+    assertThat(kinds(gate, id)).containsExactly(ENTER, EXIT);
+    assertThat(inbox(gate, id).removed()).isEqualTo(2);
+  }
+
+  @Test
+  void noWrongClockExpiresANotification() {
+    UUID id = subscribe(keeping(Policy.DROP_OLDEST, 10, Duration.ofMinutes(1)));
+    crane.skew = -Duration.ofDays(900).toMillis();
+    publish(id, ENTER, "a");
+    big.skew = Duration.ofDays(900).toMillis();
+    big.crash();
+    big.start();
+    assertThat(kinds(gate, id)).containsExactly(ENTER);
+
+    world.run(60_000);
+
+    assertThat(kinds(gate, id)).isEmpty();
+    assertThat(inbox(gate, id).removed()).isOne();
+  }
+
+  @Test
+  void tombstonesShrinkToARangeOnEachSideOfWhatStillWaits() {
+    UUID id = subscribe(keeping(Policy.LATEST_ONLY, 10, null));
+    for (int round = 0; round < 10; round++) {
+      crane.replica.publish(Collections.nCopies(100, match(id, UPDATE, "a")));
+      if (round == 4) {
+        publish(id, ENTER, "standing");
+      }
+      settle();
+      world.mergeWithHub(big, 4);
+      world.foldAtHub();
+      world.mergeWithHub(big, 4);
+    }
+
+    assertThat(inbox(small, id).removed()).isEqualTo(999);
+    assertThat(small.disk.entries(Digest.ALL))
+        .hasSize(5) // The advert, the subscription, two that wait, and the tombstones.
+        .anyMatch(entry -> entry instanceof Folded it && it.serials().size() == 2);
+  }
+
+  @Test
+  void withNoHubTheHeadFoldsWhatIsPastItsHistory() {
+    Agent head = world.add("head", new Settings(Duty.MEDIATOR, 50, 10, Duration.ofMinutes(1)));
+    UUID id = subscribe(keeping(Policy.LATEST_ONLY, 10, null));
+    crane.replica.publish(Collections.nCopies(100, match(id, UPDATE, "a")));
+    settle();
+
+    assertThat(head.disk.counts(id)).isEqualTo(new Disk.Counts(1, 10));
+    assertThat(inbox(gate, id).removed()).isEqualTo(99);
+  }
+
+  @Test
+  void aPurgeReachesWhatAPartitionKeptButNotANewSubjectOfTheSameName() {
+    UUID id = subscribe(Options.DEFAULT);
+    world.cut(crane);
+    publish(id, ENTER, "a");
+    publish(id, EXIT, "a");
+    purge("crane/a");
+    world.cut();
+    settle();
+    publish(id, ENTER, "a");
+
+    List<Notification> left = inbox(gate, id).items();
+    assertThat(left).extracting(Notification::kind).containsExactly(EXIT, ENTER);
+    assertThat(left.get(0).match().reason()).isEqualTo(Reason.REMOVED);
+    assertThat(left.get(0).match().row()).isNull();
+    assertThat(inbox(gate, id).removed()).isOne();
+
+    purge("worker/alice");
+    for (Agent agent : world.agents()) {
+      assertThat(agent.disk.entries(Digest.ALL).toString()).doesNotContain("alice");
+    }
+  }
+
+  @Test
+  void aFailedWriteChangesNothingAndTellsNobody() {
+    UUID id = subscribe(Options.DEFAULT);
+    crane.disk.failing = true;
+    assertThatThrownBy(() -> publish(id, EXIT, "a")).isInstanceOf(MemoryDisk.Failure.class);
+    crane.disk.failing = false;
+    publish(id, ENTER, "a");
+
+    assertThat(kinds(gate, id)).containsExactly(ENTER);
+  }
+
+  @Test
+  void malformedMessagesAreCountedAndChangeNothing() {
+    UUID id = subscribe(Options.DEFAULT);
+    publish(id, ENTER, "a");
+    List<Entry> before = big.disk.entries(Digest.ALL);
+    byte[] sound = new Push(before).bytes();
+    List<byte[]> bad = new ArrayList<>();
+    for (int length = 0; length < sound.length - 1; length += 7) {
+      bad.add(Arrays.copyOf(sound, length));
+    }
+    for (String json :
+        List.of(
+            "null",
+            "{'@type': 'Unheard'}",
+            "{'@type': 'Hello'}",
+            "{'@type': 'Push', 'entries': [null]}",
+            "{'@type': 'Push', 'entries': [{'@type': 'Notification'}]}",
+            "{'@type': 'Push', 'entries': [{'@type': 'Folded', 'origin': '0123456789ab', 'serials': [5, 2]}]}",
+            "{'@type': 'Summary', 'branches': 3, 'hashes': [1]}",
+            "{'@type': 'Leaves', 'differing': [{'branch': 64, 'hashes': [1]}]}",
+            "{'@type': 'Leaves', 'differing': [{'branch': 1, 'hashes': []}]}",
+            "{'@type': 'Listing', 'parts': [{'leaves': 2, 'differing': [2], 'entries': {'hashes': []}}]}")) {
+      bad.add(Json.BINARY.writeValueAsBytes(Json.TEXT.readTree(json.replace('\'', '"'))));
+    }
+
+    bad.forEach(bytes -> big.replica.receive("small", bytes));
+
+    assertThat(big.replica.malformed()).isEqualTo(bad.size());
+    assertThat(big.disk.entries(Digest.ALL)).isEqualTo(before);
+  }
+
+  @Test
+  void noDamagedByteMakesAReplicaThrow() {
+    UUID id = subscribe(Options.DEFAULT);
+    publish(id, ENTER, "a");
+    byte[] sound = new Push(big.disk.entries(Digest.ALL)).bytes();
+
+    for (int at = 0; at < sound.length; at++) {
+      byte[] damaged = sound.clone();
+      damaged[at] = (byte) world.random.nextInt(256);
+      big.replica.receive("small", damaged);
+    }
+
+    assertThat(big.replica.malformed()).isPositive();
+  }
+
+  @Test
+  void aMergeOfAHundredThousandThatDifferInTenSendsUnderAHundredth() {
+    World pair = new World(2);
+    Agent one = pair.add("one", new Settings(Duty.MEDIATOR, 2), "Crane");
+    UUID id = one.replica.subscribe(watch("alice"), Options.DEFAULT).id();
+    one.replica.publish(Collections.nCopies(100_000, match(id, UPDATE, "a")));
+    List<Entry> shared = one.disk.entries(Digest.ALL);
+    Agent other = pair.add("other", new Settings(Duty.MEDIATOR, 1), "Crane");
+    pair.cut(other);
+    other.replica.answer(new Message.Difference(shared, List.of()));
+    List<String> oldest = one.replica.inbox(id, 0, 5).items().stream().map(Notification::id).toList();
+    one.replica.acknowledge(id, oldest, "alice", "key");
+    other.replica.publish(Collections.nCopies(5, match(id, ENTER, "b")));
+    AtomicLong sent = new AtomicLong();
+    pair.wire =
+        message -> {
+          sent.addAndGet(message.bytes().length);
+          return message;
+        };
+
+    pair.cut();
+    pair.run(2_000);
+
+    long state = new Push(shared).bytes().length;
+    System.out.printf("The merge sent %d bytes for a state of %d%n", sent.get(), state);
+    assertThat(one.disk.entries(Digest.ALL).equals(other.disk.entries(Digest.ALL))).isTrue();
+    assertThat(one.disk.over(0, 99)).hasSizeGreaterThanOrEqualTo(5);
+    assertThat(sent.get()).isLessThan(state / 100);
+  }
+
+  private UUID subscribe(Options options) {
+    UUID id = gate.replica.subscribe(watch("alice"), options).id();
+    settle();
+    return id;
+  }
+
+  private void publish(UUID id, Kind kind, String row) {
+    crane.replica.publish(List.of(match(id, kind, row)));
+    settle();
+  }
+
+  private void purge(String subject) {
+    long number = world.hub.digest().count(Digest.COMMON) + 1;
+    world.atHub(() -> world.hub.add(new Purged(Purged.hashOf(subject), number)));
+    world.mergeWithHub(big, 4);
+    settle();
+  }
+
+  private Inbox inbox(Agent at, UUID id) {
+    at.replica.inbox(id, 0, 1);
+    settle();
+    return at.replica.inbox(id, 0, 100);
+  }
+
+  private List<Kind> kinds(Agent at, UUID id) {
+    return inbox(at, id).items().stream().map(Notification::kind).toList();
+  }
+
+  private void settle() {
+    world.run(8_000);
+  }
+}

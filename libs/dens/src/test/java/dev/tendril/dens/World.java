@@ -1,0 +1,234 @@
+package dev.tendril.dens;
+
+import dev.tendril.dens.merge.Comparison;
+import dev.tendril.dens.merge.Message.Difference;
+import dev.tendril.dens.merge.Message.Step;
+import dev.tendril.dens.merge.Message;
+import dev.tendril.dens.state.Digest;
+import dev.tendril.dens.state.Entry;
+import dev.tendril.dens.state.Ledger;
+import dev.tendril.dens.state.Notification;
+import dev.tendril.dens.state.Subscription;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.PriorityQueue;
+import java.util.Set;
+import java.util.SplittableRandom;
+import java.util.TreeMap;
+import java.util.TreeSet;
+import java.util.function.Consumer;
+import java.util.function.UnaryOperator;
+import java.util.stream.Collectors;
+
+/**
+ * Real replicas and a hub's ledger, on a network, clocks and disks that a test controls. Nothing in
+ * it depends on anything but the seed.
+ */
+final class World {
+  private static final int TICK = 400;
+
+  private record Event(long time, long number, Runnable action) {}
+
+  /** One machine. Its replica is null while it is down. */
+  final class Agent {
+    final String name;
+    final Settings settings;
+    final MemoryDisk disk = new MemoryDisk(entry -> onDurable.accept(entry));
+    final List<Notification> arrived = new ArrayList<>();
+    Set<String> publishes = Set.of();
+    Replica replica;
+    int partition;
+    boolean uplink;
+    long skew;
+    double rate = 1;
+    private boolean stirred;
+
+    private Agent(String name, Settings settings) {
+      this.name = name;
+      this.settings = settings;
+    }
+
+    void start() {
+      long boot = now;
+      Clocks clocks =
+          new Clocks(() -> Samples.TIME.plusMillis(now + skew), () -> (long) ((now - boot) * rate));
+      disk.failing = false;
+      replica = new Replica(name, settings, disk, clocks, random.split());
+      replica.listen(
+          new Listener() {
+            @Override
+            public void subscriptionsChanged() {
+              stirred = true;
+            }
+
+            @Override
+            public void arrived(Notification notification) {
+              arrived.add(notification);
+            }
+          });
+      replica.connect((to, message) -> send(this, agents.get(to), message));
+      replica.advertise(publishes);
+      replica.uplink(uplink);
+      regroup();
+    }
+
+    void crash() {
+      replica = null;
+      regroup();
+    }
+
+    /** Whether it was up, and its disk took the change. */
+    boolean attempt(Consumer<Replica> call) {
+      try {
+        if (replica != null) {
+          call.accept(replica);
+        }
+        return replica != null;
+      } catch (MemoryDisk.Failure e) {
+        return false;
+      }
+    }
+
+    /** Stands in for the watchdogs: every subscription is about cranes, and can be installed. */
+    private void tick() {
+      attempt(
+          it -> {
+            it.tick();
+            if (stirred) {
+              it.subscriptions().forEach(known -> it.needs(known.id(), Set.of("Crane")));
+              it.installed(it.assigned().stream().map(Subscription::id).collect(Collectors.toSet()));
+              stirred = false;
+            }
+          });
+      after(TICK, this::tick);
+    }
+  }
+
+  final SplittableRandom random;
+  final MemoryDisk hubDisk = new MemoryDisk(entry -> this.onDurable.accept(entry));
+  final Ledger hub = new Ledger(hubDisk);
+  private final Map<String, Agent> agents = new TreeMap<>();
+  private final PriorityQueue<Event> events =
+      new PriorityQueue<>(
+          (a, b) -> a.time != b.time ? Long.compare(a.time, b.time) : Long.compare(a.number, b.number));
+  private long now;
+  private long scheduled;
+
+  Consumer<Entry> onDurable = entry -> {};
+
+  /** What arrives in place of a message; null for nothing. */
+  UnaryOperator<Message> wire = message -> message;
+
+  /** The share of messages that are lost. As many are repeated, and as many delayed by seconds. */
+  double trouble;
+
+  /** How long a node may take to notice who is in its partition. */
+  int detection = 1;
+
+  World(long seed) {
+    random = new SplittableRandom(seed);
+  }
+
+  Agent add(String name, Settings settings, String... publishes) {
+    Agent agent = new Agent(name, settings);
+    agent.publishes = Set.of(publishes);
+    agents.put(name, agent);
+    agent.start();
+    after(random.nextInt(TICK), agent::tick);
+    return agent;
+  }
+
+  List<Agent> agents() {
+    return List.copyOf(agents.values());
+  }
+
+  /** Cuts these off from the others; with none, heals all. */
+  void cut(Agent... apart) {
+    agents.values().forEach(agent -> agent.partition = Arrays.asList(apart).contains(agent) ? 1 : 0);
+    regroup();
+  }
+
+  /** Each node finds out for itself, and at its own time. */
+  void regroup() {
+    for (Agent agent : agents.values()) {
+      after(random.nextInt(detection), () -> agent.attempt(it -> it.members(around(agent))));
+    }
+  }
+
+  void run(long millis) {
+    long end = now + millis;
+    while (!events.isEmpty() && events.peek().time() <= end) {
+      Event event = events.remove();
+      now = event.time();
+      event.action().run();
+    }
+    now = end;
+  }
+
+  /** One round with the hub, which breaks off after so many calls. */
+  void mergeWithHub(Agent agent, int calls) {
+    agent.attempt(
+        replica -> {
+          Optional<Step> next = Optional.of(replica.summary());
+          for (int call = 0; call < calls && next.isPresent(); call++) {
+            next = carry(next).flatMap(this::askHub);
+            next = carry(next).flatMap(replica::answer);
+          }
+        });
+  }
+
+  void atHub(Runnable change) {
+    hubDisk.atomically(
+        () -> {
+          change.run();
+          return hub.settle();
+        });
+  }
+
+  void foldAtHub() {
+    atHub(() -> hub.fold(hubDisk.over(0, Integer.MAX_VALUE), "hub"));
+  }
+
+  private Optional<Step> carry(Optional<Step> step) {
+    return step.map(it -> (Step) wire.apply(it));
+  }
+
+  private Optional<Step> askHub(Step step) {
+    if (step instanceof Difference difference) {
+      atHub(() -> difference.entries().forEach(hub::add));
+    }
+    return Comparison.answer(hub, Digest.ALL, step);
+  }
+
+  private Set<String> around(Agent agent) {
+    Set<String> names = new TreeSet<>();
+    for (Agent other : agents.values()) {
+      if (other.replica != null && other.partition == agent.partition) {
+        names.add(other.name);
+      }
+    }
+    return names;
+  }
+
+  private void send(Agent from, Agent to, Message sent) {
+    Message message = wire.apply(sent);
+    if (message == null || from.partition != to.partition || troubled()) {
+      return;
+    }
+    do {
+      int delay = trouble == 0 ? 5 : random.nextInt(troubled() ? 4_000 : 50);
+      after(delay, () -> to.attempt(replica -> replica.receive(from.name, message)));
+    } while (troubled());
+  }
+
+  private boolean troubled() {
+    return trouble > 0 && random.nextDouble() < trouble;
+  }
+
+  private void after(long delay, Runnable action) {
+    events.add(new Event(now + delay, scheduled++, action));
+  }
+}
