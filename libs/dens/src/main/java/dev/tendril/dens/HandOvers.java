@@ -36,7 +36,7 @@ final class HandOvers {
   /** The branches that a node goes on replicating until it has handed them over. */
   static long bulky(Digest digest) {
     long branches = 0;
-    for (int branch = 0; branch < Digest.BRANCHES; branch++) {
+    for (int branch : Digest.each(digest.occupied())) {
       branches |= digest.count(branch) > FEW ? Digest.bit(branch) : 0;
     }
     return branches;
@@ -64,26 +64,24 @@ final class HandOvers {
 
   /** Offers all that is outside the branches to {@code keep}, unless an offer is under way. */
   void offer(Ledger ledger, long keep, Roster roster, Network network, long now) {
-    if (now < due) {
+    long surplus = ledger.digest().occupied() & ~keep;
+    if (surplus == 0 || now < due) {
       return;
     }
     Load load = new Load();
     Map<Integer, Long> whole = new HashMap<>();
-    for (int branch = 0; branch < Digest.BRANCHES; branch++) {
-      int count = Digest.has(keep, branch) ? 0 : ledger.digest().count(branch);
-      if (count > FEW) {
+    for (int branch : Digest.each(surplus)) {
+      if (ledger.digest().count(branch) > FEW) {
         whole.put(branch, ledger.digest().hash(branch));
-      } else if (count > 0) {
+      } else {
         load.add(ledger.store(), branch, ledger.store().hashes(branch));
       }
     }
-    if (!load.entries().isEmpty() || !whole.isEmpty()) {
-      List<String> chain = roster.chain();
-      List<String> onward = chain.subList(1, chain.size());
-      pending = new HandOver(roster.self(), random.nextLong(), onward, load.entries(), whole);
-      due = now + PATIENCE;
-      network.send(chain.get(0), pending);
-    }
+    List<String> chain = roster.chain();
+    List<String> onward = chain.subList(1, chain.size());
+    pending = new HandOver(roster.self(), random.nextLong(), onward, load.entries(), whole);
+    due = now + PATIENCE;
+    network.send(chain.get(0), pending);
   }
 
   /** Lets go of what was offered, unless it has changed since or is wanted again. */

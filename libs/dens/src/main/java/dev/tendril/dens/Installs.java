@@ -54,26 +54,22 @@ final class Installs {
         .toList();
   }
 
-  /** The head's work. Whether it found more for itself to run. */
-  boolean request(Common common, Roster roster, Network network) {
-    boolean more = false;
-    for (String member : roster.members()) {
-      Advert advert = common.advert(member);
-      Set<UUID> running = roster.of(member).installed();
-      List<UUID> lacking = new ArrayList<>();
-      for (Subscription subscription : common.subscriptions()) {
-        UUID id = subscription.id();
-        if (subscription.live() && !running.contains(id) && advert.offersAny(typesOf(id))) {
-          lacking.add(id);
-        }
-      }
-      if (member.equals(roster.self())) {
-        more = assign(lacking);
-      } else if (!lacking.isEmpty()) {
-        network.send(member, new Install(lacking));
+  /** The head's work: asks a member for the watchdogs that it should run, and does not. */
+  void request(String member, Common common, Roster roster, Network network) {
+    Advert advert = common.advert(member);
+    Set<UUID> running = roster.of(member).installed();
+    List<UUID> lacking = new ArrayList<>();
+    for (Subscription subscription : common.subscriptions()) {
+      UUID id = subscription.id();
+      if (subscription.live() && !running.contains(id) && advert.offersAny(typesOf(id))) {
+        lacking.add(id);
       }
     }
-    return more;
+    if (member.equals(roster.self())) {
+      assign(lacking);
+    } else if (!lacking.isEmpty()) {
+      network.send(member, new Install(lacking));
+    }
   }
 
   Coverage coverage(UUID subscription, Common common, Roster roster) {

@@ -1,5 +1,8 @@
 package dev.tendril.dens;
 
+import java.util.HashMap;
+import java.util.Map;
+import dev.tendril.dens.merge.Message.Who;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.tendril.dens.merge.Duty;
@@ -38,7 +41,8 @@ import org.jspecify.annotations.Nullable;
  */
 final class Node {
   private static final String RUNNING = "running";
-  private static final long HELLO_PERIOD = 5_000;
+  private static final long HELLO_PERIOD = 10_000;
+  private static final long WHO_PERIOD = 1_000;
   private static final long FOLD_PERIOD = 5_000;
 
   /** How an entry came here, which says who else has yet to hear of it. */
@@ -60,7 +64,7 @@ final class Node {
   private final Keeper keeper;
   private final HandOvers handOvers;
   private final Repairs repairs = new Repairs();
-  private final long[] attendedUntil = new long[Digest.BRANCHES];
+  private final Map<Integer, Long> attendedUntil = new HashMap<>();
   private final Set<UUID> awaited = new LinkedHashSet<>();
   private final long start;
   private Holdings holdings;
@@ -71,8 +75,8 @@ final class Node {
   private Set<UUID> installed = Set.of();
   private boolean uplink;
   private boolean stale;
-  private boolean installsDue;
   private long helloDue;
+  private long whoDue;
   private long foldDue;
   private long now;
   private long savedAt;
@@ -142,7 +146,7 @@ final class Node {
 
   void see(Set<String> members) {
     roster.see(members);
-    helloDue = 0;
+    whoDue = 0;
     repairs.soon();
     effects.subscriptionsChanged();
   }
@@ -162,7 +166,7 @@ final class Node {
   /** Has the inbox replicated here for a while. Whether it is still being fetched. */
   boolean attend(UUID subscription) {
     int branch = Digest.branchOf(subscription);
-    attendedUntil[branch] = now + settings.attendance().toMillis();
+    attendedUntil.put(branch, now + settings.attendance().toMillis());
     boolean behind = !Digest.has(repairs.caughtUp(), branch) && !alone();
     if (behind) {
       awaited.add(subscription);
@@ -176,6 +180,9 @@ final class Node {
     }
     if (message instanceof Hello hello) {
       greet(from, hello);
+    } else if (message instanceof Who who) {
+      greet(from, who.own());
+      effects.send(from, roster.own());
     } else if (message instanceof Push push) {
       takePush(push);
     } else if (message instanceof Step step) {
@@ -201,13 +208,12 @@ final class Node {
   }
 
   private void greet(String from, Hello hello) {
-    if (!roster.knows(from)) {
-      effects.send(from, roster.own());
-    }
     if (roster.hear(from, hello)) {
       effects.subscriptionsChanged();
+    } else if (roster.heads() && roster.view().contains(from)) {
+      // The last request may have been lost.
+      installs.request(from, holdings().common(), roster, effects);
     }
-    installsDue = true;
   }
 
   private void takePush(Push push) {
@@ -341,6 +347,7 @@ final class Node {
       if (roster.heads()) {
         disk.inboxes().forEach(keeper::touch);
       }
+      effects.subscriptionsChanged();
     }
     if (news) {
       effects.subscriptionsChanged();
@@ -348,6 +355,10 @@ final class Node {
     if (news || holds != held || now >= helloDue) {
       helloDue = now + HELLO_PERIOD;
       roster.view().forEach(peer -> effects.send(peer, roster.own()));
+    }
+    if (now >= whoDue) {
+      whoDue = now + WHO_PERIOD;
+      roster.strangers().forEach(peer -> effects.send(peer, new Who(roster.own())));
     }
   }
 
@@ -360,11 +371,8 @@ final class Node {
       }
     }
     settle(Via.OWN);
-    if (installsDue || effects.changedSubscriptions()) {
-      installsDue = false;
-      if (installs.request(holdings.common(), roster, effects)) {
-        effects.subscriptionsChanged();
-      }
+    if (effects.changedSubscriptions()) {
+      roster.members().forEach(it -> installs.request(it, holdings.common(), roster, effects));
     }
   }
 
@@ -378,8 +386,9 @@ final class Node {
       return Digest.ALL;
     }
     long branches = Digest.bit(Digest.COMMON) | holdings().earlyAcks().branches();
-    for (int branch = 0; branch < Digest.BRANCHES; branch++) {
-      branches |= attendedUntil[branch] > now ? Digest.bit(branch) : 0;
+    attendedUntil.values().removeIf(until -> until <= now);
+    for (int branch : attendedUntil.keySet()) {
+      branches |= Digest.bit(branch);
     }
     return branches;
   }

@@ -83,8 +83,11 @@ final class Roster {
     return mediates() || self.equals(liaison);
   }
 
-  boolean knows(String peer) {
-    return heard.containsKey(peer);
+  /** Those in view that have yet to say hello. */
+  List<String> strangers() {
+    return members.size() > view.size()
+        ? List.of()
+        : view.stream().filter(peer -> !heard.containsKey(peer)).toList();
   }
 
   void see(Set<String> reachable) {

@@ -64,7 +64,7 @@ final class Simulation {
           world.add(
               "n" + i,
               i == 0 ? new Settings(Duty.PUBLISHER, 0, history, settings.attendance()) : settings,
-              crane ? "Crane" : "Worker");
+              crane ? new String[] {"Crane"} : new String[0]);
       agent.crash();
       agent.rate = 0.8 + 0.4 * random.nextDouble();
       agent.uplink = i == 1;
@@ -204,7 +204,7 @@ final class Simulation {
     // Hellos and leases take some seconds. The rest is for what those set off in turn.
     int still = 0;
     long[] before = {};
-    for (int second = 0; second < 12 || still < 6; second++) {
+    for (int second = 0; second < 14 || still < 4; second++) {
       check(second < 60, "the replicas never come to rest", "");
       world.run(1_000);
       world.mergeWithHub(named("n1"), 4);

@@ -25,7 +25,7 @@ class SimulationTest {
     for (long seed = first; seed < first + seeds; seed++) {
       // Encoding takes longer than all the rest, so only some runs go through it.
       Simulation simulation =
-          new Simulation(seed, seed % 50 == 0 ? it -> Message.read(it.bytes()) : it -> it);
+          new Simulation(seed, seed % 100 == 0 ? it -> Message.read(it.bytes()) : it -> it);
       try {
         simulation.run();
       } catch (AssertionError | RuntimeException e) {

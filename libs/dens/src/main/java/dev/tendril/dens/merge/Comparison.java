@@ -37,7 +37,7 @@ public final class Comparison {
   private Comparison() {}
 
   public static Summary open(Ledger ledger, long branches) {
-    return new Summary(branches, each(branches).mapToLong(ledger.digest()::hash).toArray());
+    return new Summary(branches, Arrays.stream(Digest.each(branches)).mapToLong(ledger.digest()::hash).toArray());
   }
 
   /**
@@ -69,7 +69,7 @@ public final class Comparison {
   }
 
   private static Leaves leaves(Ledger ledger, long held, Summary summary) {
-    int[] branches = each(summary.branches()).toArray();
+    int[] branches = Digest.each(summary.branches());
     long same = 0;
     List<Hashes> differing = new ArrayList<>();
     for (int i = 0; i < branches.length; i++) {
@@ -153,9 +153,5 @@ public final class Comparison {
 
   private static int leaf(long hash, int count) {
     return (int) hash & (count - 1);
-  }
-
-  private static IntStream each(long branches) {
-    return IntStream.range(0, Digest.BRANCHES).filter(branch -> Digest.has(branches, branch));
   }
 }

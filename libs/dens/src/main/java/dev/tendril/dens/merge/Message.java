@@ -22,6 +22,7 @@ import tools.jackson.core.JacksonException;
 @JsonTypeInfo(use = JsonTypeInfo.Id.SIMPLE_NAME)
 @JsonSubTypes({
   @JsonSubTypes.Type(Message.Hello.class),
+  @JsonSubTypes.Type(Message.Who.class),
   @JsonSubTypes.Type(Message.Install.class),
   @JsonSubTypes.Type(Message.Push.class),
   @JsonSubTypes.Type(Message.HandOver.class),
@@ -66,6 +67,13 @@ public sealed interface Message {
     public Hello {
       requireNonNull(duty);
       installed = Set.copyOf(installed);
+    }
+  }
+
+  /** Asks a stranger for its hello. The sender may have restarted, so it gives its own. */
+  record Who(Hello own) implements Message {
+    public Who {
+      requireNonNull(own);
     }
   }
 

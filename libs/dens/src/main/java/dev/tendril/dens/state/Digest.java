@@ -17,6 +17,7 @@ public final class Digest {
 
   private final long[] hashes = new long[BRANCHES];
   private final int[] counts = new int[BRANCHES];
+  private long occupied;
 
   /** From {@link #bytes}, or empty from null. */
   Digest(byte @Nullable [] stored) {
@@ -24,7 +25,7 @@ public final class Digest {
       ByteBuffer buffer = ByteBuffer.wrap(stored);
       for (int branch = 0; branch < BRANCHES; branch++) {
         hashes[branch] = buffer.getLong();
-        counts[branch] = buffer.getInt();
+        recount(branch, buffer.getInt());
       }
     }
   }
@@ -41,6 +42,22 @@ public final class Digest {
     return (branches & bit(branch)) != 0;
   }
 
+  /** The branches of a set, the lowest first. */
+  public static int[] each(long branches) {
+    int[] each = new int[Long.bitCount(branches)];
+    long rest = branches;
+    for (int i = 0; i < each.length; i++) {
+      each[i] = Long.numberOfTrailingZeros(rest);
+      rest &= rest - 1;
+    }
+    return each;
+  }
+
+  /** The branches that hold anything. */
+  public long occupied() {
+    return occupied;
+  }
+
   public long hash(int branch) {
     return hashes[branch];
   }
@@ -55,17 +72,22 @@ public final class Digest {
 
   void add(Entry entry) {
     hashes[entry.branch()] ^= entry.hash();
-    counts[entry.branch()]++;
+    recount(entry.branch(), counts[entry.branch()] + 1);
   }
 
   void remove(Entry entry) {
     hashes[entry.branch()] ^= entry.hash();
-    counts[entry.branch()]--;
+    recount(entry.branch(), counts[entry.branch()] - 1);
   }
 
   void clear(int branch) {
     hashes[branch] = 0;
-    counts[branch] = 0;
+    recount(branch, 0);
+  }
+
+  private void recount(int branch, int count) {
+    counts[branch] = count;
+    occupied = count == 0 ? occupied & ~bit(branch) : occupied | bit(branch);
   }
 
   byte[] bytes() {

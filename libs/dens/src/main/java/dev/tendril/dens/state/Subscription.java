@@ -1,8 +1,8 @@
 package dev.tendril.dens.state;
 
+import static java.util.Objects.requireNonNullElse;
 import static java.util.Objects.requireNonNull;
 
-import dev.tendril.model.Json;
 import dev.tendril.model.WatchRequest;
 import java.time.Instant;
 import java.util.HashMap;
@@ -93,7 +93,7 @@ public record Subscription(
 
   @Override
   public int weight() {
-    return Json.BINARY.writeValueAsBytes(watch).length + 200;
+    return 1_000 + requireNonNullElse(watch.query(), "").length() + watch.params().toString().length();
   }
 
   private Subscription with(@Nullable Mark end, @Nullable Mark deletion, Map<String, Long> counts) {
