@@ -62,6 +62,48 @@
     <finalName>tendril-sensor-agent-${project.version}</finalName>
     <plugins>
       <plugin>
+        <!-- target/sensor-agent.jar runs alone. The plain jar stays the module's artifact. -->
+        <artifactId>maven-shade-plugin</artifactId>
+        <configuration>
+          <outputFile>${project.build.directory}/sensor-agent.jar</outputFile>
+          <createDependencyReducedPom>false</createDependencyReducedPom>
+          <filters combine.children="append">
+            <filter>
+              <artifact>*:*</artifact>
+              <excludes>
+                <exclude>**/module-info.class</exclude>
+                <exclude>META-INF/MANIFEST.MF</exclude>
+                <exclude>META-INF/maven/**</exclude>
+                <exclude>org/sqlite/native/Windows/**</exclude>
+                <exclude>org/sqlite/native/FreeBSD/**</exclude>
+                <exclude>org/sqlite/native/*/x86/**</exclude>
+                <exclude>org/sqlite/native/*/ppc64/**</exclude>
+              </excludes>
+            </filter>
+          </filters>
+        </configuration>
+        <executions>
+          <execution>
+            <id>default</id>
+            <configuration>
+              <transformers combine.self="override">
+                <transformer implementation="org.apache.maven.plugins.shade.resource.ServicesResourceTransformer"/>
+                <transformer implementation="org.apache.maven.plugins.shade.resource.AppendingTransformer">
+                  <resource>META-INF/NOTICE</resource>
+                </transformer>
+                <transformer implementation="org.apache.maven.plugins.shade.resource.ManifestResourceTransformer">
+                  <mainClass>dev.tendril.agent.Main</mainClass>
+                  <manifestEntries>
+                    <Multi-Release>true</Multi-Release>
+                    <Enable-Native-Access>ALL-UNNAMED</Enable-Native-Access>
+                  </manifestEntries>
+                </transformer>
+              </transformers>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+      <plugin>
         <!-- The tendril script reads this file, and takes its date for that of the last build. -->
         <artifactId>maven-dependency-plugin</artifactId>
         <executions>

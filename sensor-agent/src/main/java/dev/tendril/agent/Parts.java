@@ -1,5 +1,6 @@
 package dev.tendril.agent;
 
+import dev.tendril.agent.inputs.Inputs;
 import dev.tendril.agent.inputs.Uploads;
 import dev.tendril.agent.mesh.Mesh;
 import dev.tendril.agent.outbox.Receptions;
@@ -9,6 +10,8 @@ import dev.tendril.agent.running.Kit;
 import dev.tendril.agent.running.Part;
 import dev.tendril.agent.site.Credentials;
 import dev.tendril.agent.site.Site;
+import dev.tendril.agent.topology.Registration;
+import dev.tendril.agent.topology.Reporter;
 import dev.tendril.agent.topology.StatusRoutes;
 import java.util.function.Consumer;
 
@@ -28,5 +31,8 @@ final class Parts {
     Mesh mesh = new Mesh(kit);
     add.accept(mesh);
     add.accept(new Credentials(kit, site, (id, tls) -> mesh.join(tls)));
+    add.accept(new Inputs(kit));
+    add.accept(new Registration(kit));
+    add.accept(new Reporter(kit));
   }
 }

@@ -1,5 +1,6 @@
 package dev.tendril.query.watchdogs;
 
+import dev.tendril.query.sensors.Tombstones;
 import dev.tendril.model.Component;
 import dev.tendril.model.SubjectId;
 import dev.tendril.model.events.Execution;
@@ -25,8 +26,10 @@ final class Purges {
   private final Kennel kennel;
   private final Broker broker;
   private final DeadLetters deadLetters;
+  private final Tombstones tombstones;
 
-  Purges(Stores stores, Kennel kennel, Broker broker, DeadLetters deadLetters) {
+  Purges(Stores stores, Kennel kennel, Broker broker, DeadLetters deadLetters, Tombstones tombstones) {
+    this.tombstones = tombstones;
     this.deadLetters = deadLetters;
     this.stores = stores;
     this.kennel = kennel;
@@ -35,6 +38,7 @@ final class Purges {
   }
 
   private void forget(Purge purge) {
+    tombstones.add(purge);
     await(() -> stores.checkpoints().allPast(purge.number()));
     Watches watches = stores.watches();
     for (String subscription : watches.concerning(purge.subject(), purge.number())) {

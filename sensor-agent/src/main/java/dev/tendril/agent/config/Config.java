@@ -11,19 +11,23 @@ import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.util.Arrays;
+import java.util.HashSet;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.function.Supplier;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.core.JacksonException;
+import tools.jackson.core.JsonParser;
 import tools.jackson.core.StreamReadFeature;
 import tools.jackson.databind.DeserializationFeature;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.JsonNodeFactory;
 import tools.jackson.databind.node.ObjectNode;
 import tools.jackson.dataformat.yaml.YAMLMapper;
+import tools.jackson.dataformat.yaml.YAMLParser;
 
 /**
  * Each part reads its own sections. One that no part has read is an error, like any misspelling.
@@ -34,15 +38,19 @@ public final class Config {
 
   private final ObjectNode root;
   private final Path folder;
+  private final Supplier<JsonParser> text;
+  private final Set<String> overridden = new HashSet<>();
   private final Set<String> read = new TreeSet<>();
 
-  private Config(ObjectNode root, Path folder) {
-    this.root = root;
+  private Config(JsonNode root, Path folder, Supplier<JsonParser> text) {
+    this.root = root instanceof ObjectNode sections ? sections : JsonNodeFactory.instance.objectNode();
     this.folder = folder;
+    this.text = text;
   }
 
   public static Config empty() {
-    return new Config(JsonNodeFactory.instance.objectNode(), Path.of("").toAbsolutePath());
+    JsonNode nothing = JsonNodeFactory.instance.objectNode();
+    return new Config(nothing, Path.of("").toAbsolutePath(), () -> Json.TEXT.treeAsTokens(nothing));
   }
 
   public static Config read(Path file) {
@@ -59,32 +67,29 @@ public final class Config {
 
   /** Relative paths in the text start at {@code folder}. */
   public static Config parse(String yaml, Path folder) {
+    YAMLMapper mapper =
+        YAMLMapper.builder().enable(StreamReadFeature.STRICT_DUPLICATE_DETECTION).build();
     JsonNode root;
     try {
-      root =
-          YAMLMapper.builder()
-              .enable(StreamReadFeature.STRICT_DUPLICATE_DETECTION)
-              .build()
-              .readTree(yaml);
+      refuseAliases(mapper, yaml);
+      root = mapper.readTree(yaml);
     } catch (JacksonException e) {
       String line = e.getLocation() == null ? "" : " on line " + e.getLocation().getLineNr();
       throw new Invalid(
           "The configuration is not valid YAML%s: %s"
               .formatted(line, e.getOriginalMessage().strip()));
     }
-    if (root instanceof ObjectNode sections) {
-      return new Config(sections, folder);
-    }
-    if (!blank(root)) {
+    if (!root.isObject() && !blank(root)) {
       throw new Invalid("The configuration must have a line of `name: value` for each setting.");
     }
-    return new Config(JsonNodeFactory.instance.objectNode(), folder);
+    return new Config(root, folder, () -> mapper.createParser(yaml));
   }
 
   /** Sets {@code name} or {@code section.name}, unless the value is null. */
   public Config set(String path, @Nullable Object value) {
     if (value != null) {
       int dot = path.indexOf('.');
+      overridden.add(dot < 0 ? path : path.substring(0, dot));
       ObjectNode section = dot < 0 ? root : root.withObjectProperty(path.substring(0, dot));
       section.set(path.substring(dot + 1), Json.TEXT.valueToTree(value));
     }
@@ -101,14 +106,15 @@ public final class Config {
     if (blank(value)) {
       return Optional.empty();
     }
-    try {
+    // From the text where it can, since the tree has made 7 of a password such as 007.
+    try (JsonParser tokens = overridden.contains(name) ? Json.TEXT.treeAsTokens(value) : at(name)) {
       T section =
           Json.TEXT
               .readerFor(type)
               .with(
                   DeserializationFeature.FAIL_ON_UNKNOWN_PROPERTIES,
                   DeserializationFeature.ACCEPT_SINGLE_VALUE_AS_ARRAY)
-              .readValue(value);
+              .without(DeserializationFeature.FAIL_ON_TRAILING_TOKENS).readValue(tokens);
       Bodies.checked(section instanceof Object[] list ? Arrays.asList(list) : section);
       return Optional.of(section);
     } catch (JacksonException e) {
@@ -146,6 +152,29 @@ public final class Config {
         throw new Invalid(
             "'%s' is not a setting. The settings are: %s."
                 .formatted(name, String.join(", ", read)));
+      }
+    }
+  }
+
+  private JsonParser at(String name) {
+    JsonParser tokens = text.get();
+    tokens.nextToken();
+    while (!name.equals(tokens.nextName())) {
+      tokens.nextToken();
+      tokens.skipChildren();
+    }
+    tokens.nextToken();
+    return tokens;
+  }
+
+  /** Jackson would read an alias as its own name. */
+  private static void refuseAliases(YAMLMapper mapper, String yaml) {
+    try (YAMLParser tokens = (YAMLParser) mapper.createParser(yaml)) {
+      while (tokens.nextToken() != null) {
+        if (tokens.isCurrentAlias()) {
+          throw new Invalid(
+              "*%s is an alias. Write out what it stands for.".formatted(tokens.getString()));
+        }
       }
     }
   }

@@ -24,6 +24,7 @@ import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
 import java.net.http.HttpResponse.BodyHandler;
 import java.net.http.HttpResponse.BodySubscribers;
+import java.net.http.HttpTimeoutException;
 import java.time.Duration;
 import java.util.Arrays;
 import java.util.LinkedHashMap;
@@ -38,10 +39,7 @@ import java.util.zip.GZIPInputStream;
 import java.util.zip.GZIPOutputStream;
 import tools.jackson.core.JacksonException;
 
-/**
- * Calls the hub with the agent's key. It never repeats a call: its callers are chores, which come
- * round again.
- */
+/** Calls the hub with the agent's key. A call may arrive twice, so each must be safe to repeat. */
 public final class Hub {
   private static final Duration USUAL_PATIENCE = Duration.ofSeconds(30);
   private static final int WORTH_ZIPPING = 256;
@@ -235,19 +233,7 @@ public final class Hub {
       HttpRequest.Builder request = HttpRequest.newBuilder(URI.create(url + path));
       headers.forEach(request::header);
       request.method(method, HttpRequest.BodyPublishers.ofByteArray(body));
-      // The request's own timeout would not cover a body that stalls.
-      CompletableFuture<HttpResponse<T>> pending = http.get().sendAsync(request.build(), handler);
-      HttpResponse<T> response;
-      try {
-        response = pending.get(patience.toMillis(), TimeUnit.MILLISECONDS);
-      } catch (ExecutionException | TimeoutException e) {
-        pending.cancel(true);
-        throw cutOff("%s is out of reach (%s).".formatted(url, Throwables.getRootCause(e)));
-      } catch (InterruptedException e) {
-        pending.cancel(true);
-        Thread.currentThread().interrupt();
-        throw new Unreachable("The agent is stopping.");
-      }
+      HttpResponse<T> response = answered(request.build(), handler, online);
       // The client does not tell the bytes of the heads; these come within a few of them.
       sent.add((method + url + path + headers).length() + 36L + body.length);
       received.add(response.headers().map().toString().length() + 12L);
@@ -261,6 +247,25 @@ public final class Hub {
         throw new Unreachable("The hub cannot serve now.");
       }
       return response;
+    }
+
+    private <T> HttpResponse<T> answered(HttpRequest request, BodyHandler<T> handler, boolean mayRepeat) {
+      // The request's own timeout would not cover a body that stalls.
+      CompletableFuture<HttpResponse<T>> pending = http.get().sendAsync(request, handler);
+      try {
+        return pending.get(patience.toMillis(), TimeUnit.MILLISECONDS);
+      } catch (ExecutionException | TimeoutException e) {
+        pending.cancel(true);
+        // A kept connection may have died while it was idle, which says nothing about the hub.
+        if (mayRepeat && e instanceof ExecutionException && !(e.getCause() instanceof HttpTimeoutException)) {
+          return answered(request, handler, false);
+        }
+        throw cutOff("%s is out of reach (%s).".formatted(url, Throwables.getRootCause(e)));
+      } catch (InterruptedException e) {
+        pending.cancel(true);
+        Thread.currentThread().interrupt();
+        throw new Unreachable("The agent is stopping.");
+      }
     }
   }
 

@@ -1,5 +1,6 @@
 package dev.tendril.agent.inputs;
 
+import java.time.InstantSource;
 import dev.tendril.agent.running.Kit;
 import dev.tendril.model.Caller;
 import dev.tendril.model.Role;
@@ -41,13 +42,7 @@ record Grant(Source source, @Nullable String ownSubject) {
         Writers.ownSubject(caller));
   }
 
-  Intake intake(Kit kit, Options options, Intake.Outlet outlet) {
-    return new Intake(
-        source,
-        kit.definitions().vocabulary(source.type()),
-        options,
-        ownSubject,
-        kit.clock(),
-        outlet);
+  Intake intake(Kit kit, Options options, InstantSource clock, Intake.Outlet outlet) {
+    return new Intake(source, kit.definitions().vocabulary(source.type()), options, ownSubject, clock, outlet);
   }
 }

@@ -35,6 +35,7 @@ public final class Uploads implements Part {
     private final Packer packer;
     private final Intake intake;
     private long accepted;
+    private int dropped;
 
     Upload(Call call) {
       this.call = call;
@@ -46,15 +47,14 @@ public final class Uploads implements Part {
       if (envelope.options().get("execute") != null) {
         throw new Invalid("An agent cannot execute a service. Send this upload to the hub.");
       }
-      packer =
-          new Packer(grant.source().name(), call.own() ? null : call.caller().id(), this::store);
-      intake = grant.intake(kit, envelope.options(), this);
+      packer = new Packer(grant.source().name(), call.own() ? null : call.caller().id(), this::store);
+      intake = grant.intake(kit, envelope.options(), kit.clock(), this);
     }
 
     void receive() throws IOException {
       try (Memory.Share share = memory.share()) {
         envelope.decode(intake, share);
-        if (accepted == 0 || !packer.isEmpty()) {
+        if (accepted == 0 || dropped > 0 || !packer.isEmpty()) {
           packer.flush();
         }
       } catch (Invalid e) {
@@ -77,6 +77,11 @@ public final class Uploads implements Part {
     }
 
     @Override
+    public void drop() {
+      dropped++;
+    }
+
+    @Override
     public void lull() {
       if (envelope.openEnded() && !packer.isEmpty()) {
         packer.flush();
@@ -85,8 +90,9 @@ public final class Uploads implements Part {
 
     private void store(Parcel parcel) {
       call.caller(); // A long upload ends with its key.
-      receptions.accept(reception, call, parcel);
-      accepted += parcel.size();
+      receptions.accept(reception, call, parcel, dropped);
+      accepted += parcel.size() + dropped;
+      dropped = 0;
     }
 
     private Problem brokenOff(Problem cause, boolean keepRest) {

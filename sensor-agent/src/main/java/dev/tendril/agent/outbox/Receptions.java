@@ -95,8 +95,12 @@ public final class Receptions implements Part {
         + HexFormat.of().toHexDigits(ThreadLocalRandom.current().nextLong());
   }
 
-  /** Passes a parcel of an upload into the pipeline, and notes it under the upload's reception. */
-  public void accept(String id, Call call, Parcel parcel) {
+  /**
+   * Passes a parcel of an upload into the pipeline, and notes it under the upload's reception.
+   *
+   * @param dropped how many records the decoder has left out on purpose since the last parcel
+   */
+  public void accept(String id, Call call, Parcel parcel, int dropped) {
     String owner = owner(call);
     kit.store()
         .run(
@@ -104,11 +108,7 @@ public final class Receptions implements Part {
               Pipeline.Accepted accepted = kit.pipeline().accept(parcel);
               sql.update(
                   "INSERT INTO receptions VALUES (NULL, ?, ?, ?, ?, ?, NULL, NULL)",
-                  id,
-                  owner,
-                  kit.clock().millis(),
-                  accepted.dropped(),
-                  accepted.number());
+                  id, owner, kit.clock().millis(), dropped + accepted.dropped(), accepted.number());
             });
   }
 

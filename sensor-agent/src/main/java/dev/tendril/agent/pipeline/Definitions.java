@@ -1,5 +1,6 @@
 package dev.tendril.agent.pipeline;
 
+import com.google.common.base.Suppliers;
 import dev.tendril.agent.store.Store;
 import dev.tendril.model.Catalog;
 import dev.tendril.model.Names;
@@ -12,6 +13,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
@@ -24,6 +26,14 @@ public final class Definitions {
   private final Map<String, String> types = new ConcurrentHashMap<>();
   private volatile @Nullable Known known;
   private volatile Runnable refresh = () -> {};
+
+  /** Once, so that the first readings after a first start are not read without their types. */
+  private final Supplier<Boolean> firstAsking =
+      Suppliers.memoize(
+          () -> {
+            refresh.run();
+            return true;
+          });
 
   public Definitions(Store store) {
     this.store = store;
@@ -80,6 +90,9 @@ public final class Definitions {
    * judging to the hub. It may wait for the hub, so call it outside a transaction.
    */
   public Source forWriting(String name) {
+    if (known == null) {
+      firstAsking.get();
+    }
     if (known == null) {
       return new Source(Names.definition("source", name), "Unknown", null, 1, null, 0);
     }

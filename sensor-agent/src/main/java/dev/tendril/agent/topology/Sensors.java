@@ -5,6 +5,7 @@ import dev.tendril.model.Point;
 import dev.tendril.model.Reading;
 import dev.tendril.model.SubjectId;
 import dev.tendril.model.events.Parcel;
+import java.time.Duration;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.function.Predicate;
@@ -13,7 +14,9 @@ import org.jspecify.annotations.Nullable;
 /** The sensors that this agent has heard: the subjects of its readings, and its cameras. */
 public final class Sensors {
   /** Beyond this, the one that has been silent longest is forgotten. */
-  private static final int MOST = 2_000;
+  private static final int MOST = 10_000;
+
+  private static final Duration LONG_SILENCE = Duration.ofMinutes(10);
 
   /** One of {@code source} and {@code type} says what it is. */
   record Name(String id, @Nullable String source, @Nullable String type) {}
@@ -22,6 +25,7 @@ public final class Sensors {
   record Heard(long at, @Nullable Point location) {}
 
   private final Map<Name, Heard> heard = new LinkedHashMap<>();
+  private long joins;
 
   public synchronized void heard(Parcel parcel) {
     for (Reading reading : parcel.readings()) {
@@ -36,8 +40,15 @@ public final class Sensors {
     note(new Name(sensor.id(), null, sensor.type()), location);
   }
 
-  synchronized Map<Name, Heard> all() {
-    return new LinkedHashMap<>(heard);
+  /** How often a sensor has been heard for the first time, or after a long silence. */
+  synchronized long joins() {
+    return joins;
+  }
+
+  synchronized Map<Name, Heard> since(long time) {
+    Map<Name, Heard> recent = new LinkedHashMap<>(heard);
+    recent.values().removeIf(each -> each.at() - time < 0);
+    return recent;
   }
 
   synchronized void forget(Predicate<Name> gone) {
@@ -46,6 +57,9 @@ public final class Sensors {
 
   private void note(Name name, @Nullable Point location) {
     Heard last = heard.remove(name);
+    if (last == null || System.nanoTime() - last.at() > LONG_SILENCE.toNanos()) {
+      joins++;
+    }
     heard.put(
         name,
         new Heard(

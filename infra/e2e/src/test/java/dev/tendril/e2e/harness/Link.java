@@ -20,6 +20,7 @@ public final class Link implements AutoCloseable {
   private final AtomicLong bytes = new AtomicLong();
   private boolean cut;
   private volatile boolean deaf;
+  private volatile boolean mute;
 
   /** A link to this port of loopback. */
   public Link(int target) {
@@ -63,7 +64,17 @@ public final class Link implements AutoCloseable {
     return this;
   }
 
+  /** Swallows what clients send, and still carries what the target sends. */
+  public Link loseRequests() {
+    mute = true;
+    return this;
+  }
+
   public synchronized Link heal() {
+    if (mute) {
+      cut(); // What has lost bytes cannot go on.
+    }
+    mute = false;
     cut = false;
     deaf = false;
     return this;
@@ -108,7 +119,7 @@ public final class Link implements AutoCloseable {
       int count;
       while ((count = from.getInputStream().read(buffer)) >= 0 && !(answers && deaf)) {
         bytes.addAndGet(count);
-        to.getOutputStream().write(buffer, 0, count);
+        to.getOutputStream().write(buffer, 0, answers || !mute ? count : 0);
       }
     } catch (IOException ended) {
       // Either side may end it.

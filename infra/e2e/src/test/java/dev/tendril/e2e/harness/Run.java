@@ -10,6 +10,7 @@ import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 
@@ -47,6 +48,11 @@ public final class Run implements AutoCloseable {
       command.add(argument.toString());
     }
     return new Run(command, environment);
+  }
+
+  /** Starts another program, which must be installed. */
+  public static Run program(Object... words) {
+    return new Run(Arrays.stream(words).map(Object::toString).toList(), Map.of());
   }
 
   public long pid() {

@@ -1,0 +1,83 @@
+package dev.tendril.e2e.agents;
+
+import static dev.tendril.e2e.harness.Patience.eventually;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import dev.tendril.e2e.harness.Agent;
+import dev.tendril.e2e.harness.Answer;
+import dev.tendril.e2e.harness.Client;
+import dev.tendril.e2e.harness.Hub;
+import dev.tendril.e2e.harness.Link;
+import java.io.IOException;
+import java.sql.Connection;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
+import tools.jackson.databind.JsonNode;
+
+class OutboxIT {
+  private static final Hub hub = Hub.shared();
+
+  @Test
+  void nothingIsMissingDoubledOrOutOfOrderAfterAnOutageAKillAndALostAnswer() throws Exception {
+    hub.admin().declare("OutboxMeter", "outbox-meters", Map.of());
+    try (Link link = Link.to(hub).cut();
+        Agent agent = new Agent(link.url(), Agent.newKey(hub, "outbox-site", "outbox-meters")).start()) {
+      // With no time of their own, only the agent can make two copies of a reading the same.
+      var acknowledged = new AtomicInteger();
+      Client first = agent.client();
+      var sending =
+          CompletableFuture.runAsync(
+              () -> {
+                for (int n = 0; n < 100_000; n++) {
+                  first.post("/v1/sources/outbox-meters/readings", reading(n)).expect(202);
+                  acknowledged.incrementAndGet();
+                }
+              });
+      eventually().until(() -> acknowledged.get() >= 100 || sending.isDone());
+      agent.kill();
+      assertThatThrownBy(sending::join).hasCauseInstanceOf(IOException.class);
+
+      // The request that the kill cut may have been stored, though it was not acknowledged.
+      int kept = (int) agent.start().figure("outbox.readings");
+      assertThat(kept).isBetween(acknowledged.get(), acknowledged.get() + 1);
+      int total = kept + 1_200;
+      Answer bulk = agent.client().post("/v1/sources/outbox-meters/readings", IntStream.range(kept, total).mapToObj(OutboxIT::reading).toList());
+      assertThat(agent.client().get(bulk.expect(202).header("Location")).field("state")).isEqualTo("pending");
+
+      link.heal().loseAnswers();
+      eventually().until(() -> !stored().isEmpty());
+      assertThat(agent.figure("outbox.readings")).isEqualTo(total);
+      link.heal();
+
+      JsonNode reception = agent.client().done(bulk);
+      assertThat(reception.path("stored").asInt() + reception.path("duplicates").asInt()).isEqualTo(1_200);
+      assertThat(stored()).isEqualTo(IntStream.range(0, total).boxed().toList());
+      agent.awaitDrained();
+    }
+  }
+
+  private static Map<String, Object> reading(int n) {
+    return Map.of("subject", "m" + n % 7, "values", Map.of("n", n));
+  }
+
+  /** In the order in which the lifelog took them. */
+  private static List<Integer> stored() throws SQLException {
+    try (Connection database = hub.database();
+        Statement statement = database.createStatement();
+        ResultSet rows = statement.executeQuery("SELECT (items ->> 'n')::int FROM published.readings WHERE type = 'OutboxMeter' ORDER BY arrival")) {
+      var numbers = new ArrayList<Integer>();
+      while (rows.next()) {
+        numbers.add(rows.getInt(1));
+      }
+      return numbers;
+    }
+  }
+}

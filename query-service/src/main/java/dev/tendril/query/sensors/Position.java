@@ -1,0 +1,111 @@
+package dev.tendril.query.sensors;
+
+import dev.tendril.model.Invalid;
+import dev.tendril.model.Names;
+import dev.tendril.model.Point;
+import java.util.List;
+import java.util.Objects;
+import java.util.Set;
+import java.util.function.Consumer;
+import java.util.function.Predicate;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Where a SensorML process says it is.
+ *
+ * @param mobile it gives its position in its readings
+ */
+record Position(@Nullable Point fixed, boolean mobile) {
+  private static final Position NONE = new Position(null, false);
+
+  /** WGS 84 and ETRS89, flat or with heights. They put latitude first, and differ by under a metre. */
+  private static final Pattern LAT_FIRST = Pattern.compile("(?i)|.*epsg.*\\D(4326|4979|4258|4937)");
+
+  private static final Pattern LON_FIRST = Pattern.compile("(?i).*crs:?84h?");
+  private static final Set<String> LATITUDE = Set.of("lat", "latitude", "northing", "y");
+  private static final Set<String> LONGITUDE = Set.of("lon", "long", "lng", "longitude", "easting", "x");
+
+  /** The first position that is in degrees. {@code notes} hears why there is none, if one is given. */
+  static Position of(Tree process, Consumer<String> notes) {
+    List<Tree> positions = process.at("position").toList();
+    for (Tree position : positions) {
+      for (Tree place : target(position, process).all().toList()) {
+        if (place.name().equals("Point") && inDegrees(place.attribute("srsName"))) {
+          return new Position(point(place), false);
+        }
+        if (place.name().equals("Vector") && isGeographic(place)) {
+          return vector(place);
+        }
+      }
+    }
+    if (!positions.isEmpty()) {
+      notes.accept("Its position is left out: it is no point or vector in degrees (EPSG 4326 or CRS84) within this document.");
+    }
+    return NONE;
+  }
+
+  static boolean isGeographic(Tree vector) {
+    String frame = vector.attribute("referenceFrame");
+    // With no frame named, an x and a y could be anything.
+    Set<String> vague = frame.isEmpty() ? Set.of("x", "y", "easting", "northing") : Set.of();
+    return inDegrees(frame) && axis(vector, LATITUDE, vague) != null && axis(vector, LONGITUDE, vague) != null;
+  }
+
+  private static boolean inDegrees(String system) {
+    return LAT_FIRST.matcher(system).matches() || LON_FIRST.matcher(system).matches();
+  }
+
+  /** Only the first position may be a link, since each is a search of the whole document. */
+  private static Tree target(Tree position, Tree process) {
+    String link = position.link();
+    return link.startsWith("#") && position.equals(process.at("position").findFirst().orElse(null))
+        ? process.all().filter(node -> node.id().equals(link.substring(1))).findFirst().orElse(position)
+        : position;
+  }
+
+  private static Point point(Tree point) {
+    String text = Objects.requireNonNullElse(point.text("pos"), Objects.requireNonNullElse(point.text("coordinates"), ""));
+    String[] numbers = text.split(" ?, ?| ", -1);
+    // Decimal commas would otherwise pass for separators.
+    if (numbers.length < 2 || numbers.length > 3 || text.matches(".*\\d,\\d.*") && text.matches(".*\\d \\S*\\d.*")) {
+      throw new Invalid(
+          "The position '%s' is not a latitude and a longitude, such as 47.8 88.56.".formatted(Names.excerpt(text)));
+    }
+    int lat = LON_FIRST.matcher(point.attribute("srsName")).matches() ? 1 : 0;
+    return new Point(number(numbers[lat]), number(numbers[1 - lat]));
+  }
+
+  private static Position vector(Tree vector) {
+    Double lat = degrees(axis(vector, LATITUDE, Set.of()));
+    Double lon = degrees(axis(vector, LONGITUDE, Set.of()));
+    return lat == null || lon == null ? new Position(null, true) : new Position(new Point(lat, lon), false);
+  }
+
+  /** A coordinate's name counts before its axisID, since some files call the first axis x. */
+  private static @Nullable Tree axis(Tree vector, Set<String> names, Set<String> vague) {
+    Predicate<String> fits = name -> names.contains(Names.fold(name)) && !vague.contains(Names.fold(name));
+    return Stream.concat(
+            vector.at("coordinate").filter(coordinate -> fits.test(coordinate.attribute("name"))).flatMap(Tree::children),
+            vector.at("coordinate", "Quantity").filter(quantity -> fits.test(quantity.attribute("axisID"))))
+        .findFirst()
+        .orElse(null);
+  }
+
+  private static @Nullable Double degrees(@Nullable Tree quantity) {
+    String value = quantity == null ? null : quantity.text("value");
+    if (quantity == null || value == null) {
+      return null;
+    }
+    return "rad".equals(SensorMl.unit(quantity)) ? Math.toDegrees(number(value)) : number(value);
+  }
+
+  private static double number(String text) {
+    try {
+      return Double.parseDouble(text);
+    } catch (NumberFormatException e) {
+      throw new Invalid("'%s' in the position is not a number. Write degrees as 47.8.".formatted(Names.excerpt(text)));
+    }
+  }
+}

@@ -1,0 +1,101 @@
+package dev.tendril.query.sensors;
+
+import dev.tendril.model.Caller;
+import dev.tendril.model.Invalid;
+import dev.tendril.model.Names;
+import dev.tendril.model.Role;
+import dev.tendril.platform.api.Page;
+import dev.tendril.platform.api.Paging;
+import dev.tendril.platform.api.Problem;
+import dev.tendril.web.Allow;
+import io.swagger.v3.oas.annotations.Operation;
+import io.swagger.v3.oas.annotations.Parameter;
+import io.swagger.v3.oas.annotations.media.Content;
+import io.swagger.v3.oas.annotations.media.Schema;
+import io.swagger.v3.oas.annotations.tags.Tag;
+import jakarta.servlet.http.HttpServletRequest;
+import java.io.IOException;
+import org.jspecify.annotations.Nullable;
+import org.springframework.http.HttpStatus;
+import org.springframework.http.MediaType;
+import org.springframework.http.ResponseEntity;
+import org.springframework.web.bind.annotation.DeleteMapping;
+import org.springframework.web.bind.annotation.GetMapping;
+import org.springframework.web.bind.annotation.PathVariable;
+import org.springframework.web.bind.annotation.PutMapping;
+import org.springframework.web.bind.annotation.RequestParam;
+import org.springframework.web.bind.annotation.ResponseStatus;
+import org.springframework.web.bind.annotation.RestController;
+
+@RestController
+@Tag(name = "Sensors")
+@Allow(Role.AGENT)
+final class SensorsController {
+  private static final int LARGEST = 1 << 20;
+
+  private final Descriptions descriptions;
+
+  SensorsController(Descriptions descriptions) {
+    this.descriptions = descriptions;
+  }
+
+  @Operation(
+      summary = "Register a sensor, or replace its description",
+      requestBody =
+          @io.swagger.v3.oas.annotations.parameters.RequestBody(
+              description = "A SensorML 2.0 document",
+              content = @Content(mediaType = "application/xml", schema = @Schema(type = "string"))))
+  @PutMapping("/v1/sensors/{id}")
+  ResponseEntity<Description> putSensor(
+      @PathVariable String id,
+      @Parameter(description = "The id of the agent that it is attached to") @RequestParam @Nullable String agent,
+      Caller caller,
+      HttpServletRequest request)
+      throws IOException {
+    byte[] document = request.getInputStream().readNBytes(LARGEST + 1);
+    if (document.length > LARGEST) {
+      throw new Invalid("The document is larger than 1 MB.");
+    }
+    Description description = SensorMl.read(checked(id), document);
+    if (!descriptions.save(description, document, caller, agent == null ? null : Names.definition("agent", agent))) {
+      throw Problem.forbidden("Sensor '%s' was registered by an admin or by another site. Give this one another id.".formatted(id));
+    }
+    // Whatever the client accepts: it is registered, so a 406 would mislead it.
+    return ResponseEntity.ok().contentType(MediaType.APPLICATION_JSON).body(description);
+  }
+
+  @Operation(summary = "List the registered sensors; for an agent, those of its site")
+  @GetMapping("/v1/sensors")
+  Page<Description> listSensors(Caller caller, Paging paging) {
+    return paging.page(descriptions.list(caller, paging), Description::id);
+  }
+
+  @Operation(summary = "Get a sensor's outputs and position")
+  @GetMapping("/v1/sensors/{id}")
+  Description getSensor(@PathVariable String id, Caller caller) {
+    return descriptions.find(caller, checked(id)).orElseThrow(() -> Problem.missing("sensor", id));
+  }
+
+  @Operation(summary = "Get a sensor's SensorML, as it was registered")
+  @GetMapping("/v1/sensors/{id}/sensorml")
+  ResponseEntity<byte[]> getSensorMl(@PathVariable String id, Caller caller) {
+    return ResponseEntity.ok()
+        .contentType(MediaType.APPLICATION_XML)
+        // A browser would run any XHTML script in it.
+        .header("Content-Security-Policy", "sandbox; default-src 'none'")
+        .body(descriptions.document(caller, checked(id)).orElseThrow(() -> Problem.missing("sensor", id)));
+  }
+
+  @Operation(summary = "Delete a sensor's description. Its readings stay")
+  @DeleteMapping("/v1/sensors/{id}")
+  @ResponseStatus(HttpStatus.NO_CONTENT)
+  void deleteSensor(@PathVariable String id, Caller caller) {
+    if (!descriptions.delete(caller, checked(id))) {
+      throw Problem.missing("sensor", id);
+    }
+  }
+
+  private static String checked(String id) {
+    return Names.label("A sensor's id", id);
+  }
+}

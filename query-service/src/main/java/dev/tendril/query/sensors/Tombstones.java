@@ -1,0 +1,56 @@
+package dev.tendril.query.sensors;
+
+import dev.tendril.model.Micros;
+import dev.tendril.model.SubjectId;
+import dev.tendril.model.events.Purge;
+import dev.tendril.model.events.Tombstone;
+import java.sql.Timestamp;
+import java.util.List;
+import org.springframework.jdbc.core.simple.JdbcClient;
+import org.springframework.stereotype.Component;
+import org.springframework.transaction.support.TransactionTemplate;
+
+/** Takes purged subjects out of the topology, and keeps the news for agents. */
+@Component
+public final class Tombstones {
+  private static final int MOST_AT_ONCE = 2_000;
+
+  private final JdbcClient db;
+  private final TransactionTemplate transactions;
+
+  Tombstones(JdbcClient db, TransactionTemplate transactions) {
+    this.db = db;
+    this.transactions = transactions;
+  }
+
+  public void add(Purge purge) {
+    SubjectId subject = purge.subject();
+    transactions.executeWithoutResult(
+        status -> {
+          db.sql("LOCK agent_tombstones IN EXCLUSIVE MODE").update();
+          // Numbered by time, so that a hub restored from a backup is not behind its agents.
+          db.sql(
+                  """
+                  INSERT INTO agent_tombstones AS t
+                  SELECT ?, greatest(max(number) + 1, ?), ? FROM agent_tombstones
+                  ON CONFLICT (hash) DO UPDATE SET number = excluded.number, purged = excluded.purged
+                  WHERE t.purged < excluded.purged
+                  """)
+              .params(Tombstone.hash(subject), Micros.of(purge.at()), Timestamp.from(purge.at()))
+              .update();
+          db.sql("DELETE FROM topology_sensors WHERE id = ? AND lower(type) = lower(?)").params(subject.id(), subject.type()).update();
+          db.sql("UPDATE topology_agents SET report = report - 'mountedOn' WHERE lower(report ->> 'mountedOn') = lower(?)")
+              .param(subject.toString())
+              .update();
+        });
+  }
+
+  /** The next purges after a number. No other can be added until the caller's transaction ends. */
+  List<Tombstone> after(long number) {
+    db.sql("LOCK agent_tombstones IN ROW SHARE MODE").update();
+    return db.sql("SELECT number, hash, purged FROM agent_tombstones WHERE number > ? ORDER BY number LIMIT ?")
+        .params(number, MOST_AT_ONCE)
+        .query((row, index) -> new Tombstone(row.getLong(1), row.getString(2), row.getTimestamp(3).toInstant()))
+        .list();
+  }
+}

@@ -1,0 +1,67 @@
+package dev.tendril.query.sensors;
+
+import dev.tendril.model.Caller;
+import dev.tendril.model.Names;
+import dev.tendril.model.Role;
+import dev.tendril.model.events.AgentReport;
+import dev.tendril.platform.api.Page;
+import dev.tendril.platform.api.Paging;
+import dev.tendril.platform.api.Problem;
+import dev.tendril.query.sensors.Topology.TopologyAgent;
+import dev.tendril.web.Allow;
+import io.swagger.v3.oas.annotations.Operation;
+import io.swagger.v3.oas.annotations.tags.Tag;
+import org.jspecify.annotations.Nullable;
+import org.springframework.http.HttpStatus;
+import org.springframework.web.bind.annotation.DeleteMapping;
+import org.springframework.web.bind.annotation.GetMapping;
+import org.springframework.web.bind.annotation.PathVariable;
+import org.springframework.web.bind.annotation.PutMapping;
+import org.springframework.web.bind.annotation.RequestBody;
+import org.springframework.web.bind.annotation.RequestParam;
+import org.springframework.web.bind.annotation.ResponseStatus;
+import org.springframework.web.bind.annotation.RestController;
+
+@RestController
+@Tag(name = "Agents")
+final class TopologyController {
+  private final Topology topology;
+  private final Reports reports;
+
+  TopologyController(Topology topology, Reports reports) {
+    this.topology = topology;
+    this.reports = reports;
+  }
+
+  @Operation(summary = "List the agents, each with the sensors that it leads")
+  @GetMapping("/v1/topology")
+  Page<TopologyAgent> listTopology(@RequestParam @Nullable String site, Paging paging) {
+    return topology.page(site == null ? null : Names.definition("site", site), paging);
+  }
+
+  @Operation(summary = "Get one agent, with its sensors")
+  @GetMapping("/v1/topology/{id}")
+  TopologyAgent getTopologyAgent(@PathVariable String id) {
+    return topology.find(checked(id)).orElseThrow(() -> Problem.missing("agent", id));
+  }
+
+  @Operation(summary = "Report on an agent, and hear of purges. Agents call this themselves")
+  @Allow(Role.AGENT)
+  @PutMapping("/v1/topology/{id}")
+  AgentReport.News reportAgent(@PathVariable String id, @RequestBody AgentReport report, Caller caller) {
+    return reports.take(checked(id), report, caller);
+  }
+
+  @Operation(summary = "Forget an agent. One that still runs comes back with its next report")
+  @DeleteMapping("/v1/topology/{id}")
+  @ResponseStatus(HttpStatus.NO_CONTENT)
+  void deleteTopologyAgent(@PathVariable String id) {
+    if (!reports.delete(checked(id))) {
+      throw Problem.missing("agent", id);
+    }
+  }
+
+  private static String checked(String id) {
+    return Names.definition("agent", id);
+  }
+}

@@ -1,0 +1,96 @@
+package dev.tendril.query.sensors;
+
+import dev.tendril.model.Invalid;
+import dev.tendril.model.Names;
+import java.io.ByteArrayInputStream;
+import java.io.IOException;
+import java.util.stream.Stream;
+import javax.xml.parsers.DocumentBuilder;
+import javax.xml.parsers.DocumentBuilderFactory;
+import javax.xml.parsers.ParserConfigurationException;
+import org.jspecify.annotations.Nullable;
+import org.w3c.dom.Element;
+import org.w3c.dom.Node;
+import org.xml.sax.SAXException;
+import org.xml.sax.SAXParseException;
+import org.xml.sax.helpers.DefaultHandler;
+
+/** An XML element, whose relatives are found by their local names. */
+record Tree(Element element) {
+  private static final String XLINK = "http://www.w3.org/1999/xlink";
+
+  /** A DOCTYPE is refused, so there is no entity to resolve; nothing else is ever fetched. */
+  static Tree parse(byte[] xml) {
+    try {
+      DocumentBuilderFactory parsers = DocumentBuilderFactory.newDefaultNSInstance();
+      parsers.setFeature("http://apache.org/xml/features/disallow-doctype-decl", true);
+      parsers.setAttribute("jdk.xml.maxElementDepth", 100);
+      DocumentBuilder parser = parsers.newDocumentBuilder();
+      parser.setErrorHandler(new DefaultHandler());
+      return new Tree(parser.parse(new ByteArrayInputStream(xml)).getDocumentElement());
+    } catch (SAXParseException e) {
+      String cause = Names.storable(String.valueOf(e.getMessage()));
+      throw new Invalid(
+          cause.contains("disallow-doctype-decl")
+              ? "The document has a DOCTYPE. Remove it: SensorML needs none, and entities are never resolved."
+              : "The body is not well-formed XML: " + cause,
+          (long) Math.max(1, e.getLineNumber()),
+          Math.max(1, e.getColumnNumber()));
+    } catch (SAXException | IOException e) {
+      throw new Invalid("The body is not XML in the encoding that it names. Save it as UTF-8.");
+    } catch (ParserConfigurationException e) {
+      throw new IllegalStateException(e);
+    }
+  }
+
+  String name() {
+    return element.getLocalName();
+  }
+
+  Stream<Tree> children() {
+    Stream.Builder<Tree> children = Stream.builder();
+    for (Node node = element.getFirstChild(); node != null; node = node.getNextSibling()) {
+      if (node instanceof Element child) {
+        children.add(new Tree(child));
+      }
+    }
+    return children.build();
+  }
+
+  /** The elements at the end of this path of children. */
+  Stream<Tree> at(String... path) {
+    Stream<Tree> reached = Stream.of(this);
+    for (String step : path) {
+      reached = reached.flatMap(Tree::children).filter(child -> child.name().equals(step));
+    }
+    return reached;
+  }
+
+  /** This element and all below it, in document order. */
+  Stream<Tree> all() {
+    return Stream.concat(Stream.of(this), children().flatMap(Tree::all));
+  }
+
+  /** The first text at this path, without the padding of a hand-written file; null if blank. */
+  @Nullable String text(String... path) {
+    return at(path)
+        .map(found -> found.element.getTextContent().strip().replaceAll("\\s+", " "))
+        .filter(text -> !text.isEmpty())
+        .findFirst()
+        .orElse(null);
+  }
+
+  /** Empty if it is absent. */
+  String attribute(String name) {
+    return element.getAttribute(name).strip();
+  }
+
+  String link() {
+    return element.getAttributeNS(XLINK, "href").strip();
+  }
+
+  /** Its {@code id} or {@code gml:id}; empty if it has none. */
+  String id() {
+    return element.hasAttribute("id") ? attribute("id") : element.getAttributeNS("http://www.opengis.net/gml/3.2", "id");
+  }
+}

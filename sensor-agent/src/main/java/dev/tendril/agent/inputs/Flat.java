@@ -1,0 +1,66 @@
+package dev.tendril.agent.inputs;
+
+import dev.tendril.model.Invalid;
+import dev.tendril.model.Items;
+import dev.tendril.model.Json;
+import dev.tendril.model.Kind;
+import java.util.Arrays;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import tools.jackson.core.JacksonException;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.JsonNodeFactory;
+import tools.jackson.databind.node.ObjectNode;
+
+/** Rewrites what sensors usually send into the API's form of a reading. */
+final class Flat {
+  private Flat() {}
+
+  /** An object's members are items, but for those that say whose, when and where it is. */
+  static byte[] object(byte[] json) {
+    if (!(parsed(json) instanceof ObjectNode values)) {
+      throw new Invalid("It is not a JSON object.");
+    }
+    ObjectNode reading = JsonNodeFactory.instance.objectNode();
+    move(values, reading, "subject", "subject");
+    move(values, reading, "time", "time", "timestamp");
+    String lat = name(values, "lat", "latitude");
+    String lon = name(values, "lon", "lng", "longitude");
+    if (lat != null && lon != null && name(values, Items.LOCATION) == null) {
+      ObjectNode point = JsonNodeFactory.instance.objectNode().set("lat", values.remove(lat)).set("lon", values.remove(lon));
+      // A receiver with no fix sends nulls.
+      if (point.hasNonNull("lat") || point.hasNonNull("lon")) {
+        values.set(Items.LOCATION, point);
+      }
+    }
+    return Json.TEXT.writeValueAsBytes(reading.set("values", values));
+  }
+
+  /** The message is one item's value: JSON if it reads as that, and otherwise text. */
+  static byte[] value(String item, Message message, @Nullable Kind declared) {
+    JsonNode value = declared == Kind.TEXT ? null : parsed(message.bytes());
+    return Json.TEXT.writeValueAsBytes(Map.of("values", Map.of(item, value == null ? message.text().strip() : value)));
+  }
+
+  private static @Nullable JsonNode parsed(byte[] json) {
+    try {
+      return Json.TEXT.readTree(json);
+    } catch (JacksonException e) {
+      return null;
+    }
+  }
+
+  private static void move(ObjectNode from, ObjectNode to, String as, String... usual) {
+    String name = name(from, usual);
+    if (name != null) {
+      to.set(as, from.remove(name));
+    }
+  }
+
+  private static @Nullable String name(ObjectNode object, String... usual) {
+    return Arrays.stream(usual)
+        .flatMap(wanted -> object.propertyNames().stream().filter(wanted::equalsIgnoreCase))
+        .findFirst()
+        .orElse(null);
+  }
+}

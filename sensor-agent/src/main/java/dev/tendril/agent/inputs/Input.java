@@ -1,0 +1,71 @@
+package dev.tendril.agent.inputs;
+
+import com.fasterxml.jackson.annotation.JsonCreator;
+import dev.tendril.model.Invalid;
+import dev.tendril.model.Names;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One entry of {@code inputs}. It has one of {@code mqtt}, {@code command} and {@code file}.
+ *
+ * @param command a program and its arguments, or one line for the shell
+ * @param every the pause before a command that has ended is run again
+ * @param header the names of the CSV columns, where the input does not give them
+ * @param options those of an upload, such as {@code subject} and {@code zone}
+ */
+record Input(
+    String source,
+    @Nullable String name,
+    @Nullable Mqtt mqtt,
+    @Nullable List<String> command,
+    @Nullable String every,
+    @Nullable String file,
+    @Nullable Shape format,
+    @Nullable String header,
+    @Nullable Map<String, String> options) {
+
+  /** In {@code topic}, {@code {subject}} and {@code {item}} each stand for one level. */
+  record Mqtt(String url, String topic, @Nullable String username, @Nullable String password) {}
+
+  /** What one line or message is. */
+  enum Shape {
+    /** A reading as the API takes it. */
+    JSON,
+    /** A JSON object of items, as most sensors send. */
+    FLAT,
+    CSV;
+
+    @JsonCreator
+    static Shape named(String name) {
+      return switch (Names.fold(name)) {
+        case "json", "ndjson" -> JSON;
+        case "flat" -> FLAT;
+        case "csv" -> CSV;
+        default -> throw new Invalid("'%s' is not a format. Use json, flat or csv.".formatted(name));
+      };
+    }
+  }
+
+  Input {
+    if (Stream.of(mqtt, command, file).filter(Objects::nonNull).count() != 1) {
+      throw new Invalid("An input needs exactly one of 'mqtt', 'command' and 'file'.");
+    }
+    if (every != null && command == null) {
+      throw new Invalid("'every' is for a command.");
+    }
+    if (mqtt != null && format == Shape.CSV && header == null) {
+      throw new Invalid("CSV over MQTT needs a 'header'.");
+    }
+  }
+
+  Shape shape() {
+    if (format != null) {
+      return format;
+    }
+    return header != null || (file != null && Names.fold(file).matches(".*\\.[ct]sv")) ? Shape.CSV : Shape.JSON;
+  }
+}

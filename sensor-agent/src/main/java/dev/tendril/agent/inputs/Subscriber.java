@@ -1,0 +1,222 @@
+package dev.tendril.agent.inputs;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import com.google.common.base.Throwables;
+import com.google.common.hash.Hashing;
+import dev.tendril.agent.running.Kit;
+import dev.tendril.agent.store.Sql;
+import dev.tendril.model.Invalid;
+import dev.tendril.model.Sha256;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Objects;
+import java.util.concurrent.ArrayBlockingQueue;
+import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.TimeUnit;
+import org.eclipse.paho.client.mqttv3.IMqttDeliveryToken;
+import org.eclipse.paho.client.mqttv3.IMqttToken;
+import org.eclipse.paho.client.mqttv3.MqttAsyncClient;
+import org.eclipse.paho.client.mqttv3.MqttCallback;
+import org.eclipse.paho.client.mqttv3.MqttConnectOptions;
+import org.eclipse.paho.client.mqttv3.MqttException;
+import org.eclipse.paho.client.mqttv3.MqttMessage;
+import org.eclipse.paho.client.mqttv3.MqttTopic;
+import org.eclipse.paho.client.mqttv3.persist.MemoryPersistence;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Takes a topic's messages from the site's MQTT broker. Its session is kept there while the agent
+ * is away, and a message is acknowledged only once it is on disk.
+ */
+final class Subscriber {
+  private static final int MOST_AT_ONCE = 200;
+
+  /** More than a broker has in flight to one client. */
+  private static final int REMEMBERED = 2_000;
+
+  private static final int QOS = 1;
+  private static final int REFUSED = 0x80;
+
+  private record Arrival(String topic, MqttMessage message) {
+    long fingerprint() {
+      return Hashing.murmur3_128().newHasher().putInt(message.getId()).putString(topic, UTF_8).putBytes(message.getPayload()).hash().asLong();
+    }
+  }
+
+  private final Kit kit;
+  private final Feed feed;
+  private final Input.Mqtt settings;
+  private final byte @Nullable [] header;
+  private final List<String> levels;
+  private final String filter;
+  private final String session;
+  private long count;
+  private volatile boolean subscribed;
+
+  Subscriber(Kit kit, Feed feed, Input input, Input.Mqtt settings) {
+    this.kit = kit;
+    this.feed = feed;
+    this.settings = settings;
+    header = input.header() == null ? null : input.header().getBytes(UTF_8);
+    levels = List.of(settings.topic().split("/", -1));
+    filter = settings.topic().replaceAll("\\{(subject|item)}", "+");
+    try {
+      MqttTopic.validate(filter, true);
+      options().setServerURIs(new String[] {url()});
+    } catch (IllegalArgumentException e) {
+      throw new Invalid("%s needs a url such as mqtt://localhost:1883, and a topic such as site/{subject}/#.".formatted(feed.label()));
+    }
+    if (url().contains("@")) {
+      throw new Invalid("Give the broker's user as 'username' and 'password', and not in its url.");
+    }
+    if (filter.contains("{") || (levels.contains("{item}") && header != null)) {
+      throw new Invalid("A topic may have {subject} and, unless it carries CSV, {item}; each as a whole level.");
+    }
+    // Brokers need take no more than 23 letters and digits.
+    session = "tdl" + kit.id() + Sha256.hex(input.source() + " " + settings.topic()).substring(0, 8);
+    kit.status().gauge(feed.figure("connected"), () -> subscribed ? 1 : 0);
+    kit.store()
+        .migrate("mqtt", """
+            CREATE TABLE mqtt_stored (
+              session TEXT, slot INTEGER, fingerprint INTEGER NOT NULL, PRIMARY KEY (session, slot)
+            ) WITHOUT ROWID
+            """);
+  }
+
+  /** Returns only on an interrupt, and throws when the connection is lost. */
+  void listen() {
+    Inbox inbox = new Inbox();
+    try (MqttAsyncClient client = new MqttAsyncClient(url(), session, new MemoryPersistence())) {
+      try {
+        // A backlog may come before the subscription is answered, and hold that answer up.
+        IMqttToken subscribing = connect(client, inbox);
+        while (client.isConnected()) {
+          take(inbox.next(), client);
+          if (subscribing.isComplete()) {
+            requireGranted(subscribing);
+          }
+        }
+        throw new Invalid("The connection to the broker was lost.");
+      } finally {
+        subscribed = false;
+        inbox.close();
+        client.disconnectForcibly(0, 100, client.isConnected());
+      }
+    } catch (MqttException e) {
+      throw new Invalid("The broker at %s cannot be used: %s".formatted(url(), Throwables.getRootCause(e)));
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+    }
+  }
+
+  private IMqttToken connect(MqttAsyncClient client, Inbox inbox) throws MqttException {
+    client.setManualAcks(true);
+    client.setCallback(inbox);
+    IMqttToken connecting = client.connect(options());
+    connecting.waitForCompletion(Duration.ofSeconds(30).toMillis());
+    if (!connecting.getSessionPresent()) {
+      kit.store().run(sql -> sql.update("DELETE FROM mqtt_stored WHERE session = ?", session));
+    }
+    return client.subscribe(filter, QOS);
+  }
+
+  private void requireGranted(IMqttToken subscribing) {
+    if (Arrays.stream(subscribing.getGrantedQos()).anyMatch(qos -> qos == REFUSED)) {
+      throw new Invalid("The broker does not let this user subscribe to %s.".formatted(filter));
+    }
+    kit.status().mended(feed.label());
+    subscribed = true;
+  }
+
+  private void take(List<Arrival> arrivals, MqttAsyncClient client) throws InterruptedException, MqttException {
+    // A retained message is the broker's memory of an old one; taken now, it would pass for fresh.
+    List<Arrival> fresh =
+        arrivals.stream()
+            .filter(each -> !each.message().isRetained() && each.message().getPayload().length > 0 && !isStored(each))
+            .toList();
+    if (!fresh.isEmpty()) {
+      feed.store(fresh.stream().map(this::message).toList(), sql -> remember(fresh, sql));
+    }
+    for (Arrival each : arrivals) {
+      client.messageArrivedComplete(each.message().getId(), each.message().getQos());
+    }
+  }
+
+  /** The agent may have died between storing a message and acknowledging it. */
+  private boolean isStored(Arrival arrival) {
+    return arrival.message().isDuplicate()
+        && kit.store().get(sql -> sql.number("SELECT count(*) FROM mqtt_stored WHERE session = ? AND fingerprint = ?", session, arrival.fingerprint())) > 0;
+  }
+
+  /** A broker's packet ids go round, so the newest overwrite the oldest. */
+  private void remember(List<Arrival> stored, Sql sql) {
+    for (Arrival each : stored) {
+      if (each.message().getQos() > 0) {
+        sql.update("REPLACE INTO mqtt_stored VALUES (?, ?, ?)", session, each.message().getId() % REMEMBERED, each.fingerprint());
+      }
+    }
+  }
+
+  private Message message(Arrival arrival) {
+    String[] topic = arrival.topic().split("/", -1);
+    return new Message(++count, arrival.message().getPayload(), header, level(topic, "{subject}"), level(topic, "{item}"));
+  }
+
+  private @Nullable String level(String[] topic, String placeholder) {
+    int index = levels.indexOf(placeholder);
+    return index < 0 || index >= topic.length ? null : topic[index];
+  }
+
+  private String url() {
+    return settings.url().replaceFirst("^mqtt:", "tcp:").replaceFirst("^mqtts:", "ssl:");
+  }
+
+  private MqttConnectOptions options() {
+    MqttConnectOptions options = new MqttConnectOptions();
+    options.setMqttVersion(MqttConnectOptions.MQTT_VERSION_3_1_1);
+    options.setCleanSession(false);
+    options.setConnectionTimeout(10);
+    if (settings.username() != null) {
+      options.setUserName(settings.username());
+      options.setPassword(Objects.requireNonNullElse(settings.password(), "").toCharArray());
+    }
+    return options;
+  }
+
+  /** Holds the client's thread up while it is full, and so the broker. */
+  private static final class Inbox implements MqttCallback {
+    private final BlockingQueue<Arrival> queue = new ArrayBlockingQueue<>(MOST_AT_ONCE);
+    private volatile boolean closed;
+
+    /** What has come, or nothing after a short while. */
+    List<Arrival> next() throws InterruptedException {
+      List<Arrival> arrivals = new ArrayList<>();
+      Arrival first = queue.poll(200, TimeUnit.MILLISECONDS);
+      if (first != null) {
+        arrivals.add(first);
+        queue.drainTo(arrivals);
+      }
+      return arrivals;
+    }
+
+    void close() {
+      closed = true;
+      queue.clear();
+    }
+
+    @Override
+    public void messageArrived(String topic, MqttMessage message) throws InterruptedException {
+      if (!closed) {
+        queue.put(new Arrival(topic, message));
+      }
+    }
+
+    @Override
+    public void connectionLost(Throwable cause) {}
+
+    @Override
+    public void deliveryComplete(IMqttDeliveryToken token) {}
+  }
+}

@@ -1,0 +1,143 @@
+package dev.tendril.agent.inputs;
+
+import com.google.common.hash.Hashing;
+import dev.tendril.agent.running.Kit;
+import dev.tendril.model.Invalid;
+import dev.tendril.model.Json;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.channels.FileChannel;
+import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
+import java.nio.file.attribute.BasicFileAttributes;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Follows a file as it grows. Its place is stored with its readings, so a restart neither skips nor
+ * repeats a line. A file that no longer has the same bytes before that place is a new one.
+ */
+final class Tail {
+  private static final int CHUNK = 65_536;
+  private static final int FINGERPRINTED = 1_024;
+
+  private record Bookmark(Cutter.Place place, long fingerprint) {}
+
+  private final Kit kit;
+  private final Feed feed;
+  private final Input input;
+  private final Path file;
+  private final String note;
+  private final byte[] buffer = new byte[CHUNK];
+  private @Nullable FileChannel open;
+  private @Nullable Object openKey;
+  private @Nullable Cutter lines;
+
+  /** Of the bytes before the end of what has been read. */
+  private long fingerprint;
+
+  Tail(Kit kit, Feed feed, Input input, Path file) {
+    this.kit = kit;
+    this.feed = feed;
+    this.input = input;
+    this.file = file;
+    note = "tail %s %s".formatted(input.source(), file);
+  }
+
+  synchronized void catchUp() {
+    try {
+      BasicFileAttributes now = attributes();
+      if (open != null) {
+        // What was written to it before it was rotated away still counts.
+        boolean replaced = now != null && !Objects.equals(now.fileKey(), openKey);
+        read(open, replaced);
+        if (!replaced) {
+          return;
+        }
+        close();
+      }
+      if (now == null || !now.isRegularFile()) {
+        throw new Invalid(now == null ? "There is no file %s yet.".formatted(file) : "%s is no plain file. Read a device or a pipe with a command, such as cat.".formatted(file));
+      }
+      open = FileChannel.open(file);
+      openKey = now.fileKey();
+      read(open, false);
+    } catch (IOException e) {
+      close();
+      throw new Invalid("%s cannot be read: %s".formatted(file, e));
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+    } catch (RuntimeException e) {
+      close(); // What was read and not stored must be read again.
+      throw e;
+    }
+  }
+
+  synchronized void close() {
+    try (FileChannel closing = open) {
+      open = null;
+      lines = null;
+    } catch (IOException e) {
+      // It was only read.
+    }
+  }
+
+  private @Nullable BasicFileAttributes attributes() throws IOException {
+    try {
+      return Files.readAttributes(file, BasicFileAttributes.class);
+    } catch (NoSuchFileException e) {
+      return null;
+    }
+  }
+
+  private void read(FileChannel channel, boolean last) throws IOException, InterruptedException {
+    Cutter cutter = resumed();
+    while (true) {
+      // One read for the old bytes and the new, so that a rewrite cannot come between them.
+      int old = (int) Math.min(cutter.seen(), FINGERPRINTED);
+      long start = cutter.seen() - old;
+      int end = Math.max(0, channel.read(ByteBuffer.wrap(buffer), start));
+      if (old > 0 && (end < old || fingerprint(old) != fingerprint)) {
+        lines = cutter = new Cutter(input, Cutter.Place.START);
+      } else if (end > old) {
+        List<Message> messages = cutter.add(Arrays.copyOfRange(buffer, old, end));
+        if (end < buffer.length && cutter.pendingIsWhole()) {
+          messages.addAll(cutter.finish());
+        }
+        fingerprint = fingerprint(end);
+        if (!messages.isEmpty()) {
+          store(messages, new Bookmark(cutter.place(), fingerprint((int) (cutter.place().offset() - start))));
+        }
+      } else {
+        break;
+      }
+    }
+    List<Message> rest = last ? cutter.finish() : List.of();
+    if (!rest.isEmpty()) {
+      store(rest, new Bookmark(cutter.place(), fingerprint));
+    }
+  }
+
+  private Cutter resumed() {
+    if (lines == null) {
+      Bookmark mark = kit.store().note(note).map(json -> Json.TEXT.readValue(json, Bookmark.class)).orElse(new Bookmark(Cutter.Place.START, 0));
+      lines = new Cutter(input, mark.place());
+      fingerprint = mark.fingerprint();
+    }
+    return lines;
+  }
+
+  private void store(List<Message> messages, Bookmark mark) throws InterruptedException {
+    feed.store(messages, sql -> kit.store().note(note, Json.TEXT.writeValueAsString(mark)));
+  }
+
+  /** Of the buffer's last bytes before this index. */
+  private long fingerprint(int end) {
+    int length = Math.min(end, FINGERPRINTED);
+    return Hashing.murmur3_128().hashBytes(buffer, end - length, length).asLong();
+  }
+}

@@ -1,0 +1,145 @@
+package dev.tendril.agent.topology;
+
+import com.google.common.collect.Lists;
+import dev.tendril.agent.hub.Hub;
+import dev.tendril.agent.running.Kit;
+import dev.tendril.agent.running.Part;
+import dev.tendril.agent.running.Unreachable;
+import dev.tendril.model.Invalid;
+import dev.tendril.model.Point;
+import dev.tendril.model.Source;
+import dev.tendril.model.SubjectId;
+import dev.tendril.model.Units;
+import dev.tendril.model.events.AgentReport.Sighting;
+import dev.tendril.model.events.AgentReport;
+import dev.tendril.model.events.Tombstone;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Reports to the hub each heartbeat, and sooner when a sensor joins or a fault comes or goes. The
+ * answer brings the news of purges.
+ */
+public final class Reporter implements Part {
+  private static final Duration GLANCE = Duration.ofSeconds(1);
+  private static final Duration USUAL_HEARTBEAT = Duration.ofSeconds(30);
+
+  /** Something that keeps changing must not fill the link with reports. */
+  private static final int MOST_EARLY = 5;
+
+  /** A thousandth of a degree is about 100 m. */
+  private static final double COARSE = 1_000;
+
+  /** Not a {@link Point}, which would take a missing number for 0. */
+  private record Place(Double lat, Double lon) {}
+
+  private final Kit kit;
+  private final @Nullable String name;
+  private final @Nullable Point location;
+  private final @Nullable SubjectId mountedOn;
+  private final Duration heartbeat;
+
+  private long lastBeat;
+  private int early;
+  private long sensorsToldUntil = System.nanoTime();
+  private long joinsTold;
+  private @Nullable Set<String> faultsTold;
+
+  public Reporter(Kit kit) {
+    this.kit = kit;
+    name = kit.config().get("name", String.class).orElse(null);
+    location = kit.config().get("location", Place.class).map(at -> new Point(at.lat(), at.lon())).orElse(null);
+    mountedOn = kit.config().get("mountedOn", SubjectId.class).orElse(null);
+    heartbeat = kit.config().get("heartbeat", String.class).map(Units::duration).orElse(USUAL_HEARTBEAT);
+    if (heartbeat.compareTo(GLANCE) < 0 || heartbeat.toDays() > 0) {
+      throw new Invalid("'heartbeat' must be at least a second, and under a day.");
+    }
+    kit.purges().onPurge(purged -> kit.sensors().forget(each -> subject(each).flatMap(purged::at).isPresent()));
+    kit.chores().every(GLANCE, "topology", this::reportIfDue);
+  }
+
+  /** Says that it is leaving, so that the hub need not wait to miss it. */
+  @Override
+  public synchronized void close() {
+    if (faultsTold != null && kit.hub().online()) {
+      try {
+        call(0, List.of()).within(Duration.ofSeconds(3)).send();
+      } catch (Unreachable e) {
+        // The hub will miss its heartbeats.
+      }
+    }
+  }
+
+  private synchronized void reportIfDue() {
+    boolean beat = faultsTold == null || !kit.hub().online() || System.nanoTime() - lastBeat >= heartbeat.toNanos();
+    Set<String> faults = kit.status().faults().keySet();
+    long joins = kit.sensors().joins();
+    if (!beat && (early >= MOST_EARLY || (faults.equals(faultsTold) && joins == joinsTold))) {
+      return;
+    }
+    faultsTold = null; // Until the hub has it all, a report stays due.
+    long now = System.nanoTime();
+    List<Sighting> sightings = sightings(now);
+    for (List<Sighting> some : sightings.isEmpty() ? List.of(sightings) : Lists.partition(sightings, AgentReport.MOST_SENSORS)) {
+      List<Tombstone> purges = call((int) heartbeat.toSeconds(), some).send().as(AgentReport.News.class).purges();
+      if (!purges.isEmpty()) {
+        // Without its sources' types it could not tell whose the readings in its outbox are.
+        if (kit.definitions().known()) {
+          kit.purges().carryOut(purges);
+        }
+        return;
+      }
+    }
+    if (kit.definitions().known()) {
+      sensorsToldUntil = now;
+      joinsTold = joins;
+    }
+    faultsTold = faults;
+    lastBeat = beat ? now : lastBeat;
+    early = beat ? 0 : early + 1;
+  }
+
+  private Hub.Request call(int seconds, List<Sighting> sightings) {
+    Map<String, String> faults = kit.status().faults();
+    faults.remove("hub"); // If this arrives, that is over.
+    AgentReport report =
+        new AgentReport(name, kit.port().url(), location, carrier(), seconds, kit.status().figures(), faults, sightings, kit.purges().heard());
+    return kit.hub().call("PUT", Hub.path("/v1/topology/%s", kit.id())).json(report).gzip();
+  }
+
+  private @Nullable SubjectId carrier() {
+    return mountedOn == null || kit.purges().at(mountedOn).isPresent() ? null : mountedOn;
+  }
+
+  private List<Sighting> sightings(long now) {
+    List<Sighting> sightings = new ArrayList<>();
+    kit.sensors()
+        .since(sensorsToldUntil)
+        .forEach(
+            (sensor, heard) ->
+                subject(sensor)
+                    .ifPresent(id -> sightings.add(new Sighting(id, sensor.source(), disclosed(sensor, heard.location()), TimeUnit.NANOSECONDS.toMillis(now - heard.at())))));
+    return sightings;
+  }
+
+  /** The hub takes a position from the lifelog. One that is held back is told only roughly. */
+  private @Nullable Point disclosed(Sensors.Name sensor, @Nullable Point at) {
+    if (at == null || sensor.source() == null) {
+      return at;
+    }
+    return kit.definitions().find(sensor.source()).filter(Source::mayBeHeldBack).isEmpty()
+        ? null
+        : new Point(Math.round(at.lat() * COARSE) / COARSE, Math.round(at.lon() * COARSE) / COARSE);
+  }
+
+  private Optional<SubjectId> subject(Sensors.Name sensor) {
+    Optional<String> type = sensor.source() == null ? Optional.ofNullable(sensor.type()) : kit.definitions().typeOf(sensor.source());
+    return type.map(known -> new SubjectId(known, sensor.id()));
+  }
+}
