@@ -1,12 +1,10 @@
 package dev.tendril.agent.watchdogs;
 
-import com.google.common.collect.Lists;
 import dev.tendril.agent.outbox.Purges;
 import dev.tendril.agent.pipeline.Stage;
 import dev.tendril.agent.site.Rules;
 import dev.tendril.agent.store.Sql;
 import dev.tendril.agent.store.Store;
-import dev.tendril.model.Json;
 import dev.tendril.model.Source;
 import dev.tendril.model.SubjectId;
 import dev.tendril.model.SubjectState;
@@ -16,11 +14,8 @@ import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
-import java.util.ArrayList;
-import java.util.Collections;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
 import java.util.function.BiConsumer;
 import java.util.function.BiFunction;
@@ -31,12 +26,12 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * This agent's watchdogs. Each call is one transaction, which for a reading is the one that stores
- * it: its subject's state, its mark and the notifications that it causes are kept together or not
- * at all. The store's lock is the only one.
+ * it: its subject's state, its mark and the notifications that it causes are kept together or not at
+ * all. The store's lock is the only one.
  */
 public final class Watchdogs implements Stage {
-  private static final String UNSENT =
-      "CREATE TABLE unsent (number INTEGER PRIMARY KEY AUTOINCREMENT, matches BLOB NOT NULL);";
+  /** Where the watchdogs' output goes. It is called within the transaction, and shares its fate. */
+  public record Outlets(Consumer<List<Match>> subscribers, Consumer<Gossip> peers) {}
 
   /** A longer gap between ticks means that the agent was not listening, and counts as no time. */
   private static final Duration LONGEST_TICK = Duration.ofSeconds(3);
@@ -46,30 +41,26 @@ public final class Watchdogs implements Stage {
   private final Clock clock;
   private final Supplier<Rules> rules;
   private final long room;
-  private final Runnable news;
+  private final Outlets outlets;
   private @Nullable Post post;
   private @Nullable Orders orders;
   private Surroundings surroundings = Surroundings.ALONE;
 
-  /**
-   * @param room how many bytes of the heap its subjects may take
-   * @param news called when there is something to {@link #tell} or to {@link #send}
-   */
+  /** Its subjects may take {@code room} bytes of the heap. */
   public Watchdogs(
-      String self, Store store, Clock clock, Supplier<Rules> rules, long room, Runnable news) {
+      String self, Store store, Clock clock, Supplier<Rules> rules, long room, Outlets outlets) {
     this.self = self;
     this.store = store;
     this.clock = clock;
     this.rules = rules;
     this.room = room;
-    this.news = news;
-    store.migrate("watchdogs", Subjects.TABLE + Words.TABLE + History.TABLE + UNSENT);
+    this.outlets = outlets;
+    store.migrate("watchdogs", Subjects.TABLE + Words.TABLE + History.TABLE);
   }
 
   @Override
   public Parcel pass(Source source, Parcel parcel) {
-    return get(
-        (post, sql) -> parcel.with(post.hear(source, parcel.readings(), rules.get(), now(), sql)));
+    return get((post, sql) -> parcel.with(post.hear(source, parcel.readings(), rules.get(), now(), sql)));
   }
 
   public void run(Orders wanted) {
@@ -107,11 +98,6 @@ public final class Watchdogs implements Stage {
     step((post, sql) -> post.apply(post.subjects.overhear(from, gossip.at(now())), now(), sql));
   }
 
-  /** The next message for the other agents, if there is anything to tell. */
-  public Optional<Gossip> tell() {
-    return get((post, sql) -> post.subjects.tell(now()));
-  }
-
   /** Has everything told again, for an agent that may have missed it. */
   public void retell() {
     step((post, sql) -> post.subjects.retell(true));
@@ -125,27 +111,6 @@ public final class Watchdogs implements Stage {
   /** Takes the states of subjects that report to the hub itself. */
   public void yieldToHub(List<SubjectState> states) {
     step((post, sql) -> post.apply(post.subjects.yieldToHub(states), now(), sql));
-  }
-
-  /** Hands the oldest stored notifications on, and returns whether there were any. */
-  public boolean send(Consumer<List<Match>> durably) {
-    List<Match> matches = new ArrayList<>();
-    List<Long> numbers =
-        store.get(
-            sql ->
-                sql.list(
-                    "SELECT number, matches FROM unsent ORDER BY number LIMIT 100",
-                    row -> {
-                      matches.addAll(
-                          List.of(Json.BINARY.readValue(row.getBytes(2), Match[].class)));
-                      return row.getLong(1);
-                    }));
-    if (numbers.isEmpty()) {
-      return false;
-    }
-    durably.accept(matches);
-    store.run(sql -> sql.update("DELETE FROM unsent WHERE number <= ?", Collections.max(numbers)));
-    return true;
   }
 
   public void purge(Purges.Purged purged) {
@@ -201,7 +166,6 @@ public final class Watchdogs implements Stage {
         sql -> {
           store.onRollback(() -> post = null);
           Post current = post == null ? load(sql) : post;
-          boolean hadNews = current.subjects.hasNews();
           T result = work.apply(current, sql);
           List<Match> said = current.voice.takeSaid();
           if (current.words.changed()) {
@@ -209,12 +173,11 @@ public final class Watchdogs implements Stage {
             current.subjects.save(sql);
             current.words.save(sql);
           }
-          for (List<Match> some : Lists.partition(said, 100)) {
-            sql.update(
-                "INSERT INTO unsent (matches) VALUES (?)", Json.BINARY.writeValueAsBytes(some));
+          if (!said.isEmpty()) {
+            outlets.subscribers().accept(said);
           }
-          if (!said.isEmpty() || (!hadNews && current.subjects.hasNews())) {
-            store.afterCommit(news);
+          while (current.subjects.hasNews()) {
+            current.subjects.tell(now()).ifPresent(outlets.peers());
           }
           return result;
         });
@@ -227,7 +190,6 @@ public final class Watchdogs implements Stage {
     if (orders != null) {
       loaded.run(orders, now(), sql);
     }
-    store.afterCommit(news);
     return loaded;
   }
 

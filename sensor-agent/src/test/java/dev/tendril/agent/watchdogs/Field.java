@@ -28,13 +28,14 @@ import java.time.Duration;
 import java.time.Instant;
 import java.time.InstantSource;
 import java.time.ZoneOffset;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.Deque;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -49,6 +50,7 @@ final class Field implements AutoCloseable {
   private final Map<String, Node> nodes = new LinkedHashMap<>();
   private final Map<String, WatchRequest> subscriptions = new LinkedHashMap<>();
   private final List<String> heard = new ArrayList<>();
+  private final Deque<Runnable> underWay = new ArrayDeque<>();
   private Instant now = Instant.parse("2026-05-01T08:00:00Z");
   private Rules rules;
   private boolean split;
@@ -95,7 +97,20 @@ final class Field implements AutoCloseable {
     private void open() {
       store = new Store(folder.resolve(name));
       Clock clock = ((InstantSource) () -> now.plus(skew)).withZone(ZoneOffset.UTC);
-      watchdogs = new Watchdogs(name, store, clock, () -> rules, room, () -> {});
+      var outlets =
+          new Watchdogs.Outlets(
+              matches -> send(() -> matches.forEach(match -> deliver(this, match))),
+              gossip -> send(() -> peers(this).forEach(peer -> peer.overhear(name, gossip))));
+      watchdogs = new Watchdogs(name, store, clock, () -> rules, room, outlets);
+    }
+
+    private void send(Runnable delivery) {
+      store.afterCommit(() -> underWay.add(delivery));
+    }
+
+    private void overhear(String from, Gossip gossip) {
+      byte[] bytes = Json.BINARY.writeValueAsBytes(gossip);
+      watchdogs.overhear(from, Json.BINARY.readValue(bytes, Gossip.class));
     }
   }
 
@@ -123,8 +138,7 @@ final class Field implements AutoCloseable {
     List<JsonNode> definitions = new ArrayList<>();
     services.forEach(
         (name, query) ->
-            definitions.add(
-                Json.TEXT.valueToTree(new Service(name, 1, now, null, Map.of(), query))));
+            definitions.add(Json.TEXT.valueToTree(new Service(name, 1, now, null, Map.of(), query))));
     rules =
         new Rules(
             new Charter(
@@ -173,8 +187,7 @@ final class Field implements AutoCloseable {
     now = now.plusMillis(1);
     for (Node node : nodes.values()) {
       if (node.watchdogs.missed(false).containsKey(ALICE)) {
-        node.watchdogs.yieldToHub(
-            List.of(SubjectState.of(ALICE, now, now, Items.of(at(metresNorth)))));
+        node.watchdogs.yieldToHub(List.of(SubjectState.of(ALICE, now, now, Items.of(at(metresNorth)))));
       }
     }
     settle();
@@ -202,8 +215,7 @@ final class Field implements AutoCloseable {
 
   private static Caller caller() {
     List<String> types = List.of("Worker", "Crane", "Patient");
-    return new Caller(
-        "k", "Alice", Role.PARTNER, ALICE, "site", List.of(), types, List.of(), false);
+    return new Caller("k", "Alice", Role.PARTNER, ALICE, "site", List.of(), types, List.of(), false);
   }
 
   private void arrange() {
@@ -232,19 +244,8 @@ final class Field implements AutoCloseable {
   }
 
   private void settle() {
-    boolean busy = true;
-    while (busy) {
-      busy = false;
-      for (Node node : nodes.values()) {
-        Optional<byte[]> gossip = node.watchdogs.tell().map(Json.BINARY::writeValueAsBytes);
-        for (Node peer : peers(node)) {
-          gossip.ifPresent(
-              bytes ->
-                  peer.watchdogs.overhear(node.name, Json.BINARY.readValue(bytes, Gossip.class)));
-        }
-        busy |= gossip.isPresent();
-        busy |= node.watchdogs.send(matches -> matches.forEach(match -> deliver(node, match)));
-      }
+    while (!underWay.isEmpty()) {
+      underWay.remove().run();
     }
   }
 

@@ -250,8 +250,8 @@ class WatchdogsTest {
                       throw new IllegalStateException("The outbox failed");
                     }))
         .hasMessage("The outbox failed");
-    field.heard();
     field.pass(1);
+    assertThat(field.heard()).isEmpty();
     assertThat(a.watchdogs.summary().subjects()).isZero();
 
     a.hears("Patient/p", Map.of("pulse", 160));
