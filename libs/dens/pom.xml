@@ -16,7 +16,7 @@
   <dependencies>
     <dependency>
       <groupId>dev.tendril</groupId>
-      <artifactId>tendril-model</artifactId>
+      <artifactId>tendril-api</artifactId>
     </dependency>
   </dependencies>
 </project>

@@ -57,6 +57,11 @@ public record Caller(
     return subject == null ? "key:" + id : ownerOf(subject);
   }
 
+  /** How the record names this caller. */
+  public String label() {
+    return subject == null ? name : subject.toString();
+  }
+
   public boolean admin() {
     return role == Role.ADMIN;
   }

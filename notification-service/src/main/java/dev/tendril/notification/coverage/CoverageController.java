@@ -1,11 +1,11 @@
 package dev.tendril.notification.coverage;
 
+import dev.tendril.dens.api.State;
 import dev.tendril.model.Catalog;
 import dev.tendril.model.Names;
 import dev.tendril.model.SubjectId;
 import dev.tendril.model.SubjectType;
 import dev.tendril.notification.Columns;
-import dev.tendril.notification.subscriptions.State;
 import dev.tendril.notification.subscriptions.Subscription;
 import dev.tendril.notification.subscriptions.Subscriptions;
 import dev.tendril.platform.api.Page;

@@ -1,18 +1,18 @@
 package dev.tendril.notification.delivery;
 
 import com.fasterxml.jackson.annotation.JsonUnwrapped;
+import dev.tendril.dens.api.NotificationView;
 import dev.tendril.model.Json;
 import dev.tendril.notification.Columns;
 import dev.tendril.notification.inbox.Inboxes;
 import dev.tendril.notification.inbox.Inboxes.Contents;
 import dev.tendril.notification.inbox.Inboxes.Look;
-import dev.tendril.notification.inbox.Notification;
 import dev.tendril.notification.inbox.Receipts;
 import dev.tendril.notification.inbox.Receipts.Receiver;
 import dev.tendril.platform.Chores;
 import dev.tendril.platform.Chores.Chore;
+import dev.tendril.platform.api.Webhook;
 import dev.tendril.web.webhooks.Attempt;
-import dev.tendril.web.webhooks.Webhook;
 import dev.tendril.web.webhooks.Webhooks;
 import java.time.Clock;
 import java.time.Duration;
@@ -37,7 +37,7 @@ final class Courier {
   private static final Receiver WEBHOOK = new Receiver("webhook", null);
 
   /** What is posted: the notification, and how many have ever been removed unacknowledged. */
-  record Parcel(@JsonUnwrapped Notification notification, long removed) {}
+  record Parcel(@JsonUnwrapped NotificationView notification, long removed) {}
 
   private record Claim(UUID subscription, Webhook webhook, int failures) {}
 
@@ -110,7 +110,7 @@ final class Courier {
 
   @SuppressWarnings("FutureReturnValueIgnored") // Asking for a round cannot fail.
   private void call(Claim claim, Contents contents) {
-    Notification oldest = contents.items().get(0);
+    NotificationView oldest = contents.items().get(0);
     String body = Json.TEXT.writeValueAsString(new Parcel(oldest, contents.removed()));
     CompletableFuture<Attempt> attempt = webhooks.send(claim.webhook(), oldest.id(), body);
     calls.add(new Call(claim, oldest.id(), attempt));

@@ -1,13 +1,11 @@
 package dev.tendril.notification.delivery;
 
+import dev.tendril.dens.api.Acknowledgement;
+import dev.tendril.dens.api.NotificationView;
 import dev.tendril.model.Caller;
-import dev.tendril.model.Invalid;
-import dev.tendril.model.Names;
 import dev.tendril.model.Role;
-import dev.tendril.model.Units;
 import dev.tendril.notification.inbox.Inboxes;
 import dev.tendril.notification.inbox.Inboxes.Look;
-import dev.tendril.notification.inbox.Notification;
 import dev.tendril.notification.inbox.Receipts;
 import dev.tendril.notification.inbox.Receipts.Receiver;
 import dev.tendril.notification.inbox.Removals;
@@ -25,7 +23,6 @@ import io.swagger.v3.oas.annotations.tags.Tag;
 import jakarta.servlet.http.HttpServletRequest;
 import jakarta.servlet.http.HttpServletResponse;
 import java.io.IOException;
-import java.time.Duration;
 import java.util.List;
 import java.util.UUID;
 import java.util.function.Consumer;
@@ -49,10 +46,6 @@ import org.springframework.web.context.request.async.DeferredResult;
 @Tag(name = "Subscriptions")
 @Allow({Role.PARTNER, Role.DEVICE, Role.AGENT})
 final class InboxController {
-  private static final Duration LONGEST_WAIT = Duration.ofMinutes(5);
-
-  record Acknowledgement(@Schema(description = "The ids of notifications") List<String> ids) {}
-
   private final Subscriptions subscriptions;
   private final Inboxes inboxes;
   private final Removals removals;
@@ -86,12 +79,12 @@ final class InboxController {
       content = {
         @Content(
             mediaType = MediaType.APPLICATION_JSON_VALUE,
-            schema = @Schema(implementation = LongPoll.Answer.class)),
+            schema = @Schema(implementation = InboxPage.class)),
         @Content(
             mediaType = MediaType.TEXT_EVENT_STREAM_VALUE,
-            schema = @Schema(implementation = Notification.class))
+            schema = @Schema(implementation = NotificationView.class))
       })
-  DeferredResult<LongPoll.Answer> poll(
+  DeferredResult<InboxPage> poll(
       Caller caller,
       @PathVariable String id,
       @Parameter(description = "How long to hold the call while there are none", example = "30s")
@@ -100,7 +93,7 @@ final class InboxController {
       @ParameterObject Paging paging) {
     Subscription subscription = subscriptions.visibleTo(caller, id);
     Look look = look(caller, subscription, paging.cursor(), paging.fetch() - 1);
-    LongPoll poll = new LongPoll(look, patience(wait), deliveredTo(caller, subscription));
+    LongPoll poll = new LongPoll(look, InboxPage.patience(wait), deliveredTo(caller, subscription));
     inboxes
         .read(look)
         .ifPresentOrElse(found -> poll.take(found, stall.stalled(subscription.id())), poll::gone);
@@ -136,14 +129,7 @@ final class InboxController {
   @Operation(summary = "Acknowledge notifications, so that they are not offered again")
   void acknowledge(Caller caller, @PathVariable String id, @RequestBody Acknowledgement body) {
     UUID subscription = subscriptions.visibleTo(caller, id).id();
-    for (String notification : body.ids()) {
-      if (notification == null || !notification.startsWith(Notification.prefix(subscription))) {
-        throw new Invalid(
-            "'%s' is not the id of a notification of this subscription. None was acknowledged."
-                .formatted(Names.excerpt(String.valueOf(notification))));
-      }
-    }
-    receipts.acknowledge(subscription, body.ids(), receiver(caller));
+    receipts.acknowledge(subscription, body.idsIn(subscription), receiver(caller));
   }
 
   private Look look(Caller caller, Subscription subscription, @Nullable String after, int most) {
@@ -155,22 +141,13 @@ final class InboxController {
   }
 
   /** An admin who looks into somebody's inbox has not warned her. */
-  private Consumer<List<Notification>> deliveredTo(Caller caller, Subscription subscription) {
+  private Consumer<List<NotificationView>> deliveredTo(Caller caller, Subscription subscription) {
     return subscription.terms().owner().equals(caller.owner())
         ? notifications -> receipts.delivered(notifications, receiver(caller))
         : notifications -> {};
   }
 
   private static Receiver receiver(Caller caller) {
-    return new Receiver(
-        caller.subject() == null ? caller.name() : caller.subject().toString(), caller.id());
-  }
-
-  private static Duration patience(String wait) {
-    Duration patience = Units.duration(wait.matches("\\d+") ? wait + "s" : wait);
-    if (patience.compareTo(LONGEST_WAIT) > 0) {
-      throw new Invalid("'wait' may be at most %s.".formatted(Units.text(LONGEST_WAIT)));
-    }
-    return patience;
+    return new Receiver(caller.label(), caller.id());
   }
 }

@@ -1,12 +1,10 @@
 package dev.tendril.notification.delivery;
 
-import com.fasterxml.jackson.annotation.JsonInclude;
+import dev.tendril.dens.api.NotificationView;
+import dev.tendril.dens.api.State;
 import dev.tendril.notification.inbox.Inboxes.Contents;
 import dev.tendril.notification.inbox.Inboxes.Look;
-import dev.tendril.notification.inbox.Notification;
-import dev.tendril.notification.subscriptions.State;
 import dev.tendril.platform.api.Problem;
-import io.swagger.v3.oas.annotations.media.Schema;
 import java.time.Duration;
 import java.util.List;
 import java.util.function.Consumer;
@@ -17,25 +15,13 @@ import org.springframework.web.context.request.async.DeferredResult;
  * A request that is answered with the first notifications, or empty at a stall or when time is up.
  */
 final class LongPoll implements Listener {
-  @Schema(name = "Inbox")
-  record Answer(
-      @Schema(description = "Not yet acknowledged, oldest first") List<Notification> items,
-      @Nullable String next,
-      State state,
-      @Schema(description = "Why it is not active") @JsonInclude(JsonInclude.Include.NON_NULL)
-          @Nullable String reason,
-      @Schema(description = "All that wait, these included") int backlog,
-      @Schema(description = "Notifications removed unacknowledged, ever") long removed,
-      @Schema(description = "Whether the hub is behind, so that silence means nothing")
-          boolean stalled) {}
-
   private final Look look;
   private final boolean patient;
-  private final Consumer<List<Notification>> delivered;
-  private final DeferredResult<Answer> result;
-  private volatile @Nullable Answer empty;
+  private final Consumer<List<NotificationView>> delivered;
+  private final DeferredResult<InboxPage> result;
+  private volatile @Nullable InboxPage empty;
 
-  LongPoll(Look look, Duration wait, Consumer<List<Notification>> delivered) {
+  LongPoll(Look look, Duration wait, Consumer<List<NotificationView>> delivered) {
     this.look = look;
     this.patient = wait.toMillis() > 0;
     this.delivered = delivered;
@@ -43,7 +29,7 @@ final class LongPoll implements Listener {
     result.onTimeout(this::giveUp);
   }
 
-  DeferredResult<Answer> result() {
+  DeferredResult<InboxPage> result() {
     return result;
   }
 
@@ -59,17 +45,10 @@ final class LongPoll implements Listener {
 
   @Override
   public boolean take(Contents contents, boolean stalled) {
-    List<Notification> items = contents.items();
-    Answer answer =
-        new Answer(
-            items,
-            contents.more() ? items.get(items.size() - 1).id() : null,
-            contents.state(),
-            contents.reason(),
-            contents.backlog(),
-            contents.removed(),
-            stalled);
-    Answer before = empty;
+    List<NotificationView> items = contents.items();
+    InboxPage answer =
+        InboxPage.of(items, contents.more(), contents.backlog(), contents.status(stalled));
+    InboxPage before = empty;
     boolean justStalled = stalled && before != null && !before.stalled();
     if (patient && !justStalled && items.isEmpty() && contents.state() != State.ENDED) {
       empty = answer;
@@ -90,7 +69,7 @@ final class LongPoll implements Listener {
   }
 
   private void giveUp() {
-    Answer nothing = empty;
+    InboxPage nothing = empty;
     if (nothing != null) {
       result.setResult(nothing);
     }

@@ -1,5 +1,7 @@
 package dev.tendril.notification.inbox;
 
+import dev.tendril.dens.api.NotificationView;
+import dev.tendril.dens.api.State;
 import dev.tendril.dens.storage.Priority;
 import dev.tendril.dens.storage.Shelf;
 import dev.tendril.dens.storage.Shelf.Item;
@@ -11,7 +13,6 @@ import dev.tendril.model.events.Matches.Kind;
 import dev.tendril.model.events.Matches.Match;
 import dev.tendril.model.events.Matches.Reason;
 import dev.tendril.notification.Columns;
-import dev.tendril.notification.subscriptions.State;
 import dev.tendril.notification.subscriptions.Terms;
 import java.sql.ResultSet;
 import java.sql.SQLException;
@@ -88,7 +89,7 @@ final class Arrivals {
     sequences.put(node, match.sequence());
     Item item =
         new Item(
-            Notification.id(id, node, match.sequence()),
+            NotificationView.id(id, node, match.sequence()),
             Objects.requireNonNullElse(match.key(), ""),
             match.kind(),
             Priority.of(match.row(), terms.priority()));

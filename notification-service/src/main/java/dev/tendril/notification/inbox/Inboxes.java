@@ -1,7 +1,10 @@
 package dev.tendril.notification.inbox;
 
+import dev.tendril.dens.api.Status;
+import dev.tendril.dens.api.NotificationView;
+import dev.tendril.dens.api.State;
+import dev.tendril.model.events.Matches.Kind;
 import dev.tendril.notification.Columns;
-import dev.tendril.notification.subscriptions.State;
 import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.MeterRegistry;
 import java.sql.ResultSet;
@@ -38,9 +41,14 @@ public final class Inboxes {
       @Nullable String reason,
       int backlog,
       long removed,
-      List<Notification> items,
+      List<NotificationView> items,
       long position,
-      boolean more) {}
+      boolean more) {
+
+    public Status status(boolean stalled) {
+      return new Status(state, reason, removed, stalled, null);
+    }
+  }
 
   private final JdbcClient db;
   private final Clock clock;
@@ -91,7 +99,7 @@ public final class Inboxes {
         .query(
             row -> {
               int place = row.getInt("place") - 1;
-              List<Notification> items =
+              List<NotificationView> items =
                   found.get(place).map(Contents::items).orElseGet(ArrayList::new);
               found.set(place, Optional.of(contents(row, looks.get(place), items)));
             });
@@ -100,7 +108,7 @@ public final class Inboxes {
 
   /** An id that is not known, perhaps since a purge, is the start: a repeat is the safe mistake. */
   public long positionOf(UUID subscription, @Nullable String id) {
-    if (id == null || !id.startsWith(Notification.prefix(subscription))) {
+    if (id == null || !id.startsWith(NotificationView.prefix(subscription))) {
       return 0;
     }
     return db.sql("SELECT serial FROM notifications WHERE id = ?")
@@ -110,10 +118,10 @@ public final class Inboxes {
         .orElse(0L);
   }
 
-  private static Contents contents(ResultSet row, Look look, List<Notification> items)
+  private static Contents contents(ResultSet row, Look look, List<NotificationView> items)
       throws SQLException {
     if (row.getString("id") != null) {
-      items.add(Notification.read(row, look.admin()));
+      items.add(Inboxes.notification(row, look.admin()));
     }
     return new Contents(
         Columns.constant(row, "state", State.class),
@@ -127,5 +135,19 @@ public final class Inboxes {
 
   private long undelivered() {
     return db.sql("SELECT coalesce(sum(backlog), 0) FROM subscriptions").query(Long.class).single();
+  }
+
+  /** An admin sees the real subjects, even in somebody else's inbox. */
+  public static NotificationView notification(ResultSet row, boolean admin) throws SQLException {
+    return new NotificationView(
+        row.getString("id"),
+        Columns.uuid(row, "subscription"),
+        Columns.constant(row, "kind", Kind.class),
+        row.getString("reason"),
+        row.getString("message"),
+        Columns.time(row, "time"),
+        Columns.texts(row, admin ? "involved" : "subjects"),
+        row.getString("row_json"),
+        row.getInt("priority"));
   }
 }

@@ -1,12 +1,12 @@
 package dev.tendril.notification.inbox;
 
+import dev.tendril.dens.api.State;
 import dev.tendril.dens.storage.Shelf.Item;
 import dev.tendril.model.Json;
 import dev.tendril.model.events.Matches;
 import dev.tendril.model.events.Matches.Kind;
 import dev.tendril.model.events.Matches.Match;
 import dev.tendril.notification.Columns;
-import dev.tendril.notification.subscriptions.State;
 import dev.tendril.notification.subscriptions.Subscriptions;
 import dev.tendril.notification.subscriptions.Wakes;
 import dev.tendril.platform.broker.Broker;

@@ -1,5 +1,6 @@
 package dev.tendril.notification.inbox;
 
+import dev.tendril.dens.api.NotificationView;
 import dev.tendril.notification.Columns;
 import dev.tendril.notification.subscriptions.Subscriptions;
 import dev.tendril.platform.Chores;
@@ -53,7 +54,7 @@ public final class Receipts {
   }
 
   /** Noted a moment later, with all the others, so that no alert waits for its own paperwork. */
-  public void delivered(List<Notification> notifications, Receiver to) {
+  public void delivered(List<NotificationView> notifications, Receiver to) {
     Instant now = clock.instant();
     notifications.forEach(sent -> unrecorded.add(new Delivery(sent.id(), now, to.name())));
   }

@@ -3,8 +3,9 @@ package dev.tendril.notification.record;
 import com.fasterxml.jackson.annotation.JsonIgnore;
 import com.fasterxml.jackson.annotation.JsonRawValue;
 import com.fasterxml.jackson.annotation.JsonUnwrapped;
+import dev.tendril.dens.api.NotificationView;
 import dev.tendril.notification.Columns;
-import dev.tendril.notification.inbox.Notification;
+import dev.tendril.notification.inbox.Inboxes;
 import io.swagger.v3.oas.annotations.media.Schema;
 import java.sql.ResultSet;
 import java.sql.SQLException;
@@ -15,7 +16,7 @@ import org.jspecify.annotations.Nullable;
 /** A notification, and what became of it. */
 @Schema(name = "RecordEntry")
 record Entry(
-    @JsonUnwrapped Notification notification,
+    @JsonUnwrapped NotificationView notification,
     @Schema(example = "Worker/alice") String subscriber,
     @Nullable String service,
     @Schema(description = "Of the service") @Nullable Integer version,
@@ -35,7 +36,7 @@ record Entry(
 
   static Entry read(ResultSet row) throws SQLException {
     return new Entry(
-        Notification.read(row, true),
+        Inboxes.notification(row, true),
         row.getString("subscriber"),
         row.getString("service"),
         row.getObject("version", Integer.class),

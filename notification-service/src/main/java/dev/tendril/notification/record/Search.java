@@ -1,12 +1,12 @@
 package dev.tendril.notification.record;
 
+import dev.tendril.dens.api.NotificationView;
 import dev.tendril.model.Caller;
 import dev.tendril.model.Invalid;
 import dev.tendril.model.Names;
 import dev.tendril.model.SubjectId;
 import dev.tendril.model.events.Matches.Kind;
 import dev.tendril.notification.Columns;
-import dev.tendril.notification.inbox.Notification;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -60,7 +60,7 @@ final class Search {
     if (id == null) {
       return this;
     }
-    String prefix = Notification.prefix(id);
+    String prefix = NotificationView.prefix(id);
     return where("id > ?", prefix)
         .where("id < ?", prefix + Character.toString(Character.MAX_CODE_POINT));
   }

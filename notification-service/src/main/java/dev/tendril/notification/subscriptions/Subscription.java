@@ -1,5 +1,6 @@
 package dev.tendril.notification.subscriptions;
 
+import dev.tendril.dens.api.State;
 import dev.tendril.model.Json;
 import dev.tendril.model.WatchRequest;
 import dev.tendril.notification.Columns;

@@ -1,5 +1,8 @@
 package dev.tendril.notification.subscriptions;
 
+import dev.tendril.dens.api.State;
+import dev.tendril.dens.api.SubscriptionRequest;
+import dev.tendril.dens.api.SubscriptionView;
 import dev.tendril.model.Caller;
 import dev.tendril.model.Role;
 import dev.tendril.model.SubjectId;
@@ -8,6 +11,8 @@ import dev.tendril.model.WatchStatus;
 import dev.tendril.platform.api.Page;
 import dev.tendril.platform.api.Paging;
 import dev.tendril.platform.api.Problem;
+import dev.tendril.platform.api.Webhook;
+import dev.tendril.dens.state.Options;
 import dev.tendril.web.Allow;
 import dev.tendril.web.webhooks.Webhooks;
 import io.swagger.v3.oas.annotations.Operation;
@@ -61,8 +66,10 @@ final class SubscriptionController {
   @ApiResponse(responseCode = "202", description = "Stored, and pending: it will start by itself")
   ResponseEntity<SubscriptionView> subscribe(
       Caller caller, @RequestBody SubscriptionRequest request) {
-    Subscription subscription =
-        subscriptions.add(request.watch(caller), request.terms(caller, webhooks));
+    WatchRequest watch = request.watch(caller);
+    Options options = request.options(caller);
+    Webhook webhook = request.webhook() == null ? null : webhooks.accept(request.webhook(), null);
+    Subscription subscription = subscriptions.add(watch, Terms.of(watch, options, webhook));
     WatchStatus status;
     try {
       status = watchdogs.start(subscription).orElse(null);
@@ -73,7 +80,7 @@ final class SubscriptionController {
       subscriptions.delete(List.of(subscription.id()));
       throw refusal;
     }
-    SubscriptionView view = SubscriptionView.created(subscription, status, caller.admin());
+    SubscriptionView view = Views.created(subscription, status, caller.admin());
     return ResponseEntity.status(
             view.state() == State.PENDING ? HttpStatus.ACCEPTED : HttpStatus.CREATED)
         .location(URI.create("/v1/subscriptions/" + subscription.id()))
@@ -99,7 +106,7 @@ final class SubscriptionController {
             subscription -> subscription.id().toString())
         .map(
             subscription ->
-                SubscriptionView.of(
+                Views.of(
                     subscription, null, stall.stalled(subscription.id()), caller.admin()));
   }
 
@@ -108,8 +115,8 @@ final class SubscriptionController {
   SubscriptionView getSubscription(Caller caller, @PathVariable String id) {
     Subscription subscription = subscriptions.visibleTo(caller, id);
     return subscription.state() == State.ENDED
-        ? SubscriptionView.of(subscription, null, stall.stalled(subscription.id()), caller.admin())
-        : SubscriptionView.of(
+        ? Views.of(subscription, null, stall.stalled(subscription.id()), caller.admin())
+        : Views.of(
             subscription, watchdogs.status(subscription.id()).orElse(null), true, caller.admin());
   }
 

@@ -1,5 +1,6 @@
 package dev.tendril.notification.subscriptions;
 
+import dev.tendril.dens.api.SubscriptionView;
 import dev.tendril.dens.storage.Storage;
 import dev.tendril.model.Caller;
 import dev.tendril.model.Json;
@@ -15,7 +16,6 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.UUID;
 import java.util.concurrent.TimeUnit;
-import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 import org.springframework.jdbc.core.simple.JdbcClient;
 import org.springframework.stereotype.Component;
@@ -29,7 +29,6 @@ public final class Subscriptions {
   /** Higher, so that nobody can keep a locked subscription out by filling her own allowance. */
   private static final int MOST_BY_ADMIN = 20_000;
 
-  private static final Pattern ID = Pattern.compile("[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}");
 
   private final JdbcClient db;
   private final TransactionTemplate transactions;
@@ -43,9 +42,8 @@ public final class Subscriptions {
 
   /** To anybody but its owner and admins, a subscription does not exist. */
   public Subscription visibleTo(Caller caller, String id) {
-    return Optional.of(id)
-        .filter(ID.asMatchPredicate())
-        .flatMap(known -> find(UUID.fromString(known)))
+    return SubscriptionView.parseId(id)
+        .flatMap(this::find)
         .filter(found -> caller.admin() || found.terms().owner().equals(caller.owner()))
         .orElseThrow(() -> Problem.missing("subscription", id));
   }

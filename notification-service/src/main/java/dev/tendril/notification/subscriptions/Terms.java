@@ -2,7 +2,9 @@ package dev.tendril.notification.subscriptions;
 
 import dev.tendril.dens.storage.Policy;
 import dev.tendril.dens.storage.Storage;
-import dev.tendril.web.webhooks.Webhook;
+import dev.tendril.model.WatchRequest;
+import dev.tendril.platform.api.Webhook;
+import dev.tendril.dens.state.Options;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.time.Duration;
@@ -28,6 +30,18 @@ public record Terms(
   public static final String COLUMNS =
       "owner, service, self, locked, once, priority, policy, capacity, valid_micros, webhook,"
           + " webhook_secret";
+
+  public static Terms of(WatchRequest watch, Options options, @Nullable Webhook webhook) {
+    return new Terms(
+        watch.reader().owner(),
+        watch.service(),
+        watch.self() == null ? null : watch.self().toString(),
+        options.locked(),
+        options.once(),
+        options.priority(),
+        options.storage(),
+        webhook);
+  }
 
   public static Terms read(ResultSet row) throws SQLException {
     Long valid = row.getObject("valid_micros", Long.class);

@@ -2,6 +2,7 @@ package dev.tendril.notification.subscriptions;
 
 import static dev.tendril.model.Component.QUERY;
 
+import dev.tendril.dens.api.State;
 import dev.tendril.model.WatchStatus;
 import dev.tendril.notification.Columns;
 import dev.tendril.platform.Chores;

@@ -1,11 +1,11 @@
 package dev.tendril.query.watchdogs;
 
+import dev.tendril.dpl.watching.Admission;
 import dev.tendril.dpl.watching.Target;
 import dev.tendril.model.Caller;
 import dev.tendril.model.Json;
 import dev.tendril.model.SubjectId;
 import dev.tendril.model.WatchRequest;
-import dev.tendril.platform.api.Problem;
 import java.util.Collection;
 import java.util.List;
 import java.util.Objects;
@@ -22,9 +22,6 @@ import org.springframework.transaction.support.TransactionTemplate;
  */
 @Component
 final class Watches {
-  /** Each is a watchdog, with its own copy of the subjects. */
-  private static final int MOST_QUERIES = 25;
-
   private final JdbcClient db;
   private final TransactionTemplate transaction;
 
@@ -141,11 +138,7 @@ final class Watches {
             .params(asker, target.id())
             .query(Long.class)
             .single();
-    if (others >= MOST_QUERIES) {
-      throw Problem.conflict(
-          "You are subscribed to %d different queries, which is the most. End one, or use one query with parameters."
-              .formatted(MOST_QUERIES));
-    }
+    Admission.checkRoom(others);
   }
 
   private List<Watch> select(String condition, String value) {

@@ -23,7 +23,19 @@ import org.jspecify.annotations.Nullable;
 
 /** Decides whether a subscription may be watched, and by which watchdog. */
 public final class Admission {
+  /** Each is a watchdog, with its own copy of the subjects. */
+  private static final int MOST_QUERIES = 25;
+
   private Admission() {}
+
+  /** Refuses a new query to an owner who is subscribed to so many others. */
+  public static void checkRoom(long others) {
+    if (others >= MOST_QUERIES) {
+      throw Problem.conflict(
+          "You are subscribed to %d different queries, which is the most. End one, or use one query with parameters."
+              .formatted(MOST_QUERIES));
+    }
+  }
 
   /**
    * Throws {@link Problem} or {@link Invalid} if it may not.

@@ -6,6 +6,7 @@ import dev.tendril.model.Names;
 import dev.tendril.platform.Futures;
 import dev.tendril.platform.Leased;
 import dev.tendril.platform.Outage;
+import dev.tendril.platform.api.Webhook;
 import dev.tendril.platform.peers.Peers;
 import java.io.IOException;
 import java.io.InputStream;

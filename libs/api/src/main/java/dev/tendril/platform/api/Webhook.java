@@ -1,4 +1,4 @@
-package dev.tendril.web.webhooks;
+package dev.tendril.platform.api;
 
 import com.fasterxml.jackson.annotation.JsonCreator;
 import com.fasterxml.jackson.annotation.JsonInclude;

@@ -1,13 +1,10 @@
-package dev.tendril.notification.inbox;
+package dev.tendril.dens.api;
 
 import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.annotation.JsonInclude.Include;
 import com.fasterxml.jackson.annotation.JsonRawValue;
 import dev.tendril.model.events.Matches.Kind;
-import dev.tendril.notification.Columns;
 import io.swagger.v3.oas.annotations.media.Schema;
-import java.sql.ResultSet;
-import java.sql.SQLException;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
@@ -15,7 +12,8 @@ import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
 /** What a subscriber is told, the same by every way of delivery. */
-public record Notification(
+@Schema(name = "Notification")
+public record NotificationView(
     @Schema(description = "The same on every redelivery") String id,
     UUID subscription,
     Kind kind,
@@ -39,26 +37,12 @@ public record Notification(
    * Made of what the detecting node fixed, so it is the same wherever it is stored. It has no full
    * stop, which a webhook's id may not hold.
    */
-  static String id(UUID subscription, String node, long sequence) {
+  public static String id(UUID subscription, String node, long sequence) {
     return prefix(subscription) + node + "_" + sequence;
   }
 
   /** What the ids of all a subscription's notifications start with. */
   public static String prefix(UUID subscription) {
     return subscription + "_";
-  }
-
-  /** An admin sees the real subjects, even in somebody else's inbox. */
-  public static Notification read(ResultSet row, boolean admin) throws SQLException {
-    return new Notification(
-        row.getString("id"),
-        Columns.uuid(row, "subscription"),
-        Columns.constant(row, "kind", Kind.class),
-        row.getString("reason"),
-        row.getString("message"),
-        Columns.time(row, "time"),
-        Columns.texts(row, admin ? "involved" : "subjects"),
-        row.getString("row_json"),
-        row.getInt("priority"));
   }
 }

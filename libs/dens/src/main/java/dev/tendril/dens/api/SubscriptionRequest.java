@@ -1,9 +1,8 @@
-package dev.tendril.notification.subscriptions;
+package dev.tendril.dens.api;
 
 import static java.util.Objects.requireNonNullElse;
 
 import dev.tendril.dens.storage.Policy;
-import dev.tendril.dens.storage.Priority;
 import dev.tendril.dens.storage.Storage;
 import dev.tendril.model.Caller;
 import dev.tendril.model.Invalid;
@@ -13,8 +12,8 @@ import dev.tendril.model.SubjectId;
 import dev.tendril.model.Units;
 import dev.tendril.model.WatchRequest;
 import dev.tendril.platform.api.Problem;
-import dev.tendril.web.webhooks.Webhook;
-import dev.tendril.web.webhooks.Webhooks;
+import dev.tendril.platform.api.Webhook;
+import dev.tendril.dens.state.Options;
 import io.swagger.v3.oas.annotations.media.Schema;
 import java.util.List;
 import java.util.Map;
@@ -25,7 +24,7 @@ import org.jspecify.annotations.Nullable;
 @Schema(
     description = "Give either a query or a service.",
     example = "{\"service\": \"crane-warning\", \"params\": {\"range\": \"150 feet\"}}")
-record SubscriptionRequest(
+public record SubscriptionRequest(
     @Schema(description = "A standing query in DPL") @Nullable String query,
     @Nullable String service,
     @Nullable Map<String, Object> params,
@@ -43,7 +42,7 @@ record SubscriptionRequest(
         @Nullable Webhook webhook) {
 
   @Schema(description = "What to keep of the notifications that are not acknowledged")
-  record StorageRequest(
+  public record StorageRequest(
       @Nullable Policy policy,
       @Schema(example = "500") @Nullable Integer limit,
       @Schema(example = "10 minutes") @Nullable String validFor) {
@@ -56,7 +55,7 @@ record SubscriptionRequest(
     }
   }
 
-  WatchRequest watch(Caller caller) {
+  public WatchRequest watch(Caller caller) {
     if ((query == null) == (service == null)) {
       throw new Invalid("Give either 'query' or 'service', and not both.");
     }
@@ -74,21 +73,16 @@ record SubscriptionRequest(
         UUID.randomUUID().toString());
   }
 
-  Terms terms(Caller caller, Webhooks webhooks) {
+  public Options options(Caller caller) {
     boolean lock = requireNonNullElse(locked, false);
     if (lock && !caller.admin()) {
       throw Problem.forbidden("Only an admin may lock a subscription.");
     }
-    SubjectId subject = subject(caller);
-    return new Terms(
-        reader(caller).owner(),
-        service,
-        subject == null ? null : subject.toString(),
+    return new Options(
         lock,
         requireNonNullElse(once, false),
-        Priority.checked(requireNonNullElse(priority, 0)),
-        storage == null ? Storage.DEFAULT : storage.read(),
-        webhook == null ? null : webhooks.accept(webhook, null));
+        requireNonNullElse(priority, 0),
+        storage == null ? Storage.DEFAULT : storage.read());
   }
 
   private @Nullable SubjectId subject(Caller caller) {

@@ -1,4 +1,4 @@
-package dev.tendril.notification.subscriptions;
+package dev.tendril.dens.api;
 
 import com.fasterxml.jackson.annotation.JsonValue;
 import dev.tendril.model.Names;
@@ -12,7 +12,7 @@ public enum State {
   /** Nothing more will come, but what is in the inbox can still be read. */
   ENDED;
 
-  static State of(WatchStatus status) {
+  public static State of(WatchStatus status) {
     return switch (status.state()) {
       case PENDING -> PENDING;
       case ACTIVE -> ACTIVE;

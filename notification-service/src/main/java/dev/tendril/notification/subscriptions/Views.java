@@ -1,0 +1,67 @@
+package dev.tendril.notification.subscriptions;
+
+import dev.tendril.dens.api.State;
+import dev.tendril.dens.api.SubscriptionView;
+import dev.tendril.dens.api.SubscriptionView.StorageView;
+import dev.tendril.dens.api.SubscriptionView.WebhookView;
+import dev.tendril.model.SubjectId;
+import dev.tendril.model.WatchStatus;
+import dev.tendril.platform.api.Webhook;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** Subscriptions as the hub shows them. */
+final class Views {
+  private Views() {}
+
+  /** The one answer that shows the webhook's secret. */
+  static SubscriptionView created(Subscription stored, @Nullable WatchStatus live, boolean admin) {
+    return of(stored, stored.terms().webhook(), live, true, admin);
+  }
+
+  /** With what the watchdog has just said, if it was asked and answered. */
+  static SubscriptionView of(
+      Subscription stored, @Nullable WatchStatus live, boolean stalled, boolean admin) {
+    Webhook webhook = stored.terms().webhook();
+    return of(stored, webhook == null ? null : webhook.withoutSecret(), live, stalled, admin);
+  }
+
+  private static SubscriptionView of(
+      Subscription stored,
+      @Nullable Webhook webhook,
+      @Nullable WatchStatus live,
+      boolean stalled,
+      boolean admin) {
+    Terms terms = stored.terms();
+    return new SubscriptionView(
+        stored.id(),
+        live == null ? stored.state() : State.of(live),
+        live == null ? stored.reason() : live.reason(),
+        terms.subscriber(),
+        stored.created(),
+        stored.watch().query(),
+        terms.service(),
+        live == null ? null : live.version(),
+        live == null ? stored.watch().params() : live.params(),
+        terms.self(),
+        terms.locked(),
+        terms.once(),
+        terms.priority(),
+        StorageView.of(terms.storage()),
+        webhook == null
+            ? null
+            : new WebhookView(webhook.url(), webhook.secret(), stored.webhookProblem()),
+        live == null ? stored.start() : live.start(),
+        stored.backlog(),
+        stored.removed(),
+        live == null ? null : stale(live, admin),
+        live == null ? stalled : live.stalled(),
+        null,
+        null);
+  }
+
+  /** Named as in the inbox, where an admin sees the real subjects. */
+  private static List<String> stale(WatchStatus live, boolean admin) {
+    return admin ? live.reallyStale().stream().map(SubjectId::toString).toList() : live.stale();
+  }
+}
