@@ -1,5 +1,6 @@
 package dev.tendril.agent;
 
+import dev.tendril.agent.alerts.Alerts;
 import dev.tendril.agent.inputs.Inputs;
 import dev.tendril.agent.inputs.Uploads;
 import dev.tendril.agent.mesh.Mesh;
@@ -14,6 +15,7 @@ import dev.tendril.agent.topology.Registration;
 import dev.tendril.agent.topology.Reporter;
 import dev.tendril.agent.topology.StatusRoutes;
 import java.util.function.Consumer;
+
 
 /** The agent's features, in the order in which they are built and started. */
 final class Parts {
@@ -34,5 +36,6 @@ final class Parts {
     add.accept(new Inputs(kit));
     add.accept(new Registration(kit));
     add.accept(new Reporter(kit));
+    add.accept(new Alerts(kit, site, mesh.replica(), mesh.solitary()));
   }
 }

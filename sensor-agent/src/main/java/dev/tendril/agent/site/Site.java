@@ -112,13 +112,17 @@ public final class Site implements Part, Keys {
     }
   }
 
-  private synchronized void adopt(Charter charter, LongPredicate replaces) {
-    if (replaces.test(rules.charter().edition())) {
+  private void adopt(Charter charter, LongPredicate replaces) {
+    Rules next = new Rules(charter);
+    synchronized (this) {
+      if (!replaces.test(rules.charter().edition())) {
+        return;
+      }
       // In force before it is stored: a full disk must not keep a revoked key alive.
-      enforce(new Rules(charter));
-      listeners.forEach(Runnable::run);
-      kit.store().note(NOTE, Json.TEXT.writeValueAsString(charter));
+      enforce(next);
     }
+    listeners.forEach(Runnable::run);
+    kit.store().run(sql -> kit.store().note(NOTE, Json.TEXT.writeValueAsString(rules.charter())));
   }
 
   private void enforce(Rules next) {

@@ -21,15 +21,16 @@ final class Marker {
   /** As things stand at this moment. */
   Marker(List<Watch> running, Set<String> covered, Subjects subjects) {
     for (Watch watch : running) {
-      SubjectId self = watch.order.self();
-      if (covered.contains(watch.order.id())) {
-        Known known = self == null ? null : subjects.find(self);
-        if (self == null || (known != null && known.current && !known.atHub())) {
-          sure.add(watch.order);
-        }
-        if (self != null) {
-          bySelf.computeIfAbsent(self, first -> new ArrayList<>()).add(watch.order.id());
-        }
+      Order order = watch.order;
+      SubjectId self = order.self();
+      // A reading that travels is evaluated only if it reaches every publisher.
+      boolean everywhere = order.plan().relations().size() == 1 || covered.contains(order.id());
+      Known known = self == null ? null : subjects.find(self);
+      if (self == null ? everywhere : known != null && known.current && !known.atHub()) {
+        sure.add(order);
+      }
+      if (self != null && everywhere) {
+        bySelf.computeIfAbsent(self, first -> new ArrayList<>()).add(order.id());
       }
     }
   }

@@ -1,0 +1,87 @@
+package dev.tendril.agent.alerts;
+
+import dev.tendril.agent.running.Status;
+import dev.tendril.agent.site.Site;
+import dev.tendril.agent.watchdogs.Gossip;
+import dev.tendril.agent.watchdogs.Watchdogs;
+import dev.tendril.dens.Replica;
+import dev.tendril.model.Charter;
+import dev.tendril.model.Json;
+import dev.tendril.platform.api.Bodies;
+import java.util.Objects;
+import java.util.concurrent.atomic.LongAdder;
+import org.jspecify.annotations.Nullable;
+
+/** What agents tell each other beside the replicated state: subjects, and the site's charter. */
+final class Grapevine {
+  /**
+   * One message. With neither gossip nor a charter it only says which edition its sender has.
+   *
+   * @param greeting whether the sender has met a new peer, and wants everything told again
+   */
+  record Talk(long edition, boolean greeting, @Nullable Gossip gossip, @Nullable Charter charter) {}
+
+  private final Replica replica;
+  private final Site site;
+  private final LongAdder malformed;
+  private long announced;
+
+  Grapevine(Replica replica, Site site, Status status) {
+    this.replica = replica;
+    this.site = site;
+    malformed = status.counter("alerts.malformed");
+  }
+
+  void pass(Gossip gossip) {
+    send(new Talk(edition(), false, gossip, null));
+  }
+
+  void greet() {
+    send(new Talk(edition(), true, null, null));
+  }
+
+  void announce() {
+    send(new Talk(edition(), false, null, null));
+  }
+
+  /** Announces a new edition, and returns whether there was one. */
+  boolean announceEdition() {
+    long edition = edition();
+    if (edition == announced) {
+      return false;
+    }
+    announced = edition;
+    announce();
+    return true;
+  }
+
+  void receive(String from, byte[] payload, Watchdogs watchdogs) {
+    Talk talk;
+    try {
+      talk = Bodies.checked(Objects.requireNonNull(Json.BINARY.readValue(payload, Talk.class)));
+    } catch (RuntimeException e) {
+      malformed.increment();
+      return;
+    }
+    if (talk.greeting()) {
+      watchdogs.retell();
+    }
+    if (talk.gossip() != null) {
+      watchdogs.overhear(from, talk.gossip());
+    } else if (talk.charter() != null) {
+      site.offer(talk.charter());
+    } else if (talk.edition() < edition()) {
+      send(new Talk(edition(), false, null, site.rules().charter()));
+    } else if (talk.edition() > edition()) {
+      announce();
+    }
+  }
+
+  private long edition() {
+    return site.rules().charter().edition();
+  }
+
+  private void send(Talk talk) {
+    replica.broadcast(Json.BINARY.writeValueAsBytes(talk));
+  }
+}

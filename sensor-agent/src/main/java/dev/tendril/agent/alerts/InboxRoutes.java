@@ -1,0 +1,154 @@
+package dev.tendril.agent.alerts;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.tendril.agent.port.Call;
+import dev.tendril.agent.port.Port;
+import dev.tendril.dens.Inbox;
+import dev.tendril.dens.Replica;
+import dev.tendril.dens.api.Acknowledgement;
+import dev.tendril.dens.api.EventText;
+import dev.tendril.dens.api.NotificationView;
+import dev.tendril.dens.api.State;
+import dev.tendril.dens.api.Status;
+import dev.tendril.dens.state.Subscription;
+import dev.tendril.model.Caller;
+import dev.tendril.platform.api.Paging;
+import dev.tendril.platform.api.Problem;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.time.Duration;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.UUID;
+
+/** Reading an inbox, by long poll or as a stream, and acknowledging. */
+final class InboxRoutes {
+  private static final String EVENTS = "text/event-stream";
+  private static final int GULP = 100;
+  private static final long QUIET = Duration.ofSeconds(4).toNanos();
+
+  /** One look at an inbox. */
+  private record Look(Inbox inbox, Status status, List<NotificationView> items) {}
+
+  private final Replica replica;
+  private final Views views;
+  private final Bells bells;
+
+  InboxRoutes(Replica replica, Views views, Bells bells) {
+    this.replica = replica;
+    this.views = views;
+    this.bells = bells;
+  }
+
+  void addTo(Port port) {
+    port.route("GET", "/v1/subscriptions/{id}/notifications", this::read);
+    port.route("POST", "/v1/subscriptions/{id}/acks", this::acknowledge);
+  }
+
+  private void read(Call call) throws IOException, InterruptedException {
+    Subscription subscription = views.visibleTo(Views.subscriber(call), call.path("id"));
+    try (Bells.Bell bell = bells.on(subscription.id())) {
+      if (Objects.requireNonNullElse(call.header("Accept"), "").contains(EVENTS)) {
+        stream(call, subscription, bell);
+      } else {
+        poll(call, subscription, bell);
+      }
+    }
+  }
+
+  private void poll(Call call, Subscription subscription, Bells.Bell bell)
+      throws IOException, InterruptedException {
+    Duration wait = InboxPage.patience(Objects.requireNonNullElse(call.query("wait"), "0s"));
+    long deadline = System.nanoTime() + wait.toNanos();
+    Paging paging = call.paging();
+    long after = replica.positionOf(subscription.id(), paging.cursor());
+    boolean wasWell = false;
+    while (true) {
+      Look look =
+          look(call, subscription.id(), after, paging.fetch() - 1)
+              .orElseThrow(() -> Problem.missing("subscription", subscription.id()));
+      Status status = look.status();
+      long left = deadline - System.nanoTime();
+      if (!look.items().isEmpty()
+          || left <= 0
+          || status.state() == State.ENDED
+          || (wasWell && status.stalled())) {
+        call.answer(200, InboxPage.of(look.items(), look.inbox().more(), look.inbox().backlog(), status));
+        delivered(call, subscription, look);
+        return;
+      }
+      wasWell = !status.stalled();
+      bell.await(left);
+    }
+  }
+
+  private void stream(Call call, Subscription subscription, Bells.Bell bell)
+      throws IOException, InterruptedException {
+    long after = replica.positionOf(subscription.id(), call.header("Last-Event-ID"));
+    OutputStream out = call.stream(EVENTS);
+    EventText text = new EventText();
+    long lastWrite = System.nanoTime() - QUIET;
+    while (true) {
+      Look look;
+      try {
+        look = look(call, subscription.id(), after, GULP).orElse(null);
+      } catch (Problem keyHasEnded) {
+        return;
+      }
+      String events =
+          look == null ? text.deleted() : text.of(look.items(), look.inbox().more(), look.status());
+      if (!events.isEmpty() || System.nanoTime() - lastWrite >= QUIET) {
+        out.write((events.isEmpty() ? EventText.ALIVE : events).getBytes(UTF_8));
+        out.flush();
+        lastWrite = System.nanoTime();
+      }
+      if (look == null) {
+        return;
+      }
+      delivered(call, subscription, look);
+      after = look.inbox().position();
+      if (!look.inbox().more()) {
+        if (look.status().state() == State.ENDED) {
+          return;
+        }
+        bell.await(QUIET);
+      }
+    }
+  }
+
+  private void acknowledge(Call call) throws IOException {
+    Caller caller = Views.subscriber(call);
+    UUID subscription = views.visibleTo(caller, call.path("id")).id();
+    List<String> ids = call.body(Acknowledgement.class).idsIn(subscription);
+    replica.acknowledge(subscription, ids, caller.label(), caller.id());
+    call.answer(204);
+  }
+
+  /** Checks the key anew, so that a revocation ends a wait. Empty if the subscription is gone. */
+  private Optional<Look> look(Call call, UUID id, long after, int most) {
+    Caller caller = call.caller();
+    return replica
+        .subscription(id)
+        .map(
+            subscription -> {
+              Inbox inbox = replica.inbox(id, after, most);
+              return new Look(
+                  inbox,
+                  views.status(subscription, inbox),
+                  inbox.items().stream().map(item -> Views.of(item, caller)).toList());
+            });
+  }
+
+  /** An admin who looks into somebody's inbox has not warned her. */
+  private void delivered(Call call, Subscription subscription, Look look) {
+    if (!look.items().isEmpty()) {
+      Caller caller = call.caller();
+      if (subscription.owner().equals(caller.owner())) {
+        List<String> ids = look.items().stream().map(NotificationView::id).toList();
+        replica.delivered(subscription.id(), ids, caller.label());
+      }
+    }
+  }
+}

@@ -1,0 +1,79 @@
+package dev.tendril.agent.alerts;
+
+import dev.tendril.agent.site.Rules;
+import dev.tendril.agent.site.Site;
+import dev.tendril.agent.watchdogs.Order;
+import dev.tendril.agent.watchdogs.Orders;
+import dev.tendril.dens.state.Subscription;
+import dev.tendril.model.Invalid;
+import dev.tendril.platform.api.Problem;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.UUID;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/** Plans each subscription once for each edition of the charter. */
+final class Planner {
+  /** Either an order, or why there can be none. */
+  record Planned(Rules rules, @Nullable Order order, @Nullable String problem) {}
+
+  private final Site site;
+  private final Map<UUID, Planned> plans = new ConcurrentHashMap<>();
+  private volatile List<Object> reviewed = List.of();
+
+  Planner(Site site) {
+    this.site = site;
+  }
+
+  Planned plan(Subscription subscription) {
+    return plan(subscription, site.rules());
+  }
+
+  /** The orders for these subscriptions, unless they are those of the last review. */
+  Optional<Orders> review(List<Subscription> live) {
+    Rules rules = site.rules();
+    Set<UUID> ids = live.stream().map(Subscription::id).collect(Collectors.toSet());
+    if (reviewed.equals(List.of(rules, ids))) {
+      return Optional.empty();
+    }
+    plans.keySet().retainAll(ids);
+    List<Order> fit = new ArrayList<>();
+    Set<String> unfit = new HashSet<>();
+    for (Subscription subscription : live) {
+      Order order = plan(subscription, rules).order();
+      if (order == null) {
+        unfit.add(subscription.id().toString());
+      } else {
+        fit.add(order);
+      }
+    }
+    Orders orders = Orders.of(rules, fit, unfit);
+    reviewed = List.of(rules, ids);
+    return Optional.of(orders);
+  }
+
+  /** The last review's orders did not take effect. */
+  void forget() {
+    reviewed = List.of();
+  }
+
+  private Planned plan(Subscription subscription, Rules rules) {
+    Planned planned = plans.get(subscription.id());
+    if (planned == null || !planned.rules().equals(rules)) {
+      try {
+        Order order = Order.plan(subscription.id().toString(), subscription.watch(), rules);
+        planned = new Planned(rules, order, null);
+      } catch (Invalid | Problem e) {
+        planned = new Planned(rules, null, "Nothing is being watched. " + e.getMessage());
+      }
+      plans.put(subscription.id(), planned);
+    }
+    return planned;
+  }
+}
