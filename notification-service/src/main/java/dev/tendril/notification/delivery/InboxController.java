@@ -1,6 +1,7 @@
 package dev.tendril.notification.delivery;
 
 import dev.tendril.dens.api.Acknowledgement;
+import dev.tendril.dens.api.InboxPage;
 import dev.tendril.dens.api.NotificationView;
 import dev.tendril.model.Caller;
 import dev.tendril.model.Role;

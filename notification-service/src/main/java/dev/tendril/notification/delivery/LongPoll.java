@@ -1,5 +1,6 @@
 package dev.tendril.notification.delivery;
 
+import dev.tendril.dens.api.InboxPage;
 import dev.tendril.dens.api.NotificationView;
 import dev.tendril.dens.api.State;
 import dev.tendril.notification.inbox.Inboxes.Contents;

@@ -1,8 +1,8 @@
 package dev.tendril.notification.inbox;
 
-import dev.tendril.dens.api.Status;
 import dev.tendril.dens.api.NotificationView;
 import dev.tendril.dens.api.State;
+import dev.tendril.dens.api.Status;
 import dev.tendril.model.events.Matches.Kind;
 import dev.tendril.notification.Columns;
 import io.micrometer.core.instrument.Gauge;

@@ -3,6 +3,7 @@ package dev.tendril.notification.subscriptions;
 import dev.tendril.dens.api.State;
 import dev.tendril.dens.api.SubscriptionRequest;
 import dev.tendril.dens.api.SubscriptionView;
+import dev.tendril.dens.state.Options;
 import dev.tendril.model.Caller;
 import dev.tendril.model.Role;
 import dev.tendril.model.SubjectId;
@@ -12,7 +13,6 @@ import dev.tendril.platform.api.Page;
 import dev.tendril.platform.api.Paging;
 import dev.tendril.platform.api.Problem;
 import dev.tendril.platform.api.Webhook;
-import dev.tendril.dens.state.Options;
 import dev.tendril.web.Allow;
 import dev.tendril.web.webhooks.Webhooks;
 import io.swagger.v3.oas.annotations.Operation;
@@ -106,8 +106,7 @@ final class SubscriptionController {
             subscription -> subscription.id().toString())
         .map(
             subscription ->
-                Views.of(
-                    subscription, null, stall.stalled(subscription.id()), caller.admin()));
+                Views.of(subscription, null, stall.stalled(subscription.id()), caller.admin()));
   }
 
   @GetMapping("/{id}")

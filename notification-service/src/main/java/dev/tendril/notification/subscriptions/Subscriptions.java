@@ -29,7 +29,6 @@ public final class Subscriptions {
   /** Higher, so that nobody can keep a locked subscription out by filling her own allowance. */
   private static final int MOST_BY_ADMIN = 20_000;
 
-
   private final JdbcClient db;
   private final TransactionTemplate transactions;
   private final Clock clock;

@@ -1,7 +1,5 @@
 package dev.tendril.agent.alerts;
 
-import static org.awaitility.Awaitility.await;
-
 import dev.tendril.platform.api.Problem;
 import java.time.Duration;
 import java.util.HashMap;

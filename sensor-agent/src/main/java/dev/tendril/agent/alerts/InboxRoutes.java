@@ -8,6 +8,7 @@ import dev.tendril.dens.Inbox;
 import dev.tendril.dens.Replica;
 import dev.tendril.dens.api.Acknowledgement;
 import dev.tendril.dens.api.EventText;
+import dev.tendril.dens.api.InboxPage;
 import dev.tendril.dens.api.NotificationView;
 import dev.tendril.dens.api.State;
 import dev.tendril.dens.api.Status;

@@ -9,23 +9,25 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** The answer to a long poll. */
-  @Schema(name = "Inbox")
-  public record InboxPage(
-      @Schema(description = "Not yet acknowledged, oldest first") List<NotificationView> items,
-      @Nullable String next,
-      State state,
-      @Schema(description = "Why it is not active") @JsonInclude(JsonInclude.Include.NON_NULL)
-          @Nullable String reason,
-      @Schema(description = "All that wait, these included") int backlog,
-      @Schema(description = "Notifications removed unacknowledged, ever") long removed,
-      @Schema(description = "Whether the hub is behind, so that silence means nothing")
-          boolean stalled,
-      @Schema(description = "The publishers that are out of reach, if any are")
-          @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable List<String> unreachable) {
+@Schema(name = "Inbox")
+public record InboxPage(
+    @Schema(description = "Not yet acknowledged, oldest first") List<NotificationView> items,
+    @Nullable String next,
+    State state,
+    @Schema(description = "Why it is not active") @JsonInclude(JsonInclude.Include.NON_NULL)
+        @Nullable String reason,
+    @Schema(description = "All that wait, these included") int backlog,
+    @Schema(description = "Notifications removed unacknowledged, ever") long removed,
+    @Schema(description = "Whether the hub is behind, so that silence means nothing")
+        boolean stalled,
+    @Schema(description = "The publishers that are out of reach, if any are")
+        @JsonInclude(JsonInclude.Include.NON_NULL)
+        @Nullable List<String> unreachable) {
 
   private static final Duration LONGEST_WAIT = Duration.ofMinutes(5);
 
-  public static InboxPage of(List<NotificationView> items, boolean more, int backlog, Status status) {
+  public static InboxPage of(
+      List<NotificationView> items, boolean more, int backlog, Status status) {
     return new InboxPage(
         items,
         more && !items.isEmpty() ? items.get(items.size() - 1).id() : null,

@@ -2,6 +2,7 @@ package dev.tendril.dens.api;
 
 import static java.util.Objects.requireNonNullElse;
 
+import dev.tendril.dens.state.Options;
 import dev.tendril.dens.storage.Policy;
 import dev.tendril.dens.storage.Storage;
 import dev.tendril.model.Caller;
@@ -13,7 +14,6 @@ import dev.tendril.model.Units;
 import dev.tendril.model.WatchRequest;
 import dev.tendril.platform.api.Problem;
 import dev.tendril.platform.api.Webhook;
-import dev.tendril.dens.state.Options;
 import io.swagger.v3.oas.annotations.media.Schema;
 import java.util.List;
 import java.util.Map;
