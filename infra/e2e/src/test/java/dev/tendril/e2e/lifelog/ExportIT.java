@@ -56,7 +56,7 @@ class ExportIT {
   }
 
   @ParameterizedTest
-  @CsvSource({"csv, text/csv", "ndjson, application/x-ndjson"})
+  @CsvSource({"csv, text/csv", "ndjson, application/x-ndjson", "geojson, application/geo+json"})
   void anExportImportsAsTheSameReadings(String format, String contentType) {
     String copy = "Hiker_" + format;
     admin.declare(copy, copy, Map.of("location", "point", "note", "text", "altitude", "number"));

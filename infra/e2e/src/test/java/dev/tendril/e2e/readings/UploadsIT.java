@@ -82,7 +82,7 @@ class UploadsIT {
       delimiter = '|',
       textBlock =
           """
-          application/json | | [{"subject":"refused","values":{}},{"sub | 400 | JSON is malformed at line 1
+          application/json | | [{"subject":"refused","values":{}},{"sub | 400 | JSON is cut short at line 1
           application/json | | {"subject":"refused","time":"2021-03-14T08:00","values":{}} | 400 | has no zone
           text/csv | subjectColumn=MMSI | id,time~refused,1615708800 | 400 | no 'MMSI' column
           text/csv | zone=UTC           | id,time~refused,03/04/2021 | 400 | timeFormat=day-first

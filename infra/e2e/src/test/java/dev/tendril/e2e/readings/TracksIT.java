@@ -1,0 +1,112 @@
+package dev.tendril.e2e.readings;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.tendril.e2e.harness.Answer;
+import dev.tendril.e2e.harness.Checkout;
+import dev.tendril.e2e.harness.Client;
+import dev.tendril.e2e.harness.Hub;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import java.util.zip.GZIPOutputStream;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import tools.jackson.databind.JsonNode;
+
+/** Files from devices and services, through {@code tendril import}. */
+@Tag("once")
+class TracksIT {
+  private static final Map<String, Counts> FILES =
+      Map.ofEntries(
+          Map.entry("gpx/apple-health-savannah.gpx", all(44)),
+          Map.entry("gpx/etrex10-basel.gpx", all(479)),
+          Map.entry("gpx/etrex20x-visnjan-car.gpx", all(104)),
+          Map.entry("gpx/expertgps-blue-hills.gpx", all(1_243)),
+          Map.entry("gpx/garmin-connect-washington-run.gpx", new Counts(206, 205, 1, 0, 0)),
+          Map.entry("gpx/gpsbabel-korita-zbevnica.gpx", new Counts(871, 513, 0, 0, 358)),
+          Map.entry("gpx/gpsbabel-mojstrovka.gpx", all(184)),
+          Map.entry("gpx/maemo-mapper-moscow.gpx", all(2_747)),
+          Map.entry("gpx/mapsource-black-forest.gpx", all(117)),
+          Map.entry("gpx/strava-richmond.gpx", all(314)),
+          Map.entry("phone/google-timeline-android.json", all(6)),
+          Map.entry("phone/overland-readme-batch.json", all(1)),
+          Map.entry("phone/owntracks-demo-iphone.rec", new Counts(25, 23, 0, 2, 0)),
+          Map.entry("phone/owntracks-location.json", all(1)));
+
+  private final Hub hub = Hub.shared();
+  private final Client admin = hub.admin();
+
+  @Test
+  void realFilesImportAndComeBackTheSameFromEachExport() {
+    List<String> names = List.copyOf(FILES.keySet());
+    List<Object> command =
+        new ArrayList<>(List.of("import", "--source=tracks", "--type=Tracked", "--subject=t", "--json"));
+    names.forEach(name -> command.add(Checkout.data(name)));
+
+    assertThat(hub.cli(command.toArray()).exits(0).out().lines())
+        .map(line -> Counts.of(Client.JSON.readTree(line)))
+        .containsExactlyElementsOf(names.stream().map(FILES::get).toList());
+
+    // A duplicate has the same subject, time and values. The first copy stands for the original.
+    int stored = FILES.values().stream().mapToInt(Counts::stored).sum();
+    admin.declare("TrackedCopy", "tracks-copy", Map.of());
+    assertThat(copy("ndjson")).isEqualTo(all(stored));
+    for (String format : List.of("gpx", "geojson", "csv")) {
+      assertThat(copy(format)).as(format).isEqualTo(new Counts(stored, 0, stored, 0, 0));
+    }
+  }
+
+  @Test
+  void aDryRunShowsTheFirstRowsAndLeavesNothing(@TempDir Path folder) throws IOException {
+    Path file = folder.resolve("Records.json.gz");
+    try (var out = new GZIPOutputStream(Files.newOutputStream(file))) {
+      out.write(records(200).getBytes(UTF_8));
+    }
+
+    assertThat(
+            hub.cli("import", file, "--source=tracks-dry", "--type=TrackedDry", "--subject=d", "--dry-run")
+                .exits(0)
+                .out())
+        .contains("its start gives 100 readings", "d        2021-03-14T08:00:01Z  60.17, 24.94");
+    admin.get("/v1/sources/tracks-dry").problem(404);
+    admin.get("/v1/types/TrackedDry").problem(404);
+  }
+
+  @Test
+  void aTruncatedFileSaysHowFarItGotAndMayBeSentAgain() {
+    admin.declare("TrackedCut", "tracks-cut", Map.of());
+    String whole = records(1_000);
+    String cut = whole.lines().limit(701).collect(Collectors.joining("\n"));
+
+    Answer refused = admin.upload("tracks-cut", "format=google&subject=c", "application/json", cut);
+    assertThat(refused.problem(400)).contains("cut short at line 701", "700 readings");
+
+    JsonNode again =
+        admin.done(admin.upload("tracks-cut", "format=google&subject=c", "application/json", whole));
+    assertThat(Counts.of(again)).isEqualTo(new Counts(1_000, 300, 700, 0, 0));
+  }
+
+  private Counts copy(String format) {
+    String export = admin.get("/v1/subjects/Tracked/export?format=" + format).ok().text();
+    return Counts.of(admin.done(admin.upload("tracks-copy", "format=auto", "text/plain", export)));
+  }
+
+  private static String records(int count) {
+    String record = "{\"latitudeE7\":601700000,\"longitudeE7\":249400000,\"timestampMs\":\"%d000\"}";
+    return IntStream.range(0, count)
+        .mapToObj(i -> record.formatted(1_615_708_800 + i))
+        .collect(Collectors.joining(",\n", "{\"locations\":[\n", "]}"));
+  }
+
+  private static Counts all(int count) {
+    return new Counts(count, count, 0, 0, 0);
+  }
+}
