@@ -83,7 +83,7 @@ class AppsIT {
       assertThat(answer.text()).isEmpty();
       assertThat(counts(answer)).isEqualTo(new Counts(1, 1, 0, 0, 0));
     }
-    assertThat(counts(phone.get(url + "&lat=north&lon=1"))).isEqualTo(new Counts(1, 0, 0, 0, 1));
+    assertThat(counts(phone.get(url + "&lat=[north]&lon=1"))).isEqualTo(new Counts(1, 0, 0, 0, 1));
     assertThat(phone.get(url + "&speedUnit=furlongs").problem(400)).contains("knots");
 
     assertThat(readings("tiina"))

@@ -33,7 +33,9 @@ record Spelling(
     /** As in 3.4.2021: the day is first, unless something says otherwise. */
     USUALLY_DAY_FIRST,
     /** As in 03/04/2021. */
-    UNKNOWN
+    UNKNOWN,
+    /** As in 03/04/21, where even the year may be first. */
+    SHORT
   }
 
   private static final String WEEKDAY = "(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*,? )?";
@@ -58,8 +60,14 @@ record Spelling(
           new Form("(\\d{4})[-/.:](\\d{1,2})[-/.:](\\d{1,2})" + CLOCK, 1, 2, 3, Order.FIXED),
           new Form("((?:19|20)\\d\\d)(\\d\\d)(\\d\\d)" + COMPACT_CLOCK, 1, 2, 3, Order.FIXED),
           new Form(
-              "(\\d{1,2})\\. ?(\\d{1,2})\\. ?(\\d{4})" + CLOCK, 3, 1, 2, Order.USUALLY_DAY_FIRST),
+              "(\\d{1,2})\\. ?(\\d{1,2})\\. ?(\\d{4}|\\d\\d)" + CLOCK,
+              3,
+              1,
+              2,
+              Order.USUALLY_DAY_FIRST),
           new Form("(\\d{1,2})[-/](\\d{1,2})[-/](\\d{4})" + CLOCK, 3, 1, 2, Order.UNKNOWN),
+          new Form("(\\d{1,2})[-/](\\d{1,2})[-/](\\d\\d)" + CLOCK, 3, 1, 2, Order.SHORT),
+          new Form("(\\d{1,2})-([a-z]{3})-(\\d\\d)" + CLOCK, 3, 2, 1, Order.FIXED),
           new Form(
               WEEKDAY + "(\\d{1,2})(?:st|nd|rd|th|\\.)?[-/ ]([a-z]{3,9})[.,]?[-/ ](\\d{4})" + CLOCK,
               3,
@@ -72,6 +80,10 @@ record Spelling(
               1,
               2,
               Order.FIXED));
+
+  /** As the date command prints it: Sun Mar 14 08:00:00 UTC 2021. */
+  private static final Pattern YEAR_LAST =
+      Pattern.compile("(\\w{3} \\w{3}) +(\\d{1,2}) (\\d\\d:.*) (\\d{4})");
 
   /**
    * Null if the text is in none of the spellings.
@@ -88,7 +100,7 @@ record Spelling(
           return null;
         }
         return new Spelling(
-            number(parts, form.year()),
+            year(parts.group(form.year())),
             month(parts.group(form.month())),
             number(parts, form.day()),
             form.order(),
@@ -97,7 +109,12 @@ record Spelling(
             parts.group("region"));
       }
     }
-    return null;
+    Matcher parts = YEAR_LAST.matcher(text);
+    return parts.matches()
+        ? of(
+            "%s %s, %s %s"
+                .formatted(parts.group(1), parts.group(2), parts.group(4), parts.group(3)))
+        : null;
   }
 
   boolean open() {
@@ -108,6 +125,12 @@ record Spelling(
     return open() && dayFirst
         ? LocalDate.of(year, second, first)
         : LocalDate.of(year, first, second);
+  }
+
+  /** Two digits mean 1969 to 2068, as in POSIX. */
+  private static int year(String digits) {
+    int year = Integer.parseInt(digits);
+    return digits.length() > 2 ? year : year + (year < 69 ? 2000 : 1900);
   }
 
   private static int month(String text) {

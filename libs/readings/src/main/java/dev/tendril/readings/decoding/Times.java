@@ -39,6 +39,7 @@ public final class Times {
   private @Nullable Integer epoch;
   private @Nullable DateTimeFormatter pattern;
   private @Nullable Boolean dayFirst;
+  private boolean orderGiven;
   private @Nullable Object lastValue;
   private Instant lastTime = FIRST;
 
@@ -52,6 +53,7 @@ public final class Times {
     }
     if (format.equals("day-first") || format.equals("month-first")) {
       dayFirst = format.equals("day-first");
+      orderGiven = true;
     } else if (EPOCHS.containsKey(format)) {
       epoch = EPOCHS.get(format);
     } else {
@@ -194,6 +196,14 @@ public final class Times {
   }
 
   private boolean dayFirst(String text, Spelling date) {
+    // Only a middle number that is no month shows that 14/03/21 is not in 2014.
+    boolean monthFirst = dayFirst == null ? date.second() > 12 : !dayFirst;
+    if (date.order() == Spelling.Order.SHORT && !orderGiven && !monthFirst) {
+      throw new Refused(
+          ("'%s' may have the day, the month or the year first. Add timeFormat=day-first,"
+                  + " timeFormat=month-first or a pattern such as yy/MM/dd.")
+              .formatted(text));
+    }
     if (dayFirst != null) {
       return dayFirst;
     }
@@ -253,7 +263,7 @@ public final class Times {
 
   private static @Nullable Spelling openDate(String text) {
     boolean possible =
-        text.length() >= 8
+        text.length() >= 6
             && text.length() <= LONGEST
             && ("/-.".indexOf(text.charAt(1)) >= 0 || "/-.".indexOf(text.charAt(2)) >= 0);
     try {

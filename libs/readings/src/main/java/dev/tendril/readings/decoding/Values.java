@@ -20,6 +20,8 @@ public final class Values {
   private static final Pattern WHOLE = Pattern.compile("[+-]?\\d{1,18}");
   private static final Pattern LAT_LON =
       Pattern.compile("\\(?(%1$s) *+[,;] *+(%1$s)\\)?".formatted(DECIMAL));
+  private static final Pattern WITH_DECIMAL_COMMAS =
+      Pattern.compile("\\(?(-?\\d++),(\\d++)(?: *+; *+|, ++)(-?\\d++),(\\d++)\\)?");
   private static final Pattern WKT =
       Pattern.compile("(?i)POINT ?\\((%1$s) ++(%1$s)\\)".formatted(DECIMAL));
 
@@ -47,7 +49,8 @@ public final class Values {
 
   /** The {@code lat} and {@code lon} of {@code "lat, lon"} or of a WKT point, not yet checked. */
   public static @Nullable Map<String, Object> position(String text) {
-    Matcher pair = LAT_LON.matcher(text);
+    Matcher commas = WITH_DECIMAL_COMMAS.matcher(text);
+    Matcher pair = LAT_LON.matcher(commas.matches() ? commas.replaceFirst("$1.$2, $3.$4") : text);
     if (pair.matches()) {
       return Map.of("lat", Double.valueOf(pair.group(1)), "lon", Double.valueOf(pair.group(2)));
     }

@@ -113,6 +113,7 @@ class AppCallTest {
             "owntracks", "", "{'_type':'encrypted','data':'x'}", "1: The message is encrypted"),
         arguments(
             "owntracks", "", "{'_type':'location','tid':'a'}", "1: The point has no latitude"),
+        arguments("owntracks", "", "{'_type':'locatoin'}", "1: The message has no _type"),
         arguments("owntracks", "", "{'_type':'loca", "1: The JSON is cut short"),
         arguments("owntracks", "u=b&d=phone", OWNTRACKS, "b 2021"),
         arguments("owntracks", "u=b&subject=c", OWNTRACKS, "c 2021"),

@@ -39,6 +39,11 @@ class TimeSpellingTest {
           14-MAR-2021 20:00 UTC           |                            | 2021-03-14T20:00:00Z
           March 14th, 2021 at 8:00 pm     | zone=UTC                   | 2021-03-14T20:00:00Z
           14/03/21 2000                   | zone=UTC&timeFormat=dd/MM/yy+HHmm | 2021-03-14T20:00:00Z
+          3/14/21 20:00                   | zone=UTC                   | 2021-03-14T20:00:00Z
+          14.03.21 20:00                  | zone=UTC                   | 2021-03-14T20:00:00Z
+          14-Mar-21 20:00                 | zone=UTC                   | 2021-03-14T20:00:00Z
+          04/03/99 20:00Z                 | timeFormat=day-first       | 1999-03-04T20:00:00Z
+          Sun Mar 14 20:00:00 UTC 2021    |                            | 2021-03-14T20:00:00Z
           1615752000                      |                            | 2021-03-14T20:00:00Z
           1615752000.25                   |                            | 2021-03-14T20:00:00.250Z
           1615752000250                   |                            | 2021-03-14T20:00:00.250Z
@@ -81,6 +86,7 @@ class TimeSpellingTest {
           14/03/21 08:30 | zone=UTC&timeFormat=dd/MM/yy+hh:mm | reads only part
           14/03/21       | zone=UTC&timeFormat=dd/mm/yy       | reads only part
           14/03/21       | timeFormat=strange                 | not a timeFormat
+          14/03/21       | zone=UTC                           | or the year first
           2021-03-14     | zone=Mars/Olympus                  | not a time zone
           """)
   void refusesTheRequest(String time, String query, String cause) {

@@ -3,6 +3,7 @@ package dev.tendril.readings.formats.apps;
 import static dev.tendril.readings.decoding.JsonValues.at;
 
 import dev.tendril.model.Invalid;
+import dev.tendril.model.Names;
 import dev.tendril.readings.decoding.Body;
 import dev.tendril.readings.decoding.Fix;
 import dev.tendril.readings.decoding.Fix.Measure;
@@ -12,6 +13,7 @@ import dev.tendril.readings.decoding.JsonRecords.Shape;
 import dev.tendril.readings.decoding.JsonValues;
 import dev.tendril.readings.decoding.Lines;
 import java.io.IOException;
+import java.util.Set;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.core.JacksonException;
@@ -21,6 +23,24 @@ public final class OwnTracks {
   /** The time of receipt and the sub-topic, which stand before the message on a line. */
   private static final Pattern REC_LINE =
       Pattern.compile("(?m)^\\d{4}-\\d\\d-\\d\\dT\\S++\\h++[^\\s{,;]++\\h++\\{");
+
+  /** The messages that are not positions, although some have coordinates. */
+  private static final Set<String> EVENTS =
+      Set.of(
+          "transition",
+          "waypoint",
+          "waypoints",
+          "card",
+          "cmd",
+          "configuration",
+          "dump",
+          "lwt",
+          "status",
+          "beacon",
+          "request",
+          "steps",
+          "msg",
+          "info");
 
   private static final Shape MESSAGES = Shape.listsIn("locations", "data");
 
@@ -67,17 +87,17 @@ public final class OwnTracks {
 
   private static void offer(
       @Nullable Object message, long line, @Nullable String user, Intake intake) {
-    Object type = at(message, "_type");
+    String type = Names.fold(String.valueOf(at(message, "_type")).strip());
     Object name = user == null ? nameIn(message) : user;
-    if ("location".equals(type)) {
+    if (type.equals("location")) {
       Phone.offer(fix(message), intake, line, name, at(message, "tst"));
-    } else if (type instanceof String && !type.equals("encrypted")) {
+    } else if (EVENTS.contains(type)) {
       intake.drop();
     } else {
       String cause =
-          "encrypted".equals(type)
+          type.equals("encrypted")
               ? "The message is encrypted. Clear the encryption key in OwnTracks, and use HTTPS."
-              : "An OwnTracks message is an object with a _type, and this has none.";
+              : "The message has no _type that OwnTracks is known to send.";
       intake.rejectJson(line, cause, intake.defaultSubject() == null ? name : null, message);
     }
   }

@@ -1,5 +1,6 @@
 package dev.tendril.readings.formats.csv;
 
+import dev.tendril.model.Headings;
 import dev.tendril.model.Invalid;
 import dev.tendril.model.Items;
 import dev.tendril.model.Names;
@@ -22,8 +23,8 @@ final class Columns {
   enum Use {
     SUBJECT("subjectColumn", "subject|subjectid|id|device|deviceid"),
     TIME("timeColumn", "time|timestamp|datetime|date|ts|timeutc|utc|recordedat"),
-    LAT("latColumn", "lat|latitude"),
-    LON("lonColumn", "lon|lng|long|longitude"),
+    LAT("latColumn", "(lat|latitude)(deg|degrees|°)?"),
+    LON("lonColumn", "(lon|lng|long|longitude)(deg|degrees|°)?"),
     LOCATION("locationColumn", "location|position|coordinates|latlon|latlng"),
     ID("idColumn", "readingid");
 
@@ -41,6 +42,8 @@ final class Columns {
   }
 
   private static final Pattern PUNCTUATION = Pattern.compile("[ _()/-]");
+  private static final Pattern CLOCK =
+      Pattern.compile("(?i)\\d{1,2}:\\d\\d(:\\d\\d([.,]\\d+)?)?\\h?([ap]m|z|[+-][\\d:]+)?");
   private static final List<String> EXPORT = List.of("subject", "time", "lat", "lon");
 
   private final Row header;
@@ -66,6 +69,7 @@ final class Columns {
       checkSubjectIsClear();
     }
     findUsual(Use.SUBJECT);
+    findDateAndClock(sample);
     findUsual(Use.TIME);
     if (!chosen) {
       findLocation(sample);
@@ -99,7 +103,7 @@ final class Columns {
     Map<Integer, String> items = new LinkedHashMap<>();
     Set<String> seen = new HashSet<>();
     for (int column = 0; column < names.size(); column++) {
-      String name = names.get(column);
+      String name = itemName(column);
       if (!taken.contains(column)) {
         if (!seen.add(Names.fold(Names.label("A column's name", name)))) {
           throw fault("Two columns are named '%s'. Rename one.".formatted(name));
@@ -116,6 +120,27 @@ final class Columns {
   Invalid missing(String what, String fix) {
     return fault(
         "The file has no %s column. %s Its columns are: %s.".formatted(what, fix, list(all())));
+  }
+
+  /** A column of bare clock times is no second candidate, but the other half of a date. */
+  private void findDateAndClock(List<Row> sample) {
+    List<Integer> found = candidates(Use.TIME);
+    if (special.containsKey(Use.TIME) || found.size() != 2 || isExport()) {
+      return;
+    }
+    for (int i = 0; i < 2; i++) {
+      int date = found.get(i);
+      int clock = found.get(1 - i);
+      if (sample.stream().anyMatch(row -> CLOCK.matcher(row.cell(clock)).matches())
+          && sample.stream().noneMatch(row -> row.cell(date).contains(":"))) {
+        take(Use.TIME, List.of(date, clock));
+      }
+    }
+  }
+
+  private String itemName(int column) {
+    boolean exported = names.size() > 2 && names.subList(0, 2).equals(EXPORT.subList(0, 2));
+    return exported ? Headings.item(names.get(column)) : names.get(column);
   }
 
   private void findLocation(List<Row> sample) {
@@ -180,7 +205,10 @@ final class Columns {
   }
 
   private List<Integer> candidates(Use use) {
-    return all().stream().filter(i -> !taken.contains(i) && use.isUsual(names.get(i))).toList();
+    return all().stream()
+        .filter(i -> !taken.contains(i) && use.isUsual(names.get(i)))
+        .filter(i -> itemName(i).equals(names.get(i)))
+        .toList();
   }
 
   private void takeOnly(Use use, List<Integer> found) {

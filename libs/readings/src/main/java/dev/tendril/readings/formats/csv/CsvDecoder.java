@@ -190,7 +190,7 @@ public final class CsvDecoder {
     String lon = Objects.requireNonNullElse(joined(row, Use.LON, ""), "");
     return lat.isEmpty() && lon.isEmpty()
         ? null
-        : Map.of("lat", Numbers.degrees(lat), "lon", Numbers.degrees(lon));
+        : Map.of("lat", Numbers.degrees(lat, "NS"), "lon", Numbers.degrees(lon, "EW"));
   }
 
   /** Null if no column has this use, and blank if any of its cells is. */

@@ -6,8 +6,10 @@ import java.util.Collection;
 import java.util.EnumSet;
 import java.util.HashMap;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
+import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
@@ -43,6 +45,8 @@ final class Numbers {
 
   private static final Pattern EITHER = Pattern.compile("[+-]?[1-9]\\d{0,2}[.,]\\d{3}");
   private static final Pattern PLAIN = Pattern.compile("-?\\d++(?:\\.\\d++)?");
+  private static final Pattern MARKED_DEGREES =
+      Pattern.compile("(-?\\d++(?:\\.\\d++)?) ?°? ?([NSEW]?)");
   private static final int LONGEST = 64;
 
   private final char separator;
@@ -92,10 +96,23 @@ final class Numbers {
     return number == null ? Mark.COMMA.read(cell) : number;
   }
 
-  /** A latitude or longitude; the cell itself if it is not a number. */
-  static Object degrees(String cell) {
-    Number number = Values.number(cell.replace(',', '.').replace('\u2212', '-'));
-    return number == null ? cell : number;
+  /**
+   * A latitude or longitude; the cell itself if it is not a number.
+   *
+   * @param sides the letters of the positive and the negative side, as in 33.9° S
+   */
+  static Object degrees(String cell, String sides) {
+    String text = cell.replace(',', '.').replace('\u2212', '-');
+    Number number = Values.number(text);
+    if (number != null) {
+      return number;
+    }
+    Matcher marked = MARKED_DEGREES.matcher(text.toUpperCase(Locale.ROOT));
+    if (!marked.matches() || !sides.contains(marked.group(2))) {
+      return cell;
+    }
+    double degrees = Double.parseDouble(marked.group(1));
+    return marked.group(2).equals(sides.substring(1)) ? -Math.abs(degrees) : degrees;
   }
 
   private Mark settle(int column, String cell) {

@@ -1,12 +1,13 @@
 package dev.tendril.readings.formats.csv;
 
+import com.google.common.base.CharMatcher;
 import com.google.common.base.Throwables;
 import de.siegmar.fastcsv.reader.CsvParseException;
 import de.siegmar.fastcsv.reader.CsvReader;
 import de.siegmar.fastcsv.reader.CsvRecord;
 import de.siegmar.fastcsv.reader.CsvRecordHandler;
 import de.siegmar.fastcsv.reader.FieldMismatchStrategy;
-import de.siegmar.fastcsv.reader.FieldModifiers;
+import de.siegmar.fastcsv.reader.FieldModifier;
 import dev.tendril.model.Invalid;
 import dev.tendril.platform.api.Problem;
 import dev.tendril.readings.decoding.Body;
@@ -19,6 +20,9 @@ import org.jspecify.annotations.Nullable;
 
 /** Splits text into rows, and skips the empty ones. */
 final class Rows {
+  /** Unlike {@code strip}, it knows the no-break space, which comes with text from a web page. */
+  private static final CharMatcher PADDING = CharMatcher.whitespace();
+
   private final Iterator<CsvRecord> records;
   private long line;
 
@@ -38,7 +42,7 @@ final class Rows {
                         limits
                             .maxFieldSize(Body.LONGEST_READING)
                             .maxRecordSize(Body.LONGEST_READING)
-                            .fieldModifier(FieldModifiers.STRIP)),
+                            .fieldModifier(FieldModifier.modify(PADDING::trimFrom))),
                 text)
             .iterator();
   }

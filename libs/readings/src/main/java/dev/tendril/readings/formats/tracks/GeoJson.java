@@ -5,6 +5,7 @@ import static dev.tendril.readings.decoding.JsonValues.at;
 import static dev.tendril.readings.decoding.JsonValues.elements;
 import static dev.tendril.readings.decoding.JsonValues.members;
 
+import dev.tendril.model.Headings;
 import dev.tendril.model.Invalid;
 import dev.tendril.model.Items;
 import dev.tendril.model.Names;
@@ -86,7 +87,7 @@ public final class GeoJson {
     properties.forEach(
         (name, value) -> {
           boolean taken = position != null && name.equalsIgnoreCase(Items.LOCATION);
-          fix.with(taken ? Items.LOCATION_TEXT : name, value);
+          fix.with(taken ? Items.LOCATION_TEXT : Headings.item(name), value);
         });
     boolean stated = properties.keySet().stream().anyMatch(Measure.ALTITUDE.item::equalsIgnoreCase);
     return stated || position == null ? fix : fix.with(Measure.ALTITUDE, element(position, 2));

@@ -1,0 +1,2 @@
+# Apps leave these unescaped in their URLs.
+server.tomcat.relaxed-query-chars: "[,]"

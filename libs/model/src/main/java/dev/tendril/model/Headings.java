@@ -1,0 +1,21 @@
+package dev.tendril.model;
+
+import java.util.regex.Pattern;
+
+/** Keeps items apart from the fields that an export adds, in a way that an upload can undo. */
+public final class Headings {
+  private static final Pattern TAKEN = Pattern.compile("(?i)(?:subject|time|lat|lon)_*");
+
+  private Headings() {}
+
+  /** An item named {@code time} is written {@code time_}, and {@code time_} as {@code time__}. */
+  public static String of(String item) {
+    return TAKEN.matcher(item).matches() ? item + "_" : item;
+  }
+
+  public static String item(String heading) {
+    return heading.endsWith("_") && TAKEN.matcher(heading).matches()
+        ? heading.substring(0, heading.length() - 1)
+        : heading;
+  }
+}
