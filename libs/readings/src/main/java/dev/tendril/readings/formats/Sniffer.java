@@ -39,7 +39,7 @@ final class Sniffer {
     if (has(paths, "_type", "locations._type", "data._type")) {
       return Format.OWNTRACKS;
     }
-    if (has(paths, "features", "geometry", "properties")) {
+    if (has(paths, "features", "geometry")) {
       return Format.GEOJSON;
     }
     if (has(paths, "locations.geometry", "locations.properties")) {

@@ -182,6 +182,7 @@ class JsonTracksTest {
         arguments(GOOGLE, "subject=a", "{'locations':[\n{'latitudeE7':1", "cut short at line 2"),
         arguments(GEOJSON, "", "{%s,'properties':{}}".formatted(POINT), "subject=ID"),
         arguments(GEOJSON, "subject=a", "{'type':'Point','coordinates':[2,1]}", "are features"),
+        arguments(GEOJSON, "subject=a", "{'type':'object','properties':{}}", "are features"),
         arguments(GEOJSON, "subject=a", "{'geometry':[" + "0,".repeat(4_100_000), "8,000,000"),
         arguments(REC, "subject=a", "id,time\n", "not an OwnTracks .rec file"));
   }

@@ -42,7 +42,7 @@ public final class GeoJson {
   }
 
   private void read(long line, @Nullable Object feature) {
-    if (any(feature, "geometry", "properties") == null) {
+    if (!members(feature).containsKey("geometry") && !"Feature".equals(at(feature, "type"))) {
       String cause = "GeoJSON readings are features, each with a geometry and properties.";
       if (!sawFeature) {
         throw new Invalid(cause, line, null);
