@@ -41,7 +41,9 @@ class AppsIT {
     String pair = "anyone:" + key("device", "olli");
     Client phone =
         hub.anonymous()
-            .with("Authorization", "Basic " + Base64.getEncoder().encodeToString(pair.getBytes(UTF_8)))
+            .with(
+                "Authorization",
+                "Basic " + Base64.getEncoder().encodeToString(pair.getBytes(UTF_8)))
             .with("X-Limit-U", "user");
     String url = SOURCE + "/owntracks";
 
@@ -104,7 +106,8 @@ class AppsIT {
 
     stranger.get(SOURCE + "/osmand?" + FIX + "&key=" + hub.adminKey()).problem(403);
     stranger.get(SOURCE + "/osmand?" + FIX + "&key=" + key("agent", "uma")).problem(403);
-    assertThat(stranger.get(SOURCE + "/osmand?key=tdl_unknown").problem(401)).doesNotContain("tdl_");
+    assertThat(stranger.get(SOURCE + "/osmand?key=tdl_unknown").problem(401))
+        .doesNotContain("tdl_");
     stranger.post(SOURCE + "/readings" + device, Map.of("values", Map.of())).problem(401);
     stranger.get("/v1/me" + device).problem(401);
     stranger.get(SOURCE + "/osmand" + device + "&subject=tiina&" + FIX).problem(403);
@@ -134,7 +137,8 @@ class AppsIT {
     return admin
         .post(
             "/v1/keys",
-            Map.of("name", id, "role", role, "subject", "AppUser/" + id, "sources", List.of("apps")))
+            Map.of(
+                "name", id, "role", role, "subject", "AppUser/" + id, "sources", List.of("apps")))
         .expect(201)
         .field("key");
   }

@@ -48,7 +48,8 @@ class TracksIT {
   void realFilesImportAndComeBackTheSameFromEachExport() {
     List<String> names = List.copyOf(FILES.keySet());
     List<Object> command =
-        new ArrayList<>(List.of("import", "--source=tracks", "--type=Tracked", "--subject=t", "--json"));
+        new ArrayList<>(
+            List.of("import", "--source=tracks", "--type=Tracked", "--subject=t", "--json"));
     names.forEach(name -> command.add(Checkout.data(name)));
 
     assertThat(hub.cli(command.toArray()).exits(0).out().lines())
@@ -72,7 +73,13 @@ class TracksIT {
     }
 
     assertThat(
-            hub.cli("import", file, "--source=tracks-dry", "--type=TrackedDry", "--subject=d", "--dry-run")
+            hub.cli(
+                    "import",
+                    file,
+                    "--source=tracks-dry",
+                    "--type=TrackedDry",
+                    "--subject=d",
+                    "--dry-run")
                 .exits(0)
                 .out())
         .contains("its start gives 100 readings", "d        2021-03-14T08:00:01Z  60.17, 24.94");
@@ -90,7 +97,8 @@ class TracksIT {
     assertThat(refused.problem(400)).contains("cut short at line 701", "700 readings");
 
     JsonNode again =
-        admin.done(admin.upload("tracks-cut", "format=google&subject=c", "application/json", whole));
+        admin.done(
+            admin.upload("tracks-cut", "format=google&subject=c", "application/json", whole));
     assertThat(Counts.of(again)).isEqualTo(new Counts(1_000, 300, 700, 0, 0));
   }
 
@@ -100,7 +108,8 @@ class TracksIT {
   }
 
   private static String records(int count) {
-    String record = "{\"latitudeE7\":601700000,\"longitudeE7\":249400000,\"timestampMs\":\"%d000\"}";
+    String record =
+        "{\"latitudeE7\":601700000,\"longitudeE7\":249400000,\"timestampMs\":\"%d000\"}";
     return IntStream.range(0, count)
         .mapToObj(i -> record.formatted(1_615_708_800 + i))
         .collect(Collectors.joining(",\n", "{\"locations\":[\n", "]}"));
