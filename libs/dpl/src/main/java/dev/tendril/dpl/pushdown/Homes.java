@@ -1,0 +1,59 @@
+package dev.tendril.dpl.pushdown;
+
+import dev.tendril.model.Point;
+import dev.tendril.model.marks.Disc;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The areas in which an agent's subjects move. A wide one needs few readings to keep the hub
+ * informed, and a narrow one hears of few regions, so each grows only when its subject leaves it.
+ */
+final class Homes {
+  /** In metres. */
+  static final double NARROWEST = 40;
+
+  /** Each with the number of series that live in it. */
+  private final Map<Disc, Integer> homes = new LinkedHashMap<>();
+
+  Post post() {
+    return new Post(List.copyOf(homes.keySet()));
+  }
+
+  /** The home of a subject that is now at this point; null if there are too many. */
+  @Nullable Disc follow(@Nullable Disc home, Point point) {
+    if (home != null && home.contains(point)) {
+      return home;
+    }
+    leave(home);
+    Disc next = home == null ? near(point) : grown(home, point);
+    if (homes.size() >= Post.MOST_AREAS && !homes.containsKey(next)) {
+      return null;
+    }
+    homes.merge(next, 1, Integer::sum);
+    return next;
+  }
+
+  void leave(@Nullable Disc home) {
+    homes.computeIfPresent(home, (same, count) -> count == 1 ? null : count - 1);
+  }
+
+  /** Neighbours share one. */
+  private Disc near(Point point) {
+    return homes.keySet().stream()
+        .filter(home -> home.radius() == NARROWEST && home.gapTo(point) < -NARROWEST / 2)
+        .findFirst()
+        .orElseGet(() -> new Disc(Places.rounded(point), NARROWEST));
+  }
+
+  /** It reaches back as well as on, since what swings will return. */
+  private static Disc grown(Disc home, Point point) {
+    Point old = home.centre();
+    Point between = new Point((old.lat() + point.lat()) / 2, (old.lon() + point.lon()) / 2);
+    double radius = Math.min(Post.WIDEST_AREA, Math.ceil(home.radius() * 1.3));
+    boolean travels = radius == Post.WIDEST_AREA || between.distanceTo(point) > radius / 2;
+    return new Disc(Places.rounded(travels ? point : between), radius);
+  }
+}

@@ -1,0 +1,169 @@
+package dev.tendril.dpl.pushdown;
+
+import dev.tendril.dpl.pushdown.Assignment.Holdable;
+import dev.tendril.dpl.pushdown.Share.Verdict;
+import dev.tendril.model.Invalid;
+import dev.tendril.model.Point;
+import dev.tendril.model.Reading;
+import dev.tendril.model.marks.Disc;
+import dev.tendril.model.marks.Hold;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeSet;
+import org.jspecify.annotations.Nullable;
+
+/** An assignment, compiled: it says under which hold a series may keep its readings, if any. */
+final class Orders {
+  /** With none, everything is sent. */
+  static final Orders NONE = new Orders();
+
+  /** A shorter leash, in metres, would hardly outlast a reading. */
+  private static final double SHORTEST_LEASH = 2;
+
+  /** A hold, and how long it may go without a reading being sent. */
+  record Terms(Hold hold, Duration beat) {}
+
+  private final Map<String, Holdable> sources = new HashMap<>();
+  private final Map<String, Duty> duties = new HashMap<>();
+  private final Set<Disc> areas = new HashSet<>();
+  private final List<String> broken = new ArrayList<>();
+
+  private Orders() {}
+
+  /** The orders that follow these. The sources of a task that does not compile send everything. */
+  Orders next(Assignment assignment, Post post) {
+    Orders next = new Orders();
+    next.areas.addAll(post.areas());
+    assignment.sources().forEach(source -> next.sources.put(source.name(), source));
+    for (Task task : assignment.tasks()) {
+      Duty known = duties.get(task.id());
+      try {
+        next.duties.put(
+            task.id(), known != null && known.canRun(task) ? known.running(task) : Duty.of(task));
+      } catch (Invalid e) {
+        next.broken.add("%s: %s".formatted(task.id(), e.getMessage()));
+        task.sources().forEach(next.sources::remove);
+      }
+    }
+    return next;
+  }
+
+  boolean cover(String source) {
+    return sources.containsKey(source);
+  }
+
+  @Nullable Duration fresh(String source) {
+    Holdable holdable = sources.get(source);
+    return holdable == null ? null : holdable.fresh();
+  }
+
+  List<String> broken() {
+    return broken;
+  }
+
+  /** Whether it would take other regions to serve these areas. */
+  boolean miss(Post post) {
+    return !areas.containsAll(post.areas())
+        && duties.values().stream().anyMatch(duty -> duty.task().item() != null);
+  }
+
+  /** Null if some task wants the newest reading. The hold in force is kept wherever it will do. */
+  @Nullable Terms terms(Series<?> series) {
+    if (!cover(series.source)) {
+      return null;
+    }
+    Reading reading = series.newest;
+    Set<String> decided = new TreeSet<>();
+    List<Disc> regions = new ArrayList<>();
+    boolean placed = false;
+    boolean wanted = false;
+    Duration beat = Gate.BEAT;
+    series.lastCandidate.keySet().retainAll(duties.keySet());
+    for (Duty duty : duties.values()) {
+      Task task = duty.task();
+      if (!task.sources().contains(series.source)
+          || !duty.share().dependsOn(reading.values().map().keySet())) {
+        continue;
+      }
+      Verdict verdict = duty.judge(reading);
+      Task.Filter filter = task.filter();
+      boolean candidate = true;
+      if (filter != null && verdict == Verdict.FAILS) {
+        decided.add(filter.key());
+        candidate = false;
+      } else if (filter != null && verdict == Verdict.PASSES && task.period() != null) {
+        decided.add(Share.passing(filter.key()));
+        beat = Collections.min(List.of(beat, task.period(), keepingFresh(series.source)));
+      } else if (task.item() != null && reading.values().get(task.item()) instanceof Point point) {
+        placed = true;
+        regions.addAll(task.regions());
+        candidate = task.regions().stream().anyMatch(region -> region.contains(point));
+        wanted |= candidate;
+      } else {
+        wanted = true;
+      }
+      wanted |= lingers(series, task, candidate);
+    }
+    if (wanted || (placed && !areas.contains(series.home))) {
+      return null;
+    }
+    Disc leash = leash(series, regions);
+    return placed && leash == null ? null : new Terms(new Hold(leash, List.copyOf(decided)), beat);
+  }
+
+  private Duration keepingFresh(String source) {
+    Duration fresh = fresh(source);
+    return fresh == null ? Gate.BEAT : fresh.dividedBy(2);
+  }
+
+  /** An exit that {@code CLEAR AFTER} holds back must show the values of its own time. */
+  private static boolean lingers(Series<?> series, Task task, boolean candidate) {
+    if (task.linger().isZero()) {
+      return false;
+    }
+    if (candidate) {
+      series.lastCandidate.put(task.id(), series.newest.time());
+      return false;
+    }
+    Instant last = series.lastCandidate.get(task.id());
+    return last != null && !series.newest.time().isAfter(last.plus(task.linger()));
+  }
+
+  /** A disc within the home that has the points and meets no region; null if there is none. */
+  private static @Nullable Disc leash(Series<?> series, List<Disc> regions) {
+    Disc home = series.home;
+    if (home == null) {
+      return null;
+    }
+    List<Point> points = series.points();
+    Disc old = series.hold == null ? null : series.hold.leash();
+    if (old != null
+        && (old.equals(home) || home.gapTo(old.centre()) + old.radius() <= 0)
+        && fits(old, points, regions)) {
+      return old;
+    }
+    if (fits(home, points, regions)) {
+      return home;
+    }
+    Point centre = Places.rounded(points.get(0));
+    double room = -home.gapTo(centre);
+    for (Disc region : regions) {
+      room = Math.min(room, region.gapTo(centre));
+    }
+    double radius = Math.floor(room - 2 * Places.CLEARANCE);
+    Disc leash = new Disc(centre, Math.max(0, radius));
+    return radius >= SHORTEST_LEASH && fits(leash, points, regions) ? leash : null;
+  }
+
+  private static boolean fits(Disc leash, List<Point> points, List<Disc> regions) {
+    return points.stream().allMatch(leash::contains)
+        && regions.stream().noneMatch(region -> Places.overlap(leash, region));
+  }
+}

@@ -1,0 +1,35 @@
+package dev.tendril.dpl.pushdown;
+
+import dev.tendril.model.Invalid;
+import dev.tendril.model.marks.Disc;
+import java.util.List;
+
+/**
+ * Where an agent's sensors are. The answer to it lists every region that reaches into these areas,
+ * so inside them the agent knows where nobody is.
+ */
+public record Post(List<Disc> areas) {
+  static final int MOST_AREAS = 1_000;
+
+  /** In metres. */
+  static final double WIDEST_AREA = 500;
+
+  public Post {
+    if (areas == null
+        || areas.size() > MOST_AREAS
+        || areas.stream().anyMatch(area -> area == null || area.radius() > WIDEST_AREA)) {
+      throw new Invalid(
+          "'areas' takes a list of up to %d discs, each with a radius of up to %.0f metres."
+              .formatted(MOST_AREAS, WIDEST_AREA));
+    }
+  }
+
+  public boolean meets(Disc region) {
+    for (Disc area : areas) {
+      if (Places.overlap(area, region)) {
+        return true;
+      }
+    }
+    return false;
+  }
+}

@@ -1,0 +1,141 @@
+package dev.tendril.dpl.pushdown;
+
+import java.util.Arrays;
+import dev.tendril.dpl.pushdown.Assignment.Holdable;
+import dev.tendril.model.Invalid;
+import dev.tendril.model.Json;
+import dev.tendril.model.Point;
+import dev.tendril.model.marks.Disc;
+import java.io.IOException;
+import java.io.StringReader;
+import java.io.StringWriter;
+import java.math.BigDecimal;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import javax.xml.parsers.DocumentBuilder;
+import javax.xml.parsers.DocumentBuilderFactory;
+import javax.xml.parsers.ParserConfigurationException;
+import javax.xml.stream.XMLOutputFactory;
+import javax.xml.stream.XMLStreamException;
+import javax.xml.stream.XMLStreamWriter;
+import org.jspecify.annotations.Nullable;
+import org.w3c.dom.Element;
+import org.w3c.dom.NodeList;
+import org.xml.sax.InputSource;
+import org.xml.sax.SAXException;
+import org.xml.sax.helpers.DefaultHandler;
+import tools.jackson.databind.node.ObjectNode;
+
+/** An assignment as a SensorML 2.0 aggregate process, of which each task is a simple process. */
+public final class SensorMl {
+  static final String SML = "http://www.opengis.net/sensorml/2.0";
+  static final String SWE = "http://www.opengis.net/swe/2.0";
+  static final String SOURCE = "urn:tendril:source";
+  static final String TASK = "urn:tendril:task";
+  static final String UPLOAD = "urn:tendril:upload";
+
+  private SensorMl() {}
+
+  /** On one line. */
+  public static String write(Assignment assignment) {
+    try {
+      return new ProcessWriter().write(assignment);
+    } catch (XMLStreamException e) {
+      throw new IllegalStateException(e);
+    }
+  }
+
+  /** Throws {@link Invalid} for anything but what {@link #write} gives. */
+  public static Assignment read(String xml) {
+    try {
+      DocumentBuilderFactory factory = DocumentBuilderFactory.newDefaultNSInstance();
+      factory.setFeature("http://apache.org/xml/features/disallow-doctype-decl", true);
+      DocumentBuilder builder = factory.newDocumentBuilder();
+      builder.setErrorHandler(new DefaultHandler());
+      return assignment(builder.parse(new InputSource(new StringReader(xml))).getDocumentElement());
+    } catch (ParserConfigurationException | SAXException | IOException | RuntimeException e) {
+      throw new Invalid("The tasks cannot be read: " + e.getMessage());
+    }
+  }
+
+  private static Assignment assignment(Element root) {
+    if (!SML.equals(root.getNamespaceURI()) || !root.getLocalName().equals("AggregateProcess")) {
+      throw new Invalid("they are no SensorML aggregate process.");
+    }
+    List<Holdable> sources = new ArrayList<>();
+    List<Task> tasks = new ArrayList<>();
+    List<Upload> uploads = new ArrayList<>();
+    for (Element process : inside(root, "SimpleProcess")) {
+      Map<String, String> given = parameters(process);
+      String kind = process.getAttribute("definition");
+      if (kind.equals(SOURCE)) {
+        sources.add(new Holdable(required(given, "name"), seconds(given.get("fresh"))));
+      } else if (kind.equals(UPLOAD)) {
+        ObjectNode terms = (ObjectNode) Json.TEXT.readTree(required(given, "terms"));
+        uploads.add(Json.TEXT.treeToValue(terms.put("query", required(given, "dpl")), Upload.class));
+      } else if (kind.equals(TASK)) {
+        tasks.add(task(process.getAttribute("gml:id"), given));
+      } else {
+        throw new Invalid("a process is of the unknown kind '%s'.".formatted(kind));
+      }
+    }
+    return new Assignment(sources, tasks, uploads);
+  }
+
+  private static Task task(String id, Map<String, String> given) {
+    String filter = given.get("filter");
+    List<Disc> regions = new ArrayList<>();
+    for (String block : given.getOrDefault("positions", "").split(" ", -1)) {
+      if (!block.isEmpty()) {
+        double[] numbers =
+            Arrays.stream(block.split(",", -1)).mapToDouble(Double::parseDouble).toArray();
+        regions.add(new Disc(new Point(numbers[0], numbers[1]), numbers[2]));
+      }
+    }
+    return new Task(
+        id,
+        List.of(required(given, "sources").split(" ", -1)),
+        new Task.Query(
+            required(given, "dpl"),
+            Json.TEXT.readValue(required(given, "scope"), Task.Scope.class)),
+        filter == null ? null : Json.TEXT.readValue(filter, Task.Filter.class),
+        given.get("item"),
+        regions,
+        seconds(given.get("period")),
+        Objects.requireNonNullElse(seconds(given.get("linger")), Duration.ZERO));
+  }
+
+  /** A parameter's value is the last thing in it, whatever its kind. */
+  private static Map<String, String> parameters(Element process) {
+    Map<String, String> given = new HashMap<>();
+    for (Element parameter : inside(process, "parameter")) {
+      given.put(
+          parameter.getAttribute("name"),
+          parameter.getFirstChild().getLastChild().getTextContent());
+    }
+    return given;
+  }
+
+  private static List<Element> inside(Element parent, String name) {
+    NodeList nodes = parent.getElementsByTagNameNS(SML, name);
+    return IntStream.range(0, nodes.getLength()).mapToObj(i -> (Element) nodes.item(i)).toList();
+  }
+
+  private static String required(Map<String, String> given, String name) {
+    String value = given.get(name);
+    if (value == null) {
+      throw new Invalid("a process lacks the parameter '%s'.".formatted(name));
+    }
+    return value;
+  }
+
+  private static @Nullable Duration seconds(@Nullable String number) {
+    return number == null ? null : Duration.parse("PT" + number + "S");
+  }
+}

@@ -1,0 +1,116 @@
+package dev.tendril.dpl.pushdown;
+
+import dev.tendril.model.Items;
+import dev.tendril.model.Kind;
+import dev.tendril.model.Point;
+import dev.tendril.model.Reading;
+import dev.tendril.model.marks.Disc;
+import dev.tendril.model.marks.Hold;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One subject's readings that carry the same items. Each supersedes those before it, so however
+ * many are held back, the newest is all that the hub lacks.
+ *
+ * @param <O> where a reading came from
+ */
+final class Series<O> {
+  private static final Duration LEAST_BREAK = Duration.ofSeconds(5);
+  private static final Duration PARKED = Duration.ofMinutes(5);
+
+  final String source;
+  O origin;
+  Reading newest;
+  Instant heard;
+
+  /** Whether the hub has been sent the newest. */
+  boolean sent;
+
+  /** What the hub was last told. */
+  @Nullable Hold hold;
+
+  /** The time of the last reading sent, and when that was by the agent's clock. */
+  Instant sentTime;
+
+  Instant sentAt;
+  Duration beat = Gate.BEAT;
+  @Nullable Disc home;
+
+  /** By task, the time of the last reading that could match. */
+  final Map<String, Instant> lastCandidate = new HashMap<>(2);
+
+  private Duration interval = Gate.BEAT;
+  private @Nullable Point resting;
+  private Instant restingSince;
+
+  Series(String source, O origin, Reading first, Instant now) {
+    this.source = source;
+    this.origin = origin;
+    newest = first;
+    heard = now;
+    sentTime = first.time();
+    sentAt = now;
+    restingSince = first.time();
+  }
+
+  /** Kinds count too: the hub may refuse an odd value, and the hold on it with it. */
+  boolean takes(Items values) {
+    Map<String, Object> own = newest.values().map();
+    return own.size() == values.map().size()
+        && own.entrySet().stream()
+            .allMatch(
+                item -> {
+                  Object other = values.get(item.getKey());
+                  return other != null && Kind.of(other) == Kind.of(item.getValue());
+                });
+  }
+
+  boolean sharesItemsWith(Items values) {
+    return newest.values().map().keySet().stream().anyMatch(item -> values.get(item) != null);
+  }
+
+  /** During a break the subject may have reported to the hub by another way, and ended the hold. */
+  boolean breaksBefore(Reading next) {
+    Duration gap = Duration.between(newest.time(), next.time());
+    return gap.compareTo(LEAST_BREAK) > 0 && gap.compareTo(interval.multipliedBy(3)) > 0;
+  }
+
+  void take(O from, Reading next, Instant now) {
+    interval = Duration.between(newest.time(), next.time());
+    origin = from;
+    newest = next;
+    heard = now;
+    sent = false;
+  }
+
+  List<Point> points() {
+    return newest.values().map().values().stream()
+        .filter(Point.class::isInstance)
+        .map(Point.class::cast)
+        .toList();
+  }
+
+  /** Finds the home of its first point. One that has grown shrinks when its subject is parked. */
+  void settle(Homes homes) {
+    List<Point> points = points();
+    if (points.isEmpty()) {
+      return;
+    }
+    Point point = points.get(0);
+    if (resting == null || resting.distanceTo(point) > Homes.NARROWEST / 2) {
+      resting = point;
+      restingSince = newest.time();
+    } else if (home != null
+        && home.radius() > Homes.NARROWEST
+        && Duration.between(restingSince, newest.time()).compareTo(PARKED) > 0) {
+      homes.leave(home);
+      home = null;
+    }
+    home = homes.follow(home, point);
+  }
+}

@@ -1,0 +1,172 @@
+package dev.tendril.dpl.pushdown;
+
+import dev.tendril.dpl.eval.Evaluator;
+import dev.tendril.dpl.eval.Frame;
+import dev.tendril.dpl.eval.Values;
+import dev.tendril.dpl.plan.Expr;
+import dev.tendril.dpl.plan.Op;
+import dev.tendril.dpl.plan.Plan;
+import dev.tendril.dpl.plan.Proximity;
+import dev.tendril.dpl.plan.Relation;
+import dev.tendril.dpl.plan.Relation.Origin;
+import dev.tendril.model.Reading;
+import dev.tendril.model.Sha256;
+import java.util.Collection;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The part of a standing plan that the sensors of one relation can decide alone. The planner, the
+ * gate and the engine each work it out from the plan, so they agree on what a hold rules out.
+ */
+public final class Share {
+  /** What the filter says of one reading. */
+  enum Verdict {
+    PASSES,
+    FAILS,
+    /** The reading lacks one of the filter's items, which only the hub may know. */
+    UNDECIDED
+  }
+
+  private final Plan plan;
+  private final int side;
+  private final Relation relation;
+  private final List<String> items;
+  private final boolean readsClock;
+  private final List<Expr> filter;
+  private final Evaluator passes;
+  private final int[] slotsFiltered;
+  private final boolean thins;
+
+  public Share(Plan plan, int side) {
+    this.plan = plan;
+    this.side = side;
+    relation = plan.relations().get(side);
+    items = relation.items();
+    readsClock = reads(Origin.TIME) || reads(Origin.STALE);
+    filter = plan.where().stream().filter(it -> readsOnly(it, Origin.ITEM)).toList();
+    passes = Evaluator.all(filter);
+    slotsFiltered =
+        filter.stream()
+            .flatMap(Expr::walk)
+            .filter(Expr.Column.class::isInstance)
+            .mapToInt(column -> ((Expr.Column) column).slot())
+            .toArray();
+    thins =
+        plan.relations().size() == 1
+            && !needsEverything()
+            && (plan.timing().every() != null || reads(Origin.STALE))
+            && plan.where().stream()
+                .allMatch(it -> filter.contains(it) || readsOnly(it, Origin.STALE));
+  }
+
+  public Relation relation() {
+    return relation;
+  }
+
+  /** The conditions that read nothing but one reading of the relation. */
+  public List<Expr> filter() {
+    return filter;
+  }
+
+  /** A window counts every reading, and a subscriber must hear when her own subject is silent. */
+  public boolean needsEverything() {
+    return relation.self() || plan.windows().stream().anyMatch(it -> it.relation() == side);
+  }
+
+  /** Whether, of the readings that pass the filter in a row, one in each period is enough. */
+  public boolean thins() {
+    return thins;
+  }
+
+  /** The bound on distance that regions can stand for: one that this relation has no say in. */
+  public Optional<Proximity> proximity() {
+    return plan.where().stream()
+        .flatMap(condition -> Proximity.of(condition).stream())
+        .findFirst()
+        .filter(it -> !needsEverything())
+        .filter(
+            it ->
+                it.bound()
+                    .walk()
+                    .noneMatch(each -> each instanceof Expr.Column own && own.relation() == side));
+  }
+
+  /** The name of this relation's point in a condition on distance. */
+  public String item(Proximity proximity) {
+    return plan.field(side == 0 ? proximity.first() : proximity.second()).name();
+  }
+
+  /** Whether readings of just these items can change a row. */
+  public boolean dependsOn(Collection<String> given) {
+    return readsClock
+        || items.stream().anyMatch(item -> given.stream().anyMatch(item::equalsIgnoreCase));
+  }
+
+  /** Names the filter with these arguments in a hold, whichever query it is part of. */
+  public String key(@Nullable Object[] arguments) {
+    return Sha256.hex(spell(filter, arguments)).substring(0, 16);
+  }
+
+  /** The key under which a hold says that its readings all pass the filter, rather than fail it. */
+  public static String passing(String key) {
+    return key + "+";
+  }
+
+  List<Expr.Parameter> parameters() {
+    return plan.parameters().stream()
+        .filter(it -> filter.stream().flatMap(Expr::walk).anyMatch(it::equals))
+        .toList();
+  }
+
+  Verdict judge(Reading reading, @Nullable Object[] arguments) {
+    Frame frame = new Frame(plan.relations().size());
+    frame.arguments = arguments;
+    frame.rows[side] =
+        Values.row(relation, reading.subject(), reading.time(), reading.values(), false);
+    for (int slot : slotsFiltered) {
+      if (frame.rows[side][slot] == null) {
+        return Verdict.UNDECIDED;
+      }
+    }
+    return passes.holds(frame) ? Verdict.PASSES : Verdict.FAILS;
+  }
+
+  private boolean reads(Origin origin) {
+    return relation.fields().stream().anyMatch(field -> field.origin() == origin);
+  }
+
+  /** Whether, beside the id, the condition reads only such fields, and only of this relation. */
+  private boolean readsOnly(Expr condition, Origin origin) {
+    return !condition.uses(Op.NOW)
+        && condition
+            .walk()
+            .allMatch(
+                each ->
+                    each instanceof Expr.Column column
+                        ? column.relation() == side
+                            && List.of(Origin.ID, origin).contains(plan.field(column).origin())
+                        : !(each instanceof Expr.Windowed));
+  }
+
+  private String spell(List<Expr> exprs, @Nullable Object[] arguments) {
+    return exprs.stream()
+        .map(expr -> spell(expr, arguments))
+        .map(text -> text.length() + ":" + text)
+        .collect(Collectors.joining());
+  }
+
+  private String spell(Expr expr, @Nullable Object[] arguments) {
+    Object what = expr;
+    if (expr instanceof Expr.Call call) {
+      what = call.op().name() + spell(call.arguments(), arguments);
+    } else if (expr instanceof Expr.Column column) {
+      what = plan.field(column);
+    } else if (expr instanceof Expr.Parameter parameter) {
+      what = new Expr.Constant(arguments[parameter.index()], parameter.type());
+    }
+    return expr.type() + " " + what;
+  }
+}

@@ -1,0 +1,114 @@
+package dev.tendril.dpl.pushdown;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.tendril.model.Invalid;
+import java.io.BufferedInputStream;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.io.UncheckedIOException;
+import java.time.Duration;
+import java.util.function.Consumer;
+import java.util.zip.GZIPInputStream;
+import java.util.zip.GZIPOutputStream;
+
+/**
+ * The body of the call on which an agent's tasks come down: server-sent events in one gzip stream.
+ * Each event is a whole assignment, and so needs no state to be understood; yet it costs only what
+ * differs from the last, which the compressor still remembers.
+ */
+public final class TaskStream implements AutoCloseable {
+  /** How often the hub says that the last assignment still stands. */
+  public static final Duration PULSE = Duration.ofSeconds(4);
+
+  /** The hub then ends the call, so that the agent's key is checked anew. */
+  public static final Duration LIFE = Duration.ofMinutes(10);
+
+  private static final String DATA = "data: ";
+  private static final int LONGEST_EVENT = 4 << 20;
+
+  private final ByteArrayOutputStream written = new ByteArrayOutputStream();
+  private final OutputStream gzip;
+
+  public TaskStream() {
+    try {
+      gzip = new GZIPOutputStream(written, true);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  /** The next bytes of the body. */
+  public byte[] event(Assignment assignment) {
+    return write(DATA + SensorMl.write(assignment) + "\n\n");
+  }
+
+  public byte[] pulse() {
+    return write(":\n");
+  }
+
+  @Override
+  public void close() {
+    try {
+      gzip.close();
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  /** The agent's end of a stream. */
+  public static final class Reader implements AutoCloseable {
+    private final InputStream lines;
+
+    /** Waits for the first bytes. */
+    public Reader(InputStream body) throws IOException {
+      lines = new BufferedInputStream(new GZIPInputStream(body));
+    }
+
+    /**
+     * Waits for an assignment, which it passes on, or a pulse.
+     *
+     * @return false at the end of the body
+     * @throws Invalid if the assignment cannot be read
+     */
+    public boolean next(Consumer<Assignment> assigned) throws IOException {
+      // By the byte, since a Reader waits to fill its buffer from a gzip stream.
+      ByteArrayOutputStream line = new ByteArrayOutputStream();
+      for (int next = lines.read(); next != '\n' || line.size() == 0; next = lines.read()) {
+        if (next < 0) {
+          return false;
+        }
+        if (line.size() == LONGEST_EVENT) {
+          throw new Invalid("The tasks are past the limit of 4 MB.");
+        }
+        if (next != '\n') {
+          line.write(next);
+        }
+      }
+      String text = line.toString(UTF_8);
+      if (text.startsWith(DATA)) {
+        assigned.accept(SensorMl.read(text.substring(DATA.length())));
+      }
+      return true;
+    }
+
+    @Override
+    public void close() throws IOException {
+      lines.close();
+    }
+  }
+
+  private byte[] write(String text) {
+    try {
+      gzip.write(text.getBytes(UTF_8));
+      gzip.flush();
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+    byte[] bytes = written.toByteArray();
+    written.reset();
+    return bytes;
+  }
+}
