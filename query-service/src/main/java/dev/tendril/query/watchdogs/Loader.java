@@ -42,6 +42,7 @@ final class Loader {
         snapshot -> {
           Engine engine = new Engine(plan, catalog, clock.instant(), listener);
           plan.types().forEach(type -> snapshot.subjects(type, engine::load));
+          plan.types().forEach(type -> snapshot.custody(type, engine::load));
           plan.windows().stream()
               .map(Plan.Window::length)
               .max(Comparator.naturalOrder())

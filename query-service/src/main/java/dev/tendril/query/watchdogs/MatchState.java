@@ -53,7 +53,8 @@ final class MatchState {
   List<Saved.Row> stale(String subscription) {
     return db.sql(
             """
-            SELECT * FROM watch_rows WHERE subscription = ? AND state ->> 'phase' = 'STALE'
+            SELECT * FROM watch_rows WHERE subscription = ? AND state ->> 'told' = 'UNKNOWN'
+              AND state ->> 'phase' IN ('STALE', 'WAITING')
             ORDER BY first, second
             """)
         .param(subscription)

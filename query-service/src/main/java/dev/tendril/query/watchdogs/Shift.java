@@ -63,6 +63,7 @@ final class Shift {
   private long number;
   private Catalog catalog;
   private Instant heardTick;
+  private Instant tickless = Instant.MIN;
 
   /** What the last review found: the meaning that runs, or else why none can. */
   private @Nullable Meaning meaning;
@@ -151,7 +152,10 @@ final class Shift {
     }
     boolean wantsTicks = run.engine().wantsTicks();
     heardTick = wantsTicks ? heardTick : now();
-    return new Pulse(number, wantsTicks, heardTick, run.engine().lastTick());
+    // The need for ticks may arise with any reading, and no tick is overdue at that moment.
+    tickless = wantsTicks ? tickless : now();
+    Instant held = run.engine().lastTick();
+    return new Pulse(number, wantsTicks, heardTick, held.isAfter(tickless) ? held : tickless);
   }
 
   private void retype(Catalog latest) {

@@ -1,10 +1,10 @@
 package dev.tendril.dpl.pushdown;
 
-import dev.tendril.dpl.plan.Type;
-import dev.tendril.dpl.plan.Expr;
 import dev.tendril.dpl.eval.Arguments;
+import dev.tendril.dpl.plan.Expr;
 import dev.tendril.dpl.plan.Plan;
 import dev.tendril.dpl.plan.Relation;
+import dev.tendril.dpl.plan.Type;
 import dev.tendril.dpl.pushdown.Demand.Subscriber;
 import dev.tendril.model.Catalog;
 import dev.tendril.model.Kind;
@@ -66,8 +66,7 @@ final class Briefs {
     }
     List<Brief> briefs = new ArrayList<>();
     byKey.forEach(
-        (key, some) ->
-            briefs.add(brief(side, role, filter(role.share(), key, some.get(0)), some)));
+        (key, some) -> briefs.add(brief(side, role, filter(role.share(), key, some.get(0)), some)));
     return briefs;
   }
 
@@ -121,7 +120,11 @@ final class Briefs {
     Map<String, Type> parameters = new TreeMap<>();
     plan.parameters().forEach(it -> parameters.put(it.name(), it.type()));
     String self =
-        plan.relations().stream().filter(Relation::self).findFirst().map(Relation::type).orElse(null);
+        plan.relations().stream()
+            .filter(Relation::self)
+            .findFirst()
+            .map(Relation::type)
+            .orElse(null);
     return new Task.Query(demand.query(), new Task.Scope(side, self, parameters, types));
   }
 }

@@ -1,18 +1,13 @@
 package dev.tendril.dpl.pushdown;
 
 import dev.tendril.dpl.plan.Plan;
-import dev.tendril.dpl.plan.Type;
 import dev.tendril.model.SubjectId;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** One watchdog, as the planner needs to know it. */
-public record Demand(
-    String id,
-    String query,
-    Plan plan,
-    List<Subscriber> subscribers) {
+public record Demand(String id, String query, Plan plan, List<Subscriber> subscribers) {
 
   /** One subscription, with its parameters' defaults filled in. */
   public record Subscriber(@Nullable SubjectId self, Map<String, Object> params) {}

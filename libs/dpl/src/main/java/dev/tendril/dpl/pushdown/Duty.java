@@ -1,15 +1,15 @@
 package dev.tendril.dpl.pushdown;
 
-import java.util.Arrays;
-import java.util.List;
-import java.util.Objects;
 import dev.tendril.dpl.eval.Arguments;
 import dev.tendril.dpl.plan.Expr;
 import dev.tendril.dpl.plan.Plan;
 import dev.tendril.dpl.pushdown.Share.Verdict;
 import dev.tendril.model.Invalid;
 import dev.tendril.model.Reading;
+import java.util.Arrays;
+import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 

@@ -1,12 +1,12 @@
 package dev.tendril.dpl.pushdown;
 
-import java.util.HashSet;
 import dev.tendril.dpl.pushdown.Orders.Terms;
 import dev.tendril.model.Reading;
 import dev.tendril.model.marks.Hold;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.List;

@@ -107,7 +107,8 @@ final class ProcessWriter {
       open("swe:Text");
       open("swe:value");
       // XML cannot hold these. Where one matters to a filter, the agent finds its key wrong.
-      xml.writeCharacters(value.replaceAll("[\\x00-\\x08\\x0B\\x0C\\x0E-\\x1F\\uFFFE\\uFFFF]", " "));
+      xml.writeCharacters(
+          value.replaceAll("[\\x00-\\x08\\x0B\\x0C\\x0E-\\x1F\\uFFFE\\uFFFF]", " "));
       close(3);
     }
   }

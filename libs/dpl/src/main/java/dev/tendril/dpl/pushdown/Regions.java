@@ -1,6 +1,5 @@
 package dev.tendril.dpl.pushdown;
 
-import java.util.Arrays;
 import dev.tendril.dpl.eval.Arguments;
 import dev.tendril.dpl.eval.Evaluator;
 import dev.tendril.dpl.eval.Frame;
@@ -16,6 +15,7 @@ import dev.tendril.model.SubjectState;
 import dev.tendril.model.marks.Disc;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.HashSet;

@@ -16,7 +16,8 @@ import org.jspecify.annotations.Nullable;
  * @param everything whether they send every reading, whatever its filter says
  * @param near the condition for which they are given regions
  */
-public record Role(Share share, List<String> sources, boolean everything, @Nullable Proximity near) {
+public record Role(
+    Share share, List<String> sources, boolean everything, @Nullable Proximity near) {
   /**
    * One for each relation. Of a join by distance only one side gets regions, for they are drawn
    * around the positions of the other, which must therefore keep coming.
@@ -41,7 +42,8 @@ public record Role(Share share, List<String> sources, boolean everything, @Nulla
     if (placed >= 0) {
       Role one = roles.get(placed);
       Role other = roles.get(1 - placed);
-      roles.set(placed, new Role(one.share, one.sources, false, one.share.proximity().orElseThrow()));
+      roles.set(
+          placed, new Role(one.share, one.sources, false, one.share.proximity().orElseThrow()));
       roles.set(1 - placed, new Role(other.share, other.sources, true, null));
     }
     return roles;

@@ -1,6 +1,5 @@
 package dev.tendril.dpl.pushdown;
 
-import java.util.Arrays;
 import dev.tendril.dpl.pushdown.Assignment.Holdable;
 import dev.tendril.model.Invalid;
 import dev.tendril.model.Json;
@@ -8,22 +7,18 @@ import dev.tendril.model.Point;
 import dev.tendril.model.marks.Disc;
 import java.io.IOException;
 import java.io.StringReader;
-import java.io.StringWriter;
-import java.math.BigDecimal;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import javax.xml.parsers.DocumentBuilder;
 import javax.xml.parsers.DocumentBuilderFactory;
 import javax.xml.parsers.ParserConfigurationException;
-import javax.xml.stream.XMLOutputFactory;
 import javax.xml.stream.XMLStreamException;
-import javax.xml.stream.XMLStreamWriter;
 import org.jspecify.annotations.Nullable;
 import org.w3c.dom.Element;
 import org.w3c.dom.NodeList;
@@ -78,7 +73,8 @@ public final class SensorMl {
         sources.add(new Holdable(required(given, "name"), seconds(given.get("fresh"))));
       } else if (kind.equals(UPLOAD)) {
         ObjectNode terms = (ObjectNode) Json.TEXT.readTree(required(given, "terms"));
-        uploads.add(Json.TEXT.treeToValue(terms.put("query", required(given, "dpl")), Upload.class));
+        uploads.add(
+            Json.TEXT.treeToValue(terms.put("query", required(given, "dpl")), Upload.class));
       } else if (kind.equals(TASK)) {
         tasks.add(task(process.getAttribute("gml:id"), given));
       } else {

@@ -1,11 +1,11 @@
 package dev.tendril.dpl.pushdown;
 
-import dev.tendril.model.SubjectType;
 import dev.tendril.dpl.Dpl;
 import dev.tendril.dpl.analysis.Context;
 import dev.tendril.dpl.plan.Plan;
 import dev.tendril.dpl.plan.Type;
 import dev.tendril.model.Catalog;
+import dev.tendril.model.SubjectType;
 import dev.tendril.model.marks.Disc;
 import java.time.Duration;
 import java.util.List;
@@ -34,7 +34,10 @@ public record Task(
   public record Query(String text, Scope scope) {
     Plan compile() {
       return Dpl.standing(
-          text, Context.of(new Catalog(scope.types())).withSelf(scope.self()).declaring(scope.parameters()));
+          text,
+          Context.of(new Catalog(scope.types()))
+              .withSelf(scope.self())
+              .declaring(scope.parameters()));
     }
   }
 

@@ -48,6 +48,14 @@ public final class Engine {
     }
   }
 
+  /** Takes the custody of a loaded subject, before any subscription. */
+  public void load(Change.Marked custody) {
+    Subject subject = parts.subjects.find(custody.subject());
+    if (subject != null) {
+      parts.tracker.mark(subject, custody.custody());
+    }
+  }
+
   /** Fills the windows of a loaded subject with a reading from its past, in any order. */
   public void recall(Change.Added reading) {
     Subject subject = parts.subjects.find(reading.subject());
@@ -61,7 +69,7 @@ public final class Engine {
    * that a new version does not count an outage as silence.
    */
   public void succeed(Engine older) {
-    if (older.wantsTicks()) {
+    if (older.follower.wantsTicks()) {
       for (Subject subject : parts.subjects.all()) {
         Subject same = older.parts.subjects.find(subject.id);
         if (same != null && same.present && same.received == subject.received) {
@@ -120,7 +128,7 @@ public final class Engine {
   }
 
   public boolean wantsTicks() {
-    return follower.wantsTicks();
+    return follower.wantsTicks() || parts.doubts.any();
   }
 
   /** The last tick that held for its types; its timers have stood still since. */

@@ -67,6 +67,11 @@ final class Evaluation {
     return where.holds(frame);
   }
 
+  @Nullable Object value(Evaluator expr, Binding binding) {
+    frame.arguments = binding.arguments;
+    return expr.value(frame);
+  }
+
   Map<String, @Nullable Object> row(Binding binding) {
     frame.arguments = binding.arguments;
     Map<String, @Nullable Object> row = new LinkedHashMap<>();

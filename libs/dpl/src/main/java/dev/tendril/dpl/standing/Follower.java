@@ -28,7 +28,7 @@ final class Follower {
     parts.join.timed = findTimers();
   }
 
-  /** Whether anything but a change of a subject can give a notice. */
+  /** Whether anything but a change of a subject can give a notice, rows in doubt apart. */
   boolean wantsTicks() {
     return parts.join.timed || whereFollowsClock;
   }
@@ -48,6 +48,8 @@ final class Follower {
         restate(restated.subject(), restated.state());
       } else if (change instanceof Change.Purged purged) {
         restate(purged.subject(), null);
+      } else if (change instanceof Change.Marked marked) {
+        mark(marked);
       } else if (change instanceof Change.Ticked tick) {
         tick(tick);
       }
@@ -104,6 +106,14 @@ final class Follower {
     parts.join.retest(subject, at);
     if (parts.selfAlarms.minds(subject)) {
       parts.selfAlarms.check(subject, -NEVER);
+    }
+  }
+
+  private void mark(Change.Marked marked) {
+    Subject subject = parts.subjects.find(marked.subject());
+    if (subject != null && subject.present) {
+      parts.tracker.mark(subject, marked.custody());
+      parts.join.retest(subject, subject.time);
     }
   }
 

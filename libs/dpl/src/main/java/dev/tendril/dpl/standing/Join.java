@@ -4,9 +4,9 @@ import static dev.tendril.dpl.standing.HubClock.NEVER;
 
 import java.util.ArrayList;
 import java.util.Collection;
-import java.util.LinkedHashSet;
+import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Set;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -22,6 +22,7 @@ final class Join {
   private final Bindings bindings;
   private final Evaluation evaluation;
   private final Partners partners;
+  private final Doubts doubts;
   private final Rows rows;
   private final Limits limits;
   private final List<Subject> offered = new ArrayList<>();
@@ -36,6 +37,7 @@ final class Join {
       Bindings bindings,
       Evaluation evaluation,
       Partners partners,
+      Doubts doubts,
       Rows rows,
       Limits limits) {
     this.layout = layout;
@@ -43,6 +45,7 @@ final class Join {
     this.bindings = bindings;
     this.evaluation = evaluation;
     this.partners = partners;
+    this.doubts = doubts;
     this.rows = rows;
     this.limits = limits;
   }
@@ -81,23 +84,29 @@ final class Join {
     subjects.forEach(subject -> endTheRest(subject, CLOCK));
   }
 
-  /** The rows that match under a subscription's binding now; null if it is past a limit. */
-  @Nullable Set<Pair> matching(Watch watch, Subjects subjects) {
+  /**
+   * The rows that match under a subscription's binding now, or may do, each with the sides that
+   * leave it in doubt; null if it is past a limit.
+   */
+  @Nullable Map<Pair, Integer> matching(Watch watch, Subjects subjects) {
     Binding binding = watch.binding;
     long tests = 0;
-    Set<Pair> pairs = new LinkedHashSet<>();
+    Map<Pair, Integer> pairs = new LinkedHashMap<>();
+    int waiting = 0;
     int side = Math.max(layout.selfSide, 0);
     for (Subject subject : binding.self == null ? subjects.all() : List.of(binding.self)) {
       offer(subject, side);
       for (Subject other : offered) {
         Pair pair = side == 0 ? new Pair(subject, other) : new Pair(other, subject);
         evaluation.focus(pair.first(), pair.second(), pair.newest().clock(hub));
-        if ((!layout.bothSelf || other == subject) && evaluation.holds(binding)) {
-          pairs.add(pair);
+        int doubted = doubted(binding, pair.first(), pair.second());
+        if ((!layout.bothSelf || other == subject) && (doubted != 0 || evaluation.holds(binding))) {
+          pairs.put(pair, doubted);
+          waiting += doubted == 0 ? 0 : 1;
         }
       }
       tests += offered.size();
-      if (pairs.size() > limits.mostRows(binding)) {
+      if (pairs.size() - waiting > limits.mostRows(binding) || waiting > limits.mostWaiting()) {
         limits.tooManyRows(watch);
         return null;
       }
@@ -116,6 +125,9 @@ final class Join {
         offered.add(subject);
       } else {
         partners.collect(subject, side, offered);
+        if (doubts.any()) {
+          doubts.widen(subject, side, offered);
+        }
       }
     }
   }
@@ -125,17 +137,23 @@ final class Join {
     evaluation.focus(first, second, now);
     List<Binding> concerned = bindings.of(first, second);
     for (int i = 0; i < concerned.size(); i++) {
-      if (afford(concerned.get(i)) && evaluation.holds(concerned.get(i))) {
+      int doubted = doubted(concerned.get(i), first, second);
+      if (afford(concerned.get(i)) && (doubted != 0 || evaluation.holds(concerned.get(i)))) {
         Match known = Match.find(concerned.get(i), first, second, moved);
         Match match =
             known != null ? known : rows.obtain(concerned.get(i), new Pair(first, second));
         match.round = round;
         // With no timers, a row that goes on matching has nothing to say or to note.
-        if (known == null || timed || cause == CLOCK) {
+        if (known == null || timed || cause == CLOCK || doubted != 0 || match.unusual) {
+          rows.doubt(match, doubted);
           rows.tested(match, true, cause == CLOCK ? now : cause, now);
         }
       }
     }
+  }
+
+  private int doubted(Binding binding, Subject first, Subject second) {
+    return doubts.any() ? doubts.sides(binding, first, second) : 0;
   }
 
   private boolean afford(Binding binding) {
@@ -159,6 +177,7 @@ final class Join {
       if (match.round != round && !spent(match.binding)) {
         match.round = round;
         long now = now(match.pair.first(), match.pair.second(), cause);
+        rows.doubt(match, 0);
         rows.tested(match, false, cause == CLOCK ? now : cause, now);
       }
     }

@@ -27,6 +27,11 @@ final class Limits {
     return every == 0 ? joinedRows : (int) Math.min(joinedRows, every / 1e6 * UPDATES_A_SECOND);
   }
 
+  /** Rows in doubt are counted apart, since most of them turn out not to match. */
+  int mostWaiting() {
+    return (int) Math.min(Integer.MAX_VALUE, 10L * joinedRows);
+  }
+
   void tooManyRows(Watch watch) {
     int most = mostRows(watch.binding);
     String cause =

@@ -34,6 +34,16 @@ final class Match {
   /** A bit for each side that was stale at its last step. */
   int staleSides;
 
+  /**
+   * A bit for each side whose held-back readings it waits for, and until when by the hub's clock.
+   */
+  int doubtedSides;
+
+  long patience;
+
+  /** Whether it may have something to say though it goes on matching: see {@link Row#unusual}. */
+  boolean unusual;
+
   private int placeInFirst;
   private int placeInSecond;
 
@@ -60,6 +70,14 @@ final class Match {
       }
     }
     return null;
+  }
+
+  /**
+   * Whether agents speak for this row to the subscriber. They cannot where one of its subjects
+   * reports straight to the hub.
+   */
+  boolean inTheField(Watch watch) {
+    return pair.first().relayed() && pair.second().relayed() && pair.newest().evaluatedFor(watch);
   }
 
   void attach() {

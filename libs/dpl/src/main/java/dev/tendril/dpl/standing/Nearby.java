@@ -29,6 +29,8 @@ final class Nearby implements Partners {
   /** The widest range of all, once it has been worked out, where no subject has its own. */
   private double common = Double.NaN;
 
+  private double reach;
+
   Nearby(Proximity proximity, Layout layout, Bindings bindings, Evaluation evaluation) {
     this.bindings = bindings;
     this.evaluation = evaluation;
@@ -61,6 +63,7 @@ final class Nearby implements Partners {
     if (bindings.plays(subject, discSide) && subject.value(discSlot) instanceof Point at) {
       if (rangeReadsItems || subject.disc == Grid.NONE) {
         subject.radius = radius(subject);
+        reach = Math.max(reach, subject.radius);
       }
       subject.disc = index.placeDisc(subject.disc, subject, at, subject.radius);
     } else {
@@ -72,6 +75,11 @@ final class Nearby implements Partners {
   public void rebound(Subject subject) {
     dropDisc(subject);
     moved(subject);
+  }
+
+  @Override
+  public double reach() {
+    return reach;
   }
 
   @Override

@@ -39,6 +39,11 @@ sealed interface Partners permits Nearby, SameKey {
     return 0;
   }
 
+  /** No range has been wider, in metres, where the join is by distance. */
+  default double reach() {
+    return 0;
+  }
+
   /** Adds the subjects that may make a row with this one, which stands on the given side. */
   void collect(Subject subject, int side, List<Subject> found);
 }

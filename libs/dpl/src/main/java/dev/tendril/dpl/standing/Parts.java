@@ -11,6 +11,7 @@ final class Parts {
   final Bindings bindings;
   final Evaluation evaluation;
   final Partners partners;
+  final Doubts doubts;
   final Outlet outlet;
   final Rows rows;
   final Join join;
@@ -26,10 +27,11 @@ final class Parts {
     bindings = new Bindings(layout);
     evaluation = new Evaluation(layout, hub);
     partners = Partners.of(layout, bindings, evaluation);
+    doubts = new Doubts(layout, subjects, bindings, evaluation, partners);
     outlet = new Outlet(listener);
     rows = new Rows(layout, hub, evaluation, outlet, limits);
-    join = new Join(layout, hub, bindings, evaluation, partners, rows, limits);
-    tracker = new Tracker(layout, hub, subjects, evaluation, partners);
+    join = new Join(layout, hub, bindings, evaluation, partners, doubts, rows, limits);
+    tracker = new Tracker(layout, hub, subjects, evaluation, partners, doubts);
     selfAlarms = new SelfAlarms(layout, hub, outlet, rows, tracker);
   }
 }

@@ -28,6 +28,9 @@ final class Row {
   private long nextUpdate = NEVER;
   private @Nullable RowState saved;
 
+  /** Whether its last enter or unknown was left to the field. */
+  boolean muted;
+
   Row(Timing timing, long since) {
     this.timing = timing;
     this.since = since;
@@ -39,6 +42,7 @@ final class Row {
     phase = state.phase();
     leftAt = state.leftAt();
     nextUpdate = timing.every() == 0 ? NEVER : state.nextUpdate();
+    muted = state.muted();
     saved = state;
   }
 
@@ -56,7 +60,7 @@ final class Row {
         tell(Told.NOTHING, Kind.EXIT, cause, voice);
       }
     } else {
-      if (phase == Phase.LEFT) {
+      if (phase == Phase.LEFT || phase == Phase.WAITING) {
         since = since == SERVED ? SERVED : now;
         nextUpdate = Math.max(nextUpdate, now);
       }
@@ -72,6 +76,21 @@ final class Row {
       }
     }
     runTo(now, horizon, NEVER, true, voice);
+  }
+
+  /** Stands still for want of readings, and gives {@code unknown} once they are overdue. */
+  void await(boolean overdue, long now, Voice voice) {
+    phase = Phase.WAITING;
+    if (overdue && told != Told.UNKNOWN) {
+      tell(Told.UNKNOWN, Kind.UNKNOWN, now, voice);
+    }
+  }
+
+  /** Says once more that it stands, if so far only the field has. */
+  void restate(long time, Voice voice) {
+    if (muted && told != Told.NOTHING && (phase == Phase.MATCHING || phase == Phase.STALE)) {
+      voice.say(told == Told.ENTER ? Kind.ENTER : Kind.UNKNOWN, time);
+    }
   }
 
   /**
@@ -108,7 +127,7 @@ final class Row {
     return switch (phase) {
       case LEFT -> leftAt + timing.clear();
       case MATCHING -> told == Told.ENTER ? nextUpdate : since + timing.hold();
-      case STALE -> NEVER;
+      case STALE, WAITING -> NEVER;
     };
   }
 
@@ -117,7 +136,16 @@ final class Row {
   }
 
   boolean stale() {
-    return phase == Phase.STALE;
+    return phase == Phase.STALE || waiting();
+  }
+
+  boolean waiting() {
+    return phase == Phase.WAITING;
+  }
+
+  /** Whether a test that finds it matching once more may still change it. */
+  boolean unusual() {
+    return muted || waiting();
   }
 
   boolean owedAnExit() {
@@ -130,8 +158,7 @@ final class Row {
   }
 
   RowState state(int staleSides) {
-    return new RowState(
-        told, phase, since, leftAt, nextUpdate, phase == Phase.STALE ? staleSides : 0);
+    return new RowState(told, phase, since, leftAt, nextUpdate, stale() ? staleSides : 0, muted);
   }
 
   /** The state, if it has changed since the last call. */

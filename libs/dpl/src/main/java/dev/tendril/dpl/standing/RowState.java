@@ -5,10 +5,17 @@ package dev.tendril.dpl.standing;
  *
  * @param since when it began to match, as long as {@code FOR} has yet to be served
  * @param leftAt when it last stopped matching
- * @param staleSides a bit for each relation whose subject is stale
+ * @param staleSides a bit for each relation whose subject is stale, or is waited for
+ * @param muted whether it was left to the field to tell her
  */
 public record RowState(
-    Told told, Phase phase, long since, long leftAt, long nextUpdate, int staleSides) {
+    Told told,
+    Phase phase,
+    long since,
+    long leftAt,
+    long nextUpdate,
+    int staleSides,
+    boolean muted) {
   public boolean stale(int side) {
     return (staleSides & 1 << side) != 0;
   }
@@ -25,6 +32,8 @@ public record RowState(
     MATCHING,
     /** Matching, but with a stale item. */
     STALE,
+    /** Not to be decided until an agent sends what it holds back. */
+    WAITING,
     LEFT
   }
 }

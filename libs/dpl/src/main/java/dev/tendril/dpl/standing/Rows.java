@@ -20,6 +20,7 @@ final class Rows {
   private final Staleness staleness;
   private final Limits limits;
   private final Timers<Match> timers = new Timers<>();
+  private boolean ticking;
 
   Rows(Layout layout, HubClock hub, Evaluation evaluation, Outlet outlet, Limits limits) {
     this.layout = layout;
@@ -42,6 +43,15 @@ final class Rows {
   void add(Match match, Watch watch, Row row) {
     match.rows.put(watch, row);
     watch.rows++;
+    watch.waiting += row.waiting() ? 1 : 0;
+  }
+
+  /** Notes which sides leave the match in doubt, before it is {@link #tested}. */
+  void doubt(Match match, int sides) {
+    if (match.doubtedSides == 0 && sides != 0) {
+      match.patience = hub.healthy() + Doubts.PATIENCE;
+    }
+    match.doubtedSides = sides;
   }
 
   /** Gives the result of a test to every subscription of the match's binding. */
@@ -56,14 +66,21 @@ final class Rows {
     for (int i = 0; i < watches.size(); i++) {
       Watch watch = watches.get(i);
       Row row = match.rows.get(watch);
-      if (row == null && holds && watch.rows >= limits.mostRows(match.binding)) {
+      if (row == null && holds && full(match, watch)) {
         limits.tooManyRows(watch);
       } else if (row == null && holds) {
         row = new Row(match.binding.timing, since);
         add(match, watch, row);
       }
       if (row != null) {
-        row.tested(holds, stale, cause, now, horizon(match, now), speaker.of(watch));
+        watch.waiting -= row.waiting() ? 1 : 0;
+        if (match.doubtedSides == 0) {
+          row.tested(holds, stale, cause, now, horizon(match, now), speaker.of(watch, row));
+          row.restate(cause, speaker);
+        } else {
+          row.await(hub.healthy() >= match.patience, now, speaker.of(watch, row));
+          watch.waiting++;
+        }
         stepped(match, watch, row);
       }
     }
@@ -86,8 +103,22 @@ final class Rows {
   }
 
   void fireTimers() {
+    ticking = true;
     for (Match match : timers.takeDue(hub.healthy())) {
       runTo(match, match.pair.newest().clock(hub), true);
+    }
+    ticking = false;
+  }
+
+  /** Has the subscription's rows that wait give {@code unknown} now. */
+  void stopWaiting(Watch watch) {
+    for (Match match : watch.binding.matches.values()) {
+      Row row = match.rows.get(watch);
+      if (row != null && row.waiting()) {
+        long now = match.pair.newest().clock(hub);
+        row.await(true, now, new Speaker(match, now).of(watch, row));
+        stepped(match, watch, row);
+      }
     }
   }
 
@@ -100,6 +131,7 @@ final class Rows {
               outlet.add(Notice.exit(watch.id, Reason.REMOVED, time, match.subjects));
             }
             watch.rows--;
+            watch.waiting -= row.waiting() ? 1 : 0;
             outlet.rowChanged(watch, match.subjects, null);
           });
       drop(match);
@@ -112,7 +144,7 @@ final class Rows {
     for (Match match : List.copyOf(watch.binding.matches.values())) {
       Row row = match.rows.remove(watch);
       if (row != null) {
-        rows.add(new Saved.Row(match.subjects, row.state(match.staleSides)));
+        rows.add(new Saved.Row(match.subjects, row.state(match.staleSides | match.doubtedSides)));
         schedule(match);
       }
     }
@@ -150,11 +182,21 @@ final class Rows {
     for (Watch watch : match.binding.watches) {
       Row row = match.rows.get(watch);
       if (row != null) {
-        row.runTo(now, horizon(match, now), staleAt, settled, speaker.of(watch));
+        if (row.waiting()) {
+          row.await(hub.healthy() >= match.patience, now, speaker.of(watch, row));
+        } else {
+          row.runTo(now, horizon(match, now), staleAt, settled, speaker.of(watch, row));
+        }
         stepped(match, watch, row);
       }
     }
     schedule(match);
+  }
+
+  private boolean full(Match match, Watch watch) {
+    return match.doubtedSides == 0
+        ? watch.rows - watch.waiting >= limits.mostRows(match.binding)
+        : watch.waiting >= limits.mostWaiting();
   }
 
   private void stepped(Match match, Watch watch, Row row) {
@@ -163,7 +205,7 @@ final class Rows {
       watch.rows--;
       outlet.rowChanged(watch, match.subjects, null);
     } else {
-      RowState changed = row.takeChange(match.staleSides);
+      RowState changed = row.takeChange(match.staleSides | match.doubtedSides);
       if (changed != null) {
         outlet.rowChanged(watch, match.subjects, changed);
       }
@@ -176,8 +218,13 @@ final class Rows {
       return;
     }
     long deadline = NEVER;
+    match.unusual = false;
     for (Row row : match.rows.values()) {
       deadline = Math.min(deadline, row.deadline());
+      match.unusual |= row.unusual();
+    }
+    if (match.doubtedSides != 0 && match.patience > hub.healthy()) {
+      timers.wakeBy(match.timer, match.patience);
     }
     timers.wakeBy(match.timer, match.pair.newest().due(deadline));
     timers.wakeBy(match.timer, staleness.due(match));
@@ -193,6 +240,7 @@ final class Rows {
     private final Match match;
     private final long now;
     private @Nullable Watch watch;
+    private @Nullable Row speaking;
     private @Nullable Map<String, @Nullable Object> row;
 
     Speaker(Match match, long now) {
@@ -200,19 +248,31 @@ final class Rows {
       this.now = now;
     }
 
-    Speaker of(Watch watch) {
+    Speaker of(Watch watch, Row speaking) {
       this.watch = watch;
+      this.speaking = speaking;
       return this;
     }
 
     @Override
     public void say(Kind kind, long time) {
+      if (watch == null || speaking == null) {
+        return;
+      }
+      // Only the hub can tell its own readers that the site has fallen silent.
+      boolean mute = match.inTheField(watch) && !(ticking && kind == Kind.UNKNOWN);
+      if (kind != Kind.UPDATE) {
+        speaking.muted = mute;
+      }
+      if (mute) {
+        return;
+      }
       if (row == null) {
         evaluation.focus(match.pair.first(), match.pair.second(), now);
         row = evaluation.row(match.binding);
       }
       Reason reason = kind == Kind.EXIT ? Reason.LEFT : null;
-      if (watch != null && limits.admits(watch, row)) {
+      if (limits.admits(watch, row)) {
         outlet.add(
             new Notice(watch.id, kind, reason, Micros.toInstant(time), match.subjects, row, null));
       }

@@ -2,7 +2,9 @@ package dev.tendril.dpl.standing;
 
 import dev.tendril.model.SubjectId;
 import dev.tendril.model.SubjectState;
+import dev.tendril.model.marks.Custody;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** What an engine needs in order to go on in another process. Times are in microseconds. */
 public final class Saved {
@@ -23,7 +25,12 @@ public final class Saved {
    * @param heldUp how long an outage kept that reading from arriving
    * @param windows the samples of each window of the plan
    */
-  public record Subject(SubjectState state, long anchor, long heldUp, List<List<Sample>> windows) {}
+  public record Subject(
+      SubjectState state,
+      long anchor,
+      long heldUp,
+      List<List<Sample>> windows,
+      @Nullable Custody custody) {}
 
   /**
    * What one reading gave a window.

@@ -21,7 +21,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class SelfAlarms {
   /** The state under which the alarm is saved, as a row of no subjects. */
-  private static final RowState LOST = new RowState(Told.UNKNOWN, Phase.STALE, 0, 0, 0, 0);
+  private static final RowState LOST = new RowState(Told.UNKNOWN, Phase.STALE, 0, 0, 0, 0, false);
 
   private final HubClock hub;
   private final Outlet outlet;
@@ -30,6 +30,7 @@ final class SelfAlarms {
   private final Timers<Watch> timers = new Timers<>();
   private final int[] read;
   private final int[] points;
+  private boolean muted;
 
   SelfAlarms(Layout layout, HubClock hub, Outlet outlet, Rows rows, Tracker tracker) {
     this.rows = rows;
@@ -51,7 +52,7 @@ final class SelfAlarms {
     watch.selfLost = lost;
     if (self != null) {
       watch.started = hub.healthy();
-      check(watch, self, -NEVER);
+      check(watch, self, -NEVER, false);
     }
   }
 
@@ -68,7 +69,7 @@ final class SelfAlarms {
   void check(Subject subject, long atLeast) {
     if (subject.bindings != null) {
       for (Binding binding : subject.bindings) {
-        binding.watches.forEach(watch -> check(watch, subject, atLeast));
+        binding.watches.forEach(watch -> check(watch, subject, atLeast, true));
       }
     }
   }
@@ -83,12 +84,14 @@ final class SelfAlarms {
   void fireTimers() {
     for (Watch watch : timers.takeDue(hub.healthy())) {
       if (watch.binding.self != null) {
-        check(watch, watch.binding.self, -NEVER);
+        check(watch, watch.binding.self, -NEVER, false);
       }
     }
   }
 
-  private void check(Watch watch, Subject self, long atLeast) {
+  private void check(Watch watch, Subject self, long atLeast, boolean byReading) {
+    // The field tells her what follows from a reading that it has evaluated.
+    muted = byReading && self.evaluatedFor(watch);
     if (self.traits.fresh() == NEVER) {
       tell(watch, self, null, hub.now());
       return;
@@ -130,6 +133,12 @@ final class SelfAlarms {
     if (watch.selfLost != lost) {
       watch.selfLost = lost;
       outlet.rowChanged(watch, List.of(), state);
+      if (muted) {
+        return;
+      }
+      if (!lost) {
+        rows.stopWaiting(watch);
+      }
       if (!lost && rows.anyStands(watch)) {
         // She must never see an all-clear under a crane; that row's own exit will give it.
         return;

@@ -7,6 +7,7 @@ import dev.tendril.model.Micros;
 import dev.tendril.model.Point;
 import dev.tendril.model.SubjectId;
 import dev.tendril.model.SubjectState;
+import dev.tendril.model.marks.Custody;
 import java.time.Instant;
 import java.util.Arrays;
 import java.util.HashMap;
@@ -80,6 +81,9 @@ final class Subject {
   int matchCount;
 
   @Nullable Windows windows;
+
+  /** Null unless an agent has a hand in it. Only {@link Doubts#mark} sets it. */
+  @Nullable Custody custody;
 
   /** Its numbers in the spatial index, or {@link Grid#NONE}. */
   int dot;
@@ -172,6 +176,17 @@ final class Subject {
     return nameStart == ShortNames.TOO_LONG
         ? name.equals(other)
         : nameStart == ShortNames.start(other) && nameEnd == ShortNames.end(other);
+  }
+
+  /** Whether its newest reading came through an agent. */
+  boolean relayed() {
+    return custody != null && custody.evaluated() != null;
+  }
+
+  /** Whether the field has evaluated its newest reading for this subscription. */
+  boolean evaluatedFor(Watch watch) {
+    List<String> evaluated = custody == null ? null : custody.evaluated();
+    return evaluated != null && evaluated.contains(watch.id);
   }
 
   boolean fits(int side) {

@@ -3,7 +3,9 @@ package dev.tendril.dpl.standing;
 import dev.tendril.model.Micros;
 import dev.tendril.model.SubjectState;
 import dev.tendril.model.events.Change;
+import dev.tendril.model.marks.Custody;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** Changes subjects, and keeps their anchors, windows and places in the index in step. */
 final class Tracker {
@@ -12,17 +14,24 @@ final class Tracker {
   private final Subjects subjects;
   private final Evaluation evaluation;
   private final Partners partners;
+  private final Doubts doubts;
   private final boolean windowed;
   private final Timers<Subject> expiries = new Timers<>();
   private long newestOpposite = -HubClock.NEVER;
 
   Tracker(
-      Layout layout, HubClock hub, Subjects subjects, Evaluation evaluation, Partners partners) {
+      Layout layout,
+      HubClock hub,
+      Subjects subjects,
+      Evaluation evaluation,
+      Partners partners,
+      Doubts doubts) {
     this.layout = layout;
     this.hub = hub;
     this.subjects = subjects;
     this.evaluation = evaluation;
     this.partners = partners;
+    this.doubts = doubts;
     windowed = !layout.plan.windows().isEmpty();
   }
 
@@ -43,7 +52,15 @@ final class Tracker {
     if (windowed) {
       windows(subject).add(reading, at, evaluation);
     }
+    if (reading.custody() != null || subject.custody != null) {
+      doubts.mark(subject, reading.custody());
+    }
     changed(subject);
+  }
+
+  void mark(Subject subject, @Nullable Custody custody) {
+    doubts.mark(subject, custody);
+    subjects.changed(subject);
   }
 
   /** Takes a reading that current state already reflects. */
@@ -63,6 +80,9 @@ final class Tracker {
       hub.anchor(subject, hub.anchorOf(received));
     }
     subject.set(state, layout.items);
+    if (subject.custody != null) {
+      doubts.mark(subject, subject.custody);
+    }
     changed(subject);
   }
 
@@ -74,6 +94,7 @@ final class Tracker {
   void restore(Subject subject, Saved.Subject saved) {
     subject.set(saved.state(), layout.items);
     subject.heldUp = saved.heldUp();
+    doubts.mark(subject, saved.custody());
     hub.anchor(subject, saved.anchor());
     if (windowed) {
       windows(subject).restore(saved.windows());
@@ -87,7 +108,8 @@ final class Tracker {
         subject.state(layout.items),
         subject.anchor,
         subject.heldUp,
-        subject.windows == null ? List.of() : subject.windows.saved());
+        subject.windows == null ? List.of() : subject.windows.saved(),
+        subject.custody);
   }
 
   void remove(Subject subject) {
@@ -96,6 +118,7 @@ final class Tracker {
       subject.windows = null;
     }
     subject.clear();
+    doubts.mark(subject, null);
     partners.moved(subject);
     subjects.changed(subject);
     subjects.release(subject);

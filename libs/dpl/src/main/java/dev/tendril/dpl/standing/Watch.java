@@ -9,6 +9,9 @@ final class Watch {
   final Timer<Watch> selfTimer = new Timer<>(this);
   int rows;
 
+  /** How many of them wait for readings that an agent holds back. */
+  int waiting;
+
   /** Whether the subscriber has been told that her Self is silent. */
   boolean selfLost;
 

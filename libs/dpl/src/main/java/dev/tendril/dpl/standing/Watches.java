@@ -23,7 +23,7 @@ final class Watches {
   void start(
       String id, @Nullable SubjectId selfId, @Nullable Object[] arguments, List<Saved.Row> before) {
     Watch watch = bind(id, self(selfId), arguments);
-    Set<Pair> matching = parts.join.matching(watch, parts.subjects);
+    Map<Pair, Integer> matching = parts.join.matching(watch, parts.subjects);
     if (matching == null) {
       end(id);
       parts.limits.takeBroken().values().forEach(why -> announceSuspension(id, why, before));
@@ -35,14 +35,15 @@ final class Watches {
       if (saved.subjects().isEmpty()) {
         selfLost = true;
       } else {
-        restore(watch, saved, matching, matches);
+        restore(watch, saved, matching.keySet(), matches);
       }
     }
-    matching.forEach(pair -> matches.add(parts.rows.obtain(watch.binding, pair)));
+    matching.keySet().forEach(pair -> matches.add(parts.rows.obtain(watch.binding, pair)));
     for (Match match : matches) {
       // Its values, and so the result, have been the same since its newest reading.
       Subject newest = match.pair.newest();
-      boolean holds = matching.contains(match.pair);
+      boolean holds = matching.containsKey(match.pair);
+      parts.rows.doubt(match, matching.getOrDefault(match.pair, 0));
       long now = newest.clock(parts.hub);
       long cause = match.rows.containsKey(watch) ? now : newest.time;
       parts.rows.tested(match, List.of(watch), holds, cause, newest.time, now);

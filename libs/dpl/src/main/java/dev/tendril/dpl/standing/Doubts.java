@@ -1,0 +1,187 @@
+package dev.tendril.dpl.standing;
+
+import dev.tendril.dpl.eval.Evaluator;
+import dev.tendril.dpl.plan.Proximity;
+import dev.tendril.dpl.pushdown.Share;
+import dev.tendril.model.Point;
+import dev.tendril.model.marks.Custody;
+import dev.tendril.model.marks.Custody.Held;
+import dev.tendril.model.marks.Disc;
+import java.util.HashSet;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.WeakHashMap;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Finds the rows that cannot be decided, because an agent holds back readings of one of their
+ * subjects, and its promise about those does not rule the row out.
+ */
+final class Doubts {
+  /** How long such a row waits for the readings before it gives {@code unknown}. */
+  static final long PATIENCE = 2_000_000;
+
+  private static final double ANYWHERE = Math.PI * Point.EARTH_RADIUS;
+
+  /** In metres; less than agents leave between a leash and a region. */
+  private static final double ROUNDING = 0.01;
+
+  private final Layout layout;
+  private final Subjects subjects;
+  private final Bindings bindings;
+  private final Evaluation evaluation;
+  private final Partners partners;
+  private final List<Share> shares;
+  private final @Nullable Evaluator range;
+  private final int[] pointSlots = new int[2];
+  private final List<Leashes> leashes = List.of(new Leashes(), new Leashes());
+  private final Set<Subject> held = new HashSet<>();
+
+  /** The key of each side's filter, by the array of arguments that bindings share. */
+  private final Map<@Nullable Object[], List<String>> keys = new WeakHashMap<>();
+
+  private boolean any;
+
+  Doubts(
+      Layout layout,
+      Subjects subjects,
+      Bindings bindings,
+      Evaluation evaluation,
+      Partners partners) {
+    this.layout = layout;
+    this.subjects = subjects;
+    this.bindings = bindings;
+    this.evaluation = evaluation;
+    this.partners = partners;
+    shares = IntStream.range(0, layout.sides).mapToObj(it -> new Share(layout.plan, it)).toList();
+    Proximity proximity =
+        layout.plan.where().stream()
+            .flatMap(condition -> Proximity.of(condition).stream())
+            .findFirst()
+            .orElse(null);
+    range = proximity == null ? null : Evaluator.of(proximity.bound());
+    if (proximity != null) {
+      pointSlots[0] = layout.slotOfField[0][proximity.first().slot()];
+      pointSlots[1] = layout.slotOfField[1][proximity.second().slot()];
+    }
+  }
+
+  /** Whether anything that the plan reads is held back. While not, nothing else here is called. */
+  boolean any() {
+    return any;
+  }
+
+  /** Takes a subject's custody, after the values that came with it. */
+  void mark(Subject subject, @Nullable Custody custody) {
+    subject.custody = custody;
+    boolean concerned = false;
+    for (int side = 0; side < layout.sides; side++) {
+      Share share = shares.get(side);
+      concerned |=
+          subject.fits(side) && holds(subject).stream().anyMatch(it -> share.dependsOn(it.items()));
+      if (range != null) {
+        boolean leashed = subject.fits(side) && holdOnPoint(subject, side) != null;
+        leashes.get(side).put(subject, leashed ? whereabouts(subject, side) : null);
+      }
+    }
+    if (concerned) {
+      held.add(subject);
+    } else {
+      held.remove(subject);
+    }
+    any = !held.isEmpty();
+  }
+
+  /** Adds to what the index has offered those that may be within range for all that it knows. */
+  void widen(Subject subject, int side, List<Subject> offered) {
+    Disc own = range == null ? null : whereabouts(subject, side);
+    if (own == null) {
+      return;
+    }
+    double reach = partners.reach() + ROUNDING;
+    Set<Subject> more = new LinkedHashSet<>();
+    if (own.radius() == 0) {
+      leashes.get(1 - side).collect(own.centre(), reach, more);
+    } else {
+      // No index has this search, but a subject that is held back seldom changes.
+      for (Subject other : subjects.all()) {
+        Disc theirs = other.fits(1 - side) ? whereabouts(other, 1 - side) : null;
+        if (theirs != null && own.gapTo(theirs) <= reach) {
+          more.add(other);
+        }
+      }
+    }
+    if (!more.isEmpty()) {
+      offered.forEach(more::remove);
+      more.stream().filter(other -> bindings.plays(other, 1 - side)).forEach(offered::add);
+    }
+  }
+
+  /** A bit for each side that leaves the row in doubt. It must be the evaluation's focus. */
+  int sides(Binding binding, Subject first, Subject second) {
+    int doubted = 0;
+    for (int side = 0; side < layout.sides; side++) {
+      Share share = shares.get(side);
+      for (Held each : holds(side == 0 ? first : second)) {
+        if (share.dependsOn(each.items())) {
+          List<String> decided = each.hold().decided();
+          String key = keys(binding).get(side);
+          if (decided.contains(key)) {
+            return 0;
+          }
+          if (!share.thins() || !decided.contains(Share.passing(key))) {
+            doubted |= 1 << side;
+          }
+        }
+      }
+    }
+    return doubted == 0 || range == null || withinRange(range, binding, first, second)
+        ? doubted
+        : 0;
+  }
+
+  private boolean withinRange(Evaluator bound, Binding binding, Subject first, Subject second) {
+    Disc one = whereabouts(first, 0);
+    Disc other = whereabouts(second, 1);
+    return one != null
+        && other != null
+        && evaluation.value(bound, binding) instanceof Double metres
+        && one.gapTo(other) <= metres + ROUNDING;
+  }
+
+  /** Where the subject can be; null if it has no position. */
+  private @Nullable Disc whereabouts(Subject subject, int side) {
+    if (!(subject.value(pointSlots[side]) instanceof Point last)) {
+      return null;
+    }
+    Held hold = holdOnPoint(subject, side);
+    Disc leash = hold == null ? null : hold.hold().leash();
+    if (leash == null) {
+      return new Disc(last, hold == null ? 0 : ANYWHERE);
+    }
+    // A correction may have put the last known position outside it.
+    return new Disc(leash.centre(), Math.max(leash.radius(), leash.centre().distanceTo(last)));
+  }
+
+  private @Nullable Held holdOnPoint(Subject subject, int side) {
+    String item = layout.items[pointSlots[side]];
+    for (Held each : holds(subject)) {
+      if (each.items().stream().anyMatch(item::equalsIgnoreCase)) {
+        return each;
+      }
+    }
+    return null;
+  }
+
+  private List<String> keys(Binding binding) {
+    return keys.computeIfAbsent(
+        binding.arguments, values -> shares.stream().map(share -> share.key(values)).toList());
+  }
+
+  private static List<Held> holds(Subject subject) {
+    return subject.custody == null ? List.of() : subject.custody.held();
+  }
+}

@@ -1,0 +1,55 @@
+package dev.tendril.dpl.standing;
+
+import dev.tendril.model.Point;
+import dev.tendril.model.marks.Disc;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The discs in which held-back subjects stay, by latitude. They are kept apart from the index of
+ * the join, so that it need know nothing of them.
+ */
+final class Leashes {
+  private final Map<Subject, Disc> discs = new HashMap<>();
+  private final TreeMap<Double, Map<Subject, Disc>> byLatitude = new TreeMap<>();
+
+  /** How many have each radius. */
+  private final TreeMap<Double, Integer> radii = new TreeMap<>();
+
+  void put(Subject subject, @Nullable Disc disc) {
+    Disc old = disc == null ? discs.remove(subject) : discs.put(subject, disc);
+    if (old != null) {
+      radii.computeIfPresent(old.radius(), (same, count) -> count == 1 ? null : count - 1);
+      byLatitude.computeIfPresent(
+          old.centre().lat(),
+          (same, level) -> level.remove(subject) != null && level.isEmpty() ? null : level);
+    }
+    if (disc != null) {
+      radii.merge(disc.radius(), 1, Integer::sum);
+      byLatitude
+          .computeIfAbsent(disc.centre().lat(), first -> new LinkedHashMap<>(2))
+          .put(subject, disc);
+    }
+  }
+
+  /** Adds those that can be within so many metres of the point. */
+  void collect(Point point, double reach, Set<Subject> found) {
+    if (radii.isEmpty()) {
+      return;
+    }
+    double band = Math.toDegrees((reach + radii.lastKey()) / Point.EARTH_RADIUS);
+    for (Map<Subject, Disc> level :
+        byLatitude.subMap(point.lat() - band, true, point.lat() + band, true).values()) {
+      level.forEach(
+          (subject, disc) -> {
+            if (disc.gapTo(point) <= reach) {
+              found.add(subject);
+            }
+          });
+    }
+  }
+}
