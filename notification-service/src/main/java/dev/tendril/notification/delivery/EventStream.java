@@ -5,6 +5,7 @@ import dev.tendril.dens.api.NotificationView;
 import dev.tendril.dens.api.State;
 import dev.tendril.notification.inbox.Inboxes.Contents;
 import dev.tendril.notification.inbox.Inboxes.Look;
+import dev.tendril.web.Outlet;
 import java.time.Duration;
 import java.util.List;
 import java.util.function.Consumer;

@@ -15,6 +15,7 @@ import dev.tendril.notification.subscriptions.Subscription;
 import dev.tendril.notification.subscriptions.Subscriptions;
 import dev.tendril.platform.api.Paging;
 import dev.tendril.web.Allow;
+import dev.tendril.web.Outlet;
 import io.swagger.v3.oas.annotations.Operation;
 import io.swagger.v3.oas.annotations.Parameter;
 import io.swagger.v3.oas.annotations.media.Content;

@@ -1,4 +1,4 @@
-package dev.tendril.notification.delivery;
+package dev.tendril.web;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -20,7 +20,7 @@ import org.springframework.http.MediaType;
  * An open response that never blocks its writer. Spring's {@code SseEmitter} does block, so there
  * one phone in a tunnel would hold up everybody's warnings, or need a thread of its own.
  */
-final class Outlet {
+public final class Outlet {
   private interface Use {
     boolean on(Connection connection) throws IOException;
   }
@@ -35,7 +35,7 @@ final class Outlet {
    * @param onReady runs when it can first be written to, and whenever that is so again after {@link
    *     #ready} said no
    */
-  void open(HttpServletRequest request, Runnable onReady, Runnable onClosed) throws IOException {
+  public void open(HttpServletRequest request, Runnable onReady, Runnable onClosed) throws IOException {
     AsyncContext context = request.startAsync();
     context.setTimeout(0);
     HttpServletResponse response = (HttpServletResponse) context.getResponse();
@@ -49,22 +49,27 @@ final class Outlet {
     response.getOutputStream().setWriteListener(events);
   }
 
-  boolean ready() {
+  public boolean ready() {
     return use(this::drain);
   }
 
   /** Only after {@link #ready}. False if the client has gone. */
-  boolean write(String text) {
+  public boolean write(String text) {
+    return write(text.getBytes(UTF_8));
+  }
+
+  /** The same for a body that the caller encodes. */
+  public boolean write(byte[] bytes) {
     return use(
         open -> {
-          open.body().write(text.getBytes(UTF_8));
+          open.body().write(bytes);
           unflushed = true;
           drain(open);
           return true;
         });
   }
 
-  void close() {
+  public void close() {
     use(
         open -> {
           connection = null;
