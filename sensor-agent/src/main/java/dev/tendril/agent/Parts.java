@@ -7,6 +7,7 @@ import dev.tendril.agent.mesh.Mesh;
 import dev.tendril.agent.outbox.Receptions;
 import dev.tendril.agent.outbox.Relay;
 import dev.tendril.agent.page.WorkerPage;
+import dev.tendril.agent.pushdown.TaskFeed;
 import dev.tendril.agent.running.Kit;
 import dev.tendril.agent.running.Part;
 import dev.tendril.agent.site.Credentials;
@@ -37,5 +38,7 @@ final class Parts {
     add.accept(new Registration(kit));
     add.accept(new Reporter(kit));
     add.accept(new Alerts(kit, site, mesh.replica(), mesh.solitary()));
+    TaskFeed tasks = new TaskFeed(kit);
+    add.accept(tasks);
   }
 }

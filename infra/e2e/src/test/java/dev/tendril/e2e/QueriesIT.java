@@ -207,7 +207,8 @@ class QueriesIT {
         .contains("published.subjects")
         .doesNotContain("ida");
     assertThat(explained.at("/standing/possible").asBoolean()).isTrue();
-    assertThat(explained.required("agents")).isEmpty();
+    assertThat(explained.at("/agents/1").asString()).contains("arm.location within :range");
+    assertThat(grouped.required("agents")).isEmpty();
     assertThat(grouped.at("/standing/reason").asString()).contains("cannot use COUNT");
   }
 

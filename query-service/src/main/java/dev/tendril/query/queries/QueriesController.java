@@ -1,5 +1,8 @@
 package dev.tendril.query.queries;
 
+import dev.tendril.dpl.pushdown.Demand;
+import dev.tendril.query.tasks.Previews;
+import dev.tendril.query.tasks.AgentTasks;
 import dev.tendril.dpl.Dpl;
 import dev.tendril.dpl.analysis.Context;
 import dev.tendril.dpl.explain.PlanTree;
@@ -66,8 +69,10 @@ class QueriesController {
           @Nullable String sql,
       @Schema(description = "What $1, $2 and so on are bound to") List<String> values,
       Standing standing,
-      @Schema(description = "What would run on agents: nothing, since the hub does all the work")
-          List<String> agents) {}
+      @Schema(description = "Of a standing query: which readings of each relation leave an agent")
+          List<String> agents,
+      @Schema(description = "For admins: the connected agents that would get a task, with it")
+          List<AgentTasks> tasks) {}
 
   @Schema(description = "Whether the query can be subscribed to, and if not, why")
   record Standing(boolean possible, @Nullable String reason) {}
@@ -76,8 +81,10 @@ class QueriesController {
   private final ChangeLog lifelog;
   private final Clock clock;
   private final Turns turns;
+  private final Previews previews;
 
-  QueriesController(Turns turns, Runner runner, ChangeLog lifelog, Clock clock) {
+  QueriesController(Turns turns, Runner runner, ChangeLog lifelog, Clock clock, Previews previews) {
+    this.previews = previews;
     this.turns = turns;
     this.runner = runner;
     this.lifelog = lifelog;
@@ -105,14 +112,22 @@ class QueriesController {
     Plan plan = question.draft(catalog);
     SubjectId self = question.self();
     Sql sql = plan.usesSelf() && self == null ? null : question.sql(plan, catalog, clock.instant());
+    Standing standing =
+        standing(
+            request.query(), request.context(catalog, self == null ? null : self.type(), caller));
+    List<AgentTasks> tasks = List.of();
+    if (standing.possible() && caller.admin() && sql != null) {
+      var subscriber = new Demand.Subscriber(self, request.given());
+      tasks = previews.tasks(new Demand("explained", request.query(), plan, List.of(subscriber)), catalog);
+    }
     return new Explanation(
         String.join("\n", PlanTree.of(plan)),
         plan.columns(),
         sql == null ? null : sql.text(),
         sql == null ? List.of() : sql.values(),
-        standing(
-            request.query(), request.context(catalog, self == null ? null : self.type(), caller)),
-        List.of());
+        standing,
+        standing.possible() ? previews.work(plan, catalog) : List.of(),
+        tasks);
   }
 
   private static Standing standing(String query, Context context) {

@@ -19,7 +19,7 @@ import org.jspecify.annotations.Nullable;
  * earlier reading has carried to the hub, and only while that hold is true of it. What the methods
  * return must reach the hub in that order; if it cannot, {@link #forget}. For one thread at a time.
  *
- * @param <O> where a reading came from, which the gate only hands back
+ * @param <O> where a reading came from, such as the key that sent it
  */
 public final class Gate<O> {
   /** A subject that is held back still sends its newest reading this often, as its heartbeat. */
@@ -179,7 +179,8 @@ public final class Gate<O> {
   }
 
   private void extend(Series<O> series, O origin, Reading reading, Instant now) {
-    boolean broke = series.breaksBefore(reading);
+    // The hub may refuse one origin's readings, and the hold with them, yet take another's.
+    boolean broke = series.breaksBefore(reading) || !series.origin.equals(origin);
     if (!series.sent) {
       if (broke || past(series.sentTime, series.beat.multipliedBy(2), reading.time())) {
         // Or the hub would take the gap for longer than it was.

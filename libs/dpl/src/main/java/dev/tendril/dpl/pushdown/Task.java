@@ -45,9 +45,10 @@ public record Task(
    * What the names in a query refer to.
    *
    * @param relation the place in {@code FROM} of the relation that the task is for
+   * @param type that relation's
    */
   public record Scope(
-      int relation, @Nullable String self, Map<String, Type> parameters, List<SubjectType> types) {}
+      int relation, @Nullable String type, @Nullable String self, Map<String, Type> parameters, List<SubjectType> types) {}
 
   /**
    * The values of the parameters in the relation's own conditions.

@@ -16,6 +16,11 @@ public record RowState(
     long nextUpdate,
     int staleSides,
     boolean muted) {
+  public RowState(
+      Told told, Phase phase, long since, long leftAt, long nextUpdate, int staleSides) {
+    this(told, phase, since, leftAt, nextUpdate, staleSides, false);
+  }
+
   public boolean stale(int side) {
     return (staleSides & 1 << side) != 0;
   }

@@ -21,7 +21,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class SelfAlarms {
   /** The state under which the alarm is saved, as a row of no subjects. */
-  private static final RowState LOST = new RowState(Told.UNKNOWN, Phase.STALE, 0, 0, 0, 0, false);
+  private static final RowState LOST = new RowState(Told.UNKNOWN, Phase.STALE, 0, 0, 0, 0);
 
   private final HubClock hub;
   private final Outlet outlet;

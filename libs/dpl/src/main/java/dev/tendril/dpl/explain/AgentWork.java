@@ -1,0 +1,55 @@
+package dev.tendril.dpl.explain;
+
+import dev.tendril.dpl.plan.Plan;
+import dev.tendril.dpl.plan.Proximity;
+import dev.tendril.dpl.plan.Relation;
+import dev.tendril.dpl.pushdown.Role;
+import java.util.ArrayList;
+import java.util.List;
+
+/** Says, for each relation of a standing plan, which readings would leave an agent. */
+public final class AgentWork {
+  private AgentWork() {}
+
+  public static List<String> of(Plan plan, List<Role> roles) {
+    return roles.stream().map(role -> line(plan, role)).toList();
+  }
+
+  private static String line(Plan plan, Role role) {
+    Relation relation = role.share().relation();
+    String name = "%s as %s: ".formatted(relation.self() ? "Self" : relation.type(), relation.alias());
+    List<String> limits = role.everything() ? List.of() : limits(plan, role);
+    if (limits.isEmpty()) {
+      return name + "agents send every reading";
+    }
+    return name
+        + "under archive: matches, agents send readings "
+        + String.join(", and ", limits)
+        + (role.sources().isEmpty() ? " (no source of this type can be held back now)" : "");
+  }
+
+  private static List<String> limits(Plan plan, Role role) {
+    ExprText text = new ExprText(plan);
+    List<String> limits = new ArrayList<>();
+    if (!role.share().filter().isEmpty()) {
+      limits.add("where " + text.list(role.share().filter(), " AND "));
+    }
+    Proximity near = role.near();
+    if (near != null) {
+      boolean first = plan.relations().get(0) == role.share().relation();
+      limits.add(
+          "with %s within %s and a margin of some %s"
+              .formatted(
+                  text.of(first ? near.first() : near.second()),
+                  text.of(near.bound()),
+                  text.of(first ? near.second() : near.first())));
+    }
+    if (role.share().thins()) {
+      limits.add(
+          plan.timing().every() == null
+              ? "often enough to keep the subject fresh"
+              : "one every %s while the row matches".formatted(text.of(plan.timing().every())));
+    }
+    return limits;
+  }
+}

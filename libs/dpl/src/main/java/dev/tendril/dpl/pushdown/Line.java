@@ -1,0 +1,64 @@
+package dev.tendril.dpl.pushdown;
+
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+
+/** The hub's end of one agent's call for its tasks. */
+public final class Line implements AutoCloseable {
+  private final Predicate<String> writes;
+  private final Post post;
+  private final Instant opened;
+  private final TaskStream stream = new TaskStream();
+  private @Nullable Assignment told;
+  private boolean outdated = true;
+  private Instant spoke;
+
+  /** A line to an agent that may write the sources with such names. */
+  public Line(Predicate<String> writes, Post post, Instant now) {
+    this.writes = writes;
+    this.post = post;
+    opened = now;
+    spoke = now;
+  }
+
+  /** Takes {@link Planner#takeChanges}, also while the agent cannot be written to. */
+  public void note(Predicate<Post> changes) {
+    outdated = outdated || changes.test(post);
+  }
+
+  /**
+   * What to send now, which may be nothing. Call it only with a planner that is up to date, since a
+   * pulse vouches for that.
+   */
+  public byte[] next(Planner planner, List<Upload> uploads, Instant now) {
+    Assignment next = (outdated || told == null ? planner.assign(writes, post) : told).with(uploads);
+    outdated = false;
+    boolean news = !next.equals(told);
+    if (!news && Duration.between(spoke, now).abs().compareTo(TaskStream.PULSE) < 0) {
+      return new byte[0];
+    }
+    told = next;
+    spoke = now;
+    return news ? stream.event(next) : stream.pulse();
+  }
+
+  public Post post() {
+    return post;
+  }
+
+  public @Nullable Assignment told() {
+    return told;
+  }
+
+  public boolean over(Instant now) {
+    return now.isAfter(opened.plus(TaskStream.LIFE));
+  }
+
+  @Override
+  public void close() {
+    stream.close();
+  }
+}

@@ -1,0 +1,70 @@
+package dev.tendril.query.tasks;
+
+import dev.tendril.dpl.pushdown.Assignment;
+import dev.tendril.dpl.pushdown.Gate;
+import dev.tendril.dpl.pushdown.Line;
+import dev.tendril.dpl.pushdown.Post;
+import dev.tendril.model.Caller;
+import dev.tendril.model.Json;
+import dev.tendril.platform.Chores;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import org.springframework.jdbc.core.simple.JdbcClient;
+import org.springframework.stereotype.Component;
+
+/** The connected agents of all instances, with what each was last told. */
+@Component
+final class Register {
+  /** One agent, under the key that it called with. */
+  record Entry(String agent, Caller caller, Post post, Assignment told) {
+    static Entry of(Caller caller, String agent, Line line) {
+      return new Entry(
+          agent, caller, line.post(), Objects.requireNonNull(line.told()).with(List.of()));
+    }
+
+    String id() {
+      return caller.id() + " " + agent;
+    }
+  }
+
+  private final JdbcClient db;
+
+  Register(JdbcClient db, Chores chores) {
+    this.db = db;
+    chores.every(Gate.LEASE, "task-register", this::prune);
+  }
+
+  void enter(List<Entry> entries) {
+    // An agent's old call may not yet have been found closed.
+    Map<String, String> latest = new LinkedHashMap<>();
+    entries.forEach(entry -> latest.put(entry.id(), Json.TEXT.writeValueAsString(entry)));
+    if (!latest.isEmpty()) {
+      db.sql(
+              """
+              INSERT INTO agent_tasks SELECT id, entry::json FROM unnest(?::text[], ?::text[]) new (id, entry)
+              ON CONFLICT (id) DO UPDATE SET entry = excluded.entry, heard = excluded.heard
+              """)
+          .params(latest.keySet().toArray(String[]::new), latest.values().toArray(String[]::new))
+          .update();
+    }
+  }
+
+  List<Entry> after(String id, int limit) {
+    return db.sql(
+            """
+            SELECT entry FROM agent_tasks WHERE id > ? AND heard > now() - ? * interval '1 second'
+            ORDER BY id LIMIT ?
+            """)
+        .params(id, Gate.LEASE.toSeconds(), limit)
+        .query((row, index) -> Json.TEXT.readValue(row.getString(1), Entry.class))
+        .list();
+  }
+
+  private void prune() {
+    db.sql("DELETE FROM agent_tasks WHERE heard < now() - ? * interval '1 second'")
+        .param(Gate.LEASE.toSeconds())
+        .update();
+  }
+}

@@ -1,0 +1,136 @@
+package dev.tendril.query.tasks;
+
+import org.springframework.http.HttpHeaders;
+import jakarta.servlet.http.HttpServletResponse;
+import dev.tendril.dpl.pushdown.Line;
+import dev.tendril.dpl.pushdown.Planner;
+import dev.tendril.dpl.pushdown.Post;
+import dev.tendril.dpl.pushdown.TaskStream;
+import dev.tendril.dpl.pushdown.Upload;
+import dev.tendril.model.Caller;
+import dev.tendril.platform.Chores;
+import dev.tendril.platform.Chores.Chore;
+import dev.tendril.platform.api.Problem;
+import dev.tendril.platform.changes.ChangeFeed;
+import dev.tendril.platform.changes.ChangeLog;
+import dev.tendril.web.Outlet;
+import dev.tendril.query.watchdogs.Demands;
+import jakarta.servlet.http.HttpServletRequest;
+import java.io.IOException;
+import java.time.Clock;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Queue;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.function.Predicate;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+import org.springframework.beans.factory.ObjectProvider;
+import org.springframework.stereotype.Component;
+
+/**
+ * Serves the agents that have called this instance, from one thread. While it cannot plan it says
+ * nothing, and so they send everything.
+ */
+@Component
+final class Switchboard {
+  private static final int MOST_PER_KEY = 500;
+  private static final Duration BETWEEN_UPLOAD_CHECKS = Duration.ofSeconds(1);
+
+  private static final class Call {
+    final Caller caller;
+    final String agent;
+    final Line line;
+    final Outlet outlet = new Outlet();
+    volatile boolean closed;
+    List<Upload> uploads = List.of();
+    Instant uploadsDue = Instant.MIN;
+    Instant entryDue = Instant.MIN;
+
+    Call(Caller caller, String agent, Line line) {
+      this.caller = caller;
+      this.agent = agent;
+      this.line = line;
+    }
+  }
+
+  private final Queue<Call> calls = new ConcurrentLinkedQueue<>();
+  private final Supplier<Planning> fresh;
+  private final ObjectProvider<Uploads> uploads;
+  private final Register register;
+  private final Clock clock;
+  private final Chore round;
+  private @Nullable Planning planning;
+
+  Switchboard(
+      KnownSources sources,
+      Demands demands,
+      ChangeLog log,
+      ChangeFeed feed,
+      ObjectProvider<Uploads> uploads,
+      Register register,
+      Clock clock,
+      Chores chores) {
+    this.uploads = uploads;
+    this.register = register;
+    this.clock = clock;
+    fresh = () -> new Planning(sources, demands, log, feed);
+    round = chores.every(Duration.ofMillis(100), "tasks", this::makeRound);
+  }
+
+  void connect(Caller caller, String agent, Post post, HttpServletRequest request, HttpServletResponse response)
+      throws IOException {
+    if (calls.stream().filter(it -> it.caller.id().equals(caller.id())).count() >= MOST_PER_KEY) {
+      throw new Problem(
+          429, "A key may serve %d agents at once. Make another.".formatted(MOST_PER_KEY));
+    }
+    Call call = new Call(caller, agent, new Line(caller::mayWrite, post, clock.instant()));
+    response.setHeader(HttpHeaders.CONTENT_ENCODING, "gzip");
+    calls.add(call);
+    call.outlet.open(request, round::soon, () -> call.closed = true);
+  }
+
+  private void makeRound() {
+    Instant now = clock.instant();
+    calls.removeIf(call -> (call.closed || call.line.over(now)) && hangUp(call));
+    Planning current = planning == null ? fresh.get() : planning;
+    planning = null;
+    if (calls.isEmpty()) {
+      return;
+    }
+    current.catchUp(now);
+    planning = current;
+    Predicate<Post> changes = current.planner.takeChanges();
+    calls.forEach(call -> call.line.note(changes));
+    List<Register.Entry> entries = new ArrayList<>();
+    for (Call call : calls) {
+      if (call.outlet.ready()) {
+        serve(call, current.planner, now);
+        if (now.isAfter(call.entryDue)) {
+          call.entryDue = now.plus(TaskStream.PULSE);
+          entries.add(Register.Entry.of(call.caller, call.agent, call.line));
+        }
+      }
+    }
+    register.enter(entries);
+  }
+
+  private void serve(Call call, Planner planner, Instant now) {
+    if (now.isAfter(call.uploadsDue)) {
+      call.uploads = uploads.orderedStream().flatMap(it -> it.of(call.caller).stream()).toList();
+      call.uploadsDue = now.plus(BETWEEN_UPLOAD_CHECKS);
+    }
+    byte[] bytes = call.line.next(planner, call.uploads, now);
+    if (bytes.length > 0 && !call.outlet.write(bytes)) {
+      call.closed = true;
+    }
+  }
+
+  private static boolean hangUp(Call call) {
+    call.outlet.close();
+    call.line.close();
+    return true;
+  }
+}

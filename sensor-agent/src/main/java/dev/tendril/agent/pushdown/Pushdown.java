@@ -1,0 +1,144 @@
+package dev.tendril.agent.pushdown;
+
+import dev.tendril.agent.pipeline.Stage;
+import dev.tendril.agent.running.Kit;
+import dev.tendril.dpl.pushdown.Assignment;
+import dev.tendril.dpl.pushdown.Gate;
+import dev.tendril.dpl.pushdown.Gate.Passed;
+import dev.tendril.dpl.pushdown.Post;
+import dev.tendril.model.Items;
+import dev.tendril.model.Parcel;
+import dev.tendril.model.Reading;
+import dev.tendril.model.Source;
+import dev.tendril.model.SubjectId;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.IdentityHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Function;
+
+/** The gate, in the pipeline. The store's lock guards it, so that the outbox has its order. */
+final class Pushdown {
+  private static final int NOT_PASSED = -1;
+  private static final int MOST_IN_PARCEL = 200;
+
+  private final Kit kit;
+
+  /** A reading's origin is the id of the key that sent it. */
+  private final Gate<Optional<String>> gate = new Gate<>();
+
+  private volatile long heldBack;
+  private volatile boolean current;
+
+  Pushdown(Kit kit) {
+    this.kit = kit;
+    kit.pipeline().add(Stage.Place.GATE, this::pass);
+    kit.status().gauge("pushdown.heldBack", () -> heldBack);
+    kit.status().gauge("pushdown.current", () -> current ? 1 : 0);
+    kit.purges()
+        .onPurge(
+            purged ->
+                kit.store()
+                    .run(
+                        sql ->
+                            gate.forget(
+                                (source, id) ->
+                                    kit.definitions()
+                                        .typeOf(source)
+                                        .flatMap(type -> purged.at(new SubjectId(type, id)))
+                                        .isPresent())));
+  }
+
+  Post post() {
+    return kit.store().get(sql -> gate.post());
+  }
+
+  boolean outgrew(Post asked) {
+    return kit.store().get(sql -> gate.outgrew(asked));
+  }
+
+  void assign(Assignment assignment, Post answered) {
+    step(now -> gate.assign(assignment, answered, now));
+    List<String> broken = kit.store().get(sql -> gate.broken());
+    kit.status().counter("pushdown.brokenTasks").add(broken.size());
+    if (broken.isEmpty()) {
+      kit.status().mended("pushdown");
+    } else {
+      kit.status().fault("pushdown", "Its sources send everything, because of " + broken.get(0));
+    }
+  }
+
+  void vouch() {
+    kit.store().run(sql -> gate.vouch(kit.clock().instant()));
+  }
+
+  void tick() {
+    step(gate::tick);
+  }
+
+  void doubt() {
+    step(gate::doubt);
+  }
+
+  private Parcel pass(Source source, Parcel parcel) {
+    kit.store().onRollback(this::forgetAll);
+    Instant now = kit.clock().instant();
+    Optional<String> key = Optional.ofNullable(parcel.key());
+    // The gate changes a reading's marks, but hands back the very values that it was given.
+    Map<Items, Integer> places = new IdentityHashMap<>();
+    List<Reading> own = new ArrayList<>();
+    List<Passed<Optional<String>>> earlier = new ArrayList<>();
+    for (Reading reading : parcel.readings()) {
+      places.put(reading.values(), NOT_PASSED);
+      for (Passed<Optional<String>> passed : gate.offer(source.name(), key, reading, now)) {
+        Integer place = places.get(passed.reading().values());
+        if (place == null) {
+          earlier.add(passed);
+        } else if (place == NOT_PASSED) {
+          places.put(passed.reading().values(), own.size());
+          own.add(passed.reading());
+        } else {
+          own.set(place, passed.reading());
+        }
+      }
+    }
+    // Apart from this parcel, whose reception counts only its own readings.
+    send(earlier);
+    kit.status().counter("pushdown.sent").add(own.size());
+    return parcel.with(own);
+  }
+
+  private void step(Function<Instant, List<Passed<Optional<String>>>> work) {
+    kit.store()
+        .run(
+            sql -> {
+              kit.store().onRollback(this::forgetAll);
+              send(work.apply(kit.clock().instant()));
+            });
+  }
+
+  private void send(List<Passed<Optional<String>>> passed) {
+    List<Reading> run = new ArrayList<>();
+    for (int i = 0; i < passed.size(); i++) {
+      Passed<Optional<String>> each = passed.get(i);
+      run.add(each.reading());
+      if (i + 1 == passed.size()
+          || run.size() == MOST_IN_PARCEL
+          || !passed.get(i + 1).source().equals(each.source())
+          || !passed.get(i + 1).origin().equals(each.origin())) {
+        kit.outbox().add(new Parcel(each.source(), each.origin().orElse(null), run, List.of()));
+        run = new ArrayList<>();
+      }
+    }
+    kit.status().counter("pushdown.sent").add(passed.size());
+    heldBack = gate.heldBack();
+    current = gate.current();
+  }
+
+  /** The gate must not rely on a hold that never reached the outbox. */
+  private void forgetAll() {
+    gate.forget((source, id) -> true);
+  }
+}
