@@ -1,0 +1,117 @@
+package dev.tendril.bench.pushdown;
+
+import dev.tendril.bench.Result;
+import dev.tendril.dpl.pushdown.Demand.Subscriber;
+import dev.tendril.dpl.pushdown.Post;
+import dev.tendril.dpl.standing.Notice;
+import dev.tendril.model.Reading;
+import dev.tendril.model.Source.Archive;
+import dev.tendril.model.SubjectId;
+import dev.tendril.model.events.Matches.Kind;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Predicate;
+import java.util.stream.IntStream;
+
+/**
+ * An hour of the crane warning, under {@code archive: matches} and under {@code archive: all}. The
+ * saving depends on how often somebody is near a crane, so a crowded site is measured as well.
+ */
+public final class Pushdown {
+  private static final String WARNING =
+      """
+      SELECT arm.id, DIFF(me.location, arm.location) AS distance
+      FROM Self me, Crane_Arm arm
+      WHERE DIFF(me.location, arm.location) < :range
+      EVERY :period CLEAR AFTER 10 seconds""";
+  private static final Map<String, Object> PARAMS =
+      Map.of("range", "100 feet", "period", "5 seconds");
+  private static final int WORKERS = 50;
+  private static final int CRANES = 20;
+  private static final int SECONDS = 3_600;
+  private static final long SEED = 1;
+
+  /** In metres. */
+  private static final int WIDE = 3_000;
+
+  private static final int CROWDED = 1_000;
+
+  private record Run(List<Notice> notices, Wire wire, long sent) {}
+
+  private record Both(Run with, Run without) {
+    double ratio() {
+      return (double) with.wire.all() / without.wire.all();
+    }
+  }
+
+  private Pushdown() {}
+
+  public static Result measure() {
+    Both wide = compare(WIDE, CRANES);
+    Map<String, Object> more = new LinkedHashMap<>();
+    more.put(
+        "sameEntersAndExits",
+        wide.with.notices.stream().filter(it -> it.kind() != Kind.UPDATE).count());
+    more.put("bytesOfTasks", wide.with.wire.tasks());
+    more.put("shareOfReadings", (double) wide.with.sent / wide.without.sent);
+    more.put("ratioOfBodies", (double) wide.with.wire.bodies() / wide.without.wire.bodies());
+    more.put("ratioWithOneAgent", compare(WIDE, 1).ratio());
+    more.put("ratioWhenCrowded", compare(CROWDED, CRANES).ratio());
+    return new Result(
+        (double) wide.with.wire.all(),
+        (double) wide.without.wire.all(),
+        "bytes on the agents' links",
+        more);
+  }
+
+  private static Both compare(int side, int agents) {
+    Run with = run(Archive.MATCHES, side, agents);
+    Run without = run(Archive.ALL, side, agents);
+    if (with.notices.isEmpty() || !with.notices.equals(without.notices)) {
+      throw new IllegalStateException(
+          "The notifications differ: %d with pushdown, and %d without."
+              .formatted(with.notices.size(), without.notices.size()));
+    }
+    return new Both(with, without);
+  }
+
+  /** A task takes a second to arrive. Without pushdown, no byte of tasks is counted. */
+  private static Run run(Archive archive, int side, int agentCount) {
+    Site site = new Site(SEED, side, WORKERS, CRANES);
+    Hub hub = new Hub(archive);
+    Wire wire = new Wire();
+    List<Agent> agents = IntStream.range(0, agentCount).mapToObj(i -> new Agent(wire)).toList();
+    for (int i = 0; i < WORKERS; i++) {
+      SubjectId self = new SubjectId(Site.WORKER, "worker-" + i);
+      hub.subscribe(self.id(), WARNING, new Subscriber(self, PARAMS), Site.START);
+    }
+    for (int second = 1; second <= SECONDS; second++) {
+      Instant now = Site.START.plusSeconds(second);
+      site.move(Site.WALKING);
+      List<Reading> phones = IntStream.range(0, WORKERS).mapToObj(i -> site.worker(i, now)).toList();
+      hub.store(Site.WORKER, phones, now);
+      Predicate<Post> changes = hub.planner.takeChanges();
+      for (int index = 0; index < agentCount; index++) {
+        Agent agent = agents.get(index);
+        int own = CRANES / agentCount;
+        agent.listen(now);
+        agent.accept(
+            IntStream.range(index * own, (index + 1) * own)
+                .mapToObj(i -> site.crane(i, now))
+                .toList(),
+            now);
+        agent.tick(now);
+        hub.store(Site.CRANE, agent.relay(true), now);
+        if (archive == Archive.MATCHES) {
+          agent.dial(now);
+          agent.serve(hub, changes, now);
+        }
+      }
+      hub.tick(Duration.ofSeconds(1), now);
+    }
+    return new Run(hub.notices, wire, agents.stream().mapToLong(Agent::sent).sum());
+  }
+}

@@ -1,0 +1,71 @@
+package dev.tendril.bench.pushdown;
+
+import dev.tendril.model.Json;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.io.UncheckedIOException;
+import java.util.zip.GZIPOutputStream;
+
+/** Counts the bytes that cross agents' links, in both directions, above TCP. */
+final class Wire {
+  /** The request and response heads of one call, as an agent and the gateway write them. */
+  private static final int HEADS = 370;
+
+  /** The length line and the line ends around one chunk of a streamed body. */
+  private static final int CHUNK = 5;
+
+  /** An agent sends a shorter body as it is. */
+  private static final int WORTH_ZIPPING = 256;
+
+  private long bodies;
+  private long framing;
+  private long tasks;
+
+  /** Counts a call, and returns the JSON of its request. */
+  byte[] call(Object request) {
+    byte[] json = Json.TEXT.writeValueAsBytes(request);
+    bodies += json.length < WORTH_ZIPPING ? json.length : zipped(json);
+    framing += HEADS;
+    return json;
+  }
+
+  void answer(Object response) {
+    bodies += Json.TEXT.writeValueAsBytes(response).length;
+    framing += 2 * CHUNK;
+  }
+
+  void callForTasks(Object request) {
+    long before = all();
+    call(request);
+    tasks += all() - before;
+  }
+
+  void chunkOfTasks(byte[] chunk) {
+    bodies += chunk.length;
+    framing += CHUNK;
+    tasks += chunk.length + CHUNK;
+  }
+
+  long all() {
+    return bodies + framing;
+  }
+
+  long bodies() {
+    return bodies;
+  }
+
+  long tasks() {
+    return tasks;
+  }
+
+  private static int zipped(byte[] json) {
+    ByteArrayOutputStream zipped = new ByteArrayOutputStream();
+    try (OutputStream out = new GZIPOutputStream(zipped)) {
+      out.write(json);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+    return zipped.size();
+  }
+}

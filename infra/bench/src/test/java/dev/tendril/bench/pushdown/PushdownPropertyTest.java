@@ -1,0 +1,64 @@
+package dev.tendril.bench.pushdown;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.tendril.dpl.standing.Notice;
+import dev.tendril.model.Source.Archive;
+import dev.tendril.model.events.Matches.Kind;
+import java.util.List;
+import java.util.stream.LongStream;
+import org.junit.jupiter.api.Test;
+
+/** For more seeds, pass {@code -Dseeds=2000}. */
+class PushdownPropertyTest {
+  private static final int SEEDS = Integer.getInteger("seeds", 36);
+
+  @Test
+  void insideAcknowledgedRegionsEntersAndExitsAreThoseWithoutPushdown() {
+    long crossings = 0;
+    long sent = 0;
+    long all = 0;
+    for (long seed = 0; seed < SEEDS; seed++) {
+      Trial with = new Trial(seed, false, Archive.MATCHES).run();
+      Trial without = new Trial(seed, false, Archive.ALL).run();
+
+      assertThat(crossings(with)).as("seed %d", seed).isEqualTo(crossings(without));
+      crossings += crossings(with).size();
+      sent += with.sent();
+      all += without.sent();
+    }
+    assertThat(crossings).isGreaterThan(10L * SEEDS);
+    assertThat(sent).isLessThan(all * 2 / 3);
+  }
+
+  @Test
+  void beyondThemNoAlertIsFalseAndNoSilenceReadsAsSafe() {
+    long unknowns = 0;
+    for (long seed = 0; seed < SEEDS; seed++) {
+      Trial trial = new Trial(seed, true, Archive.MATCHES).run();
+
+      assertThat(trial.truth.falseAlerts).as("seed %d", seed).isEmpty();
+      assertThat(trial.truth.falseSafety).as("seed %d", seed).isEmpty();
+      unknowns += trial.notices().stream().filter(it -> it.kind() == Kind.UNKNOWN).count();
+    }
+    assertThat(unknowns).isGreaterThan(SEEDS);
+  }
+
+  @Test
+  void bothChecksFailWhenTheHubIgnoresHolds() {
+    List<Truth> broken =
+        LongStream.range(0, 8)
+            .mapToObj(seed -> new Trial(seed, true, Archive.MATCHES).losingHolds().run().truth)
+            .toList();
+
+    assertThat(broken).anyMatch(truth -> !truth.falseAlerts.isEmpty());
+    assertThat(broken).anyMatch(truth -> !truth.falseSafety.isEmpty());
+  }
+
+  /** Whole, with their times and columns. */
+  private static List<Notice> crossings(Trial trial) {
+    return trial.notices().stream()
+        .filter(notice -> notice.kind() == Kind.ENTER || notice.kind() == Kind.EXIT)
+        .toList();
+  }
+}

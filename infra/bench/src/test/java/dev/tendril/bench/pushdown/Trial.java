@@ -1,0 +1,188 @@
+package dev.tendril.bench.pushdown;
+
+import dev.tendril.dpl.pushdown.Demand.Subscriber;
+import dev.tendril.dpl.standing.Notice;
+import dev.tendril.model.Items;
+import dev.tendril.model.Reading;
+import dev.tendril.model.Source.Archive;
+import dev.tendril.model.SubjectId;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import java.util.function.UnaryOperator;
+
+/**
+ * A small site on bad links, in steps of half a second. What befalls it depends on the seed alone,
+ * so it is the same with pushdown and without.
+ */
+final class Trial {
+  static final int WORKERS = 3;
+  static final int CRANES = 4;
+  static final Duration STEP = Duration.ofMillis(500);
+  private static final int STEPS = 480;
+
+  /** One agent's link and sensors; each number is a step. */
+  private final class Link {
+    final Agent agent = new Agent(new Wire());
+    final List<Reading> unrelayed = new ArrayList<>();
+    int downUntil;
+    int deafUntil;
+    int muteUntil;
+    int deadUntil;
+  }
+
+  final Hub hub;
+  final Truth truth = new Truth();
+  private final Random random;
+  private final Site site;
+  private final boolean wild;
+  private final boolean splitReadings;
+  private final List<Question> questions = new ArrayList<>();
+  private final List<Link> links = List.of(new Link(), new Link());
+  private UnaryOperator<Reading> onTheWay = UnaryOperator.identity();
+  private int stillUntil;
+  private int step;
+
+  /**
+   * Unless it is {@code wild}, workers cannot leave the regions that agents have acknowledged: they
+   * walk, delays are short, and they stand still through a longer outage.
+   */
+  Trial(long seed, boolean wild, Archive archive) {
+    this.wild = wild;
+    random = new Random(seed * 0x9E3779B97F4A7C15L);
+    hub = new Hub(archive);
+    site = new Site(random.nextLong(), 200 + random.nextInt(200), WORKERS, CRANES);
+    splitReadings = random.nextInt(4) == 0;
+    Question[] all = Question.values();
+    questions.add(all[(int) (seed % all.length)]);
+    Question second = all[random.nextInt(2 * all.length) % all.length];
+    if (random.nextBoolean() && !questions.contains(second)) {
+      questions.add(second);
+    }
+  }
+
+  /** Breaks the protocol: the hub gets every reading that is sent, but no hold. */
+  Trial losingHolds() {
+    onTheWay = reading -> reading.with(reading.marksOrNone().holding(null));
+    return this;
+  }
+
+  Trial run() {
+    int[] starts = random.ints(questions.size() * WORKERS, 0, STEPS / 2).toArray();
+    for (step = 0; step < STEPS; step++) {
+      Instant now = Site.START.plus(STEP.multipliedBy(step));
+      int heard = hub.notices.size();
+      for (int i = 0; i < starts.length; i++) {
+        if (step == (wild ? starts[i] : 0)) {
+          subscribe(questions.get(i / WORKERS), i % WORKERS, now);
+        }
+      }
+      if (step % 2 == 0) {
+        sense(now);
+      }
+      var changes = hub.planner.takeChanges();
+      for (Link link : links) {
+        disturb(link);
+        link.agent.tick(now);
+        if (step >= link.downUntil) {
+          link.agent.dial(now);
+          link.agent.serve(hub, changes, now);
+          exchange(link, now);
+        }
+      }
+      hub.tick(STEP, now);
+      if (random.nextInt(150) == 0) {
+        hub.handOver();
+      }
+      truth.judge(hub.notices.subList(heard, hub.notices.size()), now);
+    }
+    return this;
+  }
+
+  List<Notice> notices() {
+    return hub.notices;
+  }
+
+  long sent() {
+    return links.stream().mapToLong(link -> link.agent.sent()).sum();
+  }
+
+  private void subscribe(Question question, int worker, Instant now) {
+    SubjectId self = new SubjectId(Site.WORKER, "worker-" + worker);
+    int range = 20 + 10 * worker;
+    int least = 7 + worker % 2;
+    String id = question + "-" + worker;
+    truth.watch(id, question, self, range, least);
+    hub.subscribe(
+        id, question.query, new Subscriber(self, Map.of("range", range + " m", "least", least)), now);
+  }
+
+  private void sense(Instant now) {
+    boolean racing = wild && step / 60 % 3 == 1;
+    site.move(racing ? 12 : step < stillUntil ? 0 : Site.WALKING);
+    for (int i = 0; i < WORKERS; i++) {
+      if (wild && random.nextInt(25) == 0) {
+        site.jump(i);
+      }
+      Reading phone = site.worker(i, now);
+      hub.store(Site.WORKER, List.of(phone), now);
+      truth.learn(Site.WORKER, phone);
+    }
+    for (int i = 0; i < CRANES; i++) {
+      Link link = links.get(i % links.size());
+      Reading whole = site.crane(i, now);
+      List<Reading> readings =
+          splitReadings ? List.of(part(whole, "load"), part(whole, "location")) : List.of(whole);
+      if (step >= link.deadUntil || i >= links.size()) {
+        link.unrelayed.addAll(readings);
+        link.agent.accept(readings, now);
+      }
+    }
+  }
+
+  private void disturb(Link link) {
+    int fate = random.nextInt(400);
+    int longer = 10 + random.nextInt(50);
+    int shorter = 1 + random.nextInt(2);
+    // Short delays do not follow each other, so that they stay short.
+    boolean calm = step > Math.max(link.downUntil, Math.max(link.deafUntil, link.muteUntil)) + 4;
+    if (fate < 2) {
+      link.deadUntil = step + longer;
+    } else if (!calm && !wild) {
+      return;
+    } else if (fate < 4) {
+      link.downUntil = step + longer;
+      stillUntil = Math.max(stillUntil, link.downUntil + 4);
+      link.agent.hangUp();
+    } else if (fate < 14) {
+      link.downUntil = Math.max(link.downUntil, step + shorter);
+      link.agent.hangUp();
+    } else if (fate < 64) {
+      link.deafUntil = step + (wild && fate < 18 ? longer : 2 * shorter);
+    } else if (fate < 94) {
+      link.muteUntil = step + (wild && fate < 66 ? longer : 2 * shorter);
+    } else if (fate < 96 && wild) {
+      link.agent.crash();
+    }
+  }
+
+  private void exchange(Link link, Instant now) {
+    if (step >= link.deafUntil) {
+      link.agent.listen(now);
+    }
+    boolean answered = random.nextInt(10) > 0;
+    if (step >= link.muteUntil) {
+      hub.store(Site.CRANE, link.agent.relay(answered).stream().map(onTheWay).toList(), now);
+      link.unrelayed.forEach(reading -> truth.learn(Site.CRANE, reading));
+      link.unrelayed.clear();
+    }
+  }
+
+  private static Reading part(Reading whole, String item) {
+    Items values = new Items(Map.of(item, whole.values().get(item)));
+    return new Reading(whole.subject(), whole.time(), whole.identity() + item.hashCode(), values);
+  }
+}

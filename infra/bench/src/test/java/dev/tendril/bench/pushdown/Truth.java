@@ -1,0 +1,109 @@
+package dev.tendril.bench.pushdown;
+
+import dev.tendril.dpl.standing.Notice;
+import dev.tendril.model.Point;
+import dev.tendril.model.Reading;
+import dev.tendril.model.SubjectId;
+import dev.tendril.model.events.Matches.Kind;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+
+/**
+ * Holds notifications against the values that the hub would have had without pushdown. It shares no
+ * code with the engine.
+ */
+final class Truth {
+  /** The engine's patience, and a step at either end. */
+  private static final Duration WAIT = Duration.ofSeconds(3);
+
+  private record Watch(String id, Question question, SubjectId self, int range, int least) {}
+
+  private record Row(String subscription, Set<SubjectId> subjects) {}
+
+  final List<String> falseAlerts = new ArrayList<>();
+  final List<String> falseSafety = new ArrayList<>();
+  private final List<Watch> watches = new ArrayList<>();
+  private final Map<SubjectId, Map<String, Object>> values = new HashMap<>();
+  private final Map<Row, Instant> matchingSince = new HashMap<>();
+  private final Set<Row> warned = new HashSet<>();
+
+  /** Those that matched at some moment of this step, and those that did at all of them. */
+  private Set<Row> ever = new HashSet<>();
+
+  private Set<Row> always = new HashSet<>();
+
+  void watch(String id, Question question, SubjectId self, int range, int least) {
+    watches.add(new Watch(id, question, self, range, least));
+    ever.addAll(matching());
+  }
+
+  void learn(String type, Reading reading) {
+    values
+        .computeIfAbsent(new SubjectId(type, reading.subject()), first -> new HashMap<>())
+        .putAll(reading.values().map());
+    Set<Row> now = matching();
+    ever.addAll(now);
+    always.retainAll(now);
+  }
+
+  /** Ends a step. */
+  void judge(List<Notice> notices, Instant now) {
+    for (Notice notice : notices) {
+      Row row = new Row(notice.subscription(), Set.copyOf(notice.subjects()));
+      if (notice.kind() == Kind.EXIT) {
+        warned.remove(row);
+        if (always.contains(row)) {
+          falseSafety.add(now + " " + notice);
+        }
+      } else {
+        warned.add(row);
+        if (notice.kind() != Kind.UNKNOWN && !ever.contains(row)) {
+          falseAlerts.add(now + " " + notice);
+        }
+      }
+    }
+    matchingSince.keySet().retainAll(always);
+    always = matching();
+    ever = new HashSet<>(always);
+    for (Row row : always) {
+      Instant since = matchingSince.computeIfAbsent(row, first -> now);
+      Duration served = Duration.ofSeconds(row.subscription().startsWith("TIMED") ? 2 : 0);
+      if (!warned.contains(row) && now.isAfter(since.plus(WAIT).plus(served))) {
+        falseSafety.add(now + " nothing was said of " + row);
+      }
+    }
+  }
+
+  private Set<Row> matching() {
+    Set<Row> rows = new HashSet<>();
+    for (Watch watch : watches) {
+      values.forEach(
+          (crane, items) -> {
+            boolean heavy = items.get("load") instanceof Double load && load > watch.least;
+            if (!crane.type().equals(Site.CRANE) || (watch.question.byLoad() && !heavy)) {
+              return;
+            }
+            if (!watch.question.byDistance()) {
+              rows.add(new Row(watch.id, Set.of(crane)));
+            } else if (items.get("location") instanceof Point arm) {
+              near(watch, arm).forEach(who -> rows.add(new Row(watch.id, Set.of(who, crane))));
+            }
+          });
+    }
+    return rows;
+  }
+
+  private List<SubjectId> near(Watch watch, Point arm) {
+    return values.keySet().stream()
+        .filter(who -> who.type().equals(Site.WORKER))
+        .filter(who -> watch.question == Question.ANYBODY || who.equals(watch.self))
+        .filter(who -> arm.distanceTo((Point) values.get(who).get("location")) < watch.range)
+        .toList();
+  }
+}
