@@ -1,7 +1,7 @@
 package dev.tendril.bench;
 
-import dev.tendril.bench.pushdown.Pushdown;
 import dev.tendril.bench.proximity.Proximity;
+import dev.tendril.bench.pushdown.Pushdown;
 import dev.tendril.bench.xpath.Parking;
 import dev.tendril.model.Json;
 import java.util.ArrayList;
@@ -14,7 +14,13 @@ import java.util.concurrent.Callable;
 /** {@code tendril bench NAME [--json]}. A benchmark whose results are wrong throws. */
 public final class Bench {
   private static final Map<String, Callable<Result>> BENCHMARKS =
-      Map.of("proximity", Proximity::measure, "pushdown", Pushdown::measure, "xpath", Parking::measure);
+      Map.of(
+          "proximity",
+          Proximity::measure,
+          "pushdown",
+          Pushdown::measure,
+          "xpath",
+          Parking::measure);
 
   private Bench() {}
 

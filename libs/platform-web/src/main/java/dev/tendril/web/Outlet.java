@@ -35,7 +35,8 @@ public final class Outlet {
    * @param onReady runs when it can first be written to, and whenever that is so again after {@link
    *     #ready} said no
    */
-  public void open(HttpServletRequest request, Runnable onReady, Runnable onClosed) throws IOException {
+  public void open(HttpServletRequest request, Runnable onReady, Runnable onClosed)
+      throws IOException {
     AsyncContext context = request.startAsync();
     context.setTimeout(0);
     HttpServletResponse response = (HttpServletResponse) context.getResponse();

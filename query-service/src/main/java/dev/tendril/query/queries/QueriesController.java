@@ -1,12 +1,10 @@
 package dev.tendril.query.queries;
 
-import dev.tendril.dpl.pushdown.Demand;
-import dev.tendril.query.tasks.Previews;
-import dev.tendril.query.tasks.AgentTasks;
 import dev.tendril.dpl.Dpl;
 import dev.tendril.dpl.analysis.Context;
 import dev.tendril.dpl.explain.PlanTree;
 import dev.tendril.dpl.plan.Plan;
+import dev.tendril.dpl.pushdown.Demand;
 import dev.tendril.dpl.sql.Sql;
 import dev.tendril.model.Caller;
 import dev.tendril.model.Catalog;
@@ -14,6 +12,8 @@ import dev.tendril.model.Invalid;
 import dev.tendril.model.Role;
 import dev.tendril.model.SubjectId;
 import dev.tendril.platform.changes.ChangeLog;
+import dev.tendril.query.tasks.AgentTasks;
+import dev.tendril.query.tasks.Previews;
 import dev.tendril.web.Allow;
 import io.swagger.v3.oas.annotations.Operation;
 import io.swagger.v3.oas.annotations.media.Content;
@@ -118,7 +118,9 @@ class QueriesController {
     List<AgentTasks> tasks = List.of();
     if (standing.possible() && caller.admin() && sql != null) {
       var subscriber = new Demand.Subscriber(self, request.given());
-      tasks = previews.tasks(new Demand("explained", request.query(), plan, List.of(subscriber)), catalog);
+      tasks =
+          previews.tasks(
+              new Demand("explained", request.query(), plan, List.of(subscriber)), catalog);
     }
     return new Explanation(
         String.join("\n", PlanTree.of(plan)),

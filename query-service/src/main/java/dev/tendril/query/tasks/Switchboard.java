@@ -1,7 +1,5 @@
 package dev.tendril.query.tasks;
 
-import org.springframework.http.HttpHeaders;
-import jakarta.servlet.http.HttpServletResponse;
 import dev.tendril.dpl.pushdown.Line;
 import dev.tendril.dpl.pushdown.Planner;
 import dev.tendril.dpl.pushdown.Post;
@@ -13,9 +11,10 @@ import dev.tendril.platform.Chores.Chore;
 import dev.tendril.platform.api.Problem;
 import dev.tendril.platform.changes.ChangeFeed;
 import dev.tendril.platform.changes.ChangeLog;
-import dev.tendril.web.Outlet;
 import dev.tendril.query.watchdogs.Demands;
+import dev.tendril.web.Outlet;
 import jakarta.servlet.http.HttpServletRequest;
+import jakarta.servlet.http.HttpServletResponse;
 import java.io.IOException;
 import java.time.Clock;
 import java.time.Duration;
@@ -28,6 +27,7 @@ import java.util.function.Predicate;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.springframework.beans.factory.ObjectProvider;
+import org.springframework.http.HttpHeaders;
 import org.springframework.stereotype.Component;
 
 /**
@@ -80,7 +80,12 @@ final class Switchboard {
     round = chores.every(Duration.ofMillis(100), "tasks", this::makeRound);
   }
 
-  void connect(Caller caller, String agent, Post post, HttpServletRequest request, HttpServletResponse response)
+  void connect(
+      Caller caller,
+      String agent,
+      Post post,
+      HttpServletRequest request,
+      HttpServletResponse response)
       throws IOException {
     if (calls.stream().filter(it -> it.caller.id().equals(caller.id())).count() >= MOST_PER_KEY) {
       throw new Problem(

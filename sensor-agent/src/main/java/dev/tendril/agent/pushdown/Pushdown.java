@@ -7,6 +7,7 @@ import dev.tendril.dpl.pushdown.Gate;
 import dev.tendril.dpl.pushdown.Gate.Passed;
 import dev.tendril.dpl.pushdown.Post;
 import dev.tendril.model.Items;
+import dev.tendril.model.Json;
 import dev.tendril.model.Parcel;
 import dev.tendril.model.Reading;
 import dev.tendril.model.Source;
@@ -16,7 +17,9 @@ import java.util.ArrayList;
 import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
+import java.util.concurrent.atomic.LongAdder;
 import java.util.function.Function;
 
 /** The gate, in the pipeline. The store's lock guards it, so that the outbox has its order. */
@@ -29,6 +32,9 @@ final class Pushdown {
   /** A reading's origin is the id of the key that sent it. */
   private final Gate<Optional<String>> gate = new Gate<>();
 
+  /** The JSON that the outbox was spared, less what was sent later or twice. */
+  private final LongAdder spared = new LongAdder();
+
   private volatile long heldBack;
   private volatile boolean current;
 
@@ -36,6 +42,7 @@ final class Pushdown {
     this.kit = kit;
     kit.pipeline().add(Stage.Place.GATE, this::pass);
     kit.status().gauge("pushdown.heldBack", () -> heldBack);
+    kit.status().gauge("pushdown.bytesHeldBack", () -> Math.max(0, spared.sum()));
     kit.status().gauge("pushdown.current", () -> current ? 1 : 0);
     kit.purges()
         .onPurge(
@@ -104,6 +111,9 @@ final class Pushdown {
         }
       }
     }
+    parcel.readings().stream()
+        .filter(reading -> Objects.equals(places.get(reading.values()), NOT_PASSED))
+        .forEach(reading -> spared.add(bytes(reading)));
     // Apart from this parcel, whose reception counts only its own readings.
     send(earlier);
     kit.status().counter("pushdown.sent").add(own.size());
@@ -124,6 +134,7 @@ final class Pushdown {
     for (int i = 0; i < passed.size(); i++) {
       Passed<Optional<String>> each = passed.get(i);
       run.add(each.reading());
+      spared.add(-bytes(each.reading()));
       if (i + 1 == passed.size()
           || run.size() == MOST_IN_PARCEL
           || !passed.get(i + 1).source().equals(each.source())
@@ -135,6 +146,10 @@ final class Pushdown {
     kit.status().counter("pushdown.sent").add(passed.size());
     heldBack = gate.heldBack();
     current = gate.current();
+  }
+
+  private static int bytes(Reading reading) {
+    return Json.TEXT.writeValueAsBytes(reading).length;
   }
 
   /** The gate must not rely on a hold that never reached the outbox. */

@@ -91,7 +91,8 @@ public final class Pushdown {
     for (int second = 1; second <= SECONDS; second++) {
       Instant now = Site.START.plusSeconds(second);
       site.move(Site.WALKING);
-      List<Reading> phones = IntStream.range(0, WORKERS).mapToObj(i -> site.worker(i, now)).toList();
+      List<Reading> phones =
+          IntStream.range(0, WORKERS).mapToObj(i -> site.worker(i, now)).toList();
       hub.store(Site.WORKER, phones, now);
       Predicate<Post> changes = hub.planner.takeChanges();
       for (int index = 0; index < agentCount; index++) {

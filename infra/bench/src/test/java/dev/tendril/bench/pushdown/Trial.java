@@ -117,7 +117,10 @@ final class Trial {
     String id = question + "-" + worker;
     truth.watch(id, question, self, range, least);
     hub.subscribe(
-        id, question.query, new Subscriber(self, Map.of("range", range + " m", "least", least)), now);
+        id,
+        question.query,
+        new Subscriber(self, Map.of("range", range + " m", "least", least)),
+        now);
   }
 
   private void sense(Instant now) {

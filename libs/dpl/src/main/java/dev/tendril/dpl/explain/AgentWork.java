@@ -17,7 +17,8 @@ public final class AgentWork {
 
   private static String line(Plan plan, Role role) {
     Relation relation = role.share().relation();
-    String name = "%s as %s: ".formatted(relation.self() ? "Self" : relation.type(), relation.alias());
+    String name =
+        "%s as %s: ".formatted(relation.self() ? "Self" : relation.type(), relation.alias());
     List<String> limits = role.everything() ? List.of() : limits(plan, role);
     if (limits.isEmpty()) {
       return name + "agents send every reading";
@@ -36,7 +37,7 @@ public final class AgentWork {
     }
     Proximity near = role.near();
     if (near != null) {
-      boolean first = plan.relations().get(0) == role.share().relation();
+      boolean first = plan.relations().get(0).equals(role.share().relation());
       limits.add(
           "with %s within %s and a margin of some %s"
               .formatted(

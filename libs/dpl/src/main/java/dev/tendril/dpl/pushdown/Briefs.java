@@ -125,6 +125,8 @@ final class Briefs {
             .findFirst()
             .map(Relation::type)
             .orElse(null);
-    return new Task.Query(demand.query(), new Task.Scope(side, plan.relations().get(side).type(), self, parameters, types));
+    return new Task.Query(
+        demand.query(),
+        new Task.Scope(side, plan.relations().get(side).type(), self, parameters, types));
   }
 }

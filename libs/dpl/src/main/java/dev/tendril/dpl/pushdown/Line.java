@@ -34,7 +34,8 @@ public final class Line implements AutoCloseable {
    * pulse vouches for that.
    */
   public byte[] next(Planner planner, List<Upload> uploads, Instant now) {
-    Assignment next = (outdated || told == null ? planner.assign(writes, post) : told).with(uploads);
+    Assignment next =
+        (outdated || told == null ? planner.assign(writes, post) : told).with(uploads);
     outdated = false;
     boolean news = !next.equals(told);
     if (!news && Duration.between(spoke, now).abs().compareTo(TaskStream.PULSE) < 0) {

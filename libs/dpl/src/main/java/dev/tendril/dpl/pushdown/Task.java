@@ -48,7 +48,11 @@ public record Task(
    * @param type that relation's
    */
   public record Scope(
-      int relation, @Nullable String type, @Nullable String self, Map<String, Type> parameters, List<SubjectType> types) {}
+      int relation,
+      @Nullable String type,
+      @Nullable String self,
+      Map<String, Type> parameters,
+      List<SubjectType> types) {}
 
   /**
    * The values of the parameters in the relation's own conditions.
