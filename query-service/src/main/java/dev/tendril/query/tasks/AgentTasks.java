@@ -27,7 +27,7 @@ public record AgentTasks(
       String query,
       @Schema(description = "The point that must lie in one of the regions") @Nullable String item,
       List<Disc> regions,
-      @Schema(description = "In seconds, where readings are thinned") @Nullable Double period) {}
+      @Schema(description = "The shortest EVERY, in seconds") @Nullable Double period) {}
 
   static AgentTasks of(Register.Entry entry, Assignment assignment) {
     return new AgentTasks(

@@ -8,7 +8,7 @@ import dev.tendril.dpl.pushdown.Gate.Passed;
 import dev.tendril.dpl.pushdown.Post;
 import dev.tendril.model.Items;
 import dev.tendril.model.Json;
-import dev.tendril.model.Parcel;
+import dev.tendril.model.events.Parcel;
 import dev.tendril.model.Reading;
 import dev.tendril.model.Source;
 import dev.tendril.model.SubjectId;

@@ -1,5 +1,6 @@
 package dev.tendril.bench.pushdown;
 
+import dev.tendril.model.Catalog;
 import dev.tendril.dpl.Dpl;
 import dev.tendril.dpl.analysis.Context;
 import dev.tendril.dpl.eval.Arguments;
@@ -51,6 +52,7 @@ final class Hub implements Listener {
 
   final Planner planner = new Planner();
   final List<Notice> notices = new ArrayList<>();
+  private final Catalog catalog;
   private final List<Source> sources;
   private final Map<String, Watchdog> watchdogs = new LinkedHashMap<>();
   private final Map<SubjectId, SubjectState> states = new LinkedHashMap<>();
@@ -58,7 +60,8 @@ final class Hub implements Listener {
   private final Map<String, Map<List<SubjectId>, RowState>> rows = new HashMap<>();
   private final Set<Long> identities = new HashSet<>();
 
-  Hub(Source.Archive archive) {
+  Hub(Catalog catalog, Source.Archive archive) {
+    this.catalog = catalog;
     sources = List.of(new Source(CRANES, Site.CRANE, null, 1, null, 0, archive));
     replan(Site.START);
   }
@@ -110,7 +113,7 @@ final class Hub implements Listener {
               saved ->
                   watchdog.checkpoint.put(
                       saved.state().subject(), Json.BINARY.writeValueAsBytes(saved)));
-      watchdog.engine = new Engine(watchdog.plan, Site.CATALOG, clock, this);
+      watchdog.engine = new Engine(watchdog.plan, catalog, clock, this);
       for (byte[] saved : watchdog.checkpoint.values()) {
         watchdog.engine.restore(Json.BINARY.readValue(saved, Saved.Subject.class));
       }
@@ -131,8 +134,8 @@ final class Hub implements Listener {
 
   private Watchdog start(String query, Subscriber first, Instant now) {
     Plan plan =
-        Dpl.standing(query, Context.of(Site.CATALOG).withSelf(Site.WORKER).given(first.params()));
-    Engine engine = new Engine(plan, Site.CATALOG, now, this);
+        Dpl.standing(query, Context.of(catalog).withSelf(Site.WORKER).given(first.params()));
+    Engine engine = new Engine(plan, catalog, now, this);
     states.values().forEach(engine::load);
     custody.forEach((subject, its) -> engine.load(new Change.Marked(subject, its)));
     return new Watchdog(query, plan, engine);
@@ -156,7 +159,7 @@ final class Hub implements Listener {
               watchdog.plan,
               List.copyOf(watchdog.subscribers.values())));
     }
-    planner.plan(demands, Site.CATALOG, sources, now);
+    planner.plan(demands, catalog, sources, now);
     planner.load(states.values(), now);
   }
 

@@ -81,7 +81,7 @@ public final class Pushdown {
   /** A task takes a second to arrive. Without pushdown, no byte of tasks is counted. */
   private static Run run(Archive archive, int side, int agentCount) {
     Site site = new Site(SEED, side, WORKERS, CRANES);
-    Hub hub = new Hub(archive);
+    Hub hub = new Hub(Site.catalog(Duration.ofSeconds(10)), archive);
     Wire wire = new Wire();
     List<Agent> agents = IntStream.range(0, agentCount).mapToObj(i -> new Agent(wire)).toList();
     for (int i = 0; i < WORKERS; i++) {

@@ -1,5 +1,6 @@
 package dev.tendril.bench.pushdown;
 
+import org.jspecify.annotations.Nullable;
 import dev.tendril.model.Catalog;
 import dev.tendril.model.Items;
 import dev.tendril.model.Kind;
@@ -19,11 +20,6 @@ final class Site {
   static final Instant START = Instant.parse("2026-05-01T08:00:00Z");
   static final String WORKER = "Worker";
   static final String CRANE = "Crane_Arm";
-  static final Catalog CATALOG =
-      new Catalog(
-          List.of(
-              type(WORKER, Map.of("location", Kind.POINT)),
-              type(CRANE, Map.of("location", Kind.POINT, "load", Kind.NUMBER))));
 
   /** In metres a second. */
   static final double WALKING = 1.4;
@@ -57,8 +53,12 @@ final class Site {
     this.side = side;
     random = new Random(seed);
     for (int i = 0; i < workerCount; i++) {
-      workers.add(new Worker());
-      jump(i);
+      Worker worker = new Worker();
+      worker.east = anywhere();
+      worker.north = anywhere();
+      worker.toEast = anywhere();
+      worker.toNorth = anywhere();
+      workers.add(worker);
     }
     for (int i = 0; i < craneCount; i++) {
       Crane crane = new Crane();
@@ -66,6 +66,13 @@ final class Site {
       crane.north = anywhere();
       cranes.add(crane);
     }
+  }
+
+  static Catalog catalog(@Nullable Duration fresh) {
+    return new Catalog(
+        List.of(
+            type(WORKER, fresh, Map.of("location", Kind.POINT)),
+            type(CRANE, fresh, Map.of("location", Kind.POINT, "load", Kind.NUMBER))));
   }
 
   /** Lets one second pass, in which each worker goes so many metres. */
@@ -90,13 +97,10 @@ final class Site {
     }
   }
 
-  /** Puts a worker somewhere else at once, as when her phone comes back on. */
-  void jump(int index) {
-    Worker worker = workers.get(index);
-    worker.east = anywhere();
-    worker.north = anywhere();
-    worker.toEast = anywhere();
-    worker.toNorth = anywhere();
+  /** Puts a worker near a crane at once, as when her phone comes back on. */
+  void jump(int index, int toCrane) {
+    workers.get(index).east = cranes.get(toCrane).east + random.nextGaussian() * JIB;
+    workers.get(index).north = cranes.get(toCrane).north + random.nextGaussian() * JIB;
   }
 
   Reading worker(int index, Instant time) {
@@ -127,7 +131,7 @@ final class Site {
     return new Point(Math.rint(lat * 1e6) / 1e6, Math.rint(lon * 1e6) / 1e6);
   }
 
-  private static SubjectType type(String name, Map<String, Kind> items) {
-    return new SubjectType(name, null, Duration.ofSeconds(10), items, items);
+  private static SubjectType type(String name, @Nullable Duration fresh, Map<String, Kind> items) {
+    return new SubjectType(name, null, fresh, items, items);
   }
 }

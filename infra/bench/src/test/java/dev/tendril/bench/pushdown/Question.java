@@ -14,16 +14,12 @@ enum Question {
   THINNED("SELECT load FROM Crane_Arm WHERE load > :least EVERY 4 seconds");
 
   final String query;
+  final boolean byDistance;
+  final boolean byLoad;
 
   Question(String query) {
     this.query = query;
-  }
-
-  boolean byDistance() {
-    return query.contains("DIFF");
-  }
-
-  boolean byLoad() {
-    return query.contains(":least");
+    byDistance = query.contains("DIFF");
+    byLoad = query.contains(":least");
   }
 }

@@ -53,8 +53,8 @@ final class Trial {
   Trial(long seed, boolean wild, Archive archive) {
     this.wild = wild;
     random = new Random(seed * 0x9E3779B97F4A7C15L);
-    hub = new Hub(archive);
-    site = new Site(random.nextLong(), 200 + random.nextInt(200), WORKERS, CRANES);
+    hub = new Hub(Site.catalog(random.nextBoolean() ? Duration.ofSeconds(10) : null), archive);
+    site = new Site(random.nextLong(), (wild ? 1_500 : 200) + random.nextInt(200), WORKERS, CRANES);
     splitReadings = random.nextInt(4) == 0;
     Question[] all = Question.values();
     questions.add(all[(int) (seed % all.length)]);
@@ -71,7 +71,7 @@ final class Trial {
   }
 
   Trial run() {
-    int[] starts = random.ints(questions.size() * WORKERS, 0, STEPS / 2).toArray();
+    int[] starts = random.ints(questions.size() * WORKERS, 0, STEPS / 3).toArray();
     for (step = 0; step < STEPS; step++) {
       Instant now = Site.START.plus(STEP.multipliedBy(step));
       int heard = hub.notices.size();
@@ -124,11 +124,11 @@ final class Trial {
   }
 
   private void sense(Instant now) {
-    boolean racing = wild && step / 60 % 3 == 1;
+    boolean racing = wild && step / 40 % 6 == 4;
     site.move(racing ? 12 : step < stillUntil ? 0 : Site.WALKING);
     for (int i = 0; i < WORKERS; i++) {
-      if (wild && random.nextInt(25) == 0) {
-        site.jump(i);
+      if (wild && random.nextInt(35) == 0) {
+        ambush(i, random.nextInt(CRANES));
       }
       Reading phone = site.worker(i, now);
       hub.store(Site.WORKER, List.of(phone), now);
@@ -143,6 +143,19 @@ final class Trial {
         link.unrelayed.addAll(readings);
         link.agent.accept(readings, now);
       }
+    }
+  }
+
+  /** A worker appears by a crane, often just as its agent goes out of reach. */
+  private void ambush(int worker, int crane) {
+    site.jump(worker, crane);
+    Link link = links.get(crane % links.size());
+    int fate = random.nextInt(4);
+    if (fate == 0) {
+      link.downUntil = step + 20;
+      link.agent.hangUp();
+    } else if (fate == 1) {
+      link.deafUntil = step + 20;
     }
   }
 
@@ -164,7 +177,7 @@ final class Trial {
       link.downUntil = Math.max(link.downUntil, step + shorter);
       link.agent.hangUp();
     } else if (fate < 64) {
-      link.deafUntil = step + (wild && fate < 18 ? longer : 2 * shorter);
+      link.deafUntil = step + (wild && fate < 16 ? longer : 2 * shorter);
     } else if (fate < 94) {
       link.muteUntil = step + (wild && fate < 66 ? longer : 2 * shorter);
     } else if (fate < 96 && wild) {

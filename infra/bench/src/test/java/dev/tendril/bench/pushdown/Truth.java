@@ -30,6 +30,8 @@ final class Truth {
   final List<String> falseSafety = new ArrayList<>();
   private final List<Watch> watches = new ArrayList<>();
   private final Map<SubjectId, Map<String, Object>> values = new HashMap<>();
+  private final Set<SubjectId> cranes = new HashSet<>();
+  private final Set<SubjectId> workers = new HashSet<>();
   private final Map<Row, Instant> matchingSince = new HashMap<>();
   private final Set<Row> warned = new HashSet<>();
 
@@ -44,12 +46,12 @@ final class Truth {
   }
 
   void learn(String type, Reading reading) {
-    values
-        .computeIfAbsent(new SubjectId(type, reading.subject()), first -> new HashMap<>())
-        .putAll(reading.values().map());
-    Set<Row> now = matching();
+    SubjectId subject = new SubjectId(type, reading.subject());
+    (type.equals(Site.CRANE) ? cranes : workers).add(subject);
+    values.computeIfAbsent(subject, first -> new HashMap<>()).putAll(reading.values().map());
+    Set<Row> now = matching(subject);
     ever.addAll(now);
-    always.retainAll(now);
+    always.removeIf(row -> row.subjects().contains(subject) && !now.contains(row));
   }
 
   /** Ends a step. */
@@ -82,28 +84,32 @@ final class Truth {
 
   private Set<Row> matching() {
     Set<Row> rows = new HashSet<>();
-    for (Watch watch : watches) {
-      values.forEach(
-          (crane, items) -> {
-            boolean heavy = items.get("load") instanceof Double load && load > watch.least;
-            if (!crane.type().equals(Site.CRANE) || (watch.question.byLoad() && !heavy)) {
-              return;
-            }
-            if (!watch.question.byDistance()) {
-              rows.add(new Row(watch.id, Set.of(crane)));
-            } else if (items.get("location") instanceof Point arm) {
-              near(watch, arm).forEach(who -> rows.add(new Row(watch.id, Set.of(who, crane))));
-            }
-          });
-    }
+    cranes.forEach(crane -> rows.addAll(matching(crane)));
     return rows;
   }
 
-  private List<SubjectId> near(Watch watch, Point arm) {
-    return values.keySet().stream()
-        .filter(who -> who.type().equals(Site.WORKER))
-        .filter(who -> watch.question == Question.ANYBODY || who.equals(watch.self))
-        .filter(who -> arm.distanceTo((Point) values.get(who).get("location")) < watch.range)
-        .toList();
+  /** Those that involve the subject. */
+  private Set<Row> matching(SubjectId subject) {
+    boolean isCrane = cranes.contains(subject);
+    Set<Row> rows = new HashSet<>();
+    for (Watch watch : watches) {
+      for (SubjectId crane : isCrane ? Set.of(subject) : cranes) {
+        Map<String, Object> items = values.get(crane);
+        if (watch.question.byLoad && !(items.get("load") instanceof Double load && load > watch.least)) {
+          continue;
+        }
+        if (!watch.question.byDistance) {
+          rows.add(new Row(watch.id, Set.of(crane)));
+        } else if (items.get("location") instanceof Point arm) {
+          for (SubjectId worker : isCrane ? workers : Set.of(subject)) {
+            if ((watch.question == Question.ANYBODY || worker.equals(watch.self))
+                && arm.distanceTo((Point) values.get(worker).get("location")) < watch.range) {
+              rows.add(new Row(watch.id, Set.of(worker, crane)));
+            }
+          }
+        }
+      }
+    }
+    return rows;
   }
 }

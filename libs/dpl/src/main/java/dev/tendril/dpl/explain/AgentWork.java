@@ -45,11 +45,8 @@ public final class AgentWork {
                   text.of(near.bound()),
                   text.of(first ? near.second() : near.first())));
     }
-    if (role.share().thins()) {
-      limits.add(
-          plan.timing().every() == null
-              ? "often enough to keep the subject fresh"
-              : "one every %s while the row matches".formatted(text.of(plan.timing().every())));
+    if (role.share().thins() && plan.timing().every() != null) {
+      limits.add("one every %s while the row matches, unless the type declares fresh".formatted(text.of(plan.timing().every())));
     }
     return limits;
   }

@@ -6,14 +6,14 @@ import java.time.Instant;
 
 /**
  * Roughly where a subject is: within a margin, in metres, of a centre. It moves when the subject
- * has used half of the margin, which leaves the other half for the news to reach the agents.
+ * has used a third of the margin, which leaves the rest for the news to reach the agents.
  */
 record Beacon(Point centre, double margin, Instant since) {
-  private static final double LEAST_MARGIN = 20;
+  private static final double LEAST_MARGIN = 15;
   private static final double WIDEST_MARGIN = 500;
 
   /** A margin is as far as its subject goes in this many seconds. */
-  private static final double SECONDS = 12;
+  private static final double SECONDS = 10;
 
   static Beacon at(Point position, Instant now) {
     return new Beacon(Places.rounded(position), LEAST_MARGIN, now);
@@ -23,7 +23,7 @@ record Beacon(Point centre, double margin, Instant since) {
     double moved = centre.distanceTo(position);
     double seconds = Math.max(1, Duration.between(since, now).toMillis() / 1e3);
     boolean slowed = margin > LEAST_MARGIN && seconds > 2 * SECONDS;
-    if (moved <= margin / 2 && !slowed) {
+    if (moved <= margin / 3 && !slowed) {
       return this;
     }
     // A jump is no speed: the margin grows only step by step.

@@ -72,10 +72,7 @@ final class Briefs {
 
   private Brief brief(int side, Role role, Task.@Nullable Filter filter, List<Subscriber> some) {
     Share share = role.share();
-    Duration period = null;
-    if (filter != null && share.thins()) {
-      period = spans(plan.timing().every(), some).min(Comparator.naturalOrder()).orElse(Gate.BEAT);
-    }
+    Duration period = spans(plan.timing().every(), some).min(Comparator.naturalOrder()).orElse(null);
     Task task =
         new Task(
             "task-%s-%d%s".formatted(demand.id(), side, filter == null ? "" : "-" + filter.key()),

@@ -1,5 +1,7 @@
 package dev.tendril.dpl.pushdown;
 
+import java.util.Objects;
+import java.util.Set;
 import dev.tendril.dpl.pushdown.Orders.Terms;
 import dev.tendril.model.Reading;
 import dev.tendril.model.marks.Hold;
@@ -90,7 +92,7 @@ public final class Gate<O> {
             && (past(series.sentAt, series.beat, now)
                 || (fresh != null && past(series.heard, fresh, now)))) {
           // The hub can tell that a sensor has fallen silent only from its last reading.
-          send(series, series.hold, now);
+          send(series, now);
         }
       }
     }
@@ -171,53 +173,57 @@ public final class Gate<O> {
       out.add(new Passed<>(source, origin, reading));
       return;
     }
-    Series<O> series = new Series<>(source, origin, reading, now);
+    Series<O> series = new Series<>(source, all, origin, reading, now);
     all.add(series);
     series.settle(homes);
     // A sensor whose items keep changing would only begin and end holds.
-    send(series, displaced ? null : holdFor(series), now);
+    agree(series, displaced ? null : orders.terms(series), true, now);
   }
 
   private void extend(Series<O> series, O origin, Reading reading, Instant now) {
     // The hub may refuse one origin's readings, and the hold with them, yet take another's.
     boolean broke = series.breaksBefore(reading) || !series.origin.equals(origin);
     if (!series.sent) {
-      if (broke || past(series.sentTime, series.beat.multipliedBy(2), reading.time())) {
-        // Or the hub would take the gap for longer than it was.
-        send(series, series.hold, now);
+      if (broke) {
+        send(series, now);
       } else {
         heldBack++;
       }
     }
     series.take(origin, reading, now);
     series.settle(homes);
-    Hold hold = holdFor(series);
-    if (hold == null
-        || !hold.equals(series.hold)
-        || broke
-        || past(series.sentTime, series.beat, reading.time())) {
-      send(series, hold, now);
-    }
+    boolean due = broke || past(series.sentTime, series.beat, reading.time());
+    agree(series, orders.terms(series), due, now);
   }
 
   /** Holds that no longer satisfy the orders are narrowed or ended. New ones wait for a reading. */
   private void review(Instant now) {
-    for (List<Series<O>> all : subjects.values()) {
-      for (Series<O> series : all) {
-        if (series.hold != null) {
-          Hold hold = holdFor(series);
-          if (!series.hold.equals(hold)) {
-            send(series, hold, now);
-          }
-        }
+    subjects.values().forEach(all -> review(all, now));
+  }
+
+  private void review(List<Series<O>> all, Instant now) {
+    for (Series<O> series : all) {
+      if (series.hold != null) {
+        agree(series, orders.terms(series), false, now);
       }
     }
   }
 
-  private @Nullable Hold holdFor(Series<O> series) {
-    Terms terms = orders.terms(series);
+  /** Puts terms in force, and sends the newest reading if they, or its being due, call for that. */
+  private void agree(Series<O> series, @Nullable Terms terms, boolean due, Instant now) {
+    Hold told = series.hold;
+    Set<String> ruledOut = series.rulesOut;
+    series.hold = null;
+    series.rulesOut = terms == null ? Set.of() : terms.rulesOut();
+    if (!series.rulesOut.containsAll(ruledOut)) {
+      // Other items were held back on its word, and the hub must have them first.
+      review(series.siblings, now);
+    }
+    series.hold = terms == null ? null : terms.hold();
     series.beat = terms == null ? BEAT : terms.beat();
-    return terms == null ? null : terms.hold();
+    if (due || !Objects.equals(told, series.hold) || (told == null && !series.sent)) {
+      send(series, now);
+    }
   }
 
   private void checkLease(Instant now) {
@@ -235,19 +241,19 @@ public final class Gate<O> {
 
   private void release(Series<O> series, Instant now) {
     if (series.hold != null) {
-      send(series, null, now);
+      agree(series, null, false, now);
     }
   }
 
   /** A reading that was sent before is a duplicate to the hub, which still heeds its marks. */
-  private void send(Series<O> series, @Nullable Hold hold, Instant now) {
+  private void send(Series<O> series, Instant now) {
+    Hold hold = series.hold;
     Reading reading = series.newest;
     out.add(
         new Passed<>(
             series.source,
             series.origin,
             hold == null ? reading : reading.with(reading.marksOrNone().holding(hold))));
-    series.hold = hold;
     series.sent = true;
     series.sentTime = reading.time();
     series.sentAt = now;

@@ -27,8 +27,12 @@ final class Orders {
   /** A shorter leash, in metres, would hardly outlast a reading. */
   private static final double SHORTEST_LEASH = 2;
 
-  /** A hold, and how long it may go without a reading being sent. */
-  record Terms(Hold hold, Duration beat) {}
+  /**
+   * A hold, and how long it may go without a reading being sent.
+   *
+   * @param rulesOut the tasks for which, by this hold alone, the subject can have no row
+   */
+  record Terms(Hold hold, Duration beat, Set<String> rulesOut) {}
 
   private final Map<String, Holdable> sources = new HashMap<>();
   private final Map<String, Duty> duties = new HashMap<>();
@@ -82,32 +86,37 @@ final class Orders {
     Reading reading = series.newest;
     Set<String> decided = new TreeSet<>();
     List<Disc> regions = new ArrayList<>();
+    Set<String> rulesOut = new HashSet<>();
     boolean placed = false;
     boolean wanted = false;
     Duration beat = Gate.BEAT;
-    series.lastCandidate.keySet().retainAll(duties.keySet());
+    series.left.keySet().retainAll(duties.keySet());
     for (Duty duty : duties.values()) {
       Task task = duty.task();
-      if (!task.sources().contains(series.source)
-          || !duty.share().dependsOn(reading.values().map().keySet())) {
+      if (!task.sources().contains(series.source)) {
         continue;
       }
       Verdict verdict = duty.judge(reading);
       Task.Filter filter = task.filter();
+      Duration period = duty.share().thins() && fresh(series.source) == null ? task.period() : null;
       boolean candidate = true;
       if (filter != null && verdict == Verdict.FAILS) {
         decided.add(filter.key());
+        rulesOut.add(task.id());
         candidate = false;
-      } else if (filter != null && verdict == Verdict.PASSES && task.period() != null) {
+      } else if (filter != null && verdict == Verdict.PASSES && period != null) {
         decided.add(Share.passing(filter.key()));
-        beat = Collections.min(List.of(beat, task.period(), keepingFresh(series.source)));
+        beat = Collections.min(List.of(beat, period));
       } else if (task.item() != null && reading.values().get(task.item()) instanceof Point point) {
         placed = true;
         regions.addAll(task.regions());
+        rulesOut.add(task.id());
         candidate = task.regions().stream().anyMatch(region -> region.contains(point));
         wanted |= candidate;
       } else {
-        wanted = true;
+        // Even items that the query does not read move its rows' time on.
+        candidate = !series.siblingRulesOut(task.id());
+        wanted |= candidate;
       }
       wanted |= lingers(series, task, candidate);
     }
@@ -115,12 +124,9 @@ final class Orders {
       return null;
     }
     Disc leash = leash(series, regions);
-    return placed && leash == null ? null : new Terms(new Hold(leash, List.copyOf(decided)), beat);
-  }
-
-  private Duration keepingFresh(String source) {
-    Duration fresh = fresh(source);
-    return fresh == null ? Gate.BEAT : fresh.dividedBy(2);
+    return placed && leash == null
+        ? null
+        : new Terms(new Hold(leash, List.copyOf(decided)), beat, rulesOut);
   }
 
   /** An exit that {@code CLEAR AFTER} holds back must show the values of its own time. */
@@ -129,11 +135,12 @@ final class Orders {
       return false;
     }
     if (candidate) {
-      series.lastCandidate.put(task.id(), series.newest.time());
+      series.left.put(task.id(), Instant.MAX);
       return false;
     }
-    Instant last = series.lastCandidate.get(task.id());
-    return last != null && !series.newest.time().isAfter(last.plus(task.linger()));
+    Instant now = series.newest.time();
+    Instant left = series.left.computeIfPresent(task.id(), (same, old) -> old.isAfter(now) ? now : old);
+    return left != null && now.isBefore(left.plus(task.linger()));
   }
 
   /** A disc within the home that has the points and meets no region; null if there is none. */

@@ -1,5 +1,6 @@
 package dev.tendril.dpl.pushdown;
 
+import java.util.regex.Pattern;
 import dev.tendril.dpl.pushdown.Assignment.Holdable;
 import dev.tendril.model.Json;
 import dev.tendril.model.marks.Disc;
@@ -16,6 +17,8 @@ import tools.jackson.databind.node.ObjectNode;
 
 /** Writes one {@link SensorMl} document. */
 final class ProcessWriter {
+  private static final Pattern NOT_XML = Pattern.compile("[\\x00-\\x08\\x0B\\x0C\\x0E-\\x1F\\uFFFE\\uFFFF]");
+
   private final StringWriter text = new StringWriter();
   private final XMLStreamWriter xml;
   private int processes;
@@ -108,7 +111,7 @@ final class ProcessWriter {
       open("swe:value");
       // XML cannot hold these. Where one matters to a filter, the agent finds its key wrong.
       xml.writeCharacters(
-          value.replaceAll("[\\x00-\\x08\\x0B\\x0C\\x0E-\\x1F\\uFFFE\\uFFFF]", " "));
+          NOT_XML.matcher(value).replaceAll(" "));
       close(3);
     }
   }

@@ -1,5 +1,6 @@
 package dev.tendril.dpl.pushdown;
 
+import java.util.Set;
 import dev.tendril.model.Items;
 import dev.tendril.model.Kind;
 import dev.tendril.model.Point;
@@ -24,6 +25,10 @@ final class Series<O> {
   private static final Duration PARKED = Duration.ofMinutes(5);
 
   final String source;
+
+  /** All the series of its subject, this one among them. */
+  final List<Series<O>> siblings;
+
   O origin;
   Reading newest;
   Instant heard;
@@ -38,18 +43,23 @@ final class Series<O> {
   Instant sentTime;
 
   Instant sentAt;
+
+  /** See {@link Orders.Terms}. */
+  Set<String> rulesOut = Set.of();
+
   Duration beat = Gate.BEAT;
   @Nullable Disc home;
 
-  /** By task, the time of the last reading that could match. */
-  final Map<String, Instant> lastCandidate = new HashMap<>(2);
+  /** By task, the time since which its readings cannot match; the greatest while they can. */
+  final Map<String, Instant> left = new HashMap<>(2);
 
   private Duration interval = Gate.BEAT;
   private @Nullable Point resting;
   private Instant restingSince;
 
-  Series(String source, O origin, Reading first, Instant now) {
+  Series(String source, List<Series<O>> siblings, O origin, Reading first, Instant now) {
     this.source = source;
+    this.siblings = siblings;
     this.origin = origin;
     newest = first;
     heard = now;
@@ -72,6 +82,10 @@ final class Series<O> {
 
   boolean sharesItemsWith(Items values) {
     return newest.values().map().keySet().stream().anyMatch(item -> values.get(item) != null);
+  }
+
+  boolean siblingRulesOut(String task) {
+    return siblings.stream().anyMatch(other -> other != this && other.rulesOut.contains(task));
   }
 
   /** During a break the subject may have reported to the hub by another way, and ended the hold. */

@@ -46,7 +46,7 @@ public final class Share {
     relation = plan.relations().get(side);
     items = relation.items();
     readsClock = reads(Origin.TIME) || reads(Origin.STALE);
-    filter = plan.where().stream().filter(it -> readsOnly(it, Origin.ITEM)).toList();
+    filter = plan.where().stream().filter(this::local).toList();
     passes = Evaluator.all(filter);
     slotsFiltered =
         filter.stream()
@@ -57,9 +57,9 @@ public final class Share {
     thins =
         plan.relations().size() == 1
             && !needsEverything()
-            && (plan.timing().every() != null || reads(Origin.STALE))
-            && plan.where().stream()
-                .allMatch(it -> filter.contains(it) || readsOnly(it, Origin.STALE));
+            && plan.timing().every() != null
+            && plan.timing().hold() == null
+            && filter.size() == plan.where().size();
   }
 
   public Relation relation() {
@@ -76,7 +76,11 @@ public final class Share {
     return relation.self() || plan.windows().stream().anyMatch(it -> it.relation() == side);
   }
 
-  /** Whether, of the readings that pass the filter in a row, one in each period is enough. */
+  /**
+   * Whether, of the readings that pass the filter in a row, one in each period is enough. It is not
+   * where a deadline goes by their times: that of {@code FOR}, or that of a type's {@code fresh},
+   * which the caller must rule out.
+   */
   public boolean thins() {
     return thins;
   }
@@ -138,8 +142,8 @@ public final class Share {
     return relation.fields().stream().anyMatch(field -> field.origin() == origin);
   }
 
-  /** Whether, beside the id, the condition reads only such fields, and only of this relation. */
-  private boolean readsOnly(Expr condition, Origin origin) {
+  /** Whether the condition reads only the id and the items of this relation. */
+  private boolean local(Expr condition) {
     return !condition.uses(Op.NOW)
         && condition
             .walk()
@@ -147,7 +151,7 @@ public final class Share {
                 each ->
                     each instanceof Expr.Column column
                         ? column.relation() == side
-                            && List.of(Origin.ID, origin).contains(plan.field(column).origin())
+                            && List.of(Origin.ID, Origin.ITEM).contains(plan.field(column).origin())
                         : !(each instanceof Expr.Windowed));
   }
 

@@ -17,7 +17,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param filter null if it wants them whatever their values
  * @param item the point that must lie in one of the regions; null if they may be anywhere
- * @param period how often it wants readings that go on passing the filter; null for each of them
+ * @param period the shortest {@code EVERY} among its subscribers; see {@link Share#thins}
  * @param linger how long it wants readings after the last that could match, for {@code CLEAR AFTER}
  */
 public record Task(

@@ -13,6 +13,8 @@ import org.jspecify.annotations.Nullable;
 
 /** Keeps the rows of every subscription: steps them, schedules them and passes on what they say. */
 final class Rows {
+  private static final int BOTH_SIDES = 0b11;
+
   private final Layout layout;
   private final HubClock hub;
   private final Evaluation evaluation;
@@ -43,7 +45,12 @@ final class Rows {
   void add(Match match, Watch watch, Row row) {
     match.rows.put(watch, row);
     watch.rows++;
-    watch.waiting += row.waiting() ? 1 : 0;
+    if (row.waiting()) {
+      // It was saved so, and a restart must not prolong its silence.
+      watch.waiting++;
+      match.doubtedSides = BOTH_SIDES;
+      match.patience = hub.healthy();
+    }
   }
 
   /** Notes which sides leave the match in doubt, before it is {@link #tested}. */
