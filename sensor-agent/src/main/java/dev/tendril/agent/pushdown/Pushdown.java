@@ -36,6 +36,7 @@ final class Pushdown {
   private final LongAdder spared = new LongAdder();
 
   private volatile long heldBack;
+  private volatile int tasks;
   private volatile boolean current;
 
   Pushdown(Kit kit) {
@@ -43,6 +44,7 @@ final class Pushdown {
     kit.pipeline().add(Stage.Place.GATE, this::pass);
     kit.status().gauge("pushdown.heldBack", () -> heldBack);
     kit.status().gauge("pushdown.bytesHeldBack", () -> Math.max(0, spared.sum()));
+    kit.status().gauge("pushdown.tasks", () -> tasks);
     kit.status().gauge("pushdown.current", () -> current ? 1 : 0);
     kit.purges()
         .onPurge(
@@ -145,6 +147,7 @@ final class Pushdown {
     }
     kit.status().counter("pushdown.sent").add(passed.size());
     heldBack = gate.heldBack();
+    tasks = gate.tasks();
     current = gate.current();
   }
 

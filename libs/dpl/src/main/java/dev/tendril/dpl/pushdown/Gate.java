@@ -137,6 +137,11 @@ public final class Gate<O> {
     return orders != Orders.NONE;
   }
 
+  /** How many it goes by. */
+  public int tasks() {
+    return orders.tasks();
+  }
+
   /** Why tasks of the assignment could not be compiled. */
   public List<String> broken() {
     return orders.broken();

@@ -68,6 +68,10 @@ final class Orders {
     return holdable == null ? null : holdable.fresh();
   }
 
+  int tasks() {
+    return duties.size();
+  }
+
   List<String> broken() {
     return broken;
   }

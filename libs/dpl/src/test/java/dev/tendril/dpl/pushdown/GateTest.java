@@ -1,0 +1,211 @@
+package dev.tendril.dpl.pushdown;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.tendril.dpl.Dpl;
+import dev.tendril.dpl.analysis.Context;
+import dev.tendril.dpl.pushdown.Gate.Passed;
+import dev.tendril.model.Catalog;
+import dev.tendril.model.Invalid;
+import dev.tendril.model.Items;
+import dev.tendril.model.Kind;
+import dev.tendril.model.Point;
+import dev.tendril.model.Reading;
+import dev.tendril.model.Source;
+import dev.tendril.model.SubjectId;
+import dev.tendril.model.SubjectState;
+import dev.tendril.model.SubjectType;
+import dev.tendril.model.marks.Disc;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** From the planner, through SensorML, to what the gate lets pass. Times are in seconds. */
+class GateTest {
+  private static final Instant START = Instant.parse("2026-05-01T08:00:00Z");
+  private static final String HEAVY = "SELECT id FROM Crane WHERE load > :least";
+  private static final String NEAR =
+      "SELECT CRANE_LOCATION FROM SCL WHERE DIFF(MY_LOCATION, CRANE_LOCATION) < 30 m";
+  private static final Map<String, Kind> ITEMS =
+      Map.of("location", Kind.POINT, "load", Kind.NUMBER, "note", Kind.TEXT);
+  private static final Catalog CATALOG =
+      new Catalog(
+          List.of(
+              new SubjectType("Worker", null, null, ITEMS, Map.of()),
+              new SubjectType("Crane", null, null, ITEMS, Map.of()),
+              new SubjectType("Crane_Arm", "Crane", null, Map.of(), Map.of())));
+  private static final List<Source> SOURCES =
+      List.of(
+          new Source("arms", "Crane_Arm", null, 1, null, 0, Source.Archive.MATCHES),
+          new Source("filtered", "Crane", null, 1, null, 1, Source.Archive.MATCHES),
+          new Source("archived", "Crane", null, 1, null, 0));
+  private static final SubjectId ANN = new SubjectId("Worker", "ann");
+
+  private final Planner planner = new Planner();
+  private final Gate<String> gate = new Gate<>();
+
+  @Test
+  void ofAFilterTheReadingsThatMatchAndTheOneThatEndsTheMatchAreSent() {
+    watch(HEAVY);
+
+    assertThat(loads(0, 1, 2, 3, 9, 8, 4, 3, 2))
+        .containsExactly("1 held", "9", "8", "4 held");
+    assertThat(gate.heldBack()).isEqualTo(3);
+  }
+
+  @Test
+  void whileARowMatchesOneReadingInEachPeriodIsEnough() {
+    watch(HEAVY + " EVERY 3 seconds");
+
+    assertThat(loads(0, 6, 7, 8, 9, 10, 1, 2)).containsExactly("6 held", "9 held", "1 held");
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "SELECT id FROM Crane WHERE load > 5 AND AVG(load) OVER 1 minute > 5",
+        "SELECT id FROM Crane WHERE load > 5 OR stale",
+        "SELECT id FROM Crane WHERE load > 5 AND note = 'given by another source'",
+        "SELECT a.id FROM Crane a, Crane b WHERE DIFF(a.location, b.location) < 5 AND b.load > 5"
+      })
+  void whatAReadingCannotDecideAloneIsSent(String query) {
+    watch(query);
+
+    assertThat(loads(0, 1, 2, 3)).containsExactly("1", "2", "3");
+  }
+
+  @Test
+  void onlySourcesThatArchiveMatchesAndHaveNoAlgorithmAreHeldBack() {
+    assertThat(watch(HEAVY).sources()).extracting(Assignment.Holdable::name).containsExactly("arms");
+    assertThat(planner.assign("archived"::equals, gate.post()).tasks()).isEmpty();
+  }
+
+  @Test
+  void aHeartbeatCarriesTheNewestReading() {
+    watch(HEAVY);
+    loads(0, 1, 2, 3);
+    gate.vouch(at(59));
+
+    assertThat(gate.tick(at(59))).isEmpty();
+    assertThat(describe(gate.tick(at(60)))).containsExactly("3 held");
+  }
+
+  @Test
+  void onceTheLeaseHasRunOutEverythingIsSent() {
+    watch(HEAVY);
+    loads(0, 1, 2);
+
+    assertThat(gate.tick(at(11))).isEmpty();
+    assertThat(describe(gate.tick(at(12)))).containsExactly("2");
+    assertThat(loads(12, 3, 4)).containsExactly("3", "4");
+  }
+
+  @Test
+  void aLateReadingOrOneWithOtherItemsComesAfterWhatWasHeld() {
+    watch(HEAVY);
+    loads(5, 1, 2);
+    assertThat(loads(0, 3)).containsExactly("2", "3");
+
+    loads(7, 4, 5);
+    assertThat(describe(offer(9, Map.of("load", "none")))).containsExactly("5", "none");
+  }
+
+  @Test
+  void regionsAreSentOnlyWhereTheyReachAndReleaseWhatTheyMoveOver() {
+    watch(NEAR);
+    assertThat(describe(offer(0, swung(0)))).as("no regions for this place yet").containsExactly("0");
+    assertThat(gate.outgrew(new Post(List.of()))).isTrue();
+
+    assertThat(annGoesTo(500)).isEmpty();
+    assertThat(assignment().tasks().get(0).regions()).isEmpty();
+    assertThat(describe(offer(1, swung(10)))).containsExactly("10 held");
+    assertThat(offer(2, swung(20))).isEmpty();
+
+    assertThat(describe(annGoesTo(30))).containsExactly("20");
+    assertThat(assignment().tasks().get(0).regions()).extracting(Disc::radius).containsExactly(90.0);
+  }
+
+  @Test
+  void aTaskThatMeansSomethingElseHereIsReportedAndItsSourcesSendEverything() {
+    watch("SELECT id FROM Crane WHERE load > 5 AND id <> 'a\u0001b'");
+
+    assertThat(gate.broken()).singleElement().asString().contains("in another way");
+    assertThat(loads(0, 1, 2)).containsExactly("1", "2");
+  }
+
+  @Test
+  void anAssignmentSurvivesSensorMlWhateverItsTextHolds() {
+    Assignment sent =
+        watch("SELECT id -- a <comment>\r\nFROM Crane WHERE note = ']]> & \"é\"' EVERY 1.5 seconds")
+            .with(List.of(new Upload("s", 2, Map.of("from", "<a>"), "SELECT\n1", Map.of(), Map.of("n", 1))));
+
+    assertThat(SensorMl.write(sent)).doesNotContain("\n");
+    assertThat(SensorMl.read(SensorMl.write(sent))).isEqualTo(sent);
+    assertThat(gate.broken()).isEmpty();
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"", "<a/>", "<!DOCTYPE a [<!ENTITY e 'text'>]><a>&e;</a>"})
+  void otherDocumentsAreRefused(String xml) {
+    assertThatThrownBy(() -> SensorMl.read(xml))
+        .isInstanceOf(Invalid.class)
+        .hasMessageContaining(xml.contains("ENTITY") ? "DOCTYPE" : "cannot be read");
+  }
+
+  private Assignment watch(String query) {
+    Map<String, Object> params = Map.of("least", 5);
+    var plan = Dpl.standing(query, Context.of(CATALOG).withSelf("Worker").given(params));
+    var demand = new Demand("w", query, plan, List.of(new Demand.Subscriber(ANN, params)));
+    planner.plan(List.of(demand), CATALOG, SOURCES, START);
+    assign();
+    return assignment();
+  }
+
+  private List<Passed<String>> annGoesTo(double metres) {
+    planner.load(List.of(SubjectState.of(ANN, START, START, new Items(swung(metres)))), START);
+    return assign();
+  }
+
+  private Assignment assignment() {
+    return planner.assign(source -> true, gate.post());
+  }
+
+  private List<Passed<String>> assign() {
+    return gate.assign(SensorMl.read(SensorMl.write(assignment())), gate.post(), START);
+  }
+
+  /** One reading a second. */
+  private List<String> loads(int from, long... loads) {
+    List<String> passed = new ArrayList<>();
+    for (int i = 0; i < loads.length; i++) {
+      passed.addAll(describe(offer(from + i, Map.of("load", loads[i]))));
+    }
+    return passed;
+  }
+
+  private List<Passed<String>> offer(int second, Map<String, Object> values) {
+    return gate.offer("arms", "key", new Reading("c", at(second), second, new Items(values)), at(second));
+  }
+
+  /** So many metres north, with the same number as its load. */
+  private static Map<String, Object> swung(double metres) {
+    Point place = new Point(Math.toDegrees(metres / Point.EARTH_RADIUS), 0);
+    return Map.of("location", place, "load", (long) metres);
+  }
+
+  private static List<String> describe(List<Passed<String>> passed) {
+    return passed.stream()
+        .map(Passed::reading)
+        .map(it -> it.values().get("load") + (it.marksOrNone().hold() == null ? "" : " held"))
+        .toList();
+  }
+
+  private static Instant at(int second) {
+    return START.plusSeconds(second);
+  }
+}

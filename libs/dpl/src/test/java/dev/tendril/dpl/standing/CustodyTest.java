@@ -1,0 +1,137 @@
+package dev.tendril.dpl.standing;
+
+import static dev.tendril.dpl.standing.Scene.north;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.tendril.model.Items;
+import dev.tendril.model.Point;
+import dev.tendril.model.SubjectId;
+import dev.tendril.model.events.Change;
+import dev.tendril.model.marks.Custody;
+import dev.tendril.model.marks.Disc;
+import dev.tendril.model.marks.Hold;
+import dev.tendril.model.marks.Marks;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.api.Test;
+
+/** What the engine makes of agents' marks. */
+class CustodyTest {
+  private static final String NEAR =
+      "SELECT c.id FROM Self me, Crane c WHERE DIFF(me.location, c.location) < 30 m";
+  private static final Marks HELD =
+      Marks.NONE.holding(new Hold(new Disc(new Point(0, 0), 50), List.of()));
+  private static final Marks FOR_ANN = Marks.NONE.evaluatedFor(List.of("ann"));
+
+  private final Map<SubjectId, Custody> custody = new HashMap<>();
+  private Scene scene = new Scene(0, 0);
+
+  @Test
+  void aRowWaitsForHeldBackReadingsAndGoesByThem() {
+    scene.run(NEAR).subscribe("ann");
+    relay("Crane/c", 0, HELD);
+    assertThat(scene.engine.wantsTicks()).isTrue();
+
+    assertThat(scene.report("Worker/ann", north(10)).waitUntil(1).heard()).isEmpty();
+    assertThat(relay("Crane/c", 45, Marks.NONE).waitUntil(9).heard()).isEmpty();
+    assertThat(relay("Crane/c", 35, Marks.NONE).heard()).containsExactly("ann enter ann+c @9");
+    assertThat(scene.engine.wantsTicks()).isFalse();
+  }
+
+  @Test
+  void itIsUnknownIfTheyDoNotComeAndOnlyWithinReachOfTheLeash() {
+    scene.run(NEAR).subscribe("ann");
+    relay("Crane/c", 0, HELD);
+
+    assertThat(scene.report("Worker/ann", north(81)).waitUntil(5).heard()).isEmpty();
+    assertThat(scene.report("Worker/ann", north(79)).waitUntil(9).heard())
+        .containsExactly("ann unknown ann+c @7");
+    scene.checkpoint();
+    assertThat(scene.crash().waitUntil(12).heard()).isEmpty();
+    assertThat(scene.apply(new Change.Marked(SubjectId.parse("Crane/c"), null)).heard())
+        .containsExactly("ann exit/left ann+c @0");
+  }
+
+  @Test
+  void aHoldEndsOnlyForTheItemsThatALaterReadingCarries() {
+    scene.run(NEAR).subscribe("ann");
+    relay("Crane/c", 0, HELD);
+    scene.waitUntil(1);
+    send("Crane/c", Map.of("x", 1L), null);
+
+    assertThat(scene.report("Worker/ann", north(10)).waitUntil(3).heard())
+        .containsExactly("ann unknown ann+c @3");
+    assertThat(send("Crane/c", north(0), null).heard()).containsExactly("ann enter ann+c @3");
+  }
+
+  @Test
+  void aSelfThatIsHeardAgainGetsNoAllClearWhileARowWaits() {
+    scene = new Scene(0, 5).run(NEAR).subscribe("ann");
+    relay("Crane/c", 0, HELD);
+    assertThat(scene.report("Worker/ann", north(900)).waitUntil(8).heard())
+        .containsExactly("ann unknown ann @5");
+
+    assertThat(scene.report("Worker/ann", north(10)).heard())
+        .containsExactly("ann unknown ann+c @8");
+  }
+
+  @Test
+  void rowsThatWaitDoNotCountAsMatches() {
+    scene.mostRows = 2;
+    scene.run(NEAR).report("Worker/ann", north(70));
+    List.of("a", "b", "c", "d").forEach(id -> relay("Crane/" + id, 0, HELD));
+    scene.subscribe("ann");
+    List.of("a", "b", "c", "d").forEach(id -> relay("Crane/" + id, 0, Marks.NONE));
+
+    assertThat(scene.waitUntil(5).heard()).isEmpty();
+  }
+
+  @Test
+  void whatTheFieldHasEvaluatedIsFollowedInSilence() {
+    scene.run(NEAR + " EVERY 2 seconds").subscribe("ann").subscribe("ann#2");
+    relay("Crane/c", 0, Marks.NONE);
+    scene.waitUntil(1);
+
+    assertThat(relay("Worker/ann", 10, FOR_ANN).waitUntil(3).heard())
+        .containsExactly("ann#2 enter ann+c @1", "ann#2 update ann+c @3");
+    assertThat(relay("Worker/ann", 90, FOR_ANN).heard())
+        .containsExactly("ann#2 exit/left ann+c @3");
+  }
+
+  @Test
+  void aRowIsRestatedOnceWhenItIsTheHubsAgain() {
+    scene.run(NEAR).subscribe("ann");
+    relay("Crane/c", 0, FOR_ANN);
+    assertThat(relay("Worker/ann", 10, FOR_ANN).waitUntil(1).heard()).isEmpty();
+    scene.checkpoint();
+    assertThat(scene.crash().heard()).isEmpty();
+
+    assertThat(send("Worker/ann", north(11), null).heard()).containsExactly("ann enter ann+c @1");
+    assertThat(send("Worker/ann", north(12), null).heard()).isEmpty();
+  }
+
+  @Test
+  void theFieldCannotSpeakForASubjectThatReportsToTheHubNorForItsOwnSilence() {
+    scene = new Scene(5, 0).run(NEAR).subscribe("ann");
+    send("Crane/direct", north(0), null);
+    relay("Crane/relayed", 0, FOR_ANN);
+    scene.waitUntil(1);
+
+    assertThat(relay("Worker/ann", 10, FOR_ANN).heard()).containsExactly("ann enter ann+direct @1");
+    assertThat(scene.waitUntil(7).heard())
+        .containsExactly("ann unknown ann+direct @5", "ann unknown ann+relayed @5");
+  }
+
+  private Scene relay(String subject, double metres, Marks marks) {
+    return send(subject, north(metres), marks);
+  }
+
+  private Scene send(String subject, Map<String, Object> values, Marks marks) {
+    SubjectId id = SubjectId.parse(subject);
+    Items items = new Items(values);
+    var now = Scene.time(scene.now);
+    Custody after = custody.compute(id, (same, old) -> Custody.after(old, now, items, marks, true));
+    return scene.apply(new Change.Added(id, "s", now, now, items, after));
+  }
+}
