@@ -147,6 +147,10 @@ public final class Port implements Part {
     try (exchange) {
       // Keys travel only in a header, so another origin's page gains nothing that it did not have.
       exchange.getResponseHeaders().set("Access-Control-Allow-Origin", "*");
+      // The JDK's server obeys this without saying so, and a client would use the connection again.
+      if ("close".equalsIgnoreCase(exchange.getRequestHeaders().getFirst("Connection"))) {
+        exchange.getResponseHeaders().set("Connection", "close");
+      }
       try {
         dispatch(exchange);
       } catch (RuntimeException e) {
