@@ -4,7 +4,9 @@ CREATE TABLE types (
   fresh_micros bigint,
   -- json, not jsonb, which would lose the order of the names.
   declared json NOT NULL DEFAULT '{}',
-  seen json NOT NULL DEFAULT '{}'
+  seen json NOT NULL DEFAULT '{}',
+  -- Seen items whose every value so far stood for none, such as n/a.
+  unsettled text[] NOT NULL DEFAULT '{}'
 );
 CREATE UNIQUE INDEX types_in_any_case ON types (lower(name));
 

@@ -8,7 +8,7 @@ import org.jspecify.annotations.Nullable;
  * One type, without what it inherits; {@link Catalog} adds that.
  *
  * @param seen every item name stored on the type, spelled as it is stored, with the kind of its
- *     first value
+ *     first value that was not a placeholder such as n/a
  */
 public record SubjectType(
     String name,

@@ -1,17 +1,15 @@
 package dev.tendril.lifelog.export;
 
 import dev.tendril.lifelog.subjects.StoredReading;
+import dev.tendril.model.Headings;
 import dev.tendril.model.Items;
-import dev.tendril.model.Names;
 import dev.tendril.model.Point;
 import dev.tendril.model.SubjectId;
 import dev.tendril.web.Spreadsheet;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.util.ArrayList;
-import java.util.HashSet;
 import java.util.List;
-import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** Columns subject and time, lat and lon if there is a location, then one for each other item. */
@@ -29,14 +27,7 @@ final class CsvSheet implements Sheet {
     List<String> header =
         new ArrayList<>(
             located ? List.of("subject", "time", "lat", "lon") : List.of("subject", "time"));
-    Set<String> taken = new HashSet<>(header);
-    for (String item : items) {
-      String column = item;
-      while (!taken.add(Names.fold(column))) {
-        column += "_";
-      }
-      header.add(column);
-    }
+    items.stream().map(Headings::of).forEach(header::add);
     sheet.row(header);
   }
 

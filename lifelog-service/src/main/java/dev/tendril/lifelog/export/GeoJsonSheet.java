@@ -1,6 +1,7 @@
 package dev.tendril.lifelog.export;
 
 import dev.tendril.lifelog.subjects.StoredReading;
+import dev.tendril.model.Headings;
 import dev.tendril.model.Items;
 import dev.tendril.model.Json;
 import dev.tendril.model.Point;
@@ -41,10 +42,7 @@ final class GeoJsonSheet implements Sheet {
           && item.getValue() instanceof Point point) {
         geometry = new Geometry("Point", List.of(point.lon(), point.lat()));
       } else {
-        String name = item.getKey();
-        while (properties.putIfAbsent(name, item.getValue()) != null) {
-          name += "_";
-        }
+        properties.put(Headings.of(item.getKey()), item.getValue());
       }
     }
     json.writeRaw('\n')

@@ -102,6 +102,36 @@ class TracksIT {
     assertThat(Counts.of(again)).isEqualTo(new Counts(1_000, 300, 700, 0, 0));
   }
 
+  @Test
+  void itemsNamedLikeAnExportsOwnFieldsComeBack() {
+    admin.declare("TrackedOdd", "tracks-odd", Map.of());
+    var values =
+        Map.of("location", Client.point(1, 2), "time", 1, "time_", 2, "lat", 3, "subject", 4);
+    admin.send("tracks-odd", Client.reading("o", "2021-03-14T08:00:00Z", values));
+
+    for (String format : List.of("csv", "geojson", "gpx")) {
+      String export = admin.get("/v1/subjects/TrackedOdd/export?format=" + format).ok().text();
+      assertThat(
+              Counts.of(
+                  admin.done(admin.upload("tracks-odd", "format=" + format, "text/plain", export))))
+          .as(format)
+          .isEqualTo(new Counts(1, 0, 1, 0, 0));
+    }
+  }
+
+  @Test
+  void aPlaceholderDoesNotSettleTheKindOfAnItem() {
+    admin.declare("TrackedVan", "tracks-vans", Map.of());
+    for (String row : List.of("a,N/A,Hall", "b,7,12", "c,fast,-")) {
+      admin.done(admin.upload("tracks-vans", "time=now", "text/csv", "id,speed,place\n" + row));
+    }
+
+    assertThat(
+            admin.query("SELECT id FROM TrackedVan WHERE speed > 5 OR place = 'Hall' ORDER BY id"))
+        .map(row -> row.path("id").asString())
+        .containsExactly("a", "b");
+  }
+
   private Counts copy(String format) {
     String export = admin.get("/v1/subjects/Tracked/export?format=" + format).ok().text();
     return Counts.of(admin.done(admin.upload("tracks-copy", "format=auto", "text/plain", export)));
