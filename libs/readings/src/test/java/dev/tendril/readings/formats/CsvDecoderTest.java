@@ -161,7 +161,7 @@ class CsvDecoderTest {
         arguments("zone=UTC", "id,time\na,03/04/2021", "timeFormat=day-first"),
         arguments("zone=UTC", "id,time\na,13/04/2021\na,04/13/2021", "mix two orders"),
         arguments("zone=UTC", "id,time\na,3/4/21\na,4/4/21", "or the year first"),
-        arguments("zone=UTC", "id,time\na,3 iv 21\na,4/4/21", "describe it with timeFormat"),
+        arguments("zone=UTC", "id,time\na,3 iv 21\na,4 iv 21", "describe it with timeFormat"),
         arguments("", "id;time;x\na;" + T + ";1.234", "decimal=point"),
         arguments("", CLEAN.replace("Café", "\"Café"), "line 2 has a quote that is not closed"),
         arguments("", CLEAN + "x".repeat(1_100_000), "line 4 is longer than"),
