@@ -28,6 +28,14 @@
       <artifactId>tendril-xpath</artifactId>
     </dependency>
     <dependency>
+      <groupId>dev.tendril</groupId>
+      <artifactId>tendril-cli</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>com.google.guava</groupId>
+      <artifactId>guava</artifactId>
+    </dependency>
+    <dependency>
       <groupId>net.sf.saxon</groupId>
       <artifactId>Saxon-HE</artifactId>
     </dependency>

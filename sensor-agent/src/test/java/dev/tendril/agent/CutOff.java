@@ -1,9 +1,8 @@
 package dev.tendril.agent;
 
-import org.awaitility.core.ConditionFactory;
 import static org.awaitility.Awaitility.await;
+
 import com.sun.net.httpserver.HttpServer;
-import dev.tendril.agent.Agent;
 import dev.tendril.agent.config.Config;
 import dev.tendril.agent.running.Kit;
 import dev.tendril.model.Json;
@@ -18,6 +17,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Objects;
+import org.awaitility.core.ConditionFactory;
 
 /** An agent in this JVM whose hub never serves, so that all it accepts stays in its outbox. */
 public final class CutOff implements AutoCloseable {
@@ -53,7 +53,13 @@ public final class CutOff implements AutoCloseable {
   }
 
   public List<Parcel> outbox() {
-    return kit().store().get(sql -> sql.list("SELECT parcel FROM outbox ORDER BY number", row -> Json.TEXT.readValue(row.getBytes(1), Parcel.class)));
+    return kit()
+        .store()
+        .get(
+            sql ->
+                sql.list(
+                    "SELECT parcel FROM outbox ORDER BY number",
+                    row -> Json.TEXT.readValue(row.getBytes(1), Parcel.class)));
   }
 
   public List<Reading> readings() {
@@ -74,7 +80,10 @@ public final class CutOff implements AutoCloseable {
   }
 
   public static ConditionFactory patiently() {
-    return await().atMost(Duration.ofMinutes(2)).pollDelay(Duration.ZERO).pollInterval(Duration.ofMillis(20));
+    return await()
+        .atMost(Duration.ofMinutes(2))
+        .pollDelay(Duration.ZERO)
+        .pollInterval(Duration.ofMillis(20));
   }
 
   @Override

@@ -1,5 +1,6 @@
 package dev.tendril.bench;
 
+import dev.tendril.bench.agent.SmallAgent;
 import dev.tendril.bench.proximity.Proximity;
 import dev.tendril.bench.pushdown.Pushdown;
 import dev.tendril.bench.xpath.Parking;
@@ -15,6 +16,8 @@ import java.util.concurrent.Callable;
 public final class Bench {
   private static final Map<String, Callable<Result>> BENCHMARKS =
       Map.of(
+          "agent",
+          SmallAgent::measure,
           "proximity",
           Proximity::measure,
           "pushdown",

@@ -29,7 +29,12 @@ final class Recheck implements Intake.Outlet {
   private final Intake.Outlet next;
   private @Nullable Reading relayed;
 
-  Recheck(Source source, Vocabulary vocabulary, @Nullable String ownSubject, Clock clock, Intake.Outlet next) {
+  Recheck(
+      Source source,
+      Vocabulary vocabulary,
+      @Nullable String ownSubject,
+      Clock clock,
+      Intake.Outlet next) {
     this.source = source;
     this.ownSubject = ownSubject;
     this.next = next;
@@ -42,12 +47,17 @@ final class Recheck implements Intake.Outlet {
       relayed = reading;
       Map<String, Object> json = new LinkedHashMap<>(reading.values().map());
       json.replaceAll(
-          (name, value) -> value instanceof Point at ? Map.of("lat", at.lat(), "lon", at.lon()) : value);
+          (name, value) ->
+              value instanceof Point at ? Map.of("lat", at.lat(), "lon", at.lon()) : value);
       intake.offer(new Draft(++line, reading.subject(), reading.time(), null, json));
     }
     for (Batch.Rejected each : parcel.rejected()) {
       next.reject(
-          new Batch.Rejected(each.line(), Names.storable(each.message()), whose(each), Names.storable(each.raw())));
+          new Batch.Rejected(
+              each.line(),
+              Names.storable(each.message()),
+              whose(each),
+              Names.storable(each.raw())));
     }
   }
 
@@ -74,7 +84,9 @@ final class Recheck implements Intake.Outlet {
 
   private @Nullable String whose(Batch.Rejected rejected) {
     try {
-      return ownSubject != null || rejected.subject() == null ? ownSubject : Names.subjectId(rejected.subject());
+      return ownSubject != null || rejected.subject() == null
+          ? ownSubject
+          : Names.subjectId(rejected.subject());
     } catch (Invalid noId) {
       return null;
     }

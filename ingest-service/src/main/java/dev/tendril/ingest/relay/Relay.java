@@ -32,7 +32,13 @@ final class Relay {
   private final Clock clock;
   private final Counter accepted;
 
-  Relay(Senders senders, InForce inForce, Lanes lanes, ReceptionIds ids, Clock clock, MeterRegistry meters) {
+  Relay(
+      Senders senders,
+      InForce inForce,
+      Lanes lanes,
+      ReceptionIds ids,
+      Clock clock,
+      MeterRegistry meters) {
     this.senders = senders;
     this.inForce = inForce;
     this.lanes = lanes;

@@ -1,6 +1,7 @@
 package dev.tendril.ingest.relay;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.tendril.model.Caller;
 import dev.tendril.model.Invalid;
 import dev.tendril.model.Role;
@@ -35,7 +36,10 @@ final class RelayController {
       JsonMapper.builder(
               JsonFactory.builder()
                   .streamReadConstraints(
-                      StreamReadConstraints.builder().maxDocumentLength(16_000_000).maxNestingDepth(40).build())
+                      StreamReadConstraints.builder()
+                          .maxDocumentLength(16_000_000)
+                          .maxNestingDepth(40)
+                          .build())
                   .build())
           .disable(DeserializationFeature.FAIL_ON_NULL_FOR_PRIMITIVES)
           .build();
@@ -51,7 +55,8 @@ final class RelayController {
       requestBody =
           @io.swagger.v3.oas.annotations.parameters.RequestBody(
               description = "{parcels: [{source, key?, readings?, rejected?}]}, plain or gzipped",
-              content = @Content(mediaType = "application/json", schema = @Schema(type = "object"))))
+              content =
+                  @Content(mediaType = "application/json", schema = @Schema(type = "object"))))
   @PostMapping("/v1/relay/readings")
   Shipment.Delivery relayReadings(Caller caller, HttpServletRequest request) {
     return relay.deliver(caller, read(request));
@@ -83,7 +88,13 @@ final class RelayController {
     return parcel != null
         && parcel.source() != null
         && parcel.readings().stream()
-            .allMatch(each -> each != null && each.subject() != null && each.time() != null && each.values() != null)
-        && parcel.rejected().stream().allMatch(each -> each != null && each.message() != null && each.raw() != null);
+            .allMatch(
+                each ->
+                    each != null
+                        && each.subject() != null
+                        && each.time() != null
+                        && each.values() != null)
+        && parcel.rejected().stream()
+            .allMatch(each -> each != null && each.message() != null && each.raw() != null);
   }
 }

@@ -23,7 +23,11 @@ final class Senders {
         new Leased<>(
             site ->
                 Optional.of(
-                    Arrays.stream(peers.get(Component.GATEWAY, Peers.path("/internal/sites/{site}/keys", site), Caller[].class))
+                    Arrays.stream(
+                            peers.get(
+                                Component.GATEWAY,
+                                Peers.path("/internal/sites/{site}/keys", site),
+                                Caller[].class))
                         .filter(key -> key.role() == Role.DEVICE || key.role() == Role.AGENT)
                         .collect(Collectors.toMap(Caller::id, key -> key))));
   }
@@ -37,7 +41,8 @@ final class Senders {
     Caller sender = site == null ? null : keysOfSite.get(site).orElseThrow().get(key);
     if (sender == null) {
       throw Problem.forbidden(
-          "Key '%s' has been revoked, or is not of this agent's site.".formatted(Names.excerpt(key)));
+          "Key '%s' has been revoked, or is not of this agent's site."
+              .formatted(Names.excerpt(key)));
     }
     return sender;
   }

@@ -43,7 +43,11 @@ final class Descriptions {
   }
 
   List<Description> list(Caller caller, Paging paging) {
-    return as(caller, "SELECT summary FROM sensor_descriptions d WHERE id > :after AND" + VISIBLE + "ORDER BY id LIMIT :fetch")
+    return as(
+            caller,
+            "SELECT summary FROM sensor_descriptions d WHERE id > :after AND"
+                + VISIBLE
+                + "ORDER BY id LIMIT :fetch")
         .param("after", paging.after())
         .param("fetch", paging.fetch())
         .query(Descriptions::summary)
@@ -51,15 +55,24 @@ final class Descriptions {
   }
 
   Optional<Description> find(Caller caller, String id) {
-    return as(caller, "SELECT summary FROM sensor_descriptions d WHERE id = :id AND" + VISIBLE).param("id", id).query(Descriptions::summary).optional();
+    return as(caller, "SELECT summary FROM sensor_descriptions d WHERE id = :id AND" + VISIBLE)
+        .param("id", id)
+        .query(Descriptions::summary)
+        .optional();
   }
 
   Optional<byte[]> document(Caller caller, String id) {
-    return as(caller, "SELECT document FROM sensor_descriptions d WHERE id = :id AND" + VISIBLE).param("id", id).query((row, index) -> row.getBytes(1)).optional();
+    return as(caller, "SELECT document FROM sensor_descriptions d WHERE id = :id AND" + VISIBLE)
+        .param("id", id)
+        .query((row, index) -> row.getBytes(1))
+        .optional();
   }
 
   boolean delete(Caller caller, String id) {
-    return as(caller, "DELETE FROM sensor_descriptions d WHERE id = :id AND" + VISIBLE).param("id", id).update() > 0;
+    return as(caller, "DELETE FROM sensor_descriptions d WHERE id = :id AND" + VISIBLE)
+            .param("id", id)
+            .update()
+        > 0;
   }
 
   private JdbcClient.StatementSpec as(Caller caller, String sql) {

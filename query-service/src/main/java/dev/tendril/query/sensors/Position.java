@@ -20,14 +20,19 @@ import org.jspecify.annotations.Nullable;
 record Position(@Nullable Point fixed, boolean mobile) {
   private static final Position NONE = new Position(null, false);
 
-  /** WGS 84 and ETRS89, flat or with heights. They put latitude first, and differ by under a metre. */
+  /**
+   * WGS 84 and ETRS89, flat or with heights. They put latitude first, and differ by under a metre.
+   */
   private static final Pattern LAT_FIRST = Pattern.compile("(?i)|.*epsg.*\\D(4326|4979|4258|4937)");
 
   private static final Pattern LON_FIRST = Pattern.compile("(?i).*crs:?84h?");
   private static final Set<String> LATITUDE = Set.of("lat", "latitude", "northing", "y");
-  private static final Set<String> LONGITUDE = Set.of("lon", "long", "lng", "longitude", "easting", "x");
+  private static final Set<String> LONGITUDE =
+      Set.of("lon", "long", "lng", "longitude", "easting", "x");
 
-  /** The first position that is in degrees. {@code notes} hears why there is none, if one is given. */
+  /**
+   * The first position that is in degrees. {@code notes} hears why there is none, if one is given.
+   */
   static Position of(Tree process, Consumer<String> notes) {
     List<Tree> positions = process.at("position").toList();
     for (Tree position : positions) {
@@ -41,7 +46,8 @@ record Position(@Nullable Point fixed, boolean mobile) {
       }
     }
     if (!positions.isEmpty()) {
-      notes.accept("Its position is left out: it is no point or vector in degrees (EPSG 4326 or CRS84) within this document.");
+      notes.accept(
+          "Its position is left out: it is no point or vector in degrees (EPSG 4326 or CRS84) within this document.");
     }
     return NONE;
   }
@@ -50,7 +56,9 @@ record Position(@Nullable Point fixed, boolean mobile) {
     String frame = vector.attribute("referenceFrame");
     // With no frame named, an x and a y could be anything.
     Set<String> vague = frame.isEmpty() ? Set.of("x", "y", "easting", "northing") : Set.of();
-    return inDegrees(frame) && axis(vector, LATITUDE, vague) != null && axis(vector, LONGITUDE, vague) != null;
+    return inDegrees(frame)
+        && axis(vector, LATITUDE, vague) != null
+        && axis(vector, LONGITUDE, vague) != null;
   }
 
   private static boolean inDegrees(String system) {
@@ -61,17 +69,26 @@ record Position(@Nullable Point fixed, boolean mobile) {
   private static Tree target(Tree position, Tree process) {
     String link = position.link();
     return link.startsWith("#") && position.equals(process.at("position").findFirst().orElse(null))
-        ? process.all().filter(node -> node.id().equals(link.substring(1))).findFirst().orElse(position)
+        ? process
+            .all()
+            .filter(node -> node.id().equals(link.substring(1)))
+            .findFirst()
+            .orElse(position)
         : position;
   }
 
   private static Point point(Tree point) {
-    String text = Objects.requireNonNullElse(point.text("pos"), Objects.requireNonNullElse(point.text("coordinates"), ""));
+    String text =
+        Objects.requireNonNullElse(
+            point.text("pos"), Objects.requireNonNullElse(point.text("coordinates"), ""));
     String[] numbers = text.split(" ?, ?| ", -1);
     // Decimal commas would otherwise pass for separators.
-    if (numbers.length < 2 || numbers.length > 3 || text.matches(".*\\d,\\d.*") && text.matches(".*\\d \\S*\\d.*")) {
+    if (numbers.length < 2
+        || numbers.length > 3
+        || text.matches(".*\\d,\\d.*") && text.matches(".*\\d \\S*\\d.*")) {
       throw new Invalid(
-          "The position '%s' is not a latitude and a longitude, such as 47.8 88.56.".formatted(Names.excerpt(text)));
+          "The position '%s' is not a latitude and a longitude, such as 47.8 88.56."
+              .formatted(Names.excerpt(text)));
     }
     int lat = LON_FIRST.matcher(point.attribute("srsName")).matches() ? 1 : 0;
     return new Point(number(numbers[lat]), number(numbers[1 - lat]));
@@ -80,15 +97,23 @@ record Position(@Nullable Point fixed, boolean mobile) {
   private static Position vector(Tree vector) {
     Double lat = degrees(axis(vector, LATITUDE, Set.of()));
     Double lon = degrees(axis(vector, LONGITUDE, Set.of()));
-    return lat == null || lon == null ? new Position(null, true) : new Position(new Point(lat, lon), false);
+    return lat == null || lon == null
+        ? new Position(null, true)
+        : new Position(new Point(lat, lon), false);
   }
 
   /** A coordinate's name counts before its axisID, since some files call the first axis x. */
   private static @Nullable Tree axis(Tree vector, Set<String> names, Set<String> vague) {
-    Predicate<String> fits = name -> names.contains(Names.fold(name)) && !vague.contains(Names.fold(name));
+    Predicate<String> fits =
+        name -> names.contains(Names.fold(name)) && !vague.contains(Names.fold(name));
     return Stream.concat(
-            vector.at("coordinate").filter(coordinate -> fits.test(coordinate.attribute("name"))).flatMap(Tree::children),
-            vector.at("coordinate", "Quantity").filter(quantity -> fits.test(quantity.attribute("axisID"))))
+            vector
+                .at("coordinate")
+                .filter(coordinate -> fits.test(coordinate.attribute("name")))
+                .flatMap(Tree::children),
+            vector
+                .at("coordinate", "Quantity")
+                .filter(quantity -> fits.test(quantity.attribute("axisID"))))
         .findFirst()
         .orElse(null);
   }
@@ -105,7 +130,9 @@ record Position(@Nullable Point fixed, boolean mobile) {
     try {
       return Double.parseDouble(text);
     } catch (NumberFormatException e) {
-      throw new Invalid("'%s' in the position is not a number. Write degrees as 47.8.".formatted(Names.excerpt(text)));
+      throw new Invalid(
+          "'%s' in the position is not a number. Write degrees as 47.8."
+              .formatted(Names.excerpt(text)));
     }
   }
 }

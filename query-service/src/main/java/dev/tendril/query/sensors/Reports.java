@@ -31,7 +31,12 @@ final class Reports {
   private final Tombstones tombstones;
   private final Clock clock;
 
-  Reports(JdbcClient db, TransactionTemplate transactions, Tombstones tombstones, Chores chores, Clock clock) {
+  Reports(
+      JdbcClient db,
+      TransactionTemplate transactions,
+      Tombstones tombstones,
+      Chores chores,
+      Clock clock) {
     this.db = db;
     this.transactions = transactions;
     this.tombstones = tombstones;
@@ -43,7 +48,8 @@ final class Reports {
     if (report.heartbeat() < 0 || report.heartbeat() > LONGEST_HEARTBEAT) {
       throw new Invalid("'heartbeat' must be from 0 to %d seconds.".formatted(LONGEST_HEARTBEAT));
     }
-    if (report.sensors().size() > AgentReport.MOST_SENSORS || report.sensors().stream().anyMatch(Objects::isNull)) {
+    if (report.sensors().size() > AgentReport.MOST_SENSORS
+        || report.sensors().stream().anyMatch(Objects::isNull)) {
       throw new Invalid("'sensors' takes up to %d sensors.".formatted(AgentReport.MOST_SENSORS));
     }
     return Objects.requireNonNull(
@@ -86,7 +92,9 @@ final class Reports {
             .param("report", own.toString())
             .update();
     if (saved == 0) {
-      throw Problem.forbidden("Agent %s is of another site. If it has moved, an admin can DELETE /v1/topology/%s.".formatted(id, id));
+      throw Problem.forbidden(
+          "Agent %s is of another site. If it has moved, an admin can DELETE /v1/topology/%s."
+              .formatted(id, id));
     }
   }
 
@@ -113,7 +121,9 @@ final class Reports {
 
   private void prune() {
     Instant now = clock.instant();
-    db.sql("DELETE FROM topology_agents WHERE heard < ?").param(Timestamp.from(now.minus(AGENTS_KEPT))).update();
+    db.sql("DELETE FROM topology_agents WHERE heard < ?")
+        .param(Timestamp.from(now.minus(AGENTS_KEPT)))
+        .update();
     db.sql(
             """
             DELETE FROM topology_sensors WHERE (id, type, owner) IN (

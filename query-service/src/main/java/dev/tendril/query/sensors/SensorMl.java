@@ -15,11 +15,23 @@ import org.jspecify.annotations.Nullable;
 
 /** Reads a SensorML 2.0 document. It follows no link out of the document. */
 final class SensorMl {
-  private static final List<String> PROCESSES = List.of("PhysicalComponent", "PhysicalSystem", "SimpleProcess", "AggregateProcess");
+  private static final List<String> PROCESSES =
+      List.of("PhysicalComponent", "PhysicalSystem", "SimpleProcess", "AggregateProcess");
 
   /** The elements between an output and its values. */
   private static final Set<String> CONTAINERS =
-      Set.of("DataRecord", "field", "DataArray", "DataStream", "elementType", "DataChoice", "item", "DataInterface", "data", "Vector", "coordinate");
+      Set.of(
+          "DataRecord",
+          "field",
+          "DataArray",
+          "DataStream",
+          "elementType",
+          "DataChoice",
+          "item",
+          "DataInterface",
+          "data",
+          "Vector",
+          "coordinate");
 
   private static final Map<String, Kind> VALUES =
       Map.ofEntries(
@@ -58,7 +70,10 @@ final class SensorMl {
     return new Description(
         id,
         process.text("identifier"),
-        name == null ? term(process.at("identification", "IdentifierList", "identifier", "Term"), "shortname") : name,
+        name == null
+            ? term(
+                process.at("identification", "IdentifierList", "identifier", "Term"), "shortname")
+            : name,
         process.text("description"),
         term(process.at("classification", "ClassifierList", "classifier", "Term"), "sensortype"),
         outputs,
@@ -87,7 +102,13 @@ final class SensorMl {
     if (kind != null) {
       found.add(new SensorOutput(name, unit(node), kind, output, definition));
     } else if (node.name().equals("Vector") && Position.isGeographic(node)) {
-      found.add(new SensorOutput(name, node.all().map(SensorMl::unit).filter(Objects::nonNull).findFirst().orElse(null), Kind.POINT, output, definition));
+      found.add(
+          new SensorOutput(
+              name,
+              node.all().map(SensorMl::unit).filter(Objects::nonNull).findFirst().orElse(null),
+              Kind.POINT,
+              output,
+              definition));
     } else if (CONTAINERS.contains(node.name())) {
       String inner = Objects.requireNonNullElse(blankless(node.attribute("name")), name);
       node.children().forEach(child -> collect(child, inner, output, found));
@@ -95,12 +116,20 @@ final class SensorMl {
   }
 
   static @Nullable String unit(Tree value) {
-    return value.at("uom").findFirst().map(uom -> blankless(uom.attribute("code").isEmpty() ? uom.link() : uom.attribute("code"))).orElse(null);
+    return value
+        .at("uom")
+        .findFirst()
+        .map(uom -> blankless(uom.attribute("code").isEmpty() ? uom.link() : uom.attribute("code")))
+        .orElse(null);
   }
 
   /** The value of the term whose definition ends with this word. */
   private static @Nullable String term(Stream<Tree> terms, String word) {
-    return terms.filter(term -> Names.fold(term.attribute("definition")).endsWith(word)).findFirst().map(term -> term.text("value")).orElse(null);
+    return terms
+        .filter(term -> Names.fold(term.attribute("definition")).endsWith(word))
+        .findFirst()
+        .map(term -> term.text("value"))
+        .orElse(null);
   }
 
   private static @Nullable String blankless(String text) {

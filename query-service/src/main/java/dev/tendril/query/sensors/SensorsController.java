@@ -48,7 +48,8 @@ final class SensorsController {
   @PutMapping("/v1/sensors/{id}")
   ResponseEntity<Description> putSensor(
       @PathVariable String id,
-      @Parameter(description = "The id of the agent that it is attached to") @RequestParam @Nullable String agent,
+      @Parameter(description = "The id of the agent that it is attached to") @RequestParam
+          @Nullable String agent,
       Caller caller,
       HttpServletRequest request)
       throws IOException {
@@ -57,8 +58,11 @@ final class SensorsController {
       throw new Invalid("The document is larger than 1 MB.");
     }
     Description description = SensorMl.read(checked(id), document);
-    if (!descriptions.save(description, document, caller, agent == null ? null : Names.definition("agent", agent))) {
-      throw Problem.forbidden("Sensor '%s' was registered by an admin or by another site. Give this one another id.".formatted(id));
+    if (!descriptions.save(
+        description, document, caller, agent == null ? null : Names.definition("agent", agent))) {
+      throw Problem.forbidden(
+          "Sensor '%s' was registered by an admin or by another site. Give this one another id."
+              .formatted(id));
     }
     // Whatever the client accepts: it is registered, so a 406 would mislead it.
     return ResponseEntity.ok().contentType(MediaType.APPLICATION_JSON).body(description);
@@ -83,7 +87,10 @@ final class SensorsController {
         .contentType(MediaType.APPLICATION_XML)
         // A browser would run any XHTML script in it.
         .header("Content-Security-Policy", "sandbox; default-src 'none'")
-        .body(descriptions.document(caller, checked(id)).orElseThrow(() -> Problem.missing("sensor", id)));
+        .body(
+            descriptions
+                .document(caller, checked(id))
+                .orElseThrow(() -> Problem.missing("sensor", id)));
   }
 
   @Operation(summary = "Delete a sensor's description. Its readings stay")

@@ -38,8 +38,11 @@ public final class Tombstones {
                   """)
               .params(Tombstone.hash(subject), Micros.of(purge.at()), Timestamp.from(purge.at()))
               .update();
-          db.sql("DELETE FROM topology_sensors WHERE id = ? AND lower(type) = lower(?)").params(subject.id(), subject.type()).update();
-          db.sql("UPDATE topology_agents SET report = report - 'mountedOn' WHERE lower(report ->> 'mountedOn') = lower(?)")
+          db.sql("DELETE FROM topology_sensors WHERE id = ? AND lower(type) = lower(?)")
+              .params(subject.id(), subject.type())
+              .update();
+          db.sql(
+                  "UPDATE topology_agents SET report = report - 'mountedOn' WHERE lower(report ->> 'mountedOn') = lower(?)")
               .param(subject.toString())
               .update();
         });
@@ -48,9 +51,12 @@ public final class Tombstones {
   /** The next purges after a number. No other can be added until the caller's transaction ends. */
   List<Tombstone> after(long number) {
     db.sql("LOCK agent_tombstones IN ROW SHARE MODE").update();
-    return db.sql("SELECT number, hash, purged FROM agent_tombstones WHERE number > ? ORDER BY number LIMIT ?")
+    return db.sql(
+            "SELECT number, hash, purged FROM agent_tombstones WHERE number > ? ORDER BY number LIMIT ?")
         .params(number, MOST_AT_ONCE)
-        .query((row, index) -> new Tombstone(row.getLong(1), row.getString(2), row.getTimestamp(3).toInstant()))
+        .query(
+            (row, index) ->
+                new Tombstone(row.getLong(1), row.getString(2), row.getTimestamp(3).toInstant()))
         .list();
   }
 }

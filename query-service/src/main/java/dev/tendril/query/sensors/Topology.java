@@ -39,7 +39,8 @@ final class Topology {
       Instant joined,
       Instant lastHeard,
       @Nullable Point location,
-      @Schema(description = "Its counters since it started, and its gauges") Map<String, Long> figures,
+      @Schema(description = "Its counters since it started, and its gauges")
+          Map<String, Long> figures,
       @Schema(description = "What is broken now, and why") Map<String, String> faults,
       List<TopologySensor> sensors) {}
 
@@ -53,7 +54,15 @@ final class Topology {
       @Nullable Instant lastHeard,
       @Nullable List<Description.SensorOutput> outputs) {}
 
-  private record Row(String id, String owner, String key, @Nullable String site, Instant joined, Instant heard, Instant due, AgentReport report) {}
+  private record Row(
+      String id,
+      String owner,
+      String key,
+      @Nullable String site,
+      Instant joined,
+      Instant heard,
+      Instant due,
+      AgentReport report) {}
 
   private final JdbcClient db;
   private final Clock clock;
@@ -65,7 +74,8 @@ final class Topology {
 
   Page<TopologyAgent> page(@Nullable String site, Paging paging) {
     List<Row> rows =
-        db.sql("SELECT * FROM topology_agents WHERE id > ? AND (?::text IS NULL OR site = ?) ORDER BY id LIMIT ?")
+        db.sql(
+                "SELECT * FROM topology_agents WHERE id > ? AND (?::text IS NULL OR site = ?) ORDER BY id LIMIT ?")
             .params(Arrays.asList(paging.after(), site, site, paging.fetch()))
             .query(Topology::row)
             .list();
@@ -80,7 +90,11 @@ final class Topology {
   }
 
   Optional<TopologyAgent> find(String id) {
-    return db.sql("SELECT * FROM topology_agents WHERE id = ?").param(id).query(Topology::row).optional().map(this::shown);
+    return db.sql("SELECT * FROM topology_agents WHERE id = ?")
+        .param(id)
+        .query(Topology::row)
+        .optional()
+        .map(this::shown);
   }
 
   private TopologyAgent shown(Row agent) {
@@ -101,7 +115,8 @@ final class Topology {
   }
 
   private Optional<Point> location(SubjectId subject) {
-    return db.sql("SELECT items -> 'location' FROM published.subjects WHERE type = (SELECT name FROM published.types WHERE lower(name) = lower(?)) AND id = ?")
+    return db.sql(
+            "SELECT items -> 'location' FROM published.subjects WHERE type = (SELECT name FROM published.types WHERE lower(name) = lower(?)) AND id = ?")
         .params(subject.type(), subject.id())
         .query((row, index) -> Optional.ofNullable(point(row.getString(1))))
         .optional()
@@ -131,7 +146,8 @@ final class Topology {
   }
 
   private static TopologySensor sensor(ResultSet row, int index) throws SQLException {
-    Description described = row.getString(6) == null ? null : Json.TEXT.readValue(row.getString(6), Description.class);
+    Description described =
+        row.getString(6) == null ? null : Json.TEXT.readValue(row.getString(6), Description.class);
     Point location = point(row.getString(4));
     Timestamp heard = row.getTimestamp(5);
     return new TopologySensor(
@@ -144,7 +160,10 @@ final class Topology {
   }
 
   private static @Nullable Point point(@Nullable String json) {
-    return json != null && Items.value(Json.TEXT.readValue(json, Object.class)) instanceof Point point ? point : null;
+    return json != null
+            && Items.value(Json.TEXT.readValue(json, Object.class)) instanceof Point point
+        ? point
+        : null;
   }
 
   private static Row row(ResultSet row, int index) throws SQLException {

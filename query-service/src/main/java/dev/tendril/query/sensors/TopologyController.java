@@ -48,7 +48,8 @@ final class TopologyController {
   @Operation(summary = "Report on an agent, and hear of purges. Agents call this themselves")
   @Allow(Role.AGENT)
   @PutMapping("/v1/topology/{id}")
-  AgentReport.News reportAgent(@PathVariable String id, @RequestBody AgentReport report, Caller caller) {
+  AgentReport.News reportAgent(
+      @PathVariable String id, @RequestBody AgentReport report, Caller caller) {
     return reports.take(checked(id), report, caller);
   }
 

@@ -91,6 +91,8 @@ record Tree(Element element) {
 
   /** Its {@code id} or {@code gml:id}; empty if it has none. */
   String id() {
-    return element.hasAttribute("id") ? attribute("id") : element.getAttributeNS("http://www.opengis.net/gml/3.2", "id");
+    return element.hasAttribute("id")
+        ? attribute("id")
+        : element.getAttributeNS("http://www.opengis.net/gml/3.2", "id");
   }
 }

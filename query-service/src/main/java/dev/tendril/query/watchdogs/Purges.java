@@ -1,6 +1,5 @@
 package dev.tendril.query.watchdogs;
 
-import dev.tendril.query.sensors.Tombstones;
 import dev.tendril.model.Component;
 import dev.tendril.model.SubjectId;
 import dev.tendril.model.events.Execution;
@@ -11,6 +10,7 @@ import dev.tendril.platform.Patience;
 import dev.tendril.platform.broker.Broker;
 import dev.tendril.platform.broker.Channels;
 import dev.tendril.platform.broker.DeadLetters;
+import dev.tendril.query.sensors.Tombstones;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
@@ -28,7 +28,8 @@ final class Purges {
   private final DeadLetters deadLetters;
   private final Tombstones tombstones;
 
-  Purges(Stores stores, Kennel kennel, Broker broker, DeadLetters deadLetters, Tombstones tombstones) {
+  Purges(
+      Stores stores, Kennel kennel, Broker broker, DeadLetters deadLetters, Tombstones tombstones) {
     this.tombstones = tombstones;
     this.deadLetters = deadLetters;
     this.stores = stores;

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.tuple;
+
 import dev.tendril.model.Invalid;
 import dev.tendril.model.Kind;
 import dev.tendril.model.Point;
@@ -47,7 +48,8 @@ class SensorMlTest {
             """);
 
     assertThat(sensor.outputs())
-        .extracting(SensorOutput::name, SensorOutput::unit, SensorOutput::kind, SensorOutput::output)
+        .extracting(
+            SensorOutput::name, SensorOutput::unit, SensorOutput::kind, SensorOutput::output)
         .containsExactly(
             tuple("load", "kg", Kind.NUMBER, "hook"),
             tuple("at", "deg", Kind.POINT, "hook"),
@@ -72,12 +74,14 @@ class SensorMlTest {
         """
       })
   void aPositionIsReadInAnyOfItsForms(String form) {
-    assertThat(read("<position>" + form + "</position>").location()).isEqualTo(new Point(60.5, 24.25));
+    assertThat(read("<position>" + form + "</position>").location())
+        .isEqualTo(new Point(60.5, 24.25));
   }
 
   @Test
   void aPositionInMetresIsNotTakenForDegrees() {
-    Description sensor = read("<position><g:Point srsName='EPSG:3857'><g:pos>10 20</g:pos></g:Point></position>");
+    Description sensor =
+        read("<position><g:Point srsName='EPSG:3857'><g:pos>10 20</g:pos></g:Point></position>");
 
     assertThat(sensor.location()).isNull();
     assertThat(sensor.notes()).singleElement().asString().startsWith("Its position is left out");
@@ -96,20 +100,26 @@ class SensorMlTest {
           <outputs>                                                      | not well-formed XML
           """)
   void aFaultIsNamed(String inside, String message) {
-    assertThatThrownBy(() -> read(inside)).isInstanceOf(Invalid.class).hasMessageContaining(message);
+    assertThatThrownBy(() -> read(inside))
+        .isInstanceOf(Invalid.class)
+        .hasMessageContaining(message);
   }
 
   @Test
   void anEntityIsNeverResolved(@TempDir Path folder) throws IOException {
     Path file = Files.writeString(folder.resolve("entity.txt"), "resolved");
-    String xml = "<!DOCTYPE a [<!ENTITY e SYSTEM '%s'>]>".formatted(file.toUri()) + ROOT.formatted("<g:name>&e;</g:name>");
+    String xml =
+        "<!DOCTYPE a [<!ENTITY e SYSTEM '%s'>]>".formatted(file.toUri())
+            + ROOT.formatted("<g:name>&e;</g:name>");
 
-    assertThatThrownBy(() -> SensorMl.read("a", xml.getBytes(UTF_8))).hasMessageStartingWith("The document has a DOCTYPE");
+    assertThatThrownBy(() -> SensorMl.read("a", xml.getBytes(UTF_8)))
+        .hasMessageStartingWith("The document has a DOCTYPE");
   }
 
   @Test
   void deepNestingIsRefused() {
-    assertThatThrownBy(() -> read("<a>".repeat(50_000) + "</a>".repeat(50_000))).isInstanceOf(Invalid.class);
+    assertThatThrownBy(() -> read("<a>".repeat(50_000) + "</a>".repeat(50_000)))
+        .isInstanceOf(Invalid.class);
   }
 
   private static Description read(String inside) {

@@ -43,7 +43,8 @@ public final class Config {
   private final Set<String> read = new TreeSet<>();
 
   private Config(JsonNode root, Path folder, Supplier<JsonParser> text) {
-    this.root = root instanceof ObjectNode sections ? sections : JsonNodeFactory.instance.objectNode();
+    this.root =
+        root instanceof ObjectNode sections ? sections : JsonNodeFactory.instance.objectNode();
     this.folder = folder;
     this.text = text;
   }
@@ -114,7 +115,8 @@ public final class Config {
               .with(
                   DeserializationFeature.FAIL_ON_UNKNOWN_PROPERTIES,
                   DeserializationFeature.ACCEPT_SINGLE_VALUE_AS_ARRAY)
-              .without(DeserializationFeature.FAIL_ON_TRAILING_TOKENS).readValue(tokens);
+              .without(DeserializationFeature.FAIL_ON_TRAILING_TOKENS)
+              .readValue(tokens);
       Bodies.checked(section instanceof Object[] list ? Arrays.asList(list) : section);
       return Optional.of(section);
     } catch (JacksonException e) {

@@ -249,7 +249,8 @@ public final class Hub {
       return response;
     }
 
-    private <T> HttpResponse<T> answered(HttpRequest request, BodyHandler<T> handler, boolean mayRepeat) {
+    private <T> HttpResponse<T> answered(
+        HttpRequest request, BodyHandler<T> handler, boolean mayRepeat) {
       // The request's own timeout would not cover a body that stalls.
       CompletableFuture<HttpResponse<T>> pending = http.get().sendAsync(request, handler);
       try {
@@ -257,7 +258,9 @@ public final class Hub {
       } catch (ExecutionException | TimeoutException e) {
         pending.cancel(true);
         // A kept connection may have died while it was idle, which says nothing about the hub.
-        if (mayRepeat && e instanceof ExecutionException && !(e.getCause() instanceof HttpTimeoutException)) {
+        if (mayRepeat
+            && e instanceof ExecutionException
+            && !(e.getCause() instanceof HttpTimeoutException)) {
           return answered(request, handler, false);
         }
         throw cutOff("%s is out of reach (%s).".formatted(url, Throwables.getRootCause(e)));

@@ -38,7 +38,9 @@ final class Command {
     try {
       int status = pump.get();
       if (status != 0) {
-        throw new Invalid("The command ended with status %d. Its errors are in the agent's log.".formatted(status));
+        throw new Invalid(
+            "The command ended with status %d. Its errors are in the agent's log."
+                .formatted(status));
       }
     } catch (ExecutionException e) {
       Throwables.throwIfUnchecked(Objects.requireNonNull(e.getCause()));
@@ -54,7 +56,10 @@ final class Command {
   }
 
   private Process start() {
-    ProcessBuilder builder = new ProcessBuilder(words).directory(kit.config().path(".").toFile()).redirectError(ProcessBuilder.Redirect.INHERIT);
+    ProcessBuilder builder =
+        new ProcessBuilder(words)
+            .directory(kit.config().path(".").toFile())
+            .redirectError(ProcessBuilder.Redirect.INHERIT);
     builder.environment().remove("TENDRIL_KEY");
     try {
       Process process = builder.start();

@@ -2,6 +2,7 @@ package dev.tendril.agent.inputs;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.tendril.model.Json;
 import java.io.ByteArrayOutputStream;
 import java.util.ArrayList;
@@ -39,7 +40,10 @@ final class Cutter {
     seen = offset;
     line = from.line();
     afterReturn = from.afterReturn();
-    header = input.header() != null ? input.header().strip().getBytes(UTF_8) : from.header() == null ? null : from.header().getBytes(ISO_8859_1);
+    header =
+        input.header() != null
+            ? input.header().strip().getBytes(UTF_8)
+            : from.header() == null ? null : from.header().getBytes(ISO_8859_1);
   }
 
   /** The lines that these bytes complete, but for blank ones, titles and headers. */
@@ -89,7 +93,8 @@ final class Cutter {
   }
 
   Place place() {
-    return new Place(offset, line, afterReturn, header == null ? null : new String(header, ISO_8859_1));
+    return new Place(
+        offset, line, afterReturn, header == null ? null : new String(header, ISO_8859_1));
   }
 
   /** One byte past the limit is enough to have the line rejected. */
@@ -106,7 +111,8 @@ final class Cutter {
     }
     if (csv && header == null) {
       header = HEADER.matcher(text).find() ? bytes : null;
-    } else if (header == null || !text.strip().equals(new String(header, UTF_8).replace("\uFEFF", "").strip())) {
+    } else if (header == null
+        || !text.strip().equals(new String(header, UTF_8).replace("\uFEFF", "").strip())) {
       lines.add(new Message(line + 1, bytes, header, null, null));
     }
   }

@@ -52,7 +52,11 @@ final class Feed {
     options = Objects.requireNonNullElse(input.options(), Map.of());
     // A wrong option should stop the start, and not reject every line.
     new Grant(new Source(input.source(), "Unknown", null, 1, null, 0), null)
-        .intake(kit, envelope(null, new byte[0]).options(), kit.clock(), new Packer(input.source(), null, parcel -> {}));
+        .intake(
+            kit,
+            envelope(null, new byte[0]).options(),
+            kit.clock(),
+            new Packer(input.source(), null, parcel -> {}));
     accepted = kit.status().counter(figure("accepted"));
     rejected = kit.status().counter(figure("rejected"));
   }
@@ -115,8 +119,17 @@ final class Feed {
     if (subject != null) {
       all.put("subject", subject);
     }
-    String query = all.entrySet().stream().map(each -> Hub.path("%s=%s", each.getKey(), Objects.requireNonNullElse(each.getValue(), ""))).collect(Collectors.joining("&"));
-    String type = input.shape() == Input.Shape.CSV ? "text/csv" : input.mqtt() == null ? "application/x-ndjson" : "application/json";
+    String query =
+        all.entrySet().stream()
+            .map(
+                each ->
+                    Hub.path(
+                        "%s=%s", each.getKey(), Objects.requireNonNullElse(each.getValue(), "")))
+            .collect(Collectors.joining("&"));
+    String type =
+        input.shape() == Input.Shape.CSV
+            ? "text/csv"
+            : input.mqtt() == null ? "application/x-ndjson" : "application/json";
     return Envelope.of(query, Map.of("Content-Type", type)::get, new ByteArrayInputStream(body));
   }
 
@@ -126,7 +139,10 @@ final class Feed {
     if (!parcel.rejected().isEmpty() && System.nanoTime() - nextComplaint >= 0) {
       nextComplaint = System.nanoTime() + BETWEEN_COMPLAINTS.toNanos();
       Batch.Rejected first = parcel.rejected().get(0);
-      System.getLogger("agent").log(Level.WARNING, "%s: line %d is rejected. %s".formatted(label(), first.line(), first.message()));
+      System.getLogger("agent")
+          .log(
+              Level.WARNING,
+              "%s: line %d is rejected. %s".formatted(label(), first.line(), first.message()));
     }
   }
 
@@ -144,11 +160,17 @@ final class Feed {
     void run(Grant grant, Instant arrival) {
       try {
         Envelope envelope = envelope(message.subject(), body(grant));
-        envelope.decode(grant.intake(kit, envelope.options(), () -> arrival, this), characters -> {});
+        envelope.decode(
+            grant.intake(kit, envelope.options(), () -> arrival, this), characters -> {});
       } catch (Invalid | Problem e) {
         if (!faulted) {
-          String raw = message.bytes().length > Message.LONGEST ? Names.excerpt(message.text()) : Names.storable(message.text());
-          reject(new Batch.Rejected(0, Names.storable(String.valueOf(e.getMessage())), whose(grant), raw));
+          String raw =
+              message.bytes().length > Message.LONGEST
+                  ? Names.excerpt(message.text())
+                  : Names.storable(message.text());
+          reject(
+              new Batch.Rejected(
+                  0, Names.storable(String.valueOf(e.getMessage())), whose(grant), raw));
         }
       }
     }
@@ -161,7 +183,9 @@ final class Feed {
     @Override
     public void reject(Batch.Rejected reading) {
       faulted = true;
-      packer.reject(new Batch.Rejected(message.number(), reading.message(), reading.subject(), reading.raw()));
+      packer.reject(
+          new Batch.Rejected(
+              message.number(), reading.message(), reading.subject(), reading.raw()));
     }
 
     private byte[] body(Grant grant) {
@@ -169,7 +193,10 @@ final class Feed {
         throw new Invalid("It is longer than 1,000,000 bytes.");
       }
       if (message.item() != null) {
-        return Flat.value(message.item(), message, kit.definitions().vocabulary(grant.source().type()).declared(message.item()));
+        return Flat.value(
+            message.item(),
+            message,
+            kit.definitions().vocabulary(grant.source().type()).declared(message.item()));
       }
       if (message.header() != null) {
         return Bytes.concat(message.header(), new byte[] {'\n'}, message.bytes());

@@ -27,7 +27,11 @@ final class Flat {
     String lat = name(values, "lat", "latitude");
     String lon = name(values, "lon", "lng", "longitude");
     if (lat != null && lon != null && name(values, Items.LOCATION) == null) {
-      ObjectNode point = JsonNodeFactory.instance.objectNode().set("lat", values.remove(lat)).set("lon", values.remove(lon));
+      ObjectNode point =
+          JsonNodeFactory.instance
+              .objectNode()
+              .set("lat", values.remove(lat))
+              .set("lon", values.remove(lon));
       // A receiver with no fix sends nulls.
       if (point.hasNonNull("lat") || point.hasNonNull("lon")) {
         values.set(Items.LOCATION, point);
@@ -39,7 +43,8 @@ final class Flat {
   /** The message is one item's value: JSON if it reads as that, and otherwise text. */
   static byte[] value(String item, Message message, @Nullable Kind declared) {
     JsonNode value = declared == Kind.TEXT ? null : parsed(message.bytes());
-    return Json.TEXT.writeValueAsBytes(Map.of("values", Map.of(item, value == null ? message.text().strip() : value)));
+    return Json.TEXT.writeValueAsBytes(
+        Map.of("values", Map.of(item, value == null ? message.text().strip() : value)));
   }
 
   private static @Nullable JsonNode parsed(byte[] json) {

@@ -1,6 +1,5 @@
 package dev.tendril.agent.inputs;
 
-import java.time.InstantSource;
 import dev.tendril.agent.running.Kit;
 import dev.tendril.model.Caller;
 import dev.tendril.model.Role;
@@ -9,6 +8,7 @@ import dev.tendril.platform.api.Problem;
 import dev.tendril.readings.decoding.Intake;
 import dev.tendril.readings.decoding.Options;
 import dev.tendril.readings.decoding.Writers;
+import java.time.InstantSource;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -43,6 +43,7 @@ record Grant(Source source, @Nullable String ownSubject) {
   }
 
   Intake intake(Kit kit, Options options, InstantSource clock, Intake.Outlet outlet) {
-    return new Intake(source, kit.definitions().vocabulary(source.type()), options, ownSubject, clock, outlet);
+    return new Intake(
+        source, kit.definitions().vocabulary(source.type()), options, ownSubject, clock, outlet);
   }
 }

@@ -45,7 +45,8 @@ record Input(
         case "json", "ndjson" -> JSON;
         case "flat" -> FLAT;
         case "csv" -> CSV;
-        default -> throw new Invalid("'%s' is not a format. Use json, flat or csv.".formatted(name));
+        default ->
+            throw new Invalid("'%s' is not a format. Use json, flat or csv.".formatted(name));
       };
     }
   }
@@ -66,6 +67,8 @@ record Input(
     if (format != null) {
       return format;
     }
-    return header != null || (file != null && Names.fold(file).matches(".*\\.[ct]sv")) ? Shape.CSV : Shape.JSON;
+    return header != null || (file != null && Names.fold(file).matches(".*\\.[ct]sv"))
+        ? Shape.CSV
+        : Shape.JSON;
   }
 }

@@ -45,7 +45,11 @@ public final class Inputs implements Part {
       Duration pause = input.every() == null ? BETWEEN_RUNS : Units.duration(input.every());
       kit.chores().every(pause, feed.label(), new Command(kit, feed, input, input.command())::run);
     } else if (input.mqtt() != null) {
-      kit.chores().every(BETWEEN_CONNECTIONS, feed.label(), new Subscriber(kit, feed, input, input.mqtt())::listen);
+      kit.chores()
+          .every(
+              BETWEEN_CONNECTIONS,
+              feed.label(),
+              new Subscriber(kit, feed, input, input.mqtt())::listen);
     }
   }
 }

@@ -1,6 +1,7 @@
 package dev.tendril.agent.inputs;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -12,7 +13,12 @@ import org.jspecify.annotations.Nullable;
  * @param item the one item that it is the value of, if its topic says
  */
 @SuppressWarnings("ArrayRecordComponent") // Never compared.
-record Message(long number, byte[] bytes, byte @Nullable [] header, @Nullable String subject, @Nullable String item) {
+record Message(
+    long number,
+    byte[] bytes,
+    byte @Nullable [] header,
+    @Nullable String subject,
+    @Nullable String item) {
   static final int LONGEST = 1_000_000;
 
   String text() {

@@ -1,6 +1,7 @@
 package dev.tendril.agent.inputs;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+
 import com.google.common.base.Throwables;
 import com.google.common.hash.Hashing;
 import dev.tendril.agent.running.Kit;
@@ -41,7 +42,13 @@ final class Subscriber {
 
   private record Arrival(String topic, MqttMessage message) {
     long fingerprint() {
-      return Hashing.murmur3_128().newHasher().putInt(message.getId()).putString(topic, UTF_8).putBytes(message.getPayload()).hash().asLong();
+      return Hashing.murmur3_128()
+          .newHasher()
+          .putInt(message.getId())
+          .putString(topic, UTF_8)
+          .putBytes(message.getPayload())
+          .hash()
+          .asLong();
     }
   }
 
@@ -66,19 +73,25 @@ final class Subscriber {
       MqttTopic.validate(filter, true);
       options().setServerURIs(new String[] {url()});
     } catch (IllegalArgumentException e) {
-      throw new Invalid("%s needs a url such as mqtt://localhost:1883, and a topic such as site/{subject}/#.".formatted(feed.label()));
+      throw new Invalid(
+          "%s needs a url such as mqtt://localhost:1883, and a topic such as site/{subject}/#."
+              .formatted(feed.label()));
     }
     if (url().contains("@")) {
       throw new Invalid("Give the broker's user as 'username' and 'password', and not in its url.");
     }
     if (filter.contains("{") || (levels.contains("{item}") && header != null)) {
-      throw new Invalid("A topic may have {subject} and, unless it carries CSV, {item}; each as a whole level.");
+      throw new Invalid(
+          "A topic may have {subject} and, unless it carries CSV, {item}; each as a whole level.");
     }
     // Brokers need take no more than 23 letters and digits.
-    session = "tdl" + kit.id() + Sha256.hex(input.source() + " " + settings.topic()).substring(0, 8);
+    session =
+        "tdl" + kit.id() + Sha256.hex(input.source() + " " + settings.topic()).substring(0, 8);
     kit.status().gauge(feed.figure("connected"), () -> subscribed ? 1 : 0);
     kit.store()
-        .migrate("mqtt", """
+        .migrate(
+            "mqtt",
+            """
             CREATE TABLE mqtt_stored (
               session TEXT, slot INTEGER, fingerprint INTEGER NOT NULL, PRIMARY KEY (session, slot)
             ) WITHOUT ROWID
@@ -105,7 +118,8 @@ final class Subscriber {
         client.disconnectForcibly(0, 100, client.isConnected());
       }
     } catch (MqttException e) {
-      throw new Invalid("The broker at %s cannot be used: %s".formatted(url(), Throwables.getRootCause(e)));
+      throw new Invalid(
+          "The broker at %s cannot be used: %s".formatted(url(), Throwables.getRootCause(e)));
     } catch (InterruptedException e) {
       Thread.currentThread().interrupt();
     }
@@ -130,11 +144,16 @@ final class Subscriber {
     subscribed = true;
   }
 
-  private void take(List<Arrival> arrivals, MqttAsyncClient client) throws InterruptedException, MqttException {
+  private void take(List<Arrival> arrivals, MqttAsyncClient client)
+      throws InterruptedException, MqttException {
     // A retained message is the broker's memory of an old one; taken now, it would pass for fresh.
     List<Arrival> fresh =
         arrivals.stream()
-            .filter(each -> !each.message().isRetained() && each.message().getPayload().length > 0 && !isStored(each))
+            .filter(
+                each ->
+                    !each.message().isRetained()
+                        && each.message().getPayload().length > 0
+                        && !isStored(each))
             .toList();
     if (!fresh.isEmpty()) {
       feed.store(fresh.stream().map(this::message).toList(), sql -> remember(fresh, sql));
@@ -147,21 +166,37 @@ final class Subscriber {
   /** The agent may have died between storing a message and acknowledging it. */
   private boolean isStored(Arrival arrival) {
     return arrival.message().isDuplicate()
-        && kit.store().get(sql -> sql.number("SELECT count(*) FROM mqtt_stored WHERE session = ? AND fingerprint = ?", session, arrival.fingerprint())) > 0;
+        && kit.store()
+                .get(
+                    sql ->
+                        sql.number(
+                            "SELECT count(*) FROM mqtt_stored WHERE session = ? AND fingerprint = ?",
+                            session,
+                            arrival.fingerprint()))
+            > 0;
   }
 
   /** A broker's packet ids go round, so the newest overwrite the oldest. */
   private void remember(List<Arrival> stored, Sql sql) {
     for (Arrival each : stored) {
       if (each.message().getQos() > 0) {
-        sql.update("REPLACE INTO mqtt_stored VALUES (?, ?, ?)", session, each.message().getId() % REMEMBERED, each.fingerprint());
+        sql.update(
+            "REPLACE INTO mqtt_stored VALUES (?, ?, ?)",
+            session,
+            each.message().getId() % REMEMBERED,
+            each.fingerprint());
       }
     }
   }
 
   private Message message(Arrival arrival) {
     String[] topic = arrival.topic().split("/", -1);
-    return new Message(++count, arrival.message().getPayload(), header, level(topic, "{subject}"), level(topic, "{item}"));
+    return new Message(
+        ++count,
+        arrival.message().getPayload(),
+        header,
+        level(topic, "{subject}"),
+        level(topic, "{item}"));
   }
 
   private @Nullable String level(String[] topic, String placeholder) {

@@ -11,7 +11,6 @@ import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.nio.file.attribute.BasicFileAttributes;
-import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
@@ -61,7 +60,11 @@ final class Tail {
         close();
       }
       if (now == null || !now.isRegularFile()) {
-        throw new Invalid(now == null ? "There is no file %s yet.".formatted(file) : "%s is no plain file. Read a device or a pipe with a command, such as cat.".formatted(file));
+        throw new Invalid(
+            now == null
+                ? "There is no file %s yet.".formatted(file)
+                : "%s is no plain file. Read a device or a pipe with a command, such as cat."
+                    .formatted(file));
       }
       open = FileChannel.open(file);
       openKey = now.fileKey();
@@ -110,7 +113,9 @@ final class Tail {
         }
         fingerprint = fingerprint(end);
         if (!messages.isEmpty()) {
-          store(messages, new Bookmark(cutter.place(), fingerprint((int) (cutter.place().offset() - start))));
+          store(
+              messages,
+              new Bookmark(cutter.place(), fingerprint((int) (cutter.place().offset() - start))));
         }
       } else {
         break;
@@ -124,7 +129,11 @@ final class Tail {
 
   private Cutter resumed() {
     if (lines == null) {
-      Bookmark mark = kit.store().note(note).map(json -> Json.TEXT.readValue(json, Bookmark.class)).orElse(new Bookmark(Cutter.Place.START, 0));
+      Bookmark mark =
+          kit.store()
+              .note(note)
+              .map(json -> Json.TEXT.readValue(json, Bookmark.class))
+              .orElse(new Bookmark(Cutter.Place.START, 0));
       lines = new Cutter(input, mark.place());
       fingerprint = mark.fingerprint();
     }

@@ -47,7 +47,8 @@ public final class Uploads implements Part {
       if (envelope.options().get("execute") != null) {
         throw new Invalid("An agent cannot execute a service. Send this upload to the hub.");
       }
-      packer = new Packer(grant.source().name(), call.own() ? null : call.caller().id(), this::store);
+      packer =
+          new Packer(grant.source().name(), call.own() ? null : call.caller().id(), this::store);
       intake = grant.intake(kit, envelope.options(), kit.clock(), this);
     }
 

@@ -56,7 +56,7 @@ public final class Purges {
     return store.note(HEARD).map(Long::valueOf).orElse(0L);
   }
 
-  /** Has every part forget, and then leaves no trace in the file. The news is in order. */
+  /** Has every part forget. The news is in order. */
   public void carryOut(List<Tombstone> news) {
     Map<String, Instant> times = new HashMap<>();
     news.forEach(each -> times.put(each.hash(), each.purged()));
@@ -68,7 +68,6 @@ public final class Purges {
     holders.forEach(
         holder ->
             holder.accept(subject -> Optional.ofNullable(times.get(Tombstone.hash(subject)))));
-    store.scrub();
     store.note(HEARD, Long.toString(news.get(news.size() - 1).number()));
   }
 }

@@ -108,7 +108,11 @@ public final class Receptions implements Part {
               Pipeline.Accepted accepted = kit.pipeline().accept(parcel);
               sql.update(
                   "INSERT INTO receptions VALUES (NULL, ?, ?, ?, ?, ?, NULL, NULL)",
-                  id, owner, kit.clock().millis(), dropped + accepted.dropped(), accepted.number());
+                  id,
+                  owner,
+                  kit.clock().millis(),
+                  dropped + accepted.dropped(),
+                  accepted.number());
             });
   }
 

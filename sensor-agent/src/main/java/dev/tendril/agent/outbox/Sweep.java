@@ -19,8 +19,10 @@ import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Function;
 import java.util.function.Predicate;
 
-/** Takes purged subjects out of the outbox. */
+/** Takes purged subjects out of the outbox, and the traces of what was deleted off the disk. */
 final class Sweep {
+  private static final Duration BETWEEN_SCRUBS = Duration.ofSeconds(3);
+
   private final Kit kit;
   private final Receptions receptions;
   private final Predicate<Lane> refused;
@@ -32,6 +34,7 @@ final class Sweep {
     this.receptions = receptions;
     this.refused = refused;
     kit.purges().onPurge(this::sweep);
+    kit.chores().every(BETWEEN_SCRUBS, "scrub", this::scrub);
     chore =
         kit.chores()
             .every(
@@ -40,7 +43,6 @@ final class Sweep {
                 () -> {
                   if (asked.getAndSet(false) && kit.purges().heard() > 0) {
                     sweep(kit.purges()::at);
-                    kit.store().scrub();
                   }
                 });
   }
@@ -49,6 +51,15 @@ final class Sweep {
   void soon() {
     asked.set(true);
     chore.soon();
+  }
+
+  /** Always, since a purge reaches the file in several ways: a new charter, a peer, the hub. */
+  private void scrub() {
+    // Shrinking moves the end of the file, which is costly while a backlog lies there.
+    if (kit.outbox().isEmpty()) {
+      kit.store().shrink();
+    }
+    kit.store().scrub();
   }
 
   private void sweep(Purges.Purged purged) {

@@ -23,6 +23,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Store implements AutoCloseable {
   private static final int MOST_IN_GROUP = 100;
+  private static final int SPARE_PAGES = 250;
 
   /** The transactions that share a commit. */
   private static final class Group {
@@ -142,9 +143,19 @@ public final class Store implements AutoCloseable {
     current().undoing.add(action);
   }
 
-  /** Gives free pages back, and empties the write-ahead log of what has been deleted. */
+  /** Empties the write-ahead log. Until then, it and the file hold what has been deleted. */
   public void scrub() {
-    alone(() -> sql.script("PRAGMA incremental_vacuum; PRAGMA wal_checkpoint(TRUNCATE);"));
+    alone(() -> sql.script("PRAGMA wal_checkpoint(TRUNCATE)"));
+  }
+
+  /** Gives up to 20 MB of free pages back to the disk. */
+  public void shrink() {
+    alone(
+        () -> {
+          if (sql.number("PRAGMA freelist_count") > SPARE_PAGES) {
+            sql.script("PRAGMA incremental_vacuum(5000)");
+          }
+        });
   }
 
   @Override

@@ -22,7 +22,9 @@ public final class Registration implements Part {
 
   public Registration(Kit kit) {
     this.kit = kit;
-    waiting = new ArrayList<>(List.of(kit.config().get("sensors", Described[].class).orElse(new Described[0])));
+    waiting =
+        new ArrayList<>(
+            List.of(kit.config().get("sensors", Described[].class).orElse(new Described[0])));
     if (!waiting.isEmpty()) {
       kit.chores().every(PAUSE, "sensors", this::registerAll);
     }
@@ -46,7 +48,10 @@ public final class Registration implements Part {
     } catch (IOException e) {
       kit.status().fault("sensor " + sensor.id(), "Its SensorML cannot be read: " + e);
     } catch (Problem refused) {
-      kit.status().fault("sensor " + sensor.id(), "The hub refuses %s. %s".formatted(file, refused.getMessage()));
+      kit.status()
+          .fault(
+              "sensor " + sensor.id(),
+              "The hub refuses %s. %s".formatted(file, refused.getMessage()));
     }
   }
 }

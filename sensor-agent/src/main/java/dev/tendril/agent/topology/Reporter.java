@@ -10,8 +10,8 @@ import dev.tendril.model.Point;
 import dev.tendril.model.Source;
 import dev.tendril.model.SubjectId;
 import dev.tendril.model.Units;
-import dev.tendril.model.events.AgentReport.Sighting;
 import dev.tendril.model.events.AgentReport;
+import dev.tendril.model.events.AgentReport.Sighting;
 import dev.tendril.model.events.Tombstone;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -54,13 +54,20 @@ public final class Reporter implements Part {
   public Reporter(Kit kit) {
     this.kit = kit;
     name = kit.config().get("name", String.class).orElse(null);
-    location = kit.config().get("location", Place.class).map(at -> new Point(at.lat(), at.lon())).orElse(null);
+    location =
+        kit.config()
+            .get("location", Place.class)
+            .map(at -> new Point(at.lat(), at.lon()))
+            .orElse(null);
     mountedOn = kit.config().get("mountedOn", SubjectId.class).orElse(null);
-    heartbeat = kit.config().get("heartbeat", String.class).map(Units::duration).orElse(USUAL_HEARTBEAT);
+    heartbeat =
+        kit.config().get("heartbeat", String.class).map(Units::duration).orElse(USUAL_HEARTBEAT);
     if (heartbeat.compareTo(GLANCE) < 0 || heartbeat.toDays() > 0) {
       throw new Invalid("'heartbeat' must be at least a second, and under a day.");
     }
-    kit.purges().onPurge(purged -> kit.sensors().forget(each -> subject(each).flatMap(purged::at).isPresent()));
+    kit.purges()
+        .onPurge(
+            purged -> kit.sensors().forget(each -> subject(each).flatMap(purged::at).isPresent()));
     kit.chores().every(GLANCE, "topology", this::reportIfDue);
   }
 
@@ -77,7 +84,10 @@ public final class Reporter implements Part {
   }
 
   private synchronized void reportIfDue() {
-    boolean beat = faultsTold == null || !kit.hub().online() || System.nanoTime() - lastBeat >= heartbeat.toNanos();
+    boolean beat =
+        faultsTold == null
+            || !kit.hub().online()
+            || System.nanoTime() - lastBeat >= heartbeat.toNanos();
     Set<String> faults = kit.status().faults().keySet();
     long joins = kit.sensors().joins();
     if (!beat && (early >= MOST_EARLY || (faults.equals(faultsTold) && joins == joinsTold))) {
@@ -86,8 +96,12 @@ public final class Reporter implements Part {
     faultsTold = null; // Until the hub has it all, a report stays due.
     long now = System.nanoTime();
     List<Sighting> sightings = sightings(now);
-    for (List<Sighting> some : sightings.isEmpty() ? List.of(sightings) : Lists.partition(sightings, AgentReport.MOST_SENSORS)) {
-      List<Tombstone> purges = call((int) heartbeat.toSeconds(), some).send().as(AgentReport.News.class).purges();
+    for (List<Sighting> some :
+        sightings.isEmpty()
+            ? List.of(sightings)
+            : Lists.partition(sightings, AgentReport.MOST_SENSORS)) {
+      List<Tombstone> purges =
+          call((int) heartbeat.toSeconds(), some).send().as(AgentReport.News.class).purges();
       if (!purges.isEmpty()) {
         // Without its sources' types it could not tell whose the readings in its outbox are.
         if (kit.definitions().known()) {
@@ -109,7 +123,16 @@ public final class Reporter implements Part {
     Map<String, String> faults = kit.status().faults();
     faults.remove("hub"); // If this arrives, that is over.
     AgentReport report =
-        new AgentReport(name, kit.port().url(), location, carrier(), seconds, kit.status().figures(), faults, sightings, kit.purges().heard());
+        new AgentReport(
+            name,
+            kit.port().url(),
+            location,
+            carrier(),
+            seconds,
+            kit.status().figures(),
+            faults,
+            sightings,
+            kit.purges().heard());
     return kit.hub().call("PUT", Hub.path("/v1/topology/%s", kit.id())).json(report).gzip();
   }
 
@@ -124,7 +147,14 @@ public final class Reporter implements Part {
         .forEach(
             (sensor, heard) ->
                 subject(sensor)
-                    .ifPresent(id -> sightings.add(new Sighting(id, sensor.source(), disclosed(sensor, heard.location()), TimeUnit.NANOSECONDS.toMillis(now - heard.at())))));
+                    .ifPresent(
+                        id ->
+                            sightings.add(
+                                new Sighting(
+                                    id,
+                                    sensor.source(),
+                                    disclosed(sensor, heard.location()),
+                                    TimeUnit.NANOSECONDS.toMillis(now - heard.at())))));
     return sightings;
   }
 
@@ -139,7 +169,10 @@ public final class Reporter implements Part {
   }
 
   private Optional<SubjectId> subject(Sensors.Name sensor) {
-    Optional<String> type = sensor.source() == null ? Optional.ofNullable(sensor.type()) : kit.definitions().typeOf(sensor.source());
+    Optional<String> type =
+        sensor.source() == null
+            ? Optional.ofNullable(sensor.type())
+            : kit.definitions().typeOf(sensor.source());
     return type.map(known -> new SubjectId(known, sensor.id()));
   }
 }

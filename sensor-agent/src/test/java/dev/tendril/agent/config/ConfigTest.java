@@ -2,8 +2,8 @@ package dev.tendril.agent.config;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
 import dev.tendril.agent.CutOff;
-import dev.tendril.agent.config.Config;
 import dev.tendril.model.Invalid;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -41,7 +41,9 @@ class ConfigTest {
           {name: &a x, url: *a}                            | *a is an alias
           """)
   void aMistakeStopsTheStartAndIsNamed(String yaml, String message) {
-    assertThatThrownBy(() -> new CutOff(folder, yaml).close()).isInstanceOf(Invalid.class).hasMessageContaining(message);
+    assertThatThrownBy(() -> new CutOff(folder, yaml).close())
+        .isInstanceOf(Invalid.class)
+        .hasMessageContaining(message);
   }
 
   @ParameterizedTest
@@ -63,6 +65,7 @@ class ConfigTest {
     Config config = Config.read(file).set("port", 2).set("data", null);
 
     assertThat(config.get("port", Integer.class)).contains(2);
-    assertThat(config.path(config.get("data", String.class).orElseThrow())).isEqualTo(folder.resolve("here"));
+    assertThat(config.path(config.get("data", String.class).orElseThrow()))
+        .isEqualTo(folder.resolve("here"));
   }
 }

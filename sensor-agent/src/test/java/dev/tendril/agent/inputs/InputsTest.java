@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.nio.file.StandardOpenOption.APPEND;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.tuple;
+
 import dev.tendril.agent.CutOff;
 import dev.tendril.model.Point;
 import dev.tendril.model.Reading;
@@ -20,13 +21,15 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 class InputsTest {
-  private static final String TAIL = "inputs: [{source: gates, file: gate.log, options: {subject: g1}}]";
+  private static final String TAIL =
+      "inputs: [{source: gates, file: gate.log, options: {subject: g1}}]";
 
   @TempDir Path folder;
 
   @Test
   void aFileIsResumedWhereItWasLeftEvenInMidLine() throws IOException {
-    Path file = Files.writeString(folder.resolve("gate.log"), line(1) + line(2) + "{\"values\": {\"n\": 3");
+    Path file =
+        Files.writeString(folder.resolve("gate.log"), line(1) + line(2) + "{\"values\": {\"n\": 3");
     try (CutOff agent = new CutOff(folder, TAIL)) {
       agent.awaitReadings(2);
     }
@@ -34,7 +37,9 @@ class InputsTest {
 
     try (CutOff agent = new CutOff(folder, TAIL)) {
       assertThat(numbers(agent.awaitReadings(4))).containsExactly(1L, 2L, 30L, 4L);
-      assertThat(agent.rejected()).extracting(Batch.Rejected::line, Batch.Rejected::raw).containsExactly(tuple(4L, "not json"));
+      assertThat(agent.rejected())
+          .extracting(Batch.Rejected::line, Batch.Rejected::raw)
+          .containsExactly(tuple(4L, "not json"));
     }
   }
 
@@ -57,7 +62,10 @@ class InputsTest {
   @Test
   void aSpreadsheetKeepsItsHeaderAcrossARestart() throws IOException {
     String yaml = "inputs: [{source: s, file: t.csv, options: {zone: Europe/Helsinki}}]";
-    Path file = Files.writeString(folder.resolve("t.csv"), "\uFEFFYard sensors;;\r\n\r\nId;Time;n\r\na;14.03.2021 08:00;1,5\r\n;;\r\n");
+    Path file =
+        Files.writeString(
+            folder.resolve("t.csv"),
+            "\uFEFFYard sensors;;\r\n\r\nId;Time;n\r\na;14.03.2021 08:00;1,5\r\n;;\r\n");
     try (CutOff agent = new CutOff(folder, yaml)) {
       agent.awaitReadings(1);
     }
@@ -65,8 +73,10 @@ class InputsTest {
 
     try (CutOff agent = new CutOff(folder, yaml)) {
       assertThat(agent.awaitReadings(2))
-          .extracting(Reading::subject, each -> each.time().toString(), each -> each.values().get("n"))
-          .containsExactly(tuple("a", "2021-03-14T06:00:00Z", 1.5), tuple("b", "2021-03-14T07:00:00Z", 3L));
+          .extracting(
+              Reading::subject, each -> each.time().toString(), each -> each.values().get("n"))
+          .containsExactly(
+              tuple("a", "2021-03-14T06:00:00Z", 1.5), tuple("b", "2021-03-14T07:00:00Z", 3L));
       assertThat(agent.rejected()).extracting(Batch.Rejected::line).containsExactly(7L);
     }
   }
@@ -77,7 +87,9 @@ class InputsTest {
 
     try (CutOff agent = new CutOff(folder, TAIL)) {
       assertThat(numbers(agent.awaitReadings(1))).containsExactly(1L);
-      assertThat(agent.rejected()).extracting(Batch.Rejected::message).containsExactly("It is longer than 1,000,000 bytes.");
+      assertThat(agent.rejected())
+          .extracting(Batch.Rejected::message)
+          .containsExactly("It is longer than 1,000,000 bytes.");
     }
   }
 
@@ -98,7 +110,11 @@ class InputsTest {
       assertThat(agent.awaitFault("input failing")).contains("status 3");
       assertThat(agent.awaitReadings(1))
           .extracting(Reading::subject, Reading::time, each -> each.values().map())
-          .containsExactly(tuple("t1", Instant.parse("2021-03-14T08:00:00Z"), Map.of("temp", 21.5, "location", new Point(60.1, 24.9))));
+          .containsExactly(
+              tuple(
+                  "t1",
+                  Instant.parse("2021-03-14T08:00:00Z"),
+                  Map.of("temp", 21.5, "location", new Point(60.1, 24.9))));
       assertThat(agent.rejected()).isEmpty();
     }
   }
@@ -106,7 +122,8 @@ class InputsTest {
   @Test
   void aCommandEndsWithTheAgent() {
     ProcessHandle command;
-    String yaml = "inputs: [{source: s, header: 'id,n', options: {time: now}, command: 'echo a,$$; exec sleep 600'}]";
+    String yaml =
+        "inputs: [{source: s, header: 'id,n', options: {time: now}, command: 'echo a,$$; exec sleep 600'}]";
     try (CutOff agent = new CutOff(folder, yaml)) {
       command = ProcessHandle.of((Long) numbers(agent.awaitReadings(1)).get(0)).orElseThrow();
     }
@@ -141,7 +158,10 @@ class InputsTest {
       byte[] rest = Arrays.copyOfRange(bytes, (int) first.place().offset(), bytes.length);
       lines.addAll(new Cutter(input, first.place()).add(rest));
 
-      assertThat(lines).extracting(line -> line.number() + line.text()).as("cut at %d", cut).containsExactly("1a", "3b", "4c", "6d");
+      assertThat(lines)
+          .extracting(line -> line.number() + line.text())
+          .as("cut at %d", cut)
+          .containsExactly("1a", "3b", "4c", "6d");
     }
   }
 

@@ -1,6 +1,7 @@
 package dev.tendril.agent.inputs;
 
 import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.tendril.agent.CutOff;
 import dev.tendril.agent.pipeline.Stage;
 import dev.tendril.agent.running.Kit;
@@ -58,7 +59,8 @@ class UploadsTest {
   void aStageThatThrowsIsUndoneAndTheReadingGoesOn() throws Exception {
     try (CutOff agent = new CutOff(folder, "")) {
       Kit kit = agent.kit();
-      kit.definitions().update(List.of(new Source("s", "Thing", null, 1, null, 0)), new Catalog(List.of()));
+      kit.definitions()
+          .update(List.of(new Source("s", "Thing", null, 1, null, 0)), new Catalog(List.of()));
       kit.pipeline()
           .add(
               Stage.Place.TASKS,
@@ -80,7 +82,19 @@ class UploadsTest {
     Path keystore = folder.resolve("agent.p12");
     String keytool = Path.of(System.getProperty("java.home"), "bin", "keytool").toString();
     assertThat(
-            new ProcessBuilder(keytool, "-genkeypair", "-keyalg", "EC", "-dname", "CN=agent", "-ext", "san=ip:127.0.0.1", "-storepass", "secret", "-keystore", keystore.toString())
+            new ProcessBuilder(
+                    keytool,
+                    "-genkeypair",
+                    "-keyalg",
+                    "EC",
+                    "-dname",
+                    "CN=agent",
+                    "-ext",
+                    "san=ip:127.0.0.1",
+                    "-storepass",
+                    "secret",
+                    "-keystore",
+                    keystore.toString())
                 .start()
                 .waitFor())
         .isZero();

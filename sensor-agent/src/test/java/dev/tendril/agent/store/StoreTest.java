@@ -2,7 +2,7 @@ package dev.tendril.agent.store;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import dev.tendril.agent.store.Store;
+
 import dev.tendril.platform.api.Problem;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -91,7 +91,9 @@ class StoreTest {
     assertThat(refusals).containsExactly("503 The agent's disk is full. Free some space on it.");
     store.close();
     store = new Store(folder);
-    assertThat(numbers()).containsExactlyInAnyOrderElementsOf(returned).containsExactlyInAnyOrderElementsOf(inMemory);
+    assertThat(numbers())
+        .containsExactlyInAnyOrderElementsOf(returned)
+        .containsExactlyInAnyOrderElementsOf(inMemory);
   }
 
   @Test
@@ -101,7 +103,8 @@ class StoreTest {
     store.migrate("test", "not run again", "UPDATE numbers SET n = n + 1");
 
     assertThat(numbers()).containsExactly(8);
-    assertThatThrownBy(() -> store.migrate("test", "an older agent")).hasMessageContaining("written by a newer Tendril");
+    assertThatThrownBy(() -> store.migrate("test", "an older agent"))
+        .hasMessageContaining("written by a newer Tendril");
   }
 
   @Test

@@ -5,6 +5,7 @@ import static dev.tendril.e2e.harness.Client.reading;
 import static dev.tendril.e2e.harness.Patience.eventually;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.tendril.e2e.harness.Agent;
 import dev.tendril.e2e.harness.Answer;
 import dev.tendril.e2e.harness.Client;
@@ -48,7 +49,10 @@ class AgentIT {
           <position><gml:Point><gml:pos>60.5 24.5</gml:pos></gml:Point></position>
         </PhysicalComponent>
         """);
-    agent.configure("{name: gatehouse, heartbeat: 1s, sensors: [{id: agent-mast, sensorml: mast.xml}, {id: agent-lost, sensorml: lost.xml}]}").start();
+    agent
+        .configure(
+            "{name: gatehouse, heartbeat: 1s, sensors: [{id: agent-mast, sensorml: mast.xml}, {id: agent-lost, sensorml: lost.xml}]}")
+        .start();
   }
 
   @BeforeEach
@@ -69,16 +73,26 @@ class AgentIT {
     phone.send(PHONES, reading("ann", TIME, Map.of("badge", "007")));
 
     Answer accepted =
-        atAgent.upload(PHONES, "", "text/csv", "time;badge\n%s;007\nyesterday;8\n2026-05-01T09:00:00Z;9\n".formatted(TIME));
+        atAgent.upload(
+            PHONES,
+            "",
+            "text/csv",
+            "time;badge\n%s;007\nyesterday;8\n2026-05-01T09:00:00Z;9\n".formatted(TIME));
 
     JsonNode reception = atAgent.done(accepted);
-    assertThat(Stream.of("received", "stored", "duplicates", "rejected").map(count -> reception.path(count).asInt())).containsExactly(3, 1, 1, 1);
+    assertThat(
+            Stream.of("received", "stored", "duplicates", "rejected")
+                .map(count -> reception.path(count).asInt()))
+        .containsExactly(3, 1, 1, 1);
     assertThat(reception.at("/errors/0/line").asInt()).isEqualTo(3);
     agent.awaitKey(phone(SITE, "nosy")).get(accepted.header("Location")).problem(404);
     atAgent.upload(PHONES, "subject=bob", "application/json", "{}").problem(403);
     atAgent.upload("agent-trucks", "", "application/json", "{}").problem(403);
     atAgent.upload(PHONES, "", "image/png", "{}").problem(415);
-    agent.as(phone("agent-elsewhere", "eve")).upload(PHONES, "", "application/json", "{}").problem(401);
+    agent
+        .as(phone("agent-elsewhere", "eve"))
+        .upload(PHONES, "", "application/json", "{}")
+        .problem(401);
   }
 
   @Test
@@ -87,15 +101,30 @@ class AgentIT {
     agent.awaitKey(lost);
     Client kept = agent.awaitKey(phone(SITE, "kept"));
     link.cut();
-    Answer refused = agent.as(lost).post("/v1/sources/%s/readings".formatted(PHONES), reading("lost", TIME, Map.of("n", 1)));
-    Answer behind = kept.post("/v1/sources/%s/readings".formatted(PHONES), reading("kept", TIME, Map.of("n", 1)));
+    Answer refused =
+        agent
+            .as(lost)
+            .post(
+                "/v1/sources/%s/readings".formatted(PHONES), reading("lost", TIME, Map.of("n", 1)));
+    Answer behind =
+        kept.post(
+            "/v1/sources/%s/readings".formatted(PHONES), reading("kept", TIME, Map.of("n", 1)));
     String key = lost.get("/v1/me").field("id");
     admin.delete("/v1/keys/" + key).ok();
-    // The relay may go by the site's keys as they were 200 ms ago; the revocation has outwaited that.
+    // The relay may go by the site's keys as they were 200 ms ago; the revocation has outwaited
+    // that.
     link.heal();
 
     assertThat(kept.done(behind).path("stored").asInt()).isOne();
-    eventually().untilAsserted(() -> assertThat(shown(agent).path("faults").path("readings for %s from key %s".formatted(PHONES, key)).asString("")).contains("has been revoked"));
+    eventually()
+        .untilAsserted(
+            () ->
+                assertThat(
+                        shown(agent)
+                            .path("faults")
+                            .path("readings for %s from key %s".formatted(PHONES, key))
+                            .asString(""))
+                    .contains("has been revoked"));
     assertThat(agent.client().get(refused.header("Location")).field("state")).isEqualTo("pending");
     assertThat(agent.client().delete("/v1/outbox/refused").ok().field("discarded")).isEqualTo("1");
     assertThat(agent.client().done(refused).path("dropped").asInt()).isOne();
@@ -109,7 +138,11 @@ class AgentIT {
     eventually().until(() -> sensor(agent, "zsofia-purged") != null);
     link.cut();
     admin.done(admin.delete("/v1/subjects/AgentWorker/zsofia-purged?purge=true"));
-    phone.post("/v1/sources/%s/readings".formatted(PHONES), Map.of("values", Map.of("note", "zsofia-secret"))).expect(202);
+    phone
+        .post(
+            "/v1/sources/%s/readings".formatted(PHONES),
+            Map.of("values", Map.of("note", "zsofia-secret")))
+        .expect(202);
     assertThat(onDisk()).contains("zsofia-secret");
 
     link.heal();
@@ -126,14 +159,30 @@ class AgentIT {
     assertThat(truck.path("type").asString()).isEqualTo("AgentTruck");
     assertThat(truck.at("/location/lat").asDouble()).isEqualTo(60);
     assertThat(truck.has("lastHeard")).isTrue();
-    assertThat(eventually().until(() -> sensor(agent, "agent-mast"), Objects::nonNull).at("/location/lat").asDouble()).isEqualTo(60.5);
-    eventually().until(() -> shown(agent).path("faults").has("sensor agent-lost") && shown(agent).at("/figures/hub.bytesSent").asLong() > 0);
+    assertThat(
+            eventually()
+                .until(() -> sensor(agent, "agent-mast"), Objects::nonNull)
+                .at("/location/lat")
+                .asDouble())
+        .isEqualTo(60.5);
+    eventually()
+        .until(
+            () ->
+                shown(agent).path("faults").has("sensor agent-lost")
+                    && shown(agent).at("/figures/hub.bytesSent").asLong() > 0);
     assertThat(shown(agent).path("name").asString()).isEqualTo("gatehouse");
 
     String id;
-    try (Agent onTruck = new Agent(hub.url(), Agent.newKey(hub, SITE, "agent-trucks")).configure("mountedOn: AgentTruck/t1").start()) {
+    try (Agent onTruck =
+        new Agent(hub.url(), Agent.newKey(hub, SITE, "agent-trucks"))
+            .configure("mountedOn: AgentTruck/t1")
+            .start()) {
       id = onTruck.status().path("id").asString();
-      onTruck.client().send("agent-trucks", reading("t1", "2026-05-01T09:00:00Z", Map.of("location", point(61, 24))));
+      onTruck
+          .client()
+          .send(
+              "agent-trucks",
+              reading("t1", "2026-05-01T09:00:00Z", Map.of("location", point(61, 24))));
 
       eventually().until(() -> sensor(onTruck, "t1") != null);
       assertThat(sensor(agent, "t1")).isNull();
@@ -146,7 +195,18 @@ class AgentIT {
   }
 
   private static Client phone(String site, String worker) {
-    return admin.newKey(Map.of("name", worker, "role", "device", "site", site, "subject", "AgentWorker/" + worker, "sources", List.of(PHONES)));
+    return admin.newKey(
+        Map.of(
+            "name",
+            worker,
+            "role",
+            "device",
+            "site",
+            site,
+            "subject",
+            "AgentWorker/" + worker,
+            "sources",
+            List.of(PHONES)));
   }
 
   private static JsonNode shown(Agent which) {
@@ -154,12 +214,18 @@ class AgentIT {
   }
 
   private static JsonNode sensor(Agent lead, String id) {
-    return shown(lead).path("sensors").valueStream().filter(each -> each.path("id").asString().equals(id)).findAny().orElse(null);
+    return shown(lead)
+        .path("sensors")
+        .valueStream()
+        .filter(each -> each.path("id").asString().equals(id))
+        .findAny()
+        .orElse(null);
   }
 
   private static String onDisk() {
     try {
-      return Files.readString(agent.data().resolve("agent.db-wal"), ISO_8859_1) + Files.readString(agent.data().resolve("agent.db"), ISO_8859_1);
+      return Files.readString(agent.data().resolve("agent.db-wal"), ISO_8859_1)
+          + Files.readString(agent.data().resolve("agent.db"), ISO_8859_1);
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }

@@ -2,18 +2,17 @@ package dev.tendril.e2e.agents;
 
 import static dev.tendril.e2e.harness.Patience.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.tendril.e2e.harness.Agent;
 import dev.tendril.e2e.harness.Hub;
 import dev.tendril.e2e.harness.Link;
+import dev.tendril.e2e.harness.Ports;
 import dev.tendril.e2e.harness.Run;
 import java.io.IOException;
-import java.net.InetAddress;
-import java.net.ServerSocket;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
-import java.util.concurrent.ThreadLocalRandom;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Tag;
@@ -45,7 +44,11 @@ class MqttIT {
               """
                   .formatted(link.port(), port))
           .start();
-      eventually().until(() -> agent.figure("input.state.connected") + agent.figure("input.items.connected") == 2);
+      eventually()
+          .until(
+              () ->
+                  agent.figure("input.state.connected") + agent.figure("input.items.connected")
+                      == 2);
 
       publish("items/c2/label", "-m", "007");
       publish("c1/state", "-m", "broken");
@@ -60,7 +63,15 @@ class MqttIT {
 
       eventually().until(() -> numbers().contains(COUNT - 1));
       assertThat(numbers()).isEqualTo(IntStream.range(0, COUNT).boxed().toList());
-      assertThat(eventually().until(() -> hub.admin().get("/v1/subjects/MqttCrane/c2"), answer -> answer.status() == 200).json().at("/values/label").stringValue()).isEqualTo("007");
+      assertThat(
+              eventually()
+                  .until(
+                      () -> hub.admin().get("/v1/subjects/MqttCrane/c2"),
+                      answer -> answer.status() == 200)
+                  .json()
+                  .at("/values/label")
+                  .stringValue())
+          .isEqualTo("007");
       hub.admin().get("/v1/subjects/MqttCrane/old").problem(404);
 
       broker.kill();
@@ -76,26 +87,31 @@ class MqttIT {
   }
 
   private void publishNumbers(int from, int to) throws IOException {
-    Path lines = Files.write(folder.resolve("lines"), IntStream.range(from, to).mapToObj("{\"n\": %d}"::formatted).toList());
-    Run.program("sh", "-c", "mosquitto_pub -h 127.0.0.1 -p $0 -q 1 -t c1/state -l <\"$1\"", port, lines).exits(0);
+    Path lines =
+        Files.write(
+            folder.resolve("lines"),
+            IntStream.range(from, to).mapToObj("{\"n\": %d}"::formatted).toList());
+    Run.program(
+            "sh", "-c", "mosquitto_pub -h 127.0.0.1 -p $0 -q 1 -t c1/state -l <\"$1\"", port, lines)
+        .exits(0);
   }
 
   private void publish(String topic, String... more) {
-    Run.program(Stream.concat(Stream.of("mosquitto_pub", "-h", "127.0.0.1", "-p", port, "-q", 1, "-t", topic), Stream.of(more)).toArray()).exits(0);
+    Run.program(
+            Stream.concat(
+                    Stream.of("mosquitto_pub", "-h", "127.0.0.1", "-p", port, "-q", 1, "-t", topic),
+                    Stream.of(more))
+                .toArray())
+        .exits(0);
   }
 
   private Run mosquitto() throws IOException {
-    // Below the ports that the system hands out, so that nothing takes it in the meantime.
-    port = ThreadLocalRandom.current().ints(100, 20_000, 30_000).filter(MqttIT::isFree).findFirst().orElseThrow();
-    Path settings = Files.writeString(folder.resolve("mosquitto.conf"), "listener %d 127.0.0.1%nallow_anonymous true%n".formatted(port));
-    return Run.program("sh", "-c", "PATH=$PATH:/usr/sbin exec mosquitto -c \"$0\"", settings).awaitText(" running");
-  }
-
-  private static boolean isFree(int port) {
-    try (ServerSocket probe = new ServerSocket(port, 1, InetAddress.getLoopbackAddress())) {
-      return probe.isBound();
-    } catch (IOException taken) {
-      return false;
-    }
+    port = Ports.free();
+    Path settings =
+        Files.writeString(
+            folder.resolve("mosquitto.conf"),
+            "listener %d 127.0.0.1%nallow_anonymous true%n".formatted(port));
+    return Run.program("sh", "-c", "PATH=$PATH:/usr/sbin exec mosquitto -c \"$0\"", settings)
+        .awaitText(" running");
   }
 }

@@ -3,6 +3,7 @@ package dev.tendril.e2e.agents;
 import static dev.tendril.e2e.harness.Patience.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
 import dev.tendril.e2e.harness.Agent;
 import dev.tendril.e2e.harness.Answer;
 import dev.tendril.e2e.harness.Client;
@@ -29,7 +30,8 @@ class OutboxIT {
   void nothingIsMissingDoubledOrOutOfOrderAfterAnOutageAKillAndALostAnswer() throws Exception {
     hub.admin().declare("OutboxMeter", "outbox-meters", Map.of());
     try (Link link = Link.to(hub).cut();
-        Agent agent = new Agent(link.url(), Agent.newKey(hub, "outbox-site", "outbox-meters")).start()) {
+        Agent agent =
+            new Agent(link.url(), Agent.newKey(hub, "outbox-site", "outbox-meters")).start()) {
       // With no time of their own, only the agent can make two copies of a reading the same.
       var acknowledged = new AtomicInteger();
       Client first = agent.client();
@@ -49,8 +51,14 @@ class OutboxIT {
       int kept = (int) agent.start().figure("outbox.readings");
       assertThat(kept).isBetween(acknowledged.get(), acknowledged.get() + 1);
       int total = kept + 1_200;
-      Answer bulk = agent.client().post("/v1/sources/outbox-meters/readings", IntStream.range(kept, total).mapToObj(OutboxIT::reading).toList());
-      assertThat(agent.client().get(bulk.expect(202).header("Location")).field("state")).isEqualTo("pending");
+      Answer bulk =
+          agent
+              .client()
+              .post(
+                  "/v1/sources/outbox-meters/readings",
+                  IntStream.range(kept, total).mapToObj(OutboxIT::reading).toList());
+      assertThat(agent.client().get(bulk.expect(202).header("Location")).field("state"))
+          .isEqualTo("pending");
 
       link.heal().loseAnswers();
       eventually().until(() -> !stored().isEmpty());
@@ -58,7 +66,8 @@ class OutboxIT {
       link.heal();
 
       JsonNode reception = agent.client().done(bulk);
-      assertThat(reception.path("stored").asInt() + reception.path("duplicates").asInt()).isEqualTo(1_200);
+      assertThat(reception.path("stored").asInt() + reception.path("duplicates").asInt())
+          .isEqualTo(1_200);
       assertThat(stored()).isEqualTo(IntStream.range(0, total).boxed().toList());
       agent.awaitDrained();
     }
@@ -72,7 +81,9 @@ class OutboxIT {
   private static List<Integer> stored() throws SQLException {
     try (Connection database = hub.database();
         Statement statement = database.createStatement();
-        ResultSet rows = statement.executeQuery("SELECT (items ->> 'n')::int FROM published.readings WHERE type = 'OutboxMeter' ORDER BY arrival")) {
+        ResultSet rows =
+            statement.executeQuery(
+                "SELECT (items ->> 'n')::int FROM published.readings WHERE type = 'OutboxMeter' ORDER BY arrival")) {
       var numbers = new ArrayList<Integer>();
       while (rows.next()) {
         numbers.add(rows.getInt(1));

@@ -2,6 +2,7 @@ package dev.tendril.e2e.agents;
 
 import static dev.tendril.e2e.harness.Patience.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.tendril.e2e.harness.Agent;
 import dev.tendril.e2e.harness.Client;
 import dev.tendril.e2e.harness.Hub;
@@ -57,36 +58,74 @@ class RelayIT {
   @Test
   void theHubHoldsRelayedReadingsToItsOwnRules() {
     JsonNode reception =
-        done(relay(Map.of("source", "relay-phones", "readings", List.of(reading("cy", 1, Map.of("badge", 7)), reading("cy", 2, Map.of("note", "a\0b"))))).get(0));
+        done(
+            relay(
+                    Map.of(
+                        "source",
+                        "relay-phones",
+                        "readings",
+                        List.of(
+                            reading("cy", 1, Map.of("badge", 7)),
+                            reading("cy", 2, Map.of("note", "a\0b")))))
+                .get(0));
 
     assertThat(reception.path("stored").asInt()).isOne();
     assertThat(reception.at("/errors/0/message").asString()).contains("NUL");
-    assertThat(admin.get("/v1/subjects/RelayWorker/cy").json().at("/values/badge").stringValue()).isEqualTo("7");
-    agent.post("/v1/relay/readings", "{\"parcels\": [{\"source\": \"relay-phones\", \"readings\": [{}]}]}").problem(400);
+    assertThat(admin.get("/v1/subjects/RelayWorker/cy").json().at("/values/badge").stringValue())
+        .isEqualTo("7");
+    agent
+        .post(
+            "/v1/relay/readings",
+            "{\"parcels\": [{\"source\": \"relay-phones\", \"readings\": [{}]}]}")
+        .problem(400);
   }
 
   private static String key(String site, String role, String worker) {
     return admin
-        .post("/v1/keys", Map.of("name", worker, "role", role, "site", site, "subject", "RelayWorker/" + worker, "sources", List.of("relay-phones")))
+        .post(
+            "/v1/keys",
+            Map.of(
+                "name",
+                worker,
+                "role",
+                role,
+                "site",
+                site,
+                "subject",
+                "RelayWorker/" + worker,
+                "sources",
+                List.of("relay-phones")))
         .field("id");
   }
 
   private static Map<String, Object> parcel(String source, String key, String worker, int n) {
-    var parcel = new HashMap<String, Object>(Map.of("source", source, "readings", List.of(reading(worker, n, Map.of("n", n)))));
+    var parcel =
+        new HashMap<String, Object>(
+            Map.of("source", source, "readings", List.of(reading(worker, n, Map.of("n", n)))));
     parcel.put("key", key);
     return parcel;
   }
 
   private static Map<String, Object> reading(String worker, int n, Map<String, ?> values) {
-    return Map.of("subject", worker, "time", "2026-05-01T08:00:00Z", "identity", n, "values", values);
+    return Map.of(
+        "subject", worker, "time", "2026-05-01T08:00:00Z", "identity", n, "values", values);
   }
 
   private static List<JsonNode> relay(Object... parcels) {
-    return agent.post("/v1/relay/readings", Map.of("parcels", parcels)).expect(200).json().path("outcomes").valueStream().toList();
+    return agent
+        .post("/v1/relay/readings", Map.of("parcels", parcels))
+        .expect(200)
+        .json()
+        .path("outcomes")
+        .valueStream()
+        .toList();
   }
 
   private static JsonNode done(JsonNode outcome) {
     String path = "/v1/receptions/" + outcome.path("receptionId").asString() + "?wait=10s";
-    return eventually().until(() -> agent.get(path).ok().json(), reception -> reception.path("state").asString().equals("done"));
+    return eventually()
+        .until(
+            () -> agent.get(path).ok().json(),
+            reception -> reception.path("state").asString().equals("done"));
   }
 }

@@ -1,6 +1,7 @@
 package dev.tendril.e2e.agents;
 
 import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.tendril.e2e.harness.Agent;
 import dev.tendril.e2e.harness.Checkout;
 import dev.tendril.e2e.harness.Client;
@@ -37,17 +38,27 @@ class SensorsIT {
           """)
   void publishedDocumentsRegister(String name, Double lat, Double lon, String outputs) {
     JsonNode sensor =
-        hub.admin().with("Content-Type", "application/xml").put("/v1/sensors/" + name, Checkout.data("sensorml/" + name + ".xml")).expect(200).json();
+        hub.admin()
+            .with("Content-Type", "application/xml")
+            .put("/v1/sensors/" + name, Checkout.data("sensorml/" + name + ".xml"))
+            .expect(200)
+            .json();
 
     assertThat(sensor.path("id").asString()).isEqualTo(name);
     assertThat(
-            sensor.path("outputs").valueStream()
-                .map(output -> (output.path("name").asString() + " " + output.path("unit").asString("")).strip())
+            sensor
+                .path("outputs")
+                .valueStream()
+                .map(
+                    output ->
+                        (output.path("name").asString() + " " + output.path("unit").asString(""))
+                            .strip())
                 .collect(Collectors.joining(", "))
                 .replace("test_observable_property_", "")
                 .replace("http://www.opengis.net/def/uom/ISO-8601/0/", ""))
         .isEqualTo(outputs);
-    assertThat(sensor.get("location")).isEqualTo(lat == null ? null : Client.JSON.valueToTree(Client.point(lat, lon)));
+    assertThat(sensor.get("location"))
+        .isEqualTo(lat == null ? null : Client.JSON.valueToTree(Client.point(lat, lon)));
     assertThat(sensor.path("mobile").asBoolean()).isEqualTo(name.contains("GPS"));
   }
 

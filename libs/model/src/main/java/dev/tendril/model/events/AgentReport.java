@@ -37,7 +37,8 @@ public record AgentReport(
    * @param ago in milliseconds, since the agent's clock may be wrong
    */
   @JsonInclude(JsonInclude.Include.NON_NULL)
-  public record Sighting(SubjectId sensor, @Nullable String source, @Nullable Point location, long ago) {}
+  public record Sighting(
+      SubjectId sensor, @Nullable String source, @Nullable Point location, long ago) {}
 
   /** While there are purges, the hub has ignored the report's sensors. */
   public record News(List<Tombstone> purges) {}

@@ -1,0 +1,58 @@
+package dev.tendril.bench.agent;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.concurrent.TimeUnit;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/** A hub or an agent, run as a user would: by the {@code tendril} script. */
+final class Program implements AutoCloseable {
+  private static final Duration LONGEST_START = Duration.ofMinutes(10);
+
+  private final Process process;
+  private final String announced;
+  private final double secondsToStart;
+
+  /** Returns once it has printed a line that the pattern matches. */
+  Program(Path log, String javaOptions, Pattern ready, Object... arguments) throws IOException, InterruptedException {
+    List<String> command = new ArrayList<>(List.of(System.getenv().getOrDefault("TENDRIL_SCRIPT", "./tendril")));
+    Arrays.stream(arguments).forEach(word -> command.add(word.toString()));
+    ProcessBuilder builder = new ProcessBuilder(command).redirectErrorStream(true).redirectOutput(log.toFile());
+    // Whoever runs this may have a real hub's servers set.
+    builder.environment().keySet().removeIf(name -> name.startsWith("TENDRIL_"));
+    builder.environment().put("TENDRIL_JAVA_OPTS", javaOptions);
+    long start = System.nanoTime();
+    process = builder.start();
+    Runtime.getRuntime().addShutdownHook(new Thread(process::destroy));
+    Matcher line;
+    while (!(line = ready.matcher(new String(Files.readAllBytes(log), UTF_8))).find()) {
+      if (process.waitFor(10, TimeUnit.MILLISECONDS) || System.nanoTime() - start > LONGEST_START.toNanos()) {
+        throw new IllegalStateException("It did not start: " + Files.readString(log));
+      }
+    }
+    secondsToStart = (System.nanoTime() - start) / 1e9;
+    announced = line.group(1);
+  }
+
+  /** The pattern's group. */
+  String announced() {
+    return announced;
+  }
+
+  double secondsToStart() {
+    return secondsToStart;
+  }
+
+  @Override
+  public void close() {
+    process.destroy();
+    process.onExit().join();
+  }
+}

@@ -1,0 +1,166 @@
+package dev.tendril.bench.agent;
+
+import com.google.common.io.MoreFiles;
+import com.google.common.io.RecursiveDeleteOption;
+import dev.tendril.bench.Result;
+import dev.tendril.cli.client.HubClient;
+import java.io.IOException;
+import java.net.URI;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.Callable;
+import java.util.concurrent.TimeUnit;
+import java.util.regex.Pattern;
+import tools.jackson.databind.JsonNode;
+
+/**
+ * A real agent in a 64 MB heap, relaying to a real hub on the same machine. The figure is the most
+ * readings a second that it takes under 100 watchdogs; the baseline is the same with none.
+ */
+public final class SmallAgent {
+  private static final int STEADY_RATE = 1_000;
+  private static final int STEADY_SECONDS = 20;
+  private static final int BURST = 30_000;
+  private static final int STARTS = 3;
+  private static final String WARNING =
+      "SELECT c.id FROM Self me, Crane c WHERE DIFF(me.location, c.location) < :range";
+
+  private record Inbox(HubClient worker, String path) {}
+
+  private final Path folder;
+  private final URI hubUrl;
+  private final HubClient admin;
+  private final String key;
+
+  private SmallAgent(Path folder) throws IOException, InterruptedException {
+    this.folder = folder;
+    hubUrl = URI.create(Files.readString(folder.resolve("hub/run/url")).strip());
+    admin = new HubClient(hubUrl, Files.readString(folder.resolve("hub/admin.key")).strip());
+    for (String type : List.of("Worker", "Crane")) {
+      admin.put("/v1/types/" + type, Map.of("properties", Map.of("location", "point")));
+    }
+    admin.put("/v1/sources/phones", Map.of("type", "Worker"));
+    admin.put("/v1/sources/cranes", Map.of("type", "Crane"));
+    admin.put("/v1/services/warning", Map.of("description", "Near a crane", "query", WARNING, "params", Map.of("range", Map.of("type", "distance", "default", "30 m"))));
+    key = newKey(Map.of("role", "agent", "sources", List.of("phones", "cranes")));
+  }
+
+  @SuppressWarnings("try") // The hub need only run.
+  public static Result measure() throws Exception {
+    Path folder = Files.createTempDirectory("tendril-bench");
+    Result result;
+    try (Program hub = new Program(folder.resolve("hub.log"), "-XX:TieredStopAtLevel=1", Pattern.compile("(Tendril is )"), "up", "--port", 0, "--data", folder.resolve("hub"))) {
+      result = new SmallAgent(folder).run();
+    } catch (Exception e) {
+      throw new IllegalStateException("The logs are in " + folder, e);
+    }
+    MoreFiles.deleteRecursively(folder, RecursiveDeleteOption.ALLOW_INSECURE);
+    return result;
+  }
+
+  private Result run() throws Exception {
+    Map<String, Object> more = new LinkedHashMap<>();
+    Traffic.Run bare;
+    Traffic.Run watched;
+    try (Program program = agent()) {
+      URI url = URI.create(program.announced());
+      HubClient agent = new HubClient(url, key);
+      Traffic traffic = new Traffic(url, key);
+      burst(traffic, agent); // Warms it up.
+      bare = burst(traffic, agent);
+
+      List<Inbox> inboxes = subscribe(url);
+      await(() -> figure(agent, "alerts.watchdogs") == Traffic.WORKERS, "every watchdog to run");
+      Traffic.Run steady = traffic.send(STEADY_RATE * STEADY_SECONDS, STEADY_RATE);
+      traffic.comeNear();
+      watched = burst(traffic, agent);
+      for (int worker = 0; worker < inboxes.size(); worker++) {
+        requireOneWarning(inboxes.get(worker), "c" + worker);
+      }
+      more.put("steadyRate", steady.readingsASecond());
+      more.put("steadyP99Millis", steady.slowestHundredthMillis());
+      more.put("heapMegabytes", heapAfterCollections());
+    }
+    double[] starts = new double[STARTS];
+    for (int i = 0; i < STARTS; i++) {
+      try (Program program = agent()) {
+        starts[i] = program.secondsToStart();
+      }
+    }
+    Arrays.sort(starts);
+    more.put("readySeconds", starts[STARTS / 2]);
+    return new Result(watched.readingsASecond(), bare.readingsASecond(), "readings/s", more);
+  }
+
+  private Program agent() throws IOException, InterruptedException {
+    return new Program(
+        folder.resolve("agent.log"),
+        "-Xmx64m -Xlog:gc:file=" + folder.resolve("gc.log"),
+        Pattern.compile("ready at (\\S+)\\n"),
+        "agent", "--hub", hubUrl, "--key", key, "--port", 0, "--data", folder.resolve("agent"));
+  }
+
+  /** Between two bursts the hub catches up, so that one does not pay for the other. */
+  private Traffic.Run burst(Traffic traffic, HubClient agent) throws Exception {
+    Traffic.Run run = traffic.send(BURST, 0);
+    Map<String, Object> count = Map.of("query", "SELECT COUNT(*) AS n FROM HISTORY(Crane)");
+    long cranes = traffic.sent() * 9 / 10;
+    await(() -> figure(agent, "outbox.delivered") == traffic.sent(), "the outbox to drain");
+    await(() -> admin.post("/v1/queries", count).at("/rows/0/n").asLong() == cranes, "the hub to store each reading once");
+    return run;
+  }
+
+  /** Each has a range of her own, so that no two share a watchdog. */
+  private List<Inbox> subscribe(URI agent) throws InterruptedException {
+    List<String> keys = new ArrayList<>();
+    for (int worker = 0; worker < Traffic.WORKERS; worker++) {
+      keys.add(newKey(Map.of("role", "device", "subject", "Worker/w" + worker, "services", List.of("warning"))));
+    }
+    List<Inbox> inboxes = new ArrayList<>();
+    for (String own : keys) {
+      HubClient worker = new HubClient(agent, own);
+      Map<String, String> params = Map.of("range", (2_000 + 10 * inboxes.size()) + " cm");
+      String id = worker.post("/v1/subscriptions", Map.of("service", "warning", "params", params)).path("id").asString();
+      inboxes.add(new Inbox(worker, "/v1/subscriptions/" + id + "/notifications?wait=20s"));
+    }
+    return inboxes;
+  }
+
+  private static void requireOneWarning(Inbox inbox, String crane) throws InterruptedException {
+    JsonNode items = inbox.worker().get(inbox.path()).path("items");
+    if (items.size() != 1 || !items.at("/0/kind").asString().equals("enter") || !items.at("/0/row/id").asString().equals(crane)) {
+      throw new IllegalStateException("Expected one warning of %s, but got %s".formatted(crane, items));
+    }
+  }
+
+  /** The most that any collection left, which is more than what was live. */
+  private int heapAfterCollections() throws IOException {
+    return Pattern.compile("->(\\d+)M").matcher(Files.readString(folder.resolve("gc.log"))).results().mapToInt(each -> Integer.parseInt(each.group(1))).max().orElseThrow();
+  }
+
+  private String newKey(Map<String, Object> grants) throws InterruptedException {
+    Map<String, Object> request = new HashMap<>(grants);
+    request.putAll(Map.of("name", "bench", "site", "yard"));
+    return admin.post("/v1/keys", request).path("key").asString();
+  }
+
+  private static long figure(HubClient agent, String name) throws InterruptedException {
+    return agent.get("/v1/status").path("figures").path(name).asLong(0);
+  }
+
+  private static void await(Callable<Boolean> condition, String what) throws Exception {
+    long deadline = System.nanoTime() + TimeUnit.MINUTES.toNanos(3);
+    while (!condition.call()) {
+      if (System.nanoTime() - deadline > 0) {
+        throw new IllegalStateException("Waited in vain for " + what);
+      }
+      Thread.sleep(250);
+    }
+  }
+}
