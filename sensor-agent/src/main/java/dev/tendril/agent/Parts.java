@@ -17,7 +17,6 @@ import dev.tendril.agent.topology.Reporter;
 import dev.tendril.agent.topology.StatusRoutes;
 import java.util.function.Consumer;
 
-
 /** The agent's features, in the order in which they are built and started. */
 final class Parts {
   private Parts() {}

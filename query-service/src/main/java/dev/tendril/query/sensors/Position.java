@@ -85,7 +85,7 @@ record Position(@Nullable Point fixed, boolean mobile) {
     // Decimal commas would otherwise pass for separators.
     if (numbers.length < 2
         || numbers.length > 3
-        || text.matches(".*\\d,\\d.*") && text.matches(".*\\d \\S*\\d.*")) {
+        || (text.matches(".*\\d,\\d.*") && text.matches(".*\\d \\S*\\d.*"))) {
       throw new Invalid(
           "The position '%s' is not a latitude and a longitude, such as 47.8 88.56."
               .formatted(Names.excerpt(text)));

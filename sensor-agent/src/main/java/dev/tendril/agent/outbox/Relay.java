@@ -190,11 +190,10 @@ public final class Relay implements Part {
     }
     long discarded = 0;
     for (Map.Entry<Lane, Long> stalled : refused.entrySet()) {
-      List<Entry> page;
-      long from = stalled.getValue();
-      while (!(page = outbox.ofLane(stalled.getKey(), from, Shipment.MOST_PARCELS)).isEmpty()) {
+      List<Entry> page = outbox.ofLane(stalled.getKey(), stalled.getValue(), Shipment.MOST_PARCELS);
+      while (!page.isEmpty()) {
         discarded += discard(page);
-        from = page.get(page.size() - 1).number();
+        page = outbox.ofLane(stalled.getKey(), page.get(page.size() - 1).number(), Shipment.MOST_PARCELS);
       }
     }
     call.answer(200, Map.of("discarded", discarded));

@@ -65,12 +65,11 @@ final class Sweep {
   private void sweep(Purges.Purged purged) {
     LoadingCache<SubjectId, Optional<Instant>> times =
         CacheBuilder.newBuilder().maximumSize(10_000).build(CacheLoader.from(purged::at));
-    List<Entry> page;
-    long after = 0;
-    while (!(page = kit.outbox().after(after, Shipment.MOST_PARCELS)).isEmpty()) {
+    List<Entry> page = kit.outbox().after(0, Shipment.MOST_PARCELS);
+    while (!page.isEmpty()) {
       // A transaction for each, so that live readings pass between them.
       page.forEach(entry -> kit.store().run(sql -> sweep(entry, times::getUnchecked)));
-      after = page.get(page.size() - 1).number();
+      page = kit.outbox().after(page.get(page.size() - 1).number(), Shipment.MOST_PARCELS);
     }
   }
 

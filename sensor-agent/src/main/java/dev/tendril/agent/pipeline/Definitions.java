@@ -1,6 +1,5 @@
 package dev.tendril.agent.pipeline;
 
-import com.google.common.base.Suppliers;
 import dev.tendril.agent.store.Store;
 import dev.tendril.model.Catalog;
 import dev.tendril.model.Names;
@@ -24,16 +23,9 @@ public final class Definitions {
 
   private final Store store;
   private final Map<String, String> types = new ConcurrentHashMap<>();
+  private boolean asked;
   private volatile @Nullable Known known;
   private volatile Runnable refresh = () -> {};
-
-  /** Once, so that the first readings after a first start are not read without their types. */
-  private final Supplier<Boolean> firstAsking =
-      Suppliers.memoize(
-          () -> {
-            refresh.run();
-            return true;
-          });
 
   public Definitions(Store store) {
     this.store = store;
@@ -91,7 +83,7 @@ public final class Definitions {
    */
   public Source forWriting(String name) {
     if (known == null) {
-      firstAsking.get();
+      askOnce();
     }
     if (known == null) {
       return new Source(Names.definition("source", name), "Unknown", null, 1, null, 0);
@@ -102,11 +94,6 @@ public final class Definitions {
     return find(name).orElseThrow(() -> Problem.missing("source", name));
   }
 
-  /** Asks the hub again. It may wait, so call it outside a transaction. */
-  public void refresh() {
-    refresh.run();
-  }
-
   public Vocabulary vocabulary(String type) {
     Known now = known;
     return now == null
@@ -114,5 +101,13 @@ public final class Definitions {
         : now.vocabularies()
             .computeIfAbsent(
                 type, same -> new Vocabulary(type, now.catalog(), ConcurrentHashMap.newKeySet()));
+  }
+
+  /** So that the first readings after a first start are not read without their types. */
+  private synchronized void askOnce() {
+    if (!asked) {
+      refresh.run();
+      asked = true;
+    }
   }
 }

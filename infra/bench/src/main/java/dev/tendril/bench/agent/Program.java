@@ -1,6 +1,7 @@
 package dev.tendril.bench.agent;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -21,19 +22,23 @@ final class Program implements AutoCloseable {
   private final double secondsToStart;
 
   /** Returns once it has printed a line that the pattern matches. */
-  Program(Path log, String javaOptions, Pattern ready, Object... arguments) throws IOException, InterruptedException {
-    List<String> command = new ArrayList<>(List.of(System.getenv().getOrDefault("TENDRIL_SCRIPT", "./tendril")));
+  Program(Path log, String javaOptions, Pattern ready, Object... arguments)
+      throws IOException, InterruptedException {
+    List<String> command =
+        new ArrayList<>(List.of(System.getenv().getOrDefault("TENDRIL_SCRIPT", "./tendril")));
     Arrays.stream(arguments).forEach(word -> command.add(word.toString()));
-    ProcessBuilder builder = new ProcessBuilder(command).redirectErrorStream(true).redirectOutput(log.toFile());
+    ProcessBuilder builder =
+        new ProcessBuilder(command).redirectErrorStream(true).redirectOutput(log.toFile());
     // Whoever runs this may have a real hub's servers set.
     builder.environment().keySet().removeIf(name -> name.startsWith("TENDRIL_"));
     builder.environment().put("TENDRIL_JAVA_OPTS", javaOptions);
     long start = System.nanoTime();
     process = builder.start();
     Runtime.getRuntime().addShutdownHook(new Thread(process::destroy));
-    Matcher line;
-    while (!(line = ready.matcher(new String(Files.readAllBytes(log), UTF_8))).find()) {
-      if (process.waitFor(10, TimeUnit.MILLISECONDS) || System.nanoTime() - start > LONGEST_START.toNanos()) {
+    Matcher line = ready.matcher("");
+    while (!line.reset(new String(Files.readAllBytes(log), UTF_8)).find()) {
+      if (process.waitFor(10, TimeUnit.MILLISECONDS)
+          || System.nanoTime() - start > LONGEST_START.toNanos()) {
         throw new IllegalStateException("It did not start: " + Files.readString(log));
       }
     }

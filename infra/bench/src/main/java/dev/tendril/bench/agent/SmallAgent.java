@@ -47,7 +47,15 @@ public final class SmallAgent {
     }
     admin.put("/v1/sources/phones", Map.of("type", "Worker"));
     admin.put("/v1/sources/cranes", Map.of("type", "Crane"));
-    admin.put("/v1/services/warning", Map.of("description", "Near a crane", "query", WARNING, "params", Map.of("range", Map.of("type", "distance", "default", "30 m"))));
+    admin.put(
+        "/v1/services/warning",
+        Map.of(
+            "description",
+            "Near a crane",
+            "query",
+            WARNING,
+            "params",
+            Map.of("range", Map.of("type", "distance", "default", "30 m"))));
     key = newKey(Map.of("role", "agent", "sources", List.of("phones", "cranes")));
   }
 
@@ -55,7 +63,16 @@ public final class SmallAgent {
   public static Result measure() throws Exception {
     Path folder = Files.createTempDirectory("tendril-bench");
     Result result;
-    try (Program hub = new Program(folder.resolve("hub.log"), "-XX:TieredStopAtLevel=1", Pattern.compile("(Tendril is )"), "up", "--port", 0, "--data", folder.resolve("hub"))) {
+    try (Program hub =
+        new Program(
+            folder.resolve("hub.log"),
+            "-XX:TieredStopAtLevel=1",
+            Pattern.compile("(Tendril is )"),
+            "up",
+            "--port",
+            0,
+            "--data",
+            folder.resolve("hub"))) {
       result = new SmallAgent(folder).run();
     } catch (Exception e) {
       throw new IllegalStateException("The logs are in " + folder, e);
@@ -103,7 +120,15 @@ public final class SmallAgent {
         folder.resolve("agent.log"),
         "-Xmx64m -Xlog:gc:file=" + folder.resolve("gc.log"),
         Pattern.compile("ready at (\\S+)\\n"),
-        "agent", "--hub", hubUrl, "--key", key, "--port", 0, "--data", folder.resolve("agent"));
+        "agent",
+        "--hub",
+        hubUrl,
+        "--key",
+        key,
+        "--port",
+        0,
+        "--data",
+        folder.resolve("agent"));
   }
 
   /** Between two bursts the hub catches up, so that one does not pay for the other. */
@@ -112,7 +137,9 @@ public final class SmallAgent {
     Map<String, Object> count = Map.of("query", "SELECT COUNT(*) AS n FROM HISTORY(Crane)");
     long cranes = traffic.sent() * 9 / 10;
     await(() -> figure(agent, "outbox.delivered") == traffic.sent(), "the outbox to drain");
-    await(() -> admin.post("/v1/queries", count).at("/rows/0/n").asLong() == cranes, "the hub to store each reading once");
+    await(
+        () -> admin.post("/v1/queries", count).at("/rows/0/n").asLong() == cranes,
+        "the hub to store each reading once");
     return run;
   }
 
@@ -120,13 +147,25 @@ public final class SmallAgent {
   private List<Inbox> subscribe(URI agent) throws InterruptedException {
     List<String> keys = new ArrayList<>();
     for (int worker = 0; worker < Traffic.WORKERS; worker++) {
-      keys.add(newKey(Map.of("role", "device", "subject", "Worker/w" + worker, "services", List.of("warning"))));
+      keys.add(
+          newKey(
+              Map.of(
+                  "role",
+                  "device",
+                  "subject",
+                  "Worker/w" + worker,
+                  "services",
+                  List.of("warning"))));
     }
     List<Inbox> inboxes = new ArrayList<>();
     for (String own : keys) {
       HubClient worker = new HubClient(agent, own);
       Map<String, String> params = Map.of("range", (2_000 + 10 * inboxes.size()) + " cm");
-      String id = worker.post("/v1/subscriptions", Map.of("service", "warning", "params", params)).path("id").asString();
+      String id =
+          worker
+              .post("/v1/subscriptions", Map.of("service", "warning", "params", params))
+              .path("id")
+              .asString();
       inboxes.add(new Inbox(worker, "/v1/subscriptions/" + id + "/notifications?wait=20s"));
     }
     return inboxes;
@@ -134,14 +173,22 @@ public final class SmallAgent {
 
   private static void requireOneWarning(Inbox inbox, String crane) throws InterruptedException {
     JsonNode items = inbox.worker().get(inbox.path()).path("items");
-    if (items.size() != 1 || !items.at("/0/kind").asString().equals("enter") || !items.at("/0/row/id").asString().equals(crane)) {
-      throw new IllegalStateException("Expected one warning of %s, but got %s".formatted(crane, items));
+    if (items.size() != 1
+        || !items.at("/0/kind").asString().equals("enter")
+        || !items.at("/0/row/id").asString().equals(crane)) {
+      throw new IllegalStateException(
+          "Expected one warning of %s, but got %s".formatted(crane, items));
     }
   }
 
   /** The most that any collection left, which is more than what was live. */
   private int heapAfterCollections() throws IOException {
-    return Pattern.compile("->(\\d+)M").matcher(Files.readString(folder.resolve("gc.log"))).results().mapToInt(each -> Integer.parseInt(each.group(1))).max().orElseThrow();
+    return Pattern.compile("->(\\d+)M")
+        .matcher(Files.readString(folder.resolve("gc.log")))
+        .results()
+        .mapToInt(each -> Integer.parseInt(each.group(1)))
+        .max()
+        .orElseThrow();
   }
 
   private String newKey(Map<String, Object> grants) throws InterruptedException {

@@ -1,6 +1,7 @@
 package dev.tendril.bench.agent;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+
 import java.io.IOException;
 import java.io.InputStream;
 import java.net.HttpURLConnection;
@@ -56,8 +57,11 @@ final class Traffic {
     long start = System.nanoTime();
     Callable<Boolean> sender =
         () -> {
-          for (int request = next.getAndIncrement(); request < waits.length; request = next.getAndIncrement()) {
-            long due = rate == 0 ? System.nanoTime() : start + 1_000_000_000L * request * A_REQUEST / rate;
+          for (int request = next.getAndIncrement();
+              request < waits.length;
+              request = next.getAndIncrement()) {
+            long due =
+                rate == 0 ? System.nanoTime() : start + 1_000_000_000L * request * A_REQUEST / rate;
             TimeUnit.NANOSECONDS.sleep(due - System.nanoTime());
             post(request * A_REQUEST % SUBJECTS);
             waits[request] = System.nanoTime() - due;
@@ -85,10 +89,19 @@ final class Traffic {
       double north = (workers ? (near ? 5 : 150) : 0) + ThreadLocalRandom.current().nextDouble(2);
       lines.append(
           "{\"subject\":\"%s%d\",\"values\":{\"location\":{\"lat\":%s,\"lon\":%s}}}\n"
-              .formatted(workers ? "w" : "c", place, (400 * Math.floorDiv(place, 30) + north) * METRE, 400 * (place % 30) * METRE));
+              .formatted(
+                  workers ? "w" : "c",
+                  place,
+                  (400 * Math.floorDiv(place, 30) + north) * METRE,
+                  400 * (place % 30) * METRE));
     }
     // The JDK's newer client would take more of the processor than the agent does.
-    HttpURLConnection call = (HttpURLConnection) agent.resolve("/v1/sources/%s/readings".formatted(workers ? "phones" : "cranes")).toURL().openConnection();
+    HttpURLConnection call =
+        (HttpURLConnection)
+            agent
+                .resolve("/v1/sources/%s/readings".formatted(workers ? "phones" : "cranes"))
+                .toURL()
+                .openConnection();
     call.setRequestProperty("Authorization", "Bearer " + key);
     call.setRequestProperty("Content-Type", "application/x-ndjson");
     call.setReadTimeout(60_000);
