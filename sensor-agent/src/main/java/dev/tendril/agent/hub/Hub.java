@@ -180,7 +180,7 @@ public final class Hub {
     /**
      * Waits for the answer.
      *
-     * @throws Unreachable if there is none, or it is 401, 502, 503 or 504
+     * @throws Unreachable if there is none, or it is 401, 429, 502, 503 or 504
      */
     public Answer send() {
       HttpResponse<byte[]> response = exchange(HttpResponse.BodyHandlers.ofByteArray());
@@ -243,7 +243,7 @@ public final class Hub {
       }
       online = true;
       status.mended("hub");
-      if (code >= 502 && code <= 504) {
+      if (code == 429 || (code >= 502 && code <= 504)) {
         throw new Unreachable("The hub cannot serve now.");
       }
       return response;

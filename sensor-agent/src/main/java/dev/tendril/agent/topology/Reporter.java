@@ -74,7 +74,7 @@ public final class Reporter implements Part {
   /** Says that it is leaving, so that the hub need not wait to miss it. */
   @Override
   public synchronized void close() {
-    if (faultsTold != null && kit.hub().online()) {
+    if (kit.hub().online()) {
       try {
         call(0, List.of()).within(Duration.ofSeconds(3)).send();
       } catch (Unreachable e) {

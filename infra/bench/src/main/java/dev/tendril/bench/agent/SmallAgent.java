@@ -26,10 +26,10 @@ import tools.jackson.databind.JsonNode;
 public final class SmallAgent {
   private static final int STEADY_RATE = 1_000;
   private static final int STEADY_SECONDS = 20;
-  private static final int BURST = 30_000;
+  private static final int BURST = 20_000;
   private static final int STARTS = 3;
   private static final String WARNING =
-      "SELECT c.id FROM Self me, Crane c WHERE DIFF(me.location, c.location) < :range";
+      "SELECT c.id FROM Self me, Crane c WHERE DIFF(me.location, c.location) < %d cm";
 
   private record Inbox(HubClient worker, String path) {}
 
@@ -47,15 +47,6 @@ public final class SmallAgent {
     }
     admin.put("/v1/sources/phones", Map.of("type", "Worker"));
     admin.put("/v1/sources/cranes", Map.of("type", "Crane"));
-    admin.put(
-        "/v1/services/warning",
-        Map.of(
-            "description",
-            "Near a crane",
-            "query",
-            WARNING,
-            "params",
-            Map.of("range", Map.of("type", "distance", "default", "30 m"))));
     key = newKey(Map.of("role", "agent", "sources", List.of("phones", "cranes")));
   }
 
@@ -143,29 +134,18 @@ public final class SmallAgent {
     return run;
   }
 
-  /** Each has a range of her own, so that no two share a watchdog. */
+  /** Each has a service of her own, since the subscribers of one share a watchdog. */
   private List<Inbox> subscribe(URI agent) throws InterruptedException {
     List<String> keys = new ArrayList<>();
     for (int worker = 0; worker < Traffic.WORKERS; worker++) {
-      keys.add(
-          newKey(
-              Map.of(
-                  "role",
-                  "device",
-                  "subject",
-                  "Worker/w" + worker,
-                  "services",
-                  List.of("warning"))));
+      String service = "warning-" + worker;
+      admin.put("/v1/services/" + service, Map.of("description", "Near a crane", "query", WARNING.formatted(2_000 + 10 * worker)));
+      keys.add(newKey(Map.of("role", "device", "subject", "Worker/w" + worker, "services", List.of(service))));
     }
     List<Inbox> inboxes = new ArrayList<>();
     for (String own : keys) {
       HubClient worker = new HubClient(agent, own);
-      Map<String, String> params = Map.of("range", (2_000 + 10 * inboxes.size()) + " cm");
-      String id =
-          worker
-              .post("/v1/subscriptions", Map.of("service", "warning", "params", params))
-              .path("id")
-              .asString();
+      String id = worker.post("/v1/subscriptions", Map.of("service", "warning-" + inboxes.size())).path("id").asString();
       inboxes.add(new Inbox(worker, "/v1/subscriptions/" + id + "/notifications?wait=20s"));
     }
     return inboxes;
