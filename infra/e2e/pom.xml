@@ -14,6 +14,12 @@
   <description>Black-box tests of a hub that the tendril script starts</description>
 
   <dependencies>
+    <!-- To play an agent that oversteps its key. -->
+    <dependency>
+      <groupId>dev.tendril</groupId>
+      <artifactId>tendril-dens</artifactId>
+      <scope>test</scope>
+    </dependency>
     <dependency>
       <groupId>tools.jackson.core</groupId>
       <artifactId>jackson-databind</artifactId>

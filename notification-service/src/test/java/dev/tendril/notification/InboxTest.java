@@ -92,6 +92,7 @@ class InboxTest {
   @Test
   void aLongPollAtEitherInstanceIsAnsweredByTheNextNotification() {
     var inbox = new Inbox(Map.of());
+    awaitStall(inbox);
     eventually().until(() -> listeners(one) == 0 && listeners(other) == 0);
     var polls =
         Stream.of(one, other)
@@ -350,6 +351,7 @@ class InboxTest {
   @Test
   void aPendingSubscriptionThatIsRefusedEndsAndSaysWhy() {
     var inbox = new Inbox(Map.of());
+    awaitStall(inbox);
 
     query.refuse(inbox.id);
 
@@ -502,6 +504,14 @@ class InboxTest {
   private static int listeners(Instance at) {
     return (int)
         at.bean(MeterRegistry.class).get("tendril.notifications.listeners").gauge().value();
+  }
+
+  /** A stall that begins would end a poll, and one does in each instance's fifth second. */
+  private static void awaitStall(Inbox inbox) {
+    for (Instance at : List.of(one, other)) {
+      eventually()
+          .until(() -> at.get(inbox.owner, inbox.notifications()).path("stalled").asBoolean());
+    }
   }
 
   private static ConditionFactory eventually() {

@@ -79,6 +79,8 @@ record Instance(ConfigurableApplicationContext context) {
   private HttpRequest.Builder request(Caller caller, String path) {
     return HttpRequest.newBuilder(URI.create("http://127.0.0.1:" + port() + path))
         .timeout(Duration.ofMinutes(2))
+        // JDK 17's client can lose the answer on a connection that it reuses (JDK-8338569).
+        .header("Connection", "close")
         .header("Authorization", authorization(caller));
   }
 }

@@ -58,7 +58,7 @@ final class EnrolmentController {
           boolean wait) {
     requireAgent(caller);
     Mono<Charter> look =
-        Mono.fromCallable(() -> charters.of(Sites.of(caller), wait ? BETWEEN_LOOKS : Duration.ZERO))
+        Mono.fromCallable(() -> charters.of(caller.home(), wait ? BETWEEN_LOOKS : Duration.ZERO))
             .subscribeOn(Schedulers.boundedElastic())
             .filter(charter -> charter.edition() != known);
     long repeats = wait ? WAIT.dividedBy(BETWEEN_LOOKS) : 0;

@@ -27,9 +27,6 @@ public final class Sites {
   private static final String LIVE_KEY =
       "EXISTS (SELECT FROM keys WHERE id = key_id AND NOT revoked)";
 
-  /** Opens the name of the site of an agent's key that has none. No real site's name has it. */
-  private static final String ALONE = "~";
-
   private final JdbcClient db;
   private final TransactionTemplate transaction;
   private final Clock clock;
@@ -40,23 +37,18 @@ public final class Sites {
     this.clock = clock;
   }
 
-  /** A key with no site is a site of its own, where no other key works. */
-  static String of(Caller caller) {
-    return Objects.requireNonNullElse(caller.site(), ALONE + caller.id());
-  }
-
   /** Where the caller can turn when the hub is out of reach. */
   public List<String> agentUrls(Caller caller) {
     return caller.site() == null
         ? List.of()
-        : agents(of(caller)).stream().map(Charter.Agent::url).distinct().toList();
+        : agents(caller.home()).stream().map(Charter.Agent::url).distinct().toList();
   }
 
   /** By the hashes of their secrets. */
   Map<String, Caller> keys(String site) {
     Map<String, Caller> keys = new TreeMap<>();
     db.sql("SELECT hash, holder FROM keys WHERE NOT revoked AND (holder ->> 'site' = ? OR id = ?)")
-        .params(site, site.startsWith(ALONE) ? site.substring(1) : "")
+        .params(site, site.startsWith(Caller.ALONE) ? site.substring(1) : "")
         .query(
             row -> {
               keys.put(row.getString(1), Json.TEXT.readValue(row.getString(2), Caller.class));
@@ -84,7 +76,7 @@ public final class Sites {
 
   List<String> names(Paging paging) {
     return db.sql("SELECT name FROM sites WHERE name > ? AND name NOT LIKE ? ORDER BY name LIMIT ?")
-        .params(paging.after(), ALONE + "%", paging.fetch())
+        .params(paging.after(), Caller.ALONE + "%", paging.fetch())
         .query((row, index) -> row.getString(1))
         .list();
   }
@@ -111,7 +103,7 @@ public final class Sites {
 
   /** A renewal is the same call. */
   Enrolment.Granted enrol(Caller caller, Enrolment enrolment) {
-    String site = of(caller);
+    String site = caller.home();
     Names.definition("agent", enrolment.agent());
     Authority authority = found(site);
     Instant now = clock.instant();

@@ -1,8 +1,5 @@
 package dev.tendril.dens;
 
-import java.util.HashMap;
-import java.util.Map;
-import dev.tendril.dens.merge.Message.Who;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.tendril.dens.merge.Duty;
@@ -15,6 +12,7 @@ import dev.tendril.dens.merge.Message.Install;
 import dev.tendril.dens.merge.Message.Kept;
 import dev.tendril.dens.merge.Message.Push;
 import dev.tendril.dens.merge.Message.Step;
+import dev.tendril.dens.merge.Message.Who;
 import dev.tendril.dens.state.Advert;
 import dev.tendril.dens.state.Digest;
 import dev.tendril.dens.state.Entry;
@@ -26,9 +24,11 @@ import dev.tendril.dens.state.Subscription;
 import dev.tendril.model.Caller;
 import dev.tendril.model.Invalid;
 import java.nio.ByteBuffer;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.CopyOnWriteArrayList;

@@ -48,7 +48,10 @@ final class MemoryDisk implements Disk {
   }
 
   List<Entry> entries(long held) {
-    return rows.values().stream().map(Row::entry).filter(it -> Digest.has(held, it.branch())).toList();
+    return rows.values().stream()
+        .map(Row::entry)
+        .filter(it -> Digest.has(held, it.branch()))
+        .toList();
   }
 
   @Override

@@ -11,9 +11,9 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.tendril.dens.World.Agent;
 import dev.tendril.dens.merge.Duty;
+import dev.tendril.dens.merge.Message;
 import dev.tendril.dens.merge.Message.HandOver;
 import dev.tendril.dens.merge.Message.Push;
-import dev.tendril.dens.merge.Message;
 import dev.tendril.dens.state.Digest;
 import dev.tendril.dens.state.Entry;
 import dev.tendril.dens.state.Folded;
@@ -144,7 +144,9 @@ class ReplicaTest {
 
     assertThat(crane.disk.counts(id).waiting()).isZero();
     assertThat(small.disk.entries(Digest.ALL)).isEqualTo(big.disk.entries(Digest.ALL));
-    assertThat(big.arrived).hasSize(2_500).isSortedAccordingTo(Comparator.comparing(Notification::key));
+    assertThat(big.arrived)
+        .hasSize(2_500)
+        .isSortedAccordingTo(Comparator.comparing(Notification::key));
     assertThat(handed).hasValue(0);
   }
 
@@ -380,7 +382,8 @@ class ReplicaTest {
     Agent other = pair.add("other", new Settings(Duty.MEDIATOR, 1), "Crane");
     pair.cut(other);
     other.replica.answer(new Message.Difference(shared, List.of()));
-    List<String> oldest = one.replica.inbox(id, 0, 5).items().stream().map(Notification::id).toList();
+    List<String> oldest =
+        one.replica.inbox(id, 0, 5).items().stream().map(Notification::id).toList();
     one.replica.acknowledge(id, oldest, "alice", "key");
     other.replica.publish(Collections.nCopies(5, match(id, ENTER, "b")));
     AtomicLong sent = new AtomicLong();
@@ -412,7 +415,7 @@ class ReplicaTest {
   }
 
   private void purge(String subject) {
-    long number = world.hub.digest().count(Digest.COMMON) + 1;
+    long number = world.hub.digest().count(Digest.COMMON) + 1L;
     world.atHub(() -> world.hub.add(new Purged(Purged.hashOf(subject), number)));
     world.mergeWithHub(big, 4);
     settle();

@@ -57,7 +57,10 @@ final class Simulation {
     int history = random.nextBoolean() ? 5 : 200_000;
     double able = random.nextDouble() / 2;
     for (int i = 0; i < AGENTS; i++) {
-      Duty duty = random.nextDouble() < able ? Duty.MEDIATOR : pick(List.of(Duty.PUBLISHER, Duty.SUBSCRIBER));
+      Duty duty =
+          random.nextDouble() < able
+              ? Duty.MEDIATOR
+              : pick(List.of(Duty.PUBLISHER, Duty.SUBSCRIBER));
       Settings settings = new Settings(duty, random.nextInt(8), history, Duration.ofSeconds(3));
       boolean crane = i == 0 || random.nextInt(4) == 0;
       Agent agent =
@@ -153,7 +156,8 @@ final class Simulation {
           List<Subscription> watched = replica.assigned();
           if (!watched.isEmpty()) {
             Kind kind = pick(List.of(Kind.ENTER, Kind.UPDATE, Kind.EXIT));
-            replica.publish(List.of(Samples.match(pick(watched).id(), kind, "c" + random.nextInt(3))));
+            replica.publish(
+                List.of(Samples.match(pick(watched).id(), kind, "c" + random.nextInt(3))));
           }
         });
   }
@@ -208,7 +212,10 @@ final class Simulation {
       check(second < 60, "the replicas never come to rest", "");
       world.run(1_000);
       world.mergeWithHub(named("n1"), 4);
-      long[] now = agents.stream().flatMapToLong(it -> Arrays.stream(it.replica.summary().hashes())).toArray();
+      long[] now =
+          agents.stream()
+              .flatMapToLong(it -> Arrays.stream(it.replica.summary().hashes()))
+              .toArray();
       still = Arrays.equals(now, before) ? still + 1 : 0;
       before = now;
     }
@@ -233,7 +240,10 @@ final class Simulation {
     Replica any = pick(agents).replica;
     for (Subscription subscription : subscribed) {
       Optional<Subscription> known = any.subscription(subscription.id());
-      check(known.isEmpty() == gone(subscription), "a subscription is lost, or is back", subscription);
+      check(
+          known.isEmpty() == gone(subscription),
+          "a subscription is lost, or is back",
+          subscription);
       if (known.isPresent() && known.get().live()) {
         check(any.coverage(subscription.id()).active(), "not installed", subscription);
       }
@@ -247,7 +257,10 @@ final class Simulation {
       for (String id : offered(inbox)) {
         check(!acknowledged.contains(id), "an acknowledged notification is back", id);
       }
-      check(inbox.backlog() <= subscription.options().storage().limit(), "over its limit", subscription);
+      check(
+          inbox.backlog() <= subscription.options().storage().limit(),
+          "over its limit",
+          subscription);
       List<String> undelivered =
           stored.values().stream()
               .filter(it -> it.to().id().equals(subscription.id()) && !delivered.contains(it.id()))

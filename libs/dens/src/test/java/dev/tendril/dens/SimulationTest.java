@@ -2,10 +2,10 @@ package dev.tendril.dens;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.tendril.dens.merge.Message;
 import dev.tendril.dens.merge.Message.Difference;
 import dev.tendril.dens.merge.Message.HandOver;
 import dev.tendril.dens.merge.Message.Push;
-import dev.tendril.dens.merge.Message;
 import dev.tendril.dens.state.Entry;
 import dev.tendril.dens.state.Notification;
 import dev.tendril.dens.state.Subscription;

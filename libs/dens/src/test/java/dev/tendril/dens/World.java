@@ -1,9 +1,9 @@
 package dev.tendril.dens;
 
 import dev.tendril.dens.merge.Comparison;
+import dev.tendril.dens.merge.Message;
 import dev.tendril.dens.merge.Message.Difference;
 import dev.tendril.dens.merge.Message.Step;
-import dev.tendril.dens.merge.Message;
 import dev.tendril.dens.state.Digest;
 import dev.tendril.dens.state.Entry;
 import dev.tendril.dens.state.Ledger;
@@ -99,7 +99,8 @@ final class World {
             it.tick();
             if (stirred) {
               it.subscriptions().forEach(known -> it.needs(known.id(), Set.of("Crane")));
-              it.installed(it.assigned().stream().map(Subscription::id).collect(Collectors.toSet()));
+              it.installed(
+                  it.assigned().stream().map(Subscription::id).collect(Collectors.toSet()));
               stirred = false;
             }
           });
@@ -113,7 +114,8 @@ final class World {
   private final Map<String, Agent> agents = new TreeMap<>();
   private final PriorityQueue<Event> events =
       new PriorityQueue<>(
-          (a, b) -> a.time != b.time ? Long.compare(a.time, b.time) : Long.compare(a.number, b.number));
+          (a, b) ->
+              a.time != b.time ? Long.compare(a.time, b.time) : Long.compare(a.number, b.number));
   private long now;
   private long scheduled;
 
@@ -147,7 +149,9 @@ final class World {
 
   /** Cuts these off from the others; with none, heals all. */
   void cut(Agent... apart) {
-    agents.values().forEach(agent -> agent.partition = Arrays.asList(apart).contains(agent) ? 1 : 0);
+    agents
+        .values()
+        .forEach(agent -> agent.partition = Arrays.asList(apart).contains(agent) ? 1 : 0);
     regroup();
   }
 

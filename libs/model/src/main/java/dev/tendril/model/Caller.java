@@ -42,6 +42,9 @@ public record Caller(
     this(id, name, role, subject, site, sources, types, services, manageSelf, List.of());
   }
 
+  /** Opens the {@link #home} of a key that has no site. No real site's name has it. */
+  public static final String ALONE = "~";
+
   /** The caller of a call from one service to another. */
   public static Caller service(String name) {
     return new Caller(name, name, Role.SERVICE, null, null, List.of(), List.of(), List.of(), false);
@@ -60,6 +63,11 @@ public record Caller(
   /** How the record names this caller. */
   public String label() {
     return subject == null ? name : subject.toString();
+  }
+
+  /** An agent's site. A key with none is a site of its own, where no other key works. */
+  public String home() {
+    return site == null ? ALONE + id : site;
   }
 
   public boolean admin() {

@@ -50,7 +50,7 @@ final class LongPoll implements Listener {
     InboxPage answer =
         InboxPage.of(items, contents.more(), contents.backlog(), contents.status(stalled));
     InboxPage before = empty;
-    boolean justStalled = stalled && before != null && !before.stalled();
+    boolean justStalled = answer.stalled() && before != null && !before.stalled();
     if (patient && !justStalled && items.isEmpty() && contents.state() != State.ENDED) {
       empty = answer;
     } else if (result.setResult(answer)) {

@@ -2,10 +2,15 @@ package dev.tendril.notification.inbox;
 
 import dev.tendril.dens.api.NotificationView;
 import dev.tendril.dens.api.State;
+import dev.tendril.dens.state.Notification;
+import dev.tendril.dens.state.Notification.Addressee;
+import dev.tendril.dens.state.Options;
+import dev.tendril.dens.storage.Policy;
 import dev.tendril.dens.storage.Priority;
 import dev.tendril.dens.storage.Shelf;
 import dev.tendril.dens.storage.Shelf.Item;
 import dev.tendril.dens.storage.Shelf.Place;
+import dev.tendril.dens.storage.Storage;
 import dev.tendril.model.Caller;
 import dev.tendril.model.Json;
 import dev.tendril.model.SubjectId;
@@ -18,6 +23,7 @@ import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -30,7 +36,7 @@ import tools.jackson.databind.annotation.JsonNaming;
 
 /** What one group of messages brings to one inbox, worked out before anything is written. */
 final class Arrivals {
-  static final String COLUMNS = "id, state, reason, sequences, backlog, " + Terms.COLUMNS;
+  static final String COLUMNS = "id, state, reason, sequences, backlog, site, " + Terms.COLUMNS;
 
   /** A new row of the table of notifications. */
   @JsonNaming(PropertyNamingStrategies.SnakeCaseStrategy.class)
@@ -55,14 +61,23 @@ final class Arrivals {
       Instant stored,
       int worth,
       boolean latest,
-      @Nullable Instant expires) {}
+      @Nullable Instant expires,
+      long sequence,
+      boolean waiting,
+      boolean purged,
+      @Nullable String site,
+      @Nullable String entry) {}
 
-  private record Arrival(String node, Match match, Item item) {}
+  /** {@code shared} is what an agent brought. */
+  private record Arrival(String node, Match match, Item item, @Nullable Notification shared) {}
 
   private final UUID id;
   private final Terms terms;
   private final Map<String, Long> sequences;
   private final int backlog;
+  private final @Nullable String site;
+  private final boolean waiting;
+  private final Map<String, Long> latecomers = new HashMap<>();
   private final List<Arrival> arrivals = new ArrayList<>();
   private final List<Item> held = new ArrayList<>();
   private Map<String, Place> places = Map.of();
@@ -77,6 +92,43 @@ final class Arrivals {
     backlog = row.getInt("backlog");
     state = Columns.constant(row, "state", State.class);
     reason = row.getString("reason");
+    site = row.getString("site");
+    waiting = true;
+  }
+
+  /** For what goes straight into the record, whether or not its subscription still exists. */
+  Arrivals(Addressee to, Caller owner, String site) {
+    id = to.id();
+    String self = owner.subject() == null ? null : owner.subject().toString();
+    Storage unruled = new Storage(Policy.DROP_OLDEST, Storage.MOST, null);
+    terms = new Terms(to.owner(), to.service(), self, false, false, 0, unruled, null);
+    sequences = new HashMap<>();
+    backlog = 0;
+    state = State.ENDED;
+    this.site = site;
+    waiting = false;
+  }
+
+  /** Takes what an agent detected. Its site's replica has made sure that it is no repeat. */
+  void adopt(Notification shared) {
+    long sequence = shared.match().sequence();
+    boolean late = sequences.merge(shared.node(), sequence, Math::max) > sequence;
+    if (late) {
+      latecomers.merge(shared.node(), sequence, Math::min);
+    }
+    // One that comes late must not pass for the last word on its row.
+    Item item =
+        new Item(shared.id(), late ? shared.id() : shared.row(), shared.kind(), shared.priority());
+    arrivals.add(new Arrival(shared.node(), shared.match(), item, shared));
+  }
+
+  /** By node, the lowest sequence that has come after a higher one. */
+  Map<String, Long> latecomers() {
+    return latecomers;
+  }
+
+  String owner() {
+    return terms.owner();
   }
 
   /** Takes the match, unless it is a repeat or the subscription is over. */
@@ -93,13 +145,13 @@ final class Arrivals {
             Objects.requireNonNullElse(match.key(), ""),
             match.kind(),
             Priority.of(match.row(), terms.priority()));
-    arrivals.add(new Arrival(node, match, item));
+    arrivals.add(new Arrival(node, match, item, null));
     if (match.kind() == Kind.SUSPENDED) {
       become(State.SUSPENDED, match.message());
     } else if (match.kind() == Kind.RESUMED) {
       become(State.ACTIVE, null);
     } else if (match.kind() == Kind.ENTER && terms.once()) {
-      become(State.ENDED, "It was to warn once, and it has.");
+      become(State.ENDED, Options.WARNED_ONCE);
     }
   }
 
@@ -180,6 +232,7 @@ final class Arrivals {
     Match match = arrival.match();
     Item item = arrival.item();
     Place place = place(item);
+    Notification shared = arrival.shared();
     return new Row(
         item.id(),
         id,
@@ -203,6 +256,11 @@ final class Arrivals {
         now,
         place.worth(),
         place.latest(),
-        terms.storage().expiry(now));
+        terms.storage().expiry(now),
+        match.sequence(),
+        waiting,
+        shared != null && shared.fate().scrubbed(),
+        site,
+        shared == null ? null : shared.key());
   }
 }

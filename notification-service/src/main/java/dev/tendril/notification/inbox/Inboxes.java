@@ -5,6 +5,7 @@ import dev.tendril.dens.api.State;
 import dev.tendril.dens.api.Status;
 import dev.tendril.model.events.Matches.Kind;
 import dev.tendril.notification.Columns;
+import dev.tendril.notification.subscriptions.Publishers;
 import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.MeterRegistry;
 import java.sql.ResultSet;
@@ -43,18 +44,21 @@ public final class Inboxes {
       long removed,
       List<NotificationView> items,
       long position,
-      boolean more) {
+      boolean more,
+      @Nullable List<String> unreachable) {
 
     public Status status(boolean stalled) {
-      return new Status(state, reason, removed, stalled, null);
+      return new Status(state, reason, removed, stalled || unreachable != null, unreachable);
     }
   }
 
   private final JdbcClient db;
+  private final Publishers publishers;
   private final Clock clock;
 
-  Inboxes(JdbcClient db, Clock clock, MeterRegistry meters) {
+  Inboxes(JdbcClient db, Publishers publishers, Clock clock, MeterRegistry meters) {
     this.db = db;
+    this.publishers = publishers;
     this.clock = clock;
     Gauge.builder("tendril.notifications.undelivered", this::undelivered)
         .description("Notifications that wait to be acknowledged, in the whole hub")
@@ -76,7 +80,7 @@ public final class Inboxes {
             SELECT look.place, s.*, n.*
             FROM unnest(?::uuid[], ?::bigint[], ?::integer[]) WITH ORDINALITY look(id, after, most, place)
             CROSS JOIN LATERAL (
-              SELECT state, reason AS state_reason, backlog, removed
+              SELECT state, reason AS state_reason, backlog, removed, site
               FROM subscriptions WHERE id = look.id LIMIT 1
             ) s
             LEFT JOIN LATERAL (
@@ -118,7 +122,7 @@ public final class Inboxes {
         .orElse(0L);
   }
 
-  private static Contents contents(ResultSet row, Look look, List<NotificationView> items)
+  private Contents contents(ResultSet row, Look look, List<NotificationView> items)
       throws SQLException {
     if (row.getString("id") != null) {
       items.add(Inboxes.notification(row, look.admin()));
@@ -130,7 +134,8 @@ public final class Inboxes {
         row.getLong("removed"),
         items,
         Math.max(look.after(), row.getLong("serial")),
-        row.getBoolean("followed"));
+        row.getBoolean("followed"),
+        publishers.unreachable(row.getString("site")));
   }
 
   private long undelivered() {

@@ -16,6 +16,7 @@ import io.micrometer.core.instrument.MeterRegistry;
 import java.time.Clock;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -40,7 +41,7 @@ final class Intake {
               """
               id, subscription, node, kind, reason, message, time, subjects, involved, about,
               row_key, row_json, priority, subscriber, service, version, params, stored, worth,
-              latest, expires
+              latest, expires, sequence, waiting, purged, site, entry
               """);
 
   private final JdbcClient db;
@@ -95,21 +96,13 @@ final class Intake {
     List<Arrivals> filled =
         Objects.requireNonNull(transactions.execute(status -> write(sort(messages))));
     wakes.wake(filled.stream().map(Arrivals::id).toList());
-    stored.increment(filled.stream().mapToInt(Arrivals::count).sum());
   }
 
-  /** Locks the inboxes, and returns those that get something new. */
-  private List<Arrivals> sort(List<Matches> messages) {
+  /** Locks the inboxes, and offers each its matches. */
+  private Map<UUID, Arrivals> sort(List<Matches> messages) {
     Set<UUID> named = new HashSet<>();
     messages.forEach(message -> message.matches().forEach(match -> named.add(inboxOf(match))));
-    Map<UUID, Arrivals> inboxes = new HashMap<>();
-    db.sql(
-            "SELECT %s FROM subscriptions WHERE id = ANY(?) ORDER BY id FOR NO KEY UPDATE"
-                .formatted(Arrivals.COLUMNS))
-        .param(Columns.uuids(named))
-        .query((row, index) -> new Arrivals(row))
-        .list()
-        .forEach(inbox -> inboxes.put(inbox.id(), inbox));
+    Map<UUID, Arrivals> inboxes = lock(named);
     for (Matches message : messages) {
       for (Match match : message.matches()) {
         Arrivals inbox = inboxes.get(inboxOf(match));
@@ -123,8 +116,20 @@ final class Intake {
       // A watchdog that has outlived its subscription is stopped here, however that came about.
       subscriptions.unwant(named);
     }
-    lookUpLatest(inboxes);
-    return inboxes.values().stream().filter(inbox -> inbox.count() > 0).toList();
+    return inboxes;
+  }
+
+  /** Those of these subscriptions that exist. */
+  Map<UUID, Arrivals> lock(Collection<UUID> named) {
+    Map<UUID, Arrivals> inboxes = new HashMap<>();
+    db.sql(
+            "SELECT %s FROM subscriptions WHERE id = ANY(?) ORDER BY id FOR NO KEY UPDATE"
+                .formatted(Arrivals.COLUMNS))
+        .param(Columns.uuids(named))
+        .query((row, index) -> new Arrivals(row))
+        .list()
+        .forEach(inbox -> inboxes.put(inbox.id(), inbox));
+    return inboxes;
   }
 
   private void lookUpLatest(Map<UUID, Arrivals> inboxes) {
@@ -158,11 +163,20 @@ final class Intake {
             });
   }
 
-  private List<Arrivals> write(List<Arrivals> inboxes) {
+  /** Adds their rows to the record, and no more. */
+  void insert(List<Arrivals> inboxes) {
     Instant now = clock.instant();
     inboxes.forEach(Arrivals::arrange);
     List<Arrivals.Row> rows = inboxes.stream().flatMap(inbox -> inbox.rows(now)).toList();
     db.sql(INSERT).param(Json.TEXT.writeValueAsString(rows)).update();
+    stored.increment(rows.size());
+  }
+
+  /** Returns the inboxes that got something new. */
+  List<Arrivals> write(Map<UUID, Arrivals> locked) {
+    lookUpLatest(locked);
+    List<Arrivals> inboxes = locked.values().stream().filter(inbox -> inbox.count() > 0).toList();
+    insert(inboxes);
     batches.batchUpdate(
         "UPDATE notifications SET worth = ?, latest = false WHERE id = ?",
         inboxes.stream()

@@ -8,12 +8,14 @@ import dev.tendril.platform.Chores.Chore;
 import dev.tendril.platform.broker.Broker;
 import java.time.Duration;
 import java.util.List;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.function.ObjLongConsumer;
 import org.jspecify.annotations.Nullable;
 import org.springframework.jdbc.core.simple.JdbcClient;
 
 /** Deletes a purged subject's part of the record, beside the flow of alerts, and then reports. */
 @org.springframework.stereotype.Component
-final class RecordPurges {
+public final class RecordPurges {
   private static final int PIECE = 5_000;
 
   private record Job(String reception, @Nullable String owner, long last) {}
@@ -21,11 +23,17 @@ final class RecordPurges {
   private final JdbcClient db;
   private final Broker broker;
   private final Chore deleting;
+  private final List<ObjLongConsumer<String>> holders = new CopyOnWriteArrayList<>();
 
   RecordPurges(JdbcClient db, Broker broker, Chores chores) {
     this.db = db;
     this.broker = broker;
     deleting = chores.every(Duration.ofSeconds(2), "record-purges", this::finishAll);
+  }
+
+  /** The holder gets each purged owner, and a number that grows with each purge. */
+  public void alsoTell(ObjLongConsumer<String> holder) {
+    holders.add(holder);
   }
 
   /** What is stored after this is about a new subject of the same name, and stays. */
@@ -51,6 +59,7 @@ final class RecordPurges {
   private void finish(Job job) {
     String owner = job.owner();
     if (owner != null) {
+      holders.forEach(holder -> holder.accept(owner, job.last()));
       int deleted;
       do {
         deleted =

@@ -16,6 +16,7 @@ import org.jspecify.annotations.Nullable;
  * @param reason why it is not active
  * @param start the number in the change log at which it started
  * @param acknowledged when its subscriber last acknowledged anything
+ * @param site the one whose agents replicate it
  */
 public record Subscription(
     UUID id,
@@ -28,7 +29,8 @@ public record Subscription(
     int backlog,
     long removed,
     @Nullable Instant acknowledged,
-    @Nullable String webhookProblem) {
+    @Nullable String webhookProblem,
+    @Nullable String site) {
 
   public static Subscription read(ResultSet row) throws SQLException {
     return new Subscription(
@@ -42,6 +44,7 @@ public record Subscription(
         row.getInt("backlog"),
         row.getLong("removed"),
         Columns.timeOrNull(row, "acknowledged"),
-        row.getString("webhook_problem"));
+        row.getString("webhook_problem"),
+        row.getString("site"));
   }
 }

@@ -45,6 +45,7 @@ final class SubscriptionController {
   private final Watchdogs watchdogs;
   private final Wakes wakes;
   private final Stall stall;
+  private final Views views;
   private final Webhooks webhooks;
 
   SubscriptionController(
@@ -52,11 +53,13 @@ final class SubscriptionController {
       Watchdogs watchdogs,
       Wakes wakes,
       Stall stall,
+      Views views,
       Webhooks webhooks) {
     this.subscriptions = subscriptions;
     this.watchdogs = watchdogs;
     this.wakes = wakes;
     this.stall = stall;
+    this.views = views;
     this.webhooks = webhooks;
   }
 
@@ -70,6 +73,7 @@ final class SubscriptionController {
     Options options = request.options(caller);
     Webhook webhook = request.webhook() == null ? null : webhooks.accept(request.webhook(), null);
     Subscription subscription = subscriptions.add(watch, Terms.of(watch, options, webhook));
+    UUID id = subscription.id();
     WatchStatus status;
     try {
       status = watchdogs.start(subscription).orElse(null);
@@ -77,10 +81,19 @@ final class SubscriptionController {
         checkGrant(subscription.watch());
       }
     } catch (Problem refusal) {
-      subscriptions.delete(List.of(subscription.id()));
-      throw refusal;
+      // If it was to warn once and has, its watchdog may be gone before it could answer.
+      subscription =
+          subscriptions
+              .find(id)
+              .filter(it -> it.state() == State.ENDED && it.backlog() > 0)
+              .orElse(null);
+      if (subscription == null) {
+        subscriptions.delete(List.of(id));
+        throw refusal;
+      }
+      status = null;
     }
-    SubscriptionView view = Views.created(subscription, status, caller.admin());
+    SubscriptionView view = views.created(subscription, status, caller.admin());
     return ResponseEntity.status(
             view.state() == State.PENDING ? HttpStatus.ACCEPTED : HttpStatus.CREATED)
         .location(URI.create("/v1/subscriptions/" + subscription.id()))
@@ -106,7 +119,7 @@ final class SubscriptionController {
             subscription -> subscription.id().toString())
         .map(
             subscription ->
-                Views.of(subscription, null, stall.stalled(subscription.id()), caller.admin()));
+                views.of(subscription, null, stall.stalled(subscription.id()), caller.admin()));
   }
 
   @GetMapping("/{id}")
@@ -114,8 +127,8 @@ final class SubscriptionController {
   SubscriptionView getSubscription(Caller caller, @PathVariable String id) {
     Subscription subscription = subscriptions.visibleTo(caller, id);
     return subscription.state() == State.ENDED
-        ? Views.of(subscription, null, stall.stalled(subscription.id()), caller.admin())
-        : Views.of(
+        ? views.of(subscription, null, stall.stalled(subscription.id()), caller.admin())
+        : views.of(
             subscription, watchdogs.status(subscription.id()).orElse(null), true, caller.admin());
   }
 

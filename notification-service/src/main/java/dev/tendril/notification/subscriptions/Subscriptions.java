@@ -10,8 +10,12 @@ import dev.tendril.platform.api.Paging;
 import dev.tendril.platform.api.Problem;
 import java.time.Clock;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.Collection;
+import java.util.Collections;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.UUID;
@@ -76,6 +80,42 @@ public final class Subscriptions {
         .query(row -> {});
   }
 
+  /** Locks them too, and gives the site of each that exists: the empty text for none. */
+  public Map<UUID, String> lockAndPlace(Collection<UUID> ids) {
+    Map<UUID, String> sites = new HashMap<>();
+    db.sql("SELECT id, site FROM subscriptions WHERE id = ANY(?) ORDER BY id FOR NO KEY UPDATE")
+        .param(Columns.uuids(ids))
+        .query(
+            row -> {
+              sites.put(
+                  Columns.uuid(row, "id"), Objects.requireNonNullElse(row.getString("site"), ""));
+            });
+    return sites;
+  }
+
+  /**
+   * Takes on one that was made at an agent, with the grants that its key has now, unless the key
+   * may add no more. It joins the caller's transaction.
+   */
+  public boolean adopt(dev.tendril.dens.state.Subscription made, Caller key, String site) {
+    WatchRequest asked = made.watch();
+    WatchRequest watch =
+        new WatchRequest(
+            asked.query(), asked.service(), asked.params(), key.subject(), key, key, asked.salt());
+    try {
+      admit(key, key.owner());
+    } catch (Problem refusal) {
+      return false;
+    }
+    // An agent's clock that is ahead must not keep it from being started.
+    Instant created = Collections.min(List.of(made.created(), clock.instant()));
+    insert(made.id(), created, watch, Terms.of(watch, made.options(), null));
+    db.sql("UPDATE subscriptions SET site = ?, entry = ? WHERE id = ?")
+        .params(site, made.key(), made.id())
+        .update();
+    return true;
+  }
+
   /** What still waited stays in the record, as removed. */
   public void delete(Collection<UUID> ids) {
     transactions.executeWithoutResult(
@@ -100,11 +140,12 @@ public final class Subscriptions {
         .update();
   }
 
-  /** Stops the watching, and keeps the inbox. */
+  /** Stops the watching, and keeps the inbox. The first reason stays. */
   public void end(UUID id, String reason) {
     transactions.executeWithoutResult(
         status -> {
-          db.sql("UPDATE subscriptions SET state = 'ended', reason = ?, ended = ? WHERE id = ?")
+          db.sql(
+                  "UPDATE subscriptions SET state = 'ended', reason = ?, ended = ? WHERE id = ? AND ended IS NULL")
               .params(reason, Columns.at(clock.instant()), id)
               .update();
           unwant(List.of(id));
@@ -130,7 +171,7 @@ public final class Subscriptions {
         transactions.execute(
             status -> {
               admit(watch.caller(), terms.owner());
-              return insert(watch, terms);
+              return insert(UUID.randomUUID(), clock.instant(), watch, terms);
             }));
   }
 
@@ -171,7 +212,7 @@ public final class Subscriptions {
         .query(row -> {});
   }
 
-  private Subscription insert(WatchRequest watch, Terms terms) {
+  private Subscription insert(UUID id, Instant created, WatchRequest watch, Terms terms) {
     Storage storage = terms.storage();
     Duration valid = storage.validFor();
     return db.sql(
@@ -182,8 +223,8 @@ public final class Subscriptions {
             RETURNING *
             """
                 .formatted(Terms.COLUMNS))
-        .param(UUID.randomUUID())
-        .param(Columns.at(clock.instant()))
+        .param(id)
+        .param(Columns.at(created))
         .param(Json.TEXT.writeValueAsString(watch))
         .param(terms.owner())
         .param(terms.service())

@@ -9,30 +9,37 @@ import dev.tendril.model.WatchStatus;
 import dev.tendril.platform.api.Webhook;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
+import org.springframework.stereotype.Component;
 
 /** Subscriptions as the hub shows them. */
+@Component
 final class Views {
-  private Views() {}
+  private final Publishers publishers;
+
+  Views(Publishers publishers) {
+    this.publishers = publishers;
+  }
 
   /** The one answer that shows the webhook's secret. */
-  static SubscriptionView created(Subscription stored, @Nullable WatchStatus live, boolean admin) {
+  SubscriptionView created(Subscription stored, @Nullable WatchStatus live, boolean admin) {
     return of(stored, stored.terms().webhook(), live, true, admin);
   }
 
   /** With what the watchdog has just said, if it was asked and answered. */
-  static SubscriptionView of(
+  SubscriptionView of(
       Subscription stored, @Nullable WatchStatus live, boolean stalled, boolean admin) {
     Webhook webhook = stored.terms().webhook();
     return of(stored, webhook == null ? null : webhook.withoutSecret(), live, stalled, admin);
   }
 
-  private static SubscriptionView of(
+  private SubscriptionView of(
       Subscription stored,
       @Nullable Webhook webhook,
       @Nullable WatchStatus live,
       boolean stalled,
       boolean admin) {
     Terms terms = stored.terms();
+    List<String> unreachable = publishers.unreachable(stored.site());
     return new SubscriptionView(
         stored.id(),
         live == null ? stored.state() : State.of(live),
@@ -55,8 +62,8 @@ final class Views {
         stored.backlog(),
         stored.removed(),
         live == null ? null : stale(live, admin),
-        live == null ? stalled : live.stalled(),
-        null,
+        unreachable != null || (live == null ? stalled : live.stalled()),
+        unreachable,
         null);
   }
 

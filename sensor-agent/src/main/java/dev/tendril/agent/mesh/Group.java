@@ -14,6 +14,7 @@ import java.util.Arrays;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.TreeSet;
 import javax.net.ssl.SSLContext;
 import javax.net.ssl.SSLServerSocket;
 import org.jgroups.Address;
@@ -21,6 +22,7 @@ import org.jgroups.BytesMessage;
 import org.jgroups.JChannel;
 import org.jgroups.Receiver;
 import org.jgroups.View;
+import org.jgroups.conf.ClassConfigurator;
 import org.jgroups.protocols.FD_ALL3;
 import org.jgroups.protocols.FRAG2;
 import org.jgroups.protocols.MERGE3;
@@ -48,9 +50,21 @@ final class Group implements Network, Receiver, AutoCloseable {
   /** Members beat twice a second, so a connection that is silent for this long is dead. */
   private static final int SILENCE_MILLIS = 10_000;
 
+  /** JGroups lets the system choose the port only where the list of peers can change. */
+  private static final class ChangingList extends TCPPING {
+    ChangingList() {
+      setId(ClassConfigurator.getProtocolId(TCPPING.class));
+    }
+
+    @Override
+    public boolean isDynamic() {
+      return true;
+    }
+  }
+
   private final Replica replica;
   private final TCP transport = new TCP();
-  private final TCPPING discovery = new TCPPING().portRange(0);
+  private final TCPPING discovery = new ChangingList().portRange(0);
   private final JChannel channel;
   private volatile Map<String, Address> members = Map.of();
   private volatile boolean closed;
@@ -63,6 +77,7 @@ final class Group implements Network, Receiver, AutoCloseable {
       @Nullable InetSocketAddress advertised)
       throws Exception {
     this.replica = replica;
+    QuietLog.install();
     configureTransport(tls, bind, advertised);
     channel =
         new JChannel(
@@ -127,6 +142,7 @@ final class Group implements Network, Receiver, AutoCloseable {
     Map<String, Address> named = new HashMap<>();
     view.forEach(member -> named.put(nameOf(member), member));
     members = named;
+    LOG.log(System.Logger.Level.INFO, "The agents in reach are " + new TreeSet<>(named.keySet()));
     tell(() -> replica.members(named.keySet()));
   }
 

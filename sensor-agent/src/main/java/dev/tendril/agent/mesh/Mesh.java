@@ -35,7 +35,15 @@ public final class Mesh implements Part {
             () -> kit.port().self().map(Caller::site).orElse(""));
     meeting =
         settings.wanted() ? kit.chores().every(Duration.ofSeconds(1), "mesh", peers::tend) : null;
-    kit.chores().every(TICK, "replica", replica::tick);
+    Uplink uplink = new Uplink(kit.id(), kit.hub(), replica, kit.chores());
+    kit.chores()
+        .every(
+            TICK,
+            "replica",
+            () -> {
+              replica.tick();
+              uplink.check();
+            });
     report(kit.status(), disk);
   }
 

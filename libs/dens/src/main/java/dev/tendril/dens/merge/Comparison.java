@@ -37,7 +37,8 @@ public final class Comparison {
   private Comparison() {}
 
   public static Summary open(Ledger ledger, long branches) {
-    return new Summary(branches, Arrays.stream(Digest.each(branches)).mapToLong(ledger.digest()::hash).toArray());
+    return new Summary(
+        branches, Arrays.stream(Digest.each(branches)).mapToLong(ledger.digest()::hash).toArray());
   }
 
   /**

@@ -1,7 +1,7 @@
 package dev.tendril.dens.state;
 
-import static java.util.Objects.requireNonNullElse;
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 
 import dev.tendril.model.WatchRequest;
 import java.time.Instant;
@@ -93,7 +93,9 @@ public record Subscription(
 
   @Override
   public int weight() {
-    return 1_000 + requireNonNullElse(watch.query(), "").length() + watch.params().toString().length();
+    return 1_000
+        + requireNonNullElse(watch.query(), "").length()
+        + watch.params().toString().length();
   }
 
   private Subscription with(@Nullable Mark end, @Nullable Mark deletion, Map<String, Long> counts) {

@@ -1,0 +1,110 @@
+package dev.tendril.e2e.mesh;
+
+import static dev.tendril.e2e.harness.Patience.eventually;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.tendril.e2e.harness.Agent;
+import dev.tendril.e2e.harness.Client;
+import dev.tendril.e2e.harness.Hub;
+import dev.tendril.e2e.harness.Link;
+import dev.tendril.e2e.harness.Ports;
+import dev.tendril.e2e.harness.Subscription;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+import tools.jackson.databind.JsonNode;
+
+/** Two mediators and a publisher, as processes, with no hub. */
+@Tag("once")
+class MediatorsIT {
+  private static final String SITE = "mesh-pit";
+
+  private final Hub hub = Hub.shared();
+  private final Client admin = hub.admin();
+  private final Link uplink = Link.to(hub);
+  private final List<Integer> ports = Stream.generate(Ports::free).limit(3).toList();
+  private final Agent head = agent(0, "mediator", 9);
+  private final Agent second = agent(1, "mediator", 5);
+  private final Agent sensor = agent(2, "publisher", 99);
+
+  @AfterEach
+  void stop() {
+    List.of(head, second, sensor).forEach(Agent::close);
+    uplink.close();
+  }
+
+  @Test
+  void nothingIsLostWithTheMediatorsAndTheRestPromoteOne() {
+    admin.declare("PitGas", "pit-gas", Map.of("ppm", "number"));
+    Client meters = admin.newKey(grants("device", "sources", "pit-gas"));
+    Client foreman = admin.newKey(grants("partner", "types", "PitGas"));
+    Stream.of(head, second, sensor).parallel().forEach(agent -> agent.start().awaitKey(foreman));
+    eventually().until(() -> places(head, second, sensor).equals(List.of(1L, 2L, 0L)));
+    uplink.cut();
+    Map<String, String> query = Map.of("query", "SELECT id FROM PitGas WHERE ppm > 50");
+    String id = second.as(foreman).post("/v1/subscriptions", query).ok().field("id");
+    Subscription atSecond = new Subscription(second.as(foreman), id);
+    report(meters, 0, 1, 0);
+    eventually().until(() -> second.as(foreman).get(atSecond.path()).field("state").equals("active"));
+
+    report(meters, 0, 30, 70);
+    eventually().until(() -> head.figure("mesh.undelivered") == 30);
+    head.kill();
+    report(meters, 30, 60, 70);
+    awaitAll(atSecond, 60);
+
+    second.kill();
+    long killed = System.nanoTime();
+    eventually().until(() -> sensor.figure("mesh.place") == 1);
+    System.out.printf("A mediator again after %d ms%n", (System.nanoTime() - killed) / 1_000_000);
+    report(meters, 60, 70, 70);
+
+    head.start();
+    Subscription atHead = new Subscription(head.as(foreman), id);
+    List<JsonNode> all = awaitAll(atHead, 70);
+    eventually().until(() -> places(head, sensor).equals(List.of(1L, 2L)));
+    atHead.ack(all.subList(0, 69));
+    uplink.heal();
+    String record = "/v1/notifications?subscription=" + id;
+    eventually()
+        .until(() -> admin.all(record).stream().filter(it -> it.hasNonNull("acknowledgedAt")).count() == 69);
+    assertThat(new Subscription(foreman, id).peek()).contains(all.get(69));
+  }
+
+  private Agent agent(int number, String role, int strength) {
+    String peers = ports.stream().map(port -> "127.0.0.1:" + port).collect(Collectors.joining(","));
+    return new Agent(uplink.url(), Agent.newKey(hub, SITE))
+        .configure("mesh: {role: %s, strength: %d}".formatted(role, strength))
+        .flags("--mesh-port", ports.get(number), "--peers", peers);
+  }
+
+  private static Map<String, Object> grants(String role, String what, String name) {
+    return Map.of("name", "Pit " + role, "role", role, "site", SITE, what, List.of(name));
+  }
+
+  private static List<Long> places(Agent... agents) {
+    return Stream.of(agents).map(agent -> agent.figure("mesh.place")).toList();
+  }
+
+  private void report(Client meters, int first, int end, int ppm) {
+    var readings =
+        IntStream.range(first, end)
+            .mapToObj(meter -> Map.of("subject", "m" + meter, "values", Map.of("ppm", ppm)))
+            .toList();
+    sensor.awaitKey(meters).post("/v1/sources/pit-gas/readings", readings).expect(202);
+  }
+
+  /** One enter from each meter, in the order of their readings. */
+  private static List<JsonNode> awaitAll(Subscription subscription, int count) {
+    List<JsonNode> inbox = eventually().until(subscription::peek, items -> items.size() >= count);
+    assertThat(inbox)
+        .map(item -> item.get("kind").asString() + " " + item.at("/row/id").asString())
+        .isEqualTo(IntStream.range(0, count).mapToObj(meter -> "enter m" + meter).toList());
+    return inbox;
+  }
+}

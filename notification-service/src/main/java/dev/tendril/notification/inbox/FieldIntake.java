@@ -1,0 +1,150 @@
+package dev.tendril.notification.inbox;
+
+import dev.tendril.dens.state.Notification;
+import static java.util.Objects.requireNonNull;
+
+import dev.tendril.dens.state.Fate;
+import dev.tendril.dens.state.Fate.Removal;
+import dev.tendril.dens.state.Mark;
+import dev.tendril.model.Caller;
+import dev.tendril.notification.Columns;
+import java.time.Clock;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.UUID;
+import org.jspecify.annotations.Nullable;
+import org.springframework.jdbc.core.simple.JdbcClient;
+import org.springframework.stereotype.Component;
+
+/** Puts what happened in the field into the inboxes and the record. */
+@Component
+public final class FieldIntake {
+  /**
+   * A notification that is new to the hub, or has moved on.
+   *
+   * @param owner a key of its subscriber, if it is new
+   * @param acknowledger the key that has acknowledged it, if that is news and the key may
+   */
+  public record Report(
+      Notification notification, @Nullable Caller owner, @Nullable Caller acknowledger) {}
+
+  private final JdbcClient db;
+  private final Intake intake;
+  private final Clock clock;
+
+  FieldIntake(JdbcClient db, Intake intake, Clock clock) {
+    this.db = db;
+    this.intake = intake;
+    this.clock = clock;
+  }
+
+  /** The caller's transaction holds the locks of their subscriptions. */
+  public void take(String site, List<Report> reports) {
+    // First, so that what was acknowledged in the field does not count against a storage limit.
+    reports.stream().filter(it -> it.owner() == null).forEach(it -> follow(site, it));
+    List<Report> fresh = reports.stream().filter(it -> it.owner() != null).toList();
+    if (fresh.isEmpty()) {
+      return;
+    }
+    Map<UUID, Arrivals> inboxes =
+        intake.lock(fresh.stream().map(it -> it.notification().to().id()).toList());
+    Map<UUID, Arrivals> past = new HashMap<>();
+    List<Report> fates = new ArrayList<>();
+    for (Report report : fresh) {
+      Notification notification = report.notification();
+      UUID id = notification.to().id();
+      Arrivals inbox = inboxes.get(id);
+      boolean waits = report.acknowledger() == null && notification.fate().removed() == null;
+      if (waits && inbox != null && inbox.owner().equals(notification.to().owner())) {
+        inbox.adopt(notification);
+      } else {
+        Caller owner = requireNonNull(report.owner());
+        past.computeIfAbsent(id, first -> new Arrivals(notification.to(), owner, site))
+            .adopt(notification);
+        if (waits) {
+          Fate unsubscribed = Fate.removedAs(Removal.UNSUBSCRIBED, clock.instant());
+          fates.add(new Report(notification.with(unsubscribed), owner, null));
+          continue;
+        }
+      }
+      if (!notification.fate().equals(Fate.NONE)) {
+        fates.add(report);
+      }
+    }
+    intake.insert(List.copyOf(past.values()));
+    intake.write(inboxes);
+    inboxes.values().forEach(this::restoreOrder);
+    fates.forEach(report -> follow(site, report));
+  }
+
+  /** As at the hub itself, a record does not change once it is acknowledged. */
+  private void follow(String site, Report report) {
+    Fate fate = report.notification().fate();
+    Caller by = report.acknowledger();
+    Mark ack = by == null ? null : fate.acknowledged();
+    Mark delivered = fate.delivered() == null ? ack : fate.delivered();
+    Mark removed = fate.removed();
+    db.sql(
+            """
+            WITH news AS (
+              SELECT :delivered::timestamptz AS delivered, :acknowledged::timestamptz AS acknowledged,
+                :removed::timestamptz AS removed
+            ), changed AS (
+              UPDATE notifications n
+              SET waiting = n.waiting AND news.acknowledged IS NULL AND news.removed IS NULL,
+                kind = CASE WHEN :announced THEN 'enter' ELSE n.kind END,
+                delivered = coalesce(n.delivered, news.delivered),
+                delivered_to = coalesce(n.delivered_to, :to),
+                acknowledged = news.acknowledged, acknowledged_by = :name, acknowledged_key = :key,
+                removed = coalesce(n.removed, news.removed), removal = coalesce(n.removal, :removal)
+              FROM news, notifications was
+              WHERE n.id = :id AND was.id = n.id AND n.site = :site AND n.acknowledged IS NULL
+              RETURNING n.subscription, n.acknowledged, was.waiting AND NOT n.waiting AS taken,
+                was.removed IS NULL AND n.removed IS NOT NULL AS lost
+            )
+            UPDATE subscriptions s
+            SET backlog = backlog - taken::int, removed = removed + lost::int,
+              acknowledged = CASE WHEN changed.acknowledged IS NULL THEN s.acknowledged
+                ELSE greatest(s.acknowledged, least(changed.acknowledged, :now)) END
+            FROM changed WHERE s.id = changed.subscription
+            """)
+        .param("id", report.notification().id())
+        .param("site", site)
+        .param("now", Columns.at(clock.instant()))
+        .param("announced", fate.announced())
+        .param("delivered", delivered == null ? null : Columns.at(delivered.at()))
+        .param("to", delivered == null ? null : delivered.label())
+        .param("acknowledged", ack == null ? null : Columns.at(ack.at()))
+        .param(
+            "name",
+            by == null ? null : by.subject() == null ? by.name() : String.valueOf(by.subject()))
+        .param("key", by == null ? null : by.id())
+        .param("removed", removed == null ? null : Columns.at(removed.at()))
+        .param("removal", removed == null ? null : removed.label())
+        .update();
+  }
+
+  /** When an older notification comes late, the later ones of its node move behind it. */
+  private void restoreOrder(Arrivals inbox) {
+    inbox
+        .latecomers()
+        .forEach(
+            (node, sequence) ->
+                db.sql(
+                        """
+                        SELECT id FROM notifications
+                        WHERE subscription = ? AND waiting AND node = ? AND sequence > ?
+                        ORDER BY sequence
+                        """)
+                    .params(inbox.id(), node, sequence)
+                    .query(String.class)
+                    .list()
+                    .forEach(
+                        id ->
+                            db.sql("UPDATE notifications SET serial = DEFAULT WHERE id = ?")
+                                .param(id)
+                                .update()));
+  }
+}

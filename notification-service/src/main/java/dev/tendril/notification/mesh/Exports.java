@@ -1,0 +1,261 @@
+package dev.tendril.notification.mesh;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.tendril.dens.state.Dot;
+import dev.tendril.dens.state.Entry;
+import dev.tendril.dens.state.Fate;
+import dev.tendril.dens.state.Ledger;
+import dev.tendril.dens.state.Mark;
+import dev.tendril.dens.state.Notification;
+import dev.tendril.dens.state.Notification.Addressee;
+import dev.tendril.dens.state.Options;
+import dev.tendril.dens.state.Subscription;
+import dev.tendril.model.SubjectId;
+import dev.tendril.model.events.Matches;
+import dev.tendril.model.events.Matches.Kind;
+import dev.tendril.model.events.Matches.Match;
+import dev.tendril.model.events.Matches.Reason;
+import dev.tendril.notification.Columns;
+import dev.tendril.notification.subscriptions.Terms;
+import java.security.SecureRandom;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.time.Clock;
+import java.time.Instant;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.UUID;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import org.springframework.jdbc.core.simple.JdbcClient;
+import org.springframework.stereotype.Component;
+
+/**
+ * Brings a site's replica up to date with the hub's subscriptions and inboxes. It finds its work by
+ * comparing them, so nothing else in this service has to remember the field. It passes over locked
+ * rows, which it finds again the next time, and so delays no alert and joins no deadlock.
+ */
+@Component
+final class Exports {
+  private static final int PIECE = 500;
+
+  /** A subscription goes to the first site that asks, among those where its owner has a key. */
+  private static final String UNCLAIMED =
+      """
+      subscriptions WHERE site IS NULL AND owner = ANY(:owners) AND state <> 'ended'
+        AND (roaming OR coalesce(watch -> 'reader' ->> 'site', :site) = :site)
+        AND (SELECT count(*) FROM subscriptions WHERE site = :site) < %d
+      """
+          .formatted(Subscription.MOST_IN_A_SITE);
+
+  private static final String LEFT = "subscriptions WHERE site = :site AND owner <> ALL(:owners)";
+
+  private static final String OVERTAKEN =
+      """
+      mesh_entries e LEFT JOIN subscriptions s ON s.id = e.subscription
+      WHERE e.site = :site AND (e.subscription IS NOT NULL OR e.purged_exit IS NOT NULL)
+        AND CASE WHEN e.subscription IS NULL
+          THEN NOT EXISTS (SELECT FROM notifications WHERE id = e.purged_exit)
+          ELSE s.id IS NULL OR (s.state = 'ended' AND NOT e.ended) END
+      """;
+
+  private static final String UNSHARED =
+      "notifications WHERE site = :site AND shared < stage(waiting, acknowledged)";
+
+  private final JdbcClient db;
+  private final Mirrors mirrors;
+  private final Clock clock;
+  private final Map<String, Dot> lastDots = new ConcurrentHashMap<>();
+
+  Exports(JdbcClient db, Mirrors mirrors, Clock clock) {
+    this.db = db;
+    this.mirrors = mirrors;
+    this.clock = clock;
+  }
+
+  /** Writes nothing, so it may be asked often, and with keys that are seconds old. */
+  boolean due(SiteKeys keys) {
+    String any =
+        Stream.of(UNSHARED, OVERTAKEN, UNCLAIMED, LEFT)
+            .map("EXISTS (SELECT FROM %s)"::formatted)
+            .collect(Collectors.joining(" OR "));
+    return about(keys, "SELECT " + any).query(Boolean.class).single();
+  }
+
+  void run(SiteKeys keys) {
+    mirrors.change(
+        keys.site(),
+        ledger -> {
+          release(keys, ledger);
+          claim(keys, ledger);
+          shareNotifications(keys, ledger);
+          shareEndings(keys, ledger);
+          return true;
+        });
+  }
+
+  private void release(SiteKeys keys, Ledger ledger) {
+    List<Map.Entry<UUID, String>> left =
+        about(keys, "SELECT id, entry FROM " + LEFT + " FOR NO KEY UPDATE SKIP LOCKED")
+            .query((row, index) -> Map.entry(Columns.uuid(row, "id"), row.getString("entry")))
+            .list();
+    for (Map.Entry<UUID, String> subscription : left) {
+      place(subscription.getKey(), null, null);
+      if (ledger.store().get(subscription.getValue()) instanceof Subscription shared) {
+        ledger.discard(List.of(shared.dot()));
+      }
+    }
+  }
+
+  private void claim(SiteKeys keys, Ledger ledger) {
+    var unclaimed =
+        about(keys, "SELECT * FROM " + UNCLAIMED + " LIMIT 100 FOR NO KEY UPDATE SKIP LOCKED")
+            .query((row, index) -> dev.tendril.notification.subscriptions.Subscription.read(row))
+            .list();
+    for (var stored : unclaimed) {
+      Terms terms = stored.terms();
+      Subscription shared =
+          Subscription.of(
+              dot(keys.site()),
+              stored.id(),
+              stored.created(),
+              stored.watch(),
+              new Options(terms.locked(), terms.once(), terms.priority(), terms.storage()),
+              ledger.lastPurge(Stream.of(terms.owner())));
+      ledger.add(shared.count(Matches.HUB, stored.removed()));
+      place(stored.id(), keys.site(), shared.key());
+    }
+  }
+
+  /** Gives a locked subscription, and what waits for it, to a site or to none. */
+  private void place(UUID subscription, @Nullable String site, @Nullable String entry) {
+    db.sql(
+            """
+            WITH inbox AS (
+              UPDATE notifications SET site = :site, entry = NULL, shared = 0
+              WHERE subscription = :id AND waiting
+            )
+            UPDATE subscriptions SET site = :site, entry = :entry, roaming = site IS NOT NULL
+            WHERE id = :id
+            """)
+        .param("site", site)
+        .param("entry", entry)
+        .param("id", subscription)
+        .update();
+  }
+
+  private void shareNotifications(SiteKeys keys, Ledger ledger) {
+    Map<String, Optional<Addressee>> addressees = new HashMap<>();
+    about(
+            keys,
+            """
+            SELECT *, (SELECT s.entry FROM subscriptions s WHERE s.id = subscription) AS addressee
+            FROM %s ORDER BY serial LIMIT %d FOR NO KEY UPDATE SKIP LOCKED
+            """
+                .formatted(UNSHARED, PIECE))
+        .query(
+            row -> {
+              String entry = row.getString("entry");
+              if (entry == null) {
+                Optional<Addressee> to =
+                    addressees.computeIfAbsent(
+                        requireNonNullElse(row.getString("addressee"), ""),
+                        key -> addressee(key, ledger));
+                entry = to.isEmpty() ? null : issue(row, to.get(), ledger);
+              } else if (ledger.store().get(entry) instanceof Notification shared) {
+                ledger.add(withFate(shared, row));
+              }
+              db.sql(
+                      "UPDATE notifications SET entry = ?, shared = stage(waiting, acknowledged) WHERE id = ?")
+                  .param(entry)
+                  .param(row.getString("id"))
+                  .update();
+            });
+  }
+
+  private static Optional<Addressee> addressee(String key, Ledger ledger) {
+    return ledger.store().get(key) instanceof Subscription subscription
+        ? Optional.of(Addressee.of(subscription))
+        : Optional.empty();
+  }
+
+  private String issue(ResultSet row, Addressee to, Ledger ledger) throws SQLException {
+    String reason = row.getString("reason");
+    Match match =
+        new Match(
+            to.id().toString(),
+            row.getLong("sequence"),
+            Columns.constant(row, "kind", Kind.class),
+            reason == null ? null : Columns.constant(row, "reason", Reason.class),
+            row.getString("message"),
+            Columns.time(row, "time"),
+            Columns.texts(row, "subjects"),
+            Columns.texts(row, "involved").stream().map(SubjectId::parse).toList(),
+            row.getString("row_key").isEmpty() ? null : row.getString("row_key"),
+            row.getString("row_json"),
+            row.getObject("version", Integer.class),
+            row.getString("params"));
+    boolean purged = row.getBoolean("purged") || "purged".equals(row.getString("removal"));
+    Notification notification =
+        new Notification(
+            dot(row.getString("site")),
+            row.getString("id"),
+            to,
+            row.getString("node"),
+            match,
+            row.getInt("priority"),
+            List.of(),
+            // What is older than a purge must not pass for a new subject's of the same name.
+            Math.min(row.getLong("serial"), ledger.lastPurge(Columns.texts(row, "about").stream())),
+            purged ? Fate.SCRUBBED : Fate.NONE);
+    ledger.add(withFate(notification, row));
+    return notification.key();
+  }
+
+  private static Notification withFate(Notification shared, ResultSet row) throws SQLException {
+    Instant acknowledged = Columns.timeOrNull(row, "acknowledged");
+    Instant removed = Columns.timeOrNull(row, "removed");
+    return shared.with(
+        new Fate(
+            Columns.constant(row, "kind", Kind.class) != shared.match().kind(),
+            false,
+            null,
+            acknowledged == null
+                ? null
+                : new Mark(
+                    acknowledged,
+                    row.getString("acknowledged_by"),
+                    row.getString("acknowledged_key")),
+            removed == null ? null : new Mark(removed, row.getString("removal"), null)));
+  }
+
+  private void shareEndings(SiteKeys keys, Ledger ledger) {
+    about(keys, "SELECT e.key, s.id, s.reason FROM " + OVERTAKEN + " LIMIT " + PIECE)
+        .query(
+            row -> {
+              Entry entry = ledger.store().get(row.getString("key"));
+              Mark now =
+                  new Mark(clock.instant(), requireNonNullElse(row.getString("reason"), ""), null);
+              if (entry instanceof Subscription shared) {
+                ledger.add(row.getObject("id") == null ? shared.delete(now) : shared.end(now));
+              } else if (entry instanceof Notification exit) {
+                ledger.discard(List.of(exit.dot()));
+              }
+            });
+  }
+
+  /** The caller holds the site's lock. */
+  private Dot dot(String site) {
+    return lastDots.compute(
+        site, (same, last) -> last == null ? Dot.first(new SecureRandom()) : last.next());
+  }
+
+  private JdbcClient.StatementSpec about(SiteKeys keys, String sql) {
+    return db.sql(sql).param("site", keys.site()).param("owners", keys.owners());
+  }
+}

@@ -1,0 +1,182 @@
+package dev.tendril.notification.mesh;
+
+import dev.tendril.dens.state.Advert;
+import dev.tendril.dens.state.Entry;
+import dev.tendril.dens.state.Ledger;
+import dev.tendril.dens.state.Ledger.Change;
+import dev.tendril.dens.state.Mark;
+import dev.tendril.dens.state.Notification;
+import dev.tendril.dens.state.Subscription;
+import dev.tendril.model.Caller;
+import dev.tendril.model.Json;
+import dev.tendril.model.Role;
+import dev.tendril.model.WatchRequest;
+import dev.tendril.model.events.Matches;
+import dev.tendril.notification.inbox.FieldIntake;
+import dev.tendril.notification.subscriptions.Publishers;
+import dev.tendril.notification.subscriptions.Subscriptions;
+import dev.tendril.notification.subscriptions.Wakes;
+import io.micrometer.core.instrument.Counter;
+import io.micrometer.core.instrument.MeterRegistry;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.UUID;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import org.springframework.stereotype.Component;
+import tools.jackson.core.JacksonException;
+
+/**
+ * Takes what an agent brings into the hub's subscriptions, inboxes and record. An agent's word is
+ * good only for the keys of its own site, and only as far as their grants go today. An entry that
+ * is refused is folded, so that it leaves the field too and the replicas still become equal.
+ */
+@Component
+final class Imports {
+  private final Mirrors mirrors;
+  private final Subscriptions subscriptions;
+  private final FieldIntake intake;
+  private final Publishers publishers;
+  private final Wakes wakes;
+  private final Counter refused;
+
+  Imports(
+      Mirrors mirrors,
+      Subscriptions subscriptions,
+      FieldIntake intake,
+      Publishers publishers,
+      Wakes wakes,
+      MeterRegistry meters) {
+    this.mirrors = mirrors;
+    this.subscriptions = subscriptions;
+    this.intake = intake;
+    this.publishers = publishers;
+    this.wakes = wakes;
+    refused = meters.counter("tendril.mesh.refused");
+  }
+
+  void run(SiteKeys keys, List<Entry> entries) {
+    wakes.wake(mirrors.change(keys.site(), ledger -> take(keys, entries, ledger)));
+  }
+
+  /** Returns the inboxes that may have changed. */
+  private Set<UUID> take(SiteKeys keys, List<Entry> entries, Ledger ledger) {
+    Set<UUID> touched = new HashSet<>();
+    entries.forEach(entry -> subscriptionOf(entry).ifPresent(touched::add));
+    Map<UUID, String> sites = new HashMap<>(subscriptions.lockAndPlace(touched));
+    for (Entry entry : entries) {
+      if (!(entry instanceof Entry.Issued issued) || ledger.knows(issued.dot())) {
+        ledger.add(entry);
+      } else if (entry instanceof Notification it && !ledger.knows(it.to().dot())) {
+        continue; // It will be sent again, when its subscription has come.
+      } else if (admit(keys, issued, sites, ledger)) {
+        ledger.add(entry);
+      } else {
+        ledger.discard(List.of(issued.dot()));
+        refused.increment();
+      }
+    }
+    List<Change> changes = ledger.settle();
+    takeNotifications(keys, changes, sites);
+    for (Change change : changes) {
+      if (change.after() instanceof Advert advert) {
+        publishers.advertise(keys.site(), advert.node(), !advert.types().isEmpty());
+      } else if (change.after() instanceof Subscription now
+          && keys.site().equals(sites.get(now.id()))) {
+        follow(keys, (Subscription) change.before(), now);
+      }
+    }
+    return touched;
+  }
+
+  private boolean admit(SiteKeys keys, Entry.Issued entry, Map<UUID, String> sites, Ledger ledger) {
+    if (entry instanceof Notification it) {
+      return keys.byOwner().containsKey(it.to().owner())
+          && keys.site().equals(sites.getOrDefault(it.to().id(), keys.site()))
+          && !it.node().equals(Matches.HUB)
+          && it.id().equals(Notification.id(it.to().id(), it.dot()))
+          && Stream.of(it.match().row(), it.match().params()).allMatch(Imports::isObjectOrNull);
+    }
+    Subscription subscription = (Subscription) entry;
+    WatchRequest asked = subscription.watch();
+    Caller key = keys.byId().get(asked.caller().id());
+    boolean adopted =
+        key != null
+            && !sites.containsKey(subscription.id())
+            && permits(key, subscription)
+            && ledger.lastPurge(Stream.of(key.owner())) <= subscription.purge()
+            && subscriptions.adopt(subscription, key, keys.site());
+    if (adopted) {
+      sites.put(subscription.id(), keys.site());
+    }
+    return adopted;
+  }
+
+  /** What needs the query's plan is checked by query-service, when the hub starts to watch. */
+  private static boolean permits(Caller key, Subscription subscription) {
+    WatchRequest watch = subscription.watch();
+    String service = watch.service();
+    return key.role() != Role.ISSUER
+        && key.owner().equals(subscription.owner())
+        && Objects.equals(key.subject(), watch.self())
+        && (key.admin() || !subscription.options().locked())
+        && (service == null ? watch.query() != null : watch.query() == null && key.mayUse(service));
+  }
+
+  private void takeNotifications(SiteKeys keys, List<Change> changes, Map<UUID, String> sites) {
+    List<FieldIntake.Report> reports = new ArrayList<>();
+    for (Change change : changes) {
+      if (change.after() instanceof Notification now
+          && keys.site().equals(sites.getOrDefault(now.to().id(), keys.site()))) {
+        Notification before = (Notification) change.before();
+        Mark ack = now.fate().acknowledged();
+        Caller acknowledger = null;
+        if (ack != null && (before == null || !ack.equals(before.fate().acknowledged()))) {
+          acknowledger = keys.behind(ack, now.to().owner()).orElse(null);
+          refused.increment(acknowledger == null ? 1 : 0);
+        }
+        Caller owner = before == null ? keys.byOwner().get(now.to().owner()) : null;
+        reports.add(new FieldIntake.Report(now, owner, acknowledger));
+      }
+    }
+    intake.take(keys.site(), reports);
+  }
+
+  private void follow(SiteKeys keys, @Nullable Subscription before, Subscription now) {
+    Mark deleted = now.deleted();
+    if (deleted != null && (before == null || before.deleted() == null)) {
+      if (keys.behind(deleted, now.owner())
+          .filter(key -> key.admin() || !now.options().locked())
+          .isPresent()) {
+        subscriptions.delete(List.of(now.id()));
+      } else {
+        refused.increment();
+      }
+    } else if (now.ended() != null && now.options().once()) {
+      // For any other end the hub trusts its own watchdog, which knows more than an agent's.
+      subscriptions.end(now.id(), now.ended().label());
+    }
+  }
+
+  private static Optional<UUID> subscriptionOf(Entry entry) {
+    if (entry instanceof Notification notification) {
+      return Optional.of(notification.to().id());
+    }
+    return entry instanceof Subscription it ? Optional.of(it.id()) : Optional.empty();
+  }
+
+  /** These go into answers as they are. */
+  private static boolean isObjectOrNull(@Nullable String json) {
+    try {
+      return json == null || Json.TEXT.readTree(json).isObject();
+    } catch (JacksonException e) {
+      return false;
+    }
+  }
+}

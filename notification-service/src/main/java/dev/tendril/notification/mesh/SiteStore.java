@@ -1,0 +1,117 @@
+package dev.tendril.notification.mesh;
+
+import dev.tendril.dens.state.Entry;
+import dev.tendril.dens.state.EntryStore;
+import dev.tendril.dens.state.Notification;
+import dev.tendril.dens.state.Subscription;
+import dev.tendril.model.Json;
+import java.util.List;
+import java.util.stream.LongStream;
+import org.jspecify.annotations.Nullable;
+import org.springframework.jdbc.core.simple.JdbcClient;
+
+/** One site's entries in PostgreSQL. Its one note is the digest. */
+final class SiteStore implements EntryStore {
+  private final JdbcClient db;
+  private final String site;
+
+  SiteStore(JdbcClient db, String site) {
+    this.db = db;
+    this.site = site;
+  }
+
+  @Override
+  public @Nullable Entry get(String key) {
+    return entries("key = ?", key).stream().findFirst().orElse(null);
+  }
+
+  @Override
+  public void put(Entry entry) {
+    db.sql(
+            """
+            INSERT INTO mesh_entries
+              (site, key, branch, hash, done, subscription, ended, purged_exit, body)
+            VALUES (?, ?, ?, ?, ?, ?::uuid, ?, ?, ?)
+            ON CONFLICT (site, key) DO UPDATE SET hash = excluded.hash, done = excluded.done,
+              subscription = excluded.subscription, ended = excluded.ended,
+              purged_exit = excluded.purged_exit, body = excluded.body
+            """)
+        .params(site, entry.key(), entry.branch(), entry.hash())
+        .param(entry instanceof Entry.Issued issued && issued.over())
+        .param(entry instanceof Subscription it && !it.over() ? it.id() : null)
+        .param(entry instanceof Subscription it && it.ended() != null)
+        .param(
+            entry instanceof Notification it && it.fate().scrubbed() && !it.over() ? it.id() : null)
+        .param(Json.BINARY.writeValueAsBytes(entry))
+        .update();
+  }
+
+  @Override
+  public void remove(String key) {
+    db.sql("DELETE FROM mesh_entries WHERE site = ? AND key = ?").params(site, key).update();
+  }
+
+  @Override
+  public List<Entry> range(String first, String end, int limit) {
+    return entries("key >= ? AND key < ? ORDER BY key LIMIT ?", first, end, limit);
+  }
+
+  @Override
+  public long[] hashes(int branch) {
+    LongStream.Builder hashes = LongStream.builder();
+    db.sql("SELECT hash FROM mesh_entries WHERE site = ? AND branch = ? ORDER BY position")
+        .params(site, branch)
+        .query(
+            row -> {
+              hashes.add(row.getLong(1));
+            });
+    return hashes.build().toArray();
+  }
+
+  @Override
+  public List<Entry> withHashes(int branch, long[] hashes) {
+    // Sorted by a sum, lest the planner walk the whole branch for the sake of its order.
+    return entries("hash = ANY(?) AND branch + 0 = ? ORDER BY position + 0", hashes, branch);
+  }
+
+  @Override
+  public List<Entry> over(int spared, int limit) {
+    return entries(
+        """
+        done AND position <= (
+          SELECT position FROM mesh_entries WHERE site = ? AND done
+          ORDER BY position DESC OFFSET ? LIMIT 1)
+        ORDER BY position LIMIT ?
+        """,
+        site,
+        spared,
+        limit);
+  }
+
+  @Override
+  public void clear(int branch) {
+    db.sql("DELETE FROM mesh_entries WHERE site = ? AND branch = ?").params(site, branch).update();
+  }
+
+  @Override
+  public byte @Nullable [] note(String name) {
+    return db.sql("SELECT digest FROM mesh_sites WHERE site = ? AND digest IS NOT NULL")
+        .param(site)
+        .query((row, index) -> row.getBytes(1))
+        .optional()
+        .orElse(null);
+  }
+
+  @Override
+  public void note(String name, byte[] value) {
+    db.sql("UPDATE mesh_sites SET digest = ? WHERE site = ?").params(value, site).update();
+  }
+
+  private List<Entry> entries(String condition, Object... values) {
+    return db.sql("SELECT body FROM mesh_entries WHERE site = ? AND " + condition)
+        .param(site)
+        .params(values)
+        .query((row, index) -> Json.BINARY.readValue(row.getBytes(1), Entry.class))
+        .list();
+  }
+}

@@ -1,0 +1,101 @@
+package dev.tendril.notification.mesh;
+
+import dev.tendril.platform.Chores;
+import dev.tendril.platform.api.Problem;
+import dev.tendril.platform.peers.Peers;
+import io.swagger.v3.oas.annotations.media.Schema;
+import java.time.Duration;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import org.springframework.stereotype.Component;
+import org.springframework.web.context.request.async.DeferredResult;
+
+/** Keeps the replicas of the sites whose agents wait at this instance fresh, and tells them. */
+@Component
+final class Sites {
+  private static final int MOST_WAITING = 1_000;
+
+  /** How long a new key may take to bring its owner's subscriptions to her site. */
+  private static final Duration KEYS_LAST = Duration.ofSeconds(2);
+
+  @Schema(name = "MeshNews")
+  record News(@Schema(description = "Differs whenever the hub's replica does") String edition) {}
+
+  private record Known(SiteKeys keys, long at) {}
+
+  private final Mirrors mirrors;
+  private final Exports exports;
+  private final Peers peers;
+  private final Map<String, Known> known = new ConcurrentHashMap<>();
+
+  /** By site, the calls that wait, each with the edition that it has seen. */
+  private final Map<String, Map<DeferredResult<News>, String>> waiting = new ConcurrentHashMap<>();
+
+  Sites(Mirrors mirrors, Exports exports, Peers peers, Chores chores) {
+    this.mirrors = mirrors;
+    this.exports = exports;
+    this.peers = peers;
+    chores.every(Duration.ofMillis(200), "mesh", this::tell);
+  }
+
+  SiteKeys keys(String site) {
+    SiteKeys keys = SiteKeys.fetch(peers, site);
+    known.put(site, new Known(keys, System.nanoTime()));
+    return keys;
+  }
+
+  /** Brings the site's replica up to date. */
+  void refresh(String site) {
+    Known recent = known.get(site);
+    boolean fresh = recent != null && System.nanoTime() - recent.at() < KEYS_LAST.toNanos();
+    if (exports.due(recent != null && fresh ? recent.keys() : keys(site))) {
+      exports.run(keys(site));
+    }
+  }
+
+  /** Answered when the edition is another than that, or else when the patience ends. */
+  DeferredResult<News> await(String site, String seen, Duration patience) {
+    mirrors.open(site);
+    News now = new News(mirrors.edition(site));
+    DeferredResult<News> result = new DeferredResult<>(Math.max(1, patience.toMillis()), now);
+    if (patience.isZero() || !now.edition().equals(seen)) {
+      result.setResult(now);
+      return result;
+    }
+    Map<DeferredResult<News>, String> calls =
+        waiting.computeIfAbsent(site, first -> new ConcurrentHashMap<>());
+    if (calls.size() >= MOST_WAITING) {
+      throw new Problem(429, "At most %d agents of a site may wait here.".formatted(MOST_WAITING));
+    }
+    calls.put(result, seen);
+    result.onCompletion(() -> calls.remove(result));
+    return result;
+  }
+
+  private void tell() {
+    RuntimeException failure = null;
+    for (var site : waiting.entrySet()) {
+      try {
+        tell(site.getKey(), site.getValue());
+      } catch (RuntimeException e) {
+        failure = e; // One site's trouble must not silence the others.
+      }
+    }
+    if (failure != null) {
+      throw failure;
+    }
+  }
+
+  private void tell(String site, Map<DeferredResult<News>, String> calls) {
+    if (!calls.isEmpty()) {
+      refresh(site);
+      News now = new News(mirrors.edition(site));
+      calls.forEach(
+          (call, seen) -> {
+            if (!seen.equals(now.edition())) {
+              call.setResult(now);
+            }
+          });
+    }
+  }
+}

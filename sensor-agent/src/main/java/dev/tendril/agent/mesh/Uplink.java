@@ -1,0 +1,100 @@
+package dev.tendril.agent.mesh;
+
+import dev.tendril.agent.hub.Hub;
+import dev.tendril.agent.running.Chores.Chore;
+import dev.tendril.agent.running.Chores;
+import dev.tendril.dens.Replica;
+import dev.tendril.dens.merge.Message.Leaves;
+import dev.tendril.dens.merge.Message.Step;
+import dev.tendril.dens.merge.Message.Summary;
+import dev.tendril.dens.merge.Message;
+import java.time.Duration;
+import java.util.Optional;
+import java.util.concurrent.atomic.AtomicBoolean;
+import org.jspecify.annotations.Nullable;
+
+/** Merges with the hub whenever either side has changed. While neither has, one call waits there. */
+final class Uplink {
+  private static final Duration WAIT = Duration.ofSeconds(25);
+
+  /** After a failure. The other reasons to merge do not wait for it. */
+  private static final Duration PAUSE = Duration.ofSeconds(1);
+
+  private record News(String edition) {}
+
+  private final String name;
+  private final Hub hub;
+  private final Replica replica;
+  private final Chore merging;
+  private final Chore listening;
+  private final AtomicBoolean hubChanged = new AtomicBoolean();
+  private volatile @Nullable Summary agreed;
+  private volatile boolean failing;
+  private String edition = "";
+
+  Uplink(String name, Hub hub, Replica replica, Chores chores) {
+    this.name = name;
+    this.hub = hub;
+    this.replica = replica;
+    merging = chores.every(PAUSE, "mesh-merge", this::merge);
+    listening = chores.every(PAUSE, "mesh-news", this::listen);
+  }
+
+  /** Merges soon if this replica has changed. */
+  void check() {
+    if (!failing && changed(replica.summary())) {
+      merging.soon();
+    }
+  }
+
+  private boolean changed(Summary now) {
+    Summary before = agreed;
+    return before == null || !before.sameAs(now);
+  }
+
+  private void listen() {
+    String path = Hub.path("/v1/mesh/news?agent=%s&after=%s&wait=%ss", name, edition, WAIT.toSeconds());
+    String now;
+    try {
+      now = hub.call("GET", path).within(WAIT.plusSeconds(10)).send().as(News.class).edition();
+    } catch (RuntimeException e) {
+      edition = "";
+      replica.uplink(false);
+      throw e;
+    }
+    replica.uplink(true);
+    if (!now.equals(edition)) {
+      edition = now;
+      hubChanged.set(true);
+      merging.soon();
+    }
+    listening.soon();
+  }
+
+  private void merge() {
+    Summary summary = replica.summary();
+    if (!hubChanged.getAndSet(false) && !changed(summary)) {
+      return;
+    }
+    agreed = null;
+    failing = true;
+    Optional<Step> answer = ask(summary);
+    if (answer.orElse(null) instanceof Leaves leaves && leaves.differing().isEmpty()) {
+      agreed = summary;
+    }
+    while (answer.isPresent()) {
+      answer = replica.answer(answer.get()).flatMap(this::ask);
+    }
+    failing = false;
+  }
+
+  private Optional<Step> ask(Step step) {
+    byte[] answer =
+        hub.call("POST", "/v1/mesh/merges")
+            .body("application/octet-stream", step.bytes())
+            .send()
+            .ok()
+            .body();
+    return answer.length == 0 ? Optional.empty() : Optional.of((Step) Message.read(answer));
+  }
+}
