@@ -5,14 +5,19 @@ import dev.tendril.model.Catalog;
 import dev.tendril.model.Charter;
 import dev.tendril.model.Component;
 import dev.tendril.model.Source;
+import dev.tendril.model.SubjectId;
+import dev.tendril.model.SubjectType;
 import dev.tendril.platform.Outage;
 import dev.tendril.platform.peers.Peers;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.TreeMap;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
 
@@ -23,7 +28,10 @@ final class Charters {
       Catalog catalog,
       List<Source> sources,
       Map<String, String> algorithms,
-      List<JsonNode> services) {}
+      List<Offered> services) {}
+
+  /** A service, and the types that its query names. */
+  private record Offered(JsonNode service, List<String> types) {}
 
   private record Copy(Definitions definitions, long since) {}
 
@@ -54,15 +62,40 @@ final class Charters {
             .toList();
     Map<String, String> queries = new TreeMap<>(all.algorithms());
     queries.keySet().retainAll(sources.stream().map(Source::name).toList());
-    List<JsonNode> services =
+    List<Offered> services =
         all.services().stream()
             .filter(
-                service ->
+                offered ->
                     keys.values().stream()
-                        .anyMatch(key -> key.mayUse(service.path("name").asString())))
+                        .anyMatch(key -> key.mayUse(offered.service().path("name").asString())))
             .toList();
+    List<String> types = new ArrayList<>(sources.stream().map(Source::type).toList());
+    services.forEach(offered -> types.addAll(offered.types()));
+    for (Caller key : keys.values()) {
+      Optional.ofNullable(key.subject()).map(SubjectId::type).ifPresent(types::add);
+      all.catalog().types().stream()
+          .map(SubjectType::name)
+          .filter(type -> key.mayRead(type, all.catalog()))
+          .forEach(types::add);
+    }
     return new Charter(
-        0, keys, sites.agents(site), sites.revoked(site), all.catalog(), sources, queries, services);
+        0,
+        keys,
+        sites.agents(site),
+        sites.revoked(site),
+        kin(types, all.catalog()),
+        sources,
+        queries,
+        services.stream().map(Offered::service).toList());
+  }
+
+  /** These types, with all that they extend and all that extend them. */
+  private static Catalog kin(List<String> types, Catalog all) {
+    return new Catalog(
+        types.stream()
+            .distinct()
+            .flatMap(type -> Stream.concat(all.lineage(type).stream(), all.family(type).stream()))
+            .toList());
   }
 
   private Definitions definitions(Duration maxAge) {
@@ -99,7 +132,7 @@ final class Charters {
         peers.get(Component.LIFELOG, "/internal/catalog", Catalog.class),
         sources,
         queries,
-        List.of(peers.get(Component.QUERY, "/internal/services", JsonNode[].class)));
+        List.of(peers.get(Component.QUERY, "/internal/services", Offered[].class)));
   }
 
   private String algorithm(String path) {

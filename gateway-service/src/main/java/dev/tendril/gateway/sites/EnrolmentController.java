@@ -19,6 +19,7 @@ import org.springframework.web.bind.annotation.RequestAttribute;
 import org.springframework.web.bind.annotation.RequestBody;
 import org.springframework.web.bind.annotation.RequestParam;
 import org.springframework.web.bind.annotation.RestController;
+import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
 import reactor.core.scheduler.Schedulers;
 
@@ -27,7 +28,7 @@ import reactor.core.scheduler.Schedulers;
 @Tag(name = "Sites")
 final class EnrolmentController {
   private static final Duration BETWEEN_LOOKS = Duration.ofSeconds(1);
-  private static final Duration WAIT = Duration.ofSeconds(25);
+  private static final int LOOKS_IN_A_WAIT = 26;
 
   private final Sites sites;
   private final Charters charters;
@@ -61,8 +62,9 @@ final class EnrolmentController {
         Mono.fromCallable(() -> charters.of(caller.home(), wait ? BETWEEN_LOOKS : Duration.ZERO))
             .subscribeOn(Schedulers.boundedElastic())
             .filter(charter -> charter.edition() != known);
-    long repeats = wait ? WAIT.dividedBy(BETWEEN_LOOKS) : 0;
-    return look.repeatWhenEmpty(looks -> looks.take(repeats).delayElements(BETWEEN_LOOKS))
+    return Flux.range(0, wait ? LOOKS_IN_A_WAIT : 1)
+        .concatMap(round -> round == 0 ? look : look.delaySubscription(BETWEEN_LOOKS))
+        .next()
         .map(ResponseEntity::ok)
         .defaultIfEmpty(ResponseEntity.noContent().build());
   }

@@ -11,6 +11,7 @@ import tools.jackson.databind.JsonNode;
  * @param keys the site's live keys, by the SHA-256 of their secrets
  * @param agents the site's enrolled agents
  * @param revoked the ids of agents' keys that have ended; their certificates are void
+ * @param catalog the types that the keys, the sources and the services name
  * @param sources those that the keys may write to
  * @param algorithms the query in force, by source
  * @param services those that the keys may use

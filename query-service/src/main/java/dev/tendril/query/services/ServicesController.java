@@ -1,6 +1,5 @@
 package dev.tendril.query.services;
 
-import dev.tendril.dpl.watching.Service;
 import dev.tendril.dpl.watching.ServiceInfo;
 import dev.tendril.model.Caller;
 import dev.tendril.model.Names;
@@ -10,10 +9,8 @@ import dev.tendril.platform.api.Paging;
 import dev.tendril.platform.api.Problem;
 import dev.tendril.platform.changes.ChangeLog;
 import dev.tendril.web.Allow;
-import io.swagger.v3.oas.annotations.Hidden;
 import io.swagger.v3.oas.annotations.Operation;
 import io.swagger.v3.oas.annotations.tags.Tag;
-import java.util.List;
 import org.springdoc.core.annotations.ParameterObject;
 import org.springframework.http.HttpStatus;
 import org.springframework.web.bind.annotation.DeleteMapping;
@@ -66,12 +63,6 @@ class ServicesController {
       throw Problem.missing("service", name);
     }
     return services.versions(name, paging).map(service -> ServiceInfo.of(service, caller));
-  }
-
-  @Hidden
-  @GetMapping("/internal/services")
-  List<Service> allServices() {
-    return services.all();
   }
 
   @DeleteMapping("/v1/services/{name}")

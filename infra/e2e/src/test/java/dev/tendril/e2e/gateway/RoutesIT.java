@@ -82,7 +82,11 @@ class RoutesIT {
 
     for (Route route : routes()) {
       Answer answer = route.call(key, "routes", Map.of());
-      if (answer.status() == 200 && !route.path().equals("/v1/me")) {
+      if (answer.status() == 200 && route.path().equals("/v1/charter")) {
+        assertThat(answer.json().get("keys").findValuesAsString("id"))
+            .containsExactly(key.get("/v1/me").field("id"));
+        assertThat(answer.text()).doesNotContain("routes");
+      } else if (answer.status() == 200 && !route.path().equals("/v1/me")) {
         assertThat(answer.items()).as("%s", answer).isEmpty();
       } else if (answer.status() != 200) {
         assertThat(answer.status()).as("%s", answer).isIn(400, 403, 404);
