@@ -34,6 +34,7 @@ final class History {
       """
       CREATE TABLE history (subject TEXT NOT NULL, expires INTEGER NOT NULL, reading BLOB NOT NULL);
       CREATE INDEX history_expiry ON history (expires);
+      CREATE INDEX history_subject ON history (subject);
       """;
 
   private static final int MOST_READINGS = 500_000;

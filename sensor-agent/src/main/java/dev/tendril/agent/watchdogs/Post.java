@@ -109,12 +109,16 @@ final class Post {
     history.trim(now, sql);
     subjects.retell(false);
     room.measure(subjects, kennel);
-    if (room.full() && orders != null) {
+    if (orders != null) {
       Set<SubjectId> standing = owed();
+      // A peer that had yet to hear of a purge may have brought her back as a guest.
+      Predicate<SubjectId> travels = orders.travellers();
+      Predicate<Known> spare = subject -> !subject.local && !travels.test(subject.id());
+      if (room.full()) {
+        spare = spare.or(Room.spare(orders, now));
+      }
       forget(
-          Room.spare(subjects, orders, now).stream()
-              .filter(it -> !standing.contains(it.id()))
-              .toList(),
+          subjects.all().stream().filter(spare).filter(it -> !standing.contains(it.id())).toList(),
           now,
           sql);
       room.measure(subjects, kennel);
@@ -124,6 +128,7 @@ final class Post {
   void forget(List<Known> gone, Instant now, Sql sql) {
     kennel.apply(gone.stream().map(subject -> new Change.Purged(subject.id())).toList(), now);
     gone.forEach(subject -> subjects.forget(subject, sql));
+    gone.forEach(subject -> history.forget(subject.id(), sql));
   }
 
   /**

@@ -5,7 +5,6 @@ import dev.tendril.model.Items;
 import dev.tendril.model.SubjectId;
 import java.time.Duration;
 import java.time.Instant;
-import java.util.List;
 import java.util.function.Predicate;
 
 /** Keeps the subjects within a share of the heap. */
@@ -37,18 +36,14 @@ final class Room {
   }
 
   /** The subjects that can go: those that no query reads, and those that have long been stale. */
-  static List<Known> spare(Subjects subjects, Orders orders, Instant now) {
+  static Predicate<Known> spare(Orders orders, Instant now) {
     Predicate<SubjectId> read = orders.read();
     Catalog catalog = orders.rules().catalog();
-    return subjects.all().stream()
-        .filter(
-            subject ->
-                !read.test(subject.id())
+    return subject -> !read.test(subject.id())
                     || catalog
                         .fresh(subject.id().type())
                         .filter(
                             it -> subject.state.received().plus(it).plus(LONG_GONE).isBefore(now))
-                        .isPresent())
-        .toList();
+                        .isPresent();
   }
 }

@@ -113,19 +113,19 @@ public final class Watchdogs implements Stage {
     step((post, sql) -> post.apply(post.subjects.yieldToHub(states), now(), sql));
   }
 
+  /** A state that is newer than the purge goes too, since it may hold older items. */
   public void purge(Purges.Purged purged) {
     step(
         (post, sql) -> {
           List<Known> gone =
               post.subjects.all().stream()
-                  .filter(it -> purged.at(it.id()).filter(it.state.time()::isBefore).isPresent())
+                  .filter(it -> purged.at(it.id()).isPresent())
                   .toList();
           post.forget(gone, now(), sql);
-          gone.forEach(subject -> post.history.forget(subject.id(), sql));
           post.words.dropAll(
               (subscription, row) ->
                   row.stream()
-                      .anyMatch(id -> post.subjects.find(id) == null && purged.at(id).isPresent()));
+                      .anyMatch(id -> purged.at(id).isPresent()));
         });
   }
 
