@@ -1,5 +1,7 @@
 package dev.tendril.query.tasks;
 
+import org.springframework.context.event.ContextClosedEvent;
+import org.springframework.context.event.EventListener;
 import dev.tendril.dpl.pushdown.Line;
 import dev.tendril.dpl.pushdown.Planner;
 import dev.tendril.dpl.pushdown.Post;
@@ -95,6 +97,12 @@ final class Switchboard {
     response.setHeader(HttpHeaders.CONTENT_ENCODING, "gzip");
     calls.add(call);
     call.outlet.open(request, round::soon, () -> call.closed = true);
+  }
+
+  /** The agents then call another instance at once. */
+  @EventListener(ContextClosedEvent.class)
+  void hangUpOnAll() {
+    calls.forEach(call -> call.outlet.close());
   }
 
   private void makeRound() {

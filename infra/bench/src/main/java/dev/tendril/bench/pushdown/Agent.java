@@ -25,7 +25,7 @@ import org.jspecify.annotations.Nullable;
 /** A real gate, with an outbox and both ends of its link. All that crosses is really encoded. */
 final class Agent {
   /** As long as a real one. */
-  private static final Shipment.Outcome RECEIVED = new Shipment.Outcome("r".repeat(32), null);
+  private static final Shipment.Outcome RECEIVED = new Shipment.Outcome("r".repeat(48), null);
 
   private final Wire wire;
   private final List<Parcel> outbox = new ArrayList<>();

@@ -9,8 +9,11 @@ import java.util.zip.GZIPOutputStream;
 
 /** Counts the bytes that cross agents' links, in both directions, above TCP. */
 final class Wire {
-  /** The request and response heads of one call, as an agent and the gateway write them. */
-  private static final int HEADS = 370;
+  /** The request and response heads of a call, as captured between a real agent and its hub. */
+  private static final int HEADS = 334;
+
+  /** What those of the call for tasks have more. */
+  private static final int STREAM_HEADS = 100;
 
   /** The length line and the line ends around one chunk of a streamed body. */
   private static final int CHUNK = 5;
@@ -32,12 +35,12 @@ final class Wire {
 
   void answer(Object response) {
     bodies += Json.TEXT.writeValueAsBytes(response).length;
-    framing += 2 * CHUNK;
   }
 
   void callForTasks(Object request) {
     long before = all();
     call(request);
+    framing += STREAM_HEADS;
     tasks += all() - before;
   }
 

@@ -145,7 +145,7 @@ final class Join {
         match.round = round;
         // With no timers, a row that goes on matching has nothing to say or to note.
         if (known == null || timed || cause == CLOCK || doubted != 0 || match.unusual) {
-          rows.doubt(match, doubted);
+          match.doubtedSides = (byte) doubted;
           rows.tested(match, true, cause == CLOCK ? now : cause, now);
         }
       }
@@ -177,7 +177,7 @@ final class Join {
       if (match.round != round && !spent(match.binding)) {
         match.round = round;
         long now = now(match.pair.first(), match.pair.second(), cause);
-        rows.doubt(match, 0);
+        match.doubtedSides = 0;
         rows.tested(match, false, cause == CLOCK ? now : cause, now);
       }
     }

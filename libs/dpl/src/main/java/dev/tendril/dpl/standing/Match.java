@@ -34,12 +34,8 @@ final class Match {
   /** A bit for each side that was stale at its last step. */
   int staleSides;
 
-  /**
-   * A bit for each side whose held-back readings it waits for, and until when by the hub's clock.
-   */
-  int doubtedSides;
-
-  long patience;
+  /** A bit for each side whose held-back readings it waits for. */
+  byte doubtedSides;
 
   /** Whether it may have something to say though it goes on matching: see {@link Row#unusual}. */
   boolean unusual;

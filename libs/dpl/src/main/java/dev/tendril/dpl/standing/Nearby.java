@@ -62,7 +62,7 @@ final class Nearby implements Partners {
     }
     if (bindings.plays(subject, discSide) && subject.value(discSlot) instanceof Point at) {
       if (rangeReadsItems || subject.disc == Grid.NONE) {
-        subject.radius = radius(subject);
+        subject.radius = Math.nextUp((float) radius(subject));
         reach = Math.max(reach, subject.radius);
       }
       subject.disc = index.placeDisc(subject.disc, subject, at, subject.radius);

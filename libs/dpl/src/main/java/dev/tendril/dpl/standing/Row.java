@@ -28,6 +28,9 @@ final class Row {
   private long nextUpdate = NEVER;
   private @Nullable RowState saved;
 
+  /** Not saved: a restart must not prolong its silence. */
+  private long overdue = -NEVER;
+
   /** Whether its last enter or unknown was left to the field. */
   boolean muted;
 
@@ -78,12 +81,30 @@ final class Row {
     runTo(now, horizon, NEVER, true, voice);
   }
 
-  /** Stands still for want of readings, and gives {@code unknown} once they are overdue. */
-  void await(boolean overdue, long now, Voice voice) {
-    phase = Phase.WAITING;
-    if (overdue && told != Told.UNKNOWN) {
+  /**
+   * Stands still for want of readings, and gives {@code unknown} once they are overdue.
+   *
+   * @param healthy the hub's clock
+   */
+  void await(long healthy, long now, Voice voice) {
+    if (!waiting()) {
+      phase = Phase.WAITING;
+      overdue = healthy + Doubts.PATIENCE;
+    } else if (healthy >= overdue) {
+      giveUp(now, voice);
+    }
+  }
+
+  /** Stops expecting the readings that it waits for. */
+  void giveUp(long now, Voice voice) {
+    if (told != Told.UNKNOWN) {
       tell(Told.UNKNOWN, Kind.UNKNOWN, now, voice);
     }
+  }
+
+  /** What the hub's clock will show when it gives up. */
+  long patience() {
+    return waiting() && told != Told.UNKNOWN ? overdue : NEVER;
   }
 
   /** Says once more that it stands, if so far only the field has. */

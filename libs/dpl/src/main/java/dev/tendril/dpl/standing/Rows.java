@@ -13,8 +13,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Keeps the rows of every subscription: steps them, schedules them and passes on what they say. */
 final class Rows {
-  private static final int BOTH_SIDES = 0b11;
-
   private final Layout layout;
   private final HubClock hub;
   private final Evaluation evaluation;
@@ -45,20 +43,7 @@ final class Rows {
   void add(Match match, Watch watch, Row row) {
     match.rows.put(watch, row);
     watch.rows++;
-    if (row.waiting()) {
-      // It was saved so, and a restart must not prolong its silence.
-      watch.waiting++;
-      match.doubtedSides = BOTH_SIDES;
-      match.patience = hub.healthy();
-    }
-  }
-
-  /** Notes which sides leave the match in doubt, before it is {@link #tested}. */
-  void doubt(Match match, int sides) {
-    if (match.doubtedSides == 0 && sides != 0) {
-      match.patience = hub.healthy() + Doubts.PATIENCE;
-    }
-    match.doubtedSides = sides;
+    watch.waiting += row.waiting() ? 1 : 0;
   }
 
   /** Gives the result of a test to every subscription of the match's binding. */
@@ -85,7 +70,7 @@ final class Rows {
           row.tested(holds, stale, cause, now, horizon(match, now), speaker.of(watch, row));
           row.restate(cause, speaker);
         } else {
-          row.await(hub.healthy() >= match.patience, now, speaker.of(watch, row));
+          row.await(hub.healthy(), now, speaker.of(watch, row));
           watch.waiting++;
         }
         stepped(match, watch, row);
@@ -123,7 +108,7 @@ final class Rows {
       Row row = match.rows.get(watch);
       if (row != null && row.waiting()) {
         long now = match.pair.newest().clock(hub);
-        row.await(true, now, new Speaker(match, now).of(watch, row));
+        row.giveUp(now, new Speaker(match, now).of(watch, row));
         stepped(match, watch, row);
       }
     }
@@ -190,7 +175,7 @@ final class Rows {
       Row row = match.rows.get(watch);
       if (row != null) {
         if (row.waiting()) {
-          row.await(hub.healthy() >= match.patience, now, speaker.of(watch, row));
+          row.await(hub.healthy(), now, speaker.of(watch, row));
         } else {
           row.runTo(now, horizon(match, now), staleAt, settled, speaker.of(watch, row));
         }
@@ -229,9 +214,7 @@ final class Rows {
     for (Row row : match.rows.values()) {
       deadline = Math.min(deadline, row.deadline());
       match.unusual |= row.unusual();
-    }
-    if (match.doubtedSides != 0 && match.patience > hub.healthy()) {
-      timers.wakeBy(match.timer, match.patience);
+      timers.wakeBy(match.timer, row.patience());
     }
     timers.wakeBy(match.timer, match.pair.newest().due(deadline));
     timers.wakeBy(match.timer, staleness.due(match));

@@ -89,7 +89,9 @@ final class Subject {
   int dot;
 
   int disc;
-  double radius;
+
+  /** A float, rounded up, keeps a subject within 144 bytes. */
+  float radius;
 
   Subject(SubjectId id, Traits traits, int slots) {
     this.id = id;

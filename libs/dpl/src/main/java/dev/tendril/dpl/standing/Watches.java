@@ -43,7 +43,7 @@ final class Watches {
       // Its values, and so the result, have been the same since its newest reading.
       Subject newest = match.pair.newest();
       boolean holds = matching.containsKey(match.pair);
-      parts.rows.doubt(match, matching.getOrDefault(match.pair, 0));
+      match.doubtedSides = matching.getOrDefault(match.pair, 0).byteValue();
       long now = newest.clock(parts.hub);
       long cause = match.rows.containsKey(watch) ? now : newest.time;
       parts.rows.tested(match, List.of(watch), holds, cause, newest.time, now);
