@@ -23,6 +23,9 @@ final class Planning {
   /** A new subscriber's rows may be waiting for this. */
   private static final Duration BETWEEN_REVIEWS = Duration.ofMillis(200);
 
+  /** In case a watchdog has changed in a way that the fingerprint misses. */
+  private static final Duration BETWEEN_PLANS = Duration.ofSeconds(30);
+
   private record Inputs(List<Source> sources, List<SubjectType> types, String watchdogs) {}
 
   final Planner planner = new Planner();
@@ -32,6 +35,7 @@ final class Planning {
   private final ChangeFeed feed;
   private @Nullable Inputs inputs;
   private Instant reviewed = Instant.EPOCH;
+  private Instant planned = Instant.EPOCH;
   private long number;
 
   Planning(KnownSources sources, Demands demands, ChangeLog log, ChangeFeed feed) {
@@ -71,7 +75,7 @@ final class Planning {
     Catalog catalog = holdable.isEmpty() ? new Catalog(List.of()) : log.catalog();
     Inputs latest =
         new Inputs(holdable, catalog.types(), holdable.isEmpty() ? "" : demands.fingerprint());
-    if (!latest.equals(inputs)) {
+    if (!latest.equals(inputs) || now.isAfter(planned.plus(BETWEEN_PLANS))) {
       Set<String> tracked = planner.tracked();
       planner.plan(
           holdable.isEmpty() ? List.of() : demands.all(plan -> reads(plan, holdable, catalog)),
@@ -82,6 +86,7 @@ final class Planning {
         number = load(planner, log, now);
       }
       inputs = latest;
+      planned = now;
     }
   }
 

@@ -43,7 +43,7 @@ public final class Previews {
       Planning.load(planner, log, clock.instant());
     }
     return register.after("", MOST_AGENTS).stream()
-        .map(entry -> AgentTasks.of(entry, planner.assign(entry.caller()::mayWrite, entry.post())))
+        .map(entry -> AgentTasks.of(entry, planner.assign(entry::holds, entry.post())))
         .filter(agent -> !agent.tasks().isEmpty())
         .toList();
   }

@@ -24,6 +24,10 @@ final class Register {
           agent, caller, line.post(), Objects.requireNonNull(line.told()).with(List.of()));
     }
 
+    boolean holds(String source) {
+      return told.sources().stream().anyMatch(it -> it.name().equals(source));
+    }
+
     String id() {
       return caller.id() + " " + agent;
     }

@@ -39,7 +39,7 @@ import org.springframework.stereotype.Component;
 @Component
 final class Switchboard {
   private static final int MOST_PER_KEY = 500;
-  private static final Duration BETWEEN_UPLOAD_CHECKS = Duration.ofSeconds(1);
+  private static final Duration BETWEEN_CHECKS = Duration.ofSeconds(1);
 
   private static final class Call {
     final Caller caller;
@@ -47,8 +47,7 @@ final class Switchboard {
     final Line line;
     final Outlet outlet = new Outlet();
     volatile boolean closed;
-    List<Upload> uploads = List.of();
-    Instant uploadsDue = Instant.MIN;
+    Instant checkDue = Instant.MIN;
     Instant entryDue = Instant.MIN;
 
     Call(Caller caller, String agent, Line line) {
@@ -61,6 +60,7 @@ final class Switchboard {
   private final Queue<Call> calls = new ConcurrentLinkedQueue<>();
   private final Supplier<Planning> fresh;
   private final ObjectProvider<Uploads> uploads;
+  private final SiteSources siteSources;
   private final Register register;
   private final Clock clock;
   private final Chore round;
@@ -72,10 +72,12 @@ final class Switchboard {
       ChangeLog log,
       ChangeFeed feed,
       ObjectProvider<Uploads> uploads,
+      SiteSources siteSources,
       Register register,
       Clock clock,
       Chores chores) {
     this.uploads = uploads;
+    this.siteSources = siteSources;
     this.register = register;
     this.clock = clock;
     fresh = () -> new Planning(sources, demands, log, feed);
@@ -93,7 +95,7 @@ final class Switchboard {
       throw new Problem(
           429, "A key may serve %d agents at once. Make another.".formatted(MOST_PER_KEY));
     }
-    Call call = new Call(caller, agent, new Line(caller::mayWrite, post, clock.instant()));
+    Call call = new Call(caller, agent, new Line(post, clock.instant()));
     response.setHeader(HttpHeaders.CONTENT_ENCODING, "gzip");
     calls.add(call);
     call.outlet.open(request, round::soon, () -> call.closed = true);
@@ -131,11 +133,11 @@ final class Switchboard {
   }
 
   private void serve(Call call, Planner planner, Instant now) {
-    if (now.isAfter(call.uploadsDue)) {
-      call.uploads = uploads.orderedStream().flatMap(it -> it.of(call.caller).stream()).toList();
-      call.uploadsDue = now.plus(BETWEEN_UPLOAD_CHECKS);
+    if (now.isAfter(call.checkDue)) {
+      call.line.serves(siteSources.of(call.caller), uploads.orderedStream().flatMap(it -> it.of(call.caller).stream()).toList());
+      call.checkDue = now.plus(BETWEEN_CHECKS);
     }
-    byte[] bytes = call.line.next(planner, call.uploads, now);
+    byte[] bytes = call.line.next(planner, now);
     if (bytes.length > 0 && !call.outlet.write(bytes)) {
       call.closed = true;
     }

@@ -25,11 +25,11 @@ public final class Demands {
     this.watches = watches;
   }
 
-  /** Changes whenever a subscription starts or ends, or a watchdog moves to another plan. */
+  /** Changes whenever a subscription starts or ends, or its service gets a new version. */
   public String fingerprint() {
     return db.sql(
             """
-            SELECT md5(coalesce(string_agg(id || answered || md5(definition::text), ' ' ORDER BY id), ''))
+            SELECT md5(coalesce(string_agg(concat_ws('/', id, answered, pg_column_size(definition)), ' ' ORDER BY id), ''))
             FROM watchdogs WHERE definition IS NOT NULL
             """)
         .query(String.class)

@@ -1,5 +1,6 @@
 package dev.tendril.bench.pushdown;
 
+import java.util.Set;
 import dev.tendril.dpl.pushdown.Gate;
 import dev.tendril.dpl.pushdown.Gate.Passed;
 import dev.tendril.dpl.pushdown.Line;
@@ -69,7 +70,8 @@ final class Agent {
     if (call == null || call.line.over(now) || gate.outgrew(call.line.post())) {
       hangUp();
       wire.callForTasks(gate.post());
-      call = new Call(new Line(source -> true, gate.post(), now));
+      call = new Call(new Line(gate.post(), now));
+      call.line.serves(Set.of(Hub.CRANES), List.of());
     }
   }
 
@@ -77,7 +79,7 @@ final class Agent {
   void serve(Hub hub, Predicate<Post> changes, Instant now) {
     if (call != null) {
       call.line.note(changes);
-      byte[] chunk = call.line.next(hub.planner, List.of(), now);
+      byte[] chunk = call.line.next(hub.planner, now);
       if (chunk.length > 0) {
         wire.chunkOfTasks(chunk);
         call.chunks.add(ByteBuffer.wrap(chunk));

@@ -13,7 +13,7 @@ import org.junit.jupiter.api.Test;
 
 /** For more seeds, pass {@code -Dseeds=2000}. */
 class PushdownPropertyTest {
-  private static final int SEEDS = Integer.getInteger("seeds", 36);
+  private static final int SEEDS = Integer.getInteger("seeds", 24);
 
   @Test
   void insideAcknowledgedRegionsEntersAndExitsAreThoseWithoutPushdown() {

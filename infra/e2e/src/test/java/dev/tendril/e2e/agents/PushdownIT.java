@@ -33,6 +33,7 @@ class PushdownIT {
   private static final Client admin = hub.admin();
   private static Link link;
   private static Agent agent;
+  private static Client sensor;
 
   @BeforeAll
   static void startAgent() {
@@ -42,8 +43,11 @@ class PushdownIT {
     archive("push-arms", "PushArm", "matches");
     archive("push-gauges", "PushGauge", "matches");
     link = Link.to(hub);
-    agent = new Agent(link.url(), Agent.newKey(hub, "push-site", "push-arms", "push-gauges"));
-    agent.start();
+    agent = new Agent(link.url(), Agent.newKey(hub, "push-site", "push-arms"));
+    // The agent's own key has no grant of the gauges' source.
+    var grants = Map.of("name", "sensor", "role", "device", "site", "push-site", "sources", List.of("push-arms", "push-gauges"));
+    Client key = admin.newKey(grants);
+    sensor = agent.start().awaitKey(key);
   }
 
   @BeforeEach
@@ -165,7 +169,7 @@ class PushdownIT {
 
   private static void sense(String source, String subject, List<Map<String, Object>> values) {
     var readings = values.stream().map(each -> Map.of("subject", subject, "values", each)).toList();
-    agent.client().upload(source, "", "application/json", readings).expect(202);
+    sensor.upload(source, "", "application/json", readings).expect(202);
   }
 
   /** A row may wait too long on a slow machine, but nothing else may come first. */

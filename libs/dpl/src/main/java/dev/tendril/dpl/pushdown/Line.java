@@ -1,5 +1,6 @@
 package dev.tendril.dpl.pushdown;
 
+import java.util.Set;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
@@ -8,20 +9,26 @@ import org.jspecify.annotations.Nullable;
 
 /** The hub's end of one agent's call for its tasks. */
 public final class Line implements AutoCloseable {
-  private final Predicate<String> writes;
   private final Post post;
   private final Instant opened;
   private final TaskStream stream = new TaskStream();
   private @Nullable Assignment told;
+  private Set<String> sources = Set.of();
+  private List<Upload> uploads = List.of();
   private boolean outdated = true;
   private Instant spoke;
 
-  /** A line to an agent that may write the sources with such names. */
-  public Line(Predicate<String> writes, Post post, Instant now) {
-    this.writes = writes;
+  public Line(Post post, Instant now) {
     this.post = post;
     opened = now;
     spoke = now;
+  }
+
+  /** Takes the names of the sources whose readings pass this agent, and its uploaded tasks. */
+  public void serves(Set<String> names, List<Upload> others) {
+    outdated |= !names.equals(sources);
+    sources = names;
+    uploads = others;
   }
 
   /** Takes {@link Planner#takeChanges}, also while the agent cannot be written to. */
@@ -33,9 +40,9 @@ public final class Line implements AutoCloseable {
    * What to send now, which may be nothing. Call it only with a planner that is up to date, since a
    * pulse vouches for that.
    */
-  public byte[] next(Planner planner, List<Upload> uploads, Instant now) {
+  public byte[] next(Planner planner, Instant now) {
     Assignment next =
-        (outdated || told == null ? planner.assign(writes, post) : told).with(uploads);
+        (outdated || told == null ? planner.assign(sources::contains, post) : told).with(uploads);
     outdated = false;
     boolean news = !next.equals(told);
     if (!news && Duration.between(spoke, now).abs().compareTo(TaskStream.PULSE) < 0) {

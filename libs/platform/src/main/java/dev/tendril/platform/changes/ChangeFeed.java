@@ -124,7 +124,8 @@ public final class ChangeFeed {
 
   private static long weight(Change change) {
     if (change instanceof Change.Added added) {
-      return 200L + added.values().footprint();
+      List<String> evaluated = added.custody() == null ? null : added.custody().evaluated();
+      return 200L + added.values().footprint() + (evaluated == null ? 0 : 80L * evaluated.size());
     }
     if (change instanceof Change.Revised revised) {
       return 200L + weight(revised.before()) + weight(revised.after());
