@@ -1,12 +1,9 @@
 package dev.tendril.query.tasks;
 
-import org.springframework.context.event.ContextClosedEvent;
-import org.springframework.context.event.EventListener;
 import dev.tendril.dpl.pushdown.Line;
 import dev.tendril.dpl.pushdown.Planner;
 import dev.tendril.dpl.pushdown.Post;
 import dev.tendril.dpl.pushdown.TaskStream;
-import dev.tendril.dpl.pushdown.Upload;
 import dev.tendril.model.Caller;
 import dev.tendril.platform.Chores;
 import dev.tendril.platform.Chores.Chore;
@@ -29,6 +26,8 @@ import java.util.function.Predicate;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.springframework.beans.factory.ObjectProvider;
+import org.springframework.context.event.ContextClosedEvent;
+import org.springframework.context.event.EventListener;
 import org.springframework.http.HttpHeaders;
 import org.springframework.stereotype.Component;
 
@@ -134,7 +133,9 @@ final class Switchboard {
 
   private void serve(Call call, Planner planner, Instant now) {
     if (now.isAfter(call.checkDue)) {
-      call.line.serves(siteSources.of(call.caller), uploads.orderedStream().flatMap(it -> it.of(call.caller).stream()).toList());
+      call.line.serves(
+          siteSources.of(call.caller),
+          uploads.orderedStream().flatMap(it -> it.of(call.caller).stream()).toList());
       call.checkDue = now.plus(BETWEEN_CHECKS);
     }
     byte[] bytes = call.line.next(planner, now);

@@ -1,14 +1,13 @@
 package dev.tendril.bench.pushdown;
 
-import java.util.Set;
 import dev.tendril.dpl.pushdown.Gate;
 import dev.tendril.dpl.pushdown.Gate.Passed;
 import dev.tendril.dpl.pushdown.Line;
 import dev.tendril.dpl.pushdown.Post;
 import dev.tendril.dpl.pushdown.TaskStream;
 import dev.tendril.model.Json;
-import dev.tendril.model.events.Parcel;
 import dev.tendril.model.Reading;
+import dev.tendril.model.events.Parcel;
 import dev.tendril.model.events.Shipment;
 import java.io.IOException;
 import java.io.InputStream;
@@ -20,6 +19,7 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Queue;
+import java.util.Set;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 

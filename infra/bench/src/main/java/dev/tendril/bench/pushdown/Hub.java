@@ -1,6 +1,5 @@
 package dev.tendril.bench.pushdown;
 
-import dev.tendril.model.Catalog;
 import dev.tendril.dpl.Dpl;
 import dev.tendril.dpl.analysis.Context;
 import dev.tendril.dpl.eval.Arguments;
@@ -13,6 +12,7 @@ import dev.tendril.dpl.standing.Listener;
 import dev.tendril.dpl.standing.Notice;
 import dev.tendril.dpl.standing.RowState;
 import dev.tendril.dpl.standing.Saved;
+import dev.tendril.model.Catalog;
 import dev.tendril.model.Json;
 import dev.tendril.model.Reading;
 import dev.tendril.model.Source;

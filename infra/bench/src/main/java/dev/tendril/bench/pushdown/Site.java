@@ -1,6 +1,5 @@
 package dev.tendril.bench.pushdown;
 
-import org.jspecify.annotations.Nullable;
 import dev.tendril.model.Catalog;
 import dev.tendril.model.Items;
 import dev.tendril.model.Kind;
@@ -14,6 +13,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
+import org.jspecify.annotations.Nullable;
 
 /** A square on which workers walk from one random place to the next, and cranes swing. */
 final class Site {

@@ -2,11 +2,11 @@ package dev.tendril.bench.pushdown;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import java.util.Comparator;
-import java.util.Arrays;
 import dev.tendril.dpl.standing.Notice;
 import dev.tendril.model.Source.Archive;
 import dev.tendril.model.events.Matches.Kind;
+import java.util.Arrays;
+import java.util.Comparator;
 import java.util.List;
 import java.util.stream.LongStream;
 import org.junit.jupiter.api.Test;
@@ -58,14 +58,23 @@ class PushdownPropertyTest {
   }
 
   /**
-   * Those of each row in order, with their times and columns. Only the columns of an exit that {@code CLEAR AFTER} has held back
-   * are left out: behind a backlog it comes after the last reading that the agent sends for it.
+   * Those of each row in order, with their times and columns. Only the columns of an exit that
+   * {@code CLEAR AFTER} has held back are left out: behind a backlog it comes after the last
+   * reading that the agent sends for it.
    */
   private static List<List<Object>> crossings(Trial trial) {
     return trial.notices().stream()
         .filter(notice -> notice.kind() == Kind.ENTER || notice.kind() == Kind.EXIT)
         .sorted(Comparator.comparing(it -> it.subscription() + it.subjects()))
-        .map(it -> Arrays.<Object>asList(it.subscription(), it.kind(), it.reason(), it.time(), it.subjects(), clearedLate(it) ? null : it.row()))
+        .map(
+            it ->
+                Arrays.<Object>asList(
+                    it.subscription(),
+                    it.kind(),
+                    it.reason(),
+                    it.time(),
+                    it.subjects(),
+                    clearedLate(it) ? null : it.row()))
         .toList();
   }
 

@@ -95,7 +95,8 @@ final class Truth {
     for (Watch watch : watches) {
       for (SubjectId crane : isCrane ? Set.of(subject) : cranes) {
         Map<String, Object> items = values.get(crane);
-        if (watch.question.byLoad && !(items.get("load") instanceof Double load && load > watch.least)) {
+        if (watch.question.byLoad
+            && !(items.get("load") instanceof Double load && load > watch.least)) {
           continue;
         }
         if (!watch.question.byDistance) {

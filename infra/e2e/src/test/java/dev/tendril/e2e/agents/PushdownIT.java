@@ -6,7 +6,6 @@ import static dev.tendril.e2e.harness.Patience.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.within;
 
-import org.junit.jupiter.api.BeforeEach;
 import dev.tendril.e2e.harness.Agent;
 import dev.tendril.e2e.harness.Client;
 import dev.tendril.e2e.harness.Hub;
@@ -18,6 +17,7 @@ import java.util.Map;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import tools.jackson.databind.JsonNode;
 
@@ -45,7 +45,16 @@ class PushdownIT {
     link = Link.to(hub);
     agent = new Agent(link.url(), Agent.newKey(hub, "push-site", "push-arms"));
     // The agent's own key has no grant of the gauges' source.
-    var grants = Map.of("name", "sensor", "role", "device", "site", "push-site", "sources", List.of("push-arms", "push-gauges"));
+    var grants =
+        Map.of(
+            "name",
+            "sensor",
+            "role",
+            "device",
+            "site",
+            "push-site",
+            "sources",
+            List.of("push-arms", "push-gauges"));
     Client key = admin.newKey(grants);
     sensor = agent.start().awaitKey(key);
   }
@@ -64,7 +73,8 @@ class PushdownIT {
   @Test
   void aCraneSendsLittleUntilSomebodyIsNearAndHerWarningIsNeverFalse() {
     walkTo(2_000);
-    try (Subscription alice = admin.subscribe(Map.of("query", WARNING, "self", "PushWorker/alice"))) {
+    try (Subscription alice =
+        admin.subscribe(Map.of("query", WARNING, "self", "PushWorker/alice"))) {
       awaitTasks(1);
       awaitHeld("push-arms", "c1", north(0));
       int stored = readings("PushArm/c1").size();
@@ -113,6 +123,13 @@ class PushdownIT {
       try (Subscription calm = watchSpeed("speed < 10")) {
         assertThat(untilEnter(calm).at("/row/speed").asInt()).isEqualTo(3);
       }
+
+      // Nothing comes under this hold, so the agent ends it with a duplicate.
+      sense("push-gauges", "g2", speeds(0));
+      settle("push-gauges");
+      try (Subscription still = watchSpeed("speed < 1")) {
+        assertThat(untilEnter(still).at("/row/speed").asInt()).isZero();
+      }
     }
 
     archive("push-gauges", "PushGauge", "all");
@@ -123,12 +140,17 @@ class PushdownIT {
   @Test
   void oddSettingsAndCallersAreRefusedWithTheReason() {
     assertThat(admin.get("/v1/sources/push-phones").ok().field("archive")).isEqualTo("all");
-    assertThat(admin.put("/v1/sources/push-odd", Map.of("type", "PushArm", "archive", "some")).expect(400).text())
+    assertThat(
+            admin
+                .put("/v1/sources/push-odd", Map.of("type", "PushArm", "archive", "some"))
+                .expect(400)
+                .text())
         .contains("Use all or matches");
 
     Client key = hub.anonymous().withKey(Agent.newKey(hub, "push-site"));
     var tooWide = Map.of("areas", List.of(Map.of("centre", point(60, 25), "radius", 1e6)));
-    assertThat(key.post("/v1/agents/tasks?agent=a", tooWide).expect(400).text()).contains("500 metres");
+    assertThat(key.post("/v1/agents/tasks?agent=a", tooWide).expect(400).text())
+        .contains("500 metres");
     key.get("/v1/agents/tasks").problem(403);
     admin.post("/v1/agents/tasks?agent=a", Map.of("areas", List.of())).problem(403);
   }
@@ -136,17 +158,23 @@ class PushdownIT {
   private static void assertTheTaskIsShown() {
     eventually().until(() -> told().findValues("regions").stream().anyMatch(it -> it.size() == 1));
     JsonNode explained =
-        admin.post("/v1/queries/explain", Map.of("query", WARNING, "self", "PushWorker/alice")).ok().json();
+        admin
+            .post("/v1/queries/explain", Map.of("query", WARNING, "self", "PushWorker/alice"))
+            .ok()
+            .json();
 
     assertThat(explained.at("/agents/1").asString()).contains("arm.location within 10 m");
     assertThat(explained.path("tasks")).hasSize(1);
     assertThat(explained.at("/tasks/0/tasks/0/regions/0/radius").asDouble()).isEqualTo(25);
     assertThat(explained.at("/tasks/0/process").asString())
-        .contains("sensorml/2.0", "FROM Self me, PushArm arm", "name=\"positions\"", "name=\"period\"");
+        .contains(
+            "sensorml/2.0", "FROM Self me, PushArm arm", "name=\"positions\"", "name=\"period\"");
   }
 
   private static void awaitTasks(int count) {
-    eventually().until(() -> agent.figure("pushdown.current") == 1 && agent.figure("pushdown.tasks") == count);
+    eventually()
+        .until(
+            () -> agent.figure("pushdown.current") == 1 && agent.figure("pushdown.tasks") == count);
   }
 
   /** Repeats a reading until the agent holds one back, and the hub knows that it does. */
@@ -155,7 +183,8 @@ class PushdownIT {
     settle(source);
   }
 
-  private static boolean holdsBack(String source, String subject, List<Map<String, Object>> values) {
+  private static boolean holdsBack(
+      String source, String subject, List<Map<String, Object>> values) {
     long before = agent.figure("pushdown.heldBack");
     sense(source, subject, values);
     return agent.figure("pushdown.heldBack") > before;

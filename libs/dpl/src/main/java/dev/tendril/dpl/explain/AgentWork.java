@@ -46,7 +46,9 @@ public final class AgentWork {
                   text.of(first ? near.second() : near.first())));
     }
     if (role.share().thins() && plan.timing().every() != null) {
-      limits.add("one every %s while the row matches, unless the type declares fresh".formatted(text.of(plan.timing().every())));
+      limits.add(
+          "one every %s while the row matches, unless the type declares fresh"
+              .formatted(text.of(plan.timing().every())));
     }
     return limits;
   }

@@ -72,7 +72,8 @@ final class Briefs {
 
   private Brief brief(int side, Role role, Task.@Nullable Filter filter, List<Subscriber> some) {
     Share share = role.share();
-    Duration period = spans(plan.timing().every(), some).min(Comparator.naturalOrder()).orElse(null);
+    Duration period =
+        spans(plan.timing().every(), some).min(Comparator.naturalOrder()).orElse(null);
     Task task =
         new Task(
             "task-%s-%d%s".formatted(demand.id(), side, filter == null ? "" : "-" + filter.key()),

@@ -1,7 +1,5 @@
 package dev.tendril.dpl.pushdown;
 
-import java.util.Objects;
-import java.util.Set;
 import dev.tendril.dpl.pushdown.Orders.Terms;
 import dev.tendril.model.Reading;
 import dev.tendril.model.marks.Hold;
@@ -13,6 +11,8 @@ import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
 import java.util.function.BiPredicate;
 import org.jspecify.annotations.Nullable;
 

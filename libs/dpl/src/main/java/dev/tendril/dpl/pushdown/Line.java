@@ -1,9 +1,9 @@
 package dev.tendril.dpl.pushdown;
 
-import java.util.Set;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
+import java.util.Set;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 

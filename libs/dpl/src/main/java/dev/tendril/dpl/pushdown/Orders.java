@@ -143,7 +143,8 @@ final class Orders {
       return false;
     }
     Instant now = series.newest.time();
-    Instant left = series.left.computeIfPresent(task.id(), (same, old) -> old.isAfter(now) ? now : old);
+    Instant left =
+        series.left.computeIfPresent(task.id(), (same, old) -> old.isAfter(now) ? now : old);
     return left != null && now.isBefore(left.plus(task.linger()));
   }
 

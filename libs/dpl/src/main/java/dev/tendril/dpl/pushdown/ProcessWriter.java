@@ -1,6 +1,5 @@
 package dev.tendril.dpl.pushdown;
 
-import java.util.regex.Pattern;
 import dev.tendril.dpl.pushdown.Assignment.Holdable;
 import dev.tendril.model.Json;
 import dev.tendril.model.marks.Disc;
@@ -8,6 +7,7 @@ import java.io.StringWriter;
 import java.math.BigDecimal;
 import java.time.Duration;
 import java.util.List;
+import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import javax.xml.stream.XMLOutputFactory;
 import javax.xml.stream.XMLStreamException;
@@ -17,7 +17,8 @@ import tools.jackson.databind.node.ObjectNode;
 
 /** Writes one {@link SensorMl} document. */
 final class ProcessWriter {
-  private static final Pattern NOT_XML = Pattern.compile("[\\x00-\\x08\\x0B\\x0C\\x0E-\\x1F\\uFFFE\\uFFFF]");
+  private static final Pattern NOT_XML =
+      Pattern.compile("[\\x00-\\x08\\x0B\\x0C\\x0E-\\x1F\\uFFFE\\uFFFF]");
 
   private final StringWriter text = new StringWriter();
   private final XMLStreamWriter xml;
@@ -110,8 +111,7 @@ final class ProcessWriter {
       open("swe:Text");
       open("swe:value");
       // XML cannot hold these. Where one matters to a filter, the agent finds its key wrong.
-      xml.writeCharacters(
-          NOT_XML.matcher(value).replaceAll(" "));
+      xml.writeCharacters(NOT_XML.matcher(value).replaceAll(" "));
       close(3);
     }
   }

@@ -1,6 +1,5 @@
 package dev.tendril.dpl.pushdown;
 
-import java.util.Set;
 import dev.tendril.model.Items;
 import dev.tendril.model.Kind;
 import dev.tendril.model.Point;
@@ -12,6 +11,7 @@ import java.time.Instant;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**

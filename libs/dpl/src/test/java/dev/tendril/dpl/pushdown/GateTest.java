@@ -53,8 +53,7 @@ class GateTest {
   void ofAFilterTheReadingsThatMatchAndTheOneThatEndsTheMatchAreSent() {
     watch(HEAVY);
 
-    assertThat(loads(0, 1, 2, 3, 9, 8, 4, 3, 2))
-        .containsExactly("1 held", "9", "8", "4 held");
+    assertThat(loads(0, 1, 2, 3, 9, 8, 4, 3, 2)).containsExactly("1 held", "9", "8", "4 held");
     assertThat(gate.heldBack()).isEqualTo(3);
   }
 
@@ -81,7 +80,9 @@ class GateTest {
 
   @Test
   void onlySourcesThatArchiveMatchesAndHaveNoAlgorithmAreHeldBack() {
-    assertThat(watch(HEAVY).sources()).extracting(Assignment.Holdable::name).containsExactly("arms");
+    assertThat(watch(HEAVY).sources())
+        .extracting(Assignment.Holdable::name)
+        .containsExactly("arms");
     assertThat(planner.assign("archived"::equals, gate.post()).tasks()).isEmpty();
   }
 
@@ -118,7 +119,9 @@ class GateTest {
   @Test
   void regionsAreSentOnlyWhereTheyReachAndReleaseWhatTheyMoveOver() {
     watch(NEAR);
-    assertThat(describe(offer(0, swung(0)))).as("no regions for this place yet").containsExactly("0");
+    assertThat(describe(offer(0, swung(0))))
+        .as("no regions for this place yet")
+        .containsExactly("0");
     assertThat(gate.outgrew(new Post(List.of()))).isTrue();
 
     assertThat(annGoesTo(500)).isEmpty();
@@ -127,7 +130,9 @@ class GateTest {
     assertThat(offer(2, swung(20))).isEmpty();
 
     assertThat(describe(annGoesTo(30))).containsExactly("20");
-    assertThat(assignment().tasks().get(0).regions()).extracting(Disc::radius).containsExactly(90.0);
+    assertThat(assignment().tasks().get(0).regions())
+        .extracting(Disc::radius)
+        .containsExactly(90.0);
   }
 
   @Test
@@ -142,7 +147,10 @@ class GateTest {
   void anAssignmentSurvivesSensorMlWhateverItsTextHolds() {
     Assignment sent =
         watch("SELECT id -- a <comment>\r\nFROM Crane WHERE note = ']]> & \"é\"' EVERY 1.5 seconds")
-            .with(List.of(new Upload("s", 2, Map.of("from", "<a>"), "SELECT\n1", Map.of(), Map.of("n", 1))));
+            .with(
+                List.of(
+                    new Upload(
+                        "s", 2, Map.of("from", "<a>"), "SELECT\n1", Map.of(), Map.of("n", 1))));
 
     assertThat(SensorMl.write(sent)).doesNotContain("\n");
     assertThat(SensorMl.read(SensorMl.write(sent))).isEqualTo(sent);
@@ -189,7 +197,8 @@ class GateTest {
   }
 
   private List<Passed<String>> offer(int second, Map<String, Object> values) {
-    return gate.offer("arms", "key", new Reading("c", at(second), second, new Items(values)), at(second));
+    return gate.offer(
+        "arms", "key", new Reading("c", at(second), second, new Items(values)), at(second));
   }
 
   /** So many metres north, with the same number as its load. */
