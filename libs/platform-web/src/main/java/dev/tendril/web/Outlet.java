@@ -32,6 +32,8 @@ public final class Outlet {
   private boolean unflushed;
 
   /**
+   * Answers the request with a stream of events.
+   *
    * @param onReady runs when it can first be written to, and whenever that is so again after {@link
    *     #ready} said no
    */

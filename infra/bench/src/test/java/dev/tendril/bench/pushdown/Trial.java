@@ -25,7 +25,7 @@ final class Trial {
   private static final int STEPS = 480;
 
   /** One agent's link and sensors; each number is a step. */
-  private final class Link {
+  private static final class Link {
     final Agent agent = new Agent(new Wire());
     final List<Reading> unrelayed = new ArrayList<>();
     int downUntil;
@@ -71,7 +71,7 @@ final class Trial {
   }
 
   Trial run() {
-    int[] starts = random.ints(questions.size() * WORKERS, 0, STEPS / 3).toArray();
+    int[] starts = random.ints((long) questions.size() * WORKERS, 0, STEPS / 3).toArray();
     for (step = 0; step < STEPS; step++) {
       Instant now = Site.START.plus(STEP.multipliedBy(step));
       int heard = hub.notices.size();
