@@ -105,6 +105,8 @@ final class Import implements Callable<Integer> {
     if (missing && !dryRun) {
       hub.put(route, Map.of("type", Objects.requireNonNull(type)));
     }
+    // One odd file among an export's hundreds should not keep the others out.
+    List<String> faults = new ArrayList<>();
     for (Path file : files) {
       try {
         if (dryRun) {
@@ -113,8 +115,14 @@ final class Import implements Callable<Integer> {
           report(file, hub.awaitReception(upload(hub, route, file)));
         }
       } catch (Failure e) {
-        throw new Failure(Mapping.inOptions(String.valueOf(e.getMessage()))).about(file);
+        faults.add(file + ": " + Mapping.inOptions(String.valueOf(e.getMessage())));
+        if (!e.isInvalid()) {
+          break;
+        }
       }
+    }
+    if (!faults.isEmpty()) {
+      throw new Failure(String.join("\n", faults));
     }
     return 0;
   }

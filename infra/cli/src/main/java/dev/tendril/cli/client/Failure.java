@@ -30,6 +30,11 @@ public final class Failure extends RuntimeException {
     return status == UNREACHABLE || status >= 502;
   }
 
+  /** Whether the hub found a fault in what it was sent. */
+  public boolean isInvalid() {
+    return status == 400;
+  }
+
   public boolean isNotFound() {
     return status == 404;
   }
