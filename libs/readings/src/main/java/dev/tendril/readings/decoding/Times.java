@@ -105,14 +105,19 @@ public final class Times {
   public Instant read(Object value) {
     // Readings come in runs with one time.
     if (!value.equals(lastValue)) {
-      Instant time = value instanceof Instant given ? given : parse(text(value));
-      if (time.isBefore(FIRST) || !time.isBefore(END)) {
-        throw new Invalid("The time '%s' is outside the years 1 to 9999.".formatted(text(value)));
-      }
-      lastTime = time.truncatedTo(ChronoUnit.MICROS);
+      lastTime = read(value, zone);
       lastValue = value;
     }
     return lastTime;
+  }
+
+  /** The same, with another zone for a time that has none. */
+  public Instant read(Object value, @Nullable ZoneId otherwise) {
+    Instant time = value instanceof Instant given ? given : parse(text(value), otherwise);
+    if (time.isBefore(FIRST) || !time.isBefore(END)) {
+      throw new Invalid("The time '%s' is outside the years 1 to 9999.".formatted(text(value)));
+    }
+    return time.truncatedTo(ChronoUnit.MICROS);
   }
 
   /** Whether the text is spelled as a time, even as one that does not exist. */
@@ -129,7 +134,7 @@ public final class Times {
     String text =
         value instanceof Double number && Double.isFinite(number)
             ? BigDecimal.valueOf(number).toPlainString()
-            : value.toString().strip();
+            : Values.narrow(value.toString().strip());
     if (text.isEmpty()) {
       throw new Invalid("The time is blank.");
     }
@@ -139,21 +144,21 @@ public final class Times {
     return text;
   }
 
-  private Instant parse(String text) {
+  private Instant parse(String text, @Nullable ZoneId otherwise) {
     try {
       if (epoch != null && NUMBER.matcher(text).matches()) {
         return sinceEpoch(text, epoch);
       }
       TemporalAccessor fields = byPattern(text);
       if (fields != null) {
-        return fromFields(text, fields);
+        return fromFields(text, fields, otherwise);
       }
       Spelling spelling = spelled(text);
       if (spelling != null) {
         LocalDateTime local = spelling.date(dayFirst(text, spelling)).atTime(spelling.clock());
         ZoneId own = spelling.offset();
         String region = spelling.region();
-        return place(text, local, own == null && region != null ? zone(region) : own);
+        return place(text, local, own != null ? own : region != null ? zone(region) : otherwise);
       }
       if (NUMBER.matcher(text).matches()) {
         return sinceEpoch(text, likelyUnit(text));
@@ -179,7 +184,7 @@ public final class Times {
     }
   }
 
-  private Instant fromFields(String text, TemporalAccessor fields) {
+  private Instant fromFields(String text, TemporalAccessor fields, @Nullable ZoneId otherwise) {
     LocalTime clock = fields.query(TemporalQueries.localTime());
     boolean halfClock = clock == null && fields.isSupported(ChronoField.MINUTE_OF_HOUR);
     if (halfClock || !fields.isSupported(ChronoField.EPOCH_DAY)) {
@@ -192,7 +197,8 @@ public final class Times {
         fields
             .query(TemporalQueries.localDate())
             .atTime(Objects.requireNonNullElse(clock, LocalTime.MIDNIGHT));
-    return place(text, local, fields.query(TemporalQueries.zone()));
+    ZoneId own = fields.query(TemporalQueries.zone());
+    return place(text, local, own == null ? otherwise : own);
   }
 
   private boolean dayFirst(String text, Spelling date) {
@@ -218,8 +224,7 @@ public final class Times {
     return date.first() > 12;
   }
 
-  private Instant place(String text, LocalDateTime local, @Nullable ZoneId own) {
-    ZoneId where = own == null ? zone : own;
+  private Instant place(String text, LocalDateTime local, @Nullable ZoneId where) {
     if (where == null) {
       throw new Refused(
           ("The time '%s' has no zone. Add zone=UTC or another zone to the request, give the source"

@@ -1,5 +1,6 @@
 package dev.tendril.readings.decoding;
 
+import com.google.common.base.CharMatcher;
 import dev.tendril.model.Invalid;
 import dev.tendril.model.Items;
 import dev.tendril.model.Json;
@@ -25,6 +26,9 @@ public final class Values {
   private static final Pattern WKT =
       Pattern.compile("(?i)POINT ?\\((%1$s) ++(%1$s)\\)".formatted(DECIMAL));
 
+  private static final CharMatcher WIDE =
+      CharMatcher.inRange('\uFF01', '\uFF5E').or(CharMatcher.is('\u2212'));
+
   /** As a number, these lose nothing. */
   private static final Pattern PLAIN = Pattern.compile("-?(?:0|[1-9]\\d{0,17})(?:\\.\\d++)?");
 
@@ -40,15 +44,34 @@ public final class Values {
   }
 
   /** The number that the text spells as JSON would, give or take a plus or a leading zero. */
-  public static @Nullable Number number(String text) {
+  public static @Nullable Number number(String typed) {
+    String text = narrow(typed);
     if (WHOLE.matcher(text).matches()) {
       return Long.valueOf(text);
     }
     return NUMBER.matcher(text).matches() ? Double.valueOf(text) : null;
   }
 
+  /**
+   * The text with ASCII in place of full-width characters and the typographic minus. NFKC would go
+   * too far: it makes 102 of 10².
+   */
+  public static String narrow(String text) {
+    if (!WIDE.matchesAnyOf(text)) {
+      return text;
+    }
+    char[] narrowed = text.replace('\u2212', '-').toCharArray();
+    for (int i = 0; i < narrowed.length; i++) {
+      if (WIDE.matches(narrowed[i])) {
+        narrowed[i] = (char) (narrowed[i] - '\uFF01' + '!');
+      }
+    }
+    return new String(narrowed);
+  }
+
   /** The {@code lat} and {@code lon} of {@code "lat, lon"} or of a WKT point, not yet checked. */
-  public static @Nullable Map<String, Object> position(String text) {
+  public static @Nullable Map<String, Object> position(String typed) {
+    String text = narrow(typed);
     Matcher commas = WITH_DECIMAL_COMMAS.matcher(text);
     Matcher pair = LAT_LON.matcher(commas.matches() ? commas.replaceFirst("$1.$2, $3.$4") : text);
     if (pair.matches()) {

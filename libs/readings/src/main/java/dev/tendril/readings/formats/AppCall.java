@@ -13,7 +13,7 @@ import dev.tendril.readings.formats.apps.Form;
 import dev.tendril.readings.formats.apps.OsmAnd;
 import dev.tendril.readings.formats.apps.Overland;
 import dev.tendril.readings.formats.apps.OwnTracks;
-import java.io.BufferedInputStream;
+import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.net.URLEncoder;
@@ -71,37 +71,13 @@ public final class AppCall implements Payload {
   @Override
   public void decode(Intake intake, Meter meter) {
     intake.refuseNothing();
-    InputStream kept =
-        new BufferedInputStream(bytes) {
-          @Override
-          public void close() {
-            // It may be read again below.
-          }
-        };
-    kept.mark(Body.LONGEST_READING + 1);
+    Recording body = new Recording(bytes);
     try {
-      Format.decode(decoder, kept, UTF_8, meter, intake);
+      Format.decode(decoder, body, UTF_8, meter, intake);
     } catch (Invalid fault) {
-      String text = again(kept, fault);
-      intake.reject(1, fault.getMessage(), null, KEY.matcher(text).replaceAll("(a key)"));
-    }
-  }
-
-  /** The whole body. One that is too long to keep must be refused after all. */
-  private static String again(InputStream kept, Invalid fault) {
-    try {
-      kept.reset();
-    } catch (IOException pastTheMark) {
-      throw fault;
-    }
-    try {
-      byte[] all = kept.readNBytes(Body.LONGEST_READING + 1);
-      if (all.length > Body.LONGEST_READING) {
-        throw fault;
-      }
-      return new String(all, UTF_8);
-    } catch (IOException e) {
-      throw new Problem(503, "The upload broke off. " + Body.SEND_AGAIN);
+      String cut = body.finish() ? "" : " Only the first 1,000,000 bytes of the body are kept.";
+      String text = KEY.matcher(body.start.toString(UTF_8)).replaceAll("(a key)");
+      intake.reject(1, fault.getMessage() + cut, null, text);
     }
   }
 
@@ -112,5 +88,43 @@ public final class AppCall implements Payload {
         decoder.decode(body, intake);
       }
     };
+  }
+
+  /** A body that remembers its start. If it breaks off, the app is to send it again. */
+  private static final class Recording extends InputStream {
+    final ByteArrayOutputStream start = new ByteArrayOutputStream();
+    private final InputStream bytes;
+    private boolean whole = true;
+
+    Recording(InputStream bytes) {
+      this.bytes = bytes;
+    }
+
+    @Override
+    public int read(byte[] into, int offset, int length) {
+      int count;
+      try {
+        count = bytes.read(into, offset, length);
+      } catch (IOException e) {
+        throw new Problem(503, "The upload broke off. " + Body.SEND_AGAIN);
+      }
+      int room = Body.LONGEST_READING - start.size();
+      whole &= count <= room;
+      start.write(into, offset, Math.max(0, Math.min(count, room)));
+      return count;
+    }
+
+    @Override
+    public int read() {
+      byte[] one = new byte[1];
+      return read(one, 0, 1) < 0 ? -1 : Byte.toUnsignedInt(one[0]);
+    }
+
+    /** Reads to the end, as an app hears no answer before that, and says whether all is kept. */
+    boolean finish() {
+      byte[] rest = new byte[8_192];
+      while (read(rest, 0, rest.length) >= 0) {}
+      return whole;
+    }
   }
 }

@@ -6,7 +6,6 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.within;
 import static org.junit.jupiter.params.provider.Arguments.arguments;
 
-import dev.tendril.model.Invalid;
 import dev.tendril.model.Point;
 import dev.tendril.model.Reading;
 import dev.tendril.platform.api.Problem;
@@ -62,6 +61,8 @@ class AppCallTest {
         arguments("osmand", "speedUnit=knots", TRACCAR),
         arguments("osmand", AT + REST + "&speed=19.438445", ""),
         arguments("osmand", "speedUnit=mph", AT + REST + "&speed=22.369363&key=secret"),
+        arguments("osmand", "", AT + REST + "&speed=36&speedUnit=kmh"),
+        arguments("osmand", AT + "&alt=12&acc=5&dir=90&batt=57&spd=10", ""),
         arguments("osmand", AT + "000" + REST + "&speed=10&speedUnit=mps&hdop=", ""),
         arguments(
             "osmand",
@@ -127,7 +128,11 @@ class AppCallTest {
             "osmand", AT + "&on=true&rpm=9&code=7", "", LOCATED + ",'code':'7','on':true,'rpm':9}"),
         arguments(
             "osmand", AT + "&valid=false", "", "1: The sender marks this position as not valid"),
-        arguments("osmand", AT + "&batt=%BATT", "", "1: Item 'battery' must be a number"),
+        arguments("osmand", AT + "&batt=full", "", "1: Item 'battery' must be a number"),
+        arguments("osmand", AT + "&batt=%BATT&charge=%25ISCHARGING&alt={4}", "", LOCATED + "}"),
+        arguments("osmand", "id=a&lat={0}&lon={1}", "", "1: Latitude '{0}' is not a number"),
+        arguments("osmand", "id=a&lat=1&lon=1&timestamp={2}", "", "1: '{2}' cannot be read"),
+        arguments("osmand", "", AT + "&speedUnit=furlongs", "1: 'furlongs' is not a speedUnit"),
         arguments("osmand", "id=a&lat=95&lon=1", "", "1: Latitude 95.0"),
         arguments("osmand", "id=a&lat=1&lon=1&timestamp=2021-03-14+08:00:00", "", "1: The time"));
   }
@@ -142,7 +147,15 @@ class AppCallTest {
   }
 
   @Test
-  void aBodyThatCannotBeReadIsKeptWholeOrElseRefused() {
+  void aPhotoDoesNotCostItsLocation() {
+    String photo = "{'image':'" + "A".repeat(3_000_000) + "'," + OWNTRACKS.substring(1);
+
+    assertThat(call("owntracks", "", photo).lines())
+        .isEqualTo(call("owntracks", "", OWNTRACKS).lines());
+  }
+
+  @Test
+  void aBodyThatCannotBeReadIsKeptUnlessItBrokeOff() {
     String broken = "{\"locations\":[oops" + " ".repeat(100_000) + "]}";
     InputStream failing =
         new InputStream() {
@@ -158,7 +171,10 @@ class AppCallTest {
         };
 
     assertThat(call("overland", "", broken).rejected.get(0).raw()).isEqualTo(broken);
-    assertThatThrownBy(() -> call("overland", "", broken.repeat(11))).isInstanceOf(Invalid.class);
+    assertThat(call("overland", "", broken.repeat(11)).rejected)
+        .singleElement()
+        .matches(kept -> kept.raw().equals(broken.repeat(11).substring(0, 1_000_000)))
+        .matches(kept -> kept.message().contains("Only the first 1,000,000 bytes"));
     assertThatThrownBy(
             () ->
                 call(

@@ -62,6 +62,8 @@ class CsvDecoderTest {
         argumentSet("padded title", "Vans,,,,,\nDate,2021-04-01,,,,\n" + CLEAN),
         argumentSet("Excel's sep line", "sep=;\n" + german),
         argumentSet("typographic minus", CLEAN.replace("-24", "\u221224")),
+        argumentSet("full width", CLEAN.replace("2", "２").replace("1", "１").replace(".", "．")),
+        argumentSet("sides first", CLEAN.replace("60.171", "N 60.171").replace("-24.", "W24.")),
         argumentSet("day first", CLEAN.replaceAll("2021-03-(..)T", "$1/03/2021 ")),
         argumentSet("month first", CLEAN.replaceAll("2021-03-(..)T", "3/$1/2021 ")));
   }
@@ -87,6 +89,9 @@ class CsvDecoderTest {
           other  | 12345678901234567890 | "12345678901234567890"
           other  | 1e3                  | 1000.0
           other  | 1e999                | "1e999"
+          other  | 10²                  | "10²"
+          other  | ００７                  | "００７"
+          home   | "−60.1, ２４.9"        | {"lat":-60.1,"lon":24.9}
           other  | NaN                  | "NaN"
           other  | -                    | "-"
           other  | TRUE                 | true
@@ -118,6 +123,14 @@ class CsvDecoderTest {
         arguments("timeColumn=date,time&zone=UTC", "id,date,time\na,14.3.2021,8:00", "a", ""),
         arguments("zone=UTC", "id,Time,Date\na,8:00 AM,3/14/21", "a", ""),
         arguments("", "subject,time,time_,lat__\na," + T + ",1,2", "a", "\"time\":1,\"lat_\":2"),
+        arguments("zone=Asia/Tokyo", "id,Time (UTC)\na,2021-03-14 08:00", "a", ""),
+        arguments(
+            "zone=Asia/Tokyo",
+            "id,time_utc,due\na,2021-03-14 08:00,2021-03-14 17:00",
+            "a",
+            "\"due\":\"" + T + "\""),
+        arguments("zone=Etc/GMT-2&timeColumn=UTC%2B2", "id,UTC+2\na,2021-03-14 10:00", "a", ""),
+        arguments("", "id;time;lat;lon\na;" + T + ";1°30'00\"N;E 2° 30,0′", "a", point),
         arguments("", "id;time;location\na;" + T + ";1,5, 2,5", "a", point),
         arguments("subject=a&time=" + T, "pulse\n61", "a", "\"pulse\":61"),
         arguments("subject=a&subjectColumn=", "id,time\n1," + T, "a", "\"id\":1"),
@@ -180,6 +193,8 @@ class CsvDecoderTest {
     return Stream.of(
         arguments("b," + T + ",95,2,1,x", "Latitude 95.0 is outside"),
         arguments("b," + T + ",north,2,1,x", "Latitude \"north\" is not a number"),
+        arguments("b," + T + ",1°75'N,2,1,x", "is not a number of degrees"),
+        arguments("b," + T + ",N1S,2,1,x", "is not a number of degrees"),
         arguments("b," + T + ",1,,1,x", "Longitude \"\" is not a number"),
         arguments("b," + T + ",1,2,n/a,x", "'weight' must be a number"),
         arguments("b," + T + ",1,2,1,x\0", "NUL"),

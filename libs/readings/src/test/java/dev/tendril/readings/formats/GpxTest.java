@@ -41,6 +41,8 @@ class GpxTest {
         arguments("<ele> -3,5 </ele>", ",'altitude':-3.5"),
         arguments("<ele/><speed>NaN</speed><course>-1</course>", ""),
         arguments("<course>90</course><speed>2.5</speed>", ",'course':90,'speed':2.5"),
+        arguments("<atemp>21,5</atemp><cad>080</cad>", ",'temperature':21.5,'cadence':80"),
+        arguments("<ele>−3.5</ele>", ",'altitude':-3.5"),
         arguments("<fix>2d</fix><sat>3</sat>", ",'fix':'2d','satellites':3"),
         arguments(
             "<name><![CDATA[007]]></name><cmt>a &amp; b</cmt>", ",'name':'007','cmt':'a & b'"),

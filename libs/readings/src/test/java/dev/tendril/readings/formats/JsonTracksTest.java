@@ -66,11 +66,13 @@ class JsonTracksTest {
             {'latitudeE7':601700000,'longitudeE7':249400000,'accuracy':20,'velocity':10,'heading':270,
              'altitude':-4,'activity':[{'timestamp':'@09:00Z'}],'timestamp':'@00:00.190Z'},
             {'latitudeE7':3956967296,'longitudeE7':3594967296,'timestampMs':'1615708860000'},
-            {'timestamp':'@02:00Z'}]}""",
+            {'timestamp':'@02:00Z'},
+            {'activity':[{'timestamp':'@03:00Z'}],'timestamp':'@03:00Z'}]}""",
             """
             a @00:00.190Z {'location':{'lat':60.17,'lon':24.94},'altitude':-4,'accuracy':20,'speed':10,'course':270}
             a @01:00Z {'location':{'lat':-33.8,'lon':-70.0}}
-            5: The point has no latitude."""),
+            5: The point has no latitude.
+            1 dropped"""),
         arguments(
             GOOGLE,
             """

@@ -5,10 +5,14 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import java.net.URLDecoder;
 import java.util.LinkedHashMap;
 import java.util.Map;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** The fields of a query string or of a form, as apps write them. */
 public final class Form {
+  /** OsmAnd's and GPSLogger's. A version of the app that does not know one leaves it standing. */
+  private static final Pattern PLACEHOLDER = Pattern.compile("\\{\\d+}|%[A-Z_]{3,}");
+
   private Form() {}
 
   /** Of two fields with one name, the first counts. A blank one is not there. */
@@ -24,11 +28,18 @@ public final class Form {
     return fields;
   }
 
+  static boolean isPlaceholder(@Nullable Object value) {
+    return value instanceof String text && PLACEHOLDER.matcher(text).matches();
+  }
+
   private static String decode(String text) {
+    if (isPlaceholder(text)) {
+      // The start of %BATT would pass for an escape.
+      return text;
+    }
     try {
       return URLDecoder.decode(text, UTF_8).strip();
     } catch (IllegalArgumentException brokenEscape) {
-      // Such as a placeholder that the app did not fill in. It is judged as it stands.
       return text.strip();
     }
   }

@@ -32,15 +32,14 @@ import org.jspecify.annotations.Nullable;
 public final class OsmAnd implements Decoder {
   /** Settings, secrets, and scans of what is near: none of them is to be stored. */
   private static final Set<String> UNREAD =
-      Set.of("subject", "speedunit", "key", "notificationtoken", "cell", "wifi", "_");
+      Set.of("subject", "key", "notificationtoken", "cell", "wifi", "_");
 
   private final Map<String, String> query;
-  private final SpeedUnit unit;
 
   public OsmAnd(Map<String, String> query) {
     this.query = query;
-    this.unit =
-        SpeedUnit.named(String.valueOf(new Fields(query).named.getOrDefault("speedUnit", "knots")));
+    // A slip in the settings is told at once, while the app still holds its points.
+    new Fields(query).takeSpeedUnit();
   }
 
   @Override
@@ -100,15 +99,18 @@ public final class OsmAnd implements Decoder {
     fields.named.putAll(body);
     Object device = fields.take("id", "deviceid", "device_id");
     Object time = fields.take("timestamp", "time");
-    Object valid = fields.take("valid");
-    Object charge = fields.take("charge");
     Fix fix = new Fix();
     place(fix, fields);
+    // A position is good without what the app could not fill in.
+    fields.named.values().removeIf(Form::isPlaceholder);
+    Object valid = fields.take("valid");
+    Object charge = fields.take("charge", "ischarging");
     fix.with(Measure.ALTITUDE, fields.take("altitude", "alt"))
         .with(Measure.ACCURACY, fields.take("accuracy", "acc", "hacc"))
         .with(Measure.VERTICAL_ACCURACY, fields.take("vacc"))
-        .with(Measure.SPEED, fields.take("speed"), unit.metresPerSecond)
-        .with(Measure.COURSE, fields.take("bearing", "heading", "course"))
+        .with(Measure.SPEED, fields.take("speed"), fields.takeSpeedUnit().metresPerSecond)
+        .with(Measure.SPEED, fields.take("spd"))
+        .with(Measure.COURSE, fields.take("bearing", "heading", "course", "dir"))
         .with(Measure.BATTERY, fields.take("batt", "battery"))
         .with(Phone.CHARGING, charge == null ? null : isTrue(charge));
     fields.named.forEach(
@@ -159,6 +161,11 @@ public final class OsmAnd implements Decoder {
 
     Fields(Map<String, String> query) {
       named.putAll(query);
+    }
+
+    SpeedUnit takeSpeedUnit() {
+      Object name = take("speedUnit");
+      return name == null ? SpeedUnit.KNOTS : SpeedUnit.named(name.toString());
     }
 
     /** The first of these spellings that is there. */

@@ -42,7 +42,13 @@ public final class OwnTracks {
           "msg",
           "info");
 
-  private static final Shape MESSAGES = Shape.listsIn("locations", "data");
+  /** A photo on a location, or a long list of regions, may pass the limit of a reading. */
+  private static final Shape MESSAGES =
+      new Shape(
+          Set.of("locations", "data"),
+          Set.of("image", "face", "waypoints"),
+          Body.LONGEST_READING,
+          true);
 
   private OwnTracks() {}
 

@@ -1,6 +1,7 @@
 package dev.tendril.readings.formats.csv;
 
 import dev.tendril.model.Kind;
+import dev.tendril.readings.decoding.Values;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.core.JacksonException;
@@ -42,7 +43,7 @@ final class Cells {
     }
     Object value =
         switch (declared) {
-          case NUMBER -> numbers.read(column, cell);
+          case NUMBER -> numbers.read(column, Values.narrow(cell));
           case POINT -> json(cell);
           default -> null;
         };
@@ -53,8 +54,11 @@ final class Cells {
     if (cell.equalsIgnoreCase("true") || cell.equalsIgnoreCase("false")) {
       return Boolean.valueOf(cell);
     }
-    Number number = numbers.read(column, cell);
-    if (number != null && Double.isFinite(number.doubleValue()) && !CODE.matcher(cell).matches()) {
+    String narrow = Values.narrow(cell);
+    Number number = numbers.read(column, narrow);
+    if (number != null
+        && Double.isFinite(number.doubleValue())
+        && !CODE.matcher(narrow).matches()) {
       return number;
     }
     Object json = json(cell);

@@ -44,6 +44,7 @@ final class Columns {
   private static final Pattern PUNCTUATION = Pattern.compile("[ _()/-]");
   private static final Pattern CLOCK =
       Pattern.compile("(?i)\\d{1,2}:\\d\\d(:\\d\\d([.,]\\d+)?)?\\h?([ap]m|z|[+-][\\d:]+)?");
+  private static final Pattern UTC = Pattern.compile("(?i)(utc|gmt)(?![a-z]| ?[+-])");
   private static final List<String> EXPORT = List.of("subject", "time", "lat", "lon");
 
   private final Row header;
@@ -96,6 +97,11 @@ final class Columns {
 
   List<Integer> of(Use use) {
     return special.getOrDefault(use, List.of());
+  }
+
+  /** Whether a heading such as Time (UTC) gives the zone of the times. */
+  boolean timesAreUtc() {
+    return of(Use.TIME).stream().anyMatch(column -> UTC.matcher(names.get(column)).find());
   }
 
   /** The other columns, each with its item's name. */

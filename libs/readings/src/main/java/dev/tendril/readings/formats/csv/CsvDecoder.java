@@ -11,6 +11,7 @@ import dev.tendril.readings.decoding.Times;
 import dev.tendril.readings.decoding.Values;
 import dev.tendril.readings.formats.csv.Columns.Use;
 import java.io.IOException;
+import java.time.ZoneOffset;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -31,6 +32,7 @@ public final class CsvDecoder {
   private final char separator;
   private final Columns columns;
   private final List<Item> items = new ArrayList<>();
+  private final boolean utc;
   private final Cells cells;
   private final SubjectCells subjects;
 
@@ -45,6 +47,7 @@ public final class CsvDecoder {
       throw columns.missing(
           "time", "Name it with timeColumn, or give all rows one time with time=TIME or time=now.");
     }
+    utc = columns.timesAreUtc();
     boolean located = !columns.of(Use.LAT).isEmpty() || !columns.of(Use.LOCATION).isEmpty();
     columns
         .items()
@@ -129,7 +132,16 @@ public final class CsvDecoder {
   }
 
   private String time(Row row) {
-    return Objects.requireNonNullElse(joined(row, Use.TIME, " "), "");
+    return Values.narrow(Objects.requireNonNullElse(joined(row, Use.TIME, " "), ""));
+  }
+
+  private Object placed(String time) {
+    try {
+      return utc ? intake.times().read(time, ZoneOffset.UTC) : time;
+    } catch (Invalid e) {
+      // The intake meets the same fault, and tells it.
+      return time;
+    }
   }
 
   private void read(Row row) {
@@ -155,7 +167,7 @@ public final class CsvDecoder {
     } catch (Refused e) {
       throw new Invalid(e.getMessage(), row.line(), null);
     }
-    String time = takesDefaultTime(row) ? null : time(row);
+    Object time = takesDefaultTime(row) ? null : placed(time(row));
     String id = joined(row, Use.ID, ":");
     intake.offer(new Draft(row.line(), subject, time, "".equals(id) ? null : id, values));
   }

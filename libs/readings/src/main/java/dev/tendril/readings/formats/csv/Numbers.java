@@ -46,7 +46,11 @@ final class Numbers {
   private static final Pattern EITHER = Pattern.compile("[+-]?[1-9]\\d{0,2}[.,]\\d{3}");
   private static final Pattern PLAIN = Pattern.compile("-?\\d++(?:\\.\\d++)?");
   private static final Pattern MARKED_DEGREES =
-      Pattern.compile("(-?\\d++(?:\\.\\d++)?) ?°? ?([NSEW]?)");
+      Pattern.compile(
+          ("(?<side>[NSEW]?) ?(?<minus>-?)(?<degrees>\\d++(?:\\.\\d++)?)"
+                  + "(?: ?[°º](?: ?(?<minutes>%1$s)['′’](?: ?(?<seconds>%1$s)(?:[\"″”]|''))?)?)?"
+                  + " ?(?<sideAfter>[NSEW]?)")
+              .formatted("[0-5]?\\d(?:\\.\\d++)?"));
   private static final int LONGEST = 64;
 
   private final char separator;
@@ -77,15 +81,14 @@ final class Numbers {
     }
   }
 
-  /** Null if the cell is not a number. */
-  @Nullable Number read(int column, String text) {
-    if (!startsLikeNumber(text)) {
+  /** Null if the cell, which is {@link Values#narrow narrow}, is not a number. */
+  @Nullable Number read(int column, String cell) {
+    if (!startsLikeNumber(cell)) {
       return null;
     }
-    if (only == Mark.POINT && PLAIN.matcher(text).matches()) {
-      return Values.number(text);
+    if (only == Mark.POINT && PLAIN.matcher(cell).matches()) {
+      return Values.number(cell);
     }
-    String cell = text.replace('\u2212', '-');
     if (only != null) {
       return only.read(cell);
     }
@@ -99,20 +102,31 @@ final class Numbers {
   /**
    * A latitude or longitude; the cell itself if it is not a number.
    *
-   * @param sides the letters of the positive and the negative side, as in 33.9° S
+   * @param sides the letters of the positive and the negative side, as in 33.9° S or S 33°54'
    */
   static Object degrees(String cell, String sides) {
-    String text = cell.replace(',', '.').replace('\u2212', '-');
+    String text = Values.narrow(cell).replace(',', '.');
     Number number = Values.number(text);
     if (number != null) {
       return number;
     }
     Matcher marked = MARKED_DEGREES.matcher(text.toUpperCase(Locale.ROOT));
-    if (!marked.matches() || !sides.contains(marked.group(2))) {
+    if (!marked.matches()) {
       return cell;
     }
-    double degrees = Double.parseDouble(marked.group(1));
-    return marked.group(2).equals(sides.substring(1)) ? -Math.abs(degrees) : degrees;
+    String side = marked.group("side") + marked.group("sideAfter");
+    boolean minus = !marked.group("minus").isEmpty();
+    if (side.length() > 1 || !sides.contains(side)) {
+      return cell;
+    }
+    double degrees =
+        part(marked, "degrees") + part(marked, "minutes") / 60 + part(marked, "seconds") / 3_600;
+    return minus || side.equals(sides.substring(1)) ? -degrees : degrees;
+  }
+
+  private static double part(Matcher marked, String name) {
+    String digits = marked.group(name);
+    return digits == null ? 0 : Double.parseDouble(digits);
   }
 
   private Mark settle(int column, String cell) {
@@ -132,7 +146,7 @@ final class Numbers {
 
   private void survey(List<Row> sample, int column, boolean degrees) {
     for (Row row : sample) {
-      Mark mark = shownBy(row.cell(column), degrees);
+      Mark mark = shownBy(Values.narrow(row.cell(column)), degrees);
       if (mark != null) {
         byColumn.computeIfAbsent(column, first -> EnumSet.noneOf(Mark.class)).add(mark);
         inFile.add(mark);
@@ -152,6 +166,6 @@ final class Numbers {
   private static boolean startsLikeNumber(String cell) {
     return !cell.isEmpty()
         && cell.length() <= LONGEST
-        && "0123456789-+.,\u2212".indexOf(cell.charAt(0)) >= 0;
+        && "0123456789-+.,".indexOf(cell.charAt(0)) >= 0;
   }
 }

@@ -3,6 +3,7 @@ package dev.tendril.readings.formats.tracks;
 import dev.tendril.model.Names;
 import dev.tendril.readings.decoding.Fix;
 import dev.tendril.readings.decoding.Fix.Measure;
+import java.util.Objects;
 
 /** Gives one name to what each maker of devices calls something else in a track point. */
 final class Extensions {
@@ -16,12 +17,18 @@ final class Extensions {
       case "course", "courses", "bearing", "heading" -> fix.with(Measure.COURSE, value);
       case "hacc", "haccs", "accuracy", "accuracy_horizontal" -> fix.with(Measure.ACCURACY, value);
       case "vacc", "vaccs", "accuracy_vertical" -> fix.with(Measure.VERTICAL_ACCURACY, value);
-      case "hr", "heart", "heartrate", "heartrates", "heart_rate" -> fix.with("heartRate", value);
-      case "cad", "cads", "cadence" -> fix.with("cadence", value);
-      case "power", "powers", "powerinwatts" -> fix.with("power", value);
-      case "atemp", "atemps", "temp", "temperature" -> fix.with("temperature", value);
-      case "sat" -> fix.with("satellites", value);
+      case "hr", "heart", "heartrate", "heartrates", "heart_rate" ->
+          fix.with("heartRate", number(value));
+      case "cad", "cads", "cadence" -> fix.with("cadence", number(value));
+      case "power", "powers", "powerinwatts" -> fix.with("power", number(value));
+      case "atemp", "atemps", "temp", "temperature" -> fix.with("temperature", number(value));
+      case "sat" -> fix.with("satellites", number(value));
       default -> fix.with(name, value);
     }
+  }
+
+  /** What is known to be a number is one in any spelling, such as 21,5 or 080. */
+  private static Object number(Object value) {
+    return Objects.requireNonNullElse(Fix.number(value), value);
   }
 }

@@ -63,7 +63,7 @@ public final class Google {
     long before = intake.count();
     if (!(record instanceof Map)) {
       intake.rejectJson(line, "A record must be a JSON object.", null, record);
-    } else if (any(record, "latitudeE7", "longitudeE7", "timestamp", "timestampMs") != null) {
+    } else if (isFix(record)) {
       readFix(record, record);
     } else {
       readSignal(any(record, "position"));
@@ -75,6 +75,12 @@ public final class Google {
       // A scan of networks, a guess at an activity, a memory of a trip.
       intake.drop();
     }
+  }
+
+  /** A record of Records.json may be no more than a guess at an activity, with its time. */
+  private static boolean isFix(Object record) {
+    return any(record, "latitudeE7", "longitudeE7") != null
+        || (time(record, "timestamp") != null && at(record, "activity") == null);
   }
 
   private void readFix(Object record, @Nullable Object place) {
