@@ -46,7 +46,7 @@ class TaskTest {
                 "SELECT OCCUPIED(frame, region) AS a, MOTION(frame, '%s') AS b, MOTION(frame, :r) AS c FROM READING"
                     .formatted(RIGHT),
                 Map.of("r", Type.REGION))
-            .given(Map.of("r", List.of(List.of(0, 0), List.of(50, 0), List.of(50, 50))));
+            .given(Map.of("r", List.of(List.of("0", "0"), List.of(50.0, 0), List.of(50, 50))));
 
     assertThat(apply(task, Map.of("region", LEFT)))
         .contains(Map.of("a", true, "b", false, "c", true));

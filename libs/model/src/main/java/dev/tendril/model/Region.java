@@ -59,15 +59,24 @@ public record Region(List<Corner> corners) {
     }
     List<Corner> corners = new ArrayList<>();
     for (Object each : pairs) {
-      if (!(each instanceof List<?> pair
-          && pair.size() == 2
-          && pair.get(0) instanceof Number x
-          && pair.get(1) instanceof Number y)) {
+      if (!(each instanceof List<?> pair && pair.size() == 2)) {
         throw notOne();
       }
-      corners.add(new Corner(x.doubleValue(), y.doubleValue()));
+      corners.add(new Corner(pixels(pair.get(0)), pixels(pair.get(1))));
     }
     return new Region(corners);
+  }
+
+  /** Outlines are often converted from XML, whose numbers are text. */
+  private static double pixels(@Nullable Object json) {
+    if (json instanceof Number number) {
+      return number.doubleValue();
+    }
+    try {
+      return Double.parseDouble(String.valueOf(json));
+    } catch (NumberFormatException e) {
+      throw notOne();
+    }
   }
 
   private static Invalid notOne() {

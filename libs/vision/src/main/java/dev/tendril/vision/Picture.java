@@ -90,7 +90,7 @@ public final class Picture {
     if (pixels * 12 > Runtime.getRuntime().maxMemory()) {
       throw new Invalid(
           "A picture of %d x %d pixels needs a heap of %d MB. Raise -Xmx, or lower the resolution."
-              .formatted(width, height, (pixels * 12 >> 20) + 16));
+              .formatted(width, height, ((pixels * 12) >> 20) + 16));
     }
   }
 

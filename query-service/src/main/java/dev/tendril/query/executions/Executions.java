@@ -1,8 +1,10 @@
 package dev.tendril.query.executions;
 
 import dev.tendril.dpl.Dpl;
+import dev.tendril.dpl.eval.Arguments;
 import dev.tendril.dpl.watching.Service;
 import dev.tendril.model.Caller;
+import dev.tendril.model.Catalog;
 import dev.tendril.model.Invalid;
 import dev.tendril.model.events.Execution;
 import dev.tendril.model.events.Report;
@@ -10,10 +12,12 @@ import dev.tendril.platform.api.Problem;
 import dev.tendril.platform.broker.Broker;
 import dev.tendril.platform.broker.Channels;
 import dev.tendril.platform.broker.Handler;
+import dev.tendril.query.frames.Searches;
 import dev.tendril.query.queries.Question;
 import dev.tendril.query.queries.Runner;
 import dev.tendril.query.services.Services;
 import java.util.List;
+import java.util.Optional;
 import org.springframework.stereotype.Component;
 
 /** Takes executions from their queue. One that meets an outage waits; a bad one ends as failed. */
@@ -23,9 +27,11 @@ final class Executions implements Handler<Execution> {
 
   private final Services services;
   private final Runner runner;
+  private final Searches searches;
   private final Broker broker;
 
-  Executions(Services services, Runner runner, Broker broker) {
+  Executions(Services services, Runner runner, Searches searches, Broker broker) {
+    this.searches = searches;
     this.services = services;
     this.runner = runner;
     this.broker = broker;
@@ -34,10 +40,30 @@ final class Executions implements Handler<Execution> {
     }
   }
 
-  /** Checks the grant, the parameters and Self, against the service's current version. */
-  Question question(Execution execution) {
+  /**
+   * Checks the grants, the parameters and Self, against the service's current version.
+   *
+   * @param anySelf whether to leave the properties of Self unchecked
+   */
+  void check(Execution execution, Catalog catalog, boolean anySelf) {
+    Service service = services.get(execution.service(), execution.caller());
+    if (service.task() != null) {
+      searches.check(execution, service);
+      return;
+    }
+    Question asked = question(execution, service);
+    Question question =
+        anySelf
+            ? new Question(
+                (types, selfType) -> asked.planner().apply(types, null),
+                asked.params(),
+                asked.self())
+            : asked;
+    Arguments.bind(question.plan(catalog), question.params());
+  }
+
+  private static Question question(Execution execution, Service service) {
     Caller caller = execution.caller();
-    Service service = services.get(execution.service(), caller);
     return new Question(
         (catalog, selfType) -> {
           try {
@@ -52,7 +78,7 @@ final class Executions implements Handler<Execution> {
 
   @Override
   public void handle(List<Execution> executions) {
-    executions.forEach(execution -> broker.report(List.of(run(execution))));
+    executions.forEach(execution -> run(execution).ifPresent(end -> broker.report(List.of(end))));
   }
 
   @Override
@@ -64,12 +90,19 @@ final class Executions implements Handler<Execution> {
                 "The execution met a fault in Tendril. query-service's log has it.")));
   }
 
-  private Report run(Execution execution) {
+  /** Nothing for a task: its result is reported when the agents have answered. */
+  private Optional<Report> run(Execution execution) {
     try {
-      Runner.Answer answer = runner.run(question(execution));
-      return new Report.Result(execution.reception(), answer.json(), answer.types());
+      Service service = services.get(execution.service(), execution.caller());
+      if (service.task() != null) {
+        searches.open(execution, service);
+        return Optional.empty();
+      }
+      Runner.Answer answer = runner.run(question(execution, service));
+      return Optional.of(new Report.Result(execution.reception(), answer.json(), answer.types()));
     } catch (Invalid | Problem refusal) {
-      return new Report.Failure(execution.reception(), String.valueOf(refusal.getMessage()));
+      return Optional.of(
+          new Report.Failure(execution.reception(), String.valueOf(refusal.getMessage())));
     }
   }
 }

@@ -1,6 +1,5 @@
 package dev.tendril.query.executions;
 
-import dev.tendril.dpl.eval.Arguments;
 import dev.tendril.model.Caller;
 import dev.tendril.model.Role;
 import dev.tendril.model.SubjectId;
@@ -9,7 +8,6 @@ import dev.tendril.platform.broker.Broker;
 import dev.tendril.platform.broker.Channels;
 import dev.tendril.platform.changes.ChangeLog;
 import dev.tendril.platform.trust.ReceptionIds;
-import dev.tendril.query.queries.Question;
 import dev.tendril.web.Allow;
 import io.swagger.v3.oas.annotations.Hidden;
 import io.swagger.v3.oas.annotations.Operation;
@@ -62,8 +60,7 @@ class ExecutionsController {
     String reception = receptions.issue(caller);
     Execution execution =
         new Execution(reception, name, params, caller, request == null ? null : request.self());
-    Question question = executions.question(execution);
-    Arguments.bind(question.plan(lifelog.catalog()), question.params());
+    executions.check(execution, lifelog.catalog(), false);
     broker.send(Channels.EXECUTIONS, execution);
     return ResponseEntity.accepted()
         .location(URI.create("/v1/receptions/" + reception))
@@ -75,12 +72,6 @@ class ExecutionsController {
   @PostMapping("/internal/executions/check")
   @ResponseStatus(HttpStatus.NO_CONTENT)
   void checkExecution(@RequestBody Execution execution) {
-    Question question = executions.question(execution);
-    Question forAnySelf =
-        new Question(
-            (catalog, type) -> question.planner().apply(catalog, null),
-            question.params(),
-            question.self());
-    Arguments.bind(forAnySelf.plan(lifelog.catalog()), question.params());
+    executions.check(execution, lifelog.catalog(), true);
   }
 }

@@ -1,0 +1,80 @@
+package dev.tendril.query.frames;
+
+import dev.tendril.model.Names;
+import dev.tendril.platform.api.Page;
+import dev.tendril.platform.api.Paging;
+import dev.tendril.platform.api.Problem;
+import dev.tendril.platform.changes.Rows;
+import java.time.Clock;
+import java.time.Instant;
+import java.util.List;
+import org.springframework.jdbc.core.RowMapper;
+import org.springframework.jdbc.core.simple.JdbcClient;
+import org.springframework.stereotype.Component;
+
+/** The cameras whose agents keep frames. One stays until it is deleted: its frames may, too. */
+@Component
+final class Archives {
+  private static final int MOST_PER_SOURCE = 10_000;
+
+  /** {@code agent} is the id of the agent's key. */
+  record Archive(String source, String camera, String agent, Instant heard) {}
+
+  private static final RowMapper<Archive> ARCHIVE =
+      (row, index) ->
+          new Archive(
+              row.getString("source"),
+              row.getString("camera"),
+              row.getString("agent"),
+              Rows.instant(row, "heard"));
+
+  private final JdbcClient db;
+  private final Clock clock;
+
+  Archives(JdbcClient db, Clock clock) {
+    this.db = db;
+    this.clock = clock;
+  }
+
+  void heard(String source, String camera, String agent) {
+    long others =
+        db.sql("SELECT count(*) FROM archives WHERE source = ? AND camera <> ?")
+            .params(source, camera)
+            .query(Long.class)
+            .single();
+    if (others >= MOST_PER_SOURCE) {
+      throw Problem.conflict(
+          "Source '%s' has 10,000 archives, which is the most.".formatted(source));
+    }
+    db.sql(
+            """
+            INSERT INTO archives VALUES (?, ?, ?, ?) ON CONFLICT (source, camera)
+            DO UPDATE SET agent = excluded.agent, heard = excluded.heard
+            """)
+        .params(source, camera, agent, Rows.timestamp(clock.instant()))
+        .update();
+  }
+
+  List<Archive> of(String source) {
+    return db.sql("SELECT * FROM archives WHERE source = ?").param(source).query(ARCHIVE).list();
+  }
+
+  Page<Archive> list(Paging paging) {
+    return paging.page(
+        db.sql(
+                "SELECT * FROM archives WHERE source || '/' || camera > ? ORDER BY source || '/' || camera LIMIT ?")
+            .params(paging.after(), paging.fetch())
+            .query(ARCHIVE)
+            .list(),
+        archive -> archive.source() + "/" + archive.camera());
+  }
+
+  void delete(String source, String camera) {
+    if (db.sql("DELETE FROM archives WHERE source = ? AND camera = ?")
+            .params(Names.storable(source), Names.storable(camera))
+            .update()
+        == 0) {
+      throw Problem.missing("archive", source + "/" + camera);
+    }
+  }
+}

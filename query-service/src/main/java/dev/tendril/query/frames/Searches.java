@@ -1,0 +1,173 @@
+package dev.tendril.query.frames;
+
+import dev.tendril.dpl.Task;
+import dev.tendril.dpl.watching.Orders;
+import dev.tendril.dpl.watching.Placement;
+import dev.tendril.dpl.watching.Service;
+import dev.tendril.model.Findings;
+import dev.tendril.model.Invalid;
+import dev.tendril.model.Json;
+import dev.tendril.model.events.Execution;
+import dev.tendril.platform.api.Problem;
+import dev.tendril.platform.changes.Rows;
+import dev.tendril.query.frames.Archives.Archive;
+import java.time.Clock;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.UUID;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import org.springframework.jdbc.core.simple.JdbcClient;
+import org.springframework.stereotype.Component;
+import org.springframework.transaction.support.TransactionTemplate;
+import tools.jackson.core.type.TypeReference;
+
+/** Executions of tasks: each asks the agents to search their archives, a part for each camera. */
+@Component
+public final class Searches {
+  static final Duration PATIENCE = Duration.ofMinutes(2);
+
+  private static final Logger log = LoggerFactory.getLogger(Searches.class);
+  private static final int MOST_CAMERAS = 20;
+
+  /** For each agent's key; they run one after another. */
+  private static final int MOST_WAITING = 100;
+
+  /** A part that its agent has yet to answer. */
+  record Open(
+      String agent,
+      String service,
+      int version,
+      Map<String, Object> params,
+      Orders.Search orders) {}
+
+  private final JdbcClient db;
+  private final TransactionTemplate transaction;
+  private final Archives archives;
+  private final Clock clock;
+
+  Searches(JdbcClient db, TransactionTemplate transaction, Archives archives, Clock clock) {
+    this.db = db;
+    this.transaction = transaction;
+    this.archives = archives;
+    this.clock = clock;
+  }
+
+  /** Checks the grant for frames and the parameters of an execution of a task. */
+  public void check(Execution execution, Service service) {
+    cameras(execution, service);
+  }
+
+  /** Starts it. Its reception gets the result when all have answered, or the time is up. */
+  public void open(Execution execution, Service service) {
+    List<Archive> cameras = cameras(execution, service);
+    transaction.executeWithoutResult(
+        status -> {
+          db.sql("INSERT INTO searches VALUES (?, ?, ?, ?::json, ?, ?, ?) ON CONFLICT DO NOTHING")
+              .params(
+                  execution.reception(),
+                  service.name(),
+                  service.version(),
+                  Json.TEXT.writeValueAsString(service.params(execution.params())),
+                  cameras.get(0).source(),
+                  Findings.MOST_BYTES / cameras.size(),
+                  Rows.timestamp(clock.instant().plus(PATIENCE)))
+              .update();
+          for (Archive archive : cameras) {
+            db.sql(
+                    "INSERT INTO search_parts (reception, camera, agent) VALUES (?, ?, ?) ON CONFLICT DO NOTHING")
+                .params(execution.reception(), archive.camera(), archive.agent())
+                .update();
+          }
+        });
+    log.info(
+        "Key {} searches the frames of {} with service {}",
+        execution.caller().id(),
+        cameras.stream().map(Archive::camera).toList(),
+        service.name());
+  }
+
+  List<Open> open() {
+    return db.sql(
+            """
+            SELECT id, agent, camera, service, version, params, source, bytes
+            FROM searches JOIN search_parts USING (reception)
+            WHERE findings IS NULL ORDER BY deadline, camera
+            """)
+        .query(
+            (row, index) ->
+                new Open(
+                    row.getString("agent"),
+                    row.getString("service"),
+                    row.getInt("version"),
+                    Json.TEXT.readValue(row.getString("params"), new TypeReference<>() {}),
+                    new Orders.Search(
+                        row.getString("id"),
+                        row.getString("source"),
+                        row.getString("camera"),
+                        row.getInt("bytes"))))
+        .list();
+  }
+
+  /** How much the agent may answer, if the part is its own and still awaited. */
+  Optional<Integer> room(UUID part, String agent) {
+    return db.sql(
+            "SELECT bytes FROM searches JOIN search_parts USING (reception) WHERE id = ? AND agent = ?")
+        .params(part, agent)
+        .query(Integer.class)
+        .optional();
+  }
+
+  void answer(UUID part, Findings findings) {
+    db.sql("UPDATE search_parts SET findings = ? WHERE id = ? AND findings IS NULL")
+        .params(Json.TEXT.writeValueAsBytes(findings), part)
+        .update();
+  }
+
+  private List<Archive> cameras(Execution execution, Service service) {
+    Placement placement = Objects.requireNonNull(service.task());
+    if (placement.into() != null) {
+      throw new Invalid(
+          "Service '%s' runs on agents all the time, and is not executed. Query its results."
+              .formatted(service.name()));
+    }
+    Task task =
+        Task.compile(service.query(), service.types()).given(service.params(execution.params()));
+    if (task.showsFrames() && !execution.caller().maySeeFrames(placement.from())) {
+      throw Problem.forbidden(
+          "Service '%s' returns camera frames. The key needs '%s' in its grant 'frames'."
+              .formatted(service.name(), placement.from()));
+    }
+    List<Archive> cameras =
+        archives.of(placement.from()).stream()
+            .filter(each -> task.concerns(each.camera()))
+            .toList();
+    if (cameras.isEmpty()) {
+      throw new Problem(
+          422,
+          "No such camera has an archive. Check its id, and that its agent has 'archive' set for it and has reached the hub.");
+    }
+    if (cameras.size() > MOST_CAMERAS) {
+      throw new Problem(
+          422,
+          "This would search %d cameras; the most is %d. Narrow it by camera."
+              .formatted(cameras.size(), MOST_CAMERAS));
+    }
+    cameras.stream().map(Archive::agent).distinct().forEach(this::requireTurn);
+    return cameras;
+  }
+
+  private void requireTurn(String agent) {
+    long waiting =
+        db.sql("SELECT count(*) FROM search_parts WHERE agent = ? AND findings IS NULL")
+            .param(agent)
+            .query(Long.class)
+            .single();
+    if (waiting >= MOST_WAITING) {
+      throw new Problem(429, "The camera's agent has 100 searches waiting. Try again later.");
+    }
+  }
+}
