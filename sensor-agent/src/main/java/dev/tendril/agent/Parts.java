@@ -1,6 +1,7 @@
 package dev.tendril.agent;
 
 import dev.tendril.agent.alerts.Alerts;
+import dev.tendril.agent.camera.Cameras;
 import dev.tendril.agent.inputs.Inputs;
 import dev.tendril.agent.inputs.Uploads;
 import dev.tendril.agent.mesh.Mesh;
@@ -12,9 +13,11 @@ import dev.tendril.agent.running.Kit;
 import dev.tendril.agent.running.Part;
 import dev.tendril.agent.site.Credentials;
 import dev.tendril.agent.site.Site;
+import dev.tendril.agent.tasks.Tasks;
 import dev.tendril.agent.topology.Registration;
 import dev.tendril.agent.topology.Reporter;
 import dev.tendril.agent.topology.StatusRoutes;
+import dev.tendril.agent.witness.Witness;
 import java.util.function.Consumer;
 
 /** The agent's features, in the order in which they are built and started. */
@@ -39,5 +42,13 @@ final class Parts {
     add.accept(new Alerts(kit, site, mesh.replica(), mesh.solitary()));
     TaskFeed tasks = new TaskFeed(kit);
     add.accept(tasks);
+    Tasks uploaded = new Tasks(kit);
+    add.accept(uploaded);
+    tasks.onUploads(uploaded::install);
+    Cameras cameras = new Cameras(kit, uploaded);
+    add.accept(cameras);
+    Witness witness = new Witness(kit, cameras.all());
+    add.accept(witness);
+    tasks.onUploads(witness::hear);
   }
 }

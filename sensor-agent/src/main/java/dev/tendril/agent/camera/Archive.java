@@ -1,0 +1,135 @@
+package dev.tendril.agent.camera;
+
+import dev.tendril.model.Invalid;
+import dev.tendril.model.Micros;
+import java.io.IOException;
+import java.nio.file.DirectoryStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.InstantSource;
+import java.util.NavigableMap;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
+
+/** A camera's newest frames, as it gave them: a file each, named by its time in microseconds. */
+public final class Archive {
+  private static final String ENDING = ".frame";
+
+  /** The index takes about 80 bytes of memory for each. */
+  private static final int MOST_FRAMES = 200_000;
+
+  /** What a file takes on a disk is a multiple of this. */
+  private static final int BLOCK = 4096;
+
+  private final Path folder;
+  private final long mostBytes;
+  private final Duration age;
+  private final InstantSource clock;
+  private @Nullable NavigableMap<Long, Integer> sizes;
+  private long bytes;
+
+  public Archive(Path folder, long mostBytes, Duration age, InstantSource clock) {
+    this.folder = folder;
+    this.mostBytes = mostBytes;
+    this.age = age;
+    this.clock = clock;
+  }
+
+  /** The time of the first frame that is later than the given one. */
+  public synchronized Optional<Instant> after(Instant time) {
+    long floor = Math.max(Micros.of(time), oldest() - 1);
+    return Optional.ofNullable(index().higherKey(floor)).map(Micros::toInstant);
+  }
+
+  /**
+   * A frame's bytes.
+   *
+   * @throws Invalid if it has made room for newer ones meanwhile
+   */
+  public byte[] read(Instant time) {
+    return FrameFiles.read(file(Micros.of(time)));
+  }
+
+  /** Makes room first, so that the bound holds at every moment. */
+  public synchronized void add(Instant time, byte[] frame) {
+    long micros = Micros.of(time);
+    int size = onDisk(frame.length);
+    if (size > mostBytes) {
+      throw new Invalid("A frame of %d bytes is larger than the whole archive.".formatted(size));
+    }
+    NavigableMap<Long, Integer> index = index();
+    if (micros < oldest() || index.containsKey(micros)) {
+      return;
+    }
+    index.put(micros, size);
+    bytes += size;
+    trim();
+    if (index.containsKey(micros)) {
+      try {
+        Files.write(file(micros), frame);
+      } catch (IOException e) {
+        drop(micros);
+        throw failure(e);
+      }
+    }
+  }
+
+  /** Deletes the oldest frames until the bounds hold. */
+  synchronized void trim() {
+    NavigableMap<Long, Integer> index = index();
+    while (!index.isEmpty()
+        && (bytes > mostBytes || index.size() > MOST_FRAMES || index.firstKey() < oldest())) {
+      drop(index.firstKey());
+    }
+  }
+
+  private void drop(long micros) {
+    try {
+      Files.deleteIfExists(file(micros));
+    } catch (IOException e) {
+      throw failure(e);
+    }
+    bytes -= Objects.requireNonNull(index().remove(micros));
+  }
+
+  /** Read when it is first needed: a large folder must not delay the agent's start. */
+  private NavigableMap<Long, Integer> index() {
+    if (sizes == null) {
+      NavigableMap<Long, Integer> found = new TreeMap<>();
+      try (DirectoryStream<Path> files =
+          Files.newDirectoryStream(Files.createDirectories(folder))) {
+        for (Path file : files) {
+          String name = file.getFileName().toString();
+          if (name.matches("\\d{1,18}\\" + ENDING)) {
+            found.put(Long.valueOf(name.replace(ENDING, "")), onDisk(Files.size(file)));
+          }
+        }
+      } catch (IOException e) {
+        throw failure(e);
+      }
+      bytes = found.values().stream().mapToLong(Integer::longValue).sum();
+      sizes = found;
+    }
+    return sizes;
+  }
+
+  private long oldest() {
+    return Math.max(0, Micros.of(clock.instant().minus(age)));
+  }
+
+  private Path file(long micros) {
+    return folder.resolve(micros + ENDING);
+  }
+
+  private static int onDisk(long length) {
+    return (int) ((length + BLOCK - 1) / BLOCK * BLOCK);
+  }
+
+  private static Invalid failure(IOException cause) {
+    return new Invalid("The archive's folder cannot be used: " + cause);
+  }
+}

@@ -1,0 +1,104 @@
+package dev.tendril.agent.camera;
+
+import dev.tendril.agent.running.Kit;
+import dev.tendril.agent.tasks.Tasks;
+import dev.tendril.model.Invalid;
+import dev.tendril.model.SubjectId;
+import dev.tendril.vision.Picture;
+import java.time.Instant;
+import java.util.Optional;
+import java.util.concurrent.atomic.LongAdder;
+import org.jspecify.annotations.Nullable;
+
+/** What happens to each frame of one camera, wherever it comes from. One thread feeds it. */
+public final class Camera {
+  private final Kit kit;
+  private final Tasks tasks;
+  private final String id;
+  private final String source;
+  private final View view;
+  private final @Nullable Archive archive;
+  private final LongAdder frames;
+  private final LongAdder broken;
+  private @Nullable Scene last;
+  private @Nullable Invalid trouble;
+
+  public Camera(
+      Kit kit, Tasks tasks, String id, String source, View view, @Nullable Archive archive) {
+    this.kit = kit;
+    this.tasks = tasks;
+    this.id = id;
+    this.source = source;
+    this.view = view;
+    this.archive = archive;
+    frames = kit.status().counter("camera.frames");
+    broken = kit.status().counter("camera.broken");
+  }
+
+  public String id() {
+    return id;
+  }
+
+  public String source() {
+    return source;
+  }
+
+  public View view() {
+    return view;
+  }
+
+  public Optional<Archive> archive() {
+    return Optional.ofNullable(archive);
+  }
+
+  /** Whether a frame would be of use to anyone now. */
+  boolean wanted() {
+    return tasks.read(source) || (archive != null && tasks.known());
+  }
+
+  /**
+   * Archives the frame and runs the tasks on it.
+   *
+   * @param name what a message calls it
+   * @throws dev.tendril.platform.api.Problem 503 if there is no room for the results
+   */
+  public void take(String name, Instant time, byte[] bytes) {
+    Picture picture;
+    try {
+      picture = Picture.decode(bytes);
+    } catch (Invalid e) {
+      reject(name, e);
+      return;
+    }
+    kit.sensors().heard(new SubjectId("Camera", id), view.location());
+    if (archive != null) {
+      try {
+        archive.add(time, bytes);
+        kit.status().mended(about("archive"));
+      } catch (Invalid e) {
+        kit.status().fault(about("archive"), e);
+      }
+    }
+    trouble = null;
+    Scene scene = new Scene(() -> picture, last, cause -> trouble = cause);
+    tasks.see(source, view.at(time, scene));
+    last = scene;
+    frames.increment();
+    kit.status().mended(about("frames"));
+    if (trouble == null) {
+      kit.status().mended(about("regions"));
+    } else {
+      kit.status().fault(about("regions"), trouble);
+    }
+  }
+
+  /** Counts a broken frame. It is reported until a good one comes. */
+  void reject(String name, Invalid cause) {
+    broken.increment();
+    kit.status().fault(about("frames"), name + ": " + cause.getMessage());
+  }
+
+  String about(String aspect) {
+    return "camera %s (%s)".formatted(id, aspect);
+  }
+}

@@ -1,0 +1,171 @@
+package dev.tendril.agent.camera;
+
+import dev.tendril.agent.running.Kit;
+import dev.tendril.model.Invalid;
+import dev.tendril.model.Micros;
+import java.io.IOException;
+import java.nio.file.FileVisitOption;
+import java.nio.file.FileVisitResult;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.SimpleFileVisitor;
+import java.nio.file.attribute.BasicFileAttributes;
+import java.time.Instant;
+import java.util.Comparator;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Takes each picture in a folder once, oldest first, and changes none. Its frames wait on the disk,
+ * so none is skipped: not under load, nor before there is a task for them.
+ */
+final class Folder {
+  static final String TABLE =
+      """
+      CREATE TABLE camera_files (
+        camera TEXT NOT NULL, name TEXT NOT NULL, modified INTEGER NOT NULL, size INTEGER NOT NULL,
+        PRIMARY KEY (camera, name, modified, size)) WITHOUT ROWID
+      """;
+
+  private static final Pattern PICTURE = Pattern.compile("(?i)[^.].*\\.(jpe?g|png)");
+  private static final int DEEPEST = 8;
+  private static final int MOST_FILES = 100_000;
+
+  /** A file that is written again is a new frame. */
+  private record Version(String name, long modified, long size) {}
+
+  private final Kit kit;
+  private final Camera camera;
+  private final Path folder;
+  private @Nullable Set<Version> taken;
+  private Set<Version> fresh = Set.of();
+  private long lastTime;
+
+  Folder(Kit kit, Camera camera, Path folder) {
+    this.kit = kit;
+    this.camera = camera;
+    this.folder = folder;
+  }
+
+  void look() {
+    Set<Version> found = list();
+    Set<Version> done = taken();
+    forget(done.stream().filter(each -> !found.contains(each)).toList());
+    found.removeAll(done);
+    Set<Version> seenBefore = fresh;
+    fresh = found;
+    // One that has changed since the last look may be half written.
+    List<Version> ready =
+        found.stream()
+            .filter(seenBefore::contains)
+            .sorted(Comparator.comparingLong(Version::modified).thenComparing(Version::name))
+            .toList();
+    for (Version file : ready) {
+      if (Thread.currentThread().isInterrupted() || !camera.wanted()) {
+        return;
+      }
+      take(file);
+      kit.store()
+          .run(
+              sql ->
+                  sql.update(
+                      "INSERT OR IGNORE INTO camera_files VALUES (?, ?, ?, ?)",
+                      camera.id(),
+                      file.name(),
+                      file.modified(),
+                      file.size()));
+      done.add(file);
+    }
+  }
+
+  private void take(Version file) {
+    byte[] bytes;
+    try {
+      bytes = FrameFiles.read(folder.resolve(file.name()));
+    } catch (Invalid e) {
+      camera.reject(file.name(), e);
+      return;
+    }
+    long time = Math.min(file.modified(), Micros.of(kit.clock().instant()));
+    // Files that are copied together can share a time, and frames must not.
+    if (time <= lastTime && lastTime - time < MOST_FILES) {
+      time = lastTime + 1;
+    }
+    camera.take(file.name(), Micros.toInstant(time), bytes);
+    lastTime = time;
+  }
+
+  private Set<Version> list() {
+    if (!Files.isDirectory(folder)) {
+      throw new Invalid("There is no folder %s.".formatted(folder));
+    }
+    Set<Version> found = new HashSet<>();
+    SimpleFileVisitor<Path> collector =
+        new SimpleFileVisitor<>() {
+          @Override
+          public FileVisitResult visitFile(Path file, BasicFileAttributes facts) {
+            if (facts.isRegularFile() && PICTURE.matcher(file.getFileName().toString()).matches()) {
+              Instant modified = facts.lastModifiedTime().toInstant();
+              found.add(
+                  new Version(
+                      folder.relativize(file).toString(), Micros.of(modified), facts.size()));
+            }
+            if (found.size() > MOST_FILES) {
+              throw new Invalid(
+                  "%s has more than 100,000 pictures. Delete the old ones.".formatted(folder));
+            }
+            return FileVisitResult.CONTINUE;
+          }
+
+          /** Whoever fills the folder may also be deleting from it. */
+          @Override
+          public FileVisitResult visitFileFailed(Path file, IOException cause) throws IOException {
+            if (file.equals(folder)) {
+              throw cause;
+            }
+            return FileVisitResult.CONTINUE;
+          }
+        };
+    try {
+      Files.walkFileTree(folder, Set.of(FileVisitOption.FOLLOW_LINKS), DEEPEST, collector);
+    } catch (IOException e) {
+      throw new Invalid("%s cannot be read: %s".formatted(folder, e));
+    }
+    return found;
+  }
+
+  private Set<Version> taken() {
+    if (taken == null) {
+      taken =
+          new HashSet<>(
+              kit.store()
+                  .get(
+                      sql ->
+                          sql.list(
+                              "SELECT name, modified, size FROM camera_files WHERE camera = ?",
+                              row -> new Version(row.getString(1), row.getLong(2), row.getLong(3)),
+                              camera.id())));
+    }
+    return taken;
+  }
+
+  private void forget(List<Version> gone) {
+    if (!gone.isEmpty()) {
+      kit.store()
+          .run(
+              sql ->
+                  gone.forEach(
+                      file ->
+                          sql.update(
+                              "DELETE FROM camera_files WHERE camera = ? AND name = ? AND modified = ? AND size = ?",
+                              camera.id(),
+                              file.name(),
+                              file.modified(),
+                              file.size())));
+      gone.forEach(taken()::remove);
+    }
+  }
+}

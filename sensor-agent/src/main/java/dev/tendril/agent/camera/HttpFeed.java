@@ -1,0 +1,109 @@
+package dev.tendril.agent.camera;
+
+import dev.tendril.model.Invalid;
+import java.io.IOException;
+import java.io.InputStream;
+import java.net.Authenticator;
+import java.net.HttpURLConnection;
+import java.net.PasswordAuthentication;
+import java.net.URI;
+import java.net.URISyntaxException;
+import java.util.Locale;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A snapshot or an MJPEG stream over HTTP. It uses {@code HttpURLConnection}, which has what
+ * cameras need and the newer client lacks: Digest authentication, and a limit on silence.
+ */
+final class HttpFeed implements Feed {
+  private static final int PATIENCE_MILLIS = 30_000;
+
+  private final URI address;
+  private final boolean stream;
+  private final Login login;
+  private volatile @Nullable HttpURLConnection open;
+
+  /** Offers the URL's password once a connection: cameras lock an account that keeps failing. */
+  private static final class Login extends Authenticator {
+    private final String @Nullable [] parts;
+    private boolean offered;
+
+    Login(@Nullable String userInfo) {
+      parts =
+          userInfo == null ? null : (userInfo + (userInfo.contains(":") ? "" : ":")).split(":", 2);
+    }
+
+    @Override
+    protected @Nullable PasswordAuthentication getPasswordAuthentication() {
+      if (parts == null || offered || getRequestorType() != RequestorType.SERVER) {
+        return null;
+      }
+      offered = true;
+      return new PasswordAuthentication(parts[0], parts[1].toCharArray());
+    }
+  }
+
+  HttpFeed(String url, boolean stream) {
+    this.stream = stream;
+    try {
+      address = new URI(url);
+    } catch (URISyntaxException e) {
+      throw notAnAddress();
+    }
+    if (address.getHost() == null || !String.valueOf(address.getScheme()).matches("(?i)https?")) {
+      throw notAnAddress();
+    }
+    login = new Login(address.getUserInfo());
+  }
+
+  @Override
+  public void run(Consumer<byte[]> frames) throws IOException {
+    HttpURLConnection connection = (HttpURLConnection) address.toURL().openConnection();
+    login.offered = false;
+    connection.setAuthenticator(login);
+    connection.setInstanceFollowRedirects(false);
+    connection.setConnectTimeout(PATIENCE_MILLIS);
+    connection.setReadTimeout(PATIENCE_MILLIS);
+    open = connection;
+    try {
+      int status = connection.getResponseCode();
+      if (status != 200) {
+        throw new Invalid("The camera answered %d.%s".formatted(status, hint(status)));
+      }
+      InputStream in = connection.getInputStream();
+      String type = String.valueOf(connection.getContentType()).toLowerCase(Locale.ROOT);
+      if (!stream && !type.startsWith("multipart/")) {
+        frames.accept(FrameFiles.read(in));
+      } else if (Jpegs.split(in, frames) == 0) {
+        throw new Invalid("The camera's answer has no JPEG picture in it.");
+      }
+    } finally {
+      open = null;
+      connection.disconnect();
+    }
+  }
+
+  /** Disconnecting can wait for a read to time out, and nobody should wait with it. */
+  @Override
+  public void cut() {
+    HttpURLConnection connection = open;
+    if (connection != null) {
+      Thread cutter = new Thread(connection::disconnect, "camera disconnect");
+      cutter.setDaemon(true);
+      cutter.start();
+    }
+  }
+
+  private static String hint(int status) {
+    if (status == 401) {
+      return " Write its user and password into the address: http://user:password@host/...";
+    }
+    return status / 100 == 3 ? " Redirects are not followed: give the final address." : "";
+  }
+
+  private static Invalid notAnAddress() {
+    return new Invalid(
+        "Its address must be an http or https URL. In a password, write @ as %40 and so on.");
+  }
+}

@@ -1,0 +1,100 @@
+package dev.tendril.agent.camera;
+
+import java.io.IOException;
+import java.io.InputStream;
+import java.util.Arrays;
+import java.util.function.Consumer;
+
+/**
+ * Finds the JPEG pictures in a stream by their own structure. Cameras disagree about the multipart
+ * headers between them, and some send none.
+ */
+final class Jpegs {
+  private static final int MARK = 0xff;
+  private static final int START = 0xd8;
+  private static final int END = 0xd9;
+
+  private final InputStream in;
+  private final byte[] chunk = new byte[32 << 10];
+  private int at;
+  private int filled;
+
+  /** What has been read since the last picture began or ended. */
+  private byte[] held = new byte[64 << 10];
+
+  private int length;
+
+  private Jpegs(InputStream in) {
+    this.in = in;
+  }
+
+  /**
+   * Hands over each picture, and also what there is of one that breaks off.
+   *
+   * @return how many
+   */
+  static long split(InputStream in, Consumer<byte[]> pictures) throws IOException {
+    return new Jpegs(in).split(pictures);
+  }
+
+  private long split(Consumer<byte[]> pictures) throws IOException {
+    long count = 0;
+    boolean inside = false;
+    for (int marker = marker(); marker >= 0; marker = marker()) {
+      if (marker == START) {
+        if (inside) {
+          pictures.accept(Arrays.copyOf(held, length - 2));
+        }
+        inside = true;
+        count++;
+        held[0] = (byte) MARK;
+        held[1] = (byte) START;
+        length = 2;
+      } else if (inside && marker == END) {
+        pictures.accept(Arrays.copyOf(held, length));
+        inside = false;
+        length = 0;
+      } else if (inside && marker >= 0xc0 && (marker < 0xd0 || marker > 0xd7)) {
+        // A segment is passed by its length: it may hold a thumbnail, with a start and an end.
+        int left = (next() << 8 | next()) - 2;
+        while (left > 0 && next() >= 0) {
+          left--;
+        }
+      }
+    }
+    if (inside) {
+      pictures.accept(Arrays.copyOf(held, length));
+    }
+    return count;
+  }
+
+  /** The byte after the next run of 0xff; -1 at the end. */
+  private int marker() throws IOException {
+    int value = next();
+    while (value >= 0 && value != MARK) {
+      value = next();
+    }
+    while (value == MARK) {
+      value = next();
+    }
+    return value;
+  }
+
+  private int next() throws IOException {
+    if (at >= filled) {
+      at = 0;
+      filled = in.read(chunk);
+      if (filled < 0) {
+        return -1;
+      }
+    }
+    if (length == held.length) {
+      if (length >= FrameFiles.mostBytes()) {
+        throw FrameFiles.tooLarge();
+      }
+      held = Arrays.copyOf(held, Math.min(2 * length, FrameFiles.mostBytes()));
+    }
+    held[length++] = chunk[at];
+    return chunk[at++] & 0xff;
+  }
+}

@@ -1,0 +1,62 @@
+package dev.tendril.agent.camera;
+
+import dev.tendril.agent.tasks.Exposure;
+import dev.tendril.agent.tasks.Exposure.Subject;
+import dev.tendril.dpl.Task;
+import dev.tendril.dpl.eval.Sight;
+import dev.tendril.model.Items;
+import dev.tendril.model.Point;
+import java.nio.file.Path;
+import java.time.Instant;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** What a camera looks at: the subjects of the readings that each of its frames stands for. */
+public final class View {
+  /** As large as a region can be; only its part within the picture counts. */
+  private static final List<List<Integer>> EVERYTHING =
+      List.of(List.of(0, 0), List.of(100_000, 0), List.of(100_000, 100_000), List.of(0, 100_000));
+
+  private final Subject whole;
+  private final List<Subject> regions;
+
+  /** Without a file of regions, the whole picture is the only one. */
+  public View(String camera, Map<String, Object> values, @Nullable Path file) {
+    whole = subject(camera, camera, values, Map.of(), EVERYTHING);
+    regions =
+        file == null
+            ? List.of(whole)
+            : Outline.read(file).stream()
+                .map(
+                    each ->
+                        subject(each.id().toString(), camera, values, each.values(), corners(each)))
+                .toList();
+  }
+
+  public Exposure at(Instant time, Sight sight) {
+    return new Exposure(time, sight, whole, regions);
+  }
+
+  @Nullable Point location() {
+    return whole.items().get(Items.LOCATION) instanceof Point point ? point : null;
+  }
+
+  private static Object corners(Outline outline) {
+    return outline.region().corners().stream().map(each -> List.of(each.x(), each.y())).toList();
+  }
+
+  private static Subject subject(
+      String id,
+      String camera,
+      Map<String, Object> common,
+      Map<String, Object> own,
+      Object region) {
+    Map<String, Object> items = new LinkedHashMap<>(common);
+    items.putAll(own);
+    items.put(Task.CAMERA, camera);
+    items.put(Task.REGION, region);
+    return new Subject(id, Items.of(items).checked());
+  }
+}

@@ -1,0 +1,162 @@
+package dev.tendril.agent.tasks;
+
+import dev.tendril.agent.pipeline.Stage;
+import dev.tendril.agent.running.Kit;
+import dev.tendril.agent.running.Part;
+import dev.tendril.dpl.Task;
+import dev.tendril.dpl.pushdown.Upload;
+import dev.tendril.dpl.watching.Orders;
+import dev.tendril.model.Invalid;
+import dev.tendril.model.Items;
+import dev.tendril.model.Json;
+import dev.tendril.model.Reading;
+import dev.tendril.model.Source;
+import dev.tendril.model.events.Parcel;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.concurrent.atomic.LongAdder;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/** The tasks in force. They are kept in the file, so that they run after a start with no hub. */
+public final class Tasks implements Part {
+  private static final String NOTE = "uploaded tasks";
+
+  private record Running(String name, Orders.Standing orders, Task task) {}
+
+  private final Kit kit;
+  private final LongAdder results;
+  private final LongAdder broken;
+  private List<Upload> uploaded = List.of();
+
+  /** Null until the hub has first said. */
+  private volatile @Nullable List<Running> running;
+
+  public Tasks(Kit kit) {
+    this.kit = kit;
+    results = kit.status().counter("tasks.results");
+    broken = kit.status().counter("tasks.broken");
+    kit.status().gauge("tasks.running", () -> all().size());
+    kit.pipeline().add(Stage.Place.TASKS, this::pass);
+    kit.store()
+        .note(NOTE)
+        .ifPresent(json -> compile(List.of(Json.TEXT.readValue(json, Upload[].class))));
+  }
+
+  /** Takes the hub's whole list. The next reading or frame meets the new tasks. */
+  public synchronized void install(List<Upload> uploads) {
+    List<Upload> standing = uploads.stream().filter(each -> orders(each).isPresent()).toList();
+    if (running == null || !standing.equals(uploaded)) {
+      kit.store().note(NOTE, Json.TEXT.writeValueAsString(standing));
+      compile(standing);
+    }
+  }
+
+  /** Whether the hub has ever said what the tasks are. */
+  public boolean known() {
+    return running != null;
+  }
+
+  public boolean read(String source) {
+    return all().stream().anyMatch(each -> each.orders().from().equals(source));
+  }
+
+  /**
+   * Runs the source's tasks on a frame. Only the results are stored within a transaction, so a slow
+   * frame holds up no other reading.
+   *
+   * @throws dev.tendril.platform.api.Problem 503 if there is no room for them
+   */
+  public void see(String source, Exposure frame) {
+    Instant now = kit.clock().instant();
+    send(run(source, task -> frame.results(task, now)));
+  }
+
+  private Parcel pass(Source source, Parcel parcel) {
+    Instant now = kit.clock().instant();
+    send(
+        run(
+            source.name(),
+            task -> task.needsFrame() ? List.of() : results(task, parcel.readings(), now)));
+    return parcel;
+  }
+
+  private static List<Reading> results(Task task, List<Reading> readings, Instant now) {
+    List<Reading> results = new ArrayList<>();
+    for (Reading reading : readings) {
+      Optional<Items> items = task.apply(reading, now, null);
+      items.ifPresent(
+          values -> results.add(new Reading(reading.subject(), reading.time(), 0, values)));
+    }
+    return results;
+  }
+
+  private List<Parcel> run(String source, Function<Task, List<Reading>> work) {
+    List<Parcel> parcels = new ArrayList<>();
+    for (Running each : all()) {
+      if (each.orders().from().equals(source)) {
+        try {
+          List<Reading> raw = work.apply(each.task());
+          if (!raw.isEmpty()) {
+            parcels.add(Results.parcel(kit, each.orders().into(), raw));
+          }
+          kit.status().mended(each.name());
+        } catch (Invalid e) {
+          broken.increment();
+          kit.status().fault(each.name(), e);
+        }
+      }
+    }
+    return parcels;
+  }
+
+  /** Results go to no task, so tasks cannot feed each other for ever. */
+  private void send(List<Parcel> parcels) {
+    if (!parcels.isEmpty()) {
+      kit.store()
+          .run(
+              sql -> {
+                for (Parcel parcel : parcels) {
+                  kit.pipeline().accept(Stage.Place.WATCHDOGS, parcel);
+                  kit.store().afterCommit(() -> results.add(parcel.readings().size()));
+                }
+              });
+    }
+  }
+
+  private void compile(List<Upload> uploads) {
+    uploaded.forEach(old -> kit.status().mended(name(old)));
+    List<Running> compiled = new ArrayList<>();
+    for (Upload upload : uploads) {
+      try {
+        Task task = Task.compile(upload.query(), upload.parameters()).given(upload.params());
+        if (task.showsFrames()) {
+          throw new Invalid("It selects frame, and frames stay on their agent.");
+        }
+        compiled.add(new Running(name(upload), orders(upload).orElseThrow(), task));
+      } catch (Invalid e) {
+        broken.increment();
+        kit.status().fault(name(upload), e);
+      }
+    }
+    uploaded = uploads;
+    running = List.copyOf(compiled);
+  }
+
+  private List<Running> all() {
+    return Objects.requireNonNullElse(running, List.of());
+  }
+
+  private static Optional<Orders.Standing> orders(Upload upload) {
+    return Orders.read(upload.orders())
+        .filter(Orders.Standing.class::isInstance)
+        .map(Orders.Standing.class::cast);
+  }
+
+  private static String name(Upload upload) {
+    return "task " + upload.service();
+  }
+}

@@ -1,0 +1,5 @@
+/** Runs the queries over READING that the hub uploads. */
+@NullMarked
+package dev.tendril.agent.tasks;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,110 @@
+package dev.tendril.agent.witness;
+
+import dev.tendril.agent.camera.Camera;
+import dev.tendril.agent.hub.Hub;
+import dev.tendril.agent.running.Chores.Chore;
+import dev.tendril.agent.running.Kit;
+import dev.tendril.agent.running.Part;
+import dev.tendril.dpl.Task;
+import dev.tendril.dpl.pushdown.Upload;
+import dev.tendril.dpl.watching.Orders;
+import dev.tendril.model.Findings;
+import dev.tendril.model.Invalid;
+import java.time.Duration;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.atomic.LongAdder;
+
+/** Tells the hub which cameras have an archive, and answers its searches of them. */
+public final class Witness implements Part {
+  private static final Duration RETRY = Duration.ofSeconds(2);
+  private static final Duration REMINDER = Duration.ofHours(1);
+
+  private final Kit kit;
+  private final List<Camera> cameras;
+  private final LongAdder searches;
+  private final Optional<Chore> answering;
+  private final Set<Orders.Search> answered = new HashSet<>();
+  private volatile List<Upload> asked = List.of();
+  private long nextReminder = System.nanoTime();
+
+  public Witness(Kit kit, List<Camera> all) {
+    this.kit = kit;
+    cameras = all.stream().filter(camera -> camera.archive().isPresent()).toList();
+    searches = kit.status().counter("camera.searches");
+    if (cameras.isEmpty()) {
+      answering = Optional.empty();
+    } else {
+      answering = Optional.of(kit.chores().every(RETRY, "searches", this::answerAll));
+      kit.chores().every(RETRY, "archives", this::announce);
+    }
+  }
+
+  /** Takes the hub's whole list of uploads, among which are the open searches. */
+  public void hear(List<Upload> uploads) {
+    asked = uploads;
+    answering.ifPresent(Chore::soon);
+  }
+
+  private void announce() {
+    if (System.nanoTime() - nextReminder < 0) {
+      return;
+    }
+    for (Camera camera : cameras) {
+      kit.hub()
+          .call("PUT", Hub.path("/v1/agents/archives/%s/%s", camera.source(), camera.id()))
+          .json(Map.of())
+          .send()
+          .ok();
+    }
+    nextReminder = System.nanoTime() + REMINDER.toNanos();
+  }
+
+  private void answerAll() {
+    Set<Orders.Search> open = new HashSet<>();
+    for (Upload upload : asked) {
+      if (Orders.read(upload.orders()).orElse(null) instanceof Orders.Search search) {
+        open.add(search);
+        // Agents that share a key hear each other's searches.
+        for (Camera camera : cameras) {
+          if (camera.id().equals(search.camera())
+              && camera.source().equals(search.from())
+              && !answered.contains(search)) {
+            answer(search, find(upload, search, camera));
+          }
+        }
+      }
+    }
+    answered.retainAll(open);
+  }
+
+  private Findings find(Upload upload, Orders.Search search, Camera camera) {
+    try {
+      Task task = Task.compile(upload.query(), upload.parameters()).given(upload.params());
+      // The answer is held several times over while it is sent.
+      int room = (int) Math.min(search.bytes(), Runtime.getRuntime().maxMemory() / 10);
+      return new Search(task, camera.view(), camera.archive().orElseThrow(), room)
+          .run(kit.clock().instant());
+    } catch (Invalid e) {
+      return new Findings(List.of(), e.getMessage(), null);
+    }
+  }
+
+  private void answer(Orders.Search search, Findings findings) {
+    Hub.Answer answer =
+        kit.hub()
+            .call("PUT", Hub.path("/v1/agents/searches/%s", search.id()))
+            .json(findings)
+            .within(Duration.ofMinutes(2))
+            .send();
+    answered.add(search);
+    searches.increment();
+    // The hub forgets a search that it has stopped waiting for.
+    if (answer.status() != 404) {
+      answer.ok();
+    }
+  }
+}
