@@ -4,10 +4,13 @@ import dev.tendril.cli.client.Failure;
 import dev.tendril.cli.client.HubClient;
 import dev.tendril.cli.client.Terminal;
 import java.io.IOException;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.concurrent.Callable;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
 import tools.jackson.databind.JsonNode;
 
 /** {@code tendril query}. */
@@ -17,6 +20,9 @@ final class Query implements Callable<Integer> {
   @Mixin Connection connection = new Connection();
   @Mixin Output output = new Output();
 
+  @Option(names = "--frames", paramLabel = "DIR", description = "Save camera frames there.")
+  @Nullable Path frames;
+
   @Override
   public Integer call() throws IOException, InterruptedException {
     HubClient hub = connection.open();
@@ -24,8 +30,14 @@ final class Query implements Callable<Integer> {
         question.isService()
             ? execute(hub)
             : hub.post("/v1/queries", question.arguments().put("query", question.text));
+    if (frames != null) {
+      FrameCells.save(result, frames);
+    }
     output.print(result, () -> table(result));
-    return 0;
+    result
+        .path("gaps")
+        .forEach(gap -> output.remark("Incomplete. " + Terminal.safe(gap.asString())));
+    return result.path("gaps").isEmpty() ? 0 : 1;
   }
 
   private JsonNode execute(HubClient hub) throws InterruptedException {
@@ -38,6 +50,7 @@ final class Query implements Callable<Integer> {
   }
 
   private static String table(JsonNode result) {
+    FrameCells.hide(result);
     List<String> columns = result.path("columns").valueStream().map(JsonNode::asString).toList();
     List<JsonNode> rows = result.path("rows").valueStream().toList();
     return "%s%n(%,d %s)"

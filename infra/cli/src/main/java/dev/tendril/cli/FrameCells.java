@@ -1,0 +1,52 @@
+package dev.tendril.cli;
+
+import dev.tendril.cli.client.Failure;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Base64;
+import java.util.Map;
+import java.util.function.BiFunction;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.ObjectNode;
+
+/** The camera frames in a result, which come as {@code data:} URLs. */
+final class FrameCells {
+  private static final Pattern FRAME = Pattern.compile("data:image/(jpeg|png);base64,([\\w+/=]*+)");
+
+  private FrameCells() {}
+
+  /** Writes each frame to a file named by its row's subject and time, and puts that in its cell. */
+  static void save(JsonNode result, Path folder) {
+    replace(
+        result,
+        (row, frame) -> {
+          String name = row.path("id").asString("") + "_" + row.path("time").asString("");
+          Path file = folder.resolve(name.replaceAll("[^\\w-]", "-") + "." + frame.group(1));
+          try {
+            Files.createDirectories(folder);
+            return Files.write(file, Base64.getDecoder().decode(frame.group(2))).toString();
+          } catch (IOException | IllegalArgumentException e) {
+            throw new Failure("cannot save %s: %s".formatted(file, e));
+          }
+        });
+  }
+
+  /** Keeps them out of a table. */
+  static void hide(JsonNode result) {
+    replace(result, (row, frame) -> "(an image: save it with --frames DIR)");
+  }
+
+  private static void replace(JsonNode result, BiFunction<JsonNode, Matcher, String> text) {
+    for (JsonNode row : result.path("rows")) {
+      for (Map.Entry<String, JsonNode> cell : row.properties()) {
+        Matcher frame = FRAME.matcher(cell.getValue().isString() ? cell.getValue().asString() : "");
+        if (frame.matches()) {
+          ((ObjectNode) row).put(cell.getKey(), text.apply(row, frame));
+        }
+      }
+    }
+  }
+}
