@@ -36,6 +36,11 @@
       <artifactId>guava</artifactId>
     </dependency>
     <dependency>
+      <groupId>dev.tendril</groupId>
+      <artifactId>sensor-agent</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <dependency>
       <groupId>net.sf.saxon</groupId>
       <artifactId>Saxon-HE</artifactId>
     </dependency>

@@ -1,6 +1,7 @@
 package dev.tendril.bench;
 
 import dev.tendril.bench.agent.SmallAgent;
+import dev.tendril.bench.frames.Frames;
 import dev.tendril.bench.proximity.Proximity;
 import dev.tendril.bench.pushdown.Pushdown;
 import dev.tendril.bench.xpath.Parking;
@@ -18,6 +19,8 @@ public final class Bench {
       Map.of(
           "agent",
           SmallAgent::measure,
+          "frames",
+          Frames::measure,
           "proximity",
           Proximity::measure,
           "pushdown",
