@@ -1,0 +1,269 @@
+package dev.tendril.e2e.cameras;
+
+import static dev.tendril.e2e.harness.Patience.eventually;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.tendril.e2e.harness.Agent;
+import dev.tendril.e2e.harness.Answer;
+import dev.tendril.e2e.harness.Checkout;
+import dev.tendril.e2e.harness.Client;
+import dev.tendril.e2e.harness.Hub;
+import dev.tendril.e2e.harness.Link;
+import dev.tendril.e2e.harness.Run;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
+import java.nio.file.attribute.FileTime;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
+import java.util.Base64;
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import tools.jackson.databind.JsonNode;
+
+/** examples/parking-camera and examples/silent-witness, on one agent. */
+class CamerasIT {
+  private static final String FREE = "//block[@id='smallman-21']/parkingSpace[available='yes']";
+  private static final String EXECUTIONS = "/v1/services/silent-witness/executions";
+  private static final String BESIDE = "[[280, 30], [640, 30], [640, 330], [280, 330]]";
+  private static final Instant START =
+      Instant.now().minusSeconds(600).truncatedTo(ChronoUnit.SECONDS);
+
+  @TempDir static Path drawn;
+  private static Hub hub;
+  private static Client admin;
+  private static Link link;
+  private static Agent agent;
+
+  @BeforeAll
+  static void start() throws IOException {
+    hub = Hub.shared();
+    admin = hub.admin();
+    hub.cli(
+            "apply",
+            example("parking/tendril.yaml"),
+            example("parking-camera/tendril.yaml"),
+            example("silent-witness/tendril.yaml"))
+        .exits(0);
+    Run.tendril(Map.of(), "agent", "sketch", drawn, "--frames", 8).exits(0);
+    link = Link.to(hub);
+    agent =
+        new Agent(
+            link.url(), Agent.newKey(hub, "cameras", "lot-cameras", "spaces", "street-cameras"));
+    Files.copy(example("parking-camera/spaces.json"), agent.folder().resolve("spaces.json"));
+    String both =
+        Files.readString(example("parking-camera/agent.yaml"))
+            + Files.readString(example("silent-witness/agent.yaml"))
+                .replace("cameras:\n  -", "  -");
+    show("tendril-frames", 0);
+    agent.configure(both.replace("~/", "").replace("every: 1s", "every: 100 ms")).start();
+    eventually().until(() -> agent.figure("camera.frames") == 1);
+    eventually().until(() -> admin.get("/v1/agents/archives").text().contains("\"kerb\""));
+
+    long before = link.bytes();
+    for (int frame = 0; frame < 8; frame++) {
+      show("tendril-witness-frames", frame);
+    }
+    eventually().until(() -> agent.figure("camera.frames") == 9);
+    // The archive has eight frames, and they have not crossed the link.
+    assertThat(link.bytes() - before).isLessThan(Files.size(frame(0)));
+  }
+
+  @AfterAll
+  static void stop() {
+    agent.close();
+    link.close();
+  }
+
+  @Test
+  void framesFeedTheHierarchyAndTheTaskChangesWithoutARestart() throws IOException {
+    eventually()
+        .untilAsserted(
+            () -> assertThat(free()).containsExactly("lot-02", "lot-05", "lot-08", "lot-11"));
+    show("tendril-frames", 2);
+    eventually().untilAsserted(() -> assertThat(free()).hasSize(5).startsWith("lot-01"));
+
+    admin
+        .put(
+            "/v1/services/parking-camera",
+            task("SELECT MOTION(frame, region) AS stirred FROM READING"))
+        .ok();
+    admin
+        .put(
+            "/v1/services/parking-camera-2",
+            task("SELECT 'seen' AS stirredBy FROM READING WHERE OCCUPIED(frame, region)"))
+        .ok();
+    eventually().until(() -> agent.figure("tasks.running") == 2);
+    show("tendril-frames", 4);
+
+    eventually().until(() -> space("lot-02").has("stirred") && space("lot-02").has("stirredBy"));
+    assertThat(space("lot-02").path("stirred").asBoolean()).isTrue();
+    assertThat(space("lot-02").path("available").asString()).isEqualTo("yes");
+    admin.delete("/v1/services/parking-camera-2").ok();
+    eventually().until(() -> agent.figure("tasks.running") == 1);
+  }
+
+  @Test
+  void framesWithMotionInTheRegionAndPeriodComeBackThroughAReception() throws IOException {
+    Client insurer = partner(List.of("street-cameras"));
+
+    JsonNode result = insurer.done(ask(insurer, "kerb", BESIDE, 5)).path("result");
+
+    assertThat(result.path("complete").asBoolean()).isTrue();
+    assertThat(result.at("/keptSince/kerb").asString()).isEqualTo(START.toString());
+    assertThat(result.path("rows")).hasSize(1);
+    assertThat(result.at("/rows/0/time").asString()).isEqualTo(START.plusSeconds(4).toString());
+    assertThat(result.at("/rows/0/frame").asString())
+        .isEqualTo(
+            "data:image/jpeg;base64,"
+                + Base64.getEncoder().encodeToString(Files.readAllBytes(frame(4))));
+  }
+
+  @Test
+  void theCommandLineSavesThem(@TempDir Path evidence) throws IOException {
+    hub.cli(
+            "query",
+            "silent-witness",
+            "--frames",
+            evidence,
+            "-p",
+            "camera=kerb",
+            "-p",
+            "region=" + BESIDE,
+            "-p",
+            "from=" + START,
+            "-p",
+            "to=2100-01-01T00:00:00Z")
+        .exits(0);
+
+    try (var files = Files.list(evidence)) {
+      List<Path> saved = files.sorted().toList();
+      assertThat(saved).hasSize(2);
+      assertThat(saved.get(1)).hasSameBinaryContentAs(frame(6));
+    }
+  }
+
+  @Test
+  void aRegionOutsideThePictureIsAGapAndNoProofOfCalm() {
+    JsonNode result =
+        admin.done(ask(admin, "kerb", "[[2000,0],[2100,0],[2100,90]]", 9)).path("result");
+
+    assertThat(result.path("complete").asBoolean()).isFalse();
+    assertThat(result.at("/gaps/0").asString()).contains("outside the picture");
+  }
+
+  @Test
+  void aSearchFailsWhenItsAgentStaysOutOfReach() throws SQLException {
+    link.cut();
+    try (Connection database = hub.database();
+        Statement hurry = database.createStatement()) {
+      Answer accepted = ask(admin, "kerb", BESIDE, 9);
+      eventually()
+          .until(() -> hurry.executeUpdate("UPDATE query.searches SET deadline = 'epoch'") == 1);
+
+      JsonNode reception = admin.reception(accepted);
+
+      assertThat(reception.path("state").asString()).isEqualTo("failed");
+      assertThat(reception.path("reason").asString()).contains("'kerb': Its agent did not answer");
+    } finally {
+      link.heal();
+    }
+  }
+
+  @Test
+  void framesNeedAGrantOfTheirOwn() {
+    assertThat(ask(partner(List.of()), "kerb", BESIDE, 9).problem(403)).contains("grant 'frames'");
+    ask(partner(List.of("lot-cameras")), "kerb", BESIDE, 9).problem(403);
+    assertThat(admin.put("/v1/services/leak", task("SELECT frame FROM READING")).problem(400))
+        .startsWith("Frames stay on their agent");
+    assertThat(
+            admin
+                .post(
+                    "/v1/keys",
+                    Map.of("name", "phone", "role", "device", "frames", List.of("street-cameras")))
+                .problem(400))
+        .contains("partner");
+    Client stranger = Client.of(hub.url()).withKey(Agent.newKey(hub, "elsewhere", "spaces"));
+    stranger.put("/v1/agents/archives/street-cameras/kerb", Map.of()).problem(403);
+  }
+
+  @Test
+  void aBadRequestIsExplained() {
+    assertThat(ask(admin, "nowhere", BESIDE, 9).problem(422)).startsWith("No such camera");
+    assertThat(ask(admin, "kerb", "left", 9).problem(400)).contains("corners in pixels");
+    assertThat(admin.post("/v1/services/parking-camera/executions", Map.of()).problem(400))
+        .contains("runs on agents all the time");
+  }
+
+  private static Client partner(List<String> frames) {
+    return admin.newKey(
+        Map.of(
+            "name",
+            "insurer",
+            "role",
+            "partner",
+            "services",
+            List.of("silent-witness"),
+            "frames",
+            frames));
+  }
+
+  private static Answer ask(Client client, String camera, String region, int lastSecond) {
+    return client.post(
+        EXECUTIONS,
+        Map.of(
+            "params",
+            Map.of(
+                "camera",
+                camera,
+                "region",
+                region,
+                "from",
+                START.toString(),
+                "to",
+                START.plusSeconds(lastSecond).toString())));
+  }
+
+  private static Map<String, Object> task(String query) {
+    return Map.of("task", Map.of("from", "lot-cameras", "into", "spaces"), "query", query);
+  }
+
+  private static List<String> free() {
+    return admin
+        .post("/v1/hierarchies/parking/queries", Map.of("xpath", FREE))
+        .ok()
+        .json()
+        .path("nodes")
+        .valueStream()
+        .map(node -> node.path("id").asString())
+        .toList();
+  }
+
+  private static JsonNode space(String id) {
+    return admin.get("/v1/subjects/ParkingSpace/" + id).ok().json().path("values");
+  }
+
+  /** The frame appears whole, dated by its number. */
+  private static void show(String folder, int number) throws IOException {
+    Path draft = Files.copy(frame(number), agent.folder().resolve("draft"));
+    Files.setLastModifiedTime(draft, FileTime.from(START.plusSeconds(number)));
+    Path target = Files.createDirectories(agent.folder().resolve(folder)).resolve(number + ".jpg");
+    Files.move(draft, target, StandardCopyOption.ATOMIC_MOVE);
+  }
+
+  private static Path frame(int number) {
+    return drawn.resolve("frame-%04d.jpg".formatted(number));
+  }
+
+  private static Path example(String name) {
+    return Checkout.file("examples/" + name);
+  }
+}
