@@ -74,7 +74,7 @@ record Tree(Element element) {
   /** The first text at this path, without the padding of a hand-written file; null if blank. */
   @Nullable String text(String... path) {
     return at(path)
-        .map(found -> found.element.getTextContent().strip().replaceAll("\\s+", " "))
+        .map(found -> found.element.getTextContent().replaceAll("(?U)\\s+", " ").strip())
         .filter(text -> !text.isEmpty())
         .findFirst()
         .orElse(null);
