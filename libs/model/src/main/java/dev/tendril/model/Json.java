@@ -13,6 +13,7 @@ import tools.jackson.databind.ValueSerializer;
 import tools.jackson.databind.json.JsonMapper;
 import tools.jackson.databind.module.SimpleModule;
 import tools.jackson.dataformat.smile.SmileMapper;
+import tools.jackson.dataformat.smile.SmileWriteFeature;
 
 /** The two encodings of stored data. Both allow unknown and absent fields, so a format can grow. */
 public final class Json {
@@ -26,6 +27,8 @@ public final class Json {
   /** Smile, for broker messages and the change log: it spares parsing numbers and times. */
   public static final ObjectMapper BINARY =
       SmileMapper.builder()
+          // Relayed readings repeat the ids of subscriptions.
+          .enable(SmileWriteFeature.CHECK_SHARED_STRING_VALUES)
           .disable(DeserializationFeature.FAIL_ON_NULL_FOR_PRIMITIVES)
           .addModule(
               new SimpleModule()

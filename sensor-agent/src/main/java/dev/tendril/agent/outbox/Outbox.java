@@ -24,15 +24,15 @@ public final class Outbox {
   /** About what a row costs beyond its body. */
   private static final int ROW_BYTES = 100;
 
-  private static final String ENTRIES =
-      "SELECT number, source, key, readings, bytes FROM outbox WHERE ";
+  private static final String JOINED = " FROM outbox o LEFT JOIN outbox_evaluations e ON e.number = evaluation WHERE o.";
+  private static final String ENTRIES = "SELECT o.number, source, key, readings, bytes + coalesce(length(list), 0)" + JOINED;
 
   private record Settings(String limit) {}
 
   /** The parcels whose order matters, and which the hub takes or refuses alike. */
   record Lane(String source, @Nullable String key) {}
 
-  /** A parcel without its body. */
+  /** A parcel without its body, and about the size of that when it is sent. */
   record Entry(long number, Lane lane, int readings, int bytes) {}
 
   private final Store store;
@@ -57,8 +57,10 @@ public final class Outbox {
           key TEXT,
           readings INTEGER NOT NULL,
           bytes INTEGER NOT NULL,
+          evaluation INTEGER,
           parcel BLOB NOT NULL
         );
+        CREATE TABLE outbox_evaluations (number INTEGER PRIMARY KEY, list BLOB NOT NULL UNIQUE);
         CREATE TABLE outbox_totals (readings INTEGER NOT NULL, bytes INTEGER NOT NULL);
         INSERT INTO outbox_totals VALUES (0, 0);
         """);
@@ -79,18 +81,10 @@ public final class Outbox {
    * @return its number, which rises
    */
   public long add(Parcel parcel) {
-    byte[] json = Json.TEXT.writeValueAsBytes(parcel);
     return store.get(
         sql -> {
-          count(sql, parcel.size(), (long) json.length + ROW_BYTES);
           store.afterCommit(onAdded);
-          return sql.number(
-              "INSERT INTO outbox VALUES (NULL, ?, ?, ?, ?, ?) RETURNING number",
-              parcel.source(),
-              parcel.key(),
-              parcel.size(),
-              json.length + ROW_BYTES,
-              json);
+          return insert(null, parcel, sql);
         });
   }
 
@@ -126,14 +120,14 @@ public final class Outbox {
   List<Entry> after(long number, int most) {
     return store.get(
         sql ->
-            sql.list(ENTRIES + "number > ? ORDER BY number LIMIT ?", Outbox::entry, number, most));
+            sql.list(ENTRIES + "number > ? ORDER BY o.number LIMIT ?", Outbox::entry, number, most));
   }
 
   List<Entry> ofLane(Lane lane, long from, int most) {
     return store.get(
         sql ->
             sql.list(
-                ENTRIES + "number >= ? AND source = ? AND key IS ? ORDER BY number LIMIT ?",
+                ENTRIES + "number >= ? AND source = ? AND key IS ? ORDER BY o.number LIMIT ?",
                 Outbox::entry,
                 from,
                 lane.source(),
@@ -146,8 +140,8 @@ public final class Outbox {
     return store.get(
         sql ->
             sql.first(
-                "SELECT parcel FROM outbox WHERE number = ?",
-                row -> row.getBytes(1),
+                "SELECT parcel, list" + JOINED + "number = ?",
+                row -> Evaluations.joined(row.getBytes(1), row.getBytes(2)),
                 entry.number()));
   }
 
@@ -163,20 +157,29 @@ public final class Outbox {
 
   /** Puts another parcel in the same place. */
   void replace(Entry entry, Parcel parcel) {
-    byte[] json = Json.TEXT.writeValueAsBytes(parcel);
     store.run(
         sql -> {
           remove(entry);
-          count(sql, parcel.size(), (long) json.length + ROW_BYTES);
-          sql.update(
-              "INSERT INTO outbox VALUES (?, ?, ?, ?, ?, ?)",
-              entry.number(),
-              parcel.source(),
-              parcel.key(),
-              parcel.size(),
-              json.length + ROW_BYTES,
-              json);
+          insert(entry.number(), parcel, sql);
         });
+  }
+
+  /** Frees what a backlog has left behind, if there is none now. That is costly while there is. */
+  void shrink() {
+    if (isEmpty()) {
+      store.run(sql -> sql.update("DELETE FROM outbox_evaluations WHERE NOT EXISTS (SELECT 1 FROM outbox)"));
+      store.shrink();
+    }
+  }
+
+  private long insert(@Nullable Long number, Parcel parcel, Sql sql) {
+    Evaluations.Split split = Evaluations.split(parcel, sql);
+    byte[] json = Json.TEXT.writeValueAsBytes(split.rest());
+    int size = json.length + ROW_BYTES;
+    count(sql, parcel.size(), size);
+    return sql.number(
+        "INSERT INTO outbox VALUES (?, ?, ?, ?, ?, ?, ?) RETURNING number",
+        number, parcel.source(), parcel.key(), parcel.size(), size, split.list(), json);
   }
 
   private static Entry entry(ResultSet row) throws SQLException {

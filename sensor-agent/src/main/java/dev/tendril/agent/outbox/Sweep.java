@@ -55,10 +55,7 @@ final class Sweep {
 
   /** Always, since a purge reaches the file in several ways: a new charter, a peer, the hub. */
   private void scrub() {
-    // Shrinking moves the end of the file, which is costly while a backlog lies there.
-    if (kit.outbox().isEmpty()) {
-      kit.store().shrink();
-    }
+    kit.outbox().shrink();
     kit.store().scrub();
   }
 

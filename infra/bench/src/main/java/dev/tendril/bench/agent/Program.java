@@ -55,8 +55,16 @@ final class Program implements AutoCloseable {
     return secondsToStart;
   }
 
+  double processorSeconds() {
+    return process.info().totalCpuDuration().orElseThrow().toMillis() / 1e3;
+  }
+
   @Override
   public void close() {
+    stop();
+  }
+
+  void stop() {
     process.destroy();
     process.onExit().join();
   }

@@ -20,8 +20,7 @@ import java.util.regex.Pattern;
 import tools.jackson.databind.JsonNode;
 
 /**
- * A real agent in a 64 MB heap, relaying to a real hub on the same machine. The figure is the most
- * readings a second that it takes under 100 watchdogs; the baseline is the same with none.
+ * A real agent in a 64 MB heap, which a real hub enrols and a {@link Sink} then drains. The figure is the most readings a second that it takes under 100 watchdogs; the baseline is the same with none.
  */
 public final class SmallAgent {
   private static final int STEADY_RATE = 1_000;
@@ -37,6 +36,7 @@ public final class SmallAgent {
   private final URI hubUrl;
   private final HubClient admin;
   private final String key;
+  private final List<String> workerKeys = new ArrayList<>();
 
   private SmallAgent(Path folder) throws IOException, InterruptedException {
     this.folder = folder;
@@ -48,9 +48,14 @@ public final class SmallAgent {
     admin.put("/v1/sources/phones", Map.of("type", "Worker"));
     admin.put("/v1/sources/cranes", Map.of("type", "Crane"));
     key = newKey(Map.of("role", "agent", "sources", List.of("phones", "cranes")));
+    // Each has a service of her own, since the subscribers of one share a watchdog.
+    for (int worker = 0; worker < Traffic.WORKERS; worker++) {
+      String service = "warning-" + worker;
+      admin.put("/v1/services/" + service, Map.of("description", "Near a crane", "query", WARNING.formatted(2_000 + 10 * worker)));
+      workerKeys.add(newKey(Map.of("role", "device", "subject", "Worker/w" + worker, "services", List.of(service))));
+    }
   }
 
-  @SuppressWarnings("try") // The hub need only run.
   public static Result measure() throws Exception {
     Path folder = Files.createTempDirectory("tendril-bench");
     Result result;
@@ -64,7 +69,10 @@ public final class SmallAgent {
             0,
             "--data",
             folder.resolve("hub"))) {
-      result = new SmallAgent(folder).run();
+      SmallAgent bench = new SmallAgent(folder);
+      bench.enrol();
+      hub.stop();
+      result = bench.run();
     } catch (Exception e) {
       throw new IllegalStateException("The logs are in " + folder, e);
     }
@@ -72,32 +80,43 @@ public final class SmallAgent {
     return result;
   }
 
+  private void enrol() throws Exception {
+    try (Program program = agent()) {
+      new HubClient(URI.create(program.announced()), workerKeys.get(Traffic.WORKERS - 1)).get("/v1/me");
+      await(() -> admin.get("/v1/sites/yard").path("agents").size() == 1, "the agent to enrol");
+    }
+  }
+
   private Result run() throws Exception {
     Map<String, Object> more = new LinkedHashMap<>();
     Traffic.Run bare;
     Traffic.Run watched;
-    try (Program program = agent()) {
+    try (Sink sink = new Sink(hubUrl.getPort());
+        Program program = agent()) {
       URI url = URI.create(program.announced());
       HubClient agent = new HubClient(url, key);
       Traffic traffic = new Traffic(url, key);
-      burst(traffic, agent); // Warms it up.
-      bare = burst(traffic, agent);
+      burst(traffic, sink); // Warms it up.
+      bare = burst(traffic, sink);
 
       List<Inbox> inboxes = subscribe(url);
       await(() -> figure(agent, "alerts.watchdogs") == Traffic.WORKERS, "every watchdog to run");
+      double busy = program.processorSeconds();
       Traffic.Run steady = traffic.send(STEADY_RATE * STEADY_SECONDS, STEADY_RATE);
+      more.put("steadyRate", steady.readingsASecond());
+      more.put("steadyP99Millis", steady.slowestHundredthMillis());
+      more.put("steadyCores", (program.processorSeconds() - busy) / STEADY_SECONDS);
       traffic.comeNear();
-      watched = burst(traffic, agent);
+      watched = burst(traffic, sink);
       for (int worker = 0; worker < inboxes.size(); worker++) {
         requireOneWarning(inboxes.get(worker), "c" + worker);
       }
-      more.put("steadyRate", steady.readingsASecond());
-      more.put("steadyP99Millis", steady.slowestHundredthMillis());
       more.put("heapMegabytes", heapAfterCollections());
     }
     double[] starts = new double[STARTS];
     for (int i = 0; i < STARTS; i++) {
-      try (Program program = agent()) {
+      try (Sink unused = new Sink(hubUrl.getPort());
+          Program program = agent()) {
         starts[i] = program.secondsToStart();
       }
     }
@@ -122,28 +141,15 @@ public final class SmallAgent {
         folder.resolve("agent"));
   }
 
-  /** Between two bursts the hub catches up, so that one does not pay for the other. */
-  private Traffic.Run burst(Traffic traffic, HubClient agent) throws Exception {
+  private static Traffic.Run burst(Traffic traffic, Sink sink) throws Exception {
     Traffic.Run run = traffic.send(BURST, 0);
-    Map<String, Object> count = Map.of("query", "SELECT COUNT(*) AS n FROM HISTORY(Crane)");
-    long cranes = traffic.sent() * 9 / 10;
-    await(() -> figure(agent, "outbox.delivered") == traffic.sent(), "the outbox to drain");
-    await(
-        () -> admin.post("/v1/queries", count).at("/rows/0/n").asLong() == cranes,
-        "the hub to store each reading once");
+    await(() -> sink.readings() >= traffic.sent(), "every reading to be relayed");
     return run;
   }
 
-  /** Each has a service of her own, since the subscribers of one share a watchdog. */
   private List<Inbox> subscribe(URI agent) throws InterruptedException {
-    List<String> keys = new ArrayList<>();
-    for (int worker = 0; worker < Traffic.WORKERS; worker++) {
-      String service = "warning-" + worker;
-      admin.put("/v1/services/" + service, Map.of("description", "Near a crane", "query", WARNING.formatted(2_000 + 10 * worker)));
-      keys.add(newKey(Map.of("role", "device", "subject", "Worker/w" + worker, "services", List.of(service))));
-    }
     List<Inbox> inboxes = new ArrayList<>();
-    for (String own : keys) {
+    for (String own : workerKeys) {
       HubClient worker = new HubClient(agent, own);
       String id = worker.post("/v1/subscriptions", Map.of("service", "warning-" + inboxes.size())).path("id").asString();
       inboxes.add(new Inbox(worker, "/v1/subscriptions/" + id + "/notifications?wait=20s"));

@@ -1,5 +1,8 @@
 package dev.tendril.model.events;
 
+import com.fasterxml.jackson.annotation.JsonCreator;
+import com.fasterxml.jackson.annotation.JsonProperty;
+import dev.tendril.model.marks.Marks;
 import com.fasterxml.jackson.annotation.JsonInclude;
 import dev.tendril.model.Reading;
 import java.util.List;
@@ -17,10 +20,23 @@ import org.jspecify.annotations.Nullable;
 public record Parcel(
     String source, @Nullable String key, List<Reading> readings, List<Batch.Rejected> rejected) {
 
-  /** JSON leaves empty lists out. */
-  public Parcel {
-    readings = Objects.requireNonNullElse(readings, List.of());
-    rejected = Objects.requireNonNullElse(rejected, List.of());
+  /** In JSON, an {@code evaluated} beside the readings is that of each one's marks. */
+  @JsonCreator
+  static Parcel read(
+      @JsonProperty("source") String source,
+      @JsonProperty("key") @Nullable String key,
+      @JsonProperty("readings") @Nullable List<Reading> readings,
+      @JsonProperty("rejected") @Nullable List<Batch.Rejected> rejected,
+      @JsonProperty("evaluated") @Nullable List<String> evaluated) {
+    Parcel parcel = new Parcel(source, key, Objects.requireNonNullElse(readings, List.of()), Objects.requireNonNullElse(rejected, List.of()));
+    if (evaluated == null) {
+      return parcel;
+    }
+    Marks shared = Marks.NONE.evaluatedFor(evaluated);
+    return parcel.with(
+        parcel.readings.stream()
+            .map(each -> each.with(each.marks() == null ? shared : shared.holding(each.marks().hold())))
+            .toList());
   }
 
   /** The agent's own readings. */

@@ -1,0 +1,57 @@
+package dev.tendril.bench.agent;
+
+import com.sun.net.httpserver.HttpExchange;
+import com.sun.net.httpserver.HttpServer;
+import dev.tendril.model.Json;
+import dev.tendril.model.events.Parcel;
+import dev.tendril.model.events.Shipment;
+import java.io.IOException;
+import java.io.InputStream;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.zip.GZIPInputStream;
+
+/**
+ * Takes a stopped hub's port, confirms what is relayed, and counts it. So the agent has all its own
+ * work to do, and does not share the processor with a hub, which in use is on another machine.
+ */
+final class Sink implements AutoCloseable {
+  private final HttpServer server;
+  private final AtomicLong readings = new AtomicLong();
+
+  Sink(int port) throws IOException {
+    server = HttpServer.create(new InetSocketAddress(InetAddress.getLoopbackAddress(), port), 0);
+    server.createContext("/", exchange -> answer(exchange, 503, Map.of()));
+    server.createContext("/v1/relay/readings", this::confirm);
+    server.start();
+  }
+
+  long readings() {
+    return readings.get();
+  }
+
+  @Override
+  public void close() {
+    server.stop(0);
+  }
+
+  private void confirm(HttpExchange exchange) throws IOException {
+    InputStream body = exchange.getRequestBody();
+    boolean zipped = exchange.getRequestHeaders().containsKey("Content-Encoding");
+    List<Parcel> parcels = Json.TEXT.readValue(zipped ? new GZIPInputStream(body) : body, Shipment.class).parcels();
+    parcels.forEach(parcel -> readings.addAndGet(parcel.readings().size()));
+    answer(exchange, 200, new Shipment.Delivery(Collections.nCopies(parcels.size(), new Shipment.Outcome("0".repeat(48), null))));
+  }
+
+  private static void answer(HttpExchange exchange, int status, Object json) throws IOException {
+    try (exchange) {
+      byte[] bytes = Json.TEXT.writeValueAsBytes(json);
+      exchange.sendResponseHeaders(status, bytes.length);
+      exchange.getResponseBody().write(bytes);
+    }
+  }
+}
