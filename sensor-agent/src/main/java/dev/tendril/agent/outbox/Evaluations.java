@@ -1,6 +1,7 @@
 package dev.tendril.agent.outbox;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+
 import com.google.common.primitives.Bytes;
 import dev.tendril.agent.store.Sql;
 import dev.tendril.model.Json;
@@ -24,7 +25,8 @@ final class Evaluations {
   static Split split(Parcel parcel, Sql sql) {
     List<Reading> readings = parcel.readings();
     List<String> first = readings.isEmpty() ? List.of() : readings.get(0).marksOrNone().evaluated();
-    if (first.isEmpty() || !readings.stream().allMatch(each -> each.marksOrNone().evaluated().equals(first))) {
+    if (first.isEmpty()
+        || !readings.stream().allMatch(each -> each.marksOrNone().evaluated().equals(first))) {
       return new Split(parcel, null);
     }
     byte[] json = Json.TEXT.writeValueAsBytes(first);
@@ -39,11 +41,20 @@ final class Evaluations {
   static byte[] joined(byte[] rest, byte @Nullable [] list) {
     return list == null
         ? rest
-        : Bytes.concat("{\"evaluated\":".getBytes(UTF_8), list, new byte[] {','}, Arrays.copyOfRange(rest, 1, rest.length));
+        : Bytes.concat(
+            "{\"evaluated\":".getBytes(UTF_8),
+            list,
+            new byte[] {','},
+            Arrays.copyOfRange(rest, 1, rest.length));
   }
 
   private static Reading unevaluated(Reading reading) {
     Marks rest = reading.marksOrNone().evaluatedFor(List.of());
-    return new Reading(reading.subject(), reading.time(), reading.identity(), reading.values(), rest.equals(Marks.NONE) ? null : rest);
+    return new Reading(
+        reading.subject(),
+        reading.time(),
+        reading.identity(),
+        reading.values(),
+        rest.equals(Marks.NONE) ? null : rest);
   }
 }

@@ -24,8 +24,10 @@ public final class Outbox {
   /** About what a row costs beyond its body. */
   private static final int ROW_BYTES = 100;
 
-  private static final String JOINED = " FROM outbox o LEFT JOIN outbox_evaluations e ON e.number = evaluation WHERE o.";
-  private static final String ENTRIES = "SELECT o.number, source, key, readings, bytes + coalesce(length(list), 0)" + JOINED;
+  private static final String JOINED =
+      " FROM outbox o LEFT JOIN outbox_evaluations e ON e.number = evaluation WHERE o.";
+  private static final String ENTRIES =
+      "SELECT o.number, source, key, readings, bytes + coalesce(length(list), 0)" + JOINED;
 
   private record Settings(String limit) {}
 
@@ -120,7 +122,8 @@ public final class Outbox {
   List<Entry> after(long number, int most) {
     return store.get(
         sql ->
-            sql.list(ENTRIES + "number > ? ORDER BY o.number LIMIT ?", Outbox::entry, number, most));
+            sql.list(
+                ENTRIES + "number > ? ORDER BY o.number LIMIT ?", Outbox::entry, number, most));
   }
 
   List<Entry> ofLane(Lane lane, long from, int most) {
@@ -167,7 +170,9 @@ public final class Outbox {
   /** Frees what a backlog has left behind, if there is none now. That is costly while there is. */
   void shrink() {
     if (isEmpty()) {
-      store.run(sql -> sql.update("DELETE FROM outbox_evaluations WHERE NOT EXISTS (SELECT 1 FROM outbox)"));
+      store.run(
+          sql ->
+              sql.update("DELETE FROM outbox_evaluations WHERE NOT EXISTS (SELECT 1 FROM outbox)"));
       store.shrink();
     }
   }
@@ -179,7 +184,13 @@ public final class Outbox {
     count(sql, parcel.size(), size);
     return sql.number(
         "INSERT INTO outbox VALUES (?, ?, ?, ?, ?, ?, ?) RETURNING number",
-        number, parcel.source(), parcel.key(), parcel.size(), size, split.list(), json);
+        number,
+        parcel.source(),
+        parcel.key(),
+        parcel.size(),
+        size,
+        split.list(),
+        json);
   }
 
   private static Entry entry(ResultSet row) throws SQLException {

@@ -193,7 +193,9 @@ public final class Relay implements Part {
       List<Entry> page = outbox.ofLane(stalled.getKey(), stalled.getValue(), Shipment.MOST_PARCELS);
       while (!page.isEmpty()) {
         discarded += discard(page);
-        page = outbox.ofLane(stalled.getKey(), page.get(page.size() - 1).number(), Shipment.MOST_PARCELS);
+        page =
+            outbox.ofLane(
+                stalled.getKey(), page.get(page.size() - 1).number(), Shipment.MOST_PARCELS);
       }
     }
     call.answer(200, Map.of("discarded", discarded));

@@ -1,8 +1,8 @@
 package dev.tendril.agent.outbox;
 
 import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.tendril.agent.config.Config;
-import dev.tendril.agent.outbox.Outbox;
 import dev.tendril.agent.running.Status;
 import dev.tendril.agent.store.Store;
 import dev.tendril.model.Items;
@@ -23,7 +23,9 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 class OutboxTest {
-  private static final Marks BUSY = Marks.NONE.evaluatedFor(IntStream.range(0, 100).mapToObj(n -> new UUID(n, n).toString()).toList());
+  private static final Marks BUSY =
+      Marks.NONE.evaluatedFor(
+          IntStream.range(0, 100).mapToObj(n -> new UUID(n, n).toString()).toList());
 
   @Test
   void marksComeBackAsTheyWereThoughARepeatedListIsKeptOnce(@TempDir Path folder) {
@@ -36,12 +38,20 @@ class OutboxTest {
 
       store.run(sql -> parcels.forEach(outbox::add));
 
-      assertThat(outbox.after(0, 100).stream().map(entry -> Json.TEXT.readValue(outbox.json(entry).orElseThrow(), Parcel.class))).containsExactlyElementsOf(parcels);
+      assertThat(
+              outbox.after(0, 100).stream()
+                  .map(
+                      entry -> Json.TEXT.readValue(outbox.json(entry).orElseThrow(), Parcel.class)))
+          .containsExactlyElementsOf(parcels);
       assertThat(status.figures().get("outbox.bytes")).isLessThan(400L * parcels.size());
     }
   }
 
   private static Parcel parcel(Marks... marks) {
-    return Parcel.of("s", Arrays.stream(marks).map(each -> new Reading("a", Instant.EPOCH, 1, Items.of(Map.of("n", 1)), each)).toList());
+    return Parcel.of(
+        "s",
+        Arrays.stream(marks)
+            .map(each -> new Reading("a", Instant.EPOCH, 1, Items.of(Map.of("n", 1)), each))
+            .toList());
   }
 }

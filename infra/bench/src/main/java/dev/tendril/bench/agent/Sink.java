@@ -42,9 +42,14 @@ final class Sink implements AutoCloseable {
   private void confirm(HttpExchange exchange) throws IOException {
     InputStream body = exchange.getRequestBody();
     boolean zipped = exchange.getRequestHeaders().containsKey("Content-Encoding");
-    List<Parcel> parcels = Json.TEXT.readValue(zipped ? new GZIPInputStream(body) : body, Shipment.class).parcels();
+    List<Parcel> parcels =
+        Json.TEXT.readValue(zipped ? new GZIPInputStream(body) : body, Shipment.class).parcels();
     parcels.forEach(parcel -> readings.addAndGet(parcel.readings().size()));
-    answer(exchange, 200, new Shipment.Delivery(Collections.nCopies(parcels.size(), new Shipment.Outcome("0".repeat(48), null))));
+    answer(
+        exchange,
+        200,
+        new Shipment.Delivery(
+            Collections.nCopies(parcels.size(), new Shipment.Outcome("0".repeat(48), null))));
   }
 
   private static void answer(HttpExchange exchange, int status, Object json) throws IOException {

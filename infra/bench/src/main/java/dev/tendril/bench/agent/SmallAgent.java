@@ -20,7 +20,9 @@ import java.util.regex.Pattern;
 import tools.jackson.databind.JsonNode;
 
 /**
- * A real agent in a 64 MB heap, which a real hub enrols and a {@link Sink} then drains. The figure is the most readings a second that it takes under 100 watchdogs; the baseline is the same with none.
+ * A real agent in a 64 MB heap, which a real hub enrols and a {@link Sink} then drains. The figure
+ * is the most readings a second that it takes under 100 watchdogs; the baseline is the same with
+ * none.
  */
 public final class SmallAgent {
   private static final int STEADY_RATE = 1_000;
@@ -51,8 +53,13 @@ public final class SmallAgent {
     // Each has a service of her own, since the subscribers of one share a watchdog.
     for (int worker = 0; worker < Traffic.WORKERS; worker++) {
       String service = "warning-" + worker;
-      admin.put("/v1/services/" + service, Map.of("description", "Near a crane", "query", WARNING.formatted(2_000 + 10 * worker)));
-      workerKeys.add(newKey(Map.of("role", "device", "subject", "Worker/w" + worker, "services", List.of(service))));
+      admin.put(
+          "/v1/services/" + service,
+          Map.of("description", "Near a crane", "query", WARNING.formatted(2_000 + 10 * worker)));
+      workerKeys.add(
+          newKey(
+              Map.of(
+                  "role", "device", "subject", "Worker/w" + worker, "services", List.of(service))));
     }
   }
 
@@ -82,7 +89,8 @@ public final class SmallAgent {
 
   private void enrol() throws Exception {
     try (Program program = agent()) {
-      new HubClient(URI.create(program.announced()), workerKeys.get(Traffic.WORKERS - 1)).get("/v1/me");
+      new HubClient(URI.create(program.announced()), workerKeys.get(Traffic.WORKERS - 1))
+          .get("/v1/me");
       await(() -> admin.get("/v1/sites/yard").path("agents").size() == 1, "the agent to enrol");
     }
   }
@@ -151,7 +159,11 @@ public final class SmallAgent {
     List<Inbox> inboxes = new ArrayList<>();
     for (String own : workerKeys) {
       HubClient worker = new HubClient(agent, own);
-      String id = worker.post("/v1/subscriptions", Map.of("service", "warning-" + inboxes.size())).path("id").asString();
+      String id =
+          worker
+              .post("/v1/subscriptions", Map.of("service", "warning-" + inboxes.size()))
+              .path("id")
+              .asString();
       inboxes.add(new Inbox(worker, "/v1/subscriptions/" + id + "/notifications?wait=20s"));
     }
     return inboxes;

@@ -1,10 +1,10 @@
 package dev.tendril.model.events;
 
 import com.fasterxml.jackson.annotation.JsonCreator;
-import com.fasterxml.jackson.annotation.JsonProperty;
-import dev.tendril.model.marks.Marks;
 import com.fasterxml.jackson.annotation.JsonInclude;
+import com.fasterxml.jackson.annotation.JsonProperty;
 import dev.tendril.model.Reading;
+import dev.tendril.model.marks.Marks;
 import java.util.List;
 import java.util.Objects;
 import java.util.function.Predicate;
@@ -28,14 +28,21 @@ public record Parcel(
       @JsonProperty("readings") @Nullable List<Reading> readings,
       @JsonProperty("rejected") @Nullable List<Batch.Rejected> rejected,
       @JsonProperty("evaluated") @Nullable List<String> evaluated) {
-    Parcel parcel = new Parcel(source, key, Objects.requireNonNullElse(readings, List.of()), Objects.requireNonNullElse(rejected, List.of()));
+    Parcel parcel =
+        new Parcel(
+            source,
+            key,
+            Objects.requireNonNullElse(readings, List.of()),
+            Objects.requireNonNullElse(rejected, List.of()));
     if (evaluated == null) {
       return parcel;
     }
     Marks shared = Marks.NONE.evaluatedFor(evaluated);
     return parcel.with(
         parcel.readings.stream()
-            .map(each -> each.with(each.marks() == null ? shared : shared.holding(each.marks().hold())))
+            .map(
+                each ->
+                    each.with(each.marks() == null ? shared : shared.holding(each.marks().hold())))
             .toList());
   }
 
