@@ -48,7 +48,10 @@ final class Crew {
     }
     String query =
         "SELECT arm.id, DIFF(me.location, arm.location) AS distance FROM Self me, %s arm WHERE DIFF(me.location, arm.location) < 100 feet";
-    admin.call("PUT", "/v1/services/" + name, Map.of("description", "Warns of a crane", "query", query.formatted(cranes)));
+    admin.call(
+        "PUT",
+        "/v1/services/" + name,
+        Map.of("description", "Warns of a crane", "query", query.formatted(cranes)));
     Clients.run(
         16,
         WORKERS,
@@ -56,8 +59,22 @@ final class Crew {
           admin.awaitDone(admin.send(cranes, reading(worker, 0, 0)));
           Api phone =
               admin.withKey(
-                  Map.of("name", name, "role", "device", "subject", name + "/" + worker, "sources", List.of(name), "services", List.of(name)));
-          String id = phone.call("POST", "/v1/subscriptions", Map.of("service", name)).path("id").asString();
+                  Map.of(
+                      "name",
+                      name,
+                      "role",
+                      "device",
+                      "subject",
+                      name + "/" + worker,
+                      "sources",
+                      List.of(name),
+                      "services",
+                      List.of(name)));
+          String id =
+              phone
+                  .call("POST", "/v1/subscriptions", Map.of("service", name))
+                  .path("id")
+                  .asString();
           listen(worker, phone.events("/v1/subscriptions/" + id + "/notifications"));
           phones[worker] = phone;
         });
@@ -77,7 +94,8 @@ final class Crew {
             LockSupport.parkNanos(due - System.nanoTime());
           }
           int worker = number % WORKERS;
-          phones[worker].send(name, reading(worker, first + number, isNear(first + number) ? 20 : 60));
+          phones[worker].send(
+              name, reading(worker, first + number, isNear(first + number) ? 20 : 60));
           accepted[number] = System.nanoTime() - due;
         });
     sent += accepted.length;
@@ -112,7 +130,13 @@ final class Crew {
   private static byte[] reading(int worker, long number, double metresFromCrane) {
     double lat = 60 + worker * 0.002 + Math.toDegrees(metresFromCrane / Point.EARTH_RADIUS);
     return Json.TEXT.writeValueAsBytes(
-        Map.of("subject", String.valueOf(worker), "time", Fleet.START.plusMillis(number).toString(), "values", Map.of("location", Map.of("lat", lat, "lon", 25))));
+        Map.of(
+            "subject",
+            String.valueOf(worker),
+            "time",
+            Fleet.START.plusMillis(number).toString(),
+            "values",
+            Map.of("location", Map.of("lat", lat, "lon", 25))));
   }
 
   private void listen(int worker, InputStream events) {
@@ -121,10 +145,16 @@ final class Crew {
           try (var lines = new BufferedReader(new InputStreamReader(events, UTF_8))) {
             for (String line; (line = lines.readLine()) != null; ) {
               long at = System.nanoTime();
-              JsonNode event = Json.TEXT.readTree(line.startsWith("data:") ? line.substring(5) : "");
+              JsonNode event =
+                  Json.TEXT.readTree(line.startsWith("data:") ? line.substring(5) : "");
               if (event.has("kind")) {
                 long time = Instant.parse(event.path("time").asString()).toEpochMilli();
-                heard.add(new Heard(worker, event.path("kind").asString(), time - Fleet.START.toEpochMilli(), at));
+                heard.add(
+                    new Heard(
+                        worker,
+                        event.path("kind").asString(),
+                        time - Fleet.START.toEpochMilli(),
+                        at));
               }
             }
           } catch (IOException hubStopped) {

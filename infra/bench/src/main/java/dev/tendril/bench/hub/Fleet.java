@@ -61,7 +61,13 @@ final class Fleet {
   }
 
   static String json(int reading) {
-    return "{\"subject\":\"" + subject(reading) + "\",\"time\":\"" + time(reading) + "\",\"values\":" + values(reading) + "}";
+    return "{\"subject\":\""
+        + subject(reading)
+        + "\",\"time\":\""
+        + time(reading)
+        + "\",\"values\":"
+        + values(reading)
+        + "}";
   }
 
   static byte[] batch(int first, int size) {

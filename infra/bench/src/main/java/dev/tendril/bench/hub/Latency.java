@@ -35,7 +35,8 @@ public final class Latency {
       FutureTask<Double> importing =
           new FutureTask<>(
               () -> {
-                Iterable<String> lines = IntStream.range(0, IMPORTED).mapToObj(Fleet::json)::iterator;
+                Iterable<String> lines =
+                    IntStream.range(0, IMPORTED).mapToObj(Fleet::json)::iterator;
                 fleet.sender.awaitDone(fleet.sender.stream(fleet.name, lines));
                 return IMPORTED * 1e9 / (double) (System.nanoTime() - start);
               });

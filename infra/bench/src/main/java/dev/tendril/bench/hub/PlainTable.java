@@ -23,18 +23,23 @@ final class PlainTable implements AutoCloseable {
     this.hub = hub;
     connection = hub.database();
     run("CREATE SCHEMA baseline");
-    run("CREATE TABLE baseline.plain (subject text, time timestamptz, items jsonb, PRIMARY KEY (subject, time))");
+    run(
+        "CREATE TABLE baseline.plain (subject text, time timestamptz, items jsonb, PRIMARY KEY (subject, time))");
   }
 
   /** The seconds that one COPY of these readings takes. */
   double copy(int first, int count) throws SQLException, IOException {
     StringBuilder text = new StringBuilder();
     for (int i = first; i < first + count; i++) {
-      text.append(String.join("\t", Fleet.subject(i), Fleet.time(i).toString(), Fleet.values(i))).append('\n');
+      text.append(String.join("\t", Fleet.subject(i), Fleet.time(i).toString(), Fleet.values(i)))
+          .append('\n');
     }
     var rows = new ByteArrayInputStream(text.toString().getBytes(UTF_8));
     long start = System.nanoTime();
-    connection.unwrap(PGConnection.class).getCopyAPI().copyIn("COPY baseline.plain FROM STDIN", rows);
+    connection
+        .unwrap(PGConnection.class)
+        .getCopyAPI()
+        .copyIn("COPY baseline.plain FROM STDIN", rows);
     return (System.nanoTime() - start) / 1e9;
   }
 
@@ -44,7 +49,8 @@ final class PlainTable implements AutoCloseable {
     List<PreparedStatement> inserts = new ArrayList<>();
     try {
       for (int i = 0; i < clients; i++) {
-        inserts.add(hub.database().prepareStatement("INSERT INTO baseline.plain VALUES (?, ?, ?::jsonb)"));
+        inserts.add(
+            hub.database().prepareStatement("INSERT INTO baseline.plain VALUES (?, ?, ?::jsonb)"));
       }
       long start = System.nanoTime();
       Clients.run(

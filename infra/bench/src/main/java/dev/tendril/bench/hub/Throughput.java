@@ -54,7 +54,9 @@ public final class Throughput {
   static double send(Fleet fleet, int first, int count, int batch, int clients)
       throws IOException, InterruptedException, ExecutionException {
     List<byte[]> bodies =
-        IntStream.range(0, count / batch).mapToObj(i -> Fleet.batch(first + i * batch, batch)).toList();
+        IntStream.range(0, count / batch)
+            .mapToObj(i -> Fleet.batch(first + i * batch, batch))
+            .toList();
     String[] last = new String[clients];
     long start = System.nanoTime();
     Clients.run(
