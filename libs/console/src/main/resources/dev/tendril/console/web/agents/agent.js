@@ -52,9 +52,9 @@ export function AgentCard({ agent, peers, done }) {
     Object.entries(faults).map(([what, why]) => notice("warning", `${what}: ${why}`)),
     stats([
       ["Sent to the hub", bytes(of("hub.bytesSent"))],
-      [`Saved: ${number(of("pushdown.heldBack"))} readings`, bytes(of("pushdown.bytesHeldBack"))],
-      ["Waiting in its outbox", number(of("outbox.readings"))],
-      ["Agents in its partition", `${figures["mesh.members"] ?? 1} of ${peers}`],
+      ["Saved, before gzip", bytes(of("pushdown.bytesHeldBack"))],
+      ["Readings waiting", number(of("outbox.readings"))],
+      ["In its partition", `${figures["mesh.members"] ?? 1} of ${peers}`],
     ]),
     details("", summary("", "All figures"), facts(Object.fromEntries(Object.entries(figures).sort()))),
     sensors.length

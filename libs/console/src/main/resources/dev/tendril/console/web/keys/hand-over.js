@@ -18,7 +18,7 @@ const APPS = {
   Traccar: (source, key, id) => ({ "Server URL": `${source}/osmand?key=${key}`, "Device identifier": id }),
   Overland: (source, key) => ({ "Receiver endpoint": `${source}/overland`, "Access token": key }),
   GPSLogger: (source, key) => ({
-    URL: `${source}/osmand?lat=%LAT&lon=%LON&timestamp=%TIMESTAMP&altitude=%ALT&accuracy=%ACC&batt=%BATT`,
+    URL: `${source}/osmand?speedUnit=mps&lat=%LAT&lon=%LON&timestamp=%TIMESTAMP&altitude=%ALT&accuracy=%ACC&speed=%SPD&bearing=%DIR&batt=%BATT&charge=%ISCHARGING`,
     "HTTP headers": `Authorization: Bearer ${key}`,
   }),
 };

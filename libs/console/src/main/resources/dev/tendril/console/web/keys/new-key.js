@@ -7,26 +7,33 @@ import { filled, useFields } from "../ui/inputs.js";
 import { loaded, useLoad } from "../ui/load.js";
 import { HandOverKey, HandOverLink } from "./hand-over.js";
 
-/** @typedef {"sources" | "types" | "services"} Grant */
+/** @typedef {"sources" | "types" | "services" | "frames"} Grant */
 
 /** What each role is for, and the grants that mean something to it. @type {Record<string, [string, Grant[]]>} */
 const ROLES = {
   device: ["A phone or a sensor. It sends readings, and uses services.", ["sources", "services"]],
-  partner: ["Another system, or someone who only looks. It reads types.", ["types", "services"]],
+  partner: ["Another system, or someone who only looks. It reads types.", ["types", "services", "frames"]],
   agent: ["An agent of a site. It relays for that site's devices.", ["sources", "services"]],
   issuer: ["An app's back end. It makes device keys within its own grants.", ["sources", "types", "services"]],
   admin: ["May do everything.", []],
 };
 
-const TITLES = { sources: "May write to", types: "May read", services: "May use" };
+const TITLES = {
+  sources: "May write to",
+  types: "May read",
+  services: "May use",
+  frames: "May ask for camera frames of",
+};
 
 /** What the signed-in key has to give. @returns {Promise<Record<Grant, string[]>>} */
 async function loadGrantable() {
   if (!isAdmin()) return hub.get("/v1/me");
   /** @param {string} path */
   const names = async (path) => (await hub.list(path)).map(({ name }) => name);
+  const sources = await names("/v1/sources");
   return {
-    sources: await names("/v1/sources"),
+    sources,
+    frames: sources,
     types: await names("/v1/types"),
     services: await names("/v1/services"),
   };
@@ -37,7 +44,7 @@ export function NewKey({ done, close }) {
   const grantable = useLoad(loadGrantable, []);
   const fields = useFields({ name: "", role: "device", subject: "", site: session.get()?.site ?? "", form: "key" });
   const [ticked, setTicked] = useState(
-    /** @type {Record<Grant, string[]>} */ ({ sources: [], types: [], services: [] }),
+    /** @type {Record<Grant, string[]>} */ ({ sources: [], types: [], services: [], frames: [] }),
   );
   const { name, role, subject, site } = fields.values;
   const [about, grants = []] = ROLES[role] ?? [];
@@ -63,7 +70,7 @@ export function NewKey({ done, close }) {
     fieldset(
       "",
       legend("", TITLES[grant]),
-      !names.length && span("muted", `There are no ${grant} yet.`),
+      !names.length && span("muted", "There are none yet."),
       names.map((each) => {
         const checked = ticked[grant].includes(each);
         const onChange = () =>

@@ -13,9 +13,11 @@ import { NewKey } from "./new-key.js";
 /** @import { Key } from "../shared/shapes.js" */
 
 /** @param {Key} key */
-function grants({ role, sources, types, services }) {
+function grants({ role, sources, types, services, frames = [] }) {
   if (role === "admin") return "Everything";
-  const lines = Object.entries({ Writes: sources, Reads: types, Uses: services }).filter(([, names]) => names.length);
+  const lines = Object.entries({ Writes: sources, Reads: types, Uses: services, "Sees frames of": frames }).filter(
+    ([, names]) => names.length,
+  );
   return lines.map(([verb, names]) => div("", span("muted", `${verb} `), names.join(", ")));
 }
 

@@ -1,5 +1,5 @@
 // Draws a scene. Dots are stamped from small images, which keeps thousands of them smooth.
-import { SHAPES } from "./scene.js";
+import { STYLES } from "./scene.js";
 
 /** @import { Palette } from "../ui/palette.js" */
 /** @import { Lens, Pixel } from "./lens.js" */
@@ -11,27 +11,37 @@ const STAMP = 18;
 const MOST_LABELS = 80;
 const MOST_CIRCLES = 500;
 
-/**
- * For each style, its fresh stamp and its stale one, which is hollow as well as grey.
- * @param {Palette} palette
- */
-export function makeStamps(palette) {
-  return SHAPES.map((shape, style) =>
-    [false, true].map((stale) => {
-      const stamp = document.createElement("canvas");
-      stamp.width = stamp.height = Math.ceil(STAMP * devicePixelRatio);
-      const pen = /** @type {CanvasRenderingContext2D} */ (stamp.getContext("2d"));
-      pen.scale(stamp.width / STAMP, stamp.width / STAMP);
+/** Small images of the marks, made as they are needed. A stale one is hollow as well as grey. */
+export class Stamps {
+  /** @type {Map<number, ImageBitmap>} */
+  #made = new Map();
+
+  /** @param {Palette} palette */
+  constructor(palette) {
+    this.palette = palette;
+  }
+
+  /** @param {Dot} dot @param {number} size in the screen's own pixels */
+  of({ style, stale }, size) {
+    const key = (size * STYLES.length + (style % STYLES.length)) * (stale ? -1 : 1);
+    let stamp = this.#made.get(key);
+    if (!stamp) {
+      const { shape, colour = 0 } = STYLES[style % STYLES.length] ?? {};
+      const canvas = new OffscreenCanvas(size, size);
+      const pen = /** @type {OffscreenCanvasRenderingContext2D} */ (canvas.getContext("2d"));
+      pen.scale(size / STAMP, size / STAMP);
       pen.translate(2, 2);
       pen.lineJoin = "round";
       pen.lineWidth = 1.5;
-      pen.fillStyle = stale ? palette.ground : (palette.series[style] ?? palette.text);
-      pen.strokeStyle = stale ? palette.stale : palette.surface;
+      pen.fillStyle = stale ? this.palette.ground : (this.palette.series[colour] ?? "");
+      pen.strokeStyle = stale ? this.palette.stale : this.palette.surface;
       pen.fill(new Path2D(shape));
       pen.stroke(new Path2D(shape));
-      return stamp;
-    }),
-  );
+      stamp = canvas.transferToImageBitmap();
+      this.#made.set(key, stamp);
+    }
+    return stamp;
+  }
 }
 
 export class Drawing {
@@ -103,13 +113,19 @@ export class Drawing {
     pen.font = palette.font;
   }
 
-  /** @param {Placed[]} visible @param {HTMLCanvasElement[][]} stamps */
+  /** @param {Placed[]} visible @param {Stamps} stamps */
   dots(visible, stamps) {
-    const size = visible.length > 1000 ? 11 : STAMP;
+    const crowded = visible.length > 1000;
+    const scale = devicePixelRatio;
+    const size = Math.round(scale * (crowded ? 11 : STAMP));
+    // On whole pixels a stamp is a plain copy. A few dots can afford to glide between them.
+    const place = crowded ? Math.round : Number;
+    this.pen.save();
+    this.pen.resetTransform();
     for (const { x, y, dot } of visible) {
-      const stamp = stamps[dot.style % stamps.length]?.[dot.stale ? 1 : 0];
-      if (stamp) this.pen.drawImage(stamp, x - size / 2, y - size / 2, size, size);
+      this.pen.drawImage(stamps.of(dot, size), place(x * scale - size / 2), place(y * scale - size / 2));
     }
+    this.pen.restore();
   }
 
   /** Names the dots that have room for it, when few are in view. @param {Placed[]} visible */

@@ -1,4 +1,4 @@
-import { Drawing, makeStamps } from "./drawing.js";
+import { Drawing, Stamps } from "./drawing.js";
 import { drawGraticule, drawScale } from "./graticule.js";
 import { lensOf } from "./lens.js";
 
@@ -37,7 +37,7 @@ export class Overlay {
     this.#map = map;
     this.#canvas = canvas;
     this.#palette = palette;
-    this.#stamps = makeStamps(palette);
+    this.#stamps = new Stamps(palette);
     map.on("move zoom resize", () => this.#redraw());
     map.on("unload", () => cancelAnimationFrame(this.#frame));
     map.on("mousemove", (event) => this.#hover(this.dotAt(event.containerPoint)?.key));
@@ -46,7 +46,7 @@ export class Overlay {
   /** @param {Scene} scene @param {Palette} palette @param {boolean} tiled */
   show(scene, palette, tiled) {
     if (scene.dots !== this.#scene.dots && !still.matches) this.#setOut(scene.dots);
-    if (palette !== this.#palette) this.#stamps = makeStamps(palette);
+    if (palette !== this.#palette) this.#stamps = new Stamps(palette);
     this.#scene = scene;
     this.#palette = palette;
     this.#tiled = tiled;
@@ -120,6 +120,7 @@ export class Overlay {
     drawing.areas(areas);
     drawing.ranges(placed);
     if (track) drawing.track(track);
+    drawing.dots(this.#visible, this.#stamps);
     // A warning is drawn last, over a mere unknown of the same subject.
     for (const { kind, subjects } of warnings.toSorted((a, b) => b.kind.localeCompare(a.kind))) {
       drawing.warning(
@@ -127,7 +128,7 @@ export class Overlay {
         subjects.flatMap((key) => named.get(key) ?? []),
       );
     }
-    drawing.dots(this.#visible, this.#stamps);
+    drawing.dots([...named.values()], this.#stamps);
     drawing.labels(this.#visible);
     for (const each of [chosen, this.#hovered].flatMap((key) => named.get(key ?? "") ?? [])) {
       drawing.ring(each, 11, this.#palette.text, 1.5);

@@ -6,7 +6,7 @@ import { count, number, zone } from "../shared/format.js";
 import { aside, button, div, h1, h3, input, li, p, path, section, span, svg, ul } from "../shared/html.js";
 import { isAdmin } from "../shell/session.js";
 import { splitSubject } from "../ui/parts.js";
-import { labelOf, SHAPES } from "./scene.js";
+import { labelOf, STYLES } from "./scene.js";
 import { TileSwitch } from "./tiles.js";
 import { keyOf, MOST_OF_A_TYPE } from "./world.js";
 
@@ -20,11 +20,11 @@ const LISTED = 30;
 const mark = (style, stale = false) =>
   svg(
     {
-      class: `mark ${stale ? "stale" : `series-${style % SHAPES.length}`}`,
+      class: `mark ${stale ? "stale" : `series-${STYLES[style % STYLES.length]?.colour}`}`,
       viewBox: "-1 -1 16 16",
       "aria-hidden": true,
     },
-    path({ d: SHAPES[style % SHAPES.length] }),
+    path({ d: STYLES[style % STYLES.length]?.shape }),
   );
 
 /** @param {() => void} onClick @param {ComponentChildren[]} children */

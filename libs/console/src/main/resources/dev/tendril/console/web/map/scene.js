@@ -22,8 +22,8 @@ import { isPoint } from "../shared/format.js";
  * @property {string} [chosen] a dot's key
  */
 
-/** Outlines within a square of 14, one for each colour of the theme. */
-export const SHAPES = [
+/** Outlines within a square of 14, as many as the theme has colours. */
+const SHAPES = [
   "M7 1.5a5.5 5.5 0 1 0 0 11 5.5 5.5 0 0 0 0-11z",
   "M7 .5l6.5 12H.5z",
   "M2 2h10v10H2z",
@@ -31,6 +31,11 @@ export const SHAPES = [
   "M7 13.5L.5 1.5h13z",
   "M4.5 1h5v3.5H13v5H9.5V13h-5V9.5H1v-5h3.5z",
 ];
+
+/** Every shape in every colour. Neighbours in the list differ in both. */
+export const STYLES = SHAPES.flatMap((_, round) =>
+  SHAPES.map((_, colour) => ({ colour, shape: SHAPES[(colour + round) % SHAPES.length] ?? "" })),
+);
 
 /** A subject's name, if it has an item that looks like one. @param {string} id @param {Values} values */
 export function labelOf(id, values) {

@@ -68,7 +68,7 @@ export function brief(row) {
   return Object.entries(row ?? {})
     .filter(([, value]) => value != null)
     .map(
-      ([name, value]) => `${name} ${typeof value === "number" && Math.abs(value) >= 1 ? number(value) : show(value)}`,
+      ([name, value]) => `${name}: ${typeof value === "number" && Math.abs(value) >= 1 ? number(value) : show(value)}`,
     )
     .join(" · ");
 }

@@ -7,7 +7,7 @@ import { h } from "preact";
 /**
  * @template {keyof JSX.IntrinsicElements} Name
  * @param {Name} name
- * @returns {(attributes: string | JSX.IntrinsicElements[Name], ...children: ComponentChildren[]) => VNode<any>}
+ * @returns {(attributes: string | JSX.IntrinsicElements[Name] & Record<`data-${string}`, string>, ...children: ComponentChildren[]) => VNode<any>}
  */
 function element(name) {
   return (attributes, ...children) =>

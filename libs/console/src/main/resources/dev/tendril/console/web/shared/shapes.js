@@ -15,6 +15,7 @@
  * @property {string[]} sources
  * @property {string[]} types
  * @property {string[]} services
+ * @property {string[]} [frames]
  * @property {string} [created]
  * @property {string[]} [agents] the addresses of its site's agents
  * @property {string} [hub] the hub's address, when an agent answers

@@ -1,7 +1,7 @@
 import { h } from "preact";
 import { useEffect, useErrorBoundary, useRef, useState } from "preact/hooks";
 import { COMPONENTS, isServed } from "../health/components.js";
-import { url } from "../shared/client.js";
+import { Client, url } from "../shared/client.js";
 import { badge, notice } from "../shared/controls.js";
 import { count } from "../shared/format.js";
 import { a, button, div, header, main, nav, span } from "../shared/html.js";
@@ -20,10 +20,13 @@ import { UplinkSwitch } from "./uplink.js";
 /** @import { Warning } from "../shared/shapes.js" */
 /** @import { Params } from "./route.js" */
 
+/** A hub that has frozen must not pass for live for as long as a query may take. */
+const impatient = new Client("", hub.key, 8000);
+
 /** The services that are down. Other keys than an admin's learn only that the gateway answers. */
 async function missingServices() {
-  if (!isAdmin()) return hub.get("/v1/me").then(() => []);
-  const instances = await hub.list("/v1/instances");
+  if (!isAdmin()) return impatient.get("/v1/me").then(() => []);
+  const instances = await impatient.list("/v1/instances");
   return Object.keys(COMPONENTS).filter((name) => !isServed(name, instances));
 }
 

@@ -24,7 +24,7 @@ export function SourcesPage({ params: { name } }) {
 function Flow({ name }) {
   const flow = useLoad(() => loadFlow(name), [name], 4000);
   if (flow.problem) return span("muted", "Unknown");
-  return flow.data && `${number(flow.data.rate)} a second · ${number(flow.data.backlog)} waiting`;
+  return flow.data ? `${number(flow.data.rate)} a second · ${number(flow.data.backlog)} waiting` : span("muted", "…");
 }
 
 function SourceList() {

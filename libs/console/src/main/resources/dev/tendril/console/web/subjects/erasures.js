@@ -1,6 +1,6 @@
 import { h } from "preact";
 import { url } from "../shared/client.js";
-import { refusal, useAction } from "../shared/controls.js";
+import { badge, refusal, useAction } from "../shared/controls.js";
 import { number, stamp, zone } from "../shared/format.js";
 import { button, div, p } from "../shared/html.js";
 import { hub } from "../shell/session.js";
@@ -10,7 +10,7 @@ import { loaded, useLoad } from "../ui/load.js";
 import { card, when } from "../ui/parts.js";
 import { grid } from "../ui/table.js";
 
-/** @typedef {{id: string, from?: string, to?: string, readings: number}} Erasure */
+/** @typedef {{id: string, criteria: {from?: string, to?: string, within?: object, outside?: object}, readings: number, undone?: string}} Erasure */
 
 /** The instant at which the clocks of the stated zone show this. @param {string} local */
 function instantOf(local) {
@@ -37,10 +37,16 @@ export function Erasures({ path, reload }) {
     loaded(erasures, (all) =>
       all.length
         ? grid("Erased periods", all, [
-            ["From", (each) => when(each.from)],
-            ["To", (each) => when(each.to)],
+            ["From", (each) => when(each.criteria.from)],
+            ["To", (each) => when(each.criteria.to)],
+            ["Where", ({ criteria }) => (criteria.within || criteria.outside ? "By an area" : "Anywhere")],
             ["Readings", (each) => number(each.readings), "number"],
-            ["", (each) => button({ class: "small", onClick: () => undo(each) }, "Undo"), "actions"],
+            [
+              "",
+              (each) =>
+                each.undone ? badge("off", "Undone") : button({ class: "small", onClick: () => undo(each) }, "Undo"),
+              "actions",
+            ],
           ])
         : p("muted", "None. What is erased leaves every query, view and alert, and can be brought back."),
     ),

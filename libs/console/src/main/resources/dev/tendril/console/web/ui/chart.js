@@ -45,7 +45,7 @@ export function Chart({ series, height }) {
         tzDate: (time) => uPlot.tzDate(new Date(time), zone),
         axes: [
           { ...axis, values: TICKS, space: 90 },
-          { ...axis, size: 60 },
+          { ...axis, size: 64, values: (_, ticks) => ticks.map(show) },
         ],
         series: [
           { label: "Time", value: (_, time) => (time == null ? "–" : stamp(time)) },

@@ -7,7 +7,7 @@ import { button, div, footer, span, table, tbody, td, th, thead, tr } from "../s
 /** @import { Values } from "../shared/shapes.js" */
 
 /**
- * A heading, how to fill a cell, and the cells' class: `number`, `actions` or `wide`.
+ * A heading, how to fill a cell, and the cells' class: `number`, `data`, `actions` or `wide`.
  * @template T
  * @typedef {[string, (row: T) => ComponentChildren, string?]} Column
  */
@@ -41,7 +41,11 @@ export function itemColumns(rows, valuesOf, names = itemNames(rows.map(valuesOf)
     /** @param {T} row */
     const value = (row) => (Object.hasOwn(valuesOf(row), name) ? valuesOf(row)[name] : null);
     const numeric = typeof rows.map(value).find((each) => each != null) === "number";
-    return [name, (row) => span({ class: "item", title: show(value(row)) }, show(value(row))), numeric ? "number" : ""];
+    return [
+      name,
+      (row) => span({ class: "item", title: show(value(row)) }, show(value(row))),
+      numeric ? "data number" : "data",
+    ];
   });
 }
 
@@ -71,7 +75,7 @@ function Table({ name, rows, columns, keyOf, size }) {
           rows.slice(start, end).map((row) =>
             tr(
               { key: keyOf?.(row) },
-              columns.map(([, cell, kind]) => td(kind ?? "", cell(row))),
+              columns.map(([title, cell, kind]) => td({ class: kind, "data-title": title }, cell(row))),
             ),
           ),
         ),

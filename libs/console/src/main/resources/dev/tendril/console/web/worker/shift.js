@@ -62,7 +62,6 @@ export class Shift {
       this.#follow();
       this.problem = await this.#refresh().then(() => undefined, Problem.of);
       this.#follow();
-      await this.nodes.comeHome();
       await pause(this.problem ? 2000 : REFRESH);
     }
   }
@@ -90,6 +89,8 @@ export class Shift {
     this.me = { ...me, key: this.me.key, hub, offered };
     if (session.get()?.key === this.me.key) session.set(this.me);
     this.nodes.learn(this.me);
+    this.#changed();
+    await this.nodes.comeHome();
 
     const first = !this.#listed;
     this.#subscriptions = await this.nodes.ask((node) => node.list("/v1/subscriptions"));

@@ -13,12 +13,16 @@ const TRUST = 5000;
 /** How long a subscription that a node does not know is taken to be on its way there. */
 const REPLICATION = 10_000;
 
+/** How long a new subscription is given to tell of the rows that already match. */
+const SETTLING = 1500;
+
 /** One service, followed for as long as it is switched on. */
 export class Watch {
   /** Why silence means nothing, if the last answer said so. */
   #doubt = "";
   #heardAt = 0;
   #doubtSince = 0;
+  #madeAt = 0;
   #following = false;
   #ledger;
   #nodes;
@@ -41,7 +45,7 @@ export class Watch {
   /** Why she cannot rely on this service now; empty if she can. */
   get doubt() {
     const age = Date.now() - this.#heardAt;
-    if (!this.#heardAt) return this.#doubt || "Connecting…";
+    if (!this.#heardAt || Math.abs(Date.now() - this.#madeAt) < SETTLING) return this.#doubt || "Connecting…";
     return age < 0 || age > TRUST ? "No contact with the hub or any agent." : this.#doubt;
   }
 
@@ -54,6 +58,7 @@ export class Watch {
       node.post("/v1/subscriptions", { service: this.service, params: like?.params }),
     );
     this.#heardAt = 0;
+    this.#madeAt = Date.now();
     this.#ledger.set({ ...blankLedger(made.id), unheeded: this.ledger?.unheeded ?? [] });
   }
 
