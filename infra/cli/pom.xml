@@ -11,7 +11,7 @@
   </parent>
 
   <artifactId>tendril-cli</artifactId>
-  <description>The client commands, and the demo</description>
+  <description>The client commands</description>
 
   <dependencies>
     <dependency>

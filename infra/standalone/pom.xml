@@ -51,6 +51,10 @@
       <artifactId>notification-service</artifactId>
     </dependency>
     <dependency>
+      <groupId>dev.tendril</groupId>
+      <artifactId>sensor-agent</artifactId>
+    </dependency>
+    <dependency>
       <groupId>com.tngtech.archunit</groupId>
       <artifactId>archunit</artifactId>
       <version>1.5.1</version>
@@ -59,6 +63,21 @@
   </dependencies>
 
   <build>
+    <resources>
+      <resource>
+        <directory>src/main/resources</directory>
+      </resource>
+      <resource>
+        <!-- The demo loads these. -->
+        <directory>../../examples</directory>
+        <targetPath>dev/tendril/standalone/demo/examples</targetPath>
+        <includes>
+          <include>crane-warning/*</include>
+          <include>restaurants/*</include>
+          <include>parking/*</include>
+        </includes>
+      </resource>
+    </resources>
     <plugins>
       <plugin>
         <!-- The tendril script reads this file, and takes its date for that of the last build. -->

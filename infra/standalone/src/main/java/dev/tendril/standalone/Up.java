@@ -3,11 +3,11 @@ package dev.tendril.standalone;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
 import dev.tendril.cli.client.HubClient;
-import dev.tendril.cli.demo.Demo;
 import dev.tendril.embedded.DataFolder;
 import dev.tendril.embedded.EmbeddedBroker;
 import dev.tendril.embedded.EmbeddedPostgres;
 import dev.tendril.model.Component;
+import dev.tendril.standalone.demo.Demo;
 import java.io.IOException;
 import java.lang.management.ManagementFactory;
 import java.util.ArrayList;
@@ -27,7 +27,9 @@ final class Up implements Callable<Integer> {
 
   @Mixin Placement placement = new Placement();
 
-  @Option(names = "--demo", description = "Simulate a building site, and print its warnings.")
+  @Option(
+      names = "--demo",
+      description = "Load the examples, simulate a site, and print a link to the console.")
   boolean demo;
 
   @Option(names = "--split", description = "Run each service in a process of its own.")
@@ -80,7 +82,9 @@ final class Up implements Callable<Integer> {
     announce(folder);
     archive.make(folder);
     if (demo) {
-      scope.own(Demo.start(hub, System.out));
+      scope.own(
+          Demo.start(
+              placement.url(), wiring.adminKey(), folder.root().resolve("demo"), System.out));
     }
     while (true) {
       supervisor.revive();
@@ -112,6 +116,7 @@ final class Up implements Callable<Integer> {
     System.out.printf(
         """
         Tendril is %s at %s (%.1f s)
+          Console    %2$s/
           API        %2$s/swagger-ui.html
           Admin key  %s
           Logs       %s

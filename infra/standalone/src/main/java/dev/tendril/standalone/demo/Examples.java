@@ -1,0 +1,55 @@
+package dev.tendril.standalone.demo;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.tendril.cli.client.Definitions;
+import dev.tendril.cli.client.Definitions.Definition;
+import dev.tendril.cli.client.HubClient;
+import java.io.InputStream;
+import java.util.List;
+
+/** Loads the worked examples, as their own pages do. */
+final class Examples {
+  private record Upload(String file, String source, String options) {}
+
+  private static final String DATED = "&time=2025-01-01T00:00:00Z";
+
+  private Examples() {}
+
+  static void load(HubClient hub) throws InterruptedException {
+    load(hub, "crane-warning");
+    load(
+        hub,
+        "restaurants",
+        new Upload("restaurants.csv", "restaurants", DATED),
+        new Upload("diners.ndjson", "diners", ""));
+    load(
+        hub,
+        "parking",
+        new Upload("spaces.csv", "spaces", "&time=now"),
+        new Upload("signs.csv", "signs", DATED));
+  }
+
+  /** Leaves out an example of which any name is taken: that definition may be a real one. */
+  private static void load(HubClient hub, String example, Upload... uploads)
+      throws InterruptedException {
+    List<Definition> definitions = new Definitions().read(open(example, "tendril.yaml")).inOrder();
+    for (Definition definition : definitions) {
+      if (hub.exists(definition.path())) {
+        return;
+      }
+    }
+    for (Definition definition : definitions) {
+      hub.put(definition.path(), definition.body());
+    }
+    for (Upload upload : uploads) {
+      hub.upload(
+          "/v1/sources/" + upload.source() + "/readings?format=auto" + upload.options(),
+          () -> open(example, upload.file()));
+    }
+  }
+
+  private static InputStream open(String example, String file) {
+    return requireNonNull(Examples.class.getResourceAsStream("examples/" + example + "/" + file));
+  }
+}
