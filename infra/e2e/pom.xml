@@ -40,6 +40,11 @@
       <artifactId>dnsjava</artifactId>
       <scope>test</scope>
     </dependency>
+    <dependency>
+      <groupId>org.seleniumhq.selenium</groupId>
+      <artifactId>selenium-chrome-driver</artifactId>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
 
   <!-- It depends on no other module, since the script builds what it runs. Keep it last in the reactor. -->
