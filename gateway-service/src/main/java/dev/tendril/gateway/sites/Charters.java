@@ -124,7 +124,8 @@ final class Charters {
     for (Source source : sources) {
       if (source.algorithm() != 0) {
         String path =
-            Peers.path("/internal/algorithms/{source}/{version}", source.name(), source.algorithm());
+            Peers.path(
+                "/internal/algorithms/{source}/{version}", source.name(), source.algorithm());
         queries.put(source.name(), algorithms.computeIfAbsent(path, this::algorithm));
       }
     }

@@ -28,7 +28,7 @@ import reactor.core.scheduler.Schedulers;
 @Tag(name = "Sites")
 final class EnrolmentController {
   private static final Duration BETWEEN_LOOKS = Duration.ofSeconds(1);
-  private static final int LOOKS_IN_A_WAIT = 26;
+  private static final Duration WAIT = Duration.ofSeconds(20);
 
   private final Sites sites;
   private final Charters charters;
@@ -54,7 +54,7 @@ final class EnrolmentController {
       @RequestAttribute(KeyCheck.CALLER) Caller caller,
       @Parameter(description = "The edition that the agent has") @RequestParam(defaultValue = "0")
           long known,
-      @Parameter(description = "Whether to wait 25 seconds for another")
+      @Parameter(description = "Whether to wait 20 seconds for another")
           @RequestParam(defaultValue = "false")
           boolean wait) {
     requireAgent(caller);
@@ -62,8 +62,10 @@ final class EnrolmentController {
         Mono.fromCallable(() -> charters.of(caller.home(), wait ? BETWEEN_LOOKS : Duration.ZERO))
             .subscribeOn(Schedulers.boundedElastic())
             .filter(charter -> charter.edition() != known);
-    return Flux.range(0, wait ? LOOKS_IN_A_WAIT : 1)
-        .concatMap(round -> round == 0 ? look : look.delaySubscription(BETWEEN_LOOKS))
+    long deadline = System.nanoTime() + (wait ? WAIT.toNanos() : 0);
+    Flux<Charter> later =
+        look.delaySubscription(BETWEEN_LOOKS).repeat(() -> System.nanoTime() - deadline < 0);
+    return Flux.concat(look, wait ? later : Flux.empty())
         .next()
         .map(ResponseEntity::ok)
         .defaultIfEmpty(ResponseEntity.noContent().build());

@@ -29,7 +29,14 @@ public record Charter(
   /** Before the hub has been heard. */
   public static final Charter NONE =
       new Charter(
-          0, Map.of(), List.of(), List.of(), new Catalog(List.of()), List.of(), Map.of(), List.of());
+          0,
+          Map.of(),
+          List.of(),
+          List.of(),
+          new Catalog(List.of()),
+          List.of(),
+          Map.of(),
+          List.of());
 
   /** An agent, and where the site's devices reach it. */
   public record Agent(String id, String url) {}

@@ -50,7 +50,8 @@ public final class Alerts implements Part, Listener {
   private Set<String> peers = Set.of();
   private Set<UUID> assigned = Set.of();
   private List<Object> reported = List.of();
-  private volatile Watchdogs.Summary summary = new Watchdogs.Summary(Set.of(), Set.of(), 0, 0, false);
+  private volatile Watchdogs.Summary summary =
+      new Watchdogs.Summary(Set.of(), Set.of(), 0, 0, false);
 
   /** A {@code solitary} agent has been told of no peers, so nobody else can publish to it. */
   public Alerts(Kit kit, Site site, Replica replica, boolean solitary) {
@@ -110,7 +111,13 @@ public final class Alerts implements Part, Listener {
   private void work() {
     // News first: a word must not be dropped as nobody's before its subscription is known.
     for (int waiting = news.size(); waiting > 0; waiting -= 100) {
-      kit.store().run(sql -> Stream.generate(news::poll).limit(100).takeWhile(Objects::nonNull).forEach(Runnable::run));
+      kit.store()
+          .run(
+              sql ->
+                  Stream.generate(news::poll)
+                      .limit(100)
+                      .takeWhile(Objects::nonNull)
+                      .forEach(Runnable::run));
     }
     boolean reviewing = changed.getAndSet(false);
     if (reviewing) {
@@ -149,7 +156,9 @@ public final class Alerts implements Part, Listener {
                     .run(
                         sql -> {
                           kit.store().onRollback(planner::forget);
-                          orders.fit().forEach(it -> replica.needs(UUID.fromString(it.id()), it.needs()));
+                          orders
+                              .fit()
+                              .forEach(it -> replica.needs(UUID.fromString(it.id()), it.needs()));
                           watchdogs.run(orders);
                         }));
     kit.store().run(sql -> lookAround(live));

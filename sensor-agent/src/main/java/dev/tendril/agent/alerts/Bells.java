@@ -44,7 +44,8 @@ final class Bells {
     Set<Bell> hung = bells.computeIfAbsent(subscription, first -> new HashSet<>());
     if (hung.size() >= MOST_LISTENERS) {
       throw new Problem(
-          429, "This subscription has %d open polls and streams. Close some.".formatted(MOST_LISTENERS));
+          429,
+          "This subscription has %d open polls and streams. Close some.".formatted(MOST_LISTENERS));
     }
     Bell bell = new Bell(subscription);
     hung.add(bell);

@@ -76,7 +76,8 @@ final class InboxRoutes {
           || left <= 0
           || status.state() == State.ENDED
           || (wasWell && status.stalled())) {
-        call.answer(200, InboxPage.of(look.items(), look.inbox().more(), look.inbox().backlog(), status));
+        call.answer(
+            200, InboxPage.of(look.items(), look.inbox().more(), look.inbox().backlog(), status));
         delivered(call, subscription, look);
         return;
       }

@@ -51,7 +51,8 @@ final class SubscriptionRoutes {
   private void subscribe(Call call) throws IOException, InterruptedException {
     SubscriptionRequest request = call.body(SubscriptionRequest.class);
     if (request.webhook() != null) {
-      throw new Invalid("An agent calls no webhooks. Leave 'webhook' out, or subscribe at the hub.");
+      throw new Invalid(
+          "An agent calls no webhooks. Leave 'webhook' out, or subscribe at the hub.");
     }
     site.refresh();
     Rules rules = site.rules();

@@ -65,8 +65,9 @@ final class Views {
     Outlook outlook = watchdogs.outlook(subscription.id().toString());
     String problem = planner.plan(subscription).problem();
     String suspended = problem == null ? outlook.suspended() : problem;
-    State state =
-        suspended != null ? State.SUSPENDED : coverage.active() ? State.ACTIVE : State.PENDING;
+    // A reading sent after "active" must get its mark, or the hub would warn her a second time.
+    boolean active = coverage.active() && (outlook.marking() || !coverage.unreachable().isEmpty());
+    State state = suspended != null ? State.SUSPENDED : active ? State.ACTIVE : State.PENDING;
     return new Status(
         state,
         state == State.PENDING ? whyPending(subscription, coverage) : suspended,

@@ -2,6 +2,7 @@ package dev.tendril.agent.watchdogs;
 
 import dev.tendril.model.Reading;
 import dev.tendril.model.SubjectId;
+import dev.tendril.model.marks.Marks;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -30,7 +31,7 @@ final class Marker {
         sure.add(order);
       }
       if (self != null && everywhere) {
-        bySelf.computeIfAbsent(self, first -> new ArrayList<>()).add(order.id());
+        bySelf.computeIfAbsent(self, first -> new ArrayList<>()).add(Marks.tag(order.id()));
       }
     }
   }
@@ -45,6 +46,10 @@ final class Marker {
   }
 
   private List<String> readers(String type) {
-    return List.copyOf(sure.stream().filter(order -> order.reads(type)).map(Order::id).toList());
+    return List.copyOf(
+        sure.stream()
+            .filter(order -> order.reads(type))
+            .map(order -> Marks.tag(order.id()))
+            .toList());
   }
 }

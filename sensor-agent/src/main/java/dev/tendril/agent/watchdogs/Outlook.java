@@ -14,18 +14,20 @@ import org.jspecify.annotations.Nullable;
 /**
  * What this agent knows of how one subscription is doing.
  *
+ * @param marking whether the readings that it needs are marked as evaluated from now on
  * @param suspended the limit that it has passed here, if it has
  * @param adrift whether its Self reports to no node that this agent can reach
  * @param stale the subjects of which the subscriber was told {@code unknown}
  */
-public record Outlook(@Nullable String suspended, boolean adrift, List<SubjectId> stale) {
-  static final Outlook BLANK = new Outlook(null, false, List.of());
+public record Outlook(
+    boolean marking, @Nullable String suspended, boolean adrift, List<SubjectId> stale) {
+  static final Outlook BLANK = new Outlook(false, null, false, List.of());
 
-  static Outlook of(Watch watch, Subjects subjects, Words words, boolean hubInReach) {
+  static Outlook of(Watch watch, Subjects subjects, Words words, Surroundings around) {
     SubjectId self = watch.order.self();
     Known known = self == null ? null : subjects.find(self);
     boolean adrift =
-        self != null && (known == null || known.atHub() ? !hubInReach : !known.current);
+        self != null && (known == null || known.atHub() ? !around.hubInReach() : !known.current);
     Set<SubjectId> stale = new TreeSet<>(Comparator.comparing(Caller::ownerOf));
     words
         .of(watch.order.id())
@@ -35,7 +37,8 @@ public record Outlook(@Nullable String suspended, boolean adrift, List<SubjectId
                 stale.addAll(staleIn(row, watch, subjects));
               }
             });
-    return new Outlook(watch.suspended, adrift, List.copyOf(stale));
+    return new Outlook(
+        around.covered().contains(watch.order.id()), watch.suspended, adrift, List.copyOf(stale));
   }
 
   /** Of a row that only another node holds, any subject but Self may be the stale one. */

@@ -78,6 +78,9 @@ final class Post {
         }
       }
     }
+    if (subjects.hasNewcomers()) {
+      marker = null;
+    }
     apply(changes, now, sql);
     subjects.save(sql);
     if (room.full()) {
@@ -93,6 +96,8 @@ final class Post {
     for (Change change : changes) {
       if (change instanceof Change.Added reading) {
         history.add(reading, sql);
+      } else {
+        marker = null;
       }
     }
     kennel.apply(changes, now);
@@ -165,9 +170,7 @@ final class Post {
 
   Outlook outlook(String subscription) {
     Watch watch = kennel.watch(subscription);
-    return watch == null
-        ? Outlook.BLANK
-        : Outlook.of(watch, subjects, words, surroundings.hubInReach());
+    return watch == null ? Outlook.BLANK : Outlook.of(watch, subjects, words, surroundings);
   }
 
   /** The subjects of the rows that this agent has told of, and not yet ended. */

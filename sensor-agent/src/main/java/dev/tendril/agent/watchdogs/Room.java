@@ -39,11 +39,11 @@ final class Room {
   static Predicate<Known> spare(Orders orders, Instant now) {
     Predicate<SubjectId> read = orders.read();
     Catalog catalog = orders.rules().catalog();
-    return subject -> !read.test(subject.id())
-                    || catalog
-                        .fresh(subject.id().type())
-                        .filter(
-                            it -> subject.state.received().plus(it).plus(LONG_GONE).isBefore(now))
-                        .isPresent();
+    return subject ->
+        !read.test(subject.id())
+            || catalog
+                .fresh(subject.id().type())
+                .filter(it -> subject.state.received().plus(it).plus(LONG_GONE).isBefore(now))
+                .isPresent();
   }
 }

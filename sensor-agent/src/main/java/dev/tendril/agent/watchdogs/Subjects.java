@@ -164,6 +164,11 @@ final class Subjects {
         : Optional.of(new Gossip(now, claims, states, readings));
   }
 
+  /** Whether a subject has made this agent its home since the others were last told. */
+  boolean hasNewcomers() {
+    return !untold.isEmpty();
+  }
+
   boolean hasNews() {
     return !untold.isEmpty() || !untoldReadings.isEmpty();
   }

@@ -26,8 +26,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * This agent's watchdogs. Each call is one transaction, which for a reading is the one that stores
- * it: its subject's state, its mark and the notifications that it causes are kept together or not at
- * all. The store's lock is the only one.
+ * it: its subject's state, its mark and the notifications that it causes are kept together or not
+ * at all. The store's lock is the only one.
  */
 public final class Watchdogs implements Stage {
   /** Where the watchdogs' output goes. It is called within the transaction, and shares its fate. */
@@ -60,7 +60,8 @@ public final class Watchdogs implements Stage {
 
   @Override
   public Parcel pass(Source source, Parcel parcel) {
-    return get((post, sql) -> parcel.with(post.hear(source, parcel.readings(), rules.get(), now(), sql)));
+    return get(
+        (post, sql) -> parcel.with(post.hear(source, parcel.readings(), rules.get(), now(), sql)));
   }
 
   public void run(Orders wanted) {
@@ -118,14 +119,10 @@ public final class Watchdogs implements Stage {
     step(
         (post, sql) -> {
           List<Known> gone =
-              post.subjects.all().stream()
-                  .filter(it -> purged.at(it.id()).isPresent())
-                  .toList();
+              post.subjects.all().stream().filter(it -> purged.at(it.id()).isPresent()).toList();
           post.forget(gone, now(), sql);
           post.words.dropAll(
-              (subscription, row) ->
-                  row.stream()
-                      .anyMatch(id -> purged.at(id).isPresent()));
+              (subscription, row) -> row.stream().anyMatch(id -> purged.at(id).isPresent()));
         });
   }
 

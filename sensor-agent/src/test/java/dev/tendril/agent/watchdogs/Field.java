@@ -138,7 +138,8 @@ final class Field implements AutoCloseable {
     List<JsonNode> definitions = new ArrayList<>();
     services.forEach(
         (name, query) ->
-            definitions.add(Json.TEXT.valueToTree(new Service(name, 1, now, null, Map.of(), query))));
+            definitions.add(
+                Json.TEXT.valueToTree(new Service(name, 1, now, null, Map.of(), query))));
     rules =
         new Rules(
             new Charter(
@@ -187,7 +188,8 @@ final class Field implements AutoCloseable {
     now = now.plusMillis(1);
     for (Node node : nodes.values()) {
       if (node.watchdogs.missed(false).containsKey(ALICE)) {
-        node.watchdogs.yieldToHub(List.of(SubjectState.of(ALICE, now, now, Items.of(at(metresNorth)))));
+        node.watchdogs.yieldToHub(
+            List.of(SubjectState.of(ALICE, now, now, Items.of(at(metresNorth)))));
       }
     }
     settle();
@@ -215,7 +217,8 @@ final class Field implements AutoCloseable {
 
   private static Caller caller() {
     List<String> types = List.of("Worker", "Crane", "Patient");
-    return new Caller("k", "Alice", Role.PARTNER, ALICE, "site", List.of(), types, List.of(), false);
+    return new Caller(
+        "k", "Alice", Role.PARTNER, ALICE, "site", List.of(), types, List.of(), false);
   }
 
   private void arrange() {

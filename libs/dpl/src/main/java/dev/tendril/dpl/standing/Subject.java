@@ -8,6 +8,7 @@ import dev.tendril.model.Point;
 import dev.tendril.model.SubjectId;
 import dev.tendril.model.SubjectState;
 import dev.tendril.model.marks.Custody;
+import dev.tendril.model.marks.Marks;
 import java.time.Instant;
 import java.util.Arrays;
 import java.util.HashMap;
@@ -188,7 +189,7 @@ final class Subject {
   /** Whether the field has evaluated its newest reading for this subscription. */
   boolean evaluatedFor(Watch watch) {
     List<String> evaluated = custody == null ? null : custody.evaluated();
-    return evaluated != null && evaluated.contains(watch.id);
+    return evaluated != null && evaluated.contains(Marks.tag(watch.id));
   }
 
   boolean fits(int side) {

@@ -10,7 +10,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * What an agent adds to a reading that it relays.
  *
- * @param evaluated the subscriptions for which the field has evaluated it
+ * @param evaluated the {@link #tag}s of the subscriptions for which the field has evaluated it
  * @param hold set if the readings that follow it, with the same items, will be held back
  */
 @JsonInclude(JsonInclude.Include.NON_EMPTY)
@@ -26,8 +26,13 @@ public record Marks(List<String> evaluated, @Nullable Hold hold) {
     this.hold = hold;
   }
 
-  public Marks evaluatedFor(List<String> subscriptions) {
-    return new Marks(subscriptions, hold);
+  /** What stands for a subscription in a mark: the end of its id, which is 48 random bits. */
+  public static String tag(String subscription) {
+    return subscription.substring(Math.max(0, subscription.length() - 12));
+  }
+
+  public Marks evaluatedFor(List<String> tags) {
+    return new Marks(tags, hold);
   }
 
   public Marks holding(@Nullable Hold promise) {
