@@ -1,5 +1,6 @@
 package dev.tendril.gateway.sites;
 
+import dev.tendril.model.Charter;
 import dev.tendril.model.Enrolment;
 import dev.tendril.model.Invalid;
 import dev.tendril.model.Names;
@@ -14,6 +15,7 @@ import java.security.KeyPairGenerator;
 import java.security.PrivateKey;
 import java.security.PublicKey;
 import java.security.SecureRandom;
+import java.security.Signature;
 import java.security.spec.PKCS8EncodedKeySpec;
 import java.security.spec.X509EncodedKeySpec;
 import java.time.Duration;
@@ -100,10 +102,26 @@ final class Authority {
                   Extension.subjectAlternativeName,
                   false,
                   new GeneralNames(new GeneralName(form, host))),
-          KeyFactory.getInstance("EC").generatePrivate(new PKCS8EncodedKeySpec(privateKey)));
+          key());
     } catch (GeneralSecurityException | IOException | OperatorCreationException e) {
       throw new IllegalStateException(e);
     }
+  }
+
+  /** In Base64. */
+  String signatureOf(byte[] charter) {
+    try {
+      Signature signature = Signature.getInstance(Charter.SIGNING);
+      signature.initSign(key());
+      signature.update(charter);
+      return Base64.getEncoder().encodeToString(signature.sign());
+    } catch (GeneralSecurityException e) {
+      throw new IllegalStateException(e);
+    }
+  }
+
+  private PrivateKey key() throws GeneralSecurityException {
+    return KeyFactory.getInstance("EC").generatePrivate(new PKCS8EncodedKeySpec(privateKey));
   }
 
   /** Valid from 1970, which is when a machine with no battery for its clock wakes up. */

@@ -1,17 +1,23 @@
 package dev.tendril.gateway.sites;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.tendril.gateway.keys.KeyCheck;
 import dev.tendril.model.Caller;
 import dev.tendril.model.Charter;
 import dev.tendril.model.Enrolment;
+import dev.tendril.model.Json;
 import dev.tendril.model.Role;
 import dev.tendril.platform.api.Bodies;
 import dev.tendril.platform.api.Problem;
 import io.swagger.v3.oas.annotations.Operation;
 import io.swagger.v3.oas.annotations.Parameter;
+import io.swagger.v3.oas.annotations.media.Content;
+import io.swagger.v3.oas.annotations.media.Schema;
 import io.swagger.v3.oas.annotations.responses.ApiResponse;
 import io.swagger.v3.oas.annotations.tags.Tag;
 import java.time.Duration;
+import org.springframework.http.MediaType;
 import org.springframework.http.ResponseEntity;
 import org.springframework.web.bind.annotation.GetMapping;
 import org.springframework.web.bind.annotation.PostMapping;
@@ -47,10 +53,10 @@ final class EnrolmentController {
   }
 
   @Operation(summary = "Get the keys, types, sources and services of the agent's site")
-  @ApiResponse(responseCode = "200", description = "An edition other than the known one")
+  @ApiResponse(responseCode = "200", description = "An edition other than the known one", content = @Content(mediaType = MediaType.APPLICATION_JSON_VALUE, schema = @Schema(type = "object")))
   @ApiResponse(responseCode = "204", description = "The known edition is current")
   @GetMapping("/v1/charter")
-  Mono<ResponseEntity<Charter>> charter(
+  Mono<ResponseEntity<byte[]>> charter(
       @RequestAttribute(KeyCheck.CALLER) Caller caller,
       @Parameter(description = "The edition that the agent has") @RequestParam(defaultValue = "0")
           long known,
@@ -67,8 +73,16 @@ final class EnrolmentController {
         look.delaySubscription(BETWEEN_LOOKS).repeat(() -> System.nanoTime() - deadline < 0);
     return Flux.concat(look, wait ? later : Flux.empty())
         .next()
-        .map(ResponseEntity::ok)
+        .map(charter -> signed(charter, caller))
         .defaultIfEmpty(ResponseEntity.noContent().build());
+  }
+
+  private ResponseEntity<byte[]> signed(Charter charter, Caller caller) {
+    byte[] json = Json.TEXT.writeValueAsString(charter).getBytes(UTF_8);
+    return ResponseEntity.ok()
+        .contentType(MediaType.APPLICATION_JSON)
+        .header(Charter.SIGNATURE, sites.found(caller.home()).signatureOf(json))
+        .body(json);
   }
 
   private static void requireAgent(Caller caller) {

@@ -25,6 +25,7 @@ import org.jspecify.annotations.Nullable;
 final class Recheck implements Intake.Outlet {
   private final Source source;
   private final @Nullable String ownSubject;
+  private final String site;
   private final Intake intake;
   private final Intake.Outlet next;
   private @Nullable Reading relayed;
@@ -33,10 +34,12 @@ final class Recheck implements Intake.Outlet {
       Source source,
       Vocabulary vocabulary,
       @Nullable String ownSubject,
+      String site,
       Clock clock,
       Intake.Outlet next) {
     this.source = source;
     this.ownSubject = ownSubject;
+    this.site = site;
     this.next = next;
     intake = new Intake(source, vocabulary, new Options(null), ownSubject, clock, this);
   }
@@ -74,7 +77,7 @@ final class Recheck implements Intake.Outlet {
             checked.time(),
             byValues ? checked.identity() : sent.identity(),
             checked.values(),
-            sent.marksOrNone()));
+            sent.marksOrNone().from(site)));
   }
 
   @Override

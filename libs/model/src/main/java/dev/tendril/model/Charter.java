@@ -26,6 +26,11 @@ public record Charter(
     Map<String, String> algorithms,
     List<JsonNode> services) {
 
+  /** The header in which the site's authority signs the answer's bytes, and how it does. */
+  public static final String SIGNATURE = "Tendril-Signature";
+
+  public static final String SIGNING = "SHA256withECDSA";
+
   /** Before the hub has been heard. */
   public static final Charter NONE =
       new Charter(

@@ -18,6 +18,7 @@ import dev.tendril.dens.state.Subscription;
 import dev.tendril.model.Charter;
 import dev.tendril.model.Source;
 import dev.tendril.model.SubjectType;
+import dev.tendril.platform.api.Problem;
 import java.time.Duration;
 import java.util.HashSet;
 import java.util.List;
@@ -46,6 +47,7 @@ public final class Alerts implements Part, Listener {
   private final AtomicBoolean changed = new AtomicBoolean(true);
   private final Chores.Chore working;
 
+  private boolean diskFailed;
   private long lastTick = System.nanoTime();
   private Set<String> peers = Set.of();
   private Set<UUID> assigned = Set.of();
@@ -108,7 +110,23 @@ public final class Alerts implements Part, Listener {
     working.soon();
   }
 
+  /** An agent that cannot write cannot warn, and must not be counted as watching until it can. */
   private void work() {
+    try {
+      if (diskFailed) {
+        kit.store().note("disk checked", kit.clock().instant().toString());
+        diskFailed = false;
+      }
+      step();
+    } catch (Problem e) {
+      diskFailed = true;
+      reported = List.of();
+      replica.installed(Set.of());
+      throw e;
+    }
+  }
+
+  private void step() {
     // News first: a word must not be dropped as nobody's before its subscription is known.
     for (int waiting = news.size(); waiting > 0; waiting -= 100) {
       kit.store()

@@ -1,11 +1,11 @@
 package dev.tendril.agent.alerts;
 
 import dev.tendril.agent.running.Status;
+import dev.tendril.agent.site.Signed;
 import dev.tendril.agent.site.Site;
 import dev.tendril.agent.watchdogs.Gossip;
 import dev.tendril.agent.watchdogs.Watchdogs;
 import dev.tendril.dens.Replica;
-import dev.tendril.model.Charter;
 import dev.tendril.model.Json;
 import dev.tendril.platform.api.Bodies;
 import java.util.Objects;
@@ -19,7 +19,7 @@ final class Grapevine {
    *
    * @param greeting whether the sender has met a new peer, and wants everything told again
    */
-  record Talk(long edition, boolean greeting, @Nullable Gossip gossip, @Nullable Charter charter) {}
+  record Talk(long edition, boolean greeting, @Nullable Gossip gossip, @Nullable Signed charter) {}
 
   private final Replica replica;
   private final Site site;
@@ -69,9 +69,9 @@ final class Grapevine {
     if (talk.gossip() != null) {
       watchdogs.overhear(from, talk.gossip());
     } else if (talk.charter() != null) {
-      site.offer(talk.charter());
+      malformed.add(site.offer(talk.charter()) ? 0 : 1);
     } else if (talk.edition() < edition()) {
-      send(new Talk(edition(), false, null, site.rules().charter()));
+      send(new Talk(edition(), false, null, site.signed()));
     } else if (talk.edition() > edition()) {
       announce();
     }

@@ -65,7 +65,7 @@ final class InboxRoutes {
     long deadline = System.nanoTime() + wait.toNanos();
     Paging paging = call.paging();
     long after = replica.positionOf(subscription.id(), paging.cursor());
-    boolean wasWell = false;
+    Status before = null;
     while (true) {
       Look look =
           look(call, subscription.id(), after, paging.fetch() - 1)
@@ -75,13 +75,13 @@ final class InboxRoutes {
       if (!look.items().isEmpty()
           || left <= 0
           || status.state() == State.ENDED
-          || (wasWell && status.stalled())) {
+          || (before != null && worsened(before, status))) {
         call.answer(
             200, InboxPage.of(look.items(), look.inbox().more(), look.inbox().backlog(), status));
         delivered(call, subscription, look);
         return;
       }
-      wasWell = !status.stalled();
+      before = status;
       bell.await(left);
     }
   }
@@ -126,6 +126,10 @@ final class InboxRoutes {
     List<String> ids = call.body(Acknowledgement.class).idsIn(subscription);
     replica.acknowledge(subscription, ids, caller.label(), caller.id());
     call.answer(204);
+  }
+
+  private static boolean worsened(Status before, Status now) {
+    return (now.stalled() && !before.stalled()) || (now.cutOff() && !before.cutOff());
   }
 
   /** Checks the key anew, so that a revocation ends a wait. Empty if the subscription is gone. */

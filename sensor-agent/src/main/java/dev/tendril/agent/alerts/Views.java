@@ -58,6 +58,10 @@ final class Views {
 
   /** Silence means nothing while a publisher, the subscriber's own agent or her inbox is away. */
   Status status(Subscription subscription, Inbox inbox) {
+    if (subscription.ended() != null && inbox.behind()) {
+      // A client stops reading at the end, and the last warning may still be on its way.
+      return new Status(State.PENDING, "Its inbox is being fetched.", inbox.removed(), true, null);
+    }
     if (subscription.ended() != null) {
       return new Status(State.ENDED, subscription.ended().label(), inbox.removed(), false, null);
     }
@@ -73,7 +77,8 @@ final class Views {
         state == State.PENDING ? whyPending(subscription, coverage) : suspended,
         inbox.removed(),
         inbox.behind() || outlook.adrift() || !coverage.unreachable().isEmpty(),
-        coverage.unreachable().isEmpty() ? null : coverage.unreachable());
+        coverage.unreachable().isEmpty() ? null : coverage.unreachable(),
+        !replica.reach().hub());
   }
 
   SubscriptionView of(Subscription subscription, Caller caller) {

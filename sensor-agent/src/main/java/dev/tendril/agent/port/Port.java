@@ -165,7 +165,7 @@ public final class Port implements Part {
     if (exchange.getRequestMethod().equals("OPTIONS")) {
       exchange
           .getResponseHeaders()
-          .set("Access-Control-Allow-Headers", "authorization, content-type");
+          .set("Access-Control-Allow-Headers", "authorization, content-type, last-event-id");
       exchange.getResponseHeaders().set("Access-Control-Allow-Methods", "GET, POST, DELETE");
       exchange.getResponseHeaders().set("Access-Control-Max-Age", "7200");
       exchange.sendResponseHeaders(204, -1);

@@ -3,11 +3,14 @@ package dev.tendril.agent.site;
 import dev.tendril.agent.running.Chores;
 import dev.tendril.agent.running.Kit;
 import dev.tendril.agent.running.Part;
+import dev.tendril.agent.store.Store;
 import dev.tendril.model.Enrolment;
 import dev.tendril.model.Json;
 import java.security.GeneralSecurityException;
 import java.security.KeyPair;
 import java.security.KeyPairGenerator;
+import java.security.PublicKey;
+import java.security.cert.X509Certificate;
 import java.time.Duration;
 import java.util.Base64;
 import java.util.List;
@@ -55,6 +58,14 @@ public final class Credentials implements Part {
     if (kit.port().url().startsWith("https:")) {
       kit.port().secureWith(Handshakes.context(this::identity, List::of));
     }
+  }
+
+  /** The key of the site's authority, once the agent is enrolled. */
+  static Optional<PublicKey> authority(Store store) {
+    return store
+        .note(GRANTED)
+        .map(json -> Identity.certificate(Json.TEXT.readValue(json, Enrolment.Granted.class).authority()))
+        .map(X509Certificate::getPublicKey);
   }
 
   private synchronized Optional<Identity> identity() {

@@ -62,9 +62,13 @@ record Identity(
     }
   }
 
-  private static X509Certificate certificate(String base64) throws CertificateException {
+  static X509Certificate certificate(String base64) {
+    try {
     return (X509Certificate)
         CertificateFactory.getInstance("X.509")
             .generateCertificate(new ByteArrayInputStream(Base64.getDecoder().decode(base64)));
+    } catch (CertificateException e) {
+      throw new IllegalStateException(e);
+    }
   }
 }

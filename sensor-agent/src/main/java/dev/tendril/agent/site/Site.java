@@ -1,5 +1,7 @@
 package dev.tendril.agent.site;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.tendril.agent.hub.Hub;
 import dev.tendril.agent.port.Keys;
 import dev.tendril.agent.running.Kit;
@@ -16,7 +18,7 @@ import java.util.Optional;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.ReentrantLock;
-import java.util.function.LongPredicate;
+import org.jspecify.annotations.Nullable;
 
 /** Keeps the site's charter: on disk, and as new as the hub or any peer has it. */
 public final class Site implements Part, Keys {
@@ -32,11 +34,12 @@ public final class Site implements Part, Keys {
   private final ReentrantLock asking = new ReentrantLock();
   private long lastAsked = System.nanoTime() - BETWEEN_QUESTIONS.toNanos();
   private volatile boolean tried;
+  private volatile @Nullable Signed signed;
   private volatile Rules rules = new Rules(Charter.NONE);
 
   public Site(Kit kit) {
     this.kit = kit;
-    kit.store().note(NOTE).ifPresent(json -> enforce(new Rules(read(json))));
+    kit.store().note(NOTE).map(json -> Json.TEXT.readValue(json, Signed.class)).ifPresent(kept -> enforce(kept, new Rules(kept.charter())));
     kit.port().admit(this);
     kit.definitions().refreshWith(this::refresh);
     kit.chores().every(Duration.ofSeconds(1), "charter", this::follow);
@@ -80,9 +83,18 @@ public final class Site implements Part, Keys {
     }
   }
 
-  /** Takes a peer's copy, if that is the newer. */
-  public void offer(Charter charter) {
-    adopt(charter, edition -> charter.edition() > edition);
+  /** The charter in the form in which peers take it; null until there is one. */
+  public @Nullable Signed signed() {
+    return signed;
+  }
+
+  /** Takes a peer's copy, if that is the newer. Returns false for a forgery. */
+  public boolean offer(Signed copy) {
+    if (Credentials.authority(kit.store()).filter(copy::isBy).isEmpty()) {
+      return false;
+    }
+    adopt(copy, -1);
+    return true;
   }
 
   private void follow() {
@@ -103,34 +115,36 @@ public final class Site implements Part, Keys {
       if (answer.status() == 204) {
         return false;
       }
-      Charter charter = answer.as(Charter.class);
-      // The hub's word holds even if its edition is lower, unless this answer was overtaken.
-      adopt(charter, edition -> edition == known || charter.edition() > edition);
+      String signature = answer.ok().headers().firstValue(Charter.SIGNATURE).orElse("");
+      adopt(new Signed(new String(answer.body(), UTF_8), signature), known);
       return true;
     } finally {
       tried = true;
     }
   }
 
-  private void adopt(Charter charter, LongPredicate replaces) {
-    Rules next = new Rules(charter);
-    synchronized (this) {
-      if (!replaces.test(rules.charter().edition())) {
-        return;
-      }
-      // In force before it is stored: a full disk must not keep a revoked key alive.
-      enforce(next);
+  /** The hub's answer replaces the edition that it was {@code asked} about even if it is lower. */
+  private void adopt(Signed copy, long asked) {
+    Rules next = new Rules(copy.charter());
+    kit.store()
+        .run(
+            sql -> {
+              long edition = rules.charter().edition();
+              if (edition == asked || next.charter().edition() > edition) {
+                enforce(copy, next);
+                kit.store().note(NOTE, Json.TEXT.writeValueAsString(copy));
+              }
+            });
+  }
+
+  /** A failing disk must not keep a revoked key alive. */
+  private void enforce(Signed copy, Rules next) {
+    try {
+      kit.definitions().update(next.charter().sources(), next.catalog());
+    } finally {
+      signed = copy;
+      rules = next;
+      listeners.forEach(Runnable::run);
     }
-    listeners.forEach(Runnable::run);
-    kit.store().run(sql -> kit.store().note(NOTE, Json.TEXT.writeValueAsString(rules.charter())));
-  }
-
-  private void enforce(Rules next) {
-    kit.definitions().update(next.charter().sources(), next.catalog());
-    rules = next;
-  }
-
-  private static Charter read(String json) {
-    return Json.TEXT.readValue(json, Charter.class);
   }
 }

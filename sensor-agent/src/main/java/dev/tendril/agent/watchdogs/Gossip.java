@@ -32,14 +32,13 @@ public record Gossip(
     readings = List.copyOf(readings);
   }
 
-  /** The same by the receiver's clock, which shows {@code now}. */
-  Gossip at(Instant now) {
-    Duration skew = Duration.between(sent, now);
+  /** The same by the clock of a receiver that is so far ahead of the sender. */
+  Gossip later(Duration skew) {
     if (skew.abs().compareTo(WRONG_CLOCK) <= 0) {
       return this;
     }
     return new Gossip(
-        now,
+        sent.plus(skew),
         claims,
         states.stream().map(held -> new Held(shifted(held.state(), skew), held.home())).toList(),
         readings.stream().map(reading -> shifted(reading, skew)).toList());
@@ -54,7 +53,7 @@ public record Gossip(
         reading.values());
   }
 
-  private static SubjectState shifted(SubjectState state, Duration skew) {
+  static SubjectState shifted(SubjectState state, Duration skew) {
     Instant time = shifted(state.time(), state.received(), skew);
     Map<String, Instant> older = new HashMap<>(state.older());
     older.replaceAll((item, then) -> time.minus(Duration.between(then, state.time())));

@@ -80,12 +80,15 @@ final class History {
   }
 
   /** Fills the engine's windows. A subject with no past here starts from its newest values. */
-  void recall(Engine engine, Collection<Known> subjects, Sql sql) {
+  void recall(Engine engine, Collection<Known> subjects, Instant now, Sql sql) {
     Set<SubjectId> recalled = new HashSet<>();
     sql.list(
         "SELECT reading FROM history",
         row -> {
           Change.Added reading = Json.BINARY.readValue(row.getBytes(1), Change.Added.class);
+          if (reading.received().isAfter(now)) {
+            return false; // From before the clock was set back.
+          }
           engine.recall(reading);
           return recalled.add(reading.subject());
         });

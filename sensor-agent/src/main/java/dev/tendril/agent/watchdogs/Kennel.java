@@ -116,7 +116,7 @@ final class Kennel implements Listener {
     Engine engine = new Engine(order.plan(), order.meaning().definition().catalog(), now, this);
     subjects.all().forEach(subject -> engine.load(subject.state));
     if (!order.plan().windows().isEmpty()) {
-      history.recall(engine, subjects.all(), sql);
+      history.recall(engine, subjects.all(), now, sql);
     }
     return engine;
   }

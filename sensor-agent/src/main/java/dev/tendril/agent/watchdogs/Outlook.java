@@ -27,7 +27,7 @@ public record Outlook(
     SubjectId self = watch.order.self();
     Known known = self == null ? null : subjects.find(self);
     boolean adrift =
-        self != null && (known == null || known.atHub() ? !around.hubInReach() : !known.current);
+        self != null && ((known == null || known.atHub()) ? !around.hubInReach() : !known.current);
     Set<SubjectId> stale = new TreeSet<>(Comparator.comparing(Caller::ownerOf));
     words
         .of(watch.order.id())

@@ -38,8 +38,8 @@ final class Post {
   private @Nullable Orders orders;
   private @Nullable Marker marker;
 
-  Post(String self, long bytes, Sql sql) {
-    subjects = new Subjects(self, sql);
+  Post(String self, long bytes, Instant now, Sql sql) {
+    subjects = new Subjects(self, now, sql);
     words = new Words(sql);
     voice = new Voice(self, subjects, words);
     kennel = new Kennel(subjects, words, voice, history);

@@ -9,6 +9,7 @@ import dev.tendril.model.events.Change;
 import dev.tendril.model.events.Matches;
 import java.sql.ResultSet;
 import java.sql.SQLException;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -45,9 +46,14 @@ final class Subjects {
   private final Set<String> published = new HashSet<>();
   private Predicate<SubjectId> needed = subject -> false;
 
-  Subjects(String self, Sql sql) {
+  Subjects(String self, Instant now, Sql sql) {
     this.self = self;
     for (Known subject : sql.list("SELECT state, home FROM subjects", Subjects::read)) {
+      if (subject.state.received().isAfter(now)) {
+        // The clock has been set back. Left in the future, the state would outrank every reading.
+        subject.state = Gossip.shifted(subject.state, Duration.between(subject.state.received(), now));
+        unsaved.add(subject);
+      }
       known.put(subject.id(), subject);
       if (subject.home.equals(self)) {
         adopt(subject);

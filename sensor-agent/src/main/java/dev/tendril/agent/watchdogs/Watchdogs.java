@@ -36,12 +36,16 @@ public final class Watchdogs implements Stage {
   /** A longer gap between ticks means that the agent was not listening, and counts as no time. */
   private static final Duration LONGEST_TICK = Duration.ofSeconds(3);
 
+  private static final Duration SET_FORWARD = Duration.ofSeconds(10);
+
   private final String self;
   private final Store store;
   private final Clock clock;
   private final Supplier<Rules> rules;
   private final long room;
   private final Outlets outlets;
+  private final Skews skews = new Skews();
+  private Instant latest = Instant.EPOCH;
   private @Nullable Post post;
   private @Nullable Orders orders;
   private Surroundings surroundings = Surroundings.ALONE;
@@ -96,7 +100,7 @@ public final class Watchdogs implements Stage {
   }
 
   public void overhear(String from, Gossip gossip) {
-    step((post, sql) -> post.apply(post.subjects.overhear(from, gossip.at(now())), now(), sql));
+    step((post, sql) -> post.apply(post.subjects.overhear(from, gossip.later(skews.of(from, gossip.sent(), now()))), now(), sql));
   }
 
   /** Has everything told again, for an agent that may have missed it. */
@@ -162,6 +166,7 @@ public final class Watchdogs implements Stage {
     return store.get(
         sql -> {
           store.onRollback(() -> post = null);
+          checkClock();
           Post current = post == null ? load(sql) : post;
           T result = work.apply(current, sql);
           List<Match> said = current.voice.takeSaid();
@@ -181,7 +186,7 @@ public final class Watchdogs implements Stage {
   }
 
   private Post load(Sql sql) {
-    Post loaded = new Post(self, room, sql);
+    Post loaded = new Post(self, room, now(), sql);
     post = loaded;
     loaded.standAt(surroundings);
     if (orders != null) {
@@ -190,7 +195,20 @@ public final class Watchdogs implements Stage {
     return loaded;
   }
 
+  /** Within a transaction time stands still, and a small step back is waited out. */
+  private void checkClock() {
+    Instant shown = clock.instant().truncatedTo(ChronoUnit.MICROS);
+    boolean setBack = shown.plus(LONGEST_TICK).isBefore(latest);
+    if (setBack) {
+      post = null;
+    }
+    if (setBack || shown.isAfter(latest.plus(SET_FORWARD))) {
+      skews.forget();
+    }
+    latest = setBack || shown.isAfter(latest) ? shown : latest;
+  }
+
   private Instant now() {
-    return clock.instant().truncatedTo(ChronoUnit.MICROS);
+    return latest;
   }
 }

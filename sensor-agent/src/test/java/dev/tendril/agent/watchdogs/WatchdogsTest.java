@@ -216,6 +216,29 @@ class WatchdogsTest {
   }
 
   @Test
+  void aClockThatIsSetBackFreezesNobody() {
+    field.subscribe("s", RACING);
+    a.hears("Patient/p", Map.of("pulse", 80));
+    a.skew = Duration.ofHours(-1);
+    a.hears("Patient/p", Map.of("pulse", 160));
+    a.skew = Duration.ofDays(-20_000);
+    a.restart();
+    a.hears("Patient/p", Map.of("pulse", 80));
+
+    assertThat(field.heard()).containsExactly("a enter p", "a exit left p");
+  }
+
+  @Test
+  void aMessageThatWasHeldUpIsNoWrongClock() {
+    Skews skews = new Skews();
+    Instant start = Instant.EPOCH;
+    skews.of("a", start, start);
+
+    assertThat(skews.of("a", start.plusSeconds(1), start.plusSeconds(9))).isZero();
+    assertThat(skews.of("a", start.minusSeconds(50), start.plusSeconds(10))).hasMinutes(1);
+  }
+
+  @Test
   void aNewVersionTellsOnlyTheDifferenceAndADeletionEndsTheRows() {
     field.define(Map.of("racing", RACING));
     field.subscribe("s", "racing");

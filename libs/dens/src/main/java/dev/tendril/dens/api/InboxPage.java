@@ -22,7 +22,9 @@ public record InboxPage(
         boolean stalled,
     @Schema(description = "The publishers that are out of reach, if any are")
         @JsonInclude(JsonInclude.Include.NON_NULL)
-        @Nullable List<String> unreachable) {
+        @Nullable List<String> unreachable,
+    @Schema(description = "At an agent: given while no agent in reach has the hub")
+        @JsonInclude(JsonInclude.Include.NON_DEFAULT) boolean cutOff) {
 
   private static final Duration LONGEST_WAIT = Duration.ofMinutes(5);
 
@@ -36,7 +38,7 @@ public record InboxPage(
         backlog,
         status.removed(),
         status.stalled(),
-        status.unreachable());
+        status.unreachable(), status.cutOff());
   }
 
   /** How long a poll asks to be held. */

@@ -70,10 +70,10 @@ final class Match {
 
   /**
    * Whether agents speak for this row to the subscriber. They cannot where one of its subjects
-   * reports straight to the hub.
+   * reports straight to the hub, or to another site.
    */
   boolean inTheField(Watch watch) {
-    return pair.first().relayed() && pair.second().relayed() && pair.newest().evaluatedFor(watch);
+    return pair.first().relayedWith(pair.second()) && pair.newest().evaluatedFor(watch);
   }
 
   void attach() {

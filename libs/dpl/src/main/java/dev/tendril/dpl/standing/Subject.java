@@ -15,6 +15,7 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -181,9 +182,14 @@ final class Subject {
         : nameStart == ShortNames.start(other) && nameEnd == ShortNames.end(other);
   }
 
-  /** Whether its newest reading came through an agent. */
-  boolean relayed() {
-    return custody != null && custody.evaluated() != null;
+  /** Whether the newest readings of both came through agents, and those of one site. */
+  boolean relayedWith(Subject other) {
+    Custody its = other.custody;
+    return custody != null
+        && its != null
+        && custody.evaluated() != null
+        && its.evaluated() != null
+        && Objects.equals(custody.site(), its.site());
   }
 
   /** Whether the field has evaluated its newest reading for this subscription. */

@@ -28,6 +28,17 @@ class CustodyTest {
   private Scene scene = new Scene(0, 0);
 
   @Test
+  void theHubSpeaksForARowWhoseSubjectsReportToTwoSites() {
+    scene.run(NEAR).subscribe("ann");
+    relay("Crane/own", 0, Marks.NONE.from("yard"));
+    relay("Crane/other", 0, Marks.NONE.from("quay"));
+    scene.waitUntil(1);
+
+    assertThat(relay("Worker/ann", 10, FOR_ANN.from("yard")).heard())
+        .containsExactly("ann enter ann+other @1");
+  }
+
+  @Test
   void aRowWaitsForHeldBackReadingsAndGoesByThem() {
     scene.run(NEAR).subscribe("ann");
     relay("Crane/c", 0, HELD);

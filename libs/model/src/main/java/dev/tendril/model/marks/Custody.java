@@ -10,9 +10,10 @@ import org.jspecify.annotations.Nullable;
  * What the marks on a subject's readings add up to. A subject that no agent has a hand in has none.
  *
  * @param evaluated that of the newest reading; null if it did not come through an agent
+ * @param site that of the agent
  * @param held no two have an item in common
  */
-public record Custody(@Nullable List<String> evaluated, List<Held> held) {
+public record Custody(@Nullable List<String> evaluated, @Nullable String site, List<Held> held) {
   /**
    * Items of which an agent may have newer values than the hub.
    *
@@ -32,7 +33,9 @@ public record Custody(@Nullable List<String> evaluated, List<Held> held) {
       return null;
     }
     List<String> evaluated = before == null ? null : before.evaluated;
+    String site = before == null ? null : before.site;
     if (newest) {
+      site = marks == null ? null : marks.site();
       evaluated = marks == null ? null : marks.evaluated();
     }
     List<Held> held =
@@ -41,7 +44,7 @@ public record Custody(@Nullable List<String> evaluated, List<Held> held) {
             time,
             values,
             marks == null ? null : marks.hold());
-    return evaluated == null && held.isEmpty() ? null : new Custody(evaluated, held);
+    return evaluated == null && held.isEmpty() ? null : new Custody(evaluated, site, held);
   }
 
   /** A reading speaks for the items that it carries, unless it is older than their hold. */

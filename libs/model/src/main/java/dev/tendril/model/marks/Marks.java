@@ -12,18 +12,20 @@ import org.jspecify.annotations.Nullable;
  *
  * @param evaluated the {@link #tag}s of the subscriptions for which the field has evaluated it
  * @param hold set if the readings that follow it, with the same items, will be held back
+ * @param site that of the agent; the hub sets it
  */
 @JsonInclude(JsonInclude.Include.NON_EMPTY)
-public record Marks(List<String> evaluated, @Nullable Hold hold) {
+public record Marks(List<String> evaluated, @Nullable Hold hold, @Nullable String site) {
   /** Relayed, and no more. */
-  public static final Marks NONE = new Marks(List.of(), null);
+  public static final Marks NONE = new Marks(List.of(), null, null);
 
   private static final int MOST_NAMES = 10_000;
   private static final int LONGEST_NAME = 100;
 
-  public Marks(@Nullable List<String> evaluated, @Nullable Hold hold) {
+  public Marks(@Nullable List<String> evaluated, @Nullable Hold hold, @Nullable String site) {
     this.evaluated = names("evaluated", evaluated);
     this.hold = hold;
+    this.site = site;
   }
 
   /** What stands for a subscription in a mark: the end of its id, which is 48 random bits. */
@@ -32,11 +34,15 @@ public record Marks(List<String> evaluated, @Nullable Hold hold) {
   }
 
   public Marks evaluatedFor(List<String> tags) {
-    return new Marks(tags, hold);
+    return new Marks(tags, hold, site);
   }
 
   public Marks holding(@Nullable Hold promise) {
-    return new Marks(evaluated, promise);
+    return new Marks(evaluated, promise, site);
+  }
+
+  public Marks from(String relaying) {
+    return new Marks(evaluated, hold, relaying);
   }
 
   /** Marks come from outside the hub, and must be fit to store. */
