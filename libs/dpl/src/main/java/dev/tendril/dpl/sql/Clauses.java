@@ -35,6 +35,9 @@ final class Clauses {
     String rows = rows(plan.from(), plan.where(), "\n");
     String from = grouping == null ? rows : groups(grouping, rows);
     List<Expr> outputs = plan.outputs().stream().map(Plan.Output::value).toList();
+    expressions.copied(outputs);
+    expressions.copied(plan.arrangement().order().stream().map(Plan.Order::value).toList());
+    expressions.copied(grouping == null ? List.of() : grouping.keys());
     String select =
         "SELECT %s%s\n%s%s"
             .formatted(
@@ -54,6 +57,11 @@ final class Clauses {
         bindings.values(),
         outputs.stream().map(Expr::type).toList(),
         joinsTypes && !readsHistory);
+  }
+
+  /** How often what has been written mentions a column. */
+  int reads() {
+    return expressions.reads();
   }
 
   String exists(Expr.Exists exists) {

@@ -5,7 +5,10 @@ import dev.tendril.dpl.plan.Expr;
 import dev.tendril.dpl.plan.Op;
 import dev.tendril.dpl.plan.Type;
 import dev.tendril.model.Invalid;
+import java.util.EnumSet;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Set;
 
 /**
  * Writes expressions. Each is total, so that no row can fail a query, and writes its arguments
@@ -15,9 +18,17 @@ final class ExprSql {
   /** A window is written out in full wherever its alias is used. */
   private static final int MOST_TERMS = 30_000;
 
+  /** Each may be a megabyte, and PostgreSQL holds all those of a row at once. */
+  private static final int MOST_TEXTS = 200;
+
+  private static final Set<Op> MAKE_TEXT =
+      EnumSet.of(Op.CONCAT, Op.LOWER, Op.UPPER, Op.TRIM, Op.SUBSTRING, Op.REPLACE);
+
   private final Clauses clauses;
   private final Bindings bindings;
   private int terms;
+  private int reads;
+  private int texts;
 
   ExprSql(Clauses clauses, Bindings bindings) {
     this.clauses = clauses;
@@ -40,6 +51,32 @@ final class ExprSql {
     return exprs.stream().map(this::of).toList();
   }
 
+  /** How often a column has been mentioned so far. */
+  int reads() {
+    return reads;
+  }
+
+  /** Counts what a result or a sort holds. Distinct items are no larger together than their row. */
+  void copied(List<Expr> values) {
+    Set<Expr> items = new HashSet<>();
+    for (Expr value : values) {
+      boolean large = !value.fixed() && (value.type() == Type.TEXT || value.type() == Type.JSON);
+      boolean counted = value instanceof Expr.Call call && MAKE_TEXT.contains(call.op());
+      if (large && !counted && !(value instanceof Expr.Column && items.add(value))) {
+        made(1);
+      }
+    }
+  }
+
+  private void made(int more) {
+    texts += more;
+    if (texts > MOST_TEXTS) {
+      throw new Invalid(
+          "The query joins, changes or copies more than %d texts for each row. Split it."
+              .formatted(MOST_TEXTS));
+    }
+  }
+
   String of(Expr expr) {
     if (++terms > MOST_TERMS) {
       throw new Invalid("With its windows written out, the query has more than 30,000 terms.");
@@ -52,6 +89,7 @@ final class ExprSql {
       return bindings.value(bindings.evaluate(expr), expr.type());
     }
     if (expr instanceof Expr.Column column) {
+      reads++;
       return "r%d.c%d".formatted(column.relation(), column.slot());
     }
     if (expr instanceof Expr.Key key) {
@@ -68,6 +106,9 @@ final class ExprSql {
 
   private String call(Expr.Call call) {
     Op op = call.op();
+    if (MAKE_TEXT.contains(op)) {
+      made(op == Op.CONCAT ? call.arguments().size() : 1);
+    }
     List<String> in =
         all(
             call.arguments().stream()

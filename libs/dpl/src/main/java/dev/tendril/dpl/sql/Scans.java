@@ -10,6 +10,7 @@ import dev.tendril.model.SubjectId;
 import dev.tendril.model.SubjectType;
 import java.time.Duration;
 import java.time.temporal.ChronoUnit;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -18,14 +19,23 @@ import org.jspecify.annotations.Nullable;
 
 /** Reads a relation from the published views, as {@code type}, {@code id} and a column a field. */
 final class Scans {
+  /**
+   * PostgreSQL unpacks a row's items anew for each mention of one, and keeps every copy until the
+   * next row. A query with more mentions than this is wide: it unpacks once, and takes each item
+   * once, at the price of doing so for rows that a condition would have spared.
+   */
+  static final int NARROW = 24;
+
   private final Catalog catalog;
   private final @Nullable SubjectId self;
   private final Bindings bindings;
+  private final boolean wide;
 
-  Scans(Catalog catalog, @Nullable SubjectId self, Bindings bindings) {
+  Scans(Catalog catalog, @Nullable SubjectId self, Bindings bindings, boolean wide) {
     this.catalog = catalog;
     this.self = self;
     this.bindings = bindings;
+    this.wide = wide;
   }
 
   String rows(Relation relation) {
@@ -60,6 +70,7 @@ final class Scans {
     String type = Objects.requireNonNull(relation.type());
     Map<String, Catalog.Property> properties = catalog.properties(type);
     StringBuilder columns = new StringBuilder("type, id");
+    List<String> items = new ArrayList<>();
     for (int slot = 0; slot < relation.fields().size(); slot++) {
       Field field = relation.fields().get(slot);
       String column =
@@ -69,9 +80,18 @@ final class Scans {
             case STALE -> stale(type);
             case ITEM -> item(field.type(), properties.get(Names.fold(field.name())));
           };
+      if (wide && field.origin() == Relation.Origin.ITEM) {
+        items.add(column + " AS i" + slot);
+        column = "i" + slot;
+      }
       columns.append(", ").append(column).append(" AS c").append(slot);
     }
-    return "SELECT %s FROM published.%s WHERE %s".formatted(columns, view, filter);
+    String once =
+        items.isEmpty()
+            ? ""
+            : ", LATERAL (SELECT %s FROM (SELECT items || '{}' AS items OFFSET 0) unpacked OFFSET 0) taken"
+                .formatted(String.join(", ", items));
+    return "SELECT %s FROM published.%s%s WHERE %s".formatted(columns, view, once, filter);
   }
 
   private String stale(String type) {

@@ -20,6 +20,7 @@ import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
@@ -56,8 +57,14 @@ public final class Sql {
       @Nullable Object[] arguments,
       @Nullable SubjectId self,
       Instant now) {
-    Bindings bindings = new Bindings(arguments, now.truncatedTo(ChronoUnit.MICROS));
-    return new Clauses(plan, new Scans(catalog, self, bindings), bindings).write();
+    Function<Boolean, Clauses> writer =
+        wide -> {
+          Bindings bindings = new Bindings(arguments, now.truncatedTo(ChronoUnit.MICROS));
+          return new Clauses(plan, new Scans(catalog, self, bindings, wide), bindings);
+        };
+    Clauses narrow = writer.apply(false);
+    Sql sql = narrow.write();
+    return narrow.reads() <= Scans.NARROW ? sql : writer.apply(true).write();
   }
 
   /** With {@code $1} for the first of {@link #values}. */

@@ -38,9 +38,7 @@ final class TextSql {
   static String of(Op op, List<String> in, Bindings bindings) {
     String text = in.get(0);
     return switch (op) {
-      case CONCAT ->
-          "(SELECT CASE WHEN every(t IS NOT NULL) AND sum(length(t)) <= %d THEN string_agg(t, '' ORDER BY n) END FROM unnest(ARRAY[%s]) WITH ORDINALITY pieces (t, n))"
-              .formatted(Texts.LONGEST, String.join(", ", in));
+      case CONCAT -> joined(in);
       case LIKE ->
           let(
               "CASE WHEN %s THEN v.a LIKE v.b ESCAPE '' END".formatted(SEARCHABLE),
@@ -65,5 +63,17 @@ final class TextSql {
               in.get(2));
       default -> throw new IllegalArgumentException(op + " is no function of text");
     };
+  }
+
+  /** Adds up the lengths first, so that a text past the limit is never built. */
+  private static String joined(List<String> pieces) {
+    List<String> names = IntStream.range(0, pieces.size()).mapToObj(place -> "t" + place).toList();
+    return "(SELECT CASE WHEN length(v.%s) <= %d THEN array_to_string(ARRAY[v.%s], '') END FROM (SELECT %s OFFSET 0) v (%s))"
+        .formatted(
+            String.join(") + length(v.", names),
+            Texts.LONGEST,
+            String.join(", v.", names),
+            String.join(", ", pieces),
+            String.join(", ", names));
   }
 }

@@ -1,6 +1,8 @@
 package dev.tendril.dpl.sql;
 
+import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.tendril.model.Items;
 import dev.tendril.model.Json;
@@ -186,6 +188,31 @@ class SqlTest {
 
     assertThat(world.run(query)).containsExactly(Arrays.asList(1e6, null, null));
     assertAgree(query);
+  }
+
+  @Test
+  void aQueryThatWouldHoldTooManyTextsIsRefused() throws SQLException {
+    world.load(
+        List.of(new World.Row(World.SELF, World.NOW, Items.of(Map.of("t", "x".repeat(900_000))))));
+    String most = "SELECT LENGTH(t%s) FROM Self".formatted(" || t".repeat(199));
+
+    assertThat(world.run(most)).flatMap(row -> row).containsOnlyNulls();
+    assertThat(world.sql(most).text()).containsOnlyOnce("items || '{}'");
+    for (String each : List.of("t || t", "UPPER(t)", "t", "COALESCE(t, '')")) {
+      String columns =
+          IntStream.range(0, 202).mapToObj(i -> each + " AS c" + i).collect(joining(", "));
+      assertThatThrownBy(() -> world.sql("SELECT " + columns + " FROM Self"))
+          .hasMessageContaining("more than 200 texts");
+    }
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"Thing a", "HISTORY(Thing) a", "Part a LEFT JOIN Other b ON a.k = b.k"})
+  void aWideQueryAgrees(String from) throws SQLException {
+    world.load(new Queries(3).rows(60));
+
+    assertAgree(
+        "SELECT a.*, a.k%s AS total FROM %s".formatted(" + a.k".repeat(Scans.NARROW), from));
   }
 
   @Test
