@@ -5,8 +5,6 @@ import dev.tendril.filter.algorithms.Algorithms;
 import dev.tendril.filter.quarantine.Quarantine;
 import dev.tendril.model.Invalid;
 import dev.tendril.model.Items;
-import dev.tendril.model.Json;
-import dev.tendril.model.Names;
 import dev.tendril.model.Reading;
 import dev.tendril.model.events.Batch;
 import dev.tendril.model.events.Batch.Part;
@@ -17,7 +15,6 @@ import dev.tendril.platform.broker.Channels;
 import io.micrometer.core.instrument.MeterRegistry;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import org.springframework.stereotype.Component;
 
@@ -113,10 +110,7 @@ final class Filter {
 
   private static Rejected rejection(Reading reading, int version, Invalid cause) {
     String message = "After version %d of the algorithm: %s".formatted(version, cause.getMessage());
-    Map<String, Object> json =
-        Map.of("subject", reading.subject(), "time", reading.time(), "values", reading.values());
-    return new Rejected(
-        0, Names.storable(message), reading.subject(), Json.TEXT.writeValueAsString(json));
+    return Rejected.of(reading, message);
   }
 
   private void count(String source, String fate, int readings) {

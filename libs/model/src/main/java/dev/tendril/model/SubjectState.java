@@ -16,6 +16,12 @@ import java.util.Map;
 public record SubjectState(
     SubjectId subject, Instant time, Instant received, Items values, Map<String, Instant> older) {
 
+  /** The most {@link Items#footprint} of a state. Every follower holds each state in memory. */
+  public static final int LARGEST = 4_000_000;
+
+  public static final String TOO_LARGE =
+      "This would make the subject's current state larger than 4 MB. Send fewer large items, or smaller values for those that it has.";
+
   /** The state of a subject with this one reading. */
   public static SubjectState of(SubjectId subject, Instant time, Instant received, Items values) {
     return new SubjectState(subject, effective(time, received), received, values, Map.of());
@@ -31,6 +37,12 @@ public record SubjectState(
   /** The time of an item, named as {@link #values} spells it. */
   public Instant timeOf(String item) {
     return older.getOrDefault(item, time);
+  }
+
+  /** Whether this has grown past the limit. A state that is past it already may still shrink. */
+  public boolean outgrows(SubjectState before) {
+    int size = values.footprint();
+    return size > LARGEST && size > before.values.footprint();
   }
 
   /** This state after one more reading, which wins a tie because it came later. */

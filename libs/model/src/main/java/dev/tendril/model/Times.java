@@ -9,6 +9,11 @@ import java.time.temporal.ChronoUnit;
 public final class Times {
   private Times() {}
 
+  /** A time from a query string, where the plus of an offset that nobody escaped is a space. */
+  public static Instant parseParameter(String text) {
+    return parse(text.replaceFirst(" (\\d\\d:\\d\\d)$", "+$1"));
+  }
+
   /** An RFC 3339 time, to the microsecond. */
   public static Instant parse(String text) {
     try {

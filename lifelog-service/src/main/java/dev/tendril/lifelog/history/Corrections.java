@@ -14,6 +14,7 @@ import dev.tendril.model.Json;
 import dev.tendril.model.Kind;
 import dev.tendril.model.Names;
 import dev.tendril.model.SubjectId;
+import dev.tendril.model.SubjectState;
 import dev.tendril.model.SubjectType;
 import dev.tendril.model.Times;
 import dev.tendril.platform.api.Problem;
@@ -57,7 +58,13 @@ final class Corrections {
           if (Json.TEXT.writeValueAsBytes(items).length > LARGEST) {
             throw new Invalid("This would make the reading larger than 1 MB.");
           }
-          return reading.with(new Items(items).checked(), false);
+          Items corrected = new Items(items).checked();
+          SubjectState state = Reviser.subject(entry, subject).state();
+          if (state != null
+              && state.with(reading.time(), reading.received(), corrected).outgrows(state)) {
+            throw new Invalid(SubjectState.TOO_LARGE);
+          }
+          return reading.with(corrected, false);
         });
   }
 

@@ -3,6 +3,7 @@ package dev.tendril.lifelog.history;
 import dev.tendril.lifelog.journal.Entry;
 import dev.tendril.lifelog.journal.Subject;
 import dev.tendril.lifelog.subjects.StoredReading;
+import dev.tendril.model.Items;
 import dev.tendril.model.SubjectState;
 import dev.tendril.model.events.Change;
 import dev.tendril.platform.changes.Rows;
@@ -15,7 +16,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
-import java.util.function.BinaryOperator;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.springframework.jdbc.core.simple.JdbcClient;
 import org.springframework.stereotype.Component;
@@ -71,11 +72,16 @@ final class Restater {
                     !state.values().map().containsKey(item) || !at.isBefore(state.timeOf(item)));
   }
 
-  /** The newest reading of each item, in the order that they count. */
+  /**
+   * The newest reading, and that of each other item with that item alone, in the order that they
+   * count. An erasure can uncover more large values than a state may hold; the oldest then stay
+   * out.
+   */
   private List<StoredReading> newest(Subject subject, Set<String> items) {
     Map<String, StoredReading> newest = new HashMap<>();
     Set<String> open = new HashSet<>(items);
     StoredReading last = null;
+    int room = SubjectState.LARGEST;
     List<StoredReading> piece;
     do {
       piece = before(last, subject, open, floor(open, newest));
@@ -83,14 +89,33 @@ final class Restater {
         // A reading counts as no later than its own time, so none further back can win.
         open.removeIf(item -> later(newest.get(item), reading.time()));
         for (String item : open) {
-          if (item.equals(ANY) || reading.values().map().containsKey(item)) {
-            newest.merge(item, reading, BinaryOperator.maxBy(NEWER));
+          StoredReading held = newest.get(item);
+          if (held != null && NEWER.compare(held, reading) >= 0) {
+            continue;
+          }
+          Object value = reading.values().map().get(item);
+          if (item.equals(ANY)) {
+            newest.put(ANY, reading);
+          } else if (value != null) {
+            room += held == null ? 0 : held.values().footprint();
+            Items alone = new Items(Map.of(item, value));
+            Items kept = alone.footprint() <= room ? alone : Items.NONE;
+            room -= kept.footprint();
+            newest.put(item, reading.with(kept, false));
           }
         }
         last = reading;
       }
     } while (piece.size() == PIECE && !open.isEmpty());
-    return newest.values().stream().distinct().sorted(NEWER).toList();
+    StoredReading latest = newest.remove(ANY);
+    return latest == null
+        ? List.of()
+        : Stream.concat(
+                newest.values().stream()
+                    .filter(older -> NEWER.compare(older, latest) < 0)
+                    .sorted(NEWER),
+                Stream.of(latest))
+            .toList();
   }
 
   /** Only readings with one of the items, so that the long search for a rare one sends no rows. */

@@ -18,10 +18,11 @@ import dev.tendril.model.SubjectType;
 import dev.tendril.model.events.Batch;
 import dev.tendril.model.events.Batch.Part;
 import dev.tendril.model.events.Change;
-import dev.tendril.model.events.Report;
 import dev.tendril.model.marks.Custody;
 import io.micrometer.core.instrument.MeterRegistry;
+import io.micrometer.core.instrument.Timer;
 import java.time.Clock;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.BitSet;
@@ -39,12 +40,17 @@ import org.springframework.stereotype.Component;
 @Component
 final class Intake {
   private record Arriving(
-      SubjectType type, SubjectId subject, Part part, Reading reading, Counts counts) {}
+      SubjectType type, SubjectId subject, Part part, int place, Counts counts) {
+    Reading reading() {
+      return part.readings().get(place);
+    }
+  }
 
   private final Journal journal;
   private final JdbcClient db;
   private final Outcomes outcomes;
   private final MeterRegistry meters;
+  private final Timer delay;
   private final Clock clock;
 
   Intake(Journal journal, JdbcClient db, Outcomes outcomes, MeterRegistry meters, Clock clock) {
@@ -53,10 +59,11 @@ final class Intake {
     this.db = db;
     this.outcomes = outcomes;
     this.meters = meters;
+    delay = meters.timer("tendril.readings.delay");
   }
 
-  /** Returns an outcome for every part. One that was stored before gets the same as then. */
-  List<Report> store(KnownSource source, List<Batch> batches) {
+  /** Returns the counts of every part. One that was stored before has the same as then. */
+  Outcomes.Ledger store(KnownSource source, List<Batch> batches) {
     Outcomes.Ledger ledger =
         journal.write(
             entry -> {
@@ -71,7 +78,11 @@ final class Intake {
     meters
         .counter("tendril.readings.stored", "source", source.definition().name())
         .increment(ledger.newlyStored());
-    return ledger.reports(batches);
+    Instant now = clock.instant();
+    batches.stream()
+        .flatMap(batch -> batch.parts().stream())
+        .forEach(part -> delay.record(Duration.between(part.received(), now)));
+    return ledger;
   }
 
   boolean anyExpired(KnownSource source, List<Batch> batches) {
@@ -91,13 +102,13 @@ final class Intake {
             .begin(PartId.of(part))
             .ifPresent(
                 counts -> {
-                  for (Reading reading : part.readings()) {
+                  for (int place = 0; place < part.readings().size(); place++) {
                     arriving.add(
                         new Arriving(
                             type,
-                            new SubjectId(type.name(), reading.subject()),
+                            new SubjectId(type.name(), part.readings().get(place).subject()),
                             part,
-                            reading,
+                            place,
                             counts));
                   }
                 });
@@ -138,6 +149,14 @@ final class Intake {
       Instant time = next.reading().time();
       Instant received = next.part().received();
       SubjectState state = subject.state();
+      SubjectState after =
+          state == null
+              ? SubjectState.of(subject.id(), time, received, values.get(i))
+              : stored.get(i) ? state.with(time, received, values.get(i)) : state;
+      if (stored.get(i) && state != null && after.outgrows(state)) {
+        takeBack(subject, next);
+        continue;
+      }
       Instant at = SubjectState.effective(time, received);
       boolean newest = stored.get(i) && (state == null || !at.isBefore(state.time()));
       Custody custody =
@@ -154,18 +173,20 @@ final class Intake {
         continue;
       }
       next.counts().stored++;
-      entry
-          .subjects()
-          .restate(
-              subject,
-              state == null
-                  ? SubjectState.of(subject.id(), time, received, values.get(i))
-                  : state.with(time, received, values.get(i)));
+      entry.subjects().restate(subject, after);
       entry.log(
           subject,
           new Change.Added(
               subject.id(), source.definition().name(), time, received, values.get(i), custody));
     }
+  }
+
+  /** Only after the insert is it known which readings are new, and so what the state becomes. */
+  private void takeBack(Subject subject, Arriving refused) {
+    db.sql("DELETE FROM readings WHERE subject = ? AND time = at_micros(?) AND identity = ?")
+        .params(subject.key(), Micros.of(refused.reading().time()), refused.reading().identity())
+        .update();
+    refused.counts().refused.add(refused.place());
   }
 
   /** Inserts in one statement, and tells which of the readings were new. */

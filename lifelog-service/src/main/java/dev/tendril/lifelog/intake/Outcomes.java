@@ -1,10 +1,12 @@
 package dev.tendril.lifelog.intake;
 
 import dev.tendril.model.SubjectId;
+import dev.tendril.model.SubjectState;
 import dev.tendril.model.events.Batch;
 import dev.tendril.model.events.Batch.Part;
 import dev.tendril.model.events.Report;
 import dev.tendril.platform.changes.Rows;
+import java.sql.Array;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -13,6 +15,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.stream.Stream;
 import org.springframework.jdbc.core.RowCallbackHandler;
 import org.springframework.jdbc.core.simple.JdbcClient;
 import org.springframework.stereotype.Component;
@@ -33,6 +36,9 @@ final class Outcomes {
     int stored;
     int duplicates;
     int dropped;
+
+    /** The places of readings that their subject's state has no room for. */
+    final List<Integer> refused = new ArrayList<>(0);
   }
 
   /** The counts of one group of batches. */
@@ -54,11 +60,54 @@ final class Outcomes {
       return begun.values().stream().mapToInt(counts -> counts.stored).sum();
     }
 
+    /**
+     * What takes refused readings to quarantine, which is the filter's. Each part comes back with
+     * no readings, is known here, and is reported as before.
+     */
+    List<Batch> forQuarantine(List<Batch> batches) {
+      List<Batch> returns = new ArrayList<>();
+      for (Batch batch : batches) {
+        for (Part part : batch.parts()) {
+          List<Batch.Rejected> rejected = rejected(part);
+          if (rejected.size() > part.rejected().size()) {
+            Part rest =
+                new Part(
+                    part.reception(),
+                    part.index(),
+                    part.received(),
+                    part.algorithm(),
+                    List.of(),
+                    part.dropped(),
+                    rejected,
+                    part.closing());
+            returns.add(new Batch(batch.shard(), batch.type(), List.of(rest), null));
+          }
+        }
+      }
+      return returns;
+    }
+
+    private List<Batch.Rejected> rejected(Part part) {
+      List<Integer> refused = Objects.requireNonNull(all.get(PartId.of(part))).refused;
+      if (refused.isEmpty()) {
+        return part.rejected();
+      }
+      return Stream.concat(
+              part.rejected().stream(),
+              refused.stream()
+                  .filter(place -> place < part.readings().size())
+                  .map(
+                      place ->
+                          Batch.Rejected.of(part.readings().get(place), SubjectState.TOO_LARGE)))
+          .toList();
+    }
+
     List<Report> reports(List<Batch> batches) {
       List<Report> reports = new ArrayList<>();
       for (Batch batch : batches) {
         for (Part part : batch.parts()) {
           Counts counts = Objects.requireNonNull(all.get(PartId.of(part)));
+          List<Batch.Rejected> rejections = rejected(part);
           reports.add(
               new Report.Outcome(
                   part.reception(),
@@ -66,8 +115,8 @@ final class Outcomes {
                   counts.stored,
                   counts.duplicates,
                   counts.dropped + part.dropped(),
-                  part.rejected().size(),
-                  part.rejected().stream()
+                  rejections.size(),
+                  rejections.stream()
                       .limit(ERRORS)
                       .map(rejected -> error(batch.type(), rejected))
                       .toList(),
@@ -102,6 +151,10 @@ final class Outcomes {
                   counts.stored = row.getInt("stored");
                   counts.duplicates = row.getInt("duplicates");
                   counts.dropped = row.getInt("dropped");
+                  Array refused = row.getArray("refused");
+                  if (refused != null) {
+                    counts.refused.addAll(List.of((Integer[]) refused.getArray()));
+                  }
                   ledger.all.put(
                       new PartId(row.getString("reception"), row.getInt("part")), counts);
                 });
@@ -120,6 +173,15 @@ final class Outcomes {
             begun.values().stream().mapToInt(counts -> counts.duplicates).toArray(),
             begun.values().stream().mapToInt(counts -> counts.dropped).toArray())
         .update();
+    begun.forEach(
+        (part, counts) -> {
+          if (!counts.refused.isEmpty()) {
+            db.sql("UPDATE outcomes SET refused = ? WHERE reception = ? AND part = ?")
+                .param(counts.refused.stream().mapToInt(Integer::intValue).toArray())
+                .params(part.reception(), part.index())
+                .update();
+          }
+        });
   }
 
   private static Report.LineError error(String type, Batch.Rejected rejected) {

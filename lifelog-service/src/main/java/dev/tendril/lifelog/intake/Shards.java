@@ -102,11 +102,12 @@ final class Shards {
         if (intake.anyExpired(source(), batches)) {
           sources.refresh();
         }
-        List<Report> outcomes = intake.store(source(), batches);
+        Outcomes.Ledger ledger = intake.store(source(), batches);
         if (readings >= BULK) {
           ahead.add(journal.lastWritten());
         }
-        broker.report(outcomes);
+        ledger.forQuarantine(batches).forEach(batch -> broker.send(Channels.source(shard), batch));
+        broker.report(ledger.reports(batches));
       }
       for (Batch batch : batches) {
         if (batch.probe() != null) {

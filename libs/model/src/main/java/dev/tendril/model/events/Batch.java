@@ -1,11 +1,13 @@
 package dev.tendril.model.events;
 
+import dev.tendril.model.Json;
 import dev.tendril.model.Names;
 import dev.tendril.model.Reading;
 import dev.tendril.model.Source.Shard;
 import dev.tendril.model.SubjectId;
 import java.time.Instant;
 import java.util.List;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -66,5 +68,13 @@ public record Batch(Shard shard, String type, List<Part> parts, @Nullable Long p
    * @param subject the bare id, if it could be read; a purge finds the reading by it
    * @param raw the reading as near to the JSON form as it could be read, for quarantine and replay
    */
-  public record Rejected(long line, String message, @Nullable String subject, String raw) {}
+  public record Rejected(long line, String message, @Nullable String subject, String raw) {
+    /** Of a reading that was sound when it came in, and so has no line to blame. */
+    public static Rejected of(Reading reading, String message) {
+      Map<String, Object> json =
+          Map.of("subject", reading.subject(), "time", reading.time(), "values", reading.values());
+      return new Rejected(
+          0, Names.storable(message), reading.subject(), Json.TEXT.writeValueAsString(json));
+    }
+  }
 }
