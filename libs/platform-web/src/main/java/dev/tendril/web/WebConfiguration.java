@@ -18,7 +18,7 @@ import org.springframework.web.servlet.config.annotation.WebMvcConfigurer;
 
 @AutoConfiguration
 @ConditionalOnWebApplication(type = ConditionalOnWebApplication.Type.SERVLET)
-@Import({Refusals.class, ZippedBodies.class})
+@Import({Refusals.class, ZippedBodies.class, OwnDeadLetters.class})
 class WebConfiguration implements WebMvcConfigurer {
   static {
     SpringDocUtils.getConfig().addRequestWrapperToIgnore(Caller.class);
@@ -50,10 +50,6 @@ class WebConfiguration implements WebMvcConfigurer {
 
   @Override
   public void addFormatters(FormatterRegistry registry) {
-    // In a query string, the plus of an offset that nobody escaped arrives as a space.
-    registry.addConverter(
-        String.class,
-        Instant.class,
-        text -> Times.parse(text.replaceFirst(" (\\d\\d:\\d\\d)$", "+$1")));
+    registry.addConverter(String.class, Instant.class, Times::parseParameter);
   }
 }

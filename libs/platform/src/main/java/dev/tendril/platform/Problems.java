@@ -8,6 +8,7 @@ import java.sql.SQLException;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.UUID;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -27,6 +28,9 @@ import tools.jackson.core.JacksonException;
 public final class Problems {
   private static final Logger log = LoggerFactory.getLogger(Problems.class);
 
+  /** A refusal may quote what it was given, and a key can be pasted in the wrong place. */
+  private static final Pattern SECRET = Pattern.compile("(tdl|tdlink)_[\\w-]{30,}");
+
   private Problems() {}
 
   public static ResponseEntity<Map<String, Object>> answer(Throwable failure) {
@@ -35,15 +39,16 @@ public final class Problems {
     Map<String, Object> body = new LinkedHashMap<>();
     body.put("title", status == null ? "Error" : status.getReasonPhrase());
     body.put("status", problem.status());
-    body.put("detail", problem.getMessage());
+    body.put("detail", SECRET.matcher(problem.getMessage()).replaceAll("$1_..."));
     body.putAll(problem.fields());
     HttpHeaders headers = new HttpHeaders();
     if (failure instanceof ErrorResponse own) {
       headers.addAll(own.getHeaders());
     }
     headers.setContentType(MediaType.APPLICATION_PROBLEM_JSON);
-    if (problem.status() == 503) {
-      headers.set(HttpHeaders.RETRY_AFTER, "2");
+    if (problem.status() == 503 || problem.status() == 429) {
+      headers.set(
+          HttpHeaders.RETRY_AFTER, problem.fields().getOrDefault("retryAfter", 2).toString());
     } else if (problem.status() == 401) {
       headers.set(HttpHeaders.WWW_AUTHENTICATE, "Bearer");
     }

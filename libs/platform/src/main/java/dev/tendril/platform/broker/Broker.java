@@ -6,6 +6,8 @@ import dev.tendril.platform.Chores;
 import dev.tendril.platform.Futures;
 import dev.tendril.platform.Outage;
 import dev.tendril.platform.broker.Attachment.Seat;
+import io.micrometer.core.instrument.Gauge;
+import io.micrometer.core.instrument.MeterRegistry;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -15,6 +17,7 @@ import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Consumer;
+import java.util.function.Supplier;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import org.springframework.cloud.stream.binder.rabbit.RabbitMessageChannelBinder;
@@ -30,6 +33,7 @@ public final class Broker implements SmartLifecycle {
   private static final Logger log = LoggerFactory.getLogger(Broker.class);
   private static final Duration MENDING = Duration.ofMillis(500);
   private static final int PREFETCH = 32;
+  private static final String BACKLOG = "tendril.queue.backlog";
 
   private final Publisher publisher;
   private final Topology topology;
@@ -37,6 +41,7 @@ public final class Broker implements SmartLifecycle {
   private final Containers containers;
   private final DeadLetters deadLetters;
   private final Chores chores;
+  private final MeterRegistry meters;
   private final Set<Consuming> consumers = ConcurrentHashMap.newKeySet();
   private final Set<Attachment> listeners = ConcurrentHashMap.newKeySet();
   private volatile boolean running;
@@ -47,13 +52,15 @@ public final class Broker implements SmartLifecycle {
       RabbitMessageChannelBinder binder,
       Containers containers,
       DeadLetters deadLetters,
-      Chores chores) {
+      Chores chores,
+      MeterRegistry meters) {
     this.publisher = publisher;
     this.topology = topology;
     this.binder = binder;
     this.containers = containers;
     this.deadLetters = deadLetters;
     this.chores = chores;
+    this.meters = meters;
   }
 
   /**
@@ -90,12 +97,16 @@ public final class Broker implements SmartLifecycle {
     Worker<T> worker = new Worker<>(queue, handler, deadLetters);
     Attachment attachment = new Attachment(binder, containers, () -> seat(queue), worker::accept);
     worker.start();
+    Gauge backlog = backlog(queue, attachment, worker);
     Consuming consuming =
         new Consuming(
             attachment,
             worker,
             chores.every(MENDING, "attach-" + queue.name(), attachment::mend),
-            consumers::remove);
+            closed -> {
+              consumers.remove(closed);
+              meters.remove(backlog);
+            });
     consumers.add(consuming);
     return consuming;
   }
@@ -141,6 +152,17 @@ public final class Broker implements SmartLifecycle {
   /** Whether every listener is attached, which takes a working connection. */
   public boolean connected() {
     return listeners.stream().allMatch(Attachment::attached);
+  }
+
+  /** Workers that compete for a queue share the first one's gauge. */
+  private Gauge backlog(Queue<?> queue, Attachment attachment, Worker<?> worker) {
+    Gauge shared = meters.find(BACKLOG).tag("queue", queue.name()).gauge();
+    // Unattached, it has no broker to ask, or another instance reports the queue.
+    Supplier<Number> messages =
+        () -> attachment.attached() ? (double) (depth(queue) + worker.unfinished()) : Double.NaN;
+    return shared != null
+        ? shared
+        : Gauge.builder(BACKLOG, messages).tag("queue", queue.name()).register(meters);
   }
 
   private Optional<Seat> seat(Queue<?> queue) {

@@ -23,9 +23,10 @@ public final class DeadLetters {
 
   void keep(Queue<?> queue, byte[] body, Throwable fault) {
     // Only the class of the fault: its message may quote data that a purge could not find here.
-    db.sql("INSERT INTO dead_letters (queue, kind, body, fault) VALUES (?, ?, ?, ?)")
+    db.sql("INSERT INTO dead_letters (queue, ordered, kind, body, fault) VALUES (?, ?, ?, ?, ?)")
         .params(
             queue.name(),
+            queue.ordered(),
             queue.type().getSimpleName(),
             body,
             Names.storable(fault.getClass().getName()))

@@ -60,7 +60,10 @@ final class Publisher implements DisposableBean {
   }
 
   <T> CompletableFuture<Void> send(Queue<T> queue, T message) {
-    byte[] body = Json.BINARY.writeValueAsBytes(message);
+    return sendEncoded(queue, Json.BINARY.writeValueAsBytes(message));
+  }
+
+  CompletableFuture<Void> sendEncoded(Queue<?> queue, byte[] body) {
     CompletableFuture<Void> sent;
     try {
       sent = CompletableFuture.runAsync(() -> sendRouted(queue, body), senders);

@@ -2,6 +2,7 @@ package dev.tendril.platform.broker;
 
 import dev.tendril.model.Json;
 import dev.tendril.platform.Outage;
+import dev.tendril.platform.Trail;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.BlockingQueue;
@@ -26,6 +27,7 @@ final class Worker<T> {
   private final BlockingQueue<Delivery> waiting = new LinkedBlockingQueue<>();
   private final ReentrantLock working = new ReentrantLock();
   private final Thread thread;
+  private volatile int inHand;
   private volatile boolean stopped;
 
   Worker(Queue<T> queue, Handler<T> handler, DeadLetters deadLetters) {
@@ -48,6 +50,11 @@ final class Worker<T> {
     return waiting.size();
   }
 
+  /** Those that wait, and those that the handler has. */
+  int unfinished() {
+    return waiting.size() + inHand;
+  }
+
   /** Gives the group in hand a moment to finish, which spares the next consumer repeating it. */
   void stop() {
     stopped = true;
@@ -66,11 +73,13 @@ final class Worker<T> {
       while (!stopped) {
         List<Delivery> group = nextGroup();
         working.lock();
+        inHand = group.size();
         try {
           if (!settle(group, group.size() == 1 ? TRIES : 1)) {
             settleOneByOne(group);
           }
         } finally {
+          inHand = 0;
           working.unlock();
         }
       }
@@ -107,11 +116,14 @@ final class Worker<T> {
     Throwable fault = null;
     int faults = 0;
     for (int attempt = 0; !stopped && last.held(); attempt++) {
+      List<T> messages = List.of();
       try {
         if (fault != null && faults >= tries) {
           bury(last, fault);
         } else {
-          handler.handle(group.stream().map(this::decode).toList());
+          messages = group.stream().map(this::decode).toList();
+          handler.handle(messages);
+          Trail.note(queue.name(), "handled", messages);
         }
         last.acknowledge();
         return true;
@@ -124,6 +136,7 @@ final class Worker<T> {
           }
         } else if (attempt == 0 && !stopped) {
           Outage.log(log, "Queue " + queue.name(), e);
+          Trail.note(queue.name(), "is held up at", messages);
         }
         Thread.sleep(Math.min(1_000, 50L << Math.min(attempt, 5)));
       }
@@ -135,7 +148,9 @@ final class Worker<T> {
     log.error(
         "A message of queue {} keeps failing, and becomes a dead letter", queue.name(), fault);
     try {
-      handler.abandoned(decode(delivery));
+      T message = decode(delivery);
+      Trail.note(queue.name(), "gave up on", List.of(message));
+      handler.abandoned(message);
     } catch (RuntimeException e) {
       if (Outage.caused(e)) {
         throw e;

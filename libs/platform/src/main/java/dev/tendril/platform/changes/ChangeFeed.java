@@ -9,6 +9,8 @@ import dev.tendril.platform.Chores.Chore;
 import dev.tendril.platform.broker.Broker;
 import dev.tendril.platform.broker.Channels;
 import dev.tendril.platform.peers.Directory;
+import io.micrometer.core.instrument.Gauge;
+import io.micrometer.core.instrument.MeterRegistry;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -39,13 +41,15 @@ public final class ChangeFeed {
   private long head;
   private volatile @Nullable Progress progress;
 
-  ChangeFeed(ChangeLog log, Broker broker, Directory directory, Chores chores) {
+  ChangeFeed(
+      ChangeLog log, Broker broker, Directory directory, Chores chores, MeterRegistry meters) {
     this.log = log;
     this.broker = broker;
     this.self = directory.self();
     broker.listen(Channels.CHANGES, this::hear);
     chores.every(Duration.ofMillis(500), "log-head", () -> reached(log.head()));
     reporting = chores.every(Duration.ofSeconds(1), "progress", this::report);
+    Gauge.builder("tendril.changes.lag", this::lag).register(meters);
   }
 
   /**
@@ -90,6 +94,11 @@ public final class ChangeFeed {
     if (!now.equals(before)) {
       reporting.soon();
     }
+  }
+
+  private long lag() {
+    Progress now = progress;
+    return now == null ? 0 : Math.max(0, head() - now.handled());
   }
 
   private void report() {

@@ -53,11 +53,16 @@ final class Announcer implements HealthIndicator {
   @EventListener
   void started(ApplicationReadyEvent event) {
     Environment environment = event.getApplicationContext().getEnvironment();
+    // A gateway that speaks TLS has a second port for its peers.
+    boolean inner = environment.containsProperty("local.inner.port");
     url =
         UriComponentsBuilder.newInstance()
             .scheme("http")
-            .host(host(environment.getRequiredProperty("server.address")))
-            .port(environment.getRequiredProperty("local.server.port"))
+            .host(
+                host(
+                    environment.getRequiredProperty(
+                        inner ? "tendril.inner-address" : "server.address")))
+            .port(environment.getRequiredProperty(inner ? "local.inner.port" : "local.server.port"))
             .build()
             .toUri();
     announcing.soon();

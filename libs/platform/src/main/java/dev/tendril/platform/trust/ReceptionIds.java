@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.tendril.model.Caller;
 import dev.tendril.platform.Settings;
+import dev.tendril.platform.Trail;
 import java.nio.ByteBuffer;
 import java.security.MessageDigest;
 import java.time.Clock;
@@ -40,7 +41,9 @@ public final class ReceptionIds {
     String body =
         HEX.toHexDigits(clock.millis(), TIME)
             + HEX.toHexDigits(ThreadLocalRandom.current().nextLong(), BODY - TIME);
-    return body + sign(body) + sign(body + owner.owner());
+    String id = body + sign(body) + sign(body + owner.owner());
+    Trail.began(id, owner);
+    return id;
   }
 
   /** When the ID was issued, if it was and the caller may see it. */

@@ -1,0 +1,73 @@
+package dev.tendril.platform;
+
+import dev.tendril.model.Caller;
+import dev.tendril.model.events.Batch;
+import dev.tendril.model.events.Execution;
+import dev.tendril.model.events.Matches;
+import dev.tendril.model.events.Purge;
+import dev.tendril.model.events.Report;
+import java.util.List;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * The lines by which a reception can be followed through the logs. They hold ids and counts, and
+ * nothing of a subject, since a purge cannot reach a log.
+ */
+public final class Trail {
+  private static final Logger log = LoggerFactory.getLogger("dev.tendril.trail");
+
+  private Trail() {}
+
+  public static void began(String reception, Caller caller) {
+    log.info("Key {} began {}", caller.id(), reception);
+  }
+
+  /**
+   * One line for all the messages, so that the log's cost falls with the load, as a commit's does.
+   */
+  public static void note(String queue, String event, List<?> messages) {
+    if (log.isInfoEnabled()) {
+      String steps = messages.stream().flatMap(Trail::steps).collect(Collectors.joining(", "));
+      if (!steps.isEmpty()) {
+        log.info("Queue {} {} {}", queue, event, steps);
+      }
+    }
+  }
+
+  private static Stream<String> steps(Object message) {
+    if (message instanceof Batch batch) {
+      return batch.parts().stream().map(part -> part.reception() + " part " + part.index());
+    }
+    if (message instanceof Report.Bundle bundle) {
+      return bundle.reports().stream().map(report -> report.reception() + " " + news(report));
+    }
+    if (message instanceof Matches matches && matches.purge() != null) {
+      return steps(matches.purge());
+    }
+    if (message instanceof Purge purge) {
+      return Stream.of(purge.reception());
+    }
+    return message instanceof Execution execution
+        ? Stream.of(execution.reception())
+        : Stream.empty();
+  }
+
+  private static String news(Report report) {
+    if (report instanceof Report.Outcome outcome) {
+      return "part "
+          + outcome.part()
+          + count("stored", outcome.stored())
+          + count("duplicates", outcome.duplicates())
+          + count("dropped", outcome.dropped())
+          + count("rejected", outcome.rejected());
+    }
+    return report instanceof Report.Failure ? "failure" : "result";
+  }
+
+  private static String count(String fate, int readings) {
+    return readings == 0 ? "" : " " + fate + "=" + readings;
+  }
+}

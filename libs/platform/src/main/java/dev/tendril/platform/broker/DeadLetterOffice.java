@@ -1,0 +1,137 @@
+package dev.tendril.platform.broker;
+
+import dev.tendril.model.Json;
+import dev.tendril.model.events.Batch;
+import dev.tendril.model.events.Execution;
+import dev.tendril.model.events.Matches;
+import dev.tendril.model.events.Purge;
+import dev.tendril.model.events.Report;
+import dev.tendril.model.events.Revocation;
+import dev.tendril.platform.Futures;
+import dev.tendril.platform.Settings;
+import dev.tendril.platform.api.Problem;
+import dev.tendril.platform.changes.Rows;
+import io.micrometer.core.instrument.Gauge;
+import io.micrometer.core.instrument.MeterRegistry;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+import org.springframework.jdbc.core.RowMapper;
+import org.springframework.jdbc.core.simple.JdbcClient;
+import org.springframework.stereotype.Component;
+import tools.jackson.core.JacksonException;
+
+/** What an admin can do with this service's {@link DeadLetters}. */
+@Component
+public final class DeadLetterOffice {
+  private record Mail(Queue<?> queue, byte[] body) {}
+
+  private static final List<Class<?>> KINDS =
+      List.of(
+          Batch.class,
+          Execution.class,
+          Matches.class,
+          Purge.class,
+          Report.Bundle.class,
+          Revocation.class);
+
+  private static final String COLUMNS = "id, failed, queue, fault, length(body) AS bytes, replayed";
+
+  private final JdbcClient db;
+  private final Publisher publisher;
+  private final Topology topology;
+  private final String prefix;
+
+  DeadLetterOffice(
+      JdbcClient db,
+      Publisher publisher,
+      Topology topology,
+      Settings settings,
+      MeterRegistry meters) {
+    this.db = db;
+    this.publisher = publisher;
+    this.topology = topology;
+    prefix = settings.component() + "-";
+    Gauge.builder("tendril.dead.letters", this::waiting).register(meters);
+  }
+
+  /** Oldest first, without their messages. */
+  public List<DeadLetter> after(long number, int limit) {
+    return db.sql("SELECT " + COLUMNS + " FROM dead_letters WHERE id > ? ORDER BY id LIMIT ?")
+        .params(number, limit)
+        .query((row, index) -> letter(row, null))
+        .list();
+  }
+
+  public DeadLetter get(long number) {
+    return one(number, (row, index) -> letter(row, message(row).orElse(null)));
+  }
+
+  /** The letter stays until it is deleted, since only its handler knows whether it did any good. */
+  public void replay(long number) {
+    Mail mail =
+        one(
+            number,
+            (row, index) ->
+                new Mail(
+                    new Queue<>(row.getString("queue"), byte[].class, row.getBoolean("ordered")),
+                    row.getBytes("body")));
+    if (topology.inspect(mail.queue()).getConsumerCount() == 0) {
+      throw Problem.conflict(
+          "Nothing reads queue %s now. If its source has been deleted, define that again first."
+              .formatted(mail.queue().name()));
+    }
+    Futures.await(publisher.sendEncoded(mail.queue(), mail.body()));
+    db.sql("UPDATE dead_letters SET replayed = now() WHERE id = ?").param(number).update();
+  }
+
+  public void delete(long number) {
+    if (db.sql("DELETE FROM dead_letters WHERE id = ?").param(number).update() == 0) {
+      throw missing(number);
+    }
+  }
+
+  private long waiting() {
+    return db.sql("SELECT count(*) FROM dead_letters WHERE replayed IS NULL")
+        .query(Long.class)
+        .single();
+  }
+
+  private <T> T one(long number, RowMapper<T> mapper) {
+    return db.sql("SELECT " + COLUMNS + ", kind, ordered, body FROM dead_letters WHERE id = ?")
+        .param(number)
+        .query(mapper)
+        .optional()
+        .orElseThrow(() -> missing(number));
+  }
+
+  private Problem missing(long number) {
+    return Problem.missing("dead letter", prefix + number);
+  }
+
+  private DeadLetter letter(ResultSet row, @Nullable Object message) throws SQLException {
+    return new DeadLetter(
+        prefix + row.getLong("id"),
+        Rows.instant(row, "failed"),
+        row.getString("queue"),
+        row.getString("fault"),
+        row.getInt("bytes"),
+        row.getObject("replayed") == null ? null : Rows.instant(row, "replayed"),
+        message);
+  }
+
+  private static Optional<Object> message(ResultSet row) throws SQLException {
+    String kind = row.getString("kind");
+    byte[] body = row.getBytes("body");
+    try {
+      return KINDS.stream()
+          .filter(type -> type.getSimpleName().equals(kind))
+          .findFirst()
+          .map(type -> Json.TEXT.valueToTree(Json.BINARY.readValue(body, type)));
+    } catch (JacksonException unreadable) {
+      return Optional.empty();
+    }
+  }
+}
