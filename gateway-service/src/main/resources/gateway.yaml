@@ -2,6 +2,9 @@ server:
   port: 8080
   netty.max-initial-line-length: 16KB
 
+# Where the other services reach a gateway that speaks TLS.
+tendril.inner-address: ${server.address}
+
 spring:
   # Swagger UI is served from its WebJar.
   web.resources.add-mappings: true

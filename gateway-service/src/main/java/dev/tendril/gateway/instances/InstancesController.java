@@ -3,7 +3,6 @@ package dev.tendril.gateway.instances;
 import dev.tendril.gateway.keys.KeyCheck;
 import dev.tendril.model.Caller;
 import dev.tendril.platform.api.Page;
-import dev.tendril.platform.api.Problem;
 import dev.tendril.platform.peers.Directory;
 import dev.tendril.platform.peers.Presence;
 import io.swagger.v3.oas.annotations.Operation;
@@ -24,9 +23,7 @@ final class InstancesController {
   @Operation(summary = "List the running instances of the seven services")
   @GetMapping("/v1/instances")
   Page<Presence> list(@RequestAttribute(KeyCheck.CALLER) Caller caller) {
-    if (!caller.admin()) {
-      throw Problem.forbidden("This call needs an admin key.");
-    }
+    KeyCheck.requireAdmin(caller);
     return new Page<>(directory.live(), null);
   }
 }

@@ -41,4 +41,10 @@ record Key(
         holder.frames(),
         created);
   }
+
+  /** Spring logs what it encodes, at the level DEBUG. */
+  @Override
+  public String toString() {
+    return "Key " + id;
+  }
 }

@@ -27,6 +27,8 @@ public final class KeyCheck implements WebFilter {
   private static final Pattern APPS =
       Pattern.compile("/v1/sources/[^/]+/(owntracks|osmand|overland)");
 
+  private static final Pattern ROTATIONS = Pattern.compile("/v1/keys/[^/]+/rotations");
+
   /** These hold no data. The API's description is open so that a browser can load Swagger UI. */
   private static final List<String> OPEN =
       List.of(
@@ -47,6 +49,17 @@ public final class KeyCheck implements WebFilter {
     this.tokens = tokens;
   }
 
+  public static boolean isForApps(String path) {
+    return APPS.matcher(path).matches();
+  }
+
+  /** For the gateway's own routes, which no service's check of roles stands before. */
+  public static void requireAdmin(Caller caller) {
+    if (!caller.admin()) {
+      throw Problem.forbidden("This call needs an admin key.");
+    }
+  }
+
   @Override
   public Mono<Void> filter(ServerWebExchange exchange, WebFilterChain chain) {
     String path = exchange.getRequest().getPath().value();
@@ -55,7 +68,7 @@ public final class KeyCheck implements WebFilter {
     }
     Credential credential =
         Credential.of(exchange.getRequest().getHeaders().getFirst(HttpHeaders.AUTHORIZATION))
-            .filter(given -> !given.inUrl() || APPS.matcher(path).matches())
+            .filter(given -> !given.inUrl() || isForApps(path))
             .orElse(null);
     if (credential == null) {
       return Mono.error(
@@ -77,24 +90,27 @@ public final class KeyCheck implements WebFilter {
           ? chain.filter(exchange)
           : Mono.error(Problem.forbidden("This call is for Tendril's own services."));
     }
-    return Mono.fromFuture(keyring.holderOf(secret))
+    String hash = Keyring.hash(secret);
+    return Mono.fromFuture(keyring.holderOf(hash))
         .flatMap(
             holder -> {
               Caller caller =
                   holder.orElseThrow(
-                      () -> new Problem(401, "This key is unknown or has been revoked."));
+                      () ->
+                          new Problem(401, "This key is unknown, or has been revoked or rotated."));
               if (credential.inUrl() && caller.role() != Role.DEVICE) {
                 throw Problem.forbidden(
                     "Only a device key may stand in a URL. Make one for this phone.");
               }
-              if (!path.startsWith("/v1/") && !caller.admin()) {
-                throw Problem.forbidden("This call needs an admin key.");
+              if (!path.startsWith("/v1/")) {
+                requireAdmin(caller);
               }
               exchange.getAttributes().put(CALLER, caller);
-              // A key that revokes or purges itself must still get its answer.
+              // A key that revokes, purges or rotates itself must still get its answer.
               return HttpMethod.DELETE.equals(exchange.getRequest().getMethod())
+                      || ROTATIONS.matcher(path).matches()
                   ? chain.filter(exchange)
-                  : openCalls.guard(caller, chain.filter(exchange));
+                  : openCalls.guard(hash, chain.filter(exchange));
             });
   }
 }

@@ -1,20 +1,19 @@
 package dev.tendril.gateway.keys;
 
 import dev.tendril.model.Caller;
-import dev.tendril.model.Role;
 import dev.tendril.model.Sha256;
 import dev.tendril.platform.Leased;
 import dev.tendril.platform.broker.Broker;
 import dev.tendril.platform.broker.Topic;
 import java.security.SecureRandom;
 import java.time.Clock;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.Base64;
 import java.util.List;
 import java.util.Optional;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
-import org.springframework.beans.factory.annotation.Value;
 import org.springframework.stereotype.Component;
 
 /** Makes, recognises and ends keys. An ended key works on no instance once the call returns. */
@@ -23,9 +22,6 @@ final class Keyring {
   /** The hash of a key that has ended. */
   private static final Topic<String> ENDED = new Topic<>("ended-keys", String.class);
 
-  private static final Caller FIRST_ADMIN =
-      new Caller("admin", "admin", Role.ADMIN, null, null, List.of(), List.of(), List.of(), false);
-
   private final Keys keys;
   private final Broker broker;
   private final Revocations revocations;
@@ -33,13 +29,7 @@ final class Keyring {
   private final Leased<String, Caller> holders;
   private final SecureRandom random = new SecureRandom();
 
-  Keyring(
-      Keys keys,
-      Broker broker,
-      Revocations revocations,
-      OpenCalls openCalls,
-      Clock clock,
-      @Value("${tendril.admin-key:}") String adminKey) {
+  Keyring(Keys keys, Broker broker, Revocations revocations, OpenCalls openCalls, Clock clock) {
     this.keys = keys;
     this.broker = broker;
     this.revocations = revocations;
@@ -51,27 +41,29 @@ final class Keyring {
           holders.forget(hash);
           openCalls.reviewSoon();
         });
-    if (adminKey.strip().length() < 24) {
-      throw new IllegalArgumentException("Set TENDRIL_ADMIN_KEY to at least 24 random characters.");
-    }
-    keys.save(FIRST_ADMIN, hash(adminKey.strip()), null, clock.instant());
   }
 
   static String newId() {
     return UUID.randomUUID().toString();
   }
 
-  CompletableFuture<Optional<Caller>> holderOf(String secret) {
-    return holders.lookUp(hash(secret));
+  CompletableFuture<Optional<Caller>> holderOf(String hash) {
+    return holders.lookUp(hash);
   }
 
   Key make(Caller holder, Caller issuer) {
-    byte[] bits = new byte[32];
-    random.nextBytes(bits);
-    String secret = "tdl_" + Base64.getUrlEncoder().withoutPadding().encodeToString(bits);
+    String secret = newSecret();
     Instant now = clock.instant();
     keys.save(holder, hash(secret), issuer.id(), now);
     return Key.of(holder, secret, now);
+  }
+
+  /** The key keeps its id, and so its subscriptions, receptions and limits. */
+  Key rotate(Keys.Stored key, Duration grace) {
+    String secret = newSecret();
+    keys.rotate(key.holder().id(), hash(secret), grace);
+    ended(List.of(key));
+    return Key.of(key.holder(), secret, key.created());
   }
 
   void revoke(Keys.Stored key) {
@@ -94,8 +86,14 @@ final class Keyring {
     Leased.outlast();
   }
 
+  private String newSecret() {
+    byte[] bits = new byte[32];
+    random.nextBytes(bits);
+    return "tdl_" + Base64.getUrlEncoder().withoutPadding().encodeToString(bits);
+  }
+
   /** A key has 256 random bits, so a plain hash is as safe as a slow one. */
-  private static String hash(String secret) {
+  static String hash(String secret) {
     return Sha256.hex(secret);
   }
 }

@@ -2,6 +2,7 @@ package dev.tendril.gateway.keys;
 
 import dev.tendril.model.Caller;
 import dev.tendril.model.Json;
+import dev.tendril.model.Names;
 import dev.tendril.model.Role;
 import dev.tendril.model.events.Revocation;
 import dev.tendril.platform.api.Paging;
@@ -9,6 +10,7 @@ import dev.tendril.platform.api.Problem;
 import dev.tendril.platform.changes.Rows;
 import java.sql.ResultSet;
 import java.sql.SQLException;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.Collection;
 import java.util.List;
@@ -21,7 +23,7 @@ import org.springframework.transaction.support.TransactionTemplate;
 
 /** The stored keys, each known only by its hash. */
 @Component
-final class Keys {
+public final class Keys {
   record Stored(Caller holder, String hash, Instant created) {}
 
   private static final String LIVE = "SELECT * FROM keys WHERE NOT revoked ";
@@ -34,22 +36,72 @@ final class Keys {
     this.transaction = transaction;
   }
 
-  /** Stores a key. One with the same id gets the new hash, and works again if the hash is new. */
-  void save(Caller holder, String hash, @Nullable String issuer, Instant created) {
-    db.sql(
-            """
+  /** The holder of a live key; otherwise a 404 that does not repeat what may be a secret. */
+  public Caller holder(String id) {
+    return withId(Names.storable(id)).orElseThrow(Keys::missing).holder();
+  }
+
+  static Problem missing() {
+    return new Problem(404, "There is no such key. Name one by its id, which /v1/keys lists.");
+  }
+
+  /**
+   * Stores a key. One with the same id gets the new hash, and works again if the hash is new. False
+   * if nothing has changed.
+   */
+  boolean save(Caller holder, String hash, @Nullable String issuer, Instant created) {
+    return db.sql(
+                """
             INSERT INTO keys (id, hash, owner, holder, issuer, created) VALUES (?, ?, ?, ?::jsonb, ?, ?)
             ON CONFLICT (id) DO UPDATE SET hash = excluded.hash, created = excluded.created, revoked = false
             WHERE keys.hash <> excluded.hash
             """)
-        .params(holder.id(), hash, holder.owner(), Json.TEXT.writeValueAsString(holder))
-        .param(issuer)
-        .param(Rows.timestamp(created))
+            .params(holder.id(), hash, holder.owner(), Json.TEXT.writeValueAsString(holder))
+            .param(issuer)
+            .param(Rows.timestamp(created))
+            .update()
+        > 0;
+  }
+
+  /** Gives a key a new hash. No earlier one outlives the grace. */
+  void rotate(String id, String hash, Duration grace) {
+    transaction.executeWithoutResult(
+        status -> {
+          int live =
+              db.sql(
+                      """
+                      INSERT INTO former_secrets
+                      SELECT hash, id, 'infinity' FROM keys WHERE id = ? AND NOT revoked FOR UPDATE
+                      """)
+                  .param(id)
+                  .update();
+          if (live == 0) {
+            throw missing();
+          }
+          shortenGrace(id, grace);
+          db.sql("UPDATE keys SET hash = ? WHERE id = ?").params(hash, id).update();
+        });
+  }
+
+  void shortenGrace(String id, Duration grace) {
+    db.sql(
+            "UPDATE former_secrets SET until = least(until, now() + ? * interval '1 ms') WHERE key_id = ?")
+        .params(grace.toMillis(), id)
         .update();
   }
 
+  boolean wasRotated(String hash) {
+    return db.sql("SELECT EXISTS (SELECT FROM former_secrets WHERE hash = ?)")
+        .param(hash)
+        .query(Boolean.class)
+        .single();
+  }
+
   Optional<Stored> withHash(String hash) {
-    return db.sql(LIVE + "AND hash = ?").param(hash).query(Keys::stored).optional();
+    return db.sql("SELECT * FROM secrets WHERE hash = ?")
+        .param(hash)
+        .query(Keys::stored)
+        .optional();
   }
 
   Optional<Stored> withId(String id) {
@@ -71,9 +123,9 @@ final class Keys {
         .list();
   }
 
-  Set<String> stillLive(Collection<String> ids) {
-    return db.sql("SELECT id FROM keys WHERE NOT revoked AND id = ANY (?)")
-        .param(ids.toArray(String[]::new))
+  Set<String> stillLive(Collection<String> hashes) {
+    return db.sql("SELECT hash FROM secrets WHERE hash = ANY (?)")
+        .param(hashes.toArray(String[]::new))
         .query((row, index) -> row.getString(1))
         .set();
   }

@@ -11,6 +11,8 @@ import dev.tendril.platform.api.Problem;
 import io.swagger.v3.oas.annotations.Operation;
 import io.swagger.v3.oas.annotations.tags.Tag;
 import java.net.URI;
+import java.time.Duration;
+import org.jspecify.annotations.Nullable;
 import org.springframework.http.HttpStatus;
 import org.springframework.http.ResponseEntity;
 import org.springframework.web.bind.annotation.DeleteMapping;
@@ -69,6 +71,17 @@ final class KeysController {
     return shown(find(caller, id));
   }
 
+  @Operation(summary = "Give a key a new secret; it keeps its id, grants and subscriptions")
+  @PostMapping("/v1/keys/{id}/rotations")
+  @ResponseStatus(HttpStatus.CREATED)
+  Key rotate(
+      @RequestAttribute(KeyCheck.CALLER) Caller caller,
+      @PathVariable String id,
+      @RequestBody(required = false) @Nullable Rotation rotation) {
+    Keys.Stored key = find(caller, id);
+    return keyring.rotate(key, rotation == null ? Duration.ZERO : rotation.period());
+  }
+
   @Operation(summary = "Revoke a key, and cut its open calls")
   @DeleteMapping("/v1/keys/{id}")
   @ResponseStatus(HttpStatus.NO_CONTENT)
@@ -86,7 +99,7 @@ final class KeysController {
     requireIssuer(caller);
     return keys.withId(id)
         .filter(key -> issuing.objection(caller, key.holder()).isEmpty())
-        .orElseThrow(() -> Problem.missing("key", id));
+        .orElseThrow(Keys::missing);
   }
 
   private static void requireIssuer(Caller caller) {

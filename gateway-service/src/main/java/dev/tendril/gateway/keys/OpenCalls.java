@@ -1,6 +1,5 @@
 package dev.tendril.gateway.keys;
 
-import dev.tendril.model.Caller;
 import dev.tendril.platform.Chores;
 import dev.tendril.platform.Chores.Chore;
 import dev.tendril.platform.api.Problem;
@@ -17,7 +16,7 @@ import reactor.core.publisher.MonoSink;
 final class OpenCalls {
   private final Keys keys;
   private final Chore reviewing;
-  private final Map<MonoSink<Void>, String> keyIds = new ConcurrentHashMap<>();
+  private final Map<MonoSink<Void>, String> hashes = new ConcurrentHashMap<>();
 
   OpenCalls(Keys keys, Chores chores) {
     this.keys = keys;
@@ -25,12 +24,12 @@ final class OpenCalls {
   }
 
   /** The call, failing as soon as its key is found to have ended. */
-  Mono<Void> guard(Caller caller, Mono<Void> call) {
+  Mono<Void> guard(String hash, Mono<Void> call) {
     Mono<Void> cut =
         Mono.create(
             sink -> {
-              keyIds.put(sink, caller.id());
-              sink.onDispose(() -> keyIds.remove(sink));
+              hashes.put(sink, hash);
+              sink.onDispose(() -> hashes.remove(sink));
             });
     return Mono.firstWithSignal(cut, call);
   }
@@ -40,15 +39,15 @@ final class OpenCalls {
   }
 
   private void review() {
-    Map<MonoSink<Void>, String> open = Map.copyOf(keyIds);
+    Map<MonoSink<Void>, String> open = Map.copyOf(hashes);
     if (open.isEmpty()) {
       return;
     }
     Set<String> live = keys.stillLive(Set.copyOf(open.values()));
     open.forEach(
-        (sink, id) -> {
-          if (!live.contains(id)) {
-            sink.error(new Problem(401, "This key has been revoked."));
+        (sink, hash) -> {
+          if (!live.contains(hash)) {
+            sink.error(new Problem(401, "This key has been revoked or rotated."));
           }
         });
   }

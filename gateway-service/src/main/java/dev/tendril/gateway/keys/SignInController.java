@@ -7,8 +7,10 @@ import dev.tendril.platform.api.Bodies;
 import dev.tendril.platform.api.Problem;
 import io.swagger.v3.oas.annotations.Operation;
 import io.swagger.v3.oas.annotations.tags.Tag;
+import java.net.URI;
 import org.jspecify.annotations.Nullable;
 import org.springframework.http.HttpStatus;
+import org.springframework.http.ResponseEntity;
 import org.springframework.web.bind.annotation.PostMapping;
 import org.springframework.web.bind.annotation.RequestAttribute;
 import org.springframework.web.bind.annotation.RequestBody;
@@ -54,12 +56,14 @@ final class SignInController {
       description = "Send the code, which follows `#link=`, in place of a key.")
   @PostMapping(PATH)
   @ResponseStatus(HttpStatus.CREATED)
-  Key signIn(@RequestAttribute(name = CODE, required = false) @Nullable String code) {
+  ResponseEntity<Key> signIn(
+      @RequestAttribute(name = CODE, required = false) @Nullable String code) {
     if (code == null) {
       throw new Invalid("This is a key already. Send the code of a sign-in link in its place.");
     }
     return links
         .redeem(code)
+        .map(key -> ResponseEntity.created(URI.create("/v1/keys/" + key.id())).body(key))
         .orElseThrow(
             () -> new Problem(401, "This link has been used or has expired. Ask for a new one."));
   }

@@ -7,6 +7,7 @@ import dev.tendril.model.Caller;
 import dev.tendril.model.Component;
 import dev.tendril.model.Invalid;
 import dev.tendril.platform.Outage;
+import dev.tendril.platform.api.Problem;
 import dev.tendril.platform.peers.Directory;
 import dev.tendril.platform.peers.Presence;
 import dev.tendril.platform.trust.Tokens;
@@ -20,12 +21,14 @@ import java.net.NoRouteToHostException;
 import java.net.URI;
 import java.time.Duration;
 import java.util.Iterator;
+import java.util.List;
 import java.util.regex.Pattern;
 import org.springframework.cloud.gateway.filter.GatewayFilter;
 import org.springframework.cloud.gateway.filter.GatewayFilterChain;
 import org.springframework.cloud.gateway.filter.RouteToRequestUrlFilter;
 import org.springframework.cloud.gateway.support.ServerWebExchangeUtils;
 import org.springframework.core.Ordered;
+import org.springframework.http.server.reactive.ServerHttpRequest;
 import org.springframework.web.server.ServerWebExchange;
 import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
@@ -88,12 +91,30 @@ final class Forwarding implements GatewayFilter, Ordered {
     return Repeatable.buffered(signed)
         .flatMap(
             call ->
-                Mono.defer(() -> send(call, chain, directory.candidates(service).iterator()))
+                Mono.defer(() -> send(call, chain, candidates(call).iterator()))
                     .transformDeferred(CircuitBreakerOperator.of(breaker)))
         .onErrorMap(
             failure ->
                 failure instanceof Unanswered || failure instanceof CallNotPermittedException,
             failure -> new Outage("%s-service is not answering.".formatted(service)));
+  }
+
+  /** A call to Actuator may name the one instance that it is for. */
+  private List<Presence> candidates(ServerWebExchange exchange) {
+    List<Presence> all = directory.candidates(service);
+    ServerHttpRequest request = exchange.getRequest();
+    String named =
+        request.getPath().value().startsWith("/actuator/")
+            ? request.getQueryParams().getFirst("instance")
+            : null;
+    if (named == null) {
+      return all;
+    }
+    return List.of(
+        all.stream()
+            .filter(instance -> instance.id().equals(named))
+            .findFirst()
+            .orElseThrow(() -> Problem.missing("instance", named)));
   }
 
   private Mono<Void> send(

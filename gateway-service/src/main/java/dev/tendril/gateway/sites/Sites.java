@@ -47,7 +47,7 @@ public final class Sites {
   /** By the hashes of their secrets. */
   Map<String, Caller> keys(String site) {
     Map<String, Caller> keys = new TreeMap<>();
-    db.sql("SELECT hash, holder FROM keys WHERE NOT revoked AND (holder ->> 'site' = ? OR id = ?)")
+    db.sql("SELECT hash, holder FROM secrets WHERE holder ->> 'site' = ? OR id = ?")
         .params(site, site.startsWith(Caller.ALONE) ? site.substring(1) : "")
         .query(
             row -> {

@@ -1,0 +1,5 @@
+/** The dead letters of all services, as one list. */
+@NullMarked
+package dev.tendril.gateway.deadletters;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,45 @@
+package dev.tendril.gateway.keys;
+
+import dev.tendril.model.Caller;
+import dev.tendril.model.Role;
+import java.time.Clock;
+import java.time.Duration;
+import java.util.List;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import org.springframework.beans.factory.annotation.Value;
+import org.springframework.stereotype.Component;
+
+/**
+ * The key whose secret is a setting. A new secret there replaces whatever the key had, even if it
+ * was revoked: that is the way back in for the owner of the machine.
+ */
+@Component
+public final class FirstAdmin {
+  public static final String ID = "admin";
+
+  private static final Logger log = LoggerFactory.getLogger(FirstAdmin.class);
+  private static final Caller HOLDER =
+      new Caller(ID, ID, Role.ADMIN, null, null, List.of(), List.of(), List.of(), false);
+
+  private final boolean renewed;
+
+  FirstAdmin(Keys keys, Clock clock, @Value("${tendril.admin-key:}") String secret) {
+    if (secret.strip().length() < 24) {
+      throw new IllegalArgumentException("Set TENDRIL_ADMIN_KEY to at least 24 random characters.");
+    }
+    String hash = Keyring.hash(secret.strip());
+    boolean rotated = keys.wasRotated(hash);
+    renewed = !rotated && keys.save(HOLDER, hash, null, clock.instant());
+    if (renewed) {
+      keys.shortenGrace(ID, Duration.ZERO);
+    } else if (rotated) {
+      log.warn("The admin key in the settings has been rotated, and stays replaced");
+    }
+  }
+
+  /** Whether this start gave the key a new secret. */
+  public boolean renewed() {
+    return renewed;
+  }
+}

@@ -1,0 +1,52 @@
+package dev.tendril.gateway.limits;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.tendril.model.Caller;
+import dev.tendril.model.Invalid;
+import io.swagger.v3.oas.annotations.media.Schema;
+import org.jspecify.annotations.Nullable;
+
+/** What one key may ask of one gateway. */
+record Limits(
+    @Schema(description = "A minute's worth may come at once") int callsPerMinute,
+    @Schema(description = "Streams, polls and uploads included") int openCalls,
+    @Schema(description = "The body of one call, as it is sent") int bodyMegabytes) {
+  private static final Limits ADMIN = new Limits(6_000_000, 20_000, 1_000_000);
+  private static final Limits SERVER = new Limits(1_200_000, 5_000, 100_000);
+  private static final Limits SUBJECT = new Limits(60_000, 500, 20_000);
+
+  /** What an admin sets. A field that is left out has its default. */
+  @Schema(name = "ChosenLimits")
+  record Chosen(
+      @Schema(example = "600") @Nullable Integer callsPerMinute,
+      @Nullable Integer openCalls,
+      @Nullable Integer bodyMegabytes) {
+    static final Chosen NONE = new Chosen(null, null, null);
+
+    Chosen checked() {
+      requirePositive("callsPerMinute", callsPerMinute);
+      requirePositive("openCalls", openCalls);
+      requirePositive("bodyMegabytes", bodyMegabytes);
+      return this;
+    }
+
+    private static void requirePositive(String field, @Nullable Integer value) {
+      if (value != null && value < 1) {
+        throw new Invalid("'%s' must be 1 or more. To stop a key, revoke it.".formatted(field));
+      }
+    }
+  }
+
+  static Limits of(Caller holder, Chosen chosen) {
+    Limits usual = holder.admin() ? ADMIN : holder.subject() == null ? SERVER : SUBJECT;
+    return new Limits(
+        requireNonNullElse(chosen.callsPerMinute(), usual.callsPerMinute),
+        requireNonNullElse(chosen.openCalls(), usual.openCalls),
+        requireNonNullElse(chosen.bodyMegabytes(), usual.bodyMegabytes));
+  }
+
+  long bodyBytes() {
+    return bodyMegabytes * 1_000_000L;
+  }
+}
