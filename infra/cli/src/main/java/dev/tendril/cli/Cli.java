@@ -28,6 +28,8 @@ import picocli.CommandLine.ScopeType;
     footer = {
       "  up       Run a hub in the foreground.",
       "  service  Run one more instance of a service, in a running hub.",
+      "  backup   Copy a hub's data and secrets to a file, while it runs.",
+      "  restore  Make a hub's folder from a backup.",
       "  agent    Run an agent, beside sensors.",
       "  bench    Measure Tendril beside a baseline.",
       "",

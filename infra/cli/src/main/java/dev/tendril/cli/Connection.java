@@ -2,6 +2,7 @@ package dev.tendril.cli;
 
 import dev.tendril.cli.client.Failure;
 import dev.tendril.cli.client.HubClient;
+import dev.tendril.cli.client.Trust;
 import java.io.IOException;
 import java.net.URI;
 import java.nio.file.Files;
@@ -33,16 +34,24 @@ final class Connection {
       description = "The local hub's folder (default: ~/.tendril).")
   @Nullable Path data;
 
+  @Option(
+      names = "--certificate",
+      paramLabel = "FILE",
+      description =
+          "Trust this PEM certificate of the hub or its authority (default: $TENDRIL_CERTIFICATE).")
+  @Nullable String certificate;
+
   HubClient open() throws IOException {
-    Path folder = data != null ? data : Path.of(System.getProperty("user.home"), ".tendril");
+    Path folder = folder();
     Path noted = folder.resolve("run/url");
     String local = Files.exists(noted) ? Files.readString(noted).strip() : "http://127.0.0.1:8080";
     URI hub = parse(given(url, "TENDRIL_URL").orElse(local));
 
     String secret = given(key, "TENDRIL_KEY").orElse(null);
+    boolean here = hub.toString().equals(local) || LOOPBACK.contains(hub.getHost());
     if (secret == null) {
       // The local admin key never goes to another machine.
-      if (!hub.toString().equals(local) && !LOOPBACK.contains(hub.getHost())) {
+      if (!here) {
         throw new Failure("give the key for " + hub + " with --key or TENDRIL_KEY");
       }
       Path file = folder.resolve("admin.key");
@@ -55,7 +64,26 @@ final class Connection {
     if (!secret.matches("\\p{Graph}+")) {
       throw new Failure("the key holds spaces or other characters that no key has");
     }
-    return new HubClient(hub, secret);
+    Path trusted =
+        given(certificate, "TENDRIL_CERTIFICATE")
+            .map(Path::of)
+            .or(
+                () ->
+                    Optional.of(folder.resolve("run/certificate.pem"))
+                        .filter(own -> here && Files.exists(own)))
+            .orElse(null);
+    return new HubClient(hub, secret, trusted == null ? null : Trust.in(trusted));
+  }
+
+  /** The local hub's admin.key, if that is where the key comes from. */
+  Optional<Path> keyFile() {
+    return given(key, "TENDRIL_KEY").isPresent()
+        ? Optional.empty()
+        : Optional.of(folder().resolve("admin.key"));
+  }
+
+  private Path folder() {
+    return data != null ? data : Path.of(System.getProperty("user.home"), ".tendril");
   }
 
   /** An option outranks the environment, and so does the folder that --data names. */

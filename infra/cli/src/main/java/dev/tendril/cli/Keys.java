@@ -5,6 +5,8 @@ import static dev.tendril.cli.client.HubClient.JSON;
 import dev.tendril.cli.client.HubClient;
 import dev.tendril.cli.client.Terminal;
 import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -20,7 +22,7 @@ import tools.jackson.databind.JsonNode;
 /** {@code tendril key}. */
 @Command(
     name = "key",
-    description = "Create, list and revoke keys.",
+    description = "Create, list, rotate and revoke keys.",
     subcommands = Keys.Create.class)
 final class Keys {
   private static final List<String> COLUMNS =
@@ -31,6 +33,28 @@ final class Keys {
       throws IOException, InterruptedException {
     List<JsonNode> keys = connection.open().list("/v1/keys");
     output.print(JSON.valueToTree(Map.of("items", keys)), () -> Terminal.table(COLUMNS, keys));
+  }
+
+  @Command(description = "Give a key a new secret, and print it this once.")
+  void rotate(
+      @Parameters(paramLabel = "ID") String id,
+      @Option(
+              names = "--grace",
+              paramLabel = "TIME",
+              defaultValue = "0s",
+              description = "How long the old secret still works, such as '1 hour' (default: 0s).")
+          String grace,
+      @Mixin Connection connection,
+      @Mixin Output output)
+      throws IOException, InterruptedException {
+    JsonNode key =
+        connection.open().post(HubClient.path("/v1/keys/%s/rotations", id), Map.of("grace", grace));
+    output.print(key, () -> Terminal.cell(key.path("key")));
+    Path file = connection.keyFile().orElse(null);
+    if (file != null && id.equals("admin")) {
+      Files.writeString(file, key.path("key").asString() + "\n");
+      output.remark("It is saved in " + file);
+    }
   }
 
   @Command(description = "Revoke a key.")

@@ -12,7 +12,10 @@ import java.util.List;
 import java.util.Map;
 import org.apache.commons.io.file.PathUtils;
 
-/** A durable PostgreSQL on loopback, with one user, who has a password and is no superuser. */
+/**
+ * A durable PostgreSQL on loopback, with a user for the hub and one for backups. Neither is a
+ * superuser.
+ */
 public final class EmbeddedPostgres implements Server {
   private static final String NAME = "postgres";
   private static final String TUNING = "postgresql.conf";
@@ -29,13 +32,24 @@ public final class EmbeddedPostgres implements Server {
 
   public EmbeddedPostgres(DataFolder folder) throws IOException {
     this.folder = folder;
-    cluster = folder.root().resolve(NAME);
+    cluster = cluster(folder);
     programs = PostgresPrograms.unpacked();
     password = folder.secret("database");
     port = folder.port(NAME);
     var arguments = new ArrayList<>(List.of("-D", cluster.toString(), "-p", String.valueOf(port)));
     arguments.addAll(List.of("-h", "127.0.0.1", "-k", ""));
     child = new Child(NAME, folder, Child.Signal.INT, programs.command(NAME, arguments), Map.of());
+  }
+
+  /** The folder of its files. */
+  public static Path cluster(DataFolder folder) {
+    return folder.root().resolve(NAME);
+  }
+
+  /** How another process reaches the server that runs in the folder, to back it up. */
+  static String backupUrl(DataFolder folder) throws IOException {
+    return "jdbc:postgresql://127.0.0.1:%s/postgres?user=tendril_backup&password=%s"
+        .formatted(Files.readString(folder.run(NAME + ".port")).strip(), folder.secret("database"));
   }
 
   /** The JDBC URL of the database {@code tendril}, with user and password. */
@@ -105,14 +119,17 @@ public final class EmbeddedPostgres implements Server {
             "--no-instructions"),
         "");
     Files.writeString(
-        draft.resolve("pg_hba.conf"), "host all tendril 127.0.0.1/32 scram-sha-256\n");
+        draft.resolve("pg_hba.conf"),
+        "host all tendril,tendril_backup 127.0.0.1/32 scram-sha-256\n");
     run(
         NAME,
         List.of("--single", "-D", draft.toString(), "-c", "exit_on_error=on", "postgres"),
         """
         SET log_min_error_statement = panic
-        CREATE ROLE tendril LOGIN CREATEDB CREATEROLE PASSWORD '%s'
+        CREATE ROLE tendril LOGIN CREATEDB CREATEROLE PASSWORD '%1$s'
         CREATE DATABASE tendril OWNER tendril
+        CREATE ROLE tendril_backup LOGIN REPLICATION PASSWORD '%1$s'
+        GRANT EXECUTE ON FUNCTION pg_backup_start, pg_backup_stop TO tendril_backup
         """
             .formatted(password));
     Files.move(draft, cluster, ATOMIC_MOVE);

@@ -28,15 +28,15 @@ final class Join implements Callable<Integer> {
   }
 
   private void run(Foreground scope) throws IOException, InterruptedException {
-    if (!FolderLock.isHeld(placement.data)) {
+    if (!FolderLock.isHeld(placement.data.path)) {
       throw new StartFailure(
           "no hub is running in %s; start one with `tendril up`, or name its folder with --data"
-              .formatted(placement.data));
+              .formatted(placement.data.path));
     }
     if (service == Component.GATEWAY) {
-      placement.checkPort();
+      placement.check();
     }
-    DataFolder folder = DataFolder.at(placement.data);
+    DataFolder folder = DataFolder.at(placement.data.path);
     long pid = ProcessHandle.current().pid();
     Path log = folder.log(service + "-" + pid);
     Logs.sendTo(log);

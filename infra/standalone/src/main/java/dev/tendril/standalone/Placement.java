@@ -7,19 +7,16 @@ import java.io.IOException;
 import java.net.InetAddress;
 import java.net.URI;
 import java.net.URISyntaxException;
-import java.nio.file.Path;
+import java.util.HashMap;
 import java.util.Map;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
 /** Where a hub keeps its data, and where its gateway listens. */
 final class Placement {
   private static final String LOOPBACK = "127.0.0.1";
 
-  @Option(
-      names = "--data",
-      paramLabel = "DIR",
-      description = "The folder for data, keys and logs (default: ~/.tendril).")
-  Path data = Path.of(System.getProperty("user.home"), ".tendril");
+  @Mixin DataOption data = new DataOption();
 
   @Option(
       names = "--port",
@@ -33,8 +30,11 @@ final class Placement {
       description = "The gateway's address (default: 127.0.0.1, this machine alone).")
   InetAddress bind = InetAddress.getLoopbackAddress();
 
-  /** Tries the port before anything slow has started. */
-  void checkPort() {
+  @Mixin TlsFiles tls = new TlsFiles();
+
+  /** Tries the port and the certificate before anything slow has started. */
+  void check() throws IOException {
+    tls.check();
     if (port < 0 || port > 65_535) {
       throw new StartFailure("--port must be between 0 and 65535");
     }
@@ -55,7 +55,7 @@ final class Placement {
   URI url() {
     try {
       String host = bind.isAnyLocalAddress() ? LOOPBACK : bind.getHostAddress();
-      return new URI("http", null, host, port, null, null, null);
+      return new URI(tls.given() ? "https" : "http", null, host, port, null, null, null);
     } catch (URISyntaxException e) {
       throw new IllegalStateException(e);
     }
@@ -63,14 +63,14 @@ final class Placement {
 
   /** The settings that say where a service listens. Only the gateway is ever public. */
   Map<String, String> of(Component service) {
-    return service == Component.GATEWAY
-        ? Map.of(
-            "server.address",
-            bind.getHostAddress(),
-            "server.port",
-            String.valueOf(port),
-            "tendril.advertise",
-            url().getHost())
-        : Map.of("server.address", LOOPBACK, "server.port", "0");
+    if (service != Component.GATEWAY) {
+      return Map.of("server.address", LOOPBACK, "server.port", "0");
+    }
+    var settings = new HashMap<>(tls.settings());
+    settings.put("server.address", bind.getHostAddress());
+    settings.put("server.port", String.valueOf(port));
+    settings.put("tendril.inner-address", LOOPBACK);
+    settings.put("tendril.advertise", tls.given() ? LOOPBACK : url().getHost());
+    return settings;
   }
 }

@@ -8,10 +8,10 @@ import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.ScopeType;
 
-/** The commands of {@code tendril} that run services. */
+/** The commands of {@code tendril} that run services, or work on their folder. */
 @Command(
     name = "tendril",
-    subcommands = {Up.class, Join.class})
+    subcommands = {Up.class, Join.class, Backup.class, Restore.class})
 public final class Standalone {
   @Option(
       names = {"-h", "--help"},

@@ -2,10 +2,10 @@ package dev.tendril.standalone;
 
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
-import dev.tendril.cli.client.HubClient;
 import dev.tendril.embedded.DataFolder;
 import dev.tendril.embedded.EmbeddedBroker;
 import dev.tendril.embedded.EmbeddedPostgres;
+import dev.tendril.embedded.StartFailure;
 import dev.tendril.model.Component;
 import dev.tendril.standalone.demo.Demo;
 import java.io.IOException;
@@ -49,17 +49,22 @@ final class Up implements Callable<Integer> {
   }
 
   private void run(Foreground scope) throws IOException, InterruptedException {
+    if (demo && placement.tls.given()) {
+      throw new StartFailure(
+          "the demo's phones and agents speak plain HTTP; leave out --demo, or TLS");
+    }
     ClassArchive archive = scope.own(new ClassArchive());
-    DataFolder folder = DataFolder.at(placement.data);
+    DataFolder folder = DataFolder.at(placement.data.path);
     scope.own(FolderLock.take(folder));
     if (!without.contains(Component.GATEWAY)) {
-      placement.checkPort();
+      placement.check();
     }
     Logs.sendTo(folder.log("hub"));
 
     Supervisor supervisor = scope.own(new Supervisor(folder));
     Wiring wiring = startServers(folder, supervisor);
     DataFolder.write(folder.run("url"), placement.url() + "\n");
+    placement.tls.publish(folder);
     Contexts contexts = scope.own(new Contexts(folder.log("hub")));
     var processes = new ArrayList<ServiceProcess>();
     for (Component service : Component.values()) {
@@ -74,7 +79,7 @@ final class Up implements Callable<Integer> {
     }
     supervisor.start(processes);
 
-    var hub = new HubClient(placement.url(), wiring.adminKey());
+    var hub = placement.tls.client(placement.url(), wiring.adminKey());
     while (!contexts.started() || (without.isEmpty() && !hub.isReady())) {
       supervisor.requireAllAlive();
       MILLISECONDS.sleep(ROUND_MILLIS);

@@ -1,6 +1,7 @@
 package dev.tendril.standalone;
 
 import dev.tendril.embedded.DataFolder;
+import dev.tendril.embedded.EmbeddedPostgres;
 import dev.tendril.model.Component;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -27,6 +28,15 @@ record Wiring(String databaseUrl, String brokerUrl, String secret, String adminK
         Files.readString(folder.run(BROKER_FILE)).strip(),
         folder.secret("tokens"),
         DataFolder.secretIn(adminKeyFile(folder)));
+  }
+
+  /**
+   * As of the last run. A restored folder has had none, and only embedded databases are restored.
+   */
+  static boolean usesEmbeddedDatabase(DataFolder folder) throws IOException {
+    Path url = folder.run(DATABASE_FILE);
+    return Files.exists(EmbeddedPostgres.cluster(folder))
+        && (!Files.exists(url) || Files.readString(url).contains(folder.secret("database")));
   }
 
   static Path adminKeyFile(DataFolder folder) {

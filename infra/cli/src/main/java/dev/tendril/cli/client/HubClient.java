@@ -12,11 +12,15 @@ import java.net.http.HttpRequest;
 import java.net.http.HttpRequest.BodyPublishers;
 import java.net.http.HttpResponse;
 import java.net.http.HttpResponse.BodyHandlers;
+import java.security.cert.CertificateException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.function.Supplier;
+import javax.net.ssl.SSLContext;
+import javax.net.ssl.SSLHandshakeException;
+import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.json.JsonMapper;
 
@@ -27,15 +31,21 @@ public final class HubClient {
   /** Above the longest time for which the hub holds a call. */
   private static final Duration ANSWER_LIMIT = Duration.ofMinutes(2);
 
-  private final HttpClient http =
-      HttpClient.newBuilder()
-          .version(HttpClient.Version.HTTP_1_1)
-          .connectTimeout(Duration.ofSeconds(10))
-          .build();
+  private final HttpClient http;
   private final String url;
   private final String key;
 
   public HubClient(URI url, String key) {
+    this(url, key, null);
+  }
+
+  /** With no {@link Trust} of its own, it trusts what the JDK does. */
+  public HubClient(URI url, String key, @Nullable SSLContext trust) {
+    var client =
+        HttpClient.newBuilder()
+            .version(HttpClient.Version.HTTP_1_1)
+            .connectTimeout(Duration.ofSeconds(10));
+    http = (trust == null ? client : client.sslContext(trust)).build();
     this.url = url.toString().replaceFirst("/+$", "");
     this.key = key;
   }
@@ -174,9 +184,19 @@ public final class HubClient {
   }
 
   private Failure lost(IOException cause) {
+    if (cause instanceof SSLHandshakeException && isUntrusted(cause)) {
+      return new Failure(
+          "the certificate of %s is not trusted, or names another host; if it is your own, give it with --certificate"
+              .formatted(url));
+    }
     return Failure.unreachable(
         cause instanceof ConnectException
             ? "no hub answers at " + url + "; start one with `tendril up`, or name it with --url"
             : "lost contact with " + url + " (" + cause.getMessage() + ")");
+  }
+
+  private static boolean isUntrusted(@Nullable Throwable failure) {
+    return failure instanceof CertificateException
+        || (failure != null && isUntrusted(failure.getCause()));
   }
 }

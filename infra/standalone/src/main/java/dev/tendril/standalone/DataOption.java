@@ -1,0 +1,13 @@
+package dev.tendril.standalone;
+
+import java.nio.file.Path;
+import picocli.CommandLine.Option;
+
+/** Names a hub's folder. */
+final class DataOption {
+  @Option(
+      names = "--data",
+      paramLabel = "DIR",
+      description = "The folder for data, keys and logs (default: ~/.tendril).")
+  Path path = Path.of(System.getProperty("user.home"), ".tendril");
+}

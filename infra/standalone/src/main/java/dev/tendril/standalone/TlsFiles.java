@@ -1,0 +1,76 @@
+package dev.tendril.standalone;
+
+import dev.tendril.cli.client.HubClient;
+import dev.tendril.cli.client.Trust;
+import dev.tendril.embedded.DataFolder;
+import dev.tendril.embedded.StartFailure;
+import java.io.IOException;
+import java.net.URI;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import org.springframework.boot.ssl.pem.PemContent;
+import picocli.CommandLine.Option;
+
+/** The gateway's certificate and private key, if it has any. */
+final class TlsFiles {
+  @Option(
+      names = "--tls-certificate",
+      paramLabel = "FILE",
+      defaultValue = "${env:TENDRIL_TLS_CERTIFICATE}",
+      description = "Serve HTTPS, with this certificate and its chain, in PEM.")
+  @Nullable Path certificate;
+
+  @Option(
+      names = "--tls-key",
+      paramLabel = "FILE",
+      defaultValue = "${env:TENDRIL_TLS_KEY}",
+      description = "The certificate's private key, in PEM.")
+  @Nullable Path key;
+
+  boolean given() {
+    return certificate != null;
+  }
+
+  /** Reads both before anything slow has started. */
+  void check() throws IOException {
+    if (certificate == null && key == null) {
+      return;
+    }
+    if (certificate == null || key == null) {
+      throw new StartFailure("TLS needs both --tls-certificate and --tls-key");
+    }
+    try {
+      PemContent.load(certificate).getCertificates();
+    } catch (IllegalStateException e) {
+      throw new StartFailure(certificate + " holds no certificate in PEM", e);
+    }
+    try {
+      PemContent.load(key).getPrivateKey();
+    } catch (IllegalStateException e) {
+      throw new StartFailure(key + " holds no private key in PEM, or one with a password", e);
+    }
+  }
+
+  Map<String, String> settings() {
+    return certificate == null || key == null
+        ? Map.of()
+        : Map.of(
+            "tendril.tls.certificate", certificate.toAbsolutePath().toString(),
+            "tendril.tls.key", key.toAbsolutePath().toString());
+  }
+
+  /** Tells the client commands what to trust. A link, so that it follows a renewal. */
+  void publish(DataFolder folder) throws IOException {
+    Path link = folder.run("certificate.pem");
+    Files.deleteIfExists(link);
+    if (certificate != null) {
+      Files.createSymbolicLink(link, certificate.toAbsolutePath());
+    }
+  }
+
+  HubClient client(URI url, String adminKey) throws IOException {
+    return new HubClient(url, adminKey, certificate == null ? null : Trust.in(certificate));
+  }
+}
