@@ -6,9 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.tendril.e2e.harness.Answer;
 import dev.tendril.e2e.harness.Client;
 import dev.tendril.e2e.harness.Hub;
-import java.util.ArrayList;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -17,28 +15,11 @@ import tools.jackson.databind.JsonNode;
 
 /** Walks the OpenAPI document, so that a new route is held to these rules without being listed. */
 class RoutesIT {
-  private record Route(String method, String path, JsonNode operation) {
-    Answer call(Client client, String parameter, Object body) {
-      return client.call(
-          method,
-          path.replaceAll("\\{[^}]+}", parameter),
-          operation.has("requestBody") ? body : null);
-    }
-  }
-
   private static final Hub hub = Hub.shared();
   private static final JsonNode document = hub.anonymous().get("/v3/api-docs").ok().json();
 
   private static List<Route> routes() {
-    var routes = new ArrayList<Route>();
-    for (var path : document.path("paths").properties()) {
-      for (var operation : path.getValue().properties()) {
-        routes.add(
-            new Route(
-                operation.getKey().toUpperCase(Locale.ROOT), path.getKey(), operation.getValue()));
-      }
-    }
-    return routes;
+    return Route.in(document);
   }
 
   @Test
@@ -61,16 +42,6 @@ class RoutesIT {
     assertThat(document.findValuesAsString("$ref"))
         .allMatch(ref -> document.at(ref.substring(1)).isObject());
     assertThat(hub.anonymous().get("/swagger-ui/index.html").ok().text()).contains("swagger-ui");
-  }
-
-  @Test
-  void noRouteIsOpenWithoutAKey() {
-    for (Client stranger : List.of(hub.anonymous(), hub.anonymous().withKey("tdl_made_up"))) {
-      routes().forEach(route -> route.call(stranger, "x", Map.of()).problem(401));
-      stranger.get("/actuator/health").problem(401);
-      stranger.get("/actuator/ingest/metrics").problem(401);
-    }
-    hub.anonymous().get("/actuator/health/readiness").ok();
   }
 
   @ParameterizedTest

@@ -97,7 +97,8 @@ public record Client(URI url, Map<String, String> headers) {
       request.header("Content-Type", "application/json");
     }
     headers.forEach(request::setHeader);
-    return HTTP.sendAsync(request.method(method, publisher(body)).build(), handler).join();
+    HttpClient http = url.getScheme().equals("https") ? SelfSigned.LOCALHOST.http() : HTTP;
+    return http.sendAsync(request.method(method, publisher(body)).build(), handler).join();
   }
 
   /** Every item of a list, page after page. */

@@ -1,6 +1,7 @@
 package dev.tendril.e2e.harness;
 
 import static dev.tendril.e2e.harness.Patience.eventually;
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
@@ -99,6 +100,17 @@ public final class Hub implements AutoCloseable {
   /** A connection that sees every service's schema. */
   public Connection database() throws SQLException {
     return DriverManager.getConnection(read("run/database.url"));
+  }
+
+  /** All that its processes have logged. */
+  public String logs() throws IOException {
+    var text = new StringBuilder();
+    try (var files = Files.newDirectoryStream(data.resolve("logs"))) {
+      for (Path file : files) {
+        text.append(new String(Files.readAllBytes(file), UTF_8));
+      }
+    }
+    return text.toString();
   }
 
   /** Starts a client command, as the admin; follow it with {@code exits(0).out()}. */

@@ -84,15 +84,16 @@ class PurgeIT {
     phone.get("/v1/me").problem(401);
     JsonNode exit = nurse.next();
     assertThat(exit.path("reason").asString()).isEqualTo("removed");
-    // The acknowledged exit was the last to hold her id; it is deleted in the background.
-    eventually().until(() -> tablesWith(HER).isEmpty());
+    // The acknowledged exit was the last but the audit log to hold her id; it is deleted in the
+    // background.
+    eventually().until(() -> tablesWith(HER).equals(List.of("gateway.audit")));
     assertThat(admin.query(notes))
         .extracting(row -> row.path("id").asString())
         .contains("frank")
         .doesNotContain(HER);
 
     assertThat(admin.send("patients", hers).path("dropped").asInt()).isGreaterThanOrEqualTo(2);
-    assertThat(tablesWith(HER)).isEmpty();
+    assertThat(tablesWith(HER)).containsExactly("gateway.audit");
     assertThat(tablesWith(SECRET)).isEmpty();
     assertThat(
             admin

@@ -1,0 +1,102 @@
+package dev.tendril.e2e.gateway;
+
+import static dev.tendril.e2e.harness.Patience.eventually;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.tendril.e2e.harness.Answer;
+import dev.tendril.e2e.harness.Client;
+import dev.tendril.e2e.harness.Events;
+import dev.tendril.e2e.harness.Hub;
+import dev.tendril.e2e.harness.Subscription;
+import java.io.ByteArrayInputStream;
+import java.net.http.HttpRequest.BodyPublishers;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+
+@Tag("once")
+class LimitsIT {
+  private static final Client admin = Hub.shared().admin();
+  private static final String SOURCE = "/v1/sources/limited";
+
+  private final Client phone =
+      admin.newKey(
+          Map.of(
+              "name",
+              "l",
+              "role",
+              "device",
+              "subject",
+              "Limited/l",
+              "sources",
+              List.of("limited")));
+  private final String limits = "/v1/keys/" + phone.get("/v1/me").field("id") + "/limits";
+
+  @BeforeAll
+  static void declare() {
+    admin.declare("Limited", "limited", Map.of("n", "number"));
+  }
+
+  @Test
+  void aKeyPastItsRateIsToldWhenToReturnAndAnAppGets503() {
+    admin.put(limits, Map.of("callsPerMinute", 1)).ok();
+
+    Answer refusal = firstRefusal("/v1/me");
+    assertThat(refusal.problem(429)).contains("1 calls a minute");
+    assertThat(Integer.parseInt(refusal.header("Retry-After"))).isBetween(1, 61);
+    assertThat(firstRefusal(SOURCE + "/osmand?lat=1&lon=2").problem(503)).contains("a minute");
+    admin.get("/v1/me").ok();
+    assertThat(admin.get("/actuator/gateway/prometheus").text())
+        .containsPattern("tendril_gateway_limited_total\\{limit=\"callsPerMinute\".* [1-9]");
+
+    admin.delete(limits).expect(204);
+    assertThat(phone.get(limits).field("callsPerMinute")).isEqualTo("60000");
+  }
+
+  @Test
+  void aStreamCountsUntilItIsClosed() {
+    try (Subscription own = phone.subscribe(Map.of("query", "SELECT me.id FROM Self me"))) {
+      try (Events stream = own.stream()) {
+        admin.put(limits, Map.of("openCalls", 1)).ok();
+        assertThat(phone.get("/v1/me").problem(429)).contains("open at once");
+      }
+      eventually().until(() -> phone.get("/v1/me").status() == 200);
+      admin.delete(limits).ok();
+    }
+  }
+
+  @Test
+  void aBodyPastTheLimitIsRefusedWhetherOrNotItStatesItsLength() {
+    admin.put(limits, Map.of("bodyMegabytes", 1)).ok();
+    String line = "{\"values\": {\"n\": 1}}" + " ".repeat(9_979) + "\n";
+    byte[] over = (line.repeat(100) + "\n").getBytes(UTF_8);
+
+    assertThat(upload(over).problem(413)).contains("1 MB");
+    upload(BodyPublishers.ofInputStream(() -> new ByteArrayInputStream(over))).problem(413);
+    upload(line.repeat(100)).expect(202);
+  }
+
+  @Test
+  void onlyAnAdminSetsLimitsAndNoneCanBeZero() {
+    phone.put(limits, Map.of("callsPerMinute", 1_000_000)).problem(403);
+    phone.get("/v1/keys/admin/limits").problem(403);
+    assertThat(admin.put(limits, Map.of("openCalls", 0)).problem(400)).contains("openCalls");
+    assertThat(admin.put(limits, Map.of("rate", 5)).problem(400)).contains("rate");
+  }
+
+  private Answer upload(Object body) {
+    return phone.upload("limited", "", "application/x-ndjson", body);
+  }
+
+  private Answer firstRefusal(String path) {
+    return Stream.generate(() -> phone.get(path))
+        .limit(10)
+        .filter(answer -> answer.status() >= 300)
+        .findFirst()
+        .orElseThrow();
+  }
+}

@@ -1,0 +1,206 @@
+package dev.tendril.e2e.gateway;
+
+import static dev.tendril.e2e.harness.Client.reading;
+import static dev.tendril.e2e.harness.Patience.eventually;
+import static java.nio.file.attribute.PosixFilePermissions.fromString;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.tendril.e2e.harness.Client;
+import dev.tendril.e2e.harness.Hub;
+import dev.tendril.e2e.harness.Run;
+import dev.tendril.e2e.harness.SelfSigned;
+import dev.tendril.e2e.harness.Subscription;
+import java.io.IOException;
+import java.net.URI;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.time.Instant;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.MethodOrderer;
+import org.junit.jupiter.api.Order;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.TestMethodOrder;
+import org.junit.jupiter.api.io.TempDir;
+
+/** One hub is backed up while it takes readings, and comes back in another folder, with TLS. */
+@Tag("once")
+@TestMethodOrder(MethodOrderer.OrderAnnotation.class)
+class RecoveryIT {
+  private static final Instant START = Instant.parse("2026-01-01T00:00:00Z");
+  private static final int QUEUED = 20;
+  private static final int MOST = 500;
+
+  private static final Hub restored = Hub.own("restored", Map.of());
+  @TempDir static Path folder;
+  private static Path backup;
+  private static Run up;
+  private static String firstSecret;
+  private static String reception;
+  private static Client admin;
+  private static Subscription inbox;
+
+  @BeforeAll
+  static void backUpAndRestore() throws SQLException {
+    backup = folder.resolve("hub.zip");
+    String secret;
+    String subscription;
+    try (Hub hub = Hub.own("backed-up", Map.of()).start()) {
+      firstSecret = hub.adminKey();
+      secret = hub.admin().post("/v1/keys/admin/rotations", Map.of()).expect(201).field("key");
+      Client first = hub.anonymous().withKey(secret);
+      first.declare("Meter", "meters", Map.of("n", "number"));
+      first.put("/v1/views/latest", Map.of("query", "SELECT MAX(n) AS n FROM HISTORY(Meter)")).ok();
+      subscription = first.subscribe(Map.of("query", "SELECT id FROM Meter WHERE n >= 10")).id();
+      reception = first.send("meters", meter(0)).path("id").asString();
+      backUpWithReadingsInTheBroker(hub, first);
+    }
+    tendril("restore", backup, "--data", restored.data()).exits(0);
+    up =
+        tendril(
+                "up",
+                "--data",
+                restored.data(),
+                "--port=0",
+                "--tls-certificate",
+                SelfSigned.LOCALHOST.certificate(),
+                "--tls-key",
+                SelfSigned.LOCALHOST.key())
+            .awaitText("Tendril is ready at https://127.0.0.1:");
+    admin = client(secret);
+    inbox = new Subscription(admin, subscription);
+  }
+
+  /** The lifelog waits for a lock, so what is acknowledged meanwhile is in the queues alone. */
+  private static void backUpWithReadingsInTheBroker(Hub hub, Client client) throws SQLException {
+    try (Connection db = hub.database();
+        var sql = db.createStatement()) {
+      db.setAutoCommit(false);
+      sql.execute("SELECT FROM lifelog.head FOR UPDATE");
+      int sent = 0;
+      while (sent < QUEUED) {
+        client.post("/v1/sources/meters/readings", meter(++sent)).expect(202);
+      }
+      Run run = tendril("backup", backup, "--data", hub.data());
+      while (run.isAlive() && sent < MOST) {
+        client.post("/v1/sources/meters/readings", meter(++sent)).expect(202);
+      }
+      run.exits(0);
+      assertThat(client.all("/v1/subjects/Meter/m/readings")).hasSize(1);
+    }
+  }
+
+  @AfterAll
+  static void stop() {
+    if (up != null) {
+      up.close();
+    }
+  }
+
+  @Test
+  void whatWasAcknowledgedBeforeTheBackupIsStoredOnceAndAlerts() {
+    // Order holds, so nothing of the backup is still queued once this is stored.
+    admin.send("meters", meter(MOST + 1));
+
+    List<Integer> stored =
+        admin.all("/v1/subjects/Meter/m/readings").stream()
+            .map(reading -> reading.at("/values/n").asInt())
+            .filter(n -> n <= MOST)
+            .toList();
+    assertThat(stored)
+        .hasSizeGreaterThan(QUEUED)
+        .isEqualTo(IntStream.range(0, stored.size()).boxed().toList());
+    assertThat(inbox.next().path("kind").asString()).isEqualTo("enter");
+    eventually()
+        .until(() -> admin.all("/v1/views/latest/rows").get(0).path("n").asInt() == MOST + 1);
+  }
+
+  @Test
+  void theSecretsComeAlongAndARotatedOneStaysDead() throws IOException {
+    // A reception ID is signed with the hub's secret.
+    assertThat(admin.get("/v1/receptions/" + reception).field("stored")).isEqualTo("1");
+    assertThat(restored.adminKey()).isEqualTo(firstSecret);
+    client(firstSecret).get("/v1/me").problem(401);
+    for (Path file : List.of(backup, restored.data().resolve("secrets/tokens"))) {
+      assertThat(Files.getPosixFilePermissions(file)).isEqualTo(fromString("rw-------"));
+    }
+  }
+
+  @Test
+  void aDamagedBackupOrAFolderInUseIsRefused() throws IOException {
+    byte[] whole = Files.readAllBytes(backup);
+    Path cut = Files.write(folder.resolve("cut.zip"), Arrays.copyOf(whole, whole.length / 2));
+    Arrays.fill(whole, whole.length / 2, whole.length / 2 + 1_000, (byte) 7);
+    Path changed = Files.write(folder.resolve("changed.zip"), whole);
+    Path target = folder.resolve("target");
+
+    for (Path damaged : List.of(cut, changed)) {
+      assertThat(tendril("restore", damaged, "--data", target).exits(1).err()).contains("damaged");
+      assertThat(target.resolve("postgres")).doesNotExist();
+    }
+    assertThat(tendril("restore", backup, "--data", restored.data()).exits(1).err())
+        .contains("is not empty");
+  }
+
+  @Test
+  void thePortSpeaksOnlyTlsAndTheServicesStillReachTheGateway() {
+    Client plain = Client.of(URI.create("http://127.0.0.1:" + restored.url().getPort()));
+    assertThatThrownBy(() -> plain.get("/actuator/health/readiness"))
+        .hasCauseInstanceOf(IOException.class);
+
+    Client phone = admin.newKey(Map.of("name", "p", "role", "device", "subject", "Meter/gone"));
+    admin.done(admin.delete("/v1/subjects/Meter/gone?purge=true"));
+    phone.get("/v1/me").problem(401);
+    admin.get("/v3/api-docs").ok();
+  }
+
+  @Test
+  void theCommandLineTrustsOnlyACertificateThatItIsGiven() {
+    String key = admin.post("/v1/keys", Map.of("name", "cli", "role", "admin")).field("key");
+    var remote = Map.of("TENDRIL_URL", restored.url().toString(), "TENDRIL_KEY", key);
+
+    assertThat(Run.tendril(remote, "key", "list").exits(1).err()).contains("--certificate");
+    Run.tendril(remote, "key", "list", "--certificate", SelfSigned.LOCALHOST.certificate())
+        .exits(0);
+  }
+
+  /** Last, since it ends the key that the others use. */
+  @Test
+  @Order(Integer.MAX_VALUE)
+  void aLostAdminKeyIsReplacedWhileTheHubRuns() throws IOException {
+    Files.delete(restored.data().resolve("admin.key"));
+
+    tendril("service", "gateway", "--data", restored.data(), "--port=0")
+        .awaitText("has joined")
+        .close();
+
+    admin.get("/v1/me").problem(401);
+    Client recovered = client(restored.adminKey());
+    assertThat(recovered.all("/v1/audit?action=key.configure")).hasSize(2);
+
+    String next = tendril("key", "rotate", "admin", "--data", restored.data()).exits(0).out();
+    assertThat(restored.adminKey()).isEqualTo(next.strip());
+    recovered.get("/v1/me").problem(401);
+    client(next.strip()).get("/v1/me").ok();
+  }
+
+  private static Map<String, Object> meter(int n) {
+    return reading("m", START.plusSeconds(n), Map.of("n", n));
+  }
+
+  private static Client client(String key) {
+    return Client.of(URI.create("https://localhost:" + restored.url().getPort())).withKey(key);
+  }
+
+  private static Run tendril(Object... arguments) {
+    return Run.tendril(Map.of(), arguments);
+  }
+}
