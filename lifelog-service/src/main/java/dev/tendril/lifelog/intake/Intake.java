@@ -158,9 +158,9 @@ final class Intake {
         continue;
       }
       Instant at = SubjectState.effective(time, received);
-      boolean newest = stored.get(i) && (state == null || !at.isBefore(state.time()));
       Custody custody =
-          Custody.after(subject.custody(), at, values.get(i), next.reading().marks(), newest);
+          Custody.after(
+              subject.custody(), state, at, values.get(i), next.reading().marks(), stored.get(i));
       boolean marked = !Objects.equals(custody, subject.custody());
       if (marked) {
         entry.subjects().mark(subject, custody);

@@ -92,7 +92,7 @@ final class Pushdown {
   }
 
   private Parcel pass(Source source, Parcel parcel) {
-    kit.store().onRollback(this::forgetAll);
+    kit.store().onRollback(gate::resend);
     Instant now = kit.clock().instant();
     Optional<String> key = Optional.ofNullable(parcel.key());
     // The gate changes a reading's marks, but hands back the very values that it was given.
@@ -126,7 +126,7 @@ final class Pushdown {
     kit.store()
         .run(
             sql -> {
-              kit.store().onRollback(this::forgetAll);
+              kit.store().onRollback(gate::resend);
               send(work.apply(kit.clock().instant()));
             });
   }
@@ -153,10 +153,5 @@ final class Pushdown {
 
   private static int bytes(Reading reading) {
     return Json.TEXT.writeValueAsBytes(reading).length;
-  }
-
-  /** The gate must not rely on a hold that never reached the outbox. */
-  private void forgetAll() {
-    gate.forget((source, id) -> true);
   }
 }

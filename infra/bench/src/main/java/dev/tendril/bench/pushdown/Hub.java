@@ -80,12 +80,12 @@ final class Hub implements Listener {
       SubjectId subject = new SubjectId(type, reading.subject());
       SubjectState state = states.get(subject);
       boolean stored = identities.add(reading.identity());
-      boolean newest = stored && (state == null || !reading.time().isBefore(state.time()));
       Custody after =
           custody.compute(
               subject,
               (same, before) ->
-                  Custody.after(before, reading.time(), reading.values(), reading.marks(), newest));
+                  Custody.after(
+                      before, state, reading.time(), reading.values(), reading.marks(), stored));
       if (stored) {
         states.put(
             subject,

@@ -19,7 +19,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * Decides which readings leave an agent. It holds one back only under a {@link Hold} that an
  * earlier reading has carried to the hub, and only while that hold is true of it. What the methods
- * return must reach the hub in that order; if it cannot, {@link #forget}. For one thread at a time.
+ * return must reach the hub in that order; if it cannot, {@link #resend}. For one thread at a time.
  *
  * @param <O> where a reading came from, such as the key that sent it
  */
@@ -105,6 +105,18 @@ public final class Gate<O> {
     orders = Orders.NONE;
     review(now);
     return drain();
+  }
+
+  /** What was passed has been lost. The next tick ends every hold, with the newest readings. */
+  public void resend() {
+    for (List<Series<O>> all : subjects.values()) {
+      for (Series<O> series : all) {
+        series.hold = null;
+        series.rulesOut = Set.of();
+        series.sent = false;
+        series.sentAt = Instant.EPOCH;
+      }
+    }
   }
 
   /** Drops all that it has of some subjects, by source and id. Their next readings are sent. */
@@ -245,7 +257,7 @@ public final class Gate<O> {
   }
 
   private void release(Series<O> series, Instant now) {
-    if (series.hold != null) {
+    if (series.hold != null || !series.sent) {
       agree(series, null, false, now);
     }
   }

@@ -97,6 +97,16 @@ class GateTest {
   }
 
   @Test
+  void whenTheOutboxLosesWhatWasPassedTheNewestIsSentWithNoHold() {
+    watch(HEAVY);
+    loads(0, 1, 2);
+    gate.resend();
+
+    assertThat(describe(gate.tick(at(2)))).containsExactly("2");
+    assertThat(loads(2, 3, 4)).containsExactly("3 held");
+  }
+
+  @Test
   void onceTheLeaseHasRunOutEverythingIsSent() {
     watch(HEAVY);
     loads(0, 1, 2);

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.tendril.model.Items;
 import dev.tendril.model.Point;
 import dev.tendril.model.SubjectId;
+import dev.tendril.model.SubjectState;
 import dev.tendril.model.events.Change;
 import dev.tendril.model.marks.Custody;
 import dev.tendril.model.marks.Disc;
@@ -77,6 +78,15 @@ class CustodyTest {
   }
 
   @Test
+  void aHoldThatIsSentAgainDoesNotCoverNewerValues() {
+    Items values = new Items(north(0));
+    var state = SubjectState.of(SubjectId.parse("Crane/c"), Scene.time(5), Scene.time(5), values);
+
+    assertThat(Custody.after(null, state, Scene.time(1), values, HELD, false)).isNull();
+    assertThat(Custody.after(null, state, Scene.time(5), values, HELD, false).held()).hasSize(1);
+  }
+
+  @Test
   void aSelfThatIsHeardAgainGetsNoAllClearWhileARowWaits() {
     scene = new Scene(0, 5).run(NEAR).subscribe("ann");
     relay("Crane/c", 0, HELD);
@@ -142,7 +152,8 @@ class CustodyTest {
     SubjectId id = SubjectId.parse(subject);
     Items items = new Items(values);
     var now = Scene.time(scene.now);
-    Custody after = custody.compute(id, (same, old) -> Custody.after(old, now, items, marks, true));
+    Custody after =
+        custody.compute(id, (same, old) -> Custody.after(old, null, now, items, marks, true));
     return scene.apply(new Change.Added(id, "s", now, now, items, after));
   }
 }
