@@ -53,7 +53,11 @@ final class EnrolmentController {
   }
 
   @Operation(summary = "Get the keys, types, sources and services of the agent's site")
-  @ApiResponse(responseCode = "200", description = "An edition other than the known one", content = @Content(mediaType = MediaType.APPLICATION_JSON_VALUE, schema = @Schema(type = "object")))
+  @ApiResponse(
+      responseCode = "200",
+      description = "An edition other than the known one",
+      content =
+          @Content(mediaType = MediaType.APPLICATION_JSON_VALUE, schema = @Schema(type = "object")))
   @ApiResponse(responseCode = "204", description = "The known edition is current")
   @GetMapping("/v1/charter")
   Mono<ResponseEntity<byte[]>> charter(

@@ -80,7 +80,8 @@ final class Relay {
       throw Problem.forbidden("This key writes only as '%s'.".formatted(own));
     }
     Upload upload = new Upload(reception, source, false, clock, inForce, lanes);
-    new Recheck(source, inForce.vocabulary(source.type()), own, sender.home(), clock, upload).pass(parcel);
+    new Recheck(source, inForce.vocabulary(source.type()), own, sender.home(), clock, upload)
+        .pass(parcel);
     upload.end();
     return upload;
   }

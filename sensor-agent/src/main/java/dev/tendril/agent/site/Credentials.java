@@ -64,7 +64,10 @@ public final class Credentials implements Part {
   static Optional<PublicKey> authority(Store store) {
     return store
         .note(GRANTED)
-        .map(json -> Identity.certificate(Json.TEXT.readValue(json, Enrolment.Granted.class).authority()))
+        .map(
+            json ->
+                Identity.certificate(
+                    Json.TEXT.readValue(json, Enrolment.Granted.class).authority()))
         .map(X509Certificate::getPublicKey);
   }
 

@@ -64,9 +64,9 @@ record Identity(
 
   static X509Certificate certificate(String base64) {
     try {
-    return (X509Certificate)
-        CertificateFactory.getInstance("X.509")
-            .generateCertificate(new ByteArrayInputStream(Base64.getDecoder().decode(base64)));
+      return (X509Certificate)
+          CertificateFactory.getInstance("X.509")
+              .generateCertificate(new ByteArrayInputStream(Base64.getDecoder().decode(base64)));
     } catch (CertificateException e) {
       throw new IllegalStateException(e);
     }

@@ -39,7 +39,10 @@ public final class Site implements Part, Keys {
 
   public Site(Kit kit) {
     this.kit = kit;
-    kit.store().note(NOTE).map(json -> Json.TEXT.readValue(json, Signed.class)).ifPresent(kept -> enforce(kept, new Rules(kept.charter())));
+    kit.store()
+        .note(NOTE)
+        .map(json -> Json.TEXT.readValue(json, Signed.class))
+        .ifPresent(kept -> enforce(kept, new Rules(kept.charter())));
     kit.port().admit(this);
     kit.definitions().refreshWith(this::refresh);
     kit.chores().every(Duration.ofSeconds(1), "charter", this::follow);

@@ -51,7 +51,8 @@ final class Subjects {
     for (Known subject : sql.list("SELECT state, home FROM subjects", Subjects::read)) {
       if (subject.state.received().isAfter(now)) {
         // The clock has been set back. Left in the future, the state would outrank every reading.
-        subject.state = Gossip.shifted(subject.state, Duration.between(subject.state.received(), now));
+        subject.state =
+            Gossip.shifted(subject.state, Duration.between(subject.state.received(), now));
         unsaved.add(subject);
       }
       known.put(subject.id(), subject);

@@ -100,7 +100,12 @@ public final class Watchdogs implements Stage {
   }
 
   public void overhear(String from, Gossip gossip) {
-    step((post, sql) -> post.apply(post.subjects.overhear(from, gossip.later(skews.of(from, gossip.sent(), now()))), now(), sql));
+    step(
+        (post, sql) ->
+            post.apply(
+                post.subjects.overhear(from, gossip.later(skews.of(from, gossip.sent(), now()))),
+                now(),
+                sql));
   }
 
   /** Has everything told again, for an agent that may have missed it. */

@@ -24,7 +24,8 @@ public record InboxPage(
         @JsonInclude(JsonInclude.Include.NON_NULL)
         @Nullable List<String> unreachable,
     @Schema(description = "At an agent: given while no agent in reach has the hub")
-        @JsonInclude(JsonInclude.Include.NON_DEFAULT) boolean cutOff) {
+        @JsonInclude(JsonInclude.Include.NON_DEFAULT)
+        boolean cutOff) {
 
   private static final Duration LONGEST_WAIT = Duration.ofMinutes(5);
 
@@ -38,7 +39,8 @@ public record InboxPage(
         backlog,
         status.removed(),
         status.stalled(),
-        status.unreachable(), status.cutOff());
+        status.unreachable(),
+        status.cutOff());
   }
 
   /** How long a poll asks to be held. */

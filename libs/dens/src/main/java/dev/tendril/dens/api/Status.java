@@ -20,7 +20,11 @@ public record Status(
     @JsonInclude(JsonInclude.Include.NON_DEFAULT) boolean cutOff) {
 
   public Status(
-      State state, @Nullable String reason, long removed, boolean stalled, @Nullable List<String> unreachable) {
+      State state,
+      @Nullable String reason,
+      long removed,
+      boolean stalled,
+      @Nullable List<String> unreachable) {
     this(state, reason, removed, stalled, unreachable, false);
   }
 }
