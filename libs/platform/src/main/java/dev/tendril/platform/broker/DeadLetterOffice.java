@@ -26,6 +26,7 @@ import tools.jackson.core.JacksonException;
 /** What an admin can do with this service's {@link DeadLetters}. */
 @Component
 public final class DeadLetterOffice {
+  @SuppressWarnings("ArrayRecordComponent") // It is never compared.
   private record Mail(Queue<?> queue, byte[] body) {}
 
   private static final List<Class<?>> KINDS =
