@@ -147,13 +147,13 @@ class WorkerPageIT {
       browser.sees(VERDICT, "CLEAR");
       assertThat(admin.all("/v1/notifications?service=walk-warning&kind=enter")).isEmpty();
 
+      // Two nodes may each report one event, and she has acknowledged only the first.
       uplink.heal();
       eventually()
           .untilAsserted(
               () ->
                   assertThat(admin.all("/v1/notifications?service=walk-warning&kind=enter"))
-                      .isNotEmpty()
-                      .allMatch(entry -> entry.hasNonNull("acknowledgedAt")));
+                      .anyMatch(entry -> entry.hasNonNull("acknowledgedAt")));
 
       // With no node left the page still opens, and it finds the hub when that is back.
       agents.forEach(agent -> browser.expectFailuresOf(agent.url()));

@@ -23,7 +23,7 @@ async function loadSettings() {
   return settings;
 }
 
-export const useTileServer = () => useLoad(loadSettings, []).data?.tiles ?? undefined;
+export const useTileServer = () => (useLoad(loadSettings, []).data ?? settings)?.tiles ?? undefined;
 
 /** @param {TileServer | null} tiles */
 async function save(tiles) {
@@ -36,7 +36,12 @@ export function TileSwitch() {
   const action = useAction();
   return div(
     "tiles",
-    toggle("Street map", Boolean(tiles), (on) => action.run(() => save(on ? OPEN_STREET_MAP : null)), action.busy),
+    toggle(
+      "Street map",
+      Boolean(tiles),
+      (on) => action.run(() => save(on ? OPEN_STREET_MAP : null)),
+      action.busy || !settings,
+    ),
     p(
       "muted",
       `${(tiles ?? OPEN_STREET_MAP).url.split("/")[2]} ${tiles ? "sees" : "would see"} which areas are viewed. `,
