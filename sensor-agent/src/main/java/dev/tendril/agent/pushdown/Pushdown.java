@@ -96,7 +96,7 @@ final class Pushdown {
     Instant now = kit.clock().instant();
     Optional<String> key = Optional.ofNullable(parcel.key());
     // The gate changes a reading's marks, but hands back the very values that it was given.
-    Map<Items, Integer> places = new IdentityHashMap<>();
+    var places = new IdentityHashMap<Items, Integer>();
     List<Reading> own = new ArrayList<>();
     List<Passed<Optional<String>>> earlier = new ArrayList<>();
     for (Reading reading : parcel.readings()) {
