@@ -1,11 +1,11 @@
 package dev.tendril.notification.inbox;
 
-import dev.tendril.dens.state.Notification;
 import static java.util.Objects.requireNonNull;
 
 import dev.tendril.dens.state.Fate;
 import dev.tendril.dens.state.Fate.Removal;
 import dev.tendril.dens.state.Mark;
+import dev.tendril.dens.state.Notification;
 import dev.tendril.model.Caller;
 import dev.tendril.notification.Columns;
 import java.time.Clock;

@@ -6,7 +6,9 @@ import java.util.logging.Level;
 import java.util.logging.LogRecord;
 import java.util.logging.Logger;
 
-/** JGroups complains of an absent peer every second, for days. This lets a line a minute through. */
+/**
+ * JGroups complains of an absent peer every second, for days. This lets a line a minute through.
+ */
 final class QuietLog extends Handler {
   /** Held, since a logger that nobody holds forgets its settings. */
   private static final Logger JGROUPS = Logger.getLogger("org.jgroups");

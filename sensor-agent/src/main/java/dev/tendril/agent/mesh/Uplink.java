@@ -1,19 +1,21 @@
 package dev.tendril.agent.mesh;
 
 import dev.tendril.agent.hub.Hub;
-import dev.tendril.agent.running.Chores.Chore;
 import dev.tendril.agent.running.Chores;
+import dev.tendril.agent.running.Chores.Chore;
 import dev.tendril.dens.Replica;
+import dev.tendril.dens.merge.Message;
 import dev.tendril.dens.merge.Message.Leaves;
 import dev.tendril.dens.merge.Message.Step;
 import dev.tendril.dens.merge.Message.Summary;
-import dev.tendril.dens.merge.Message;
 import java.time.Duration;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.jspecify.annotations.Nullable;
 
-/** Merges with the hub whenever either side has changed. While neither has, one call waits there. */
+/**
+ * Merges with the hub whenever either side has changed. While neither has, one call waits there.
+ */
 final class Uplink {
   private static final Duration WAIT = Duration.ofSeconds(25);
 
@@ -53,7 +55,8 @@ final class Uplink {
   }
 
   private void listen() {
-    String path = Hub.path("/v1/mesh/news?agent=%s&after=%s&wait=%ss", name, edition, WAIT.toSeconds());
+    String path =
+        Hub.path("/v1/mesh/news?agent=%s&after=%s&wait=%ss", name, edition, WAIT.toSeconds());
     String now;
     try {
       now = hub.call("GET", path).within(WAIT.plusSeconds(10)).send().as(News.class).edition();

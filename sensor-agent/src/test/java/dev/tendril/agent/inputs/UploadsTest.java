@@ -32,9 +32,10 @@ class UploadsTest {
   void aFullOutboxRefusesRatherThanAcknowledges() throws Exception {
     try (CutOff agent = new CutOff(folder, "outbox: {limit: 2 kB}")) {
       int acknowledged = 0;
-      HttpResponse<String> answer;
-      while ((answer = post(agent, CutOff.KEY, ONE)).statusCode() == 202) {
+      HttpResponse<String> answer = post(agent, CutOff.KEY, ONE);
+      while (answer.statusCode() == 202) {
         assertThat(++acknowledged).isLessThan(20);
+        answer = post(agent, CutOff.KEY, ONE);
       }
 
       assertThat(answer.statusCode()).isEqualTo(503);

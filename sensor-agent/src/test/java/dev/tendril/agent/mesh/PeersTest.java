@@ -106,9 +106,12 @@ class PeersTest {
 
   @Test
   void settingsSayWhatIsWrongWithThem() {
-    assertThat(new MeshSettings(List.of("a:1, b", "[::1]:2"), null, null, null, null, null, null).peers())
+    assertThat(
+            new MeshSettings(List.of("a:1, b", "[::1]:2"), null, null, null, null, null, null)
+                .peers())
         .containsExactly("a:1", "b", "[::1]:2");
-    assertThatThrownBy(() -> new MeshSettings(List.of("http://a:1"), null, null, null, null, null, null))
+    assertThatThrownBy(
+            () -> new MeshSettings(List.of("http://a:1"), null, null, null, null, null, null))
         .hasMessageContaining("is not a host and a port");
     assertThatThrownBy(() -> new MeshSettings(null, "127.0.0.1:1", null, null, null, null, null))
         .hasMessageContaining("must be a group");
@@ -119,8 +122,10 @@ class PeersTest {
     Store store = new Store(Files.createTempDirectory(folder, name));
     MeshSettings settings = new MeshSettings(peers, multicast, 0, null, null, null, 1L);
     Replica replica =
-        new Replica(name, settings.replica(), new SqliteDisk(store), Clocks.SYSTEM, new SecureRandom());
-    Member member = new Member(replica, new Peers(name, replica, settings, "127.0.0.1", () -> "pit"), store);
+        new Replica(
+            name, settings.replica(), new SqliteDisk(store), Clocks.SYSTEM, new SecureRandom());
+    Member member =
+        new Member(replica, new Peers(name, replica, settings, "127.0.0.1", () -> "pit"), store);
     started.add(member);
     member.peers().trust(tls);
     member.peers().tend();
@@ -148,8 +153,15 @@ class PeersTest {
     Process keytool =
         new ProcessBuilder(
                 Path.of(System.getProperty("java.home"), "bin", "keytool").toString(),
-                "-genkeypair", "-keyalg", "EC", "-dname", "CN=site", "-keystore", file.toString(),
-                "-storepass", new String(PASSWORD))
+                "-genkeypair",
+                "-keyalg",
+                "EC",
+                "-dname",
+                "CN=site",
+                "-keystore",
+                file.toString(),
+                "-storepass",
+                new String(PASSWORD))
             .redirectErrorStream(true)
             .start();
     String output = new String(keytool.getInputStream().readAllBytes(), UTF_8);

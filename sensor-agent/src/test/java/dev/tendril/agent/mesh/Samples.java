@@ -27,8 +27,18 @@ final class Samples {
 
   static Match match(UUID subscription, Kind kind, String meter) {
     return new Match(
-        subscription.toString(), 0, kind, null, null, Instant.EPOCH,
-        List.of("Gas/" + meter), List.of(new SubjectId("Gas", meter)), meter, "{\"ppm\":70}", 1, "{}");
+        subscription.toString(),
+        0,
+        kind,
+        null,
+        null,
+        Instant.EPOCH,
+        List.of("Gas/" + meter),
+        List.of(new SubjectId("Gas", meter)),
+        meter,
+        "{\"ppm\":70}",
+        1,
+        "{}");
   }
 
   static List<String> inbox(Replica at, UUID subscription) {

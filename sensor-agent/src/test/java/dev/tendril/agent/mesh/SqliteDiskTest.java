@@ -15,9 +15,9 @@ import dev.tendril.dens.Inbox;
 import dev.tendril.dens.Replica;
 import dev.tendril.dens.Settings;
 import dev.tendril.dens.merge.Duty;
+import dev.tendril.dens.merge.Message;
 import dev.tendril.dens.merge.Message.Difference;
 import dev.tendril.dens.merge.Message.Step;
-import dev.tendril.dens.merge.Message;
 import dev.tendril.dens.state.Notification;
 import dev.tendril.dens.storage.Policy;
 import dev.tendril.dens.storage.Storage;
@@ -61,9 +61,16 @@ class SqliteDiskTest {
     Replica after = start("a");
 
     assertThat(after.inbox(id, 0, 1)).isEqualTo(held);
-    assertThat(List.of(held.backlog(), held.removed(), held.more())).isEqualTo(List.of(2, 15L, true));
-    assertThat(after.inbox(id, held.position(), 9).items()).map(Notification::kind).containsExactly(ENTER);
-    assertThat(stores.get("a").<Long>get(sql -> sql.number("SELECT count(*) FROM mesh_entries WHERE done"))).isEqualTo(5);
+    assertThat(List.of(held.backlog(), held.removed(), held.more()))
+        .isEqualTo(List.of(2, 15L, true));
+    assertThat(after.inbox(id, held.position(), 9).items())
+        .map(Notification::kind)
+        .containsExactly(ENTER);
+    assertThat(
+            stores
+                .get("a")
+                .<Long>get(sql -> sql.number("SELECT count(*) FROM mesh_entries WHERE done")))
+        .isEqualTo(5);
   }
 
   @Test
@@ -95,7 +102,9 @@ class SqliteDiskTest {
 
     assertThatThrownBy(
             () ->
-                stores.get("a").run(
+                stores
+                    .get("a")
+                    .run(
                         sql -> {
                           replica.publish(List.of(match(id, ENTER, "m1")));
                           throw new Invalid("The outbox is full.");
@@ -110,7 +119,8 @@ class SqliteDiskTest {
     Optional.ofNullable(stores.get(name)).ifPresent(Store::close);
     stores.put(name, new Store(folder.resolve(name)));
     Clocks clocks = new Clocks(() -> Instant.EPOCH, () -> millis);
-    return new Replica(name, SETTINGS, new SqliteDisk(stores.get(name)), clocks, new SecureRandom());
+    return new Replica(
+        name, SETTINGS, new SqliteDisk(stores.get(name)), clocks, new SecureRandom());
   }
 
   private static void merge(Replica one, Replica other) {

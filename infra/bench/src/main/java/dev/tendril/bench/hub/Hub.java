@@ -1,47 +1,37 @@
 package dev.tendril.bench.hub;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
-import java.io.BufferedReader;
-import java.io.File;
+import com.google.common.io.MoreFiles;
+import com.google.common.io.RecursiveDeleteOption;
+import dev.tendril.bench.Program;
 import java.io.IOException;
-import java.lang.ProcessBuilder.Redirect;
 import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.DriverManager;
 import java.sql.SQLException;
-import java.util.Comparator;
-import java.util.stream.Stream;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** A hub that {@code tendril up} runs in a new folder, or the one in {@code TENDRIL_BENCH_DATA}. */
 final class Hub implements AutoCloseable {
   private final Path data;
-  private final @Nullable Process own;
+  private final @Nullable Program own;
 
-  private Hub(Path data, @Nullable Process own) {
+  private Hub(Path data, @Nullable Program own) {
     this.data = data;
     this.own = own;
   }
 
-  static Hub start() throws IOException {
+  static Hub start() throws IOException, InterruptedException {
     String running = System.getenv("TENDRIL_BENCH_DATA");
     if (running != null) {
       return new Hub(Path.of(running), null);
     }
     Path data = Files.createTempDirectory("tendril-bench");
-    Process up =
-        new ProcessBuilder(script().toString(), "up", "--data=" + data, "--port=0")
-            .redirectError(Redirect.INHERIT)
-            .start();
-    Runtime.getRuntime().addShutdownHook(new Thread(up::destroy));
-    BufferedReader printed = up.inputReader(UTF_8);
-    if (printed.lines().noneMatch(line -> line.startsWith("Tendril is "))) {
-      throw new IOException("The hub did not start. Its logs are in " + data.resolve("logs"));
-    }
-    return new Hub(data, up);
+    Pattern ready = Pattern.compile("(Tendril is )");
+    return new Hub(
+        data, new Program(data.resolve("up.log"), "", ready, "up", "--data", data, "--port", 0));
   }
 
   Api admin() throws IOException {
@@ -56,20 +46,9 @@ final class Hub implements AutoCloseable {
   @Override
   public void close() throws IOException {
     if (own != null) {
-      own.destroy();
-      own.onExit().join();
-      try (Stream<Path> files = Files.walk(data)) {
-        for (Path file : files.sorted(Comparator.reverseOrder()).toList()) {
-          Files.delete(file);
-        }
-      }
+      own.stop();
+      MoreFiles.deleteRecursively(data, RecursiveDeleteOption.ALLOW_INSECURE);
     }
-  }
-
-  /** This jar, which is first on the class path, is in the checkout's infra/bench/target. */
-  private static Path script() {
-    String jar = System.getProperty("java.class.path").split(File.pathSeparator, 2)[0];
-    return Path.of(jar).resolveSibling("../../../tendril").normalize();
   }
 
   private String read(String file) throws IOException {

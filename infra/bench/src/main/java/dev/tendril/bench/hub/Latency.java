@@ -36,7 +36,7 @@ public final class Latency {
           new FutureTask<>(
               () -> {
                 Iterable<String> lines =
-                    IntStream.range(0, IMPORTED).mapToObj(Fleet::json)::iterator;
+                    () -> IntStream.range(0, IMPORTED).mapToObj(Fleet::json).iterator();
                 fleet.sender.awaitDone(fleet.sender.stream(fleet.name, lines));
                 return IMPORTED * 1e9 / (double) (System.nanoTime() - start);
               });

@@ -34,17 +34,17 @@ class CamerasIT {
   private static final String FREE = "//block[@id='smallman-21']/parkingSpace[available='yes']";
   private static final String EXECUTIONS = "/v1/services/silent-witness/executions";
   private static final String BESIDE = "[[280, 30], [640, 30], [640, 330], [280, 330]]";
-  private static final Instant START =
-      Instant.now().minusSeconds(600).truncatedTo(ChronoUnit.SECONDS);
 
   @TempDir static Path drawn;
   private static Hub hub;
   private static Client admin;
   private static Link link;
   private static Agent agent;
+  private static Instant start;
 
   @BeforeAll
   static void start() throws IOException {
+    start = Instant.now().minusSeconds(600).truncatedTo(ChronoUnit.SECONDS);
     hub = Hub.shared();
     admin = hub.admin();
     hub.cli(
@@ -118,9 +118,9 @@ class CamerasIT {
     JsonNode result = insurer.done(ask(insurer, "kerb", BESIDE, 5)).path("result");
 
     assertThat(result.path("complete").asBoolean()).isTrue();
-    assertThat(result.at("/keptSince/kerb").asString()).isEqualTo(START.toString());
+    assertThat(result.at("/keptSince/kerb").asString()).isEqualTo(start.toString());
     assertThat(result.path("rows")).hasSize(1);
-    assertThat(result.at("/rows/0/time").asString()).isEqualTo(START.plusSeconds(4).toString());
+    assertThat(result.at("/rows/0/time").asString()).isEqualTo(start.plusSeconds(4).toString());
     assertThat(result.at("/rows/0/frame").asString())
         .isEqualTo(
             "data:image/jpeg;base64,"
@@ -139,7 +139,7 @@ class CamerasIT {
             "-p",
             "region=" + BESIDE,
             "-p",
-            "from=" + START,
+            "from=" + start,
             "-p",
             "to=2100-01-01T00:00:00Z")
         .exits(0);
@@ -227,9 +227,9 @@ class CamerasIT {
                 "region",
                 region,
                 "from",
-                START.toString(),
+                start.toString(),
                 "to",
-                START.plusSeconds(lastSecond).toString())));
+                start.plusSeconds(lastSecond).toString())));
   }
 
   private static Map<String, Object> task(String query) {
@@ -254,7 +254,7 @@ class CamerasIT {
   /** The frame appears whole, dated by its number. */
   private static void show(String folder, int number) throws IOException {
     Path draft = Files.copy(frame(number), agent.folder().resolve("draft"));
-    Files.setLastModifiedTime(draft, FileTime.from(START.plusSeconds(number)));
+    Files.setLastModifiedTime(draft, FileTime.from(start.plusSeconds(number)));
     Path target = Files.createDirectories(agent.folder().resolve(folder)).resolve(number + ".jpg");
     Files.move(draft, target, StandardCopyOption.ATOMIC_MOVE);
   }

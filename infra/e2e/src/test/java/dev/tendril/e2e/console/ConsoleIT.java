@@ -247,7 +247,7 @@ class ConsoleIT {
   @Test
   void tilesAreFetchedOnlyOnceAnAdminHasTurnedThemOn() throws IOException {
     var asked = new CopyOnWriteArrayList<String>();
-    var server = HttpServer.create(new InetSocketAddress(InetAddress.getByName("127.0.0.1"), 0), 0);
+    var server = HttpServer.create(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), 0);
     server.createContext(
         "/",
         call -> {

@@ -5,11 +5,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.tendril.dens.state.Dot;
 import dev.tendril.dens.state.Entry;
-import dev.tendril.dens.state.Fate.Removal;
 import dev.tendril.dens.state.Fate;
+import dev.tendril.dens.state.Fate.Removal;
 import dev.tendril.dens.state.Mark;
-import dev.tendril.dens.state.Notification.Addressee;
 import dev.tendril.dens.state.Notification;
+import dev.tendril.dens.state.Notification.Addressee;
 import dev.tendril.dens.state.Options;
 import dev.tendril.dens.state.Subscription;
 import dev.tendril.dens.storage.Storage;
@@ -32,7 +32,9 @@ import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import tools.jackson.databind.JsonNode;
 
-/** What the hub takes from an agent and gives to it. Each test has a site and a worker of its own. */
+/**
+ * What the hub takes from an agent and gives to it. Each test has a site and a worker of its own.
+ */
 class HubMergeIT {
   private static final Instant NOON = Instant.parse("2026-05-01T12:00:00Z");
   private static final String SERVICE = "merge-fever";
@@ -59,7 +61,8 @@ class HubMergeIT {
     Notification first = notification(made, Kind.ENTER);
     Notification second = notification(made, Kind.EXIT);
     Notification third = notification(made, Kind.ENTER);
-    Notification dropped = notification(made, Kind.UPDATE).with(Fate.removedAs(Removal.LIMIT, NOON));
+    Notification dropped =
+        notification(made, Kind.UPDATE).with(Fate.removedAs(Removal.LIMIT, NOON));
 
     agent.bring(made, acknowledged(first, her), third, dropped);
     agent.bring(made, first, second, third, dropped);
@@ -82,10 +85,16 @@ class HubMergeIT {
   @Test
   void theHubsOwnReachTheSiteAndFollowWhatIsDoneThere() {
     String edition = agentKey.get("/v1/mesh/news?agent=a").ok().field("edition");
-    var locked = admin.subscribe(Map.of("service", SERVICE, "self", "MergeWorker/" + site, "locked", true));
+    var locked =
+        admin.subscribe(Map.of("service", SERVICE, "self", "MergeWorker/" + site, "locked", true));
     worker.send("merge-phones", Map.of("values", Map.of("heat", 40)));
     eventually()
-        .until(() -> !agentKey.get("/v1/mesh/news?agent=a&wait=5s&after=" + edition).field("edition").equals(edition));
+        .until(
+            () ->
+                !agentKey
+                    .get("/v1/mesh/news?agent=a&wait=5s&after=" + edition)
+                    .field("edition")
+                    .equals(edition));
 
     Notification warning = eventually().until(this::hubEnters, found -> !found.isEmpty()).get(0);
     Subscription shared = agent.fetch(Subscription.class).get(0);
@@ -116,7 +125,8 @@ class HubMergeIT {
   void anAgentSpeaksOnlyForItsOwnSiteAndWithinItsKeysGrants() {
     Client stranger = worker(site + "-other", site + "-other");
     Caller him = holder(stranger);
-    ScriptedAgent hisAgent = new ScriptedAgent(admin.withKey(Agent.newKey(Hub.shared(), site + "-other")));
+    ScriptedAgent hisAgent =
+        new ScriptedAgent(admin.withKey(Agent.newKey(Hub.shared(), site + "-other")));
     Subscription his = subscription(him, Options.DEFAULT);
     Notification hisWarning = notification(his, Kind.ENTER);
     hisAgent.bring(his, hisWarning);
@@ -150,7 +160,8 @@ class HubMergeIT {
     Subscription made = subscription(her, Options.DEFAULT);
     agent.bring(made);
     Entry[] replaced =
-        Stream.generate(() -> notification(made, Kind.UPDATE).with(Fate.removedAs(Removal.REPLACED, NOON)))
+        Stream.generate(
+                () -> notification(made, Kind.UPDATE).with(Fate.removedAs(Removal.REPLACED, NOON)))
             .limit(150)
             .toArray(Entry[]::new);
 
@@ -172,7 +183,8 @@ class HubMergeIT {
     admin.done(admin.delete("/v1/subjects/MergeWorker/" + site + "?purge=true"));
     assertThat(agent.fetch(Entry.class).toString()).doesNotContain("/" + site);
     Caller newcomer = holder(worker(site, site));
-    agent.bring(made, known, notification(made, Kind.EXIT), subscription(newcomer, Options.DEFAULT));
+    agent.bring(
+        made, known, notification(made, Kind.EXIT), subscription(newcomer, Options.DEFAULT));
 
     assertThat(agent.fetch(Entry.Issued.class)).isEmpty();
     assertThat(admin.all("/v1/notifications?subscription=" + made.id())).isEmpty();
@@ -182,20 +194,35 @@ class HubMergeIT {
   void aSubscriptionFollowsItsOwnerToAnotherSite() {
     String id = worker.subscribe(Map.of("service", SERVICE)).id();
     eventually().until(() -> agent.fetch(Subscription.class).size() == 1);
-    ScriptedAgent next = new ScriptedAgent(admin.withKey(Agent.newKey(Hub.shared(), site + "-next")));
+    ScriptedAgent next =
+        new ScriptedAgent(admin.withKey(Agent.newKey(Hub.shared(), site + "-next")));
 
     worker(site, site + "-next");
     admin.delete("/v1/keys/" + her.id()).expect(204);
 
     eventually().until(() -> agent.fetch(Subscription.class).isEmpty());
-    eventually().until(() -> next.fetch(Subscription.class).stream().anyMatch(it -> it.id().toString().equals(id)));
+    eventually()
+        .until(
+            () ->
+                next.fetch(Subscription.class).stream()
+                    .anyMatch(it -> it.id().toString().equals(id)));
   }
 
   private Client worker(String name, String at) {
     return admin.newKey(
         Map.of(
-            "name", name, "role", "device", "site", at, "subject", "MergeWorker/" + name,
-            "sources", List.of("merge-phones"), "services", List.of(SERVICE)));
+            "name",
+            name,
+            "role",
+            "device",
+            "site",
+            at,
+            "subject",
+            "MergeWorker/" + name,
+            "sources",
+            List.of("merge-phones"),
+            "services",
+            List.of(SERVICE)));
   }
 
   private static Caller holder(Client client) {
@@ -219,8 +246,18 @@ class HubMergeIT {
     SubjectId self = to.watch().self();
     Match match =
         new Match(
-            to.id().toString(), dot.serial(), kind, null, null, NOON,
-            List.of(self.toString()), List.of(self), "row", "{\"heat\":39}", 1, "{}");
+            to.id().toString(),
+            dot.serial(),
+            kind,
+            null,
+            null,
+            NOON,
+            List.of(self.toString()),
+            List.of(self),
+            "row",
+            "{\"heat\":39}",
+            1,
+            "{}");
     String id = Notification.id(to.id(), dot);
     return new Notification(dot, id, Addressee.of(to), "crane", match, 0, List.of(), 0, Fate.NONE);
   }

@@ -50,7 +50,8 @@ class MediatorsIT {
     String id = second.as(foreman).post("/v1/subscriptions", query).ok().field("id");
     Subscription atSecond = new Subscription(second.as(foreman), id);
     report(meters, 0, 1, 0);
-    eventually().until(() -> second.as(foreman).get(atSecond.path()).field("state").equals("active"));
+    eventually()
+        .until(() -> second.as(foreman).get(atSecond.path()).field("state").equals("active"));
 
     report(meters, 0, 30, 70);
     eventually().until(() -> head.figure("mesh.undelivered") == 30);
@@ -72,7 +73,10 @@ class MediatorsIT {
     uplink.heal();
     String record = "/v1/notifications?subscription=" + id;
     eventually()
-        .until(() -> admin.all(record).stream().filter(it -> it.hasNonNull("acknowledgedAt")).count() == 69);
+        .until(
+            () ->
+                admin.all(record).stream().filter(it -> it.hasNonNull("acknowledgedAt")).count()
+                    == 69);
     assertThat(new Subscription(foreman, id).peek()).contains(all.get(69));
   }
 

@@ -199,7 +199,7 @@ public final class Demo implements AutoCloseable {
     inBackground(
         () -> {
           for (long count = 0; ; count++) {
-            long seconds = count;
+            double seconds = (double) count;
             despiteOutages(() -> beat.run(seconds, Instant.now()));
             SECONDS.sleep(1);
           }

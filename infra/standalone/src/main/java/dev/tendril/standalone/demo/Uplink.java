@@ -20,7 +20,7 @@ final class Uplink implements AutoCloseable {
 
   Uplink(URI hub) throws IOException {
     this.hub = hub;
-    listener = new ServerSocket(0, 50, InetAddress.getByName("127.0.0.1"));
+    listener = new ServerSocket(0, 50, InetAddress.getLoopbackAddress());
     threads.execute(this::accept);
   }
 

@@ -1,4 +1,4 @@
-package dev.tendril.bench.agent;
+package dev.tendril.bench;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -14,7 +14,7 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /** A hub or an agent, run as a user would: by the {@code tendril} script. */
-final class Program implements AutoCloseable {
+public final class Program implements AutoCloseable {
   private static final Duration LONGEST_START = Duration.ofMinutes(10);
 
   private final Process process;
@@ -22,7 +22,7 @@ final class Program implements AutoCloseable {
   private final double secondsToStart;
 
   /** Returns once it has printed a line that the pattern matches. */
-  Program(Path log, String javaOptions, Pattern ready, Object... arguments)
+  public Program(Path log, String javaOptions, Pattern ready, Object... arguments)
       throws IOException, InterruptedException {
     List<String> command =
         new ArrayList<>(List.of(System.getenv().getOrDefault("TENDRIL_SCRIPT", "./tendril")));
@@ -47,15 +47,15 @@ final class Program implements AutoCloseable {
   }
 
   /** The pattern's group. */
-  String announced() {
+  public String announced() {
     return announced;
   }
 
-  double secondsToStart() {
+  public double secondsToStart() {
     return secondsToStart;
   }
 
-  double processorSeconds() {
+  public double processorSeconds() {
     return process.info().totalCpuDuration().orElseThrow().toMillis() / 1e3;
   }
 
@@ -64,7 +64,7 @@ final class Program implements AutoCloseable {
     stop();
   }
 
-  void stop() {
+  public void stop() {
     process.destroy();
     process.onExit().join();
   }
