@@ -73,7 +73,11 @@ final class Cells {
       sum += slots[homes[i]];
     }
     for (int i = 0; i < count; i++) {
-      cubes[i] = spotIf(cubes[i], slots[homes[i]]) | spotIf(cubes[i], slots[after(homes[i])]);
+      int second = after(homes[i]);
+      cubes[i] =
+          spotIf(cubes[i], slots[homes[i]])
+              | spotIf(cubes[i], slots[second])
+              | spotIf(cubes[i], slots[after(second)]);
     }
     return sum;
   }

@@ -14,7 +14,7 @@ final class LookAhead {
   static final int READINGS = 128;
 
   /** A crowd is not worth fetching whole: it would push itself out again. */
-  static final int DEEPEST = 4;
+  static final int DEEPEST = 8;
 
   private final SubjectTable table;
   private final int[] hashes = new int[READINGS];

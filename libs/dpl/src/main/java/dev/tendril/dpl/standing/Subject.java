@@ -250,7 +250,7 @@ final class Subject {
 
   /** Reads it from end to end, for {@link LookAhead}. */
   long touch() {
-    return hash + time + Double.doubleToRawLongBits(lon) + dot + (windows == null ? 0 : 1);
+    return hash + time + Double.doubleToRawLongBits(lon) + dot + (custody == null ? 0 : 1);
   }
 
   private void put(int slot, @Nullable Object value) {

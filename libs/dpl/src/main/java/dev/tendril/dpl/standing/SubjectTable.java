@@ -63,9 +63,7 @@ final class SubjectTable {
     return all;
   }
 
-  /**
-   * Adds the subjects that have these hashes, in three passes for the sake of {@link LookAhead}.
-   */
+  /** Adds the subjects that have these hashes, in short passes for {@link LookAhead}'s sake. */
   void likely(int[] hashes, int count, List<Subject> found) {
     long sum = 0;
     for (int i = 0; i < count; i++) {
@@ -75,8 +73,21 @@ final class SubjectTable {
       Subject first = buckets[bucket(hashes[i])];
       sum += first == null ? 0 : first.touch();
     }
-    fetched = sum;
+    int further = 0;
     for (int i = 0; i < count; i++) {
+      Subject first = buckets[bucket(hashes[i])];
+      if (first != null && first.hash == hashes[i]) {
+        found.add(first);
+      } else {
+        hashes[further++] = hashes[i];
+      }
+    }
+    for (int i = 0; i < further; i++) {
+      Subject first = buckets[bucket(hashes[i])];
+      sum += first == null || first.nextInTable == null ? 0 : first.nextInTable.touch();
+    }
+    fetched = sum;
+    for (int i = 0; i < further; i++) {
       Subject subject = buckets[bucket(hashes[i])];
       while (subject != null && subject.hash != hashes[i]) {
         subject = subject.nextInTable;
