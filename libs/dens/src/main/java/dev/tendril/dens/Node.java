@@ -345,7 +345,7 @@ final class Node {
       handOvers.cancel();
       repairs.restart();
       if (roster.heads()) {
-        disk.inboxes().forEach(keeper::touch);
+        keeper.takeOver();
       }
       effects.subscriptionsChanged();
     }

@@ -246,6 +246,17 @@ class ReplicaTest {
   }
 
   @Test
+  void aLongInboxIsBroughtWithinItsLimitAndKeepsItsAlarm() {
+    UUID id = subscribe(keeping(Policy.DROP_LEAST_IMPORTANT, 600, null));
+    publish(id, ENTER, "a");
+    crane.replica.publish(Collections.nCopies(3_000, match(id, UPDATE, "a")));
+    settle();
+
+    assertThat(big.disk.counts(id)).isEqualTo(new Disk.Counts(600, 2_401));
+    assertThat(kinds(big, id)).startsWith(ENTER);
+  }
+
+  @Test
   void noWrongClockExpiresANotification() {
     UUID id = subscribe(keeping(Policy.DROP_OLDEST, 10, Duration.ofMinutes(1)));
     crane.skew = -Duration.ofDays(900).toMillis();

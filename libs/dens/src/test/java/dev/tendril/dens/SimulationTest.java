@@ -1,5 +1,6 @@
 package dev.tendril.dens;
 
+import java.util.stream.LongStream;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.tendril.dens.merge.Message;
@@ -21,18 +22,7 @@ class SimulationTest {
   void replicasConvergeAndLoseNothing() {
     long first = Long.getLong("firstSeed", 0);
     int seeds = Integer.getInteger("seeds", 200);
-    long notifications = 0;
-    for (long seed = first; seed < first + seeds; seed++) {
-      // Encoding takes longer than all the rest, so only some runs go through it.
-      Simulation simulation =
-          new Simulation(seed, seed % 100 == 0 ? it -> Message.read(it.bytes()) : it -> it);
-      try {
-        simulation.run();
-      } catch (AssertionError | RuntimeException e) {
-        throw new AssertionError("Seed " + seed + ": " + e.getMessage(), e);
-      }
-      notifications += simulation.notifications();
-    }
+    long notifications = LongStream.range(first, first + seeds).parallel().map(this::run).sum();
     System.out.printf("%d seeds, %d notifications%n", seeds, notifications);
     assertThat(notifications).isGreaterThan(30L * seeds);
   }
@@ -69,6 +59,19 @@ class SimulationTest {
         };
 
     assertThat(faults(wire)).anyMatch(it -> it.startsWith("a notification is lost"));
+  }
+
+  /** Gives the number of its notifications. */
+  private long run(long seed) {
+    // Encoding takes longer than all the rest, so only some runs go through it.
+    Simulation simulation =
+        new Simulation(seed, seed % 100 == 0 ? it -> Message.read(it.bytes()) : it -> it);
+    try {
+      simulation.run();
+    } catch (AssertionError | RuntimeException e) {
+      throw new AssertionError("Seed " + seed + ": " + e.getMessage(), e);
+    }
+    return simulation.notifications();
   }
 
   private static UnaryOperator<Message> mergeWithout(Predicate<Entry> lost) {

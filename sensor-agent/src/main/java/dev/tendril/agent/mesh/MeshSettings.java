@@ -66,8 +66,8 @@ record MeshSettings(
   }
 
   Settings replica() {
-    return new Settings(
-        requireNonNullElse(role, Duty.MEDIATOR), strength == null ? measured() : strength);
+    long indicator = strength != null ? strength : wanted() ? measured() : 0;
+    return new Settings(requireNonNullElse(role, Duty.MEDIATOR), indicator);
   }
 
   /** Those whose names can be looked up just now. */

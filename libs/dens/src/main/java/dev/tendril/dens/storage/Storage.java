@@ -21,6 +21,9 @@ public record Storage(Policy policy, int limit, @Nullable Duration validFor) {
     if (validFor != null && validFor.compareTo(Duration.ofSeconds(1)) < 0) {
       throw new Invalid("'storage.validFor' must be at least 1 second.");
     }
+    if (validFor != null && validFor.toDays() > 200 * 366) {
+      throw new Invalid("'storage.validFor' must be at most 200 years.");
+    }
   }
 
   /**
