@@ -1,8 +1,8 @@
 package dev.tendril.dens;
 
 import dev.tendril.dens.Disk.Held;
-import dev.tendril.dens.state.Fate.Removal;
 import dev.tendril.dens.state.Fate;
+import dev.tendril.dens.state.Fate.Removal;
 import dev.tendril.dens.state.Ledger;
 import dev.tendril.dens.state.Subscription;
 import dev.tendril.dens.storage.Policy;

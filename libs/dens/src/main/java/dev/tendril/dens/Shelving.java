@@ -3,13 +3,13 @@ package dev.tendril.dens;
 import static java.util.Objects.requireNonNull;
 
 import dev.tendril.dens.Disk.Held;
-import dev.tendril.dens.state.Fate.Removal;
 import dev.tendril.dens.state.Fate;
+import dev.tendril.dens.state.Fate.Removal;
 import dev.tendril.dens.state.Ledger;
 import dev.tendril.dens.state.Notification;
+import dev.tendril.dens.storage.Shelf;
 import dev.tendril.dens.storage.Shelf.Item;
 import dev.tendril.dens.storage.Shelf.Place;
-import dev.tendril.dens.storage.Shelf;
 import dev.tendril.dens.storage.Storage;
 import java.time.InstantSource;
 import java.util.Comparator;

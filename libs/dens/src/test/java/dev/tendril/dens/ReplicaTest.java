@@ -151,6 +151,29 @@ class ReplicaTest {
   }
 
   @Test
+  void roundsDoNotMultiplyOverASlowLink() {
+    UUID id = subscribe(Options.DEFAULT);
+    crane.crash();
+    gate.crash();
+    world.cut(small);
+    big.replica.publish(Collections.nCopies(10_000, match(id, UPDATE, "a")));
+    AtomicInteger sent = new AtomicInteger();
+    world.wire =
+        message -> {
+          sent.addAndGet(message instanceof Message.Difference it ? it.entries().size() : 0);
+          return message;
+        };
+    world.latency = 1_200;
+
+    world.cut();
+    world.run(60_000);
+
+    assertThat(small.disk.counts(id).waiting()).isEqualTo(10_000);
+    // Both sides open rounds, so each entry may be sent twice.
+    assertThat(sent.get()).isLessThanOrEqualTo(20_010);
+  }
+
+  @Test
   void aNotificationThatOvertakesAnotherIsNotOfferedBeforeIt() {
     UUID id = subscribe(Options.DEFAULT);
     inbox(gate, id);

@@ -205,10 +205,10 @@ final class Simulation {
     }
     world.trouble = 0;
     world.cut();
-    // Hellos and leases take some seconds. The rest is for what those set off in turn.
+    // A stale hello may come 4 s from now, and the slowest clock sends the next 12.5 s later.
     int still = 0;
     long[] before = {};
-    for (int second = 0; second < 14 || still < 4; second++) {
+    for (int second = 0; second < 18 || still < 4; second++) {
       check(second < 60, "the replicas never come to rest", "");
       world.run(1_000);
       world.mergeWithHub(named("n1"), 4);

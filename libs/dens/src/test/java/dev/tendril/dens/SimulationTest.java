@@ -1,6 +1,5 @@
 package dev.tendril.dens;
 
-import java.util.stream.LongStream;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.tendril.dens.merge.Message;
@@ -14,6 +13,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Predicate;
 import java.util.function.UnaryOperator;
+import java.util.stream.LongStream;
 import org.junit.jupiter.api.Test;
 
 /** For more seeds: {@code -Dseeds=10000}, and {@code -DfirstSeed=N} to start elsewhere. */

@@ -127,6 +127,9 @@ final class World {
   /** The share of messages that are lost. As many are repeated, and as many delayed by seconds. */
   double trouble;
 
+  /** How long a message takes while there is no trouble. */
+  int latency = 5;
+
   /** How long a node may take to notice who is in its partition. */
   int detection = 1;
 
@@ -223,7 +226,7 @@ final class World {
       return;
     }
     do {
-      int delay = trouble == 0 ? 5 : random.nextInt(troubled() ? 4_000 : 50);
+      int delay = trouble == 0 ? latency : random.nextInt(troubled() ? 4_000 : 50);
       after(delay, () -> to.attempt(replica -> replica.receive(from.name, message)));
     } while (troubled());
   }

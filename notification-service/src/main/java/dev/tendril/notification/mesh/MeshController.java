@@ -1,5 +1,6 @@
 package dev.tendril.notification.mesh;
 
+import dev.tendril.platform.api.Problem;
 import dev.tendril.dens.api.InboxPage;
 import dev.tendril.dens.merge.Comparison;
 import dev.tendril.dens.merge.Message;
@@ -56,7 +57,7 @@ final class MeshController {
       description = "Body and answer are messages of the field protocol. 204 ends the round.")
   ResponseEntity<byte[]> mergeWithAgent(Caller caller, HttpServletRequest request)
       throws IOException {
-    String site = caller.home();
+    String site = siteOf(caller);
     Step step = read(request);
     if (step instanceof Summary) {
       sites.refresh(site);
@@ -80,7 +81,7 @@ final class MeshController {
       @Parameter(description = "The last edition seen") @RequestParam(defaultValue = "")
           String after,
       @Parameter(example = "25s") @RequestParam(defaultValue = "0s") String wait) {
-    String site = caller.home();
+    String site = siteOf(caller);
     Duration patience = InboxPage.patience(wait);
     publishers.heard(site, Names.label("An agent's id", agent));
     return sites.await(site, after, patience);
@@ -97,5 +98,13 @@ final class MeshController {
       malformed.increment();
       throw e;
     }
+  }
+
+  /** An admin's key would make a site of its own, and draw her subscriptions into it. */
+  private static String siteOf(Caller caller) {
+    if (caller.role() != Role.AGENT) {
+      throw Problem.forbidden("Only an agent's key may merge.");
+    }
+    return caller.home();
   }
 }

@@ -9,6 +9,7 @@ import dev.tendril.e2e.harness.Hub;
 import dev.tendril.e2e.harness.Link;
 import dev.tendril.e2e.harness.Ports;
 import dev.tendril.e2e.harness.Subscription;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
@@ -54,7 +55,7 @@ class MediatorsIT {
         .until(() -> second.as(foreman).get(atSecond.path()).field("state").equals("active"));
 
     report(meters, 0, 30, 70);
-    eventually().until(() -> head.figure("mesh.undelivered") == 30);
+    eventually().until(() -> head.figure("mesh.undelivered") >= 30);
     head.kill();
     report(meters, 30, 60, 70);
     awaitAll(atSecond, 60);
@@ -66,7 +67,7 @@ class MediatorsIT {
     report(meters, 60, 70, 70);
 
     head.start();
-    Subscription atHead = new Subscription(head.as(foreman), id);
+    Subscription atHead = new Subscription(head.awaitKey(foreman), id);
     List<JsonNode> all = awaitAll(atHead, 70);
     eventually().until(() -> places(head, sensor).equals(List.of(1L, 2L)));
     atHead.ack(all.subList(0, 69));
@@ -103,12 +104,20 @@ class MediatorsIT {
     sensor.awaitKey(meters).post("/v1/sources/pit-gas/readings", readings).expect(202);
   }
 
-  /** One enter from each meter, in the order of their readings. */
+  /** An enter from each meter, in the order of their readings. A second warning is acceptable. */
   private static List<JsonNode> awaitAll(Subscription subscription, int count) {
-    List<JsonNode> inbox = eventually().until(subscription::peek, items -> items.size() >= count);
-    assertThat(inbox)
-        .map(item -> item.get("kind").asString() + " " + item.at("/row/id").asString())
-        .isEqualTo(IntStream.range(0, count).mapToObj(meter -> "enter m" + meter).toList());
-    return inbox;
+    Map<String, JsonNode> enters =
+        eventually().until(() -> firstEnters(subscription), found -> found.size() == count);
+    assertThat(enters.keySet())
+        .containsExactlyElementsOf(IntStream.range(0, count).mapToObj(it -> "m" + it).toList());
+    return List.copyOf(enters.values());
+  }
+
+  private static Map<String, JsonNode> firstEnters(Subscription subscription) {
+    Map<String, JsonNode> enters = new LinkedHashMap<>();
+    subscription.peek().stream()
+        .filter(item -> item.get("kind").asString().equals("enter"))
+        .forEach(item -> enters.putIfAbsent(item.at("/row/id").asString(), item));
+    return enters;
   }
 }

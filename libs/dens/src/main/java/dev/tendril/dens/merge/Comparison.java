@@ -119,10 +119,8 @@ public final class Comparison {
       long[] mine = within(store.hashes(branch), part.leaves(), part.differing());
       load.add(store, branch, without(mine, theirs, Load.MOST));
       long[] lacking = without(theirs, mine, room);
-      if (lacking.length > 0) {
-        wanted.add(new Hashes(branch, lacking));
-        room -= lacking.length;
-      }
+      wanted.add(new Hashes(branch, lacking));
+      room -= lacking.length;
     }
     return new Difference(load.entries(), wanted);
   }

@@ -161,7 +161,11 @@ public sealed interface Message {
     }
   }
 
-  /** The fourth, and if it wants anything the fifth: what the other lacks. */
+  /**
+   * The fourth, and if that wants anything the fifth: what the other lacks.
+   *
+   * @param wanted in the fourth, one for each part of the listing; in the fifth, none
+   */
   record Difference(List<Entry> entries, List<Hashes> wanted) implements Step {
     public Difference {
       entries = List.copyOf(entries);
