@@ -33,7 +33,8 @@ final class Common {
     if (after instanceof Subscription subscription && !subscription.over()) {
       subscriptions.put(subscription.id(), subscription);
     } else if (before instanceof Subscription gone) {
-      subscriptions.remove(gone.id());
+      // The hub may have issued it again, under another dot.
+      subscriptions.computeIfPresent(gone.id(), (id, held) -> held.dot().equals(gone.dot()) ? null : held);
     } else if (after instanceof Advert advert) {
       adverts.put(advert.node(), advert);
     }

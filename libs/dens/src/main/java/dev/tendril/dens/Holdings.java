@@ -18,6 +18,7 @@ import org.jspecify.annotations.Nullable;
 /** What a node has on disk, with its indexes in memory. It is loaded anew after a failed write. */
 final class Holdings {
   private static final int PAGE = 100;
+  private static final int MOST_PASSED = 1_000;
   private static final int LONGEST_ID = 80;
 
   private record Sender(UUID subscription, String node) {}
@@ -76,6 +77,22 @@ final class Holdings {
   @Nullable Held find(UUID subscription, String id) {
     Held held = disk.find(id);
     return held != null && held.notification().to().id().equals(subscription) ? held : null;
+  }
+
+  /** The position just before the first undelivered one up to this, or else this. */
+  long beforeUndelivered(UUID subscription, long position) {
+    long passed = 0;
+    List<Held> oldest = disk.waiting(subscription, 0, MOST_PASSED);
+    for (Held held : oldest) {
+      if (held.position() >= position) {
+        return position;
+      }
+      if (held.notification().fate().delivered() == null) {
+        return passed;
+      }
+      passed = held.position();
+    }
+    return oldest.size() < MOST_PASSED ? position : passed;
   }
 
   void deliver(UUID subscription, List<String> ids, Mark to) {

@@ -2,7 +2,6 @@ package dev.tendril.dens;
 
 import static java.util.Objects.requireNonNullElse;
 
-import dev.tendril.dens.merge.Duty;
 import dev.tendril.dens.merge.Message;
 import dev.tendril.dens.merge.Message.Broadcast;
 import dev.tendril.dens.merge.Message.Difference;
@@ -152,7 +151,7 @@ final class Node {
   }
 
   void publishes(Set<String> types) {
-    published = settings.duty() == Duty.SUBSCRIBER ? Set.of() : Installs.folded(types);
+    published = Installs.folded(types);
   }
 
   void runs(Set<UUID> subscriptions) {

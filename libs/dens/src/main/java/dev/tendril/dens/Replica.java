@@ -106,6 +106,18 @@ public final class Replica {
         });
   }
 
+  /**
+   * Where a stream goes on after this id. She may have read it at a node that holds the inbox in
+   * another order, so the stream goes back for whatever has not been delivered.
+   */
+  public long resumeAfter(UUID subscription, @Nullable String id) {
+    return disk.atomically(
+        () -> {
+          long position = positionOf(subscription, id);
+          return position == 0 ? 0 : node.holdings().beforeUndelivered(subscription, position);
+        });
+  }
+
   /** Notes, for the record, to whom these were first sent. */
   public void delivered(UUID subscription, List<String> ids, String to) {
     step(() -> node.holdings().deliver(subscription, ids, new Mark(wall.instant(), to, null)));

@@ -236,6 +236,23 @@ class ReplicaTest {
   }
 
   @Test
+  void aStreamThatResumesElsewhereSkipsNothingUndelivered() {
+    UUID id = subscribe(Options.DEFAULT);
+    world.cut(small, gate);
+    publish(id, ENTER, "a");
+    small.replica.publish(List.of(match(id, ENTER, "b")));
+    String seen = inbox(small, id).items().get(0).id();
+    world.cut();
+    settle();
+    List<Notification> both = inbox(big, id).items();
+    assertThat(both.get(1).id()).isEqualTo(seen);
+
+    assertThat(big.replica.resumeAfter(id, seen)).isZero();
+    big.replica.delivered(id, List.of(both.get(0).id()), "alice");
+    assertThat(big.replica.inbox(id, big.replica.resumeAfter(id, seen), 9).items()).isEmpty();
+  }
+
+  @Test
   void onceEndsWithTheFirstEnter() {
     UUID id = subscribe(new Options(false, true, 0, Storage.DEFAULT));
     crane.replica.publish(List.of(match(id, ENTER, "a"), match(id, ENTER, "b")));

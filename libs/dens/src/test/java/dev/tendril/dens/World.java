@@ -1,5 +1,6 @@
 package dev.tendril.dens;
 
+import dev.tendril.dens.merge.Duty;
 import dev.tendril.dens.merge.Comparison;
 import dev.tendril.dens.merge.Message;
 import dev.tendril.dens.merge.Message.Difference;
@@ -70,7 +71,7 @@ final class World {
             }
           });
       replica.connect((to, message) -> send(this, agents.get(to), message));
-      replica.advertise(publishes);
+      replica.advertise(settings.duty() == Duty.SUBSCRIBER ? Set.of() : publishes);
       replica.uplink(uplink);
       regroup();
     }

@@ -94,7 +94,7 @@ final class InboxController {
           String wait,
       @ParameterObject Paging paging) {
     Subscription subscription = subscriptions.visibleTo(caller, id);
-    Look look = look(caller, subscription, paging.cursor(), paging.fetch() - 1);
+    Look look = look(caller, subscription, inboxes.positionOf(subscription.id(), paging.cursor()), paging.fetch() - 1);
     LongPoll poll = new LongPoll(look, InboxPage.patience(wait), deliveredTo(caller, subscription));
     inboxes
         .read(look)
@@ -119,7 +119,7 @@ final class InboxController {
       HttpServletResponse unused)
       throws IOException {
     Subscription subscription = subscriptions.visibleTo(caller, id);
-    Look look = look(caller, subscription, lastEvent, EventStream.GULP);
+    Look look = look(caller, subscription, inboxes.resumeAfter(subscription.id(), lastEvent), EventStream.GULP);
     Outlet outlet = new Outlet();
     EventStream stream = new EventStream(look, outlet, deliveredTo(caller, subscription));
     dispatcher.add(stream);
@@ -134,11 +134,10 @@ final class InboxController {
     receipts.acknowledge(subscription, body.idsIn(subscription), receiver(caller));
   }
 
-  private Look look(Caller caller, Subscription subscription, @Nullable String after, int most) {
+  private Look look(Caller caller, Subscription subscription, long position, int most) {
     if (subscription.terms().storage().validFor() != null && subscription.backlog() > 0) {
       removals.expire(List.of(subscription.id()));
     }
-    long position = inboxes.positionOf(subscription.id(), after);
     return new Look(subscription.id(), position, most, caller.admin());
   }
 

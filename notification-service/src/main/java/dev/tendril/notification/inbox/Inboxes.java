@@ -122,6 +122,26 @@ public final class Inboxes {
         .orElse(0L);
   }
 
+  /**
+   * Where a stream goes on after this id. She may have read it at an agent that holds the inbox in
+   * another order, so the stream goes back for whatever of a site's has not been delivered.
+   */
+  public long resumeAfter(UUID subscription, @Nullable String id) {
+    long position = positionOf(subscription, id);
+    return position == 0
+        ? 0
+        : db.sql(
+                """
+                SELECT coalesce(min(serial) - 1, :position) FROM notifications
+                WHERE subscription = :id AND waiting AND serial < :position
+                  AND site IS NOT NULL AND delivered IS NULL
+                """)
+            .param("position", position)
+            .param("id", subscription)
+            .query(Long.class)
+            .single();
+  }
+
   private Contents contents(ResultSet row, Look look, List<NotificationView> items)
       throws SQLException {
     if (row.getString("id") != null) {

@@ -138,7 +138,7 @@ final class Exports {
             """
             WITH inbox AS (
               UPDATE notifications SET site = :site, entry = NULL, shared = 0
-              WHERE subscription = :id AND waiting
+              WHERE subscription = :id AND waiting AND site IS DISTINCT FROM :site
             )
             UPDATE subscriptions SET site = :site, entry = :entry, roaming = site IS NOT NULL
             WHERE id = :id

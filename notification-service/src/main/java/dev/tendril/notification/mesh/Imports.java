@@ -1,5 +1,7 @@
 package dev.tendril.notification.mesh;
 
+import dev.tendril.dens.state.Fate;
+import java.time.Clock;
 import dev.tendril.dens.state.Advert;
 import dev.tendril.dens.state.Entry;
 import dev.tendril.dens.state.Ledger;
@@ -44,6 +46,7 @@ final class Imports {
   private final FieldIntake intake;
   private final Publishers publishers;
   private final Wakes wakes;
+  private final Clock clock;
   private final Counter refused;
 
   Imports(
@@ -52,12 +55,14 @@ final class Imports {
       FieldIntake intake,
       Publishers publishers,
       Wakes wakes,
+      Clock clock,
       MeterRegistry meters) {
     this.mirrors = mirrors;
     this.subscriptions = subscriptions;
     this.intake = intake;
     this.publishers = publishers;
     this.wakes = wakes;
+    this.clock = clock;
     refused = meters.counter("tendril.mesh.refused");
   }
 
@@ -89,7 +94,18 @@ final class Imports {
         publishers.advertise(keys.site(), advert.node(), !advert.types().isEmpty());
       } else if (change.after() instanceof Subscription now
           && keys.site().equals(sites.get(now.id()))) {
-        follow(keys, (Subscription) change.before(), now);
+        follow(keys, (Subscription) change.before(), now, ledger);
+      } else if (change.after() == null
+          && change.before() instanceof Subscription folded
+          && !folded.over()
+          && keys.site().equals(subscriptions.lockAndPlace(List.of(folded.id())).get(folded.id()))) {
+        // The field has folded an unsubscribe that the hub never saw, and with it whose it was.
+        touched.add(folded.id());
+        if (folded.options().locked()) {
+          subscriptions.shareAgain(folded.id());
+        } else {
+          subscriptions.delete(List.of(folded.id()));
+        }
       }
     }
     return touched;
@@ -143,12 +159,17 @@ final class Imports {
         }
         Caller owner = before == null ? keys.byOwner().get(now.to().owner()) : null;
         reports.add(new FieldIntake.Report(now, owner, acknowledger));
+      } else if (change.after() == null && change.before() instanceof Notification folded) {
+        // It is over in the field, which has folded it before the hub could learn how.
+        subscriptions.lock(List.of(folded.to().id()));
+        Fate forgotten = Fate.removedAs(Fate.Removal.LIMIT, clock.instant());
+        reports.add(new FieldIntake.Report(folded.with(forgotten), null, null));
       }
     }
     intake.take(keys.site(), reports);
   }
 
-  private void follow(SiteKeys keys, @Nullable Subscription before, Subscription now) {
+  private void follow(SiteKeys keys, @Nullable Subscription before, Subscription now, Ledger ledger) {
     Mark deleted = now.deleted();
     if (deleted != null && (before == null || before.deleted() == null)) {
       if (keys.behind(deleted, now.owner())
@@ -156,7 +177,10 @@ final class Imports {
           .isPresent()) {
         subscriptions.delete(List.of(now.id()));
       } else {
+        // It goes on at the hub, so the field must have it too.
         refused.increment();
+        ledger.discard(List.of(now.dot()));
+        subscriptions.shareAgain(now.id());
       }
     } else if (now.ended() != null && now.options().once()) {
       // For any other end the hub trusts its own watchdog, which knows more than an agent's.

@@ -80,10 +80,13 @@ final class MeshController {
       @Parameter(description = "The agent's id") @RequestParam String agent,
       @Parameter(description = "The last edition seen") @RequestParam(defaultValue = "")
           String after,
-      @Parameter(example = "25s") @RequestParam(defaultValue = "0s") String wait) {
+      @Parameter(example = "25s") @RequestParam(defaultValue = "0s") String wait,
+      @Parameter(description = "Whether its last merge failed, so that it is as good as unheard") @RequestParam(defaultValue = "false") boolean failing) {
     String site = siteOf(caller);
     Duration patience = InboxPage.patience(wait);
-    publishers.heard(site, Names.label("An agent's id", agent));
+    if (!failing) {
+      publishers.heard(site, Names.label("An agent's id", agent));
+    }
     return sites.await(site, after, patience);
   }
 

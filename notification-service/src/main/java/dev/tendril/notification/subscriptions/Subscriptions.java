@@ -116,6 +116,11 @@ public final class Subscriptions {
     return true;
   }
 
+  /** Has it given anew to its site, whose replica has dropped it. */
+  public void shareAgain(UUID id) {
+    db.sql("UPDATE subscriptions SET site = NULL, entry = NULL WHERE id = ?").param(id).update();
+  }
+
   /** What still waited stays in the record, as removed. */
   public void delete(Collection<UUID> ids) {
     transactions.executeWithoutResult(

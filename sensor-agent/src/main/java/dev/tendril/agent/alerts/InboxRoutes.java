@@ -88,7 +88,7 @@ final class InboxRoutes {
 
   private void stream(Call call, Subscription subscription, Bells.Bell bell)
       throws IOException, InterruptedException {
-    long after = replica.positionOf(subscription.id(), call.header("Last-Event-ID"));
+    long after = replica.resumeAfter(subscription.id(), call.header("Last-Event-ID"));
     OutputStream out = call.stream(EVENTS);
     EventText text = new EventText();
     long lastWrite = System.nanoTime() - QUIET;

@@ -31,7 +31,10 @@ final class Uplink {
   private final Chore listening;
   private final AtomicBoolean hubChanged = new AtomicBoolean();
   private volatile @Nullable Summary agreed;
-  private volatile boolean failing;
+  private volatile boolean busy;
+  private volatile boolean failed;
+  private volatile boolean hearing;
+  private boolean told;
   private String edition = "";
 
   Uplink(String name, Hub hub, Replica replica, Chores chores) {
@@ -42,9 +45,14 @@ final class Uplink {
     listening = chores.every(PAUSE, "mesh-news", this::listen);
   }
 
-  /** Merges soon if this replica has changed. */
+  /** Merges soon if this replica has changed, and tells it whether alerts cross the link. */
   void check() {
-    if (!failing && changed(replica.summary())) {
+    boolean works = hearing && !failed && hub.online();
+    if (works != told) {
+      replica.uplink(works);
+      told = works;
+    }
+    if (!busy && !failed && changed(replica.summary())) {
       merging.soon();
     }
   }
@@ -56,16 +64,16 @@ final class Uplink {
 
   private void listen() {
     String path =
-        Hub.path("/v1/mesh/news?agent=%s&after=%s&wait=%ss", name, edition, WAIT.toSeconds());
+        Hub.path("/v1/mesh/news?agent=%s&after=%s&wait=%ss&failing=%s", name, edition, WAIT.toSeconds(), failed);
     String now;
     try {
       now = hub.call("GET", path).within(WAIT.plusSeconds(10)).send().as(News.class).edition();
     } catch (RuntimeException e) {
       edition = "";
-      replica.uplink(false);
+      hearing = false;
       throw e;
     }
-    replica.uplink(true);
+    hearing = true;
     if (!now.equals(edition)) {
       edition = now;
       hubChanged.set(true);
@@ -80,7 +88,19 @@ final class Uplink {
       return;
     }
     agreed = null;
-    failing = true;
+    busy = true;
+    try {
+      round(summary);
+      failed = false;
+    } catch (RuntimeException e) {
+      failed = true;
+      throw e;
+    } finally {
+      busy = false;
+    }
+  }
+
+  private void round(Summary summary) {
     Optional<Step> answer = ask(summary);
     if (answer.orElse(null) instanceof Leaves leaves && leaves.differing().isEmpty()) {
       agreed = summary;
@@ -88,7 +108,6 @@ final class Uplink {
     while (answer.isPresent()) {
       answer = replica.answer(answer.get()).flatMap(this::ask);
     }
-    failing = false;
   }
 
   private Optional<Step> ask(Step step) {

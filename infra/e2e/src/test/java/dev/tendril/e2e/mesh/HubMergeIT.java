@@ -149,7 +149,9 @@ class HubMergeIT {
     assertThat(fromTheField(his)).containsExactly(hisWarning.id());
     assertThat(ids(worker.all("/v1/subscriptions"))).containsExactly(hers.id().toString());
     assertThat(fromTheField(hers)).containsExactly(herWarning.id());
-    assertThat(agent.fetch(Subscription.class)).map(Subscription::id).containsExactly(hers.id());
+    assertThat(eventually().until(() -> agent.fetch(Subscription.class), all -> !all.isEmpty()))
+        .singleElement()
+        .matches(again -> again.id().equals(hers.id()) && again.live());
     assertThat(agent.fetch(Notification.class)).allMatch(it -> it.to().id().equals(hers.id()));
     worker.post("/v1/mesh/merges", "x").problem(403);
     assertThat(agentKey.post("/v1/mesh/merges", "x").problem(400)).contains("field protocol");

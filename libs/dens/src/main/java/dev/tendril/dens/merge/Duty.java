@@ -7,11 +7,11 @@ import dev.tendril.model.Names;
 
 /** What a node is configured for, in the order in which nodes are called on to mediate. */
 public enum Duty {
-  /** Publishes, and is able to mediate. */
+  /** Is able to mediate. */
   MEDIATOR,
-  /** Runs watchdogs, and mediates only where mediators are lacking. */
+  /** Mediates only where mediators are lacking. */
   PUBLISHER,
-  /** Serves subscribers, and mediates only among its own kind. */
+  /** Mediates only among its own kind. */
   SUBSCRIBER;
 
   @JsonCreator
