@@ -34,7 +34,8 @@ final class Common {
       subscriptions.put(subscription.id(), subscription);
     } else if (before instanceof Subscription gone) {
       // The hub may have issued it again, under another dot.
-      subscriptions.computeIfPresent(gone.id(), (id, held) -> held.dot().equals(gone.dot()) ? null : held);
+      subscriptions.computeIfPresent(
+          gone.id(), (id, held) -> held.dot().equals(gone.dot()) ? null : held);
     } else if (after instanceof Advert advert) {
       adverts.put(advert.node(), advert);
     }

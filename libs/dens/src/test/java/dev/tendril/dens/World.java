@@ -1,7 +1,7 @@
 package dev.tendril.dens;
 
-import dev.tendril.dens.merge.Duty;
 import dev.tendril.dens.merge.Comparison;
+import dev.tendril.dens.merge.Duty;
 import dev.tendril.dens.merge.Message;
 import dev.tendril.dens.merge.Message.Difference;
 import dev.tendril.dens.merge.Message.Step;

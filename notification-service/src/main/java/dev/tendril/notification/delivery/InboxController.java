@@ -94,7 +94,12 @@ final class InboxController {
           String wait,
       @ParameterObject Paging paging) {
     Subscription subscription = subscriptions.visibleTo(caller, id);
-    Look look = look(caller, subscription, inboxes.positionOf(subscription.id(), paging.cursor()), paging.fetch() - 1);
+    Look look =
+        look(
+            caller,
+            subscription,
+            inboxes.positionOf(subscription.id(), paging.cursor()),
+            paging.fetch() - 1);
     LongPoll poll = new LongPoll(look, InboxPage.patience(wait), deliveredTo(caller, subscription));
     inboxes
         .read(look)
@@ -119,7 +124,12 @@ final class InboxController {
       HttpServletResponse unused)
       throws IOException {
     Subscription subscription = subscriptions.visibleTo(caller, id);
-    Look look = look(caller, subscription, inboxes.resumeAfter(subscription.id(), lastEvent), EventStream.GULP);
+    Look look =
+        look(
+            caller,
+            subscription,
+            inboxes.resumeAfter(subscription.id(), lastEvent),
+            EventStream.GULP);
     Outlet outlet = new Outlet();
     EventStream stream = new EventStream(look, outlet, deliveredTo(caller, subscription));
     dispatcher.add(stream);

@@ -1,9 +1,8 @@
 package dev.tendril.notification.mesh;
 
-import dev.tendril.dens.state.Fate;
-import java.time.Clock;
 import dev.tendril.dens.state.Advert;
 import dev.tendril.dens.state.Entry;
+import dev.tendril.dens.state.Fate;
 import dev.tendril.dens.state.Ledger;
 import dev.tendril.dens.state.Ledger.Change;
 import dev.tendril.dens.state.Mark;
@@ -20,6 +19,7 @@ import dev.tendril.notification.subscriptions.Subscriptions;
 import dev.tendril.notification.subscriptions.Wakes;
 import io.micrometer.core.instrument.Counter;
 import io.micrometer.core.instrument.MeterRegistry;
+import java.time.Clock;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -78,13 +78,14 @@ final class Imports {
     for (Entry entry : entries) {
       if (!(entry instanceof Entry.Issued issued) || ledger.knows(issued.dot())) {
         ledger.add(entry);
-      } else if (entry instanceof Notification it && !ledger.knows(it.to().dot())) {
-        continue; // It will be sent again, when its subscription has come.
-      } else if (admit(keys, issued, sites, ledger)) {
-        ledger.add(entry);
-      } else {
-        ledger.discard(List.of(issued.dot()));
-        refused.increment();
+      } else if (!(entry instanceof Notification it) || ledger.knows(it.to().dot())) {
+        // A notification that is ahead of its subscription is left, and will be sent again.
+        if (admit(keys, issued, sites, ledger)) {
+          ledger.add(entry);
+        } else {
+          ledger.discard(List.of(issued.dot()));
+          refused.increment();
+        }
       }
     }
     List<Change> changes = ledger.settle();
@@ -98,7 +99,8 @@ final class Imports {
       } else if (change.after() == null
           && change.before() instanceof Subscription folded
           && !folded.over()
-          && keys.site().equals(subscriptions.lockAndPlace(List.of(folded.id())).get(folded.id()))) {
+          && keys.site()
+              .equals(subscriptions.lockAndPlace(List.of(folded.id())).get(folded.id()))) {
         // The field has folded an unsubscribe that the hub never saw, and with it whose it was.
         touched.add(folded.id());
         if (folded.options().locked()) {
@@ -169,7 +171,8 @@ final class Imports {
     intake.take(keys.site(), reports);
   }
 
-  private void follow(SiteKeys keys, @Nullable Subscription before, Subscription now, Ledger ledger) {
+  private void follow(
+      SiteKeys keys, @Nullable Subscription before, Subscription now, Ledger ledger) {
     Mark deleted = now.deleted();
     if (deleted != null && (before == null || before.deleted() == null)) {
       if (keys.behind(deleted, now.owner())

@@ -1,6 +1,5 @@
 package dev.tendril.notification.mesh;
 
-import dev.tendril.platform.api.Problem;
 import dev.tendril.dens.api.InboxPage;
 import dev.tendril.dens.merge.Comparison;
 import dev.tendril.dens.merge.Message;
@@ -13,6 +12,7 @@ import dev.tendril.model.Invalid;
 import dev.tendril.model.Names;
 import dev.tendril.model.Role;
 import dev.tendril.notification.subscriptions.Publishers;
+import dev.tendril.platform.api.Problem;
 import dev.tendril.web.Allow;
 import io.micrometer.core.instrument.Counter;
 import io.micrometer.core.instrument.MeterRegistry;
@@ -81,7 +81,9 @@ final class MeshController {
       @Parameter(description = "The last edition seen") @RequestParam(defaultValue = "")
           String after,
       @Parameter(example = "25s") @RequestParam(defaultValue = "0s") String wait,
-      @Parameter(description = "Whether its last merge failed, so that it is as good as unheard") @RequestParam(defaultValue = "false") boolean failing) {
+      @Parameter(description = "Whether its last merge failed, so that it is as good as unheard")
+          @RequestParam(defaultValue = "false")
+          boolean failing) {
     String site = siteOf(caller);
     Duration patience = InboxPage.patience(wait);
     if (!failing) {

@@ -64,7 +64,9 @@ final class Uplink {
 
   private void listen() {
     String path =
-        Hub.path("/v1/mesh/news?agent=%s&after=%s&wait=%ss&failing=%s", name, edition, WAIT.toSeconds(), failed);
+        Hub.path(
+            "/v1/mesh/news?agent=%s&after=%s&wait=%ss&failing=%s",
+            name, edition, WAIT.toSeconds(), failed);
     String now;
     try {
       now = hub.call("GET", path).within(WAIT.plusSeconds(10)).send().as(News.class).edition();
