@@ -5,14 +5,15 @@ import dev.tendril.agent.camera.SketchCommand;
 import dev.tendril.agent.config.Config;
 import dev.tendril.model.Invalid;
 import dev.tendril.platform.api.Problem;
+import java.lang.System.Logger.Level;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CountDownLatch;
 import org.jspecify.annotations.Nullable;
-import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
+import picocli.CommandLine;
 
 /** The command line. The exit status is 1 on failure and 2 on wrong usage. */
 @Command(
@@ -76,6 +77,17 @@ public final class Main implements Callable<Integer> {
   public static void main(String[] args) {
     System.getProperties()
         .putIfAbsent("java.util.logging.SimpleFormatter.format", "%1$tF %1$tT %4$s %5$s%6$s%n");
+    // With a thread gone it would look well and do nothing. Nothing acknowledged is lost by dying.
+    Thread.setDefaultUncaughtExceptionHandler(
+        (thread, failure) -> {
+          try {
+            System.getLogger("agent").log(Level.ERROR, thread.getName() + " has died", failure);
+          } finally {
+            if (failure instanceof Error) {
+              Runtime.getRuntime().halt(3);
+            }
+          }
+        });
     System.exit(
         new CommandLine(new Main())
             .setExpandAtFiles(false)

@@ -75,7 +75,16 @@ final class Feed {
    * as by a full outbox, it waits, and so holds up whatever sends them.
    */
   void store(List<Message> messages, Consumer<Sql> progress) throws InterruptedException {
-    Instant arrival = kit.clock().instant();
+    store(messages, kit.clock().instant(), progress);
+  }
+
+  /** The time of the last message, had it none of its own. */
+  Instant lastStamp() {
+    return lastStamp;
+  }
+
+  /** The same, with the time for those that have none. */
+  void store(List<Message> messages, Instant arrival, Consumer<Sql> progress) throws InterruptedException {
     while (true) {
       try {
         List<Parcel> parcels = decode(messages, arrival);

@@ -1,7 +1,6 @@
 package dev.tendril.agent.inputs;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
-
 import com.google.common.base.Throwables;
 import com.google.common.hash.Hashing;
 import dev.tendril.agent.running.Kit;
@@ -9,12 +8,16 @@ import dev.tendril.agent.store.Sql;
 import dev.tendril.model.Invalid;
 import dev.tendril.model.Sha256;
 import java.time.Duration;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
+import java.util.UUID;
 import java.util.concurrent.ArrayBlockingQueue;
 import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
 import org.eclipse.paho.client.mqttv3.IMqttDeliveryToken;
 import org.eclipse.paho.client.mqttv3.IMqttToken;
@@ -33,10 +36,15 @@ import org.jspecify.annotations.Nullable;
  */
 final class Subscriber {
   private static final int MOST_AT_ONCE = 200;
+  private static final int MOST_BYTES = 2_000_000;
+
+  /** A broker may forbid the marker, or have no room for it. */
+  private static final Duration LONGEST_BACKLOG = Duration.ofSeconds(10);
 
   /** More than a broker has in flight to one client. */
   private static final int REMEMBERED = 2_000;
 
+  private static final String MARKERS = "tendril-agents/";
   private static final int QOS = 1;
   private static final int REFUSED = 0x80;
 
@@ -60,6 +68,11 @@ final class Subscriber {
   private final String filter;
   private final String session;
   private long count;
+
+  /** What this connection has published to itself. Until it is back, messages are a backlog. */
+  private @Nullable String marker;
+
+  private long backlogUntil;
   private volatile boolean subscribed;
 
   Subscriber(Kit kit, Feed feed, Input input, Input.Mqtt settings) {
@@ -133,7 +146,20 @@ final class Subscriber {
     if (!connecting.getSessionPresent()) {
       kit.store().run(sql -> sql.update("DELETE FROM mqtt_stored WHERE session = ?", session));
     }
+    if (kit.store().note(markerTopic()).isEmpty()) {
+      kit.store().note(markerTopic(), kit.clock().instant().toString());
+    }
+    marker = connecting.getSessionPresent() ? UUID.randomUUID().toString() : null;
+    backlogUntil = System.nanoTime() + LONGEST_BACKLOG.toNanos();
+    if (marker != null) {
+      client.subscribe(markerTopic(), QOS);
+      client.publish(markerTopic(), marker.getBytes(UTF_8), QOS, false);
+    }
     return client.subscribe(filter, QOS);
+  }
+
+  private String markerTopic() {
+    return MARKERS + session;
   }
 
   private void requireGranted(IMqttToken subscribing) {
@@ -146,21 +172,42 @@ final class Subscriber {
 
   private void take(List<Arrival> arrivals, MqttAsyncClient client)
       throws InterruptedException, MqttException {
-    // A retained message is the broker's memory of an old one; taken now, it would pass for fresh.
-    List<Arrival> fresh =
-        arrivals.stream()
-            .filter(
-                each ->
-                    !each.message().isRetained()
-                        && each.message().getPayload().length > 0
-                        && !isStored(each))
-            .toList();
-    if (!fresh.isEmpty()) {
-      feed.store(fresh.stream().map(this::message).toList(), sql -> remember(fresh, sql));
+    List<Arrival> fresh = new ArrayList<>();
+    for (Arrival each : arrivals) {
+      byte[] payload = each.message().getPayload();
+      if (each.topic().startsWith(MARKERS)) {
+        if (new String(payload, UTF_8).equals(marker)) {
+          store(fresh);
+          fresh.clear();
+          marker = null;
+        }
+      } else if (!each.message().isRetained() && payload.length > 0 && !isStored(each)) {
+        // A retained message is the broker's memory of an old one, and would pass for fresh.
+        fresh.add(each);
+      }
     }
+    store(fresh);
     for (Arrival each : arrivals) {
       client.messageArrivedComplete(each.message().getId(), each.message().getQos());
     }
+  }
+
+  /** A backlog's age is unknown, so what has no time is dated as old as it can be. */
+  private void store(List<Arrival> arrivals) throws InterruptedException {
+    if (arrivals.isEmpty()) {
+      return;
+    }
+    Instant arrival =
+        marker != null && System.nanoTime() - backlogUntil < 0
+            ? Instant.parse(kit.store().note(markerTopic()).orElseThrow()).plus(1, ChronoUnit.MICROS)
+            : kit.clock().instant();
+    feed.store(
+        arrivals.stream().map(this::message).toList(),
+        arrival,
+        sql -> {
+          remember(arrivals, sql);
+          kit.store().note(markerTopic(), feed.lastStamp().toString());
+        });
   }
 
   /** The agent may have died between storing a message and acknowledging it. */
@@ -223,6 +270,7 @@ final class Subscriber {
   /** Holds the client's thread up while it is full, and so the broker. */
   private static final class Inbox implements MqttCallback {
     private final BlockingQueue<Arrival> queue = new ArrayBlockingQueue<>(MOST_AT_ONCE);
+    private final Semaphore room = new Semaphore(MOST_BYTES);
     private volatile boolean closed;
 
     /** What has come, or nothing after a short while. */
@@ -232,6 +280,7 @@ final class Subscriber {
       if (first != null) {
         arrivals.add(first);
         queue.drainTo(arrivals);
+        arrivals.forEach(each -> room.release(each.message().getPayload().length));
       }
       return arrivals;
     }
@@ -239,11 +288,16 @@ final class Subscriber {
     void close() {
       closed = true;
       queue.clear();
+      room.release(MOST_BYTES);
     }
 
     @Override
     public void messageArrived(String topic, MqttMessage message) throws InterruptedException {
+      if (message.getPayload().length > Message.LONGEST) {
+        message.setPayload(Arrays.copyOf(message.getPayload(), Message.LONGEST + 1));
+      }
       if (!closed) {
+        room.acquire(message.getPayload().length);
         queue.put(new Arrival(topic, message));
       }
     }

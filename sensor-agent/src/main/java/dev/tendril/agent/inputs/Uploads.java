@@ -91,7 +91,12 @@ public final class Uploads implements Part {
 
     private void store(Parcel parcel) {
       call.caller(); // A long upload ends with its key.
-      receptions.accept(reception, call, parcel, dropped);
+      try {
+        receptions.accept(reception, call, parcel, dropped);
+      } catch (Problem noRoom) {
+        kit.pipeline().watchOnly(parcel);
+        throw noRoom;
+      }
       accepted += parcel.size() + dropped;
       dropped = 0;
     }

@@ -213,9 +213,7 @@ public final class Receptions implements Part {
                     """
                     DELETE FROM receptions WHERE id IN (
                       SELECT id FROM receptions
-                      WHERE serial < coalesce(
-                          (SELECT serial FROM receptions WHERE parcel IS NOT NULL ORDER BY parcel LIMIT 1), 1e18)
-                        AND (made < ? OR serial <= (SELECT max(serial) FROM receptions) - ?)
+                      WHERE made < ? OR serial <= (SELECT max(serial) FROM receptions) - ?
                       GROUP BY id
                       HAVING NOT EXISTS (
                         SELECT 1 FROM receptions other WHERE other.id = receptions.id AND other.parcel IS NOT NULL))

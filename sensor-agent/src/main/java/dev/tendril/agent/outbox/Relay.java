@@ -1,7 +1,6 @@
 package dev.tendril.agent.outbox;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
-
 import dev.tendril.agent.hub.Hub;
 import dev.tendril.agent.outbox.Outbox.Entry;
 import dev.tendril.agent.outbox.Outbox.Lane;
@@ -20,6 +19,7 @@ import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.LongAdder;
 
@@ -167,7 +167,7 @@ public final class Relay implements Part {
     try {
       return answer.as(Shipment.Delivery.class).outcomes();
     } catch (Problem unread) {
-      if (parcels.size() == 1 && (unread.status() == 400 || unread.status() == 413)) {
+      if (parcels.size() == 1 && Set.of(400, 413, 500).contains(unread.status())) {
         return List.of(new Shipment.Outcome(null, unread.getMessage()));
       }
       throw unread;

@@ -81,6 +81,15 @@ public final class Pipeline {
         });
   }
 
+  /** Shows the watchdogs a parcel that there was no room for: a warning matters more than a record. */
+  public void watchOnly(Parcel parcel) {
+    for (Step step : steps) {
+      if (step.place() == Stage.Place.WATCHDOGS) {
+        definitions.find(parcel.source()).ifPresent(source -> passed(step, source, parcel));
+      }
+    }
+  }
+
   private Parcel passed(Step step, Source source, Parcel parcel) {
     String name = Names.fold(step.place().name()) + " on " + source.name();
     try {

@@ -1,13 +1,13 @@
 package dev.tendril.agent.inputs;
 
 import static org.assertj.core.api.Assertions.assertThat;
-
 import dev.tendril.agent.CutOff;
 import dev.tendril.agent.pipeline.Stage;
 import dev.tendril.agent.running.Kit;
 import dev.tendril.model.Catalog;
 import dev.tendril.model.Invalid;
 import dev.tendril.model.Json;
+import dev.tendril.model.Reading;
 import dev.tendril.model.Source;
 import java.net.URI;
 import java.net.http.HttpClient;
@@ -16,6 +16,7 @@ import java.net.http.HttpResponse;
 import java.nio.file.Path;
 import java.security.KeyStore;
 import java.util.List;
+import java.util.concurrent.CopyOnWriteArrayList;
 import javax.net.ssl.SSLContext;
 import javax.net.ssl.TrustManagerFactory;
 import org.junit.jupiter.api.Test;
@@ -27,6 +28,21 @@ class UploadsTest {
 
   @TempDir Path folder;
   private HttpClient http = HttpClient.newHttpClient();
+
+  @Test
+  void watchdogsSeeWhatAFullOutboxRefuses() throws Exception {
+    try (CutOff agent = new CutOff(folder, "outbox: {limit: 0 B}")) {
+      Kit kit = agent.kit();
+      List<Reading> seen = new CopyOnWriteArrayList<>();
+      kit.definitions().update(List.of(new Source("s", "Thing", null, 1, null, 0)), new Catalog(List.of()));
+      kit.pipeline().add(Stage.Place.WATCHDOGS, (source, parcel) -> { seen.addAll(parcel.readings()); return parcel; });
+
+      assertThat(post(agent, CutOff.KEY, ONE).statusCode()).isEqualTo(503);
+
+      assertThat(seen).hasSize(1);
+      assertThat(agent.readings()).isEmpty();
+    }
+  }
 
   @Test
   void aFullOutboxRefusesRatherThanAcknowledges() throws Exception {
