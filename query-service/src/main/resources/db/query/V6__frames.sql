@@ -4,6 +4,8 @@ CREATE TABLE archives (
   camera text COLLATE "C" NOT NULL,
   -- The id of the agent's key.
   agent text NOT NULL,
+  -- Its site, or else its key. No other may take the camera over.
+  owner text NOT NULL,
   heard timestamptz NOT NULL,
   PRIMARY KEY (source, camera)
 );

@@ -1,10 +1,12 @@
 package dev.tendril.query.frames;
 
+import dev.tendril.model.Caller;
 import dev.tendril.model.Names;
 import dev.tendril.platform.api.Page;
 import dev.tendril.platform.api.Paging;
 import dev.tendril.platform.api.Problem;
 import dev.tendril.platform.changes.Rows;
+import dev.tendril.query.sensors.Owner;
 import java.time.Clock;
 import java.time.Instant;
 import java.util.List;
@@ -36,7 +38,7 @@ final class Archives {
     this.clock = clock;
   }
 
-  void heard(String source, String camera, String agent) {
+  void heard(String source, String camera, Caller agent) {
     long others =
         db.sql("SELECT count(*) FROM archives WHERE source = ? AND camera <> ?")
             .params(source, camera)
@@ -46,13 +48,19 @@ final class Archives {
       throw Problem.conflict(
           "Source '%s' has 10,000 archives, which is the most.".formatted(source));
     }
-    db.sql(
-            """
-            INSERT INTO archives VALUES (?, ?, ?, ?) ON CONFLICT (source, camera)
-            DO UPDATE SET agent = excluded.agent, heard = excluded.heard
+    int saved =
+        db.sql(
+                """
+            INSERT INTO archives VALUES (?, ?, ?, ?, ?) ON CONFLICT (source, camera)
+            DO UPDATE SET agent = excluded.agent, heard = excluded.heard WHERE archives.owner = excluded.owner
             """)
-        .params(source, camera, agent, Rows.timestamp(clock.instant()))
-        .update();
+            .params(source, camera, agent.id(), Owner.of(agent), Rows.timestamp(clock.instant()))
+            .update();
+    if (saved == 0) {
+      throw Problem.forbidden(
+          "Camera '%s' of source '%s' is another site's. Rename this one, or have an admin delete that archive."
+              .formatted(camera, source));
+    }
   }
 
   List<Archive> of(String source) {

@@ -61,7 +61,7 @@ class FramesController {
       throw Problem.forbidden(
           "The agent's key needs the camera's source '%s' in its 'sources'.".formatted(source));
     }
-    archives.heard(source, Names.definition("camera", camera), caller.id());
+    archives.heard(source, Names.definition("camera", camera), caller);
   }
 
   @DeleteMapping("/v1/agents/archives/{source}/{camera}")

@@ -25,6 +25,9 @@ public final class Archive {
   /** What a file takes on a disk is a multiple of this. */
   private static final int BLOCK = 4096;
 
+  /** With less of the disk free it stops growing, well before the outbox would refuse readings. */
+  private static final long RESERVE = 256 << 20;
+
   private final Path folder;
   private final long mostBytes;
   private final Duration age;
@@ -64,6 +67,14 @@ public final class Archive {
     NavigableMap<Long, Integer> index = index();
     if (micros < oldest() || index.containsKey(micros)) {
       return;
+    }
+    if (folder.toFile().getUsableSpace() < RESERVE) {
+      if (bytes < size) {
+        throw new Invalid("The disk has under 256 MB free, so no frame is archived.");
+      }
+      for (long most = bytes - size; bytes > most; ) {
+        drop(index.firstKey());
+      }
     }
     index.put(micros, size);
     bytes += size;

@@ -82,7 +82,7 @@ public final class Camera {
     trouble = null;
     Scene scene = new Scene(() -> picture, last, cause -> trouble = cause);
     tasks.see(source, view.at(time, scene));
-    last = scene;
+    last = scene.remains();
     frames.increment();
     kit.status().mended(about("frames"));
     if (trouble == null) {

@@ -49,6 +49,18 @@ public final class Scene implements Sight {
             () -> own.get().flatMap(now -> earlier.get().filter(now::sameSizeAs).map(now::since)));
   }
 
+  private Scene(Optional<Grey> kept) {
+    trouble = cause -> {};
+    picture = Optional::empty;
+    grey = () -> kept;
+    changes = Optional::empty;
+  }
+
+  /** All that the next frame needs of this one, which is a small part of its memory. */
+  Scene remains() {
+    return new Scene(grey.get());
+  }
+
   @Override
   public @Nullable Boolean motion(Region region) {
     return answer(motion, region, part -> changes.get().map(all -> all.in(part)));

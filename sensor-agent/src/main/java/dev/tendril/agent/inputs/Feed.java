@@ -84,7 +84,8 @@ final class Feed {
   }
 
   /** The same, with the time for those that have none. */
-  void store(List<Message> messages, Instant arrival, Consumer<Sql> progress) throws InterruptedException {
+  void store(List<Message> messages, Instant arrival, Consumer<Sql> progress)
+      throws InterruptedException {
     while (true) {
       try {
         List<Parcel> parcels = decode(messages, arrival);

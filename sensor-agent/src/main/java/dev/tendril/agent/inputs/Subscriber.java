@@ -1,6 +1,7 @@
 package dev.tendril.agent.inputs;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+
 import com.google.common.base.Throwables;
 import com.google.common.hash.Hashing;
 import dev.tendril.agent.running.Kit;
@@ -199,7 +200,8 @@ final class Subscriber {
     }
     Instant arrival =
         marker != null && System.nanoTime() - backlogUntil < 0
-            ? Instant.parse(kit.store().note(markerTopic()).orElseThrow()).plus(1, ChronoUnit.MICROS)
+            ? Instant.parse(kit.store().note(markerTopic()).orElseThrow())
+                .plus(1, ChronoUnit.MICROS)
             : kit.clock().instant();
     feed.store(
         arrivals.stream().map(this::message).toList(),

@@ -1,6 +1,7 @@
 package dev.tendril.agent.outbox;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.tendril.agent.hub.Hub;
 import dev.tendril.agent.outbox.Outbox.Entry;
 import dev.tendril.agent.outbox.Outbox.Lane;

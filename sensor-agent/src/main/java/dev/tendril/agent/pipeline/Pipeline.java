@@ -81,7 +81,9 @@ public final class Pipeline {
         });
   }
 
-  /** Shows the watchdogs a parcel that there was no room for: a warning matters more than a record. */
+  /**
+   * Shows the watchdogs a parcel that there was no room for: a warning matters more than a record.
+   */
   public void watchOnly(Parcel parcel) {
     for (Step step : steps) {
       if (step.place() == Stage.Place.WATCHDOGS) {

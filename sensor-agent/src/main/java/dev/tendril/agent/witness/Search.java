@@ -50,7 +50,11 @@ final class Search {
       scene =
           new Scene(() -> Picture.decode(archive.read(time)), scene, cause -> note(time, cause));
       if (!add(view.at(time, scene).results(task, now), time)) {
-        return stoppedAt(time, "the result was full");
+        return rows.isEmpty()
+            ? findings(
+                "The rows of the frame of %s alone are past this search's size. Search one camera, or select less."
+                    .formatted(time))
+            : stoppedAt(time, "the result was full");
       }
       next = archive.after(time);
     }

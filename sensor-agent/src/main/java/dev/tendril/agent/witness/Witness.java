@@ -10,6 +10,7 @@ import dev.tendril.dpl.pushdown.Upload;
 import dev.tendril.dpl.watching.Orders;
 import dev.tendril.model.Findings;
 import dev.tendril.model.Invalid;
+import dev.tendril.platform.api.Problem;
 import java.time.Duration;
 import java.util.HashSet;
 import java.util.List;
@@ -53,14 +54,21 @@ public final class Witness implements Part {
     if (System.nanoTime() - nextReminder < 0) {
       return;
     }
+    Duration pause = REMINDER;
     for (Camera camera : cameras) {
-      kit.hub()
-          .call("PUT", Hub.path("/v1/agents/archives/%s/%s", camera.source(), camera.id()))
-          .json(Map.of())
-          .send()
-          .ok();
+      String path = Hub.path("/v1/agents/archives/%s/%s", camera.source(), camera.id());
+      String about = "camera %s (searches)".formatted(camera.id());
+      Hub.Answer answer = kit.hub().call("PUT", path).json(Map.of()).send();
+      try {
+        answer.ok();
+        kit.status().mended(about);
+      } catch (Problem refusal) {
+        // The others must still be known, or a search would pass for complete without them.
+        kit.status().fault(about, refusal);
+        pause = RETRY;
+      }
     }
-    nextReminder = System.nanoTime() + REMINDER.toNanos();
+    nextReminder = System.nanoTime() + pause.toNanos();
   }
 
   private void answerAll() {

@@ -1,6 +1,7 @@
 package dev.tendril.agent.inputs;
 
 import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.tendril.agent.CutOff;
 import dev.tendril.agent.pipeline.Stage;
 import dev.tendril.agent.running.Kit;
@@ -34,8 +35,15 @@ class UploadsTest {
     try (CutOff agent = new CutOff(folder, "outbox: {limit: 0 B}")) {
       Kit kit = agent.kit();
       List<Reading> seen = new CopyOnWriteArrayList<>();
-      kit.definitions().update(List.of(new Source("s", "Thing", null, 1, null, 0)), new Catalog(List.of()));
-      kit.pipeline().add(Stage.Place.WATCHDOGS, (source, parcel) -> { seen.addAll(parcel.readings()); return parcel; });
+      kit.definitions()
+          .update(List.of(new Source("s", "Thing", null, 1, null, 0)), new Catalog(List.of()));
+      kit.pipeline()
+          .add(
+              Stage.Place.WATCHDOGS,
+              (source, parcel) -> {
+                seen.addAll(parcel.readings());
+                return parcel;
+              });
 
       assertThat(post(agent, CutOff.KEY, ONE).statusCode()).isEqualTo(503);
 

@@ -193,6 +193,9 @@ class CamerasIT {
         .contains("partner");
     Client stranger = Client.of(hub.url()).withKey(Agent.newKey(hub, "elsewhere", "spaces"));
     stranger.put("/v1/agents/archives/street-cameras/kerb", Map.of()).problem(403);
+    Client neighbour = hub.anonymous().withKey(Agent.newKey(hub, "next-door", "street-cameras"));
+    assertThat(neighbour.put("/v1/agents/archives/street-cameras/kerb", Map.of()).problem(403))
+        .contains("another site's");
   }
 
   @Test
