@@ -1,5 +1,6 @@
 import { h } from "preact";
 import { url } from "../shared/client.js";
+import { zone } from "../shared/format.js";
 import { a, button, div, p } from "../shared/html.js";
 import { icon } from "../shared/icon.js";
 import { go, to } from "../shell/route.js";
@@ -24,7 +25,7 @@ export function HierarchiesPage({ params }) {
   return page(
     {
       title: "Hierarchies",
-      about: "Trees over current state. Each subtree has one instance as its owner.",
+      about: `Trees over current state. Each subtree has one instance as its owner. Times are in ${zone}.`,
       actions:
         isAdmin() &&
         button(

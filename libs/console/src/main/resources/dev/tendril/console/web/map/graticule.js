@@ -58,5 +58,5 @@ export function drawScale(pen, map, lens, palette) {
   pen.fillRect(12, y, metres * perMetre, 2);
   pen.fillRect(12, y - 5, 2, 5);
   pen.fillRect(10 + metres * perMetre, y - 5, 2, 5);
-  pen.fillText(metres < 1000 ? `${metres} m` : `${metres / 1000} km`, 19, y - 5);
+  pen.fillText(metres < 1000 ? `${metres} m` : `${metres / 1000} km`, 12, y - 9);
 }

@@ -1,5 +1,5 @@
 import { h } from "preact";
-import { duration, number } from "../shared/format.js";
+import { duration, number, zone } from "../shared/format.js";
 import { a, button, span } from "../shared/html.js";
 import { icon } from "../shared/icon.js";
 import { to } from "../shell/route.js";
@@ -32,7 +32,7 @@ function SourceList() {
   return page(
     {
       title: "Sources",
-      about: "Each source is one stream of readings, of one type.",
+      about: `Each source is one stream of readings, of one type. Times are in ${zone}.`,
       actions: button(
         { onClick: () => open("New source", SourceSettings, { done: sources.reload }) },
         icon("plus"),

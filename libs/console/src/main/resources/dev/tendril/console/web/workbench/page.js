@@ -1,4 +1,5 @@
 import { h } from "preact";
+import { zone } from "../shared/format.js";
 import { to } from "../shell/route.js";
 import { page, tabs } from "../ui/parts.js";
 import { DplBench } from "./dpl.js";
@@ -11,7 +12,7 @@ export function WorkbenchPage({ params }) {
   const xpath = params.language === "xpath";
   const key = JSON.stringify(params);
   return page(
-    { title: "Workbench", about: "Ask a question once, then keep it as a service or an alert." },
+    { title: "Workbench", about: `Ask a question once, then keep it as a service or an alert. Times are in ${zone}.` },
     tabs(
       [
         ["DPL", to("workbench")],

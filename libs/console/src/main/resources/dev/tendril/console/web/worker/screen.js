@@ -57,10 +57,9 @@ export function Screen({ me }) {
   const { offered, subject, name } = shift.me;
   const { accuracy, doubt } = shift.position;
   const lost = shift.problem || shift.on.some((watch) => watch.doubt.startsWith("No contact"));
+  const node = `${shift.nodes.atHub ? "Hub" : "Site agent"} at ${new URL(shift.nodes.client.origin).host}`;
   const facts = {
-    Contact: lost
-      ? "None"
-      : `${shift.nodes.atHub ? "Hub" : "Site agent"} at ${new URL(shift.nodes.client.origin).host}`,
+    Contact: lost ? "None" : offered ? node : "Not yet",
     Position: !shift.source
       ? "From your tracker"
       : !active || doubt
