@@ -1,9 +1,9 @@
 package dev.tendril.gateway;
 
+import dev.tendril.api.Problem;
 import dev.tendril.model.Json;
 import dev.tendril.platform.Outage;
 import dev.tendril.platform.Problems;
-import dev.tendril.platform.api.Problem;
 import org.springframework.core.Ordered;
 import org.springframework.core.annotation.Order;
 import org.springframework.core.task.TaskRejectedException;

@@ -1,11 +1,11 @@
 package dev.tendril.filter.algorithms;
 
+import dev.tendril.api.Page;
+import dev.tendril.api.Paging;
+import dev.tendril.api.Problem;
 import dev.tendril.filter.algorithms.Algorithms.Saved;
 import dev.tendril.filter.sources.Ingest;
 import dev.tendril.model.Source;
-import dev.tendril.platform.api.Page;
-import dev.tendril.platform.api.Paging;
-import dev.tendril.platform.api.Problem;
 import io.swagger.v3.oas.annotations.Operation;
 import io.swagger.v3.oas.annotations.media.Schema;
 import io.swagger.v3.oas.annotations.tags.Tag;

@@ -2,8 +2,8 @@ package dev.tendril.filter.algorithms;
 
 import com.github.benmanes.caffeine.cache.Caffeine;
 import com.github.benmanes.caffeine.cache.LoadingCache;
+import dev.tendril.api.Problem;
 import dev.tendril.dpl.Algorithm;
-import dev.tendril.platform.api.Problem;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Timestamp;

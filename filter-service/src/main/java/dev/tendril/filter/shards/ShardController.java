@@ -1,11 +1,11 @@
 package dev.tendril.filter.shards;
 
+import dev.tendril.api.Page;
+import dev.tendril.api.Paging;
 import dev.tendril.filter.shards.Balance.Standing;
 import dev.tendril.filter.sources.Ingest;
 import dev.tendril.model.Source;
 import dev.tendril.model.Source.Shard;
-import dev.tendril.platform.api.Page;
-import dev.tendril.platform.api.Paging;
 import dev.tendril.platform.broker.Broker;
 import dev.tendril.platform.broker.Channels;
 import io.swagger.v3.oas.annotations.Operation;

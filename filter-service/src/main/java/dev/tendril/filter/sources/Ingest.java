@@ -2,9 +2,9 @@ package dev.tendril.filter.sources;
 
 import static dev.tendril.model.Component.INGEST;
 
+import dev.tendril.api.Problem;
 import dev.tendril.model.Items;
 import dev.tendril.model.Source;
-import dev.tendril.platform.api.Problem;
 import dev.tendril.platform.peers.Directory;
 import dev.tendril.platform.peers.Peers;
 import java.time.Instant;

@@ -1,12 +1,12 @@
 package dev.tendril.gateway.audit;
 
+import dev.tendril.api.Page;
+import dev.tendril.api.Paging;
 import dev.tendril.gateway.keys.KeyCheck;
 import dev.tendril.model.Caller;
 import dev.tendril.model.Invalid;
 import dev.tendril.model.Names;
 import dev.tendril.model.Times;
-import dev.tendril.platform.api.Page;
-import dev.tendril.platform.api.Paging;
 import io.swagger.v3.oas.annotations.Operation;
 import io.swagger.v3.oas.annotations.Parameter;
 import io.swagger.v3.oas.annotations.tags.Tag;

@@ -1,9 +1,9 @@
 package dev.tendril.gateway.audit;
 
 import com.fasterxml.jackson.annotation.JsonInclude;
+import dev.tendril.api.Page;
+import dev.tendril.api.Paging;
 import dev.tendril.gateway.keys.FirstAdmin;
-import dev.tendril.platform.api.Page;
-import dev.tendril.platform.api.Paging;
 import dev.tendril.platform.changes.Rows;
 import io.swagger.v3.oas.annotations.media.Schema;
 import java.sql.ResultSet;

@@ -1,6 +1,6 @@
 package dev.tendril.gateway.console;
 
-import dev.tendril.platform.api.Problem;
+import dev.tendril.api.Problem;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.Map;

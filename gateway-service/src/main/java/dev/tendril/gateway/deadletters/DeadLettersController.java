@@ -1,13 +1,13 @@
 package dev.tendril.gateway.deadletters;
 
+import dev.tendril.api.Page;
+import dev.tendril.api.Paging;
+import dev.tendril.api.Problem;
 import dev.tendril.gateway.keys.KeyCheck;
 import dev.tendril.model.Caller;
 import dev.tendril.model.Component;
 import dev.tendril.model.Invalid;
 import dev.tendril.model.Names;
-import dev.tendril.platform.api.Page;
-import dev.tendril.platform.api.Paging;
-import dev.tendril.platform.api.Problem;
 import dev.tendril.platform.broker.DeadLetter;
 import dev.tendril.platform.peers.Peers;
 import io.swagger.v3.oas.annotations.Operation;

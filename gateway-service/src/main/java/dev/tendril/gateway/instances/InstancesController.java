@@ -1,8 +1,8 @@
 package dev.tendril.gateway.instances;
 
+import dev.tendril.api.Page;
 import dev.tendril.gateway.keys.KeyCheck;
 import dev.tendril.model.Caller;
-import dev.tendril.platform.api.Page;
 import dev.tendril.platform.peers.Directory;
 import dev.tendril.platform.peers.Presence;
 import io.swagger.v3.oas.annotations.Operation;

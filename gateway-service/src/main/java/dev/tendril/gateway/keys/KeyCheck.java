@@ -1,8 +1,8 @@
 package dev.tendril.gateway.keys;
 
+import dev.tendril.api.Problem;
 import dev.tendril.model.Caller;
 import dev.tendril.model.Role;
-import dev.tendril.platform.api.Problem;
 import dev.tendril.platform.trust.Tokens;
 import java.util.List;
 import java.util.Optional;

@@ -1,12 +1,12 @@
 package dev.tendril.gateway.keys;
 
+import dev.tendril.api.Paging;
+import dev.tendril.api.Problem;
 import dev.tendril.model.Caller;
 import dev.tendril.model.Json;
 import dev.tendril.model.Names;
 import dev.tendril.model.Role;
 import dev.tendril.model.events.Revocation;
-import dev.tendril.platform.api.Paging;
-import dev.tendril.platform.api.Problem;
 import dev.tendril.platform.changes.Rows;
 import java.sql.ResultSet;
 import java.sql.SQLException;

@@ -1,13 +1,13 @@
 package dev.tendril.gateway.keys;
 
+import dev.tendril.api.Bodies;
+import dev.tendril.api.Page;
+import dev.tendril.api.Paging;
+import dev.tendril.api.Problem;
 import dev.tendril.gateway.sites.Sites;
 import dev.tendril.model.Caller;
 import dev.tendril.model.Me;
 import dev.tendril.model.Role;
-import dev.tendril.platform.api.Bodies;
-import dev.tendril.platform.api.Page;
-import dev.tendril.platform.api.Paging;
-import dev.tendril.platform.api.Problem;
 import io.swagger.v3.oas.annotations.Operation;
 import io.swagger.v3.oas.annotations.tags.Tag;
 import java.net.URI;

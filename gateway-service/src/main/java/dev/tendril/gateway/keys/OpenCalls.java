@@ -1,8 +1,8 @@
 package dev.tendril.gateway.keys;
 
+import dev.tendril.api.Problem;
 import dev.tendril.platform.Chores;
 import dev.tendril.platform.Chores.Chore;
-import dev.tendril.platform.api.Problem;
 import java.time.Duration;
 import java.util.Map;
 import java.util.Set;

@@ -1,10 +1,10 @@
 package dev.tendril.gateway.keys;
 
+import dev.tendril.api.Bodies;
+import dev.tendril.api.Problem;
 import dev.tendril.model.Caller;
 import dev.tendril.model.Invalid;
 import dev.tendril.model.Role;
-import dev.tendril.platform.api.Bodies;
-import dev.tendril.platform.api.Problem;
 import io.swagger.v3.oas.annotations.Operation;
 import io.swagger.v3.oas.annotations.tags.Tag;
 import java.net.URI;

@@ -1,9 +1,9 @@
 package dev.tendril.gateway.limits;
 
+import dev.tendril.api.Problem;
 import dev.tendril.gateway.keys.KeyCheck;
 import dev.tendril.model.Caller;
 import dev.tendril.model.Role;
-import dev.tendril.platform.api.Problem;
 import io.micrometer.core.instrument.Counter;
 import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.MeterRegistry;

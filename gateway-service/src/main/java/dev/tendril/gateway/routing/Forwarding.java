@@ -2,12 +2,12 @@ package dev.tendril.gateway.routing;
 
 import static org.springframework.cloud.gateway.support.ServerWebExchangeUtils.GATEWAY_REQUEST_URL_ATTR;
 
+import dev.tendril.api.Problem;
 import dev.tendril.gateway.keys.KeyCheck;
 import dev.tendril.model.Caller;
 import dev.tendril.model.Component;
 import dev.tendril.model.Invalid;
 import dev.tendril.platform.Outage;
-import dev.tendril.platform.api.Problem;
 import dev.tendril.platform.peers.Directory;
 import dev.tendril.platform.peers.Presence;
 import dev.tendril.platform.trust.Tokens;

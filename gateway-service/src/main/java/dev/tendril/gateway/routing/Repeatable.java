@@ -1,6 +1,6 @@
 package dev.tendril.gateway.routing;
 
-import dev.tendril.platform.api.Problem;
+import dev.tendril.api.Problem;
 import java.util.regex.Pattern;
 import org.springframework.core.io.buffer.DataBuffer;
 import org.springframework.core.io.buffer.DataBufferLimitException;

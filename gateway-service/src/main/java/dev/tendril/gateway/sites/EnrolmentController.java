@@ -2,14 +2,14 @@ package dev.tendril.gateway.sites;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.tendril.api.Bodies;
+import dev.tendril.api.Problem;
 import dev.tendril.gateway.keys.KeyCheck;
 import dev.tendril.model.Caller;
 import dev.tendril.model.Charter;
 import dev.tendril.model.Enrolment;
 import dev.tendril.model.Json;
 import dev.tendril.model.Role;
-import dev.tendril.platform.api.Bodies;
-import dev.tendril.platform.api.Problem;
 import io.swagger.v3.oas.annotations.Operation;
 import io.swagger.v3.oas.annotations.Parameter;
 import io.swagger.v3.oas.annotations.media.Content;

@@ -1,13 +1,13 @@
 package dev.tendril.gateway.sites;
 
+import dev.tendril.api.Paging;
+import dev.tendril.api.Problem;
 import dev.tendril.model.Caller;
 import dev.tendril.model.Charter;
 import dev.tendril.model.Enrolment;
 import dev.tendril.model.Json;
 import dev.tendril.model.Names;
 import dev.tendril.model.Sha256;
-import dev.tendril.platform.api.Paging;
-import dev.tendril.platform.api.Problem;
 import dev.tendril.platform.changes.Rows;
 import java.time.Clock;
 import java.time.Instant;

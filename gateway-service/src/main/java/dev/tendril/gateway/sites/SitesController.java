@@ -1,12 +1,12 @@
 package dev.tendril.gateway.sites;
 
+import dev.tendril.api.Page;
+import dev.tendril.api.Paging;
+import dev.tendril.api.Problem;
 import dev.tendril.gateway.keys.KeyCheck;
 import dev.tendril.model.Caller;
 import dev.tendril.model.Charter;
 import dev.tendril.model.Names;
-import dev.tendril.platform.api.Page;
-import dev.tendril.platform.api.Paging;
-import dev.tendril.platform.api.Problem;
 import io.swagger.v3.oas.annotations.Operation;
 import io.swagger.v3.oas.annotations.media.Schema;
 import io.swagger.v3.oas.annotations.tags.Tag;

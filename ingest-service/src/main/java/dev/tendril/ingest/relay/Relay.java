@@ -1,5 +1,6 @@
 package dev.tendril.ingest.relay;
 
+import dev.tendril.api.Problem;
 import dev.tendril.ingest.queueing.Lanes;
 import dev.tendril.ingest.sources.InForce;
 import dev.tendril.ingest.uploads.Upload;
@@ -7,7 +8,6 @@ import dev.tendril.model.Caller;
 import dev.tendril.model.Source;
 import dev.tendril.model.events.Parcel;
 import dev.tendril.model.events.Shipment;
-import dev.tendril.platform.api.Problem;
 import dev.tendril.platform.trust.ReceptionIds;
 import dev.tendril.readings.decoding.Writers;
 import io.micrometer.core.instrument.Counter;

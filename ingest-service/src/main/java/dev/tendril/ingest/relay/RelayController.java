@@ -2,12 +2,12 @@ package dev.tendril.ingest.relay;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.tendril.api.JsonFaults;
 import dev.tendril.model.Caller;
 import dev.tendril.model.Invalid;
 import dev.tendril.model.Role;
 import dev.tendril.model.events.Parcel;
 import dev.tendril.model.events.Shipment;
-import dev.tendril.platform.api.JsonFaults;
 import dev.tendril.readings.decoding.Body;
 import dev.tendril.web.Allow;
 import io.swagger.v3.oas.annotations.Operation;

@@ -1,11 +1,11 @@
 package dev.tendril.ingest.relay;
 
+import dev.tendril.api.Problem;
 import dev.tendril.model.Caller;
 import dev.tendril.model.Component;
 import dev.tendril.model.Names;
 import dev.tendril.model.Role;
 import dev.tendril.platform.Leased;
-import dev.tendril.platform.api.Problem;
 import dev.tendril.platform.peers.Peers;
 import java.util.Arrays;
 import java.util.Map;

@@ -2,10 +2,10 @@ package dev.tendril.ingest.sources;
 
 import static dev.tendril.model.Component.LIFELOG;
 
+import dev.tendril.api.Problem;
 import dev.tendril.model.Source;
 import dev.tendril.model.SubjectType;
 import dev.tendril.platform.Leased;
-import dev.tendril.platform.api.Problem;
 import dev.tendril.platform.broker.Broker;
 import dev.tendril.platform.broker.Channels;
 import dev.tendril.platform.peers.Peers;

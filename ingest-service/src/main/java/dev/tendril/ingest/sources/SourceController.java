@@ -1,13 +1,13 @@
 package dev.tendril.ingest.sources;
 
+import dev.tendril.api.Page;
+import dev.tendril.api.Paging;
 import dev.tendril.ingest.sources.Sources.Stored;
 import dev.tendril.model.Invalid;
 import dev.tendril.model.Names;
 import dev.tendril.model.Source;
 import dev.tendril.model.Source.Archive;
 import dev.tendril.model.Units;
-import dev.tendril.platform.api.Page;
-import dev.tendril.platform.api.Paging;
 import dev.tendril.readings.decoding.Times;
 import io.swagger.v3.oas.annotations.Operation;
 import io.swagger.v3.oas.annotations.media.Schema;

@@ -2,14 +2,14 @@ package dev.tendril.ingest.uploads;
 
 import static dev.tendril.model.Component.QUERY;
 
+import dev.tendril.api.Bodies;
+import dev.tendril.api.Problem;
 import dev.tendril.model.Caller;
 import dev.tendril.model.Invalid;
 import dev.tendril.model.Json;
 import dev.tendril.model.Names;
 import dev.tendril.model.SubjectId;
 import dev.tendril.model.events.Execution;
-import dev.tendril.platform.api.Bodies;
-import dev.tendril.platform.api.Problem;
 import dev.tendril.platform.peers.Peers;
 import dev.tendril.readings.decoding.Options;
 import java.util.Map;

@@ -1,5 +1,6 @@
 package dev.tendril.ingest.uploads;
 
+import dev.tendril.api.Problem;
 import dev.tendril.ingest.queueing.Lanes;
 import dev.tendril.ingest.sources.InForce;
 import dev.tendril.model.Caller;
@@ -8,7 +9,6 @@ import dev.tendril.model.Names;
 import dev.tendril.model.Source;
 import dev.tendril.model.events.Execution;
 import dev.tendril.platform.Problems;
-import dev.tendril.platform.api.Problem;
 import dev.tendril.platform.trust.ReceptionIds;
 import dev.tendril.readings.decoding.Intake;
 import dev.tendril.readings.decoding.Memory;

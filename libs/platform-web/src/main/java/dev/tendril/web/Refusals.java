@@ -1,8 +1,8 @@
 package dev.tendril.web;
 
+import dev.tendril.api.Bodies;
+import dev.tendril.api.Problem;
 import dev.tendril.platform.Problems;
-import dev.tendril.platform.api.Bodies;
-import dev.tendril.platform.api.Problem;
 import jakarta.servlet.http.HttpServletResponse;
 import java.lang.reflect.Type;
 import java.util.Map;

@@ -1,11 +1,11 @@
 package dev.tendril.web;
 
+import dev.tendril.api.Problem;
 import dev.tendril.model.Caller;
 import dev.tendril.model.Invalid;
 import dev.tendril.model.Json;
 import dev.tendril.model.Role;
 import dev.tendril.platform.Problems;
-import dev.tendril.platform.api.Problem;
 import dev.tendril.platform.trust.Tokens;
 import jakarta.servlet.FilterChain;
 import jakarta.servlet.ServletException;

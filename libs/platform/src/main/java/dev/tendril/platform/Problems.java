@@ -1,9 +1,9 @@
 package dev.tendril.platform;
 
+import dev.tendril.api.JsonFaults;
+import dev.tendril.api.Problem;
 import dev.tendril.model.Invalid;
 import dev.tendril.model.Names;
-import dev.tendril.platform.api.JsonFaults;
-import dev.tendril.platform.api.Problem;
 import java.sql.SQLException;
 import java.util.LinkedHashMap;
 import java.util.Map;

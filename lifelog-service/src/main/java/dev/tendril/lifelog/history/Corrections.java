@@ -1,5 +1,6 @@
 package dev.tendril.lifelog.history;
 
+import dev.tendril.api.Problem;
 import dev.tendril.lifelog.history.Reviser.Revision;
 import dev.tendril.lifelog.journal.Entry;
 import dev.tendril.lifelog.journal.Journal;
@@ -17,7 +18,6 @@ import dev.tendril.model.SubjectId;
 import dev.tendril.model.SubjectState;
 import dev.tendril.model.SubjectType;
 import dev.tendril.model.Times;
-import dev.tendril.platform.api.Problem;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;

@@ -1,5 +1,7 @@
 package dev.tendril.lifelog.history;
 
+import dev.tendril.api.Paging;
+import dev.tendril.api.Problem;
 import dev.tendril.lifelog.history.Reviser.Revision;
 import dev.tendril.lifelog.journal.Entry;
 import dev.tendril.lifelog.journal.Journal;
@@ -10,8 +12,6 @@ import dev.tendril.lifelog.subjects.Readings.Choice;
 import dev.tendril.lifelog.subjects.Readings.Place;
 import dev.tendril.lifelog.subjects.StoredReading;
 import dev.tendril.model.Json;
-import dev.tendril.platform.api.Paging;
-import dev.tendril.platform.api.Problem;
 import dev.tendril.platform.changes.Rows;
 import io.swagger.v3.oas.annotations.media.Schema;
 import java.sql.ResultSet;

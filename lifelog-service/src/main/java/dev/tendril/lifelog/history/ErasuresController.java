@@ -1,11 +1,11 @@
 package dev.tendril.lifelog.history;
 
+import dev.tendril.api.Page;
+import dev.tendril.api.Paging;
 import dev.tendril.lifelog.history.Erasures.Erasure;
 import dev.tendril.lifelog.subjects.Access;
 import dev.tendril.model.Caller;
 import dev.tendril.model.Role;
-import dev.tendril.platform.api.Page;
-import dev.tendril.platform.api.Paging;
 import dev.tendril.web.Allow;
 import io.swagger.v3.oas.annotations.Operation;
 import io.swagger.v3.oas.annotations.tags.Tag;

@@ -1,5 +1,7 @@
 package dev.tendril.lifelog.history;
 
+import dev.tendril.api.Page;
+import dev.tendril.api.Paging;
 import dev.tendril.lifelog.history.ItemHistory.HistoryRow;
 import dev.tendril.lifelog.subjects.Access;
 import dev.tendril.lifelog.subjects.ReadingId;
@@ -9,8 +11,6 @@ import dev.tendril.model.Invalid;
 import dev.tendril.model.Items;
 import dev.tendril.model.Role;
 import dev.tendril.model.SubjectId;
-import dev.tendril.platform.api.Page;
-import dev.tendril.platform.api.Paging;
 import dev.tendril.web.Allow;
 import io.swagger.v3.oas.annotations.Operation;
 import io.swagger.v3.oas.annotations.media.Schema;

@@ -1,5 +1,6 @@
 package dev.tendril.lifelog.history;
 
+import dev.tendril.api.Problem;
 import dev.tendril.lifelog.journal.Entry;
 import dev.tendril.lifelog.journal.Subject;
 import dev.tendril.lifelog.subjects.StoredReading;
@@ -8,7 +9,6 @@ import dev.tendril.model.Json;
 import dev.tendril.model.Micros;
 import dev.tendril.model.SubjectId;
 import dev.tendril.model.events.Change;
-import dev.tendril.platform.api.Problem;
 import dev.tendril.platform.changes.Rows;
 import java.util.List;
 import java.util.UUID;

@@ -1,11 +1,11 @@
 package dev.tendril.lifelog.subjects;
 
+import dev.tendril.api.Problem;
 import dev.tendril.model.Caller;
 import dev.tendril.model.Catalog;
 import dev.tendril.model.Names;
 import dev.tendril.model.SubjectId;
 import dev.tendril.model.SubjectType;
-import dev.tendril.platform.api.Problem;
 import dev.tendril.platform.changes.ChangeLog;
 import org.springframework.jdbc.core.simple.JdbcClient;
 import org.springframework.stereotype.Component;

@@ -1,7 +1,7 @@
 package dev.tendril.lifelog.subjects;
 
+import dev.tendril.api.Problem;
 import dev.tendril.model.Micros;
-import dev.tendril.platform.api.Problem;
 import java.time.Instant;
 import java.util.HexFormat;
 import java.util.regex.Pattern;

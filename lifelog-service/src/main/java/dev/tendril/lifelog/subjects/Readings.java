@@ -1,7 +1,7 @@
 package dev.tendril.lifelog.subjects;
 
+import dev.tendril.api.Problem;
 import dev.tendril.model.Times;
-import dev.tendril.platform.api.Problem;
 import dev.tendril.platform.changes.Rows;
 import java.time.Instant;
 import org.jspecify.annotations.Nullable;

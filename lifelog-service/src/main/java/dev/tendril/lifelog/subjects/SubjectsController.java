@@ -1,5 +1,8 @@
 package dev.tendril.lifelog.subjects;
 
+import dev.tendril.api.Page;
+import dev.tendril.api.Paging;
+import dev.tendril.api.Problem;
 import dev.tendril.lifelog.subjects.Readings.Choice;
 import dev.tendril.lifelog.subjects.Readings.Place;
 import dev.tendril.model.Caller;
@@ -8,9 +11,6 @@ import dev.tendril.model.Items;
 import dev.tendril.model.Role;
 import dev.tendril.model.SubjectId;
 import dev.tendril.model.SubjectState;
-import dev.tendril.platform.api.Page;
-import dev.tendril.platform.api.Paging;
-import dev.tendril.platform.api.Problem;
 import dev.tendril.platform.changes.ChangeLog;
 import dev.tendril.web.Allow;
 import io.swagger.v3.oas.annotations.Operation;

@@ -1,5 +1,6 @@
 package dev.tendril.lifelog.types;
 
+import dev.tendril.api.Problem;
 import dev.tendril.lifelog.journal.Journal;
 import dev.tendril.lifelog.sources.Sources;
 import dev.tendril.model.Catalog;
@@ -7,7 +8,6 @@ import dev.tendril.model.Json;
 import dev.tendril.model.Names;
 import dev.tendril.model.SubjectType;
 import dev.tendril.platform.Leased;
-import dev.tendril.platform.api.Problem;
 import java.time.Duration;
 import org.springframework.jdbc.core.simple.JdbcClient;
 import org.springframework.stereotype.Component;

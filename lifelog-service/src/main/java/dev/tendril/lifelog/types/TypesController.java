@@ -1,14 +1,14 @@
 package dev.tendril.lifelog.types;
 
 import com.fasterxml.jackson.annotation.JsonProperty;
+import dev.tendril.api.Page;
+import dev.tendril.api.Paging;
+import dev.tendril.api.Problem;
 import dev.tendril.model.Caller;
 import dev.tendril.model.Catalog;
 import dev.tendril.model.Kind;
 import dev.tendril.model.Role;
 import dev.tendril.model.SubjectType;
-import dev.tendril.platform.api.Page;
-import dev.tendril.platform.api.Paging;
-import dev.tendril.platform.api.Problem;
 import dev.tendril.platform.changes.ChangeLog;
 import dev.tendril.web.Allow;
 import io.swagger.v3.oas.annotations.Operation;

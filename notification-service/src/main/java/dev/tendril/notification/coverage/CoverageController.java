@@ -1,5 +1,7 @@
 package dev.tendril.notification.coverage;
 
+import dev.tendril.api.Page;
+import dev.tendril.api.Paging;
 import dev.tendril.dens.api.State;
 import dev.tendril.model.Catalog;
 import dev.tendril.model.Names;
@@ -8,8 +10,6 @@ import dev.tendril.model.SubjectType;
 import dev.tendril.notification.Columns;
 import dev.tendril.notification.subscriptions.Subscription;
 import dev.tendril.notification.subscriptions.Subscriptions;
-import dev.tendril.platform.api.Page;
-import dev.tendril.platform.api.Paging;
 import dev.tendril.platform.changes.ChangeLog;
 import io.swagger.v3.oas.annotations.Operation;
 import io.swagger.v3.oas.annotations.media.Schema;

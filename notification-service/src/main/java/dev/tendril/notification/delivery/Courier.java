@@ -1,6 +1,7 @@
 package dev.tendril.notification.delivery;
 
 import com.fasterxml.jackson.annotation.JsonUnwrapped;
+import dev.tendril.api.Webhook;
 import dev.tendril.dens.api.NotificationView;
 import dev.tendril.model.Json;
 import dev.tendril.notification.Columns;
@@ -11,7 +12,6 @@ import dev.tendril.notification.inbox.Receipts;
 import dev.tendril.notification.inbox.Receipts.Receiver;
 import dev.tendril.platform.Chores;
 import dev.tendril.platform.Chores.Chore;
-import dev.tendril.platform.api.Webhook;
 import dev.tendril.web.webhooks.Attempt;
 import dev.tendril.web.webhooks.Webhooks;
 import java.time.Clock;

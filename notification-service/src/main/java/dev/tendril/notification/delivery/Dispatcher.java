@@ -1,12 +1,12 @@
 package dev.tendril.notification.delivery;
 
+import dev.tendril.api.Problem;
 import dev.tendril.notification.inbox.Inboxes;
 import dev.tendril.notification.inbox.Inboxes.Contents;
 import dev.tendril.notification.subscriptions.Stall;
 import dev.tendril.notification.subscriptions.Wakes;
 import dev.tendril.platform.Chores;
 import dev.tendril.platform.Chores.Chore;
-import dev.tendril.platform.api.Problem;
 import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.MeterRegistry;
 import java.time.Duration;

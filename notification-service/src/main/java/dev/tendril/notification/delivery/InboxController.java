@@ -1,5 +1,6 @@
 package dev.tendril.notification.delivery;
 
+import dev.tendril.api.Paging;
 import dev.tendril.dens.api.Acknowledgement;
 import dev.tendril.dens.api.InboxPage;
 import dev.tendril.dens.api.NotificationView;
@@ -13,7 +14,6 @@ import dev.tendril.notification.inbox.Removals;
 import dev.tendril.notification.subscriptions.Stall;
 import dev.tendril.notification.subscriptions.Subscription;
 import dev.tendril.notification.subscriptions.Subscriptions;
-import dev.tendril.platform.api.Paging;
 import dev.tendril.web.Allow;
 import dev.tendril.web.Outlet;
 import io.swagger.v3.oas.annotations.Operation;

@@ -1,11 +1,11 @@
 package dev.tendril.notification.delivery;
 
+import dev.tendril.api.Problem;
 import dev.tendril.dens.api.InboxPage;
 import dev.tendril.dens.api.NotificationView;
 import dev.tendril.dens.api.State;
 import dev.tendril.notification.inbox.Inboxes.Contents;
 import dev.tendril.notification.inbox.Inboxes.Look;
-import dev.tendril.platform.api.Problem;
 import java.time.Duration;
 import java.util.List;
 import java.util.function.Consumer;

@@ -1,5 +1,6 @@
 package dev.tendril.notification.mesh;
 
+import dev.tendril.api.Problem;
 import dev.tendril.dens.api.InboxPage;
 import dev.tendril.dens.merge.Comparison;
 import dev.tendril.dens.merge.Message;
@@ -12,7 +13,6 @@ import dev.tendril.model.Invalid;
 import dev.tendril.model.Names;
 import dev.tendril.model.Role;
 import dev.tendril.notification.subscriptions.Publishers;
-import dev.tendril.platform.api.Problem;
 import dev.tendril.web.Allow;
 import io.micrometer.core.instrument.Counter;
 import io.micrometer.core.instrument.MeterRegistry;

@@ -1,7 +1,7 @@
 package dev.tendril.notification.mesh;
 
+import dev.tendril.api.Problem;
 import dev.tendril.platform.Chores;
-import dev.tendril.platform.api.Problem;
 import dev.tendril.platform.peers.Peers;
 import io.swagger.v3.oas.annotations.media.Schema;
 import java.time.Duration;

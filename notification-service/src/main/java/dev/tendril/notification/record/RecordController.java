@@ -1,8 +1,8 @@
 package dev.tendril.notification.record;
 
+import dev.tendril.api.Page;
+import dev.tendril.api.Paging;
 import dev.tendril.notification.record.Search.Mark;
-import dev.tendril.platform.api.Page;
-import dev.tendril.platform.api.Paging;
 import io.swagger.v3.oas.annotations.Operation;
 import io.swagger.v3.oas.annotations.Parameter;
 import io.swagger.v3.oas.annotations.tags.Tag;

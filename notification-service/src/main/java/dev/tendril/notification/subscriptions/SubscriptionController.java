@@ -1,5 +1,9 @@
 package dev.tendril.notification.subscriptions;
 
+import dev.tendril.api.Page;
+import dev.tendril.api.Paging;
+import dev.tendril.api.Problem;
+import dev.tendril.api.Webhook;
 import dev.tendril.dens.api.State;
 import dev.tendril.dens.api.SubscriptionRequest;
 import dev.tendril.dens.api.SubscriptionView;
@@ -9,10 +13,6 @@ import dev.tendril.model.Role;
 import dev.tendril.model.SubjectId;
 import dev.tendril.model.WatchRequest;
 import dev.tendril.model.WatchStatus;
-import dev.tendril.platform.api.Page;
-import dev.tendril.platform.api.Paging;
-import dev.tendril.platform.api.Problem;
-import dev.tendril.platform.api.Webhook;
 import dev.tendril.web.Allow;
 import dev.tendril.web.webhooks.Webhooks;
 import io.swagger.v3.oas.annotations.Operation;

@@ -1,13 +1,13 @@
 package dev.tendril.notification.subscriptions;
 
+import dev.tendril.api.Paging;
+import dev.tendril.api.Problem;
 import dev.tendril.dens.api.SubscriptionView;
 import dev.tendril.dens.storage.Storage;
 import dev.tendril.model.Caller;
 import dev.tendril.model.Json;
 import dev.tendril.model.WatchRequest;
 import dev.tendril.notification.Columns;
-import dev.tendril.platform.api.Paging;
-import dev.tendril.platform.api.Problem;
 import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;

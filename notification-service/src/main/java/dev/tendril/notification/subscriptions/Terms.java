@@ -1,10 +1,10 @@
 package dev.tendril.notification.subscriptions;
 
+import dev.tendril.api.Webhook;
 import dev.tendril.dens.state.Options;
 import dev.tendril.dens.storage.Policy;
 import dev.tendril.dens.storage.Storage;
 import dev.tendril.model.WatchRequest;
-import dev.tendril.platform.api.Webhook;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.time.Duration;

@@ -2,12 +2,12 @@ package dev.tendril.notification.subscriptions;
 
 import static dev.tendril.model.Component.QUERY;
 
+import dev.tendril.api.Problem;
 import dev.tendril.dens.api.State;
 import dev.tendril.model.WatchStatus;
 import dev.tendril.notification.Columns;
 import dev.tendril.platform.Chores;
 import dev.tendril.platform.Outage;
-import dev.tendril.platform.api.Problem;
 import dev.tendril.platform.peers.Peers;
 import java.time.Clock;
 import java.time.Duration;

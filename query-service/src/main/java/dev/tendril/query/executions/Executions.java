@@ -1,5 +1,6 @@
 package dev.tendril.query.executions;
 
+import dev.tendril.api.Problem;
 import dev.tendril.dpl.Dpl;
 import dev.tendril.dpl.eval.Arguments;
 import dev.tendril.dpl.watching.Service;
@@ -8,7 +9,6 @@ import dev.tendril.model.Catalog;
 import dev.tendril.model.Invalid;
 import dev.tendril.model.events.Execution;
 import dev.tendril.model.events.Report;
-import dev.tendril.platform.api.Problem;
 import dev.tendril.platform.broker.Broker;
 import dev.tendril.platform.broker.Channels;
 import dev.tendril.platform.broker.Handler;

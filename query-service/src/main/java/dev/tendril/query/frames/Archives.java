@@ -1,10 +1,10 @@
 package dev.tendril.query.frames;
 
+import dev.tendril.api.Page;
+import dev.tendril.api.Paging;
+import dev.tendril.api.Problem;
 import dev.tendril.model.Caller;
 import dev.tendril.model.Names;
-import dev.tendril.platform.api.Page;
-import dev.tendril.platform.api.Paging;
-import dev.tendril.platform.api.Problem;
 import dev.tendril.platform.changes.Rows;
 import dev.tendril.query.sensors.Owner;
 import java.time.Clock;

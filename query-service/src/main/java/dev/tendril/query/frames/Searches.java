@@ -1,5 +1,6 @@
 package dev.tendril.query.frames;
 
+import dev.tendril.api.Problem;
 import dev.tendril.dpl.Task;
 import dev.tendril.dpl.watching.Orders;
 import dev.tendril.dpl.watching.Placement;
@@ -8,7 +9,6 @@ import dev.tendril.model.Findings;
 import dev.tendril.model.Invalid;
 import dev.tendril.model.Json;
 import dev.tendril.model.events.Execution;
-import dev.tendril.platform.api.Problem;
 import dev.tendril.platform.changes.Rows;
 import dev.tendril.query.frames.Archives.Archive;
 import java.time.Clock;

@@ -1,11 +1,11 @@
 package dev.tendril.query.hierarchies;
 
+import dev.tendril.api.Problem;
 import dev.tendril.model.Catalog;
 import dev.tendril.model.Invalid;
 import dev.tendril.model.Json;
 import dev.tendril.model.Units;
 import dev.tendril.platform.Patience;
-import dev.tendril.platform.api.Problem;
 import dev.tendril.platform.changes.ChangeLog;
 import dev.tendril.query.queries.Turns;
 import dev.tendril.xpath.gathering.Delta;

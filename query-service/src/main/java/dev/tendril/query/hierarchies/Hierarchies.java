@@ -1,9 +1,9 @@
 package dev.tendril.query.hierarchies;
 
+import dev.tendril.api.Problem;
 import dev.tendril.model.Caller;
 import dev.tendril.model.Catalog;
 import dev.tendril.model.Names;
-import dev.tendril.platform.api.Problem;
 import dev.tendril.xpath.tree.Levels;
 import java.util.List;
 import java.util.Objects;

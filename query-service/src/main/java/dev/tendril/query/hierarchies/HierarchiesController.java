@@ -1,13 +1,13 @@
 package dev.tendril.query.hierarchies;
 
+import dev.tendril.api.Page;
+import dev.tendril.api.Paging;
 import dev.tendril.model.Caller;
 import dev.tendril.model.Catalog;
 import dev.tendril.model.Invalid;
 import dev.tendril.model.Names;
 import dev.tendril.model.Role;
 import dev.tendril.model.SubjectType;
-import dev.tendril.platform.api.Page;
-import dev.tendril.platform.api.Paging;
 import dev.tendril.platform.changes.ChangeLog;
 import dev.tendril.web.Allow;
 import dev.tendril.xpath.tree.Levels;

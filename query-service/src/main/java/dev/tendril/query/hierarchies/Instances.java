@@ -2,10 +2,10 @@ package dev.tendril.query.hierarchies;
 
 import static dev.tendril.model.Component.QUERY;
 
+import dev.tendril.api.Problem;
 import dev.tendril.model.Invalid;
 import dev.tendril.platform.Chores;
 import dev.tendril.platform.Outage;
-import dev.tendril.platform.api.Problem;
 import dev.tendril.platform.peers.Directory;
 import dev.tendril.platform.peers.Peers;
 import dev.tendril.platform.peers.Presence;

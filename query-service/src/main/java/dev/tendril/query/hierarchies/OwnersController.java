@@ -2,13 +2,13 @@ package dev.tendril.query.hierarchies;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.tendril.api.Page;
+import dev.tendril.api.Paging;
+import dev.tendril.api.Problem;
 import dev.tendril.model.Invalid;
 import dev.tendril.model.Json;
 import dev.tendril.model.Names;
 import dev.tendril.platform.Patience;
-import dev.tendril.platform.api.Page;
-import dev.tendril.platform.api.Paging;
-import dev.tendril.platform.api.Problem;
 import dev.tendril.xpath.gathering.DnsNames;
 import dev.tendril.xpath.gathering.Partition;
 import dev.tendril.xpath.tree.Place;

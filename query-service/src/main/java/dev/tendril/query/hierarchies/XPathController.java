@@ -2,11 +2,11 @@ package dev.tendril.query.hierarchies;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.tendril.api.Problem;
 import dev.tendril.model.Caller;
 import dev.tendril.model.Invalid;
 import dev.tendril.model.Role;
 import dev.tendril.model.Units;
-import dev.tendril.platform.api.Problem;
 import dev.tendril.platform.changes.ChangeLog;
 import dev.tendril.web.Allow;
 import dev.tendril.xpath.gathering.Holding;

@@ -1,5 +1,6 @@
 package dev.tendril.query.queries;
 
+import dev.tendril.api.Problem;
 import dev.tendril.dpl.analysis.Denied;
 import dev.tendril.dpl.eval.Arguments;
 import dev.tendril.dpl.plan.Plan;
@@ -8,7 +9,6 @@ import dev.tendril.model.Caller;
 import dev.tendril.model.Catalog;
 import dev.tendril.model.Invalid;
 import dev.tendril.model.SubjectId;
-import dev.tendril.platform.api.Problem;
 import java.time.Instant;
 import java.util.Map;
 import java.util.function.BiFunction;

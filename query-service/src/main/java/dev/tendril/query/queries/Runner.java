@@ -1,10 +1,10 @@
 package dev.tendril.query.queries;
 
+import dev.tendril.api.Problem;
 import dev.tendril.dpl.plan.Plan;
 import dev.tendril.dpl.sql.Sql;
 import dev.tendril.model.Catalog;
 import dev.tendril.model.Units;
-import dev.tendril.platform.api.Problem;
 import dev.tendril.platform.changes.ChangeLog;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.Timer;

@@ -2,9 +2,9 @@ package dev.tendril.query.queries;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.tendril.api.Problem;
 import dev.tendril.dpl.eval.Values;
 import dev.tendril.model.Json;
-import dev.tendril.platform.api.Problem;
 import io.swagger.v3.oas.annotations.media.Schema;
 import java.io.ByteArrayOutputStream;
 import java.util.List;

@@ -2,9 +2,9 @@ package dev.tendril.query.queries;
 
 import com.github.benmanes.caffeine.cache.Caffeine;
 import com.github.benmanes.caffeine.cache.LoadingCache;
+import dev.tendril.api.Problem;
 import dev.tendril.model.Caller;
 import dev.tendril.platform.Outage;
-import dev.tendril.platform.api.Problem;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Supplier;

@@ -1,8 +1,8 @@
 package dev.tendril.query.sensors;
 
+import dev.tendril.api.Paging;
 import dev.tendril.model.Caller;
 import dev.tendril.model.Json;
-import dev.tendril.platform.api.Paging;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.List;

@@ -1,12 +1,12 @@
 package dev.tendril.query.sensors;
 
+import dev.tendril.api.Problem;
 import dev.tendril.model.Caller;
 import dev.tendril.model.Invalid;
 import dev.tendril.model.Json;
 import dev.tendril.model.events.AgentReport;
 import dev.tendril.model.events.Tombstone;
 import dev.tendril.platform.Chores;
-import dev.tendril.platform.api.Problem;
 import java.sql.Timestamp;
 import java.time.Clock;
 import java.time.Duration;

@@ -1,13 +1,13 @@
 package dev.tendril.query.sensors;
 
 import com.fasterxml.jackson.annotation.JsonInclude;
+import dev.tendril.api.Page;
+import dev.tendril.api.Paging;
 import dev.tendril.model.Items;
 import dev.tendril.model.Json;
 import dev.tendril.model.Point;
 import dev.tendril.model.SubjectId;
 import dev.tendril.model.events.AgentReport;
-import dev.tendril.platform.api.Page;
-import dev.tendril.platform.api.Paging;
 import io.swagger.v3.oas.annotations.media.Schema;
 import java.sql.ResultSet;
 import java.sql.SQLException;

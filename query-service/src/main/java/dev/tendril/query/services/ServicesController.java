@@ -1,12 +1,12 @@
 package dev.tendril.query.services;
 
+import dev.tendril.api.Page;
+import dev.tendril.api.Paging;
+import dev.tendril.api.Problem;
 import dev.tendril.dpl.watching.ServiceInfo;
 import dev.tendril.model.Caller;
 import dev.tendril.model.Names;
 import dev.tendril.model.Role;
-import dev.tendril.platform.api.Page;
-import dev.tendril.platform.api.Paging;
-import dev.tendril.platform.api.Problem;
 import dev.tendril.platform.changes.ChangeLog;
 import dev.tendril.web.Allow;
 import io.swagger.v3.oas.annotations.Operation;

@@ -1,5 +1,6 @@
 package dev.tendril.query.tasks;
 
+import dev.tendril.api.Problem;
 import dev.tendril.dpl.pushdown.Line;
 import dev.tendril.dpl.pushdown.Planner;
 import dev.tendril.dpl.pushdown.Post;
@@ -7,7 +8,6 @@ import dev.tendril.dpl.pushdown.TaskStream;
 import dev.tendril.model.Caller;
 import dev.tendril.platform.Chores;
 import dev.tendril.platform.Chores.Chore;
-import dev.tendril.platform.api.Problem;
 import dev.tendril.platform.changes.ChangeFeed;
 import dev.tendril.platform.changes.ChangeLog;
 import dev.tendril.query.watchdogs.Demands;

@@ -1,5 +1,6 @@
 package dev.tendril.query.watchdogs;
 
+import dev.tendril.api.Page;
 import dev.tendril.model.Caller;
 import dev.tendril.model.Catalog;
 import dev.tendril.model.Component;
@@ -7,7 +8,6 @@ import dev.tendril.model.Role;
 import dev.tendril.model.SubjectId;
 import dev.tendril.model.SubjectState;
 import dev.tendril.model.SubjectType;
-import dev.tendril.platform.api.Page;
 import dev.tendril.platform.changes.Rows;
 import dev.tendril.platform.peers.Peers;
 import dev.tendril.web.Allow;

@@ -1,9 +1,9 @@
 package dev.tendril.query.watchdogs;
 
+import dev.tendril.api.Page;
+import dev.tendril.api.Paging;
 import dev.tendril.dpl.standing.RowState.Told;
 import dev.tendril.model.Json;
-import dev.tendril.platform.api.Page;
-import dev.tendril.platform.api.Paging;
 import io.swagger.v3.oas.annotations.Operation;
 import io.swagger.v3.oas.annotations.media.Schema;
 import io.swagger.v3.oas.annotations.tags.Tag;

@@ -1,10 +1,10 @@
 package dev.tendril.query.watchdogs;
 
+import dev.tendril.api.Problem;
 import dev.tendril.model.WatchRequest;
 import dev.tendril.model.WatchStatus;
 import dev.tendril.model.WatchStatus.State;
 import dev.tendril.platform.Patience;
-import dev.tendril.platform.api.Problem;
 import io.swagger.v3.oas.annotations.Hidden;
 import java.time.Duration;
 import java.util.Map;

@@ -1,6 +1,6 @@
 package dev.tendril.agent.alerts;
 
-import dev.tendril.platform.api.Problem;
+import dev.tendril.api.Problem;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.HashSet;

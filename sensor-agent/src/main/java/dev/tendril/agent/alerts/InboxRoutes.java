@@ -4,6 +4,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.tendril.agent.port.Call;
 import dev.tendril.agent.port.Port;
+import dev.tendril.api.Paging;
+import dev.tendril.api.Problem;
 import dev.tendril.dens.Inbox;
 import dev.tendril.dens.Replica;
 import dev.tendril.dens.api.Acknowledgement;
@@ -14,8 +16,6 @@ import dev.tendril.dens.api.State;
 import dev.tendril.dens.api.Status;
 import dev.tendril.dens.state.Subscription;
 import dev.tendril.model.Caller;
-import dev.tendril.platform.api.Paging;
-import dev.tendril.platform.api.Problem;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.time.Duration;

@@ -5,6 +5,7 @@ import dev.tendril.agent.site.Site;
 import dev.tendril.agent.watchdogs.Order;
 import dev.tendril.agent.watchdogs.Outlook;
 import dev.tendril.agent.watchdogs.Watchdogs;
+import dev.tendril.api.Problem;
 import dev.tendril.dens.Coverage;
 import dev.tendril.dens.Inbox;
 import dev.tendril.dens.Replica;
@@ -22,7 +23,6 @@ import dev.tendril.model.Role;
 import dev.tendril.model.SubjectId;
 import dev.tendril.model.WatchRequest;
 import dev.tendril.model.events.Matches;
-import dev.tendril.platform.api.Problem;
 import java.util.List;
 import java.util.Objects;
 

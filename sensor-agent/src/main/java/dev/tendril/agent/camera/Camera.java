@@ -60,7 +60,7 @@ public final class Camera {
    * Archives the frame and runs the tasks on it.
    *
    * @param name what a message calls it
-   * @throws dev.tendril.platform.api.Problem 503 if there is no room for the results
+   * @throws dev.tendril.api.Problem 503 if there is no room for the results
    */
   public void take(String name, Instant time, byte[] bytes) {
     Picture picture;

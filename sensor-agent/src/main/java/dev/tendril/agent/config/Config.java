@@ -1,10 +1,10 @@
 package dev.tendril.agent.config;
 
+import dev.tendril.api.Bodies;
+import dev.tendril.api.JsonFaults;
 import dev.tendril.model.Invalid;
 import dev.tendril.model.Json;
 import dev.tendril.model.Names;
-import dev.tendril.platform.api.Bodies;
-import dev.tendril.platform.api.JsonFaults;
 import java.io.IOException;
 import java.nio.charset.CharacterCodingException;
 import java.nio.file.Files;

@@ -1,10 +1,10 @@
 package dev.tendril.agent.inputs;
 
 import dev.tendril.agent.running.Kit;
+import dev.tendril.api.Problem;
 import dev.tendril.model.Caller;
 import dev.tendril.model.Role;
 import dev.tendril.model.Source;
-import dev.tendril.platform.api.Problem;
 import dev.tendril.readings.decoding.Intake;
 import dev.tendril.readings.decoding.Options;
 import dev.tendril.readings.decoding.Writers;

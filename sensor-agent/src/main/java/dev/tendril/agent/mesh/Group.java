@@ -2,10 +2,10 @@ package dev.tendril.agent.mesh;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.tendril.api.Problem;
 import dev.tendril.dens.Network;
 import dev.tendril.dens.Replica;
 import dev.tendril.dens.merge.Message;
-import dev.tendril.platform.api.Problem;
 import java.io.UncheckedIOException;
 import java.net.InetSocketAddress;
 import java.net.Socket;

@@ -1,8 +1,8 @@
 package dev.tendril.agent.mesh;
 
+import dev.tendril.api.Problem;
 import dev.tendril.dens.Network;
 import dev.tendril.dens.Replica;
-import dev.tendril.platform.api.Problem;
 import java.net.InetSocketAddress;
 import java.util.HashSet;
 import java.util.Set;

@@ -3,7 +3,7 @@ package dev.tendril.agent.page;
 import dev.tendril.agent.port.Call;
 import dev.tendril.agent.running.Kit;
 import dev.tendril.agent.running.Part;
-import dev.tendril.platform.api.Problem;
+import dev.tendril.api.Problem;
 import java.io.IOException;
 import java.io.InputStream;
 import java.util.Map;

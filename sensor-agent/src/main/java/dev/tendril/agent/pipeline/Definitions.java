@@ -1,10 +1,10 @@
 package dev.tendril.agent.pipeline;
 
 import dev.tendril.agent.store.Store;
+import dev.tendril.api.Problem;
 import dev.tendril.model.Catalog;
 import dev.tendril.model.Names;
 import dev.tendril.model.Source;
-import dev.tendril.platform.api.Problem;
 import dev.tendril.readings.decoding.Vocabulary;
 import java.util.Collection;
 import java.util.HashSet;

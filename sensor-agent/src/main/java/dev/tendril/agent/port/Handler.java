@@ -1,7 +1,7 @@
 package dev.tendril.agent.port;
 
+import dev.tendril.api.Problem;
 import dev.tendril.model.Invalid;
-import dev.tendril.platform.api.Problem;
 import java.io.IOException;
 
 /**

@@ -2,7 +2,7 @@ package dev.tendril.agent.port;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.tendril.platform.api.Problem;
+import dev.tendril.api.Problem;
 import java.net.URLDecoder;
 import java.util.Arrays;
 import java.util.HashMap;

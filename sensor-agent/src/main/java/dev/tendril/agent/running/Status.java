@@ -1,8 +1,8 @@
 package dev.tendril.agent.running;
 
+import dev.tendril.api.Problem;
 import dev.tendril.model.Invalid;
 import dev.tendril.model.Names;
-import dev.tendril.platform.api.Problem;
 import java.lang.System.Logger;
 import java.lang.System.Logger.Level;
 import java.util.Map;

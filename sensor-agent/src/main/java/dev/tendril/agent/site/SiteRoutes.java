@@ -2,12 +2,12 @@ package dev.tendril.agent.site;
 
 import dev.tendril.agent.port.Call;
 import dev.tendril.agent.port.Port;
+import dev.tendril.api.Paging;
 import dev.tendril.dpl.watching.Service;
 import dev.tendril.dpl.watching.ServiceInfo;
 import dev.tendril.model.Caller;
 import dev.tendril.model.Charter;
 import dev.tendril.model.Me;
-import dev.tendril.platform.api.Paging;
 import java.io.IOException;
 import java.util.List;
 

@@ -1,6 +1,6 @@
 package dev.tendril.agent.store;
 
-import dev.tendril.platform.api.Problem;
+import dev.tendril.api.Problem;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;

@@ -1,7 +1,7 @@
 package dev.tendril.agent.store;
 
+import dev.tendril.api.Problem;
 import dev.tendril.model.Invalid;
-import dev.tendril.platform.api.Problem;
 import java.lang.System.Logger.Level;
 import java.nio.file.Path;
 import java.sql.Connection;

@@ -68,7 +68,7 @@ public final class Tasks implements Part {
    * Runs the source's tasks on a frame. Only the results are stored within a transaction, so a slow
    * frame holds up no other reading.
    *
-   * @throws dev.tendril.platform.api.Problem 503 if there is no room for them
+   * @throws dev.tendril.api.Problem 503 if there is no room for them
    */
   public void see(String source, Exposure frame) {
     Instant now = kit.clock().instant();

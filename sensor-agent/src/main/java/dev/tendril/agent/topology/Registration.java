@@ -3,7 +3,7 @@ package dev.tendril.agent.topology;
 import dev.tendril.agent.hub.Hub;
 import dev.tendril.agent.running.Kit;
 import dev.tendril.agent.running.Part;
-import dev.tendril.platform.api.Problem;
+import dev.tendril.api.Problem;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

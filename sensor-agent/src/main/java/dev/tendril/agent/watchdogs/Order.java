@@ -1,6 +1,7 @@
 package dev.tendril.agent.watchdogs;
 
 import dev.tendril.agent.site.Rules;
+import dev.tendril.api.Problem;
 import dev.tendril.dpl.plan.Plan;
 import dev.tendril.dpl.plan.Relation;
 import dev.tendril.dpl.watching.Admission;
@@ -10,7 +11,6 @@ import dev.tendril.model.Catalog;
 import dev.tendril.model.Invalid;
 import dev.tendril.model.SubjectId;
 import dev.tendril.model.WatchRequest;
-import dev.tendril.platform.api.Problem;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;

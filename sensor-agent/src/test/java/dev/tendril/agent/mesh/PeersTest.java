@@ -79,7 +79,7 @@ class PeersTest {
 
     eventually().until(() -> inbox(second.replica(), id).equals(List.of("enter m1")));
 
-    assertThat(first.members()).isEqualTo(2);
+    eventually().until(() -> first.members() == 2);
     for (Member stranger : List.of(nameless, foreign)) {
       assertThat(stranger.members()).isOne();
       assertThat(stranger.replica().subscriptions()).isEmpty();

@@ -3,7 +3,7 @@ package dev.tendril.agent.store;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.tendril.platform.api.Problem;
+import dev.tendril.api.Problem;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;

@@ -1,9 +1,9 @@
 package dev.tendril.view.hosts;
 
+import dev.tendril.api.Page;
+import dev.tendril.api.Paging;
+import dev.tendril.api.Problem;
 import dev.tendril.platform.Leased;
-import dev.tendril.platform.api.Page;
-import dev.tendril.platform.api.Paging;
-import dev.tendril.platform.api.Problem;
 import dev.tendril.platform.changes.Rows;
 import dev.tendril.web.webhooks.AllowedHosts;
 import io.swagger.v3.oas.annotations.Hidden;

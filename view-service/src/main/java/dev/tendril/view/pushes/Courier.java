@@ -1,9 +1,9 @@
 package dev.tendril.view.pushes;
 
+import dev.tendril.api.Webhook;
 import dev.tendril.model.Json;
 import dev.tendril.platform.Chores;
 import dev.tendril.platform.Chores.Chore;
-import dev.tendril.platform.api.Webhook;
 import dev.tendril.view.pushes.Delivery.Call;
 import dev.tendril.view.pushes.Outbox.Message;
 import dev.tendril.web.webhooks.Attempt;

@@ -1,9 +1,9 @@
 package dev.tendril.view.pushes;
 
+import dev.tendril.api.Page;
+import dev.tendril.api.Paging;
+import dev.tendril.api.Webhook;
 import dev.tendril.model.Json;
-import dev.tendril.platform.api.Page;
-import dev.tendril.platform.api.Paging;
-import dev.tendril.platform.api.Webhook;
 import dev.tendril.platform.changes.Rows;
 import dev.tendril.view.pushes.Delivery.Call;
 import io.swagger.v3.oas.annotations.media.Schema;

@@ -1,8 +1,8 @@
 package dev.tendril.view.receptions;
 
+import dev.tendril.api.Problem;
 import dev.tendril.model.Units;
 import dev.tendril.platform.Chores;
-import dev.tendril.platform.api.Problem;
 import dev.tendril.platform.trust.ReceptionIds;
 import java.time.Clock;
 import java.time.Duration;

@@ -1,9 +1,9 @@
 package dev.tendril.view.receptions;
 
+import dev.tendril.api.Problem;
 import dev.tendril.model.Caller;
 import dev.tendril.model.Role;
 import dev.tendril.model.Units;
-import dev.tendril.platform.api.Problem;
 import dev.tendril.platform.trust.ReceptionIds;
 import dev.tendril.web.Allow;
 import io.swagger.v3.oas.annotations.Hidden;

@@ -1,13 +1,13 @@
 package dev.tendril.view.views;
 
+import dev.tendril.api.Page;
+import dev.tendril.api.Paging;
+import dev.tendril.api.Problem;
+import dev.tendril.api.Webhook;
 import dev.tendril.model.Caller;
 import dev.tendril.model.Catalog;
 import dev.tendril.model.Json;
 import dev.tendril.model.Names;
-import dev.tendril.platform.api.Page;
-import dev.tendril.platform.api.Paging;
-import dev.tendril.platform.api.Problem;
-import dev.tendril.platform.api.Webhook;
 import dev.tendril.platform.changes.ChangeLog;
 import dev.tendril.view.aggregation.Aggregation;
 import dev.tendril.view.pushes.Pushes;

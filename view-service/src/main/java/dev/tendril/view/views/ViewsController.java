@@ -1,11 +1,11 @@
 package dev.tendril.view.views;
 
 import com.fasterxml.jackson.annotation.JsonInclude;
+import dev.tendril.api.Page;
+import dev.tendril.api.Paging;
+import dev.tendril.api.Webhook;
 import dev.tendril.model.Caller;
 import dev.tendril.model.Role;
-import dev.tendril.platform.api.Page;
-import dev.tendril.platform.api.Paging;
-import dev.tendril.platform.api.Webhook;
 import dev.tendril.view.pushes.Delivery;
 import dev.tendril.view.pushes.Pushes;
 import dev.tendril.view.views.Views.Stored;

@@ -2,6 +2,8 @@ package dev.tendril.dens.api;
 
 import static java.util.Objects.requireNonNullElse;
 
+import dev.tendril.api.Problem;
+import dev.tendril.api.Webhook;
 import dev.tendril.dens.state.Options;
 import dev.tendril.dens.storage.Policy;
 import dev.tendril.dens.storage.Storage;
@@ -12,8 +14,6 @@ import dev.tendril.model.Role;
 import dev.tendril.model.SubjectId;
 import dev.tendril.model.Units;
 import dev.tendril.model.WatchRequest;
-import dev.tendril.platform.api.Problem;
-import dev.tendril.platform.api.Webhook;
 import io.swagger.v3.oas.annotations.media.Schema;
 import java.util.List;
 import java.util.Map;

@@ -1,8 +1,8 @@
 package dev.tendril.dpl.analysis;
 
+import dev.tendril.api.Problem;
 import dev.tendril.dpl.syntax.Word;
 import dev.tendril.model.Invalid;
-import dev.tendril.platform.api.Problem;
 import java.util.Objects;
 
 /** A query names a type outside its caller's grants. It does not tell whether the type exists. */

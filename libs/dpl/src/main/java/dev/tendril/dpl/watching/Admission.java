@@ -1,5 +1,6 @@
 package dev.tendril.dpl.watching;
 
+import dev.tendril.api.Problem;
 import dev.tendril.dpl.Dpl;
 import dev.tendril.dpl.analysis.Context;
 import dev.tendril.dpl.analysis.Denied;
@@ -13,7 +14,6 @@ import dev.tendril.model.Names;
 import dev.tendril.model.Role;
 import dev.tendril.model.SubjectId;
 import dev.tendril.model.WatchRequest;
-import dev.tendril.platform.api.Problem;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;

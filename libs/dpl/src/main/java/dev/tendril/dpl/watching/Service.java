@@ -1,5 +1,6 @@
 package dev.tendril.dpl.watching;
 
+import dev.tendril.api.Problem;
 import dev.tendril.dpl.analysis.Context;
 import dev.tendril.dpl.eval.Arguments;
 import dev.tendril.dpl.plan.Type;
@@ -9,7 +10,6 @@ import dev.tendril.model.Catalog;
 import dev.tendril.model.Invalid;
 import dev.tendril.model.Names;
 import dev.tendril.model.SubjectId;
-import dev.tendril.platform.api.Problem;
 import java.time.Instant;
 import java.util.LinkedHashMap;
 import java.util.Map;

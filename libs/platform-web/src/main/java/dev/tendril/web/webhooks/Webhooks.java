@@ -1,12 +1,12 @@
 package dev.tendril.web.webhooks;
 
+import dev.tendril.api.Webhook;
 import dev.tendril.model.Component;
 import dev.tendril.model.Invalid;
 import dev.tendril.model.Names;
 import dev.tendril.platform.Futures;
 import dev.tendril.platform.Leased;
 import dev.tendril.platform.Outage;
-import dev.tendril.platform.api.Webhook;
 import dev.tendril.platform.peers.Peers;
 import java.io.IOException;
 import java.io.InputStream;

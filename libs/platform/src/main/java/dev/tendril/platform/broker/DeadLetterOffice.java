@@ -1,5 +1,6 @@
 package dev.tendril.platform.broker;
 
+import dev.tendril.api.Problem;
 import dev.tendril.model.Json;
 import dev.tendril.model.events.Batch;
 import dev.tendril.model.events.Execution;
@@ -9,7 +10,6 @@ import dev.tendril.model.events.Report;
 import dev.tendril.model.events.Revocation;
 import dev.tendril.platform.Futures;
 import dev.tendril.platform.Settings;
-import dev.tendril.platform.api.Problem;
 import dev.tendril.platform.changes.Rows;
 import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.MeterRegistry;

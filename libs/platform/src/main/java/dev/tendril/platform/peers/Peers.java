@@ -1,11 +1,11 @@
 package dev.tendril.platform.peers;
 
+import dev.tendril.api.Problem;
 import dev.tendril.model.Caller;
 import dev.tendril.model.Component;
 import dev.tendril.model.Json;
 import dev.tendril.platform.Outage;
 import dev.tendril.platform.Settings;
-import dev.tendril.platform.api.Problem;
 import dev.tendril.platform.trust.Tokens;
 import java.io.IOException;
 import java.net.ConnectException;

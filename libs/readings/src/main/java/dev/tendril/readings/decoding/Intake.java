@@ -1,5 +1,6 @@
 package dev.tendril.readings.decoding;
 
+import dev.tendril.api.Problem;
 import dev.tendril.model.Invalid;
 import dev.tendril.model.Items;
 import dev.tendril.model.Json;
@@ -8,7 +9,6 @@ import dev.tendril.model.Names;
 import dev.tendril.model.Reading;
 import dev.tendril.model.Source;
 import dev.tendril.model.events.Batch.Rejected;
-import dev.tendril.platform.api.Problem;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.InstantSource;

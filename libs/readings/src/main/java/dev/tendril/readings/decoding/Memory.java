@@ -1,6 +1,6 @@
 package dev.tendril.readings.decoding;
 
-import dev.tendril.platform.api.Problem;
+import dev.tendril.api.Problem;
 
 /**
  * Keeps all uploads together within a quarter of the heap; past that, one gets a 503. The last

@@ -1,11 +1,11 @@
 package dev.tendril.readings.decoding;
 
+import dev.tendril.api.Problem;
 import dev.tendril.model.Caller;
 import dev.tendril.model.Names;
 import dev.tendril.model.Role;
 import dev.tendril.model.Source;
 import dev.tendril.model.SubjectId;
-import dev.tendril.platform.api.Problem;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 

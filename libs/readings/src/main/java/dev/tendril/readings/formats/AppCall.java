@@ -2,8 +2,8 @@ package dev.tendril.readings.formats;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.tendril.api.Problem;
 import dev.tendril.model.Invalid;
-import dev.tendril.platform.api.Problem;
 import dev.tendril.readings.decoding.Body;
 import dev.tendril.readings.decoding.Decoder;
 import dev.tendril.readings.decoding.Intake;

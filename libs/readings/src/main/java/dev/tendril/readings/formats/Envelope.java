@@ -1,7 +1,7 @@
 package dev.tendril.readings.formats;
 
+import dev.tendril.api.Problem;
 import dev.tendril.model.Names;
-import dev.tendril.platform.api.Problem;
 import dev.tendril.readings.decoding.Body;
 import dev.tendril.readings.decoding.Intake;
 import dev.tendril.readings.decoding.Meter;

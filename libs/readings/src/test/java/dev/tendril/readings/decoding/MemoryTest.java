@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatCode;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.tendril.platform.api.Problem;
+import dev.tendril.api.Problem;
 import org.junit.jupiter.api.Test;
 
 class MemoryTest {

@@ -1,4 +1,4 @@
-package dev.tendril.platform.api;
+package dev.tendril.api;
 
 import java.util.List;
 import java.util.function.Function;

@@ -1,4 +1,4 @@
-package dev.tendril.platform.api;
+package dev.tendril.api;
 
 import com.fasterxml.jackson.annotation.JsonCreator;
 import com.fasterxml.jackson.annotation.JsonInclude;

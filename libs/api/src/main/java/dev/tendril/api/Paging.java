@@ -1,4 +1,4 @@
-package dev.tendril.platform.api;
+package dev.tendril.api;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 

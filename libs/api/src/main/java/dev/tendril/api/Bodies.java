@@ -1,4 +1,4 @@
-package dev.tendril.platform.api;
+package dev.tendril.api;
 
 import dev.tendril.model.Invalid;
 import dev.tendril.model.Names;

@@ -1,4 +1,4 @@
-package dev.tendril.platform.api;
+package dev.tendril.api;
 
 import static java.util.stream.Collectors.joining;
 

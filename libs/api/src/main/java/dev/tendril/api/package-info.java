@@ -1,5 +1,5 @@
 /** The conventions of the public API: problems, pages and checked bodies. */
 @NullMarked
-package dev.tendril.platform.api;
+package dev.tendril.api;
 
 import org.jspecify.annotations.NullMarked;
