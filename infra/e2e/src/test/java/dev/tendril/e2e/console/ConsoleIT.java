@@ -54,7 +54,7 @@ class ConsoleIT {
     browser.open(hub.url());
     browser.type("Key", "tdl_made_up");
     browser.click("Sign in");
-    browser.sees("[role=alert]", "unknown or has been revoked");
+    browser.sees("[role=alert]", "unknown, or has been revoked");
 
     signIn(Map.of("name", "console visitor", "role", "admin"));
     assertThat(browser.script("return location.hash").toString()).doesNotContain("link");
