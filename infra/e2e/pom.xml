@@ -47,7 +47,7 @@
     </dependency>
   </dependencies>
 
-  <!-- It depends on no other module, since the script builds what it runs. Keep it last in the reactor. -->
+  <!-- The script builds what it runs. Keep it last in the reactor. -->
   <build>
     <plugins>
       <plugin>
@@ -68,4 +68,26 @@
       </plugin>
     </plugins>
   </build>
+
+  <profiles>
+    <!-- Under mvn -T the order of the modules counts for nothing, so this makes the suite wait. -->
+    <profile>
+      <id>parallel</id>
+      <dependencies>
+        <dependency>
+          <groupId>dev.tendril</groupId>
+          <artifactId>tendril-standalone</artifactId>
+          <version>${project.version}</version>
+          <type>pom</type>
+          <scope>test</scope>
+          <exclusions>
+            <exclusion>
+              <groupId>*</groupId>
+              <artifactId>*</artifactId>
+            </exclusion>
+          </exclusions>
+        </dependency>
+      </dependencies>
+    </profile>
+  </profiles>
 </project>

@@ -77,7 +77,7 @@ final class MeshController {
   @Operation(summary = "Wait until the hub has something to merge with the caller's site")
   DeferredResult<Sites.News> awaitMeshNews(
       Caller caller,
-      @Parameter(description = "The agent's id") @RequestParam String agent,
+      @Parameter(description = "The agent's id") @RequestParam(defaultValue = "") String agent,
       @Parameter(description = "The last edition seen") @RequestParam(defaultValue = "")
           String after,
       @Parameter(example = "25s") @RequestParam(defaultValue = "0s") String wait,

@@ -22,6 +22,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.SubmissionPublisher;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Order;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 @Order(Order.DEFAULT + 2)
@@ -89,6 +90,7 @@ class OutageIT {
   }
 
   @Test
+  @Tag("once")
   void aStallOfThirtySecondsFiresNoTimer() throws Exception {
     List<ProcessHandle> processes = hub.processes();
     try (var site = new TimedSite(admin, "Stalled")) {
