@@ -110,7 +110,13 @@ public final class Run implements AutoCloseable {
   }
 
   private void awaitEnd() {
-    process.onExit().orTimeout(Patience.START.toSeconds(), SECONDS).join();
+    // Not onExit, which for a process that ended long ago waits for whoever has its pid now.
+    try {
+      assertThat(process.waitFor(Patience.START.toSeconds(), SECONDS)).as(this::toString).isTrue();
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+      throw new IllegalStateException(e);
+    }
   }
 
   private static String read(Path file) {
