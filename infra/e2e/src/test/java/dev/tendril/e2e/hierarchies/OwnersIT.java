@@ -77,12 +77,15 @@ class OwnersIT {
               move(second, "Pittsburgh");
               admin.delete(tree.path() + "/owners?id=Pittsburgh").expect(204);
               move(second, "Pittsburgh", "Shadyside");
+              move(first, "Pittsburgh", "Shadyside");
             });
     do {
       assertThat(tree.ids("//bay")).containsExactly("D", "O", "S");
       assertThat(tree.ids(OAKLAND + "/bay")).containsExactly("O");
     } while (!moves.isDone());
     moves.join();
+    // With no query beside it, so that the next steps find nothing of Shadyside in a cache.
+    move(second, "Pittsburgh", "Shadyside");
     assertThat(admin.all(tree.path() + "/owners"))
         .map(owner -> owner.path("path").asString() + " " + owner.path("instance").asString())
         .containsExactly("/ " + first, OAKLAND + " " + second, SHADYSIDE + " " + second);
