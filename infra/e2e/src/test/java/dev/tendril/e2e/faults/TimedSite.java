@@ -18,8 +18,8 @@ final class TimedSite implements AutoCloseable {
   private final SteadyLoad load;
 
   /** Declares a type, and a source of the same name. */
-  TimedSite(Client admin, String type) {
-    this.type = type;
+  TimedSite(Client admin, String name) {
+    type = "Timed" + name;
     admin.define(type, Map.of("fresh", "10s", "properties", SteadyLoad.PROPERTIES), type);
     watch = admin.subscribe(Map.of("query", "SELECT id FROM " + type + " WHERE n >= 0"));
     load = new SteadyLoad(admin, type);
