@@ -1,4 +1,4 @@
-package dev.tendril.bench;
+package dev.tendril.bench.agent;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -14,7 +14,7 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /** A hub or an agent, run as a user would: by the {@code tendril} script. */
-public final class Program implements AutoCloseable {
+final class Program implements AutoCloseable {
   private static final Duration LONGEST_START = Duration.ofMinutes(10);
 
   private final Process process;
@@ -22,7 +22,7 @@ public final class Program implements AutoCloseable {
   private final double secondsToStart;
 
   /** Returns once it has printed a line that the pattern matches. */
-  public Program(Path log, String javaOptions, Pattern ready, Object... arguments)
+  Program(Path log, String javaOptions, Pattern ready, Object... arguments)
       throws IOException, InterruptedException {
     List<String> command =
         new ArrayList<>(List.of(System.getenv().getOrDefault("TENDRIL_SCRIPT", "./tendril")));
@@ -47,15 +47,15 @@ public final class Program implements AutoCloseable {
   }
 
   /** The pattern's group. */
-  public String announced() {
+  String announced() {
     return announced;
   }
 
-  public double secondsToStart() {
+  double secondsToStart() {
     return secondsToStart;
   }
 
-  public double processorSeconds() {
+  double processorSeconds() {
     return process.info().totalCpuDuration().orElseThrow().toMillis() / 1e3;
   }
 
@@ -64,7 +64,7 @@ public final class Program implements AutoCloseable {
     stop();
   }
 
-  public void stop() {
+  void stop() {
     process.destroy();
     process.onExit().join();
   }
