@@ -265,6 +265,38 @@
           </configuration>
         </plugin>
         <plugin>
+          <!-- For the modules that the tendril script starts. -->
+          <artifactId>maven-dependency-plugin</artifactId>
+          <executions>
+            <execution>
+              <!-- The script reads this file, and takes its date for that of the last build. -->
+              <id>checkout-classpath</id>
+              <phase>package</phase>
+              <goals>
+                <goal>build-classpath</goal>
+              </goals>
+              <configuration>
+                <includeScope>runtime</includeScope>
+                <outputFile>${project.build.directory}/classpath</outputFile>
+                <regenerateFile>true</regenerateFile>
+              </configuration>
+            </execution>
+            <execution>
+              <!-- The same by name alone, and early enough to go into the archive. -->
+              <id>archive-classpath</id>
+              <phase>prepare-package</phase>
+              <goals>
+                <goal>build-classpath</goal>
+              </goals>
+              <configuration>
+                <includeScope>runtime</includeScope>
+                <outputFile>${project.build.directory}/archive.classpath</outputFile>
+                <prefix>lib</prefix>
+              </configuration>
+            </execution>
+          </executions>
+        </plugin>
+        <plugin>
           <artifactId>maven-surefire-plugin</artifactId>
           <configuration>
             <argLine>-XX:+UseSerialGC -XX:TieredStopAtLevel=1 -Djdk.httpclient.allowRestrictedHeaders=connection</argLine>

@@ -37,11 +37,11 @@ class LauncherIT {
   }
 
   @Test
-  void anOldJdkGetsOneLine() throws IOException {
+  void anOldJavaGetsOneLine() throws IOException {
     Path java = Files.createDirectory(folder.resolve("bin")).resolve("java");
     Files.writeString(java, "#!/bin/sh\necho 'openjdk version \"1.8.0_392\"' >&2\n");
     Files.setPosixFilePermissions(java, fromString("rwx------"));
-    assertRefused(Map.of("JAVA_HOME", folder.toString()), "JDK 8 is too old", "up");
+    assertRefused(Map.of("JAVA_HOME", folder.toString()), "Java 8 is too old", "up");
   }
 
   @Test
