@@ -40,10 +40,12 @@ public final class KeyCheck implements WebFilter {
           "/swagger-ui.html");
 
   private final Keyring keyring;
+  private final Strangers strangers;
   private final OpenCalls openCalls;
   private final Tokens tokens;
 
-  KeyCheck(Keyring keyring, OpenCalls openCalls, Tokens tokens) {
+  KeyCheck(Keyring keyring, Strangers strangers, OpenCalls openCalls, Tokens tokens) {
+    this.strangers = strangers;
     this.keyring = keyring;
     this.openCalls = openCalls;
     this.tokens = tokens;
@@ -78,10 +80,6 @@ public final class KeyCheck implements WebFilter {
                   + " tracking apps take one in the URL."));
     }
     String secret = credential.secret();
-    if (path.equals(SignInController.PATH) && SignInLinks.isCode(secret)) {
-      exchange.getAttributes().put(SignInController.CODE, secret);
-      return chain.filter(exchange);
-    }
     if (path.startsWith("/internal/")) {
       Optional<Caller> service =
           tokens.verify(secret).filter(caller -> caller.role() == Role.SERVICE);
@@ -91,13 +89,27 @@ public final class KeyCheck implements WebFilter {
           : Mono.error(Problem.forbidden("This call is for Tendril's own services."));
     }
     String hash = Keyring.hash(secret);
+    if (strangers.tooMany() && !keyring.hasSeen(hash)) {
+      return Mono.fromFuture(strangers.exists(hash))
+          .flatMap(
+              exists ->
+                  exists ? admit(exchange, chain, credential, hash) : Mono.error(unknown(secret)));
+    }
+    return admit(exchange, chain, credential, hash);
+  }
+
+  private Mono<Void> admit(
+      ServerWebExchange exchange, WebFilterChain chain, Credential credential, String hash) {
+    String path = exchange.getRequest().getPath().value();
+    String secret = credential.secret();
+    if (path.equals(SignInController.PATH) && SignInLinks.isCode(secret)) {
+      exchange.getAttributes().put(SignInController.CODE, secret);
+      return chain.filter(exchange).doOnError(refusal -> strangers.failed());
+    }
     return Mono.fromFuture(keyring.holderOf(hash))
         .flatMap(
             holder -> {
-              Caller caller =
-                  holder.orElseThrow(
-                      () ->
-                          new Problem(401, "This key is unknown, or has been revoked or rotated."));
+              Caller caller = holder.orElseThrow(() -> unknown(secret));
               if (credential.inUrl() && caller.role() != Role.DEVICE) {
                 throw Problem.forbidden(
                     "Only a device key may stand in a URL. Make one for this phone.");
@@ -112,5 +124,12 @@ public final class KeyCheck implements WebFilter {
                   ? chain.filter(exchange)
                   : openCalls.guard(hash, chain.filter(exchange));
             });
+  }
+
+  private Problem unknown(String secret) {
+    strangers.failed();
+    return SignInLinks.isCode(secret)
+        ? SignInLinks.spent()
+        : new Problem(401, "This key is unknown, or has been revoked or rotated.");
   }
 }

@@ -58,6 +58,10 @@ final class Keyring {
     return Key.of(holder, secret, now);
   }
 
+  boolean hasSeen(String hash) {
+    return holders.last(hash).isPresent();
+  }
+
   /** The key keeps its id, and so its subscriptions, receptions and limits. */
   Key rotate(Keys.Stored key, Duration grace) {
     String secret = newSecret();

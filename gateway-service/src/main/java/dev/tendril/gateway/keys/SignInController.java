@@ -64,7 +64,6 @@ final class SignInController {
     return links
         .redeem(code)
         .map(key -> ResponseEntity.created(URI.create("/v1/keys/" + key.id())).body(key))
-        .orElseThrow(
-            () -> new Problem(401, "This link has been used or has expired. Ask for a new one."));
+        .orElseThrow(SignInLinks::spent);
   }
 }

@@ -1,5 +1,6 @@
 package dev.tendril.gateway.keys;
 
+import dev.tendril.api.Problem;
 import dev.tendril.model.Caller;
 import dev.tendril.model.Json;
 import dev.tendril.model.Sha256;
@@ -45,6 +46,10 @@ final class SignInLinks {
 
   static boolean isCode(String secret) {
     return secret.startsWith(PREFIX);
+  }
+
+  static Problem spent() {
+    return new Problem(401, "This link has been used or has expired. Ask for a new one.");
   }
 
   Link make(Caller holder, Caller issuer) {

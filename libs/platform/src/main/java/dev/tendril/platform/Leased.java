@@ -83,6 +83,11 @@ public final class Leased<K, V> {
             });
   }
 
+  /** The last copy however old, for a caller that has its own proof that it still holds. */
+  public Optional<V> last(K key) {
+    return Optional.ofNullable(copies.getIfPresent(key)).map(Copy::value);
+  }
+
   /** Drops a copy that is known to be outdated, so that an outage cannot prolong it. */
   public void forget(K key) {
     copies.invalidate(key);

@@ -4,6 +4,8 @@ import static dev.tendril.e2e.harness.Patience.eventually;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import java.util.stream.IntStream;
+import java.util.concurrent.CompletableFuture;
 import dev.tendril.e2e.harness.Answer;
 import dev.tendril.e2e.harness.Client;
 import dev.tendril.e2e.harness.Events;
@@ -86,6 +88,34 @@ class LimitsIT {
     phone.get("/v1/keys/admin/limits").problem(403);
     assertThat(admin.put(limits, Map.of("openCalls", 0)).problem(400)).contains("openCalls");
     assertThat(admin.put(limits, Map.of("rate", 5)).problem(400)).contains("rate");
+  }
+
+  @Test
+  void wrongKeysAreMadeToWaitAndLockNobodyOut() {
+    Map<String, Object> grants = Map.of("name", "l", "role", "device");
+    eventually()
+        .until(
+            () -> {
+              Client unseen = admin.newKey(grants);
+              String link = admin.post("/v1/sign-in-links", grants).expect(201).field("path");
+              tryWrongKeysAtOnce();
+              double before = madeToWait();
+              unseen.get("/v1/me").ok();
+              admin.withKey(link.split("=", 2)[1]).post("/v1/sign-ins", Map.of()).expect(201);
+              return madeToWait() >= before + 2;
+            });
+  }
+
+  private static void tryWrongKeysAtOnce() {
+    IntStream.range(0, 130)
+        .mapToObj(n -> CompletableFuture.supplyAsync(() -> admin.withKey("tdl_wrong" + n).get("/v1/me"), work -> new Thread(work).start()))
+        .toList()
+        .forEach(answer -> assertThat(answer.join().problem(401)).contains("unknown"));
+  }
+
+  private static double madeToWait() {
+    String meter = "/actuator/gateway/metrics/tendril.gateway.limited?tag=limit:wrongKeys";
+    return admin.get(meter).ok().json().at("/measurements/0/value").asDouble();
   }
 
   private Answer upload(Object body) {

@@ -1,0 +1,85 @@
+package dev.tendril.gateway.keys;
+
+import dev.tendril.platform.Outage;
+import io.micrometer.core.instrument.Counter;
+import io.micrometer.core.instrument.MeterRegistry;
+import java.time.Duration;
+import java.util.HashSet;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicLong;
+import org.springframework.jdbc.core.simple.JdbcClient;
+import org.springframework.stereotype.Component;
+import reactor.core.scheduler.Schedulers;
+
+/**
+ * Bounds what wrong secrets cost. While too many come, those that this gateway has not seen wait,
+ * and share one look-up. Refusing by address would let a stranger lock out all behind one proxy.
+ */
+@Component
+final class Strangers {
+  private static final long FAILURE = Duration.ofMillis(100).toNanos();
+  private static final long ALLOWANCE = 100 * FAILURE;
+  private static final int MOST_WAITING = 50_000;
+  private static final Executor AFTER_A_WAIT =
+      CompletableFuture.delayedExecutor(
+          500, TimeUnit.MILLISECONDS, work -> Schedulers.boundedElastic().schedule(work));
+
+  private final JdbcClient db;
+  private final Counter delayed;
+
+  /** When the failures would end, had they come evenly at the allowed rate. */
+  private final AtomicLong paidUntil = new AtomicLong(System.nanoTime());
+
+  private Set<String> waiting = new HashSet<>();
+  private CompletableFuture<Set<String>> verdict = CompletableFuture.completedFuture(Set.of());
+
+  Strangers(JdbcClient db, MeterRegistry meters) {
+    this.db = db;
+    delayed = meters.counter("tendril.gateway.limited", "limit", "wrongKeys");
+  }
+
+  void failed() {
+    long now = System.nanoTime();
+    // The debt is capped, so that the waiting ends soon after a flood does.
+    paidUntil.updateAndGet(
+        before -> now + Math.min(2 * ALLOWANCE, Math.max(0, before - now) + FAILURE));
+  }
+
+  boolean tooMany() {
+    return paidUntil.get() - System.nanoTime() > ALLOWANCE;
+  }
+
+  /** Tells, after a wait, whether a key or a sign-in link has this hash. */
+  synchronized CompletableFuture<Boolean> exists(String hash) {
+    if (waiting.size() >= MOST_WAITING) {
+      throw new Outage("The gateway is overloaded with wrong keys.");
+    }
+    if (waiting.isEmpty()) {
+      verdict = CompletableFuture.supplyAsync(() -> existing(takeWaiting()), AFTER_A_WAIT);
+    }
+    waiting.add(hash);
+    delayed.increment();
+    return verdict.thenApply(found -> found.contains(hash));
+  }
+
+  private synchronized Set<String> takeWaiting() {
+    Set<String> taken = waiting;
+    waiting = new HashSet<>();
+    return taken;
+  }
+
+  private Set<String> existing(Set<String> hashes) {
+    return Set.copyOf(
+        db.sql(
+                """
+                SELECT hash FROM (SELECT hash FROM secrets UNION ALL SELECT hash FROM sign_in_links) known
+                WHERE hash = ANY (?)
+                """)
+            .param(hashes.toArray(String[]::new))
+            .query((row, index) -> row.getString(1))
+            .list());
+  }
+}
