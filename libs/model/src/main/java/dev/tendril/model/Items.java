@@ -69,6 +69,11 @@ public record Items(@JsonValue Map<String, Object> map) {
     return spelling == null ? null : map.get(spelling);
   }
 
+  /** The values that are points, in their order. */
+  public List<Point> points() {
+    return map.values().stream().filter(Point.class::isInstance).map(Point.class::cast).toList();
+  }
+
   /** How these items spell the name, if they have it. */
   public @Nullable String spelling(String name) {
     for (String spelling : map.keySet()) {

@@ -60,6 +60,7 @@ final class Switchboard {
   private final Supplier<Planning> fresh;
   private final ObjectProvider<Uploads> uploads;
   private final SiteSources siteSources;
+  private final SitePositions sitePositions;
   private final Register register;
   private final Clock clock;
   private final Chore round;
@@ -72,11 +73,13 @@ final class Switchboard {
       ChangeFeed feed,
       ObjectProvider<Uploads> uploads,
       SiteSources siteSources,
+      SitePositions sitePositions,
       Register register,
       Clock clock,
       Chores chores) {
     this.uploads = uploads;
     this.siteSources = siteSources;
+    this.sitePositions = sitePositions;
     this.register = register;
     this.clock = clock;
     fresh = () -> new Planning(sources, demands, log, feed);
@@ -136,6 +139,7 @@ final class Switchboard {
       call.line.serves(
           siteSources.of(call.caller),
           uploads.orderedStream().flatMap(it -> it.of(call.caller).stream()).toList());
+      call.line.prove(() -> sitePositions.of(call.caller));
       call.checkDue = now.plus(BETWEEN_CHECKS);
     }
     byte[] bytes = call.line.next(planner, now);

@@ -79,6 +79,7 @@ final class Agent {
   void serve(Hub hub, Predicate<Post> changes, Instant now) {
     if (call != null) {
       call.line.note(changes);
+      call.line.prove(hub::cranePositions);
       byte[] chunk = call.line.next(hub.planner, now);
       if (chunk.length > 0) {
         wire.chunkOfTasks(chunk);

@@ -14,6 +14,7 @@ import dev.tendril.dpl.standing.RowState;
 import dev.tendril.dpl.standing.Saved;
 import dev.tendril.model.Catalog;
 import dev.tendril.model.Json;
+import dev.tendril.model.Point;
 import dev.tendril.model.Reading;
 import dev.tendril.model.Source;
 import dev.tendril.model.SubjectId;
@@ -98,6 +99,13 @@ final class Hub implements Listener {
       }
     }
     apply(changes, now);
+  }
+
+  List<Point> cranePositions() {
+    return states.values().stream()
+        .filter(state -> state.subject().type().equals(Site.CRANE))
+        .flatMap(state -> state.values().points().stream())
+        .toList();
   }
 
   void tick(Duration elapsed, Instant now) {

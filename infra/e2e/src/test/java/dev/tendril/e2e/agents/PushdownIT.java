@@ -11,6 +11,8 @@ import dev.tendril.e2e.harness.Client;
 import dev.tendril.e2e.harness.Hub;
 import dev.tendril.e2e.harness.Link;
 import dev.tendril.e2e.harness.Subscription;
+import java.io.IOException;
+import java.net.http.HttpResponse.BodyHandlers;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
@@ -71,7 +73,7 @@ class PushdownIT {
   }
 
   @Test
-  void aCraneSendsLittleUntilSomebodyIsNearAndHerWarningIsNeverFalse() {
+  void aCraneSendsLittleUntilSomebodyIsNearAndHerWarningIsNeverFalse() throws IOException {
     walkTo(2_000);
     try (Subscription alice =
         admin.subscribe(Map.of("query", WARNING, "self", "PushWorker/alice"))) {
@@ -88,6 +90,7 @@ class PushdownIT {
       walkTo(27);
       assertThat(untilEnter(alice).at("/row/distance").asDouble()).isCloseTo(3, within(0.1));
       assertTheTaskIsShown();
+      assertAnotherSiteLearnsNothing();
 
       sense("push-arms", "c1", List.of(north(5)));
       assertThat(alice.next().path("kind").asString()).isEqualTo("exit");
@@ -156,7 +159,9 @@ class PushdownIT {
   }
 
   private static void assertTheTaskIsShown() {
-    eventually().until(() -> told().findValues("regions").stream().anyMatch(it -> it.size() == 1));
+    eventually()
+        .until(
+            () -> told("push-site").findValues("regions").stream().anyMatch(it -> it.size() == 1));
     JsonNode explained =
         admin
             .post("/v1/queries/explain", Map.of("query", WARNING, "self", "PushWorker/alice"))
@@ -169,6 +174,23 @@ class PushdownIT {
     assertThat(explained.at("/tasks/0/process").asString())
         .contains(
             "sensorml/2.0", "FROM Self me, PushArm arm", "name=\"positions\"", "name=\"period\"");
+  }
+
+  /** Its key may write the same source, and it claims the area of this site's arm. */
+  private static void assertAnotherSiteLearnsNothing() throws IOException {
+    Client other = hub.anonymous().withKey(Agent.newKey(hub, "push-elsewhere", "push-arms"));
+    var post = Map.of("areas", List.of(Map.of("centre", point(60, 25), "radius", 500)));
+    var call =
+        other.exchange("POST", "/v1/agents/tasks?agent=nosy", post, BodyHandlers.ofInputStream());
+    try {
+      JsonNode tasks = eventually().until(() -> told("push-elsewhere"), it -> it.has("tasks"));
+      assertThat(tasks.at("/tasks/0/regions").findValues("radius"))
+          .as("only its own area, of which every reading is wanted")
+          .map(JsonNode::asDouble)
+          .containsExactly(500.0);
+    } finally {
+      call.body().close();
+    }
   }
 
   private static void awaitTasks(int count) {
@@ -213,9 +235,9 @@ class PushdownIT {
     return heard.get(heard.size() - 1);
   }
 
-  private static JsonNode told() {
+  private static JsonNode told(String site) {
     return admin.all("/v1/agents/tasks").stream()
-        .filter(each -> each.path("site").asString().equals("push-site"))
+        .filter(each -> each.path("site").asString().equals(site))
         .findFirst()
         .orElseGet(Client.JSON::createObjectNode);
   }

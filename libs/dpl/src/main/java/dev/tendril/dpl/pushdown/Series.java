@@ -103,10 +103,7 @@ final class Series<O> {
   }
 
   List<Point> points() {
-    return newest.values().map().values().stream()
-        .filter(Point.class::isInstance)
-        .map(Point.class::cast)
-        .toList();
+    return newest.values().points();
   }
 
   /** Finds the home of its first point. One that has grown shrinks when its subject is parked. */

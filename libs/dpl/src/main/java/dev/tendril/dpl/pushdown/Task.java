@@ -8,8 +8,10 @@ import dev.tendril.model.Catalog;
 import dev.tendril.model.SubjectType;
 import dev.tendril.model.marks.Disc;
 import java.time.Duration;
+import java.util.Collection;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -60,6 +62,13 @@ public record Task(
    * @param key what the hub makes of them, by which an agent sees that it has understood
    */
   public record Filter(String key, Map<String, Object> params) {}
+
+  /** With more regions, if it goes by place at all. */
+  Task alsoIn(Collection<Disc> more) {
+    return item == null
+        ? this
+        : given(sources, Stream.concat(regions.stream(), more.stream()).toList());
+  }
 
   Task given(List<String> to, List<Disc> near) {
     return new Task(id, to, query, filter, item, near, period, linger);
