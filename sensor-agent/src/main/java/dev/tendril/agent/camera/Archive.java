@@ -9,6 +9,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.InstantSource;
+import java.util.List;
 import java.util.NavigableMap;
 import java.util.Objects;
 import java.util.Optional;
@@ -87,6 +88,11 @@ public final class Archive {
         throw failure(e);
       }
     }
+  }
+
+  /** Deletes the frames that are no later than this. */
+  synchronized void clearTo(Instant time) {
+    List.copyOf(index().headMap(Micros.of(time), true).keySet()).forEach(this::drop);
   }
 
   /** Deletes the oldest frames until the bounds hold. */

@@ -1,17 +1,22 @@
 package dev.tendril.agent.camera;
 
+import dev.tendril.agent.outbox.Purges;
 import dev.tendril.agent.running.Kit;
 import dev.tendril.agent.tasks.Tasks;
 import dev.tendril.model.Invalid;
 import dev.tendril.model.SubjectId;
 import dev.tendril.vision.Picture;
 import java.time.Instant;
+import java.util.Comparator;
 import java.util.Optional;
 import java.util.concurrent.atomic.LongAdder;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** What happens to each frame of one camera, wherever it comes from. One thread feeds it. */
 public final class Camera {
+  private static final String TYPE = "Camera";
+
   private final Kit kit;
   private final Tasks tasks;
   private final String id;
@@ -70,8 +75,8 @@ public final class Camera {
       reject(name, e);
       return;
     }
-    kit.sensors().heard(new SubjectId("Camera", id), view.location());
-    if (archive != null) {
+    kit.sensors().heard(new SubjectId(TYPE, id), view.location());
+    if (archive != null && lastPurge(kit.purges()::at).map(time::isAfter).orElse(true)) {
       try {
         archive.add(time, bytes);
         kit.status().mended(about("archive"));
@@ -90,6 +95,23 @@ public final class Camera {
     } else {
       kit.status().fault(about("regions"), trouble);
     }
+  }
+
+  /** Deletes the frames that it took before it was purged, if it was. */
+  void forget(Purges.Purged purged) {
+    if (archive != null) {
+      lastPurge(purged).ifPresent(archive::clearTo);
+    }
+  }
+
+  /** Its id is a subject in the topology, and in each type that its frames are turned into. */
+  private Optional<Instant> lastPurge(Purges.Purged purged) {
+    Stream<String> written =
+        Stream.concat(Stream.of(source), tasks.outputsOf(source).stream())
+            .flatMap(name -> kit.definitions().typeOf(name).stream());
+    return Stream.concat(Stream.of(TYPE), written)
+        .flatMap(type -> purged.at(new SubjectId(type, id)).stream())
+        .max(Comparator.naturalOrder());
   }
 
   /** Counts a broken frame. It is reported until a good one comes. */

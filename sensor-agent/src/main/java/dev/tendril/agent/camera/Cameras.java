@@ -69,6 +69,7 @@ public final class Cameras implements Part {
     cameras.add(camera);
     if (archive != null) {
       kit.chores().every(Duration.ofMinutes(1), camera.about("expiry"), archive::trim);
+      kit.purges().onPurge(camera::forget);
     }
     connect(camera, settings);
   }

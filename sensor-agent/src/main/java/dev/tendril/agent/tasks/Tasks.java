@@ -64,6 +64,15 @@ public final class Tasks implements Part {
     return all().stream().anyMatch(each -> each.orders().from().equals(source));
   }
 
+  /** The sources into which the tasks on this one write. */
+  public List<String> outputsOf(String source) {
+    return all().stream()
+        .map(Running::orders)
+        .filter(orders -> orders.from().equals(source))
+        .map(Orders.Standing::into)
+        .toList();
+  }
+
   /**
    * Runs the source's tasks on a frame. Only the results are stored within a transaction, so a slow
    * frame holds up no other reading.

@@ -12,7 +12,9 @@ import dev.tendril.agent.pipeline.Stage;
 import dev.tendril.model.Items;
 import dev.tendril.model.Point;
 import dev.tendril.model.Reading;
+import dev.tendril.model.SubjectId;
 import dev.tendril.model.events.Parcel;
+import dev.tendril.model.events.Tombstone;
 import dev.tendril.vision.Sketch;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -22,11 +24,13 @@ import java.nio.file.StandardCopyOption;
 import java.nio.file.attribute.FileTime;
 import java.time.Duration;
 import java.time.Instant;
+import java.time.temporal.ChronoUnit;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -86,6 +90,26 @@ class CamerasTest {
     rig.camera("folder: frames, every: 10 ms");
     eventually().until(() -> !rig.results.isEmpty());
     assertThat(rig.results).extracting(Reading::time).containsExactly(NOON.plusSeconds(4));
+  }
+
+  @ParameterizedTest
+  @CsvSource({"Camera, c, 2", "T, c, 2", "T, another, 0", "Other, c, 0"})
+  void aPurgeOfTheCameraDeletesItsFramesAndKeepsOlderOnesOut(String type, String id, int firstKept)
+      throws IOException {
+    Instant start = Instant.now().truncatedTo(ChronoUnit.SECONDS);
+    Camera camera = rig.install(TAKEN).camera("folder: frames, archive: {size: 10 MB}");
+    camera.take("before", start, FRAMES.get(0));
+    camera.take("after", start.plusSeconds(2), FRAMES.get(2));
+
+    String hash = Tombstone.hash(new SubjectId(type, id));
+    rig.kit.purges().carryOut(List.of(new Tombstone(1, hash, start.plusSeconds(1))));
+    camera.take("late", start.plusMillis(500), FRAMES.get(1));
+
+    assertThat(camera.archive().orElseThrow().after(Instant.EPOCH))
+        .contains(start.plusSeconds(firstKept));
+    try (Stream<Path> files = Files.list(folder.resolve("data/frames/c"))) {
+      assertThat(files).hasSize(3 - firstKept);
+    }
   }
 
   @Test
