@@ -37,6 +37,15 @@ final class Evaluations {
     return new Split(parcel.with(readings.stream().map(Evaluations::unevaluated).toList()), number);
   }
 
+  /** Deletes the lists that no parcel names any more. */
+  static void prune(Sql sql) {
+    sql.update(
+        """
+        DELETE FROM outbox_evaluations
+        WHERE NOT EXISTS (SELECT 1 FROM outbox WHERE evaluation = outbox_evaluations.number)
+        """);
+  }
+
   /** The JSON of the whole parcel, which names the list once. */
   static byte[] joined(byte[] rest, byte @Nullable [] list) {
     return list == null

@@ -65,7 +65,8 @@ public final class Outbox {
         CREATE TABLE outbox_evaluations (number INTEGER PRIMARY KEY, list BLOB NOT NULL UNIQUE);
         CREATE TABLE outbox_totals (readings INTEGER NOT NULL, bytes INTEGER NOT NULL);
         INSERT INTO outbox_totals VALUES (0, 0);
-        """);
+        """,
+        "CREATE INDEX outbox_by_evaluation ON outbox (evaluation) WHERE evaluation IS NOT NULL");
     store.run(
         sql -> {
           readings.set(sql.number("SELECT readings FROM outbox_totals"));
@@ -167,12 +168,10 @@ public final class Outbox {
         });
   }
 
-  /** Frees what a backlog has left behind, if there is none now. That is costly while there is. */
+  /** Frees what parcels have left behind. Giving pages back is costly while there is a backlog. */
   void shrink() {
+    store.run(Evaluations::prune);
     if (isEmpty()) {
-      store.run(
-          sql ->
-              sql.update("DELETE FROM outbox_evaluations WHERE NOT EXISTS (SELECT 1 FROM outbox)"));
       store.shrink();
     }
   }

@@ -47,6 +47,25 @@ class OutboxTest {
     }
   }
 
+  @Test
+  void aParcelThatWaitsKeepsOnlyItsOwnList(@TempDir Path folder) {
+    try (Store store = new Store(folder)) {
+      Outbox outbox = new Outbox(Config.empty(), store, new Status());
+      Parcel waiting = parcel(BUSY);
+      long number = outbox.add(waiting);
+      outbox.add(parcel(BUSY));
+      outbox.add(parcel(Marks.NONE.evaluatedFor(List.of("other"))));
+
+      outbox.after(number, 100).forEach(outbox::remove);
+      outbox.shrink();
+
+      long lists = store.get(sql -> sql.number("SELECT count(*) FROM outbox_evaluations"));
+      assertThat(lists).isOne();
+      byte[] json = outbox.json(outbox.after(0, 1).get(0)).orElseThrow();
+      assertThat(Json.TEXT.readValue(json, Parcel.class)).isEqualTo(waiting);
+    }
+  }
+
   private static Parcel parcel(Marks... marks) {
     return Parcel.of(
         "s",
