@@ -1,10 +1,9 @@
 package dev.tendril.platform;
 
+import dev.tendril.model.Repetition;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
-import java.util.concurrent.Semaphore;
-import java.util.concurrent.TimeUnit;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import org.springframework.context.SmartLifecycle;
@@ -31,7 +30,7 @@ public final class Chores implements SmartLifecycle {
     Chore chore = new Chore(service + "-" + name, pause, work);
     chores.add(chore);
     if (running) {
-      chore.thread.start();
+      chore.start();
     }
     return chore;
   }
@@ -39,7 +38,7 @@ public final class Chores implements SmartLifecycle {
   @Override
   public synchronized void start() {
     running = true;
-    chores.forEach(chore -> chore.thread.start());
+    chores.forEach(Chore::start);
   }
 
   @Override
@@ -54,46 +53,34 @@ public final class Chores implements SmartLifecycle {
   }
 
   /** One piece of periodic work. */
-  public final class Chore {
-    private final Semaphore asked = new Semaphore(0);
-    private final Thread thread;
-    private volatile boolean cancelled;
+  public final class Chore extends Repetition {
+    private boolean failing;
 
     private Chore(String name, Duration pause, Runnable work) {
-      thread = new Thread(() -> repeat(pause, work), name);
-      thread.setDaemon(true);
+      super(name, pause, work);
     }
 
-    /** Cuts the present pause short, or the next one if the chore is at work. */
-    public void soon() {
-      asked.release();
-    }
-
+    @Override
     public void cancel() {
-      cancelled = true;
       chores.remove(this);
-      thread.interrupt();
+      super.cancel();
     }
 
-    private void repeat(Duration pause, Runnable work) {
-      boolean failing = false;
-      while (!cancelled) {
-        try {
-          asked.drainPermits();
-          work.run();
-          failing = false;
-        } catch (RuntimeException e) {
-          if (!failing && !cancelled) {
-            Outage.log(log, thread.getName(), e);
-          }
-          failing = true;
-        }
-        try {
-          asked.tryAcquire(pause.toNanos(), TimeUnit.NANOSECONDS);
-        } catch (InterruptedException e) {
-          return;
-        }
+    @Override
+    protected void succeeded() {
+      failing = false;
+    }
+
+    @Override
+    protected void failed(RuntimeException cause) {
+      if (!failing) {
+        Outage.log(log, thread.getName(), cause);
       }
+      failing = true;
+    }
+
+    private void start() {
+      thread.start();
     }
   }
 }

@@ -1,10 +1,10 @@
 package dev.tendril.agent.running;
 
 import com.google.common.util.concurrent.Uninterruptibles;
+import dev.tendril.model.Repetition;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
-import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
 
 /**
@@ -26,7 +26,7 @@ public final class Chores implements Part {
     Chore chore = new Chore(name, pause, work);
     chores.add(chore);
     if (running) {
-      chore.thread.start();
+      chore.start();
     }
     return chore;
   }
@@ -34,7 +34,7 @@ public final class Chores implements Part {
   @Override
   public synchronized void start() {
     running = true;
-    chores.forEach(chore -> chore.thread.start());
+    chores.forEach(Chore::start);
   }
 
   /** Interrupts them all, and waits a little for them to end. */
@@ -48,54 +48,42 @@ public final class Chores implements Part {
     all.forEach(Chore::cancel);
     long deadline = System.nanoTime() + LAST_WORDS.toNanos();
     for (Chore chore : all) {
-      Uninterruptibles.joinUninterruptibly(
-          chore.thread, deadline - System.nanoTime(), TimeUnit.NANOSECONDS);
+      chore.awaitEnd(deadline);
     }
   }
 
   /** One piece of periodic work. */
-  public final class Chore {
-    private final Semaphore asked = new Semaphore(0);
-    private final Thread thread;
-    private volatile boolean cancelled;
-
+  public final class Chore extends Repetition {
     private Chore(String name, Duration pause, Runnable work) {
-      thread = new Thread(() -> repeat(name, pause, work), name);
-      thread.setDaemon(true);
+      super(name, pause, work);
     }
 
-    /** Cuts the present pause short, or the next one if the chore is at work. */
-    public void soon() {
-      if (asked.availablePermits() == 0) {
-        asked.release();
-      }
-    }
-
+    @Override
     public void cancel() {
-      cancelled = true;
       chores.remove(this);
-      thread.interrupt();
+      super.cancel();
     }
 
-    private void repeat(String name, Duration pause, Runnable work) {
-      while (!cancelled) {
-        try {
-          asked.drainPermits();
-          work.run();
-          status.mended(name);
-        } catch (Unreachable e) {
-          // Hub reports that once, for all who call it.
-        } catch (RuntimeException e) {
-          if (!cancelled) {
-            status.fault(name, e);
-          }
-        }
-        try {
-          asked.tryAcquire(pause.toNanos(), TimeUnit.NANOSECONDS);
-        } catch (InterruptedException e) {
-          return;
-        }
+    @Override
+    protected void succeeded() {
+      status.mended(thread.getName());
+    }
+
+    @Override
+    protected void failed(RuntimeException cause) {
+      // Hub reports that it is out of reach once, for all who call it.
+      if (!(cause instanceof Unreachable)) {
+        status.fault(thread.getName(), cause);
       }
+    }
+
+    private void start() {
+      thread.start();
+    }
+
+    private void awaitEnd(long deadline) {
+      Uninterruptibles.joinUninterruptibly(
+          thread, deadline - System.nanoTime(), TimeUnit.NANOSECONDS);
     }
   }
 }
