@@ -14,6 +14,7 @@
 /**
  * @typedef {object} Ledger
  * @property {string} subscription one that this page made, and so has read from its start
+ * @property {Values} [params] those that it was made with
  * @property {Record<string, Standing>} standing by its subjects
  * @property {string[]} seen the latest ids, since a notification may be offered twice
  * @property {Notification[]} unheeded the warnings that she has yet to acknowledge

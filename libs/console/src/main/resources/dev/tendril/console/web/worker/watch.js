@@ -54,12 +54,12 @@ export class Watch {
    * @param {Subscription} [like] one whose terms to take over
    */
   async switchOn(like) {
-    const made = await this.#nodes.ask((node) =>
-      node.post("/v1/subscriptions", { service: this.service, params: like?.params }),
-    );
+    // One that replaces a lost subscription must not fall back to the service's default range.
+    const params = like?.params ?? this.ledger?.params;
+    const made = await this.#nodes.ask((node) => node.post("/v1/subscriptions", { service: this.service, params }));
     this.#heardAt = 0;
     this.#madeAt = Date.now();
-    this.#ledger.set({ ...blankLedger(made.id), unheeded: this.ledger?.unheeded ?? [] });
+    this.#ledger.set({ ...blankLedger(made.id), params, unheeded: this.ledger?.unheeded ?? [] });
   }
 
   /** @param {Subscription[]} subscriptions all of hers to this service */
