@@ -4,8 +4,6 @@ import static dev.tendril.e2e.harness.Patience.eventually;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import java.util.stream.IntStream;
-import java.util.concurrent.CompletableFuture;
 import dev.tendril.e2e.harness.Answer;
 import dev.tendril.e2e.harness.Client;
 import dev.tendril.e2e.harness.Events;
@@ -15,6 +13,8 @@ import java.io.ByteArrayInputStream;
 import java.net.http.HttpRequest.BodyPublishers;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Tag;
@@ -108,7 +108,11 @@ class LimitsIT {
 
   private static void tryWrongKeysAtOnce() {
     IntStream.range(0, 130)
-        .mapToObj(n -> CompletableFuture.supplyAsync(() -> admin.withKey("tdl_wrong" + n).get("/v1/me"), work -> new Thread(work).start()))
+        .mapToObj(
+            n ->
+                CompletableFuture.supplyAsync(
+                    () -> admin.withKey("tdl_wrong" + n).get("/v1/me"),
+                    work -> new Thread(work).start()))
         .toList()
         .forEach(answer -> assertThat(answer.join().problem(401)).contains("unknown"));
   }

@@ -94,5 +94,7 @@ class RoutesIT {
   void anAdminReachesEachActuator(String service) {
     assertThat(hub.admin().get("/actuator/" + service + "/prometheus").ok().text())
         .contains("service=\"" + service + "\"");
+    assertThat(hub.admin().get("/actuator/" + service + "/health").ok().field("status"))
+        .isEqualTo("UP");
   }
 }
