@@ -312,6 +312,10 @@
         <version>3.11.0</version>
         <configuration>
           <java>
+            <includes>
+              <include>src/*/java/**/*.java</include>
+              <include>examples/**/*.java</include>
+            </includes>
             <googleJavaFormat>
               <version>1.28.0</version>
             </googleJavaFormat>
@@ -371,6 +375,19 @@
               </annotationProcessorPaths>
             </configuration>
             <executions>
+              <execution>
+                <id>examples</id>
+                <inherited>false</inherited>
+                <phase>compile</phase>
+                <goals>
+                  <goal>compile</goal>
+                </goals>
+                <configuration>
+                  <compileSourceRoots>
+                    <root>${project.basedir}/examples</root>
+                  </compileSourceRoots>
+                </configuration>
+              </execution>
               <execution>
                 <id>default-testCompile</id>
                 <configuration>

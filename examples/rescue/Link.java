@@ -4,6 +4,7 @@ import java.net.ServerSocket;
 import java.net.Socket;
 
 /** A network link on loopback, for as long as it runs: {@code java Link.java FROM:TO...}. */
+@SuppressWarnings("DefaultPackage") // It runs from its source file.
 final class Link {
   private static final InetAddress LOOPBACK = InetAddress.getLoopbackAddress();
 
