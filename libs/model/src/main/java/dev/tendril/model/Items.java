@@ -1,6 +1,5 @@
 package dev.tendril.model;
 
-import com.fasterxml.jackson.annotation.JsonCreator;
 import com.fasterxml.jackson.annotation.JsonValue;
 import java.util.Collections;
 import java.util.HashSet;
@@ -9,6 +8,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
+import tools.jackson.databind.annotation.JsonDeserialize;
+import tools.jackson.databind.annotation.JsonSerialize;
 
 /**
  * Named values. Each is a {@code Long}, {@code Double}, {@code String}, {@code Boolean}, {@link
@@ -16,6 +17,8 @@ import org.jspecify.annotations.Nullable;
  *
  * @param map taken over, not copied: the caller must not change it afterwards
  */
+@JsonSerialize(using = ItemsWriter.class)
+@JsonDeserialize(using = ItemsReader.class)
 public record Items(@JsonValue Map<String, Object> map) {
   public static final Items NONE = new Items(Map.of());
   public static final String LOCATION = "location";
@@ -30,7 +33,6 @@ public record Items(@JsonValue Map<String, Object> map) {
   }
 
   /** Items from parsed JSON. A null is no item; an object of just lat and lon is a point. */
-  @JsonCreator(mode = JsonCreator.Mode.DELEGATING)
   public static Items of(Map<String, ? extends @Nullable Object> json) {
     Map<String, Object> items = new LinkedHashMap<>();
     json.forEach(

@@ -1,17 +1,9 @@
 package dev.tendril.model;
 
-import java.time.Instant;
-import tools.jackson.core.JsonGenerator;
-import tools.jackson.core.JsonParser;
 import tools.jackson.core.StreamWriteFeature;
-import tools.jackson.databind.DeserializationContext;
 import tools.jackson.databind.DeserializationFeature;
 import tools.jackson.databind.ObjectMapper;
-import tools.jackson.databind.SerializationContext;
-import tools.jackson.databind.ValueDeserializer;
-import tools.jackson.databind.ValueSerializer;
 import tools.jackson.databind.json.JsonMapper;
-import tools.jackson.databind.module.SimpleModule;
 import tools.jackson.dataformat.smile.SmileMapper;
 import tools.jackson.dataformat.smile.SmileWriteFeature;
 
@@ -30,25 +22,8 @@ public final class Json {
           // Relayed readings repeat the ids of subscriptions.
           .enable(SmileWriteFeature.CHECK_SHARED_STRING_VALUES)
           .disable(DeserializationFeature.FAIL_ON_NULL_FOR_PRIMITIVES)
-          .addModule(
-              new SimpleModule()
-                  .addSerializer(Instant.class, new MicrosWriter())
-                  .addDeserializer(Instant.class, new MicrosReader()))
+          .addModule(CompactForms.module())
           .build();
 
   private Json() {}
-
-  private static final class MicrosWriter extends ValueSerializer<Instant> {
-    @Override
-    public void serialize(Instant time, JsonGenerator out, SerializationContext context) {
-      out.writeNumber(Micros.of(time));
-    }
-  }
-
-  private static final class MicrosReader extends ValueDeserializer<Instant> {
-    @Override
-    public Instant deserialize(JsonParser in, DeserializationContext context) {
-      return Micros.toInstant(in.getLongValue());
-    }
-  }
 }

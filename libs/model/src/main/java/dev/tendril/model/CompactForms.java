@@ -1,0 +1,155 @@
+package dev.tendril.model;
+
+import dev.tendril.model.events.Change;
+import dev.tendril.model.events.ChangeSet;
+import dev.tendril.model.marks.Custody;
+import dev.tendril.model.marks.Marks;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.BiFunction;
+import org.jspecify.annotations.Nullable;
+import tools.jackson.core.JsonGenerator;
+import tools.jackson.core.JsonParser;
+import tools.jackson.core.JsonToken;
+import tools.jackson.databind.DeserializationContext;
+import tools.jackson.databind.JacksonModule;
+import tools.jackson.databind.SerializationContext;
+import tools.jackson.databind.ValueDeserializer;
+import tools.jackson.databind.ValueSerializer;
+import tools.jackson.databind.module.SimpleModule;
+
+/**
+ * How the binary encoding writes what comes by the million. A reading is written three times and
+ * read four on its way, so it is an array of its fields, and binds no names.
+ */
+final class CompactForms {
+  private interface Writer<T> {
+    void write(T value, JsonGenerator out, SerializationContext context);
+  }
+
+  private static final ItemsWriter ITEMS_OUT = new ItemsWriter();
+  private static final ItemsReader ITEMS_IN = new ItemsReader();
+
+  private CompactForms() {}
+
+  static JacksonModule module() {
+    SimpleModule module = new SimpleModule();
+    add(
+        module,
+        Instant.class,
+        (time, out, context) -> out.writeNumber(Micros.of(time)),
+        (in, context) -> Micros.toInstant(in.getLongValue()));
+    add(module, Reading.class, CompactForms::writeReading, CompactForms::readReading);
+    add(module, ChangeSet.class, CompactForms::writeSet, CompactForms::readSet);
+    return module;
+  }
+
+  private static void writeReading(
+      Reading reading, JsonGenerator out, SerializationContext context) {
+    out.writeStartArray()
+        .writeString(reading.subject())
+        .writeNumber(Micros.of(reading.time()))
+        .writeNumber(reading.identity());
+    ITEMS_OUT.serialize(reading.values(), out, context);
+    writeLast(reading.marks(), out, context);
+  }
+
+  private static Reading readReading(JsonParser in, DeserializationContext context) {
+    return new Reading(
+        next(in).getString(),
+        time(in),
+        next(in).getLongValue(),
+        ITEMS_IN.deserialize(next(in), context),
+        last(Marks.class, in, context));
+  }
+
+  /** An addition is an array, and any other change an object under the name of its kind. */
+  private static void writeSet(ChangeSet set, JsonGenerator out, SerializationContext context) {
+    out.writeStartArray().writeNumber(set.number()).writeNumber(Micros.of(set.committed()));
+    for (Change change : set.changes()) {
+      if (change instanceof Change.Added added) {
+        out.writeStartArray()
+            .writeString(added.subject().type())
+            .writeString(added.subject().id())
+            .writeString(added.source())
+            .writeNumber(Micros.of(added.time()))
+            .writeNumber(Micros.of(added.received()));
+        ITEMS_OUT.serialize(added.values(), out, context);
+        writeLast(added.custody(), out, context);
+      } else {
+        context.writeValue(out, change);
+      }
+    }
+    out.writeEndArray();
+  }
+
+  private static ChangeSet readSet(JsonParser in, DeserializationContext context) {
+    ChangeSet set = new ChangeSet(next(in).getLongValue(), time(in), new ArrayList<>());
+    List<Change> changes = set.changes();
+    while (in.nextToken() != JsonToken.END_ARRAY) {
+      changes.add(
+          in.isExpectedStartArrayToken()
+              ? new Change.Added(
+                  new SubjectId(next(in).getString(), next(in).getString()),
+                  next(in).getString(),
+                  time(in),
+                  time(in),
+                  ITEMS_IN.deserialize(next(in), context),
+                  last(Custody.class, in, context))
+              : context.readValue(in, Change.class));
+    }
+    return set;
+  }
+
+  private static void writeLast(
+      @Nullable Object field, JsonGenerator out, SerializationContext context) {
+    if (field != null) {
+      context.writeValue(out, field);
+    }
+    out.writeEndArray();
+  }
+
+  /** A field that may be left out, and the end of its array. */
+  private static <T> @Nullable T last(
+      Class<T> type, JsonParser in, DeserializationContext context) {
+    if (in.nextToken() == JsonToken.END_ARRAY) {
+      return null;
+    }
+    T field = context.readValue(in, type);
+    in.nextToken();
+    return field;
+  }
+
+  private static Instant time(JsonParser in) {
+    return Micros.toInstant(next(in).getLongValue());
+  }
+
+  private static JsonParser next(JsonParser in) {
+    in.nextToken();
+    return in;
+  }
+
+  private static <T> void add(
+      SimpleModule module,
+      Class<T> type,
+      Writer<T> writer,
+      BiFunction<JsonParser, DeserializationContext, T> reader) {
+    module.addSerializer(
+        type,
+        new ValueSerializer<T>() {
+          @Override
+          public void serialize(T value, JsonGenerator out, SerializationContext context) {
+            writer.write(value, out, context);
+          }
+        });
+    module.addDeserializer(
+        type,
+        new ValueDeserializer<T>() {
+          @Override
+          public T deserialize(JsonParser in, DeserializationContext context) {
+            return reader.apply(in, context);
+          }
+        });
+  }
+}
