@@ -26,7 +26,8 @@ final class Keyring {
   private final Broker broker;
   private final Revocations revocations;
   private final Clock clock;
-  private final Leased<String, Caller> holders;
+  private final Leased<String, Keys.Seen> holders;
+  private final Leased<String, Long> era;
   private final SecureRandom random = new SecureRandom();
 
   Keyring(Keys keys, Broker broker, Revocations revocations, OpenCalls openCalls, Clock clock) {
@@ -34,7 +35,8 @@ final class Keyring {
     this.broker = broker;
     this.revocations = revocations;
     this.clock = clock;
-    this.holders = new Leased<>(hash -> keys.withHash(hash).map(Keys.Stored::holder));
+    holders = new Leased<>(keys::look);
+    era = new Leased<>(only -> Optional.of(keys.era()));
     broker.listen(
         ENDED,
         hash -> {
@@ -47,8 +49,18 @@ final class Keyring {
     return UUID.randomUUID().toString();
   }
 
+  /** A phone calls less often than a lease lasts, so all keys share one: that on the era. */
   CompletableFuture<Optional<Caller>> holderOf(String hash) {
-    return holders.lookUp(hash);
+    return era.lookUp("")
+        .thenCompose(
+            now -> {
+              Optional<Keys.Seen> last =
+                  holders.last(hash).filter(seen -> now.orElseThrow().equals(seen.era()));
+              return last.isPresent()
+                  ? CompletableFuture.completedFuture(last)
+                  : holders.lookUp(hash);
+            })
+        .thenApply(seen -> seen.map(Keys.Seen::holder));
   }
 
   Key make(Caller holder, Caller issuer) {

@@ -26,6 +26,9 @@ import org.springframework.transaction.support.TransactionTemplate;
 public final class Keys {
   record Stored(Caller holder, String hash, Instant created) {}
 
+  /** A key as it is for the whole of an era. A secret in its grace has none: time ends it. */
+  record Seen(Caller holder, @Nullable Long era) {}
+
   private static final String LIVE = "SELECT * FROM keys WHERE NOT revoked ";
 
   private final JdbcClient db;
@@ -97,11 +100,21 @@ public final class Keys {
         .single();
   }
 
-  Optional<Stored> withHash(String hash) {
-    return db.sql("SELECT * FROM secrets WHERE hash = ?")
+  Optional<Seen> look(String hash) {
+    return db.sql(
+            """
+            SELECT s.*, (SELECT era FROM key_era, keys k WHERE k.hash = s.hash) AS era
+            FROM secrets s WHERE hash = ?
+            """)
         .param(hash)
-        .query(Keys::stored)
+        .query(
+            (row, index) -> new Seen(stored(row, index).holder(), row.getObject("era", Long.class)))
         .optional();
+  }
+
+  /** Grows whenever a key changes or ends. */
+  long era() {
+    return db.sql("SELECT era FROM key_era").query(Long.class).single();
   }
 
   Optional<Stored> withId(String id) {
