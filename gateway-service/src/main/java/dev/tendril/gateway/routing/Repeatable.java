@@ -43,7 +43,7 @@ final class Repeatable {
         && QUERY.matcher(request.getPath().value()).matches();
   }
 
-  private static byte[] bytes(DataBuffer buffer) {
+  static byte[] bytes(DataBuffer buffer) {
     byte[] bytes = new byte[buffer.readableByteCount()];
     DataBufferUtils.release(buffer.read(bytes));
     return bytes;

@@ -92,9 +92,7 @@ class Routes {
                   exchange ->
                       paths.patterns().stream()
                           .anyMatch(pattern -> pattern.matches(exchange.getRequest().getPath())))
-              .filter(
-                  new Forwarding(
-                      service, directory, tokens, breakers.circuitBreaker(service.toString())))
+              .filter(new Forwarding(new Destination(service, directory, breakers), tokens))
               .build());
     }
     return () -> Flux.fromIterable(routes);
@@ -124,7 +122,7 @@ class Routes {
             // Many trials, since some will be streams that never end.
             .permittedNumberOfCallsInHalfOpenState(100)
             .slowCallDurationThreshold(Duration.ofDays(365))
-            .recordExceptions(Forwarding.Unanswered.class)
+            .recordExceptions(Destination.Unanswered.class)
             .build());
   }
 

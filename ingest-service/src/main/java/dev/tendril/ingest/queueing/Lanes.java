@@ -20,10 +20,13 @@ import org.springframework.stereotype.Component;
  */
 @Component
 public final class Lanes {
-  /** The size at which a part ends, and a message of several. */
+  /** The size at which a part ends. */
   public static final int READINGS = 500;
 
   public static final int BYTES = 1 << 20;
+
+  /** A message of several parts ends at this many readings, or at the bytes of one part. */
+  private static final int MESSAGE_READINGS = 4 * READINGS;
 
   private record Waiting(String type, Batch.Part part, int bytes, CompletableFuture<Void> sent) {
     int count() {
@@ -33,26 +36,39 @@ public final class Lanes {
 
   private final Broker broker;
 
-  /** Has a shard for just as long as a publish to it is under way. */
+  /** Has a shard for just as long as a publish to it is due or under way. */
   private final Map<Shard, Queue<Waiting>> busy = new HashMap<>();
+
+  /** Those of them that wait for {@link #flush}. Guarded by {@code busy}. */
+  private final List<Shard> due = new ArrayList<>();
 
   Lanes(Broker broker) {
     this.broker = broker;
   }
 
-  /** Completes once the broker has confirmed the part, or fails with an {@code Outage}. */
-  public CompletableFuture<Void> send(Shard shard, String type, Batch.Part part, int bytes) {
+  /**
+   * Completes once the broker has confirmed the part, or fails with an {@code Outage}. Call {@link
+   * #flush} before waiting for that.
+   */
+  public CompletableFuture<Void> queue(Shard shard, String type, Batch.Part part, int bytes) {
     Waiting waiting = new Waiting(type, part, bytes, new CompletableFuture<>());
     synchronized (busy) {
-      Queue<Waiting> lane = busy.get(shard);
-      if (lane != null) {
-        lane.add(waiting);
-        return waiting.sent();
+      if (!busy.containsKey(shard)) {
+        due.add(shard);
       }
-      busy.put(shard, new ArrayDeque<>());
+      busy.computeIfAbsent(shard, idle -> new ArrayDeque<>()).add(waiting);
     }
-    publish(shard, List.of(waiting));
     return waiting.sent();
+  }
+
+  /** Sends what is queued for the shards that await no confirm. */
+  public void flush() {
+    List<Shard> shards;
+    synchronized (busy) {
+      shards = List.copyOf(due);
+      due.clear();
+    }
+    shards.forEach(shard -> publish(shard, take(shard, false)));
   }
 
   private void publish(Shard shard, List<Waiting> group) {
@@ -92,7 +108,7 @@ public final class Lanes {
       int bytes = 0;
       while (!lane.isEmpty()
           && lane.element().type().equals(type)
-          && readings < READINGS
+          && readings < MESSAGE_READINGS
           && bytes < BYTES) {
         Waiting next = lane.remove();
         group.add(next);

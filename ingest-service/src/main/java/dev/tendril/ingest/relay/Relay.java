@@ -82,7 +82,7 @@ final class Relay {
     Upload upload = new Upload(reception, source, false, clock, inForce, lanes);
     new Recheck(source, inForce.vocabulary(source.type()), own, sender.home(), clock, upload)
         .pass(parcel);
-    upload.end();
+    upload.end(null);
     return upload;
   }
 }

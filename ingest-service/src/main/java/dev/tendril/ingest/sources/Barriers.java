@@ -64,8 +64,9 @@ final class Barriers {
       Closing closing = shard.index() == 0 ? new Closing(source.shards(), null, null) : null;
       Batch.Part empty =
           new Batch.Part(id, shard.index(), clock.instant(), 0, List.of(), 0, List.of(), closing);
-      confirms.add(lanes.send(shard, source.type(), empty, 0));
+      confirms.add(lanes.queue(shard, source.type(), empty, 0));
     }
+    lanes.flush();
     confirms.forEach(Futures::await);
     return new Sent(id);
   }

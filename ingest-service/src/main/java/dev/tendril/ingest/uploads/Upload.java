@@ -86,15 +86,9 @@ public final class Upload implements Intake.Outlet {
     }
   }
 
-  /** Sends the last part, and leaves it to the caller to await the confirms. */
-  public void end() {
-    send(true, null);
-  }
-
-  /** Returns once the broker has confirmed every part. */
-  void finish(@Nullable Execution execution) {
+  /** Queues the last part. It leaves when the confirms are awaited, if not before. */
+  public void end(@Nullable Execution execution) {
     send(true, execution);
-    awaitConfirms();
   }
 
   /**
@@ -151,7 +145,7 @@ public final class Upload implements Intake.Outlet {
               dropped,
               rejected,
               closing);
-      CompletableFuture<Void> confirm = lanes.send(share.getKey(), source.type(), part, bytes);
+      CompletableFuture<Void> confirm = lanes.queue(share.getKey(), source.type(), part, bytes);
       // A thread that stalled for the whole of a change of shards has sent to a dead end. A change
       // that starts after this line waits for the part.
       boolean deadEnd = !inForce.has(share.getKey());
@@ -162,6 +156,9 @@ public final class Upload implements Intake.Outlet {
     }
     readings = new ArrayList<>();
     bytes = 0;
+    if (!last) {
+      lanes.flush();
+    }
   }
 
   /** Never empty, since rejections and the closing need a part to ride on. */
@@ -179,6 +176,9 @@ public final class Upload implements Intake.Outlet {
   }
 
   public void awaitConfirms() {
+    if (!unconfirmed.isEmpty()) {
+      lanes.flush();
+    }
     RuntimeException failure = null;
     for (Sent sent : unconfirmed) {
       try {

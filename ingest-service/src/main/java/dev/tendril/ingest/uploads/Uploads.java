@@ -49,8 +49,18 @@ final class Uploads {
     this.accepted = meters.counter("tendril.ingest.readings");
   }
 
-  /** Gives the reception ID once every reading is durable. */
+  /** An upload that has been read to its end. */
+  interface Queued {
+    /** Gives the reception ID once every reading is durable. It must be called. */
+    String awaitDurable();
+  }
+
   String receive(String name, Caller caller, Payload payload) {
+    return queue(name, caller, payload).awaitDurable();
+  }
+
+  /** Uploads that are queued one after another, and only then awaited, share a publish. */
+  Queued queue(String name, Caller caller, Payload payload) {
     Source source = Writers.writable(name, caller, inForce::source);
     if (payload.options().get("type") != null) {
       throw new Invalid("The option type is for previews. An upload has the type of its source.");
@@ -66,14 +76,24 @@ final class Uploads {
             Writers.ownSubject(caller),
             clock,
             upload);
-    try (Memory.Share share = memory.share()) {
+    Memory.Share share = memory.share();
+    try {
       payload.decode(intake, share);
-      upload.finish(execution);
+      upload.end(execution);
     } catch (RuntimeException e) {
-      throw brokenOff(upload, reception, e);
+      try (share) {
+        throw brokenOff(upload, reception, e);
+      }
     }
-    accepted.increment((double) upload.accepted());
-    return reception;
+    return () -> {
+      try (share) {
+        upload.awaitConfirms();
+      } catch (RuntimeException e) {
+        throw brokenOff(upload, reception, e);
+      }
+      accepted.increment((double) upload.accepted());
+      return reception;
+    };
   }
 
   Preview preview(String name, Caller caller, Envelope envelope) {

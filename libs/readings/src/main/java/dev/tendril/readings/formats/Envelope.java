@@ -6,9 +6,11 @@ import dev.tendril.readings.decoding.Body;
 import dev.tendril.readings.decoding.Intake;
 import dev.tendril.readings.decoding.Meter;
 import dev.tendril.readings.decoding.Options;
+import java.io.ByteArrayInputStream;
 import java.io.InputStream;
 import java.nio.charset.Charset;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.function.Function;
 import java.util.regex.Matcher;
@@ -39,6 +41,17 @@ public record Envelope(
         charset(charset == null && stated.find() ? stated.group(1) : charset),
         bytes,
         headers.apply("Content-Length") == null);
+  }
+
+  /** A whole body that came with no options. */
+  public static Envelope of(@Nullable String contentType, byte[] body) {
+    Map<String, String> headers =
+        Map.of(
+            "Content-Type",
+            Objects.requireNonNullElse(contentType, ""),
+            "Content-Length",
+            String.valueOf(body.length));
+    return of(null, headers::get, new ByteArrayInputStream(body));
   }
 
   @Override

@@ -1,0 +1,95 @@
+package dev.tendril.gateway.routing;
+
+import static java.nio.charset.StandardCharsets.US_ASCII;
+
+import dev.tendril.api.Problem;
+import dev.tendril.gateway.keys.KeyCheck;
+import dev.tendril.model.Caller;
+import dev.tendril.model.events.SmallUploads.Answer;
+import dev.tendril.model.events.SmallUploads.Call;
+import dev.tendril.model.events.SmallUploads.Refusal;
+import java.util.concurrent.Semaphore;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+import org.springframework.core.Ordered;
+import org.springframework.core.annotation.Order;
+import org.springframework.core.io.buffer.DataBufferUtils;
+import org.springframework.http.HttpHeaders;
+import org.springframework.http.HttpMethod;
+import org.springframework.http.HttpStatus;
+import org.springframework.http.MediaType;
+import org.springframework.http.server.reactive.ServerHttpRequest;
+import org.springframework.http.server.reactive.ServerHttpResponse;
+import org.springframework.stereotype.Component;
+import org.springframework.web.server.ServerWebExchange;
+import org.springframework.web.server.WebFilter;
+import org.springframework.web.server.WebFilterChain;
+import reactor.core.publisher.Mono;
+
+/**
+ * Puts small, plain uploads on the {@link Shuttles}, once key and limits are checked. Any other
+ * upload is forwarded by itself and streamed, and a client cannot tell the two ways apart.
+ */
+@Component
+@Order(Ordered.HIGHEST_PRECEDENCE + 5)
+final class Boarding implements WebFilter {
+  private static final Pattern UPLOAD = Pattern.compile("/v1/sources/(\\w[\\w.-]*)/readings");
+  private static final int LARGEST_BODY = 64 << 10;
+
+  /** In bytes, for all the bodies that are held. Without room, an upload is streamed. */
+  private final Semaphore room = new Semaphore(16 << 20);
+
+  private final Shuttles shuttles;
+
+  Boarding(Shuttles shuttles) {
+    this.shuttles = shuttles;
+  }
+
+  @Override
+  public Mono<Void> filter(ServerWebExchange exchange, WebFilterChain chain) {
+    ServerHttpRequest request = exchange.getRequest();
+    Caller caller = exchange.getAttribute(KeyCheck.CALLER);
+    String source = plainUploadTo(request);
+    long length = request.getHeaders().getContentLength();
+    if (source == null
+        || caller == null
+        || !caller.mayWrite(source)
+        || length < 1
+        || length > LARGEST_BODY
+        || !room.tryAcquire((int) length)) {
+      return chain.filter(exchange);
+    }
+    String contentType = request.getHeaders().getFirst(HttpHeaders.CONTENT_TYPE);
+    return DataBufferUtils.join(request.getBody(), LARGEST_BODY)
+        .map(body -> new Call(caller, contentType, Repeatable.bytes(body)))
+        .flatMap(call -> Mono.fromFuture(shuttles.carry(source, call)))
+        .flatMap(answer -> respond(exchange.getResponse(), answer))
+        .doFinally(signal -> room.release((int) length));
+  }
+
+  /** Options and unzipping may take long, which would hold up the others. */
+  private static @Nullable String plainUploadTo(ServerHttpRequest request) {
+    if (!HttpMethod.POST.equals(request.getMethod())
+        || request.getURI().getRawQuery() != null
+        || request.getHeaders().containsHeader(HttpHeaders.CONTENT_ENCODING)) {
+      return null;
+    }
+    Matcher upload = UPLOAD.matcher(request.getPath().value());
+    return upload.matches() ? upload.group(1) : null;
+  }
+
+  private static Mono<Void> respond(ServerHttpResponse response, Answer answer) {
+    Refusal refusal = answer.refusal();
+    if (refusal != null) {
+      Problem problem = new Problem(refusal.status(), refusal.detail());
+      refusal.fields().forEach(problem::with);
+      return Mono.error(problem);
+    }
+    byte[] receipt = ("{\"receptionId\":\"" + answer.receptionId() + "\"}").getBytes(US_ASCII);
+    response.setStatusCode(HttpStatus.ACCEPTED);
+    response.getHeaders().set(HttpHeaders.LOCATION, "/v1/receptions/" + answer.receptionId());
+    response.getHeaders().set(HttpHeaders.CONTENT_TYPE, MediaType.APPLICATION_JSON_VALUE);
+    return response.writeWith(Mono.just(response.bufferFactory().wrap(receipt)));
+  }
+}

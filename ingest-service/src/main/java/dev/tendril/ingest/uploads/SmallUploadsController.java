@@ -1,0 +1,62 @@
+package dev.tendril.ingest.uploads;
+
+import dev.tendril.api.Problem;
+import dev.tendril.model.Json;
+import dev.tendril.model.events.SmallUploads;
+import dev.tendril.model.events.SmallUploads.Answer;
+import dev.tendril.model.events.SmallUploads.Answers;
+import dev.tendril.model.events.SmallUploads.Call;
+import dev.tendril.model.events.SmallUploads.Refusal;
+import dev.tendril.platform.Problems;
+import dev.tendril.readings.formats.Envelope;
+import jakarta.servlet.http.HttpServletRequest;
+import jakarta.servlet.http.HttpServletResponse;
+import java.io.IOException;
+import java.util.List;
+import java.util.function.Supplier;
+import org.springframework.web.bind.annotation.PostMapping;
+import org.springframework.web.bind.annotation.RestController;
+
+/** Uploads that the gateway brings together. They share a publish, but each fails alone. */
+@RestController
+final class SmallUploadsController {
+  private final Uploads uploads;
+
+  SmallUploadsController(Uploads uploads) {
+    this.uploads = uploads;
+  }
+
+  @PostMapping(SmallUploads.PATH)
+  void take(HttpServletRequest request, HttpServletResponse response) throws IOException {
+    SmallUploads load = Json.BINARY.readValue(request.getInputStream(), SmallUploads.class);
+    List<Supplier<Answer>> begun =
+        load.calls().stream().map(call -> begin(load.source(), call)).toList();
+    byte[] answers =
+        Json.BINARY.writeValueAsBytes(new Answers(begun.stream().map(Supplier::get).toList()));
+    response.setContentLength(answers.length);
+    response.getOutputStream().write(answers);
+  }
+
+  private Supplier<Answer> begin(String source, Call call) {
+    try {
+      Uploads.Queued queued =
+          uploads.queue(source, call.caller(), Envelope.of(call.contentType(), call.body()));
+      return () -> confirmed(queued);
+    } catch (RuntimeException e) {
+      return () -> refusal(e);
+    }
+  }
+
+  private static Answer confirmed(Uploads.Queued queued) {
+    try {
+      return new Answer(queued.awaitDurable(), null);
+    } catch (RuntimeException e) {
+      return refusal(e);
+    }
+  }
+
+  private static Answer refusal(RuntimeException failure) {
+    Problem problem = Problems.describe(failure);
+    return new Answer(null, new Refusal(problem.status(), problem.getMessage(), problem.fields()));
+  }
+}
