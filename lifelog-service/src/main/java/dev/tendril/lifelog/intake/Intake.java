@@ -2,14 +2,13 @@ package dev.tendril.lifelog.intake;
 
 import dev.tendril.lifelog.intake.Outcomes.Counts;
 import dev.tendril.lifelog.intake.Outcomes.PartId;
-import dev.tendril.lifelog.journal.Arrival;
+import dev.tendril.lifelog.intake.ReadingRows.Row;
 import dev.tendril.lifelog.journal.Entry;
 import dev.tendril.lifelog.journal.Journal;
 import dev.tendril.lifelog.journal.Subject;
 import dev.tendril.lifelog.journal.Tombstone;
 import dev.tendril.lifelog.sources.KnownSource;
 import dev.tendril.model.Items;
-import dev.tendril.model.Json;
 import dev.tendril.model.Micros;
 import dev.tendril.model.Reading;
 import dev.tendril.model.SubjectId;
@@ -31,8 +30,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
-import java.util.function.Function;
-import org.springframework.jdbc.core.RowCallbackHandler;
 import org.springframework.jdbc.core.simple.JdbcClient;
 import org.springframework.stereotype.Component;
 
@@ -48,12 +45,20 @@ final class Intake {
 
   private final Journal journal;
   private final JdbcClient db;
+  private final ReadingRows table;
   private final Outcomes outcomes;
   private final MeterRegistry meters;
   private final Timer delay;
   private final Clock clock;
 
-  Intake(Journal journal, JdbcClient db, Outcomes outcomes, MeterRegistry meters, Clock clock) {
+  Intake(
+      Journal journal,
+      JdbcClient db,
+      ReadingRows table,
+      Outcomes outcomes,
+      MeterRegistry meters,
+      Clock clock) {
+    this.table = table;
     this.clock = clock;
     this.journal = journal;
     this.db = db;
@@ -136,23 +141,30 @@ final class Intake {
 
   private void add(Entry entry, KnownSource source, List<Arriving> admitted) {
     Map<SubjectId, Subject> subjects = entry.subjects().obtain(subjects(admitted));
-    Function<Arriving, Subject> subjectOf =
-        next -> Objects.requireNonNull(subjects.get(next.subject()));
-    List<Items> values =
-        admitted.stream()
-            .map(next -> entry.types().spelled(next.type(), next.reading().values()))
-            .toList();
-    BitSet stored = insert(entry, source, admitted, subjectOf, values);
+    List<Row> rows = new ArrayList<>(admitted.size());
+    for (Arriving next : admitted) {
+      rows.add(
+          new Row(
+              Objects.requireNonNull(subjects.get(next.subject())),
+              Micros.of(next.reading().time()),
+              next.reading().identity(),
+              Micros.of(next.part().received()),
+              rows.size(),
+              next.part().algorithm(),
+              entry.types().spelled(next.type(), next.reading().values())));
+    }
+    BitSet stored = table.write(entry.number(), source.key(), rows);
     for (int i = 0; i < admitted.size(); i++) {
       Arriving next = admitted.get(i);
-      Subject subject = subjectOf.apply(next);
+      Subject subject = rows.get(i).subject();
+      Items values = rows.get(i).items();
       Instant time = next.reading().time();
       Instant received = next.part().received();
       SubjectState state = subject.state();
       SubjectState after =
           state == null
-              ? SubjectState.of(subject.id(), time, received, values.get(i))
-              : stored.get(i) ? state.with(time, received, values.get(i)) : state;
+              ? SubjectState.of(subject.id(), time, received, values)
+              : stored.get(i) ? state.with(time, received, values) : state;
       if (stored.get(i) && state != null && after.outgrows(state)) {
         takeBack(subject, next);
         continue;
@@ -160,7 +172,7 @@ final class Intake {
       Instant at = SubjectState.effective(time, received);
       Custody custody =
           Custody.after(
-              subject.custody(), state, at, values.get(i), next.reading().marks(), stored.get(i));
+              subject.custody(), state, at, values, next.reading().marks(), stored.get(i));
       boolean marked = !Objects.equals(custody, subject.custody());
       if (marked) {
         entry.subjects().mark(subject, custody);
@@ -177,7 +189,7 @@ final class Intake {
       entry.log(
           subject,
           new Change.Added(
-              subject.id(), source.definition().name(), time, received, values.get(i), custody));
+              subject.id(), source.definition().name(), time, received, values, custody));
     }
   }
 
@@ -187,36 +199,6 @@ final class Intake {
         .params(subject.key(), Micros.of(refused.reading().time()), refused.reading().identity())
         .update();
     refused.counts().refused.add(refused.place());
-  }
-
-  /** Inserts in one statement, and tells which of the readings were new. */
-  private BitSet insert(
-      Entry entry,
-      KnownSource source,
-      List<Arriving> readings,
-      Function<Arriving, Subject> subjectOf,
-      List<Items> values) {
-    long first = Arrival.of(entry.number(), readings.size()) - readings.size();
-    BitSet stored = new BitSet(readings.size());
-    db.sql(
-            """
-            INSERT INTO readings (subject, time, identity, received, arrival, source, algorithm, items)
-            SELECT subject, at_micros(time), identity, at_micros(received), ? + place - 1, ?, algorithm, items::jsonb
-            FROM unnest(?::bigint[], ?::bigint[], ?::bigint[], ?::bigint[], ?::integer[], ?::text[])
-              WITH ORDINALITY AS n (subject, time, identity, received, algorithm, items, place)
-            ON CONFLICT DO NOTHING RETURNING arrival
-            """)
-        .params(
-            first,
-            source.key(),
-            readings.stream().mapToLong(next -> subjectOf.apply(next).key()).toArray(),
-            readings.stream().mapToLong(next -> Micros.of(next.reading().time())).toArray(),
-            readings.stream().mapToLong(next -> next.reading().identity()).toArray(),
-            readings.stream().mapToLong(next -> Micros.of(next.part().received())).toArray(),
-            readings.stream().mapToInt(next -> next.part().algorithm()).toArray(),
-            values.stream().map(Json.TEXT::writeValueAsString).toArray(String[]::new))
-        .query((RowCallbackHandler) row -> stored.set((int) (row.getLong(1) - first)));
-    return stored;
   }
 
   private static Set<SubjectId> subjects(List<Arriving> readings) {

@@ -1,5 +1,7 @@
 package dev.tendril.lifelog.intake;
 
+import static dev.tendril.model.events.ChangeSet.BULK;
+
 import dev.tendril.lifelog.journal.Followers;
 import dev.tendril.lifelog.journal.Journal;
 import dev.tendril.lifelog.sources.KnownSource;
@@ -19,6 +21,7 @@ import java.util.Deque;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.CompletableFuture;
 import org.springframework.stereotype.Component;
 
 /** Keeps one consumer on the accepted queue of every shard. */
@@ -30,12 +33,10 @@ final class Shards {
   /** A stuck follower slows a backlog, but does not stop it. */
   private static final Duration LONGEST_PAUSE = Duration.ofSeconds(1);
 
-  /** A group of this many readings is taken for part of a backlog. */
-  private static final int BULK = 400;
-
   private final Sources sources;
   private final Broker broker;
   private final Intake intake;
+  private final Reporter reporter;
   private final Journal journal;
   private final Followers followers;
   private final Probes probes;
@@ -45,12 +46,14 @@ final class Shards {
       Sources sources,
       Broker broker,
       Intake intake,
+      Reporter reporter,
       Journal journal,
       Followers followers,
       Probes probes) {
     this.sources = sources;
     this.broker = broker;
     this.intake = intake;
+    this.reporter = reporter;
     this.journal = journal;
     this.followers = followers;
     this.probes = probes;
@@ -81,6 +84,7 @@ final class Shards {
     private final Shard shard;
     private final KnownSource first;
     private final Deque<Long> ahead = new ArrayDeque<>();
+    private CompletableFuture<?> reported = CompletableFuture.completedFuture(true);
 
     Lane(Shard shard, KnownSource first) {
       this.shard = shard;
@@ -103,17 +107,22 @@ final class Shards {
           sources.refresh();
         }
         Outcomes.Ledger ledger = intake.store(source(), batches);
-        if (readings >= BULK) {
+        if (ledger.newlyStored() >= BULK) {
           ahead.add(journal.lastWritten());
         }
         ledger.forQuarantine(batches).forEach(batch -> broker.send(Channels.source(shard), batch));
-        broker.report(ledger.reports(batches));
+        reported = reporter.report(ledger.reports(batches));
       }
       for (Batch batch : batches) {
         if (batch.probe() != null) {
           probes.returned(shard, batch.probe());
         }
       }
+    }
+
+    @Override
+    public CompletableFuture<?> finished() {
+      return reported;
     }
 
     @Override

@@ -11,6 +11,7 @@ import java.util.Objects;
 import java.util.concurrent.locks.Lock;
 import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 import org.springframework.jdbc.core.simple.JdbcClient;
 import org.springframework.stereotype.Component;
 import org.springframework.transaction.support.TransactionTemplate;
@@ -67,9 +68,9 @@ public final class Journal {
       Written<T> written =
           Objects.requireNonNull(transaction.execute(status -> within(known, work)));
       era = written.era();
-      if (!written.set().changes().isEmpty()) {
-        number = written.set().number();
-        broker.broadcast(Channels.CHANGES, written.set());
+      if (written.logged() != null) {
+        number = written.number();
+        broker.broadcastEncoded(Channels.CHANGES, written.logged());
       }
       return written.result();
     } finally {
@@ -82,7 +83,8 @@ public final class Journal {
     return number;
   }
 
-  private record Written<T>(T result, ChangeSet set, long era) {}
+  @SuppressWarnings("ArrayRecordComponent") // It is passed on, and never compared.
+  private record Written<T>(T result, long number, byte @Nullable [] logged, long era) {}
 
   private <T> Written<T> within(long known, Function<Entry, T> work) {
     Head head =
@@ -96,7 +98,8 @@ public final class Journal {
     subjects.flush();
     types.flush();
     ChangeSet set = entry.changeSet();
-    if (set.changes().isEmpty()) {
+    byte[] logged = set.changes().isEmpty() ? null : Json.BINARY.writeValueAsBytes(set);
+    if (logged == null) {
       db.sql("UPDATE head SET era = era + 1").update();
     } else {
       db.sql(
@@ -104,13 +107,9 @@ public final class Journal {
               WITH logged AS (INSERT INTO changes VALUES (?, ?, ?, ?) RETURNING number)
               UPDATE head SET number = logged.number, era = era + 1 FROM logged
               """)
-          .params(
-              set.number(),
-              Rows.timestamp(set.committed()),
-              entry.subjectKeys(),
-              Json.BINARY.writeValueAsBytes(set))
+          .params(set.number(), Rows.timestamp(set.committed()), entry.subjectKeys(), logged)
           .update();
     }
-    return new Written<>(result, set, head.era() + 1);
+    return new Written<>(result, set.number(), logged, head.era() + 1);
   }
 }

@@ -63,7 +63,7 @@ public final class Subjects {
     List<SubjectId> missing = load(ids);
     if (!missing.isEmpty()) {
       take(
-          "INSERT INTO subjects (type, id) SELECT * FROM unnest(?::text[], ?::text[]) RETURNING *",
+          "INSERT INTO subjects (type, id) SELECT * FROM unnest(?::text[], ?::text[]) RETURNING *, NULL::timestamptz AS latest",
           missing);
     }
     return inHand;
@@ -146,7 +146,8 @@ public final class Subjects {
       // The lateral join with a limit holds the planner to the index, whatever it thinks of sizes.
       take(
           """
-          SELECT s.* FROM unnest(?::text[], ?::text[]) w (type, id),
+          SELECT s.*, (SELECT max(time) FROM readings WHERE subject = s.key) AS latest
+          FROM unnest(?::text[], ?::text[]) w (type, id),
           LATERAL (SELECT * FROM subjects WHERE type = w.type AND id = w.id LIMIT 1) s
           """,
           missing);
@@ -171,7 +172,10 @@ public final class Subjects {
             row.getLong("key"),
             id,
             row.getString("items") == null ? null : Rows.state(row),
-            Rows.custody(row)));
+            Rows.custody(row),
+            row.getObject("latest") == null
+                ? Long.MIN_VALUE
+                : Micros.of(Rows.instant(row, "latest"))));
   }
 
   private Map<SubjectId, Optional<Tombstone>> readTombstones(Set<? extends SubjectId> ids) {

@@ -87,7 +87,12 @@ public final class Broker implements SmartLifecycle {
 
   /** Never waits and never fails. The message is encoded later, so it must not change. */
   public <T> void broadcast(Topic<T> topic, T message) {
-    publisher.broadcast(topic, message);
+    publisher.broadcast(topic, () -> Json.BINARY.writeValueAsBytes(message));
+  }
+
+  /** The same, for a message that {@link Json#BINARY} has written already. */
+  public void broadcastEncoded(Topic<?> topic, byte[] message) {
+    publisher.broadcast(topic, () -> message);
   }
 
   /**

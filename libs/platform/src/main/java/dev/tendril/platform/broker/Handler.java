@@ -1,6 +1,7 @@
 package dev.tendril.platform.broker;
 
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
 
 /**
  * Takes messages from a queue, in order, as many at once as are waiting. Returning acknowledges
@@ -12,6 +13,14 @@ import java.util.List;
 @FunctionalInterface
 public interface Handler<T> {
   void handle(List<T> messages);
+
+  /**
+   * For a handler that returns with work still under way. The messages so far are acknowledged once
+   * this completes, which must be normally; meanwhile it is given the next.
+   */
+  default CompletableFuture<?> finished() {
+    return CompletableFuture.completedFuture(true);
+  }
 
   /** Called when a message has become a dead letter, to tell whoever waits for it. */
   default void abandoned(T message) {}

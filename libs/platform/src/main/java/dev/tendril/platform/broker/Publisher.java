@@ -9,6 +9,7 @@ import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
+import java.util.function.Supplier;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import org.springframework.amqp.core.MessageDeliveryMode;
@@ -77,11 +78,11 @@ final class Publisher implements DisposableBean {
             });
   }
 
-  <T> void broadcast(Topic<T> topic, T message) {
+  void broadcast(Topic<?> topic, Supplier<byte[]> body) {
     broadcaster.execute(
         () -> {
           try {
-            publish(passing, Topology.route(topic), Json.BINARY.writeValueAsBytes(message));
+            publish(passing, Topology.route(topic), body.get());
           } catch (RuntimeException e) {
             log.debug("A broadcast on {} was lost", topic.name(), e);
           }

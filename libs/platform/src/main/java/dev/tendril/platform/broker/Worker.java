@@ -3,11 +3,15 @@ package dev.tendril.platform.broker;
 import dev.tendril.model.Json;
 import dev.tendril.platform.Outage;
 import dev.tendril.platform.Trail;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutionException;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
 import java.util.concurrent.locks.ReentrantLock;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -19,6 +23,14 @@ final class Worker<T> {
   /** Large enough to share a commit, and small enough not to keep other queues waiting. */
   private static final int GROUP_BYTES = 192 * 1024;
 
+  /**
+   * After a large group the next gathers for a while, or a busy queue would spend its time on many
+   * small commits. After a lone message that is a fraction of a millisecond.
+   */
+  private static final long LINGER_NANOS_PER_BYTE = 1_000;
+
+  private static final long LONGEST_LINGER = Duration.ofMillis(80).toNanos();
+
   private static final int TRIES = 3;
 
   private final Queue<T> queue;
@@ -27,6 +39,9 @@ final class Worker<T> {
   private final BlockingQueue<Delivery> waiting = new LinkedBlockingQueue<>();
   private final ReentrantLock working = new ReentrantLock();
   private final Thread thread;
+  private volatile CompletableFuture<?> acknowledged = CompletableFuture.completedFuture(true);
+
+  private long lingerUntil = System.nanoTime();
   private volatile int inHand;
   private volatile boolean stopped;
 
@@ -61,7 +76,10 @@ final class Worker<T> {
     try {
       if (working.tryLock(2, TimeUnit.SECONDS)) {
         working.unlock();
+        acknowledged.get(1, TimeUnit.SECONDS);
       }
+    } catch (ExecutionException | TimeoutException expected) {
+      // The next consumer repeats them.
     } catch (InterruptedException e) {
       Thread.currentThread().interrupt();
     }
@@ -82,6 +100,8 @@ final class Worker<T> {
           inHand = 0;
           working.unlock();
         }
+        long bytes = group.stream().mapToLong(delivery -> delivery.body().length).sum();
+        lingerUntil = System.nanoTime() + Math.min(bytes * LINGER_NANOS_PER_BYTE, LONGEST_LINGER);
       }
     } catch (InterruptedException expected) {
       // Stopped: what was not acknowledged returns to the queue with the channel.
@@ -97,7 +117,12 @@ final class Worker<T> {
         group.add(next);
         bytes += next.body().length;
       }
-      next = group.isEmpty() ? waiting.take() : bytes < GROUP_BYTES ? waiting.poll() : null;
+      if (bytes >= GROUP_BYTES) {
+        return group;
+      }
+      // Of an unordered queue, the broker lends one message at a time.
+      long linger = queue.ordered() ? lingerUntil - System.nanoTime() : 0;
+      next = group.isEmpty() ? waiting.take() : waiting.poll(linger, TimeUnit.NANOSECONDS);
       if (next == null) {
         return group;
       }
@@ -125,7 +150,7 @@ final class Worker<T> {
           handler.handle(messages);
           Trail.note(queue.name(), "handled", messages);
         }
-        last.acknowledge();
+        acknowledgeInTurn(last);
         return true;
       } catch (RuntimeException | StackOverflowError e) {
         if (!Outage.caused(e)) {
@@ -142,6 +167,11 @@ final class Worker<T> {
       }
     }
     return true;
+  }
+
+  /** One acknowledgement covers all before it, so none may overtake another. */
+  private void acknowledgeInTurn(Delivery delivery) {
+    acknowledged = acknowledged.runAfterBoth(handler.finished(), delivery::acknowledge);
   }
 
   private void bury(Delivery delivery, Throwable fault) {

@@ -16,7 +16,6 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.TreeMap;
 import java.util.concurrent.TimeUnit;
-import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 import org.springframework.context.annotation.Lazy;
 import org.springframework.stereotype.Component;
@@ -30,7 +29,7 @@ import org.springframework.stereotype.Component;
 @Component
 public final class ChangeFeed {
   /** About how many bytes of changes are kept in memory, and at most returned at once. */
-  private static final int RECENT = 12 << 20;
+  private static final int RECENT = 6 << 20;
 
   private final ChangeLog log;
   private final Broker broker;
@@ -39,6 +38,7 @@ public final class ChangeFeed {
   private final TreeMap<Long, ChangeSet> recent = new TreeMap<>();
   private long recentBytes;
   private long head;
+  private volatile long lastBulk;
   private volatile @Nullable Progress progress;
 
   ChangeFeed(
@@ -91,7 +91,10 @@ public final class ChangeFeed {
     Progress before = progress;
     Progress now = new Progress(self, handled, wantsTicks);
     progress = now;
-    if (!now.equals(before)) {
+    // Only a backlog waits for the number, so small sets need not each cost a broadcast.
+    if (before == null
+        || before.wantsTicks() != wantsTicks
+        || (before.handled() < lastBulk && before.handled() != handled)) {
       reporting.soon();
     }
   }
@@ -105,8 +108,6 @@ public final class ChangeFeed {
     Progress now = progress;
     if (now != null) {
       broker.broadcast(Channels.PROGRESS, now);
-      // Many small sets must not each cost a broadcast.
-      LockSupport.parkNanos(Duration.ofMillis(25).toNanos());
     }
   }
 
@@ -116,6 +117,9 @@ public final class ChangeFeed {
     }
     while (recentBytes > RECENT && recent.size() > 1) {
       recentBytes -= weight(recent.pollFirstEntry().getValue());
+    }
+    if (set.changes().size() >= ChangeSet.BULK) {
+      lastBulk = set.number();
     }
     reached(set.number());
   }
