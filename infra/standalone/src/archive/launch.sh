@@ -30,7 +30,13 @@ run_hub() {
   locate infra/standalone "$@"
   local options=(-XX:+UseSerialGC -XX:MaxRAMPercentage=50 -XX:+ExitOnOutOfMemoryError)
   # These sizes might not fit in a heap that the user has chosen.
-  [[ ${TENDRIL_JAVA_OPTS:-}${JAVA_TOOL_OPTIONS:-} == *-Xmx* ]] || options+=(-Xms320m -Xmn128m)
+  [[ ${TENDRIL_JAVA_OPTS:-}${JAVA_TOOL_OPTIONS:-} == *-Xmx* ]] || options+=(-Xms400m -Xmn192m)
+  # No full collection for the classes that a start loads, and little heap kept in reserve.
+  options+=(-XX:MetaspaceSize=256m -XX:MinHeapFreeRatio=20)
+  # Seven services have much warm code. With less inlining it is compiled in half the time.
+  options+=(-XX:MaxInlineLevel=6 -XX:FreqInlineSize=100 -XX:InlineSmallCode=800)
+  ! grep -qsF '[madvise]' /sys/kernel/mm/transparent_hugepage/enabled ||
+    options+=(-XX:+UseTransparentHugePages)
   ((java_major < 23)) || options+=(--sun-misc-unsafe-memory-access=allow) # Netty's, or it warns.
   # The libraries' classes load from an archive, which the first whole start makes (ClassArchive).
   local cache=${XDG_CACHE_HOME:-~/.cache}/tendril archive

@@ -26,6 +26,9 @@ public final class EmbeddedBroker implements Server {
     var arguments =
         List.of(
             "-XX:+UseSerialGC",
+
+            // Its time goes to the kernel and the database; the second compiler only adds to that.
+            "-XX:TieredStopAtLevel=1",
             "-Xms32m",
             "-Xmx1g",
             // Message bodies live here; past the threshold in broker.json, only in the store.

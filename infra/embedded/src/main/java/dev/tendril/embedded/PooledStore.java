@@ -3,6 +3,9 @@ package dev.tendril.embedded;
 import static java.util.Objects.requireNonNull;
 
 import com.zaxxer.hikari.HikariDataSource;
+import java.lang.reflect.InvocationHandler;
+import java.lang.reflect.InvocationTargetException;
+import java.lang.reflect.Proxy;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.Map;
@@ -49,13 +52,15 @@ public final class PooledStore implements JDBCConnectionProviderFactory {
     var pool = new HikariDataSource();
     pool.setJdbcUrl(url());
     pool.setSchema(SCHEMA);
+    // The tables look empty to the planner, while a scan would read every dead message in them.
+    pool.setConnectionInitSql("SET enable_seqscan = off");
     pool.setMinimumIdle(1);
     pool.setMaximumPoolSize(24);
     pool.setIdleTimeout(60_000);
     return new ConnectionProvider() {
       @Override
       public Connection getConnection() throws SQLException {
-        return pool.getConnection();
+        return keepingIsolation(pool.getConnection());
       }
 
       @Override
@@ -63,5 +68,25 @@ public final class PooledStore implements JDBCConnectionProviderFactory {
         pool.close();
       }
     };
+  }
+
+  /**
+   * Qpid asks for serializable isolation each time, and the pool then sets it back: two round trips
+   * a transaction. It needs none, since no two of its transactions touch one row at once.
+   */
+  private static Connection keepingIsolation(Connection pooled) {
+    InvocationHandler handler =
+        (proxy, method, arguments) -> {
+          try {
+            return method.getName().equals("setTransactionIsolation")
+                ? null
+                : method.invoke(pooled, arguments);
+          } catch (InvocationTargetException e) {
+            throw e.getCause();
+          }
+        };
+    return (Connection)
+        Proxy.newProxyInstance(
+            PooledStore.class.getClassLoader(), new Class<?>[] {Connection.class}, handler);
   }
 }
