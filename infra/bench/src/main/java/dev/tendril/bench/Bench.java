@@ -1,7 +1,12 @@
 package dev.tendril.bench;
 
+import static java.util.Map.entry;
+
 import dev.tendril.bench.agent.SmallAgent;
 import dev.tendril.bench.frames.Frames;
+import dev.tendril.bench.hub.Growth;
+import dev.tendril.bench.hub.Latency;
+import dev.tendril.bench.hub.Throughput;
 import dev.tendril.bench.proximity.Proximity;
 import dev.tendril.bench.pushdown.Pushdown;
 import dev.tendril.bench.xpath.Parking;
@@ -16,17 +21,17 @@ import java.util.concurrent.Callable;
 /** {@code tendril bench NAME [--json]}. A benchmark whose results are wrong throws. */
 public final class Bench {
   private static final Map<String, Callable<Result>> BENCHMARKS =
-      Map.of(
-          "agent",
-          SmallAgent::measure,
-          "frames",
-          Frames::measure,
-          "proximity",
-          Proximity::measure,
-          "pushdown",
-          Pushdown::measure,
-          "xpath",
-          Parking::measure);
+      Map.ofEntries(
+          entry("agent", SmallAgent::measure),
+          entry("alert", Latency::alert),
+          entry("frames", Frames::measure),
+          entry("growth", Growth::measure),
+          entry("ingest", Throughput::ingest),
+          entry("isolation", Latency::isolation),
+          entry("proximity", Proximity::measure),
+          entry("pushdown", Pushdown::measure),
+          entry("single", Throughput::single),
+          entry("xpath", Parking::measure));
 
   private Bench() {}
 

@@ -2,6 +2,7 @@ package dev.tendril.bench.agent;
 
 import com.google.common.io.MoreFiles;
 import com.google.common.io.RecursiveDeleteOption;
+import dev.tendril.bench.Program;
 import dev.tendril.bench.Result;
 import dev.tendril.cli.client.HubClient;
 import java.io.IOException;

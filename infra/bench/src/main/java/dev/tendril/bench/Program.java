@@ -1,4 +1,4 @@
-package dev.tendril.bench.agent;
+package dev.tendril.bench;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -9,20 +9,24 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.OptionalDouble;
 import java.util.concurrent.TimeUnit;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 
 /** A hub or an agent, run as a user would: by the {@code tendril} script. */
-final class Program implements AutoCloseable {
+public final class Program implements AutoCloseable {
   private static final Duration LONGEST_START = Duration.ofMinutes(10);
+
+  private static final Pattern PSS = Pattern.compile("\\bPss: +(\\d+)");
 
   private final Process process;
   private final String announced;
   private final double secondsToStart;
 
   /** Returns once it has printed a line that the pattern matches. */
-  Program(Path log, String javaOptions, Pattern ready, Object... arguments)
+  public Program(Path log, String javaOptions, Pattern ready, Object... arguments)
       throws IOException, InterruptedException {
     List<String> command =
         new ArrayList<>(List.of(System.getenv().getOrDefault("TENDRIL_SCRIPT", "./tendril")));
@@ -47,16 +51,35 @@ final class Program implements AutoCloseable {
   }
 
   /** The pattern's group. */
-  String announced() {
+  public String announced() {
     return announced;
   }
 
-  double secondsToStart() {
+  public double secondsToStart() {
     return secondsToStart;
   }
 
-  double processorSeconds() {
+  public double processorSeconds() {
     return process.info().totalCpuDuration().orElseThrow().toMillis() / 1e3;
+  }
+
+  /** With its children, a page that they share counted once. Only Linux tells. */
+  public OptionalDouble residentMegabytes() {
+    double kilobytes =
+        Stream.concat(Stream.of(process.toHandle()), process.descendants())
+            .mapToLong(Program::proportionalKilobytes)
+            .sum();
+    return kilobytes == 0 ? OptionalDouble.empty() : OptionalDouble.of(kilobytes * 1024 / 1e6);
+  }
+
+  private static long proportionalKilobytes(ProcessHandle process) {
+    try {
+      Matcher size =
+          PSS.matcher(Files.readString(Path.of("/proc/" + process.pid() + "/smaps_rollup")));
+      return size.find() ? Long.parseLong(size.group(1)) : 0;
+    } catch (IOException ended) {
+      return 0;
+    }
   }
 
   @Override
@@ -64,7 +87,7 @@ final class Program implements AutoCloseable {
     stop();
   }
 
-  void stop() {
+  public void stop() {
     process.destroy();
     process.onExit().join();
   }

@@ -1,0 +1,165 @@
+package dev.tendril.bench.hub;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.tendril.model.Json;
+import dev.tendril.model.Point;
+import java.io.BufferedReader;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.InputStreamReader;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.LockSupport;
+import tools.jackson.databind.JsonNode;
+
+/**
+ * 1,000 workers, each with a key, a crane and an open stream of her warnings. Each reports once a
+ * second, and every tenth report takes her into her crane's range or out of it.
+ */
+final class Crew {
+  private static final int WORKERS = 1_000;
+  private static final int CROSSING = 10;
+  private static final int SENDERS = 128;
+  private static final long SPACING = TimeUnit.SECONDS.toNanos(1) / WORKERS;
+
+  private record Heard(int worker, String kind, long reading, long at) {}
+
+  private final String name = "Crew" + System.currentTimeMillis();
+  private final Api[] phones = new Api[WORKERS];
+  private final BlockingQueue<Heard> heard = new LinkedBlockingQueue<>();
+  private long sent;
+
+  Crew(Api admin) throws IOException, InterruptedException, ExecutionException {
+    String cranes = name + "Crane";
+    for (String type : List.of(name, cranes)) {
+      admin.call("PUT", "/v1/types/" + type, Map.of("properties", Map.of("location", "point")));
+      admin.call("PUT", "/v1/sources/" + type, Map.of("type", type));
+    }
+    String query =
+        "SELECT arm.id, DIFF(me.location, arm.location) AS distance FROM Self me, %s arm WHERE DIFF(me.location, arm.location) < 100 feet";
+    admin.call(
+        "PUT",
+        "/v1/services/" + name,
+        Map.of("description", "Warns of a crane", "query", query.formatted(cranes)));
+    Clients.run(
+        16,
+        WORKERS,
+        (client, worker) -> {
+          admin.awaitDone(admin.send(cranes, reading(worker, 0, 0)));
+          Api phone =
+              admin.withKey(
+                  Map.of(
+                      "name",
+                      name,
+                      "role",
+                      "device",
+                      "subject",
+                      name + "/" + worker,
+                      "sources",
+                      List.of(name),
+                      "services",
+                      List.of(name)));
+          String id =
+              phone
+                  .call("POST", "/v1/subscriptions", Map.of("service", name))
+                  .path("id")
+                  .asString();
+          listen(worker, phone.events("/v1/subscriptions/" + id + "/notifications"));
+          phones[worker] = phone;
+        });
+  }
+
+  /** Sends on schedule, whether or not the hub keeps up. */
+  Delays walk(int seconds) throws InterruptedException, ExecutionException {
+    long first = sent;
+    long[] accepted = new long[seconds * WORKERS];
+    long start = System.nanoTime();
+    Clients.run(
+        SENDERS,
+        accepted.length,
+        (client, number) -> {
+          long due = start + number * SPACING;
+          while (due - System.nanoTime() > 0) {
+            LockSupport.parkNanos(due - System.nanoTime());
+          }
+          int worker = number % WORKERS;
+          phones[worker].send(
+              name, reading(worker, first + number, isNear(first + number) ? 20 : 60));
+          accepted[number] = System.nanoTime() - due;
+        });
+    sent += accepted.length;
+    List<Long> alerted = new ArrayList<>();
+    for (long reading = first; reading < sent; reading++) {
+      if (crosses(reading)) {
+        Heard next = heard.poll(2, TimeUnit.MINUTES);
+        if (next == null || !isRight(next) || next.reading < first) {
+          throw new IllegalStateException("A warning is missing or wrong: " + next);
+        }
+        alerted.add(next.at - start - (next.reading - first) * SPACING);
+      }
+    }
+    return new Delays(Arrays.stream(accepted).boxed().toList(), alerted);
+  }
+
+  private static boolean isNear(long reading) {
+    return reading >= 0 && (reading / WORKERS + reading % CROSSING) / CROSSING % 2 == 1;
+  }
+
+  private static boolean crosses(long reading) {
+    return isNear(reading) != isNear(reading - WORKERS);
+  }
+
+  private static boolean isRight(Heard warning) {
+    return warning.reading % WORKERS == warning.worker
+        && crosses(warning.reading)
+        && warning.kind.equals(isNear(warning.reading) ? "enter" : "exit");
+  }
+
+  /** Its time is its number in milliseconds, which is how a notification names it. */
+  private static byte[] reading(int worker, long number, double metresFromCrane) {
+    double lat = 60 + worker * 0.002 + Math.toDegrees(metresFromCrane / Point.EARTH_RADIUS);
+    return Json.TEXT.writeValueAsBytes(
+        Map.of(
+            "subject",
+            String.valueOf(worker),
+            "time",
+            Fleet.START.plusMillis(number).toString(),
+            "values",
+            Map.of("location", Map.of("lat", lat, "lon", 25))));
+  }
+
+  private void listen(int worker, InputStream events) {
+    Runnable reading =
+        () -> {
+          try (var lines = new BufferedReader(new InputStreamReader(events, UTF_8))) {
+            for (String line; (line = lines.readLine()) != null; ) {
+              long at = System.nanoTime();
+              JsonNode event =
+                  Json.TEXT.readTree(line.startsWith("data:") ? line.substring(5) : "");
+              if (event.has("kind")) {
+                long time = Instant.parse(event.path("time").asString()).toEpochMilli();
+                heard.add(
+                    new Heard(
+                        worker,
+                        event.path("kind").asString(),
+                        time - Fleet.START.toEpochMilli(),
+                        at));
+              }
+            }
+          } catch (IOException hubStopped) {
+            // If it is too early for that, a warning will be missed and the run fails.
+          }
+        };
+    Thread thread = new Thread(null, reading, "worker-" + worker, 256 << 10);
+    thread.setDaemon(true);
+    thread.start();
+  }
+}

@@ -1,0 +1,109 @@
+package dev.tendril.bench.hub;
+
+import dev.tendril.bench.Result;
+import java.io.IOException;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Map;
+import java.util.SplittableRandom;
+
+/**
+ * Ingest, and the read of a subject's day, with 20 million readings stored and with two million.
+ * The large lifelog goes first, so that whatever warming up is left counts against it.
+ */
+public final class Growth {
+  private static final int SMALL = 2_000_000;
+  private static final int LARGE = 10 * SMALL;
+  private static final int WARM_UP = 3_000_000;
+  private static final int TURN = 250_000;
+  private static final int TURNS = 4;
+  private static final int READS = 500;
+  private static final int MINUTES_A_DAY = 1_440;
+
+  /** The rows of an import, written where it would write them: through the API it takes long. */
+  private static final String FILL =
+      """
+      TRUNCATE lifelog.readings CASCADE;
+      INSERT INTO lifelog.readings (subject, time, identity, received, arrival, source, algorithm, items)
+      SELECT subject, '%s'::timestamptz - (%2$d - minute) * interval '1 minute', hashint8(minute), now(), 0,
+        (SELECT min(key) FROM lifelog.sources), 0, '%3$s'
+      FROM (
+        SELECT minute, unnest(ARRAY(SELECT key FROM lifelog.subjects)) AS subject
+        FROM generate_series(0, %2$d - 1) minute) in_order_of_time
+      """;
+
+  private record Speeds(double readingsPerSecond, double millisPerDay) {}
+
+  private final Hub hub;
+  private final Fleet fleet;
+  private final SplittableRandom random = new SplittableRandom(1);
+  private int sent;
+
+  private Growth(Hub hub) throws IOException {
+    this.hub = hub;
+    fleet = new Fleet(hub.admin());
+  }
+
+  public static Result measure() throws Exception {
+    try (Hub hub = Hub.start()) {
+      Growth growth = new Growth(hub);
+      growth.ingest(WARM_UP / TURN);
+      Speeds large = growth.with(LARGE);
+      Speeds small = growth.with(SMALL);
+      Map<String, Object> reads =
+          Map.of(
+              "dayMillis", large.millisPerDay(),
+              "dayMillisBaseline", small.millisPerDay(),
+              "dayRatio", large.millisPerDay() / small.millisPerDay());
+      return new Result(
+          large.readingsPerSecond(),
+          small.readingsPerSecond(),
+          "readings per second",
+          hub.figures(reads));
+    }
+  }
+
+  private Speeds with(int stored) throws Exception {
+    int minutes = stored / Fleet.SUBJECTS;
+    hub.sql(FILL.formatted(Fleet.START, minutes, Fleet.values(1)));
+    // As autovacuum and a checkpoint would have left a lifelog that grew over weeks.
+    hub.sql("VACUUM ANALYZE lifelog.readings");
+    hub.sql("CHECKPOINT");
+    readDays(minutes);
+    double millisPerDay = readDays(minutes);
+    long before = sent;
+    Speeds speeds = new Speeds(ingest(TURNS), millisPerDay);
+    fleet.check(stored + sent - before, sent);
+    System.err.printf("With %,d stored: %s%n", stored, speeds);
+    return speeds;
+  }
+
+  private double ingest(int turns) throws Exception {
+    double seconds = 0;
+    for (int turn = 0; turn < turns; turn++, sent += TURN) {
+      seconds += fleet.send(sent, TURN, Throughput.BATCH, Throughput.BATCH_CLIENTS);
+    }
+    return turns * TURN / seconds;
+  }
+
+  /** Any subject's, from any minute on. Each call picks others. */
+  private double readDays(int minutes) throws IOException {
+    Api admin = hub.admin();
+    long start = System.nanoTime();
+    for (int read = 0; read < READS; read++) {
+      Instant to = Fleet.START.minus(Duration.ofMinutes(random.nextInt(minutes - MINUTES_A_DAY)));
+      String path =
+          "/v1/subjects/%s/%s/readings?from=%s&to=%s&limit=10000"
+              .formatted(
+                  fleet.name,
+                  Fleet.subject(random.nextInt(Fleet.SUBJECTS)),
+                  to.minus(Duration.ofDays(1)),
+                  to);
+      int found = admin.get(path).path("items").size();
+      if (found != MINUTES_A_DAY) {
+        throw new IllegalStateException("%s gave %d readings.".formatted(path, found));
+      }
+    }
+    return (System.nanoTime() - start) / 1e6 / READS;
+  }
+}

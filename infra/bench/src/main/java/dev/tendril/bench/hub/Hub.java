@@ -1,0 +1,60 @@
+package dev.tendril.bench.hub;
+
+import com.google.common.io.MoreFiles;
+import com.google.common.io.RecursiveDeleteOption;
+import dev.tendril.bench.Program;
+import java.io.IOException;
+import java.net.URI;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.sql.Connection;
+import java.sql.DriverManager;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.regex.Pattern;
+
+/** A hub that {@code tendril up} runs with its defaults, in a new folder. */
+record Hub(Path data, Program program) implements AutoCloseable {
+  static Hub start() throws IOException, InterruptedException {
+    Path data = Files.createTempDirectory("tendril-bench");
+    Pattern ready = Pattern.compile("(Tendril is )");
+    return new Hub(
+        data, new Program(data.resolve("up.log"), "", ready, "up", "--data", data, "--port", 0));
+  }
+
+  Api admin() throws IOException {
+    return new Api(URI.create(read("run/url")), read("admin.key"));
+  }
+
+  Connection database() throws IOException, SQLException {
+    return DriverManager.getConnection(read("run/database.url"));
+  }
+
+  void sql(String statements) throws IOException, SQLException {
+    try (Connection connection = database();
+        Statement statement = connection.createStatement()) {
+      statement.execute(statements);
+    }
+  }
+
+  /** A benchmark's own figures, and then what the hub has cost. */
+  Map<String, Object> figures(Map<String, Object> own) {
+    Map<String, Object> all = new LinkedHashMap<>(new TreeMap<>(own));
+    all.put("secondsToReady", program.secondsToStart());
+    program.residentMegabytes().ifPresent(megabytes -> all.put("residentMegabytes", megabytes));
+    return all;
+  }
+
+  @Override
+  public void close() throws IOException {
+    program.stop();
+    MoreFiles.deleteRecursively(data, RecursiveDeleteOption.ALLOW_INSECURE);
+  }
+
+  private String read(String file) throws IOException {
+    return Files.readString(data.resolve(file)).strip();
+  }
+}

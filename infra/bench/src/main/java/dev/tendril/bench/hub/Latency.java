@@ -1,0 +1,78 @@
+package dev.tendril.bench.hub;
+
+import dev.tendril.bench.Result;
+import java.util.Map;
+import java.util.concurrent.FutureTask;
+import java.util.stream.IntStream;
+
+/** From sending a reading to its notification on an open stream, at 1,000 readings a second. */
+public final class Latency {
+  private static final String UNIT = "milliseconds at the 99th percentile";
+  private static final int TURN_SECONDS = 15;
+  private static final int WARM_UP_TURNS = 8;
+  private static final int TURNS = 4;
+  private static final int WARM_UP_IMPORT = 250_000;
+  private static final int IMPORT = 5_000_000;
+
+  private Latency() {}
+
+  /** Against the time to the 202. */
+  public static Result alert() throws Exception {
+    try (Hub hub = Hub.start()) {
+      Crew crew = new Crew(hub.admin());
+      walk(crew, WARM_UP_TURNS);
+      Delays delays = walk(crew, TURNS);
+      Map<String, Object> medians =
+          Map.of(
+              "medianAlert",
+              Delays.percentile(0.5, delays.alerted()),
+              "median202",
+              Delays.percentile(0.5, delays.accepted()));
+      return new Result(delays.alertedP99(), delays.acceptedP99(), UNIT, hub.figures(medians));
+    }
+  }
+
+  /** For as long as an import to another source lasts, against the minute before it. */
+  public static Result isolation() throws Exception {
+    try (Hub hub = Hub.start()) {
+      Crew crew = new Crew(hub.admin());
+      Fleet fleet = new Fleet(hub.admin());
+      load(fleet, 0, WARM_UP_IMPORT);
+      walk(crew, WARM_UP_TURNS);
+      Delays alone = walk(crew, TURNS);
+
+      var importing = new FutureTask<>(() -> load(fleet, WARM_UP_IMPORT, IMPORT));
+      new Thread(importing).start();
+      Delays beside = Delays.NONE;
+      double worst = 0;
+      while (!importing.isDone()) {
+        Delays turn = walk(crew, 1);
+        worst = Math.max(worst, turn.alertedP99());
+        beside = beside.and(turn);
+      }
+      Map<String, Object> more =
+          Map.of("worstTurn", worst, "importedPerSecond", IMPORT / importing.get());
+      fleet.check(WARM_UP_IMPORT + IMPORT);
+      return new Result(beside.alertedP99(), alone.alertedP99(), UNIT, hub.figures(more));
+    }
+  }
+
+  /** Imports in one request, and gives the seconds until all is stored. */
+  private static double load(Fleet fleet, int first, int count) throws Exception {
+    long start = System.nanoTime();
+    Iterable<String> lines =
+        () -> IntStream.range(first, first + count).mapToObj(Fleet::json).iterator();
+    fleet.sender.awaitDone(fleet.sender.stream(fleet.name, lines));
+    return (System.nanoTime() - start) / 1e9;
+  }
+
+  private static Delays walk(Crew crew, int turns) throws Exception {
+    Delays all = Delays.NONE;
+    for (int turn = 0; turn < turns; turn++) {
+      Delays delays = crew.walk(TURN_SECONDS);
+      System.err.println(delays);
+      all = all.and(delays);
+    }
+    return all;
+  }
+}

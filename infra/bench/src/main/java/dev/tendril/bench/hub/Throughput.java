@@ -1,0 +1,52 @@
+package dev.tendril.bench.hub;
+
+import dev.tendril.bench.Result;
+import java.util.Map;
+
+/** Readings a second that can be read back, against PostgreSQL alone. The two take turns. */
+public final class Throughput {
+  static final int BATCH = 500;
+  static final int BATCH_CLIENTS = 8;
+
+  private static final int WARM_UP_TURNS = 7;
+  private static final int TURNS = 4;
+
+  /** Stores some of the fleet's readings in the plain table, and gives the seconds. */
+  private interface Baseline {
+    double store(PlainTable table, int first, int count) throws Exception;
+  }
+
+  private Throughput() {}
+
+  /** Batches of 500 from eight clients, against COPY. */
+  public static Result ingest() throws Exception {
+    return measure(500_000, BATCH, BATCH_CLIENTS, PlainTable::copy);
+  }
+
+  /** One reading a request from 64 clients, against single inserts over 32 connections. */
+  public static Result single() throws Exception {
+    return measure(30_000, 1, 64, (table, first, count) -> table.insertSingly(first, count, 32));
+  }
+
+  private static Result measure(int perTurn, int batch, int clients, Baseline baseline)
+      throws Exception {
+    try (Hub hub = Hub.start()) {
+      PlainTable table = new PlainTable(hub);
+      Fleet fleet = new Fleet(hub.admin());
+      double ours = 0;
+      double theirs = 0;
+      for (int turn = 0; turn < WARM_UP_TURNS + TURNS; turn++) {
+        double tendril = fleet.send(turn * perTurn, perTurn, batch, clients);
+        // This also lets the view catch up, so that it takes nothing from the baseline.
+        fleet.check((turn + 1L) * perTurn);
+        double plain = baseline.store(table, turn * perTurn, perTurn);
+        System.err.printf("Turn %d: %.1f s against %.1f s%n", turn + 1, tendril, plain);
+        ours += turn < WARM_UP_TURNS ? 0 : tendril;
+        theirs += turn < WARM_UP_TURNS ? 0 : plain;
+      }
+      double counted = (double) TURNS * perTurn;
+      return new Result(
+          counted / ours, counted / theirs, "readings per second", hub.figures(Map.of()));
+    }
+  }
+}
