@@ -4,9 +4,11 @@ import dev.tendril.model.Component;
 import dev.tendril.model.Json;
 import java.util.HashMap;
 import java.util.HashSet;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
+import java.util.regex.Pattern;
 import org.springframework.util.StringUtils;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
@@ -14,6 +16,7 @@ import tools.jackson.databind.node.ObjectNode;
 /** Joins OpenAPI documents whose authors could not see each other's names. */
 final class MergedDocument {
   private static final String SCHEMAS = "#/components/schemas/";
+  private static final Pattern WORD_BREAK = Pattern.compile("\\W+(\\w)");
 
   private final ObjectNode root =
       (ObjectNode)
@@ -50,7 +53,10 @@ final class MergedDocument {
 
   /** Names the operation for generated clients, as in {@code keysList}, and adds its errors. */
   private void complete(ObjectNode operation) {
-    String tag = operation.at("/tags/0").asString("").replaceAll("-controller$|\\W", "");
+    String tag =
+        WORD_BREAK
+            .matcher(operation.at("/tags/0").asString(""))
+            .replaceAll(next -> next.group(1).toUpperCase(Locale.ROOT));
     String verb = operation.path("operationId").asString("").replaceFirst("_\\d+$", "");
     String name = StringUtils.uncapitalize(tag) + StringUtils.capitalize(verb);
     String id = name;

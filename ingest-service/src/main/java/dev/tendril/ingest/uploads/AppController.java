@@ -11,12 +11,14 @@ import io.swagger.v3.oas.annotations.Parameter;
 import io.swagger.v3.oas.annotations.enums.ParameterIn;
 import io.swagger.v3.oas.annotations.media.Content;
 import io.swagger.v3.oas.annotations.media.ExampleObject;
+import io.swagger.v3.oas.annotations.media.Schema;
 import io.swagger.v3.oas.annotations.parameters.RequestBody;
 import io.swagger.v3.oas.annotations.tags.Tag;
 import jakarta.servlet.http.HttpServletRequest;
 import java.io.IOException;
 import java.net.URI;
 import java.util.List;
+import java.util.Map;
 import org.springframework.http.MediaType;
 import org.springframework.http.ResponseEntity;
 import org.springframework.web.bind.annotation.GetMapping;
@@ -51,7 +53,11 @@ final class AppController {
   }
 
   @Operation(summary = "Take a message from OwnTracks in HTTP mode")
-  @RequestBody(content = @Content(examples = @ExampleObject(OWNTRACKS)))
+  @RequestBody(
+      content =
+          @Content(
+              schema = @Schema(implementation = Map.class),
+              examples = @ExampleObject(OWNTRACKS)))
   @PostMapping("/v1/sources/{name}/owntracks")
   ResponseEntity<List<Object>> takeOwnTracks(
       @PathVariable String name, Caller caller, HttpServletRequest request) throws IOException {
@@ -62,11 +68,27 @@ final class AppController {
   }
 
   @Operation(summary = "Take a position in the URL, from OsmAnd or GPSLogger")
-  @Parameter(in = ParameterIn.QUERY, name = "lat", example = "60.17")
-  @Parameter(in = ParameterIn.QUERY, name = "lon", example = "24.94")
-  @Parameter(in = ParameterIn.QUERY, name = "timestamp", description = "Now, if absent")
-  @Parameter(in = ParameterIn.QUERY, name = "speed")
-  @Parameter(in = ParameterIn.QUERY, name = "speedUnit", description = "knots, mps, kmh or mph")
+  @Parameter(
+      in = ParameterIn.QUERY,
+      name = "lat",
+      example = "60.17",
+      schema = @Schema(type = "number"))
+  @Parameter(
+      in = ParameterIn.QUERY,
+      name = "lon",
+      example = "24.94",
+      schema = @Schema(type = "number"))
+  @Parameter(
+      in = ParameterIn.QUERY,
+      name = "timestamp",
+      description = "Now, if absent",
+      schema = @Schema(type = "string"))
+  @Parameter(in = ParameterIn.QUERY, name = "speed", schema = @Schema(type = "number"))
+  @Parameter(
+      in = ParameterIn.QUERY,
+      name = "speedUnit",
+      description = "knots, mps, kmh or mph",
+      schema = @Schema(type = "string"))
   @GetMapping("/v1/sources/{name}/osmand")
   ResponseEntity<Void> takeOsmAnd(
       @PathVariable String name, Caller caller, HttpServletRequest request) throws IOException {
@@ -80,6 +102,7 @@ final class AppController {
       content =
           @Content(
               mediaType = MediaType.APPLICATION_FORM_URLENCODED_VALUE,
+              schema = @Schema(type = "string"),
               examples = @ExampleObject(FORM)))
   @PostMapping("/v1/sources/{name}/osmand")
   ResponseEntity<Void> takeTraccar(
@@ -88,7 +111,11 @@ final class AppController {
   }
 
   @Operation(summary = "Take a batch from Overland")
-  @RequestBody(content = @Content(examples = @ExampleObject(OVERLAND)))
+  @RequestBody(
+      content =
+          @Content(
+              schema = @Schema(implementation = Map.class),
+              examples = @ExampleObject(OVERLAND)))
   @PostMapping("/v1/sources/{name}/overland")
   ResponseEntity<OverlandResult> takeOverland(
       @PathVariable String name, Caller caller, HttpServletRequest request) throws IOException {

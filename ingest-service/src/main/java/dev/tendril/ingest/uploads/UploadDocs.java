@@ -1,6 +1,7 @@
 package dev.tendril.ingest.uploads;
 
 import dev.tendril.readings.decoding.Options;
+import io.swagger.v3.oas.models.OpenAPI;
 import io.swagger.v3.oas.models.Operation;
 import io.swagger.v3.oas.models.media.ArraySchema;
 import io.swagger.v3.oas.models.media.Content;
@@ -13,13 +14,15 @@ import io.swagger.v3.oas.models.parameters.QueryParameter;
 import io.swagger.v3.oas.models.parameters.RequestBody;
 import java.util.List;
 import java.util.Map;
+import org.springdoc.core.customizers.GlobalOpenApiCustomizer;
 import org.springdoc.core.customizers.GlobalOperationCustomizer;
 import org.springframework.stereotype.Component;
 import org.springframework.web.method.HandlerMethod;
 
 /** Describes an upload's body and options, which springdoc cannot see in a streamed request. */
 @Component
-final class UploadDocs implements GlobalOperationCustomizer {
+final class UploadDocs implements GlobalOperationCustomizer, GlobalOpenApiCustomizer {
+  private static final String READING = "SentReading";
   private static final String LINE =
       "{\"subject\":\"alice\",\"time\":\"2026-05-01T08:00:00Z\",\"values\":{\"battery\":80}}\n";
   private static final String CSV =
@@ -55,16 +58,26 @@ final class UploadDocs implements GlobalOperationCustomizer {
     return operation.requestBody(new RequestBody().required(true).content(bodies));
   }
 
+  @Override
+  public void customise(OpenAPI document) {
+    document.schema(READING, reading());
+  }
+
   private static Schema<?> readings() {
+    return new ArraySchema()
+        .items(new Schema<>().$ref(READING))
+        .description("One reading may also be sent bare");
+  }
+
+  private static Schema<?> reading() {
     Map<String, Object> values = Map.of("location", Map.of("lat", 60.17, "lon", 24.94));
     ObjectSchema reading = new ObjectSchema();
-    reading.setTitle("SentReading");
     reading.addProperty("subject", new StringSchema().example("alice"));
     reading.addProperty("time", new DateTimeSchema().description("Now, if absent"));
     reading.addProperty("values", new ObjectSchema().additionalProperties(true).example(values));
     reading.addProperty("id", new StringSchema().description("The client's own id for it"));
     reading.setRequired(List.of("values"));
-    return new ArraySchema().items(reading).description("One reading may also be sent bare");
+    return reading;
   }
 
   private static MediaType text(String example) {

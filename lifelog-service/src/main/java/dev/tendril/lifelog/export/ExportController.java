@@ -12,6 +12,9 @@ import dev.tendril.platform.changes.ChangeLog;
 import dev.tendril.web.Allow;
 import io.swagger.v3.oas.annotations.Operation;
 import io.swagger.v3.oas.annotations.Parameter;
+import io.swagger.v3.oas.annotations.media.Content;
+import io.swagger.v3.oas.annotations.media.Schema;
+import io.swagger.v3.oas.annotations.responses.ApiResponse;
 import io.swagger.v3.oas.annotations.tags.Tag;
 import jakarta.servlet.http.HttpServletResponse;
 import java.io.BufferedOutputStream;
@@ -53,6 +56,10 @@ final class ExportController {
   }
 
   @Operation(summary = "Export the readings of a type and its subtypes")
+  @ApiResponse(
+      responseCode = "200",
+      description = "A file in that format",
+      content = @Content(mediaType = "*/*", schema = @Schema(type = "string", format = "binary")))
   @GetMapping("/v1/subjects/{type}/export")
   void exportType(
       Caller caller,
@@ -72,6 +79,10 @@ final class ExportController {
   }
 
   @Operation(summary = "Export one subject's readings")
+  @ApiResponse(
+      responseCode = "200",
+      description = "A file in that format",
+      content = @Content(mediaType = "*/*", schema = @Schema(type = "string", format = "binary")))
   @GetMapping("/v1/subjects/{type}/{id}/export")
   void exportSubject(
       Caller caller,

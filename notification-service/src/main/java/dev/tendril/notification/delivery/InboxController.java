@@ -75,17 +75,14 @@ final class InboxController {
       operationId = "readInbox",
       summary = "Read the notifications that are not yet acknowledged",
       description = "With `Accept: text/event-stream`, the same as server-sent events.")
+  // Not the stream: a generated client would accept both, and wait for ever for its end.
   @ApiResponse(
       responseCode = "200",
       description = "Oldest first",
-      content = {
-        @Content(
-            mediaType = MediaType.APPLICATION_JSON_VALUE,
-            schema = @Schema(implementation = InboxPage.class)),
-        @Content(
-            mediaType = MediaType.TEXT_EVENT_STREAM_VALUE,
-            schema = @Schema(implementation = NotificationView.class))
-      })
+      content =
+          @Content(
+              mediaType = MediaType.APPLICATION_JSON_VALUE,
+              schema = @Schema(implementation = InboxPage.class)))
   DeferredResult<InboxPage> poll(
       Caller caller,
       @PathVariable String id,

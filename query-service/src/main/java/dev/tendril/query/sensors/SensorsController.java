@@ -12,6 +12,7 @@ import io.swagger.v3.oas.annotations.Operation;
 import io.swagger.v3.oas.annotations.Parameter;
 import io.swagger.v3.oas.annotations.media.Content;
 import io.swagger.v3.oas.annotations.media.Schema;
+import io.swagger.v3.oas.annotations.responses.ApiResponse;
 import io.swagger.v3.oas.annotations.tags.Tag;
 import jakarta.servlet.http.HttpServletRequest;
 import java.io.IOException;
@@ -81,6 +82,13 @@ final class SensorsController {
   }
 
   @Operation(summary = "Get a sensor's SensorML, as it was registered")
+  @ApiResponse(
+      responseCode = "200",
+      description = "The document",
+      content =
+          @Content(
+              mediaType = "application/xml",
+              schema = @Schema(type = "string", format = "binary")))
   @GetMapping("/v1/sensors/{id}/sensorml")
   ResponseEntity<byte[]> getSensorMl(@PathVariable String id, Caller caller) {
     return ResponseEntity.ok()
