@@ -90,7 +90,9 @@ final class Attachment {
         Objects.requireNonNull(message.getHeaders().get(AmqpHeaders.DELIVERY_TAG, Long.class));
     // The proxy would reopen itself, and a tag means nothing on another channel.
     Channel real = channel instanceof ChannelProxy proxy ? proxy.getTargetChannel() : channel;
-    return new Delivery(Objects.requireNonNull(real), tag, (byte[]) message.getPayload());
+    String contentType = String.valueOf(message.getHeaders().get(AmqpHeaders.CONTENT_TYPE));
+    return new Delivery(
+        Objects.requireNonNull(real), tag, contentType, (byte[]) message.getPayload());
   }
 
   private static ExtendedConsumerProperties<RabbitConsumerProperties> properties(Seat seat) {

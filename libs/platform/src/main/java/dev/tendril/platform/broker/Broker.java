@@ -130,7 +130,7 @@ public final class Broker implements SmartLifecycle {
             delivery -> {
               delivery.acknowledge();
               try {
-                listener.accept(Json.BINARY.readValue(delivery.body(), topic.type()));
+                listener.accept(delivery.read(topic.type()));
               } catch (RuntimeException e) {
                 Outage.log(log, "A listener to " + topic.name(), e);
               }

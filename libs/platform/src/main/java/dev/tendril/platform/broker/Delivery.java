@@ -2,22 +2,47 @@ package dev.tendril.platform.broker;
 
 import com.rabbitmq.client.Channel;
 import com.rabbitmq.client.ShutdownSignalException;
+import dev.tendril.model.Json;
+import dev.tendril.platform.Outage;
 import java.io.IOException;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 
 /** A message that the broker has lent to this instance. */
 final class Delivery {
+  private static final int FORMAT = 1;
+  private static final Pattern VERSIONED =
+      Pattern.compile("application/vnd\\.tendril\\.v(\\d{1,9})\\+.*");
+
+  static final String CONTENT_TYPE = "application/vnd.tendril.v" + FORMAT + "+smile";
+
   private final Channel channel;
   private final long tag;
+  private final String contentType;
   private final byte[] body;
 
-  Delivery(Channel channel, long tag, byte[] body) {
+  Delivery(Channel channel, long tag, String contentType, byte[] body) {
     this.channel = channel;
     this.tag = tag;
+    this.contentType = contentType;
     this.body = body;
   }
 
   byte[] body() {
     return body;
+  }
+
+  /**
+   * A message of a newer format is an outage, so that it waits for an instance that can read it.
+   */
+  <T> T read(Class<T> type) {
+    Matcher version = VERSIONED.matcher(contentType);
+    if (version.matches() && Integer.parseInt(version.group(1)) > FORMAT) {
+      throw new Outage(
+          "A message was written by a newer Tendril (%s). Upgrade this one."
+              .formatted(contentType));
+    }
+    return Json.BINARY.readValue(body, type);
   }
 
   /** Once its channel has closed, the message is back in the queue and may be another's. */

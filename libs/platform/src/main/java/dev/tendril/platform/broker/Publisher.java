@@ -35,7 +35,6 @@ final class Publisher implements DisposableBean {
   private static final Logger log = LoggerFactory.getLogger(Publisher.class);
   private static final long PATIENCE_SECONDS = 10;
   private static final String ROUTE = "route";
-  private static final String CONTENT_TYPE = "application/vnd.tendril.v1+smile";
 
   private final Topology topology;
   private final MessageChannel durable;
@@ -114,7 +113,7 @@ final class Publisher implements DisposableBean {
     channel.send(
         MessageBuilder.withPayload(body)
             .setHeader(ROUTE, route)
-            .setHeader(AmqpHeaders.CONTENT_TYPE, CONTENT_TYPE)
+            .setHeader(AmqpHeaders.CONTENT_TYPE, Delivery.CONTENT_TYPE)
             .setHeader(AmqpHeaders.PUBLISH_CONFIRM_CORRELATION, correlation)
             .build());
     try {

@@ -1,6 +1,5 @@
 package dev.tendril.platform.broker;
 
-import dev.tendril.model.Json;
 import dev.tendril.platform.Outage;
 import dev.tendril.platform.Trail;
 import java.time.Duration;
@@ -191,6 +190,6 @@ final class Worker<T> {
   }
 
   private T decode(Delivery delivery) {
-    return Json.BINARY.readValue(delivery.body(), queue.type());
+    return delivery.read(queue.type());
   }
 }

@@ -3,6 +3,10 @@ package dev.tendril.platform.broker;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
+import ch.qos.logback.classic.Logger;
+import ch.qos.logback.classic.spi.ILoggingEvent;
+import ch.qos.logback.core.read.ListAppender;
+import dev.tendril.model.Json;
 import dev.tendril.platform.Chores;
 import dev.tendril.platform.Outage;
 import dev.tendril.platform.Settings;
@@ -18,8 +22,12 @@ import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
+import org.slf4j.LoggerFactory;
+import org.springframework.amqp.core.Message;
+import org.springframework.amqp.core.MessageBuilder;
 import org.springframework.amqp.rabbit.connection.ConnectionFactory;
 import org.springframework.amqp.rabbit.core.RabbitAdmin;
+import org.springframework.amqp.rabbit.core.RabbitTemplate;
 import org.springframework.boot.WebApplicationType;
 import org.springframework.boot.autoconfigure.EnableAutoConfiguration;
 import org.springframework.boot.builder.SpringApplicationBuilder;
@@ -155,6 +163,31 @@ class BrokerTest {
     send(3);
 
     await().atMost(Duration.ofMinutes(1)).until(() -> broker.depth(queue) == 3);
+  }
+
+  @Test
+  void aMessageOfANewerFormatWaitsInItsQueue() {
+    var said = new ListAppender<ILoggingEvent>();
+    said.list = new CopyOnWriteArrayList<>();
+    said.start();
+    ((Logger) LoggerFactory.getLogger(Worker.class)).addAppender(said);
+    broker.declare(queue);
+    Message newer =
+        MessageBuilder.withBody(Json.BINARY.writeValueAsBytes(7))
+            .setContentType("application/vnd.tendril.v2+smile")
+            .build();
+    new RabbitTemplate(context.getBean(ConnectionFactory.class))
+        .send(Topology.EXCHANGE, Topology.route(queue), newer);
+
+    try (Consuming consumer = broker.consume(queue, handled::addAll)) {
+      await()
+          .atMost(Duration.ofMinutes(1))
+          .until(() -> consumer.attached() && said.list.toString().contains("newer Tendril"));
+    }
+
+    await().atMost(Duration.ofMinutes(1)).until(() -> broker.depth(queue) == 1);
+    assertThat(handled).isEmpty();
+    assertThat(deadLetters()).isZero();
   }
 
   private void send(int count) {
