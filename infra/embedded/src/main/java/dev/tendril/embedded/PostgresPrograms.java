@@ -50,6 +50,12 @@ final class PostgresPrograms {
     try (InputStream in = resource("postgres.properties")) {
       build.load(in);
     }
+    String platform = System.getProperty("os.name") + " on " + System.getProperty("os.arch");
+    if (!platform.equals(build.getProperty("platform"))) {
+      throw new StartFailure(
+          "this build's PostgreSQL is for %s; build Tendril for %s, or set TENDRIL_DB_URL"
+              .formatted(build.getProperty("platform"), platform));
+    }
     String bundle = build.getProperty("bundle");
     String cache =
         requireNonNullElse(
