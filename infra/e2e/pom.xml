@@ -57,12 +57,71 @@
         </configuration>
       </plugin>
       <plugin>
+        <artifactId>maven-dependency-plugin</artifactId>
+        <executions>
+          <execution>
+            <id>checkout-classpath</id>
+            <phase>none</phase>
+          </execution>
+          <execution>
+            <id>archive-classpath</id>
+            <phase>none</phase>
+          </execution>
+          <execution>
+            <!-- For GeneratedClientIT: the generator, and the libraries that its clients use. -->
+            <id>generator</id>
+            <phase>pre-integration-test</phase>
+            <goals>
+              <goal>copy</goal>
+            </goals>
+            <configuration>
+              <stripVersion>true</stripVersion>
+              <outputDirectory>${project.build.directory}/generator/lib</outputDirectory>
+              <artifactItems>
+                <artifactItem>
+                  <groupId>org.openapitools</groupId>
+                  <artifactId>openapi-generator-cli</artifactId>
+                  <version>7.27.0</version>
+                  <outputDirectory>${project.build.directory}/generator</outputDirectory>
+                </artifactItem>
+                <artifactItem>
+                  <groupId>org.openapitools</groupId>
+                  <artifactId>jackson-databind-nullable</artifactId>
+                  <version>0.2.13</version>
+                </artifactItem>
+                <artifactItem>
+                  <groupId>com.fasterxml.jackson.core</groupId>
+                  <artifactId>jackson-annotations</artifactId>
+                </artifactItem>
+                <artifactItem>
+                  <groupId>com.fasterxml.jackson.core</groupId>
+                  <artifactId>jackson-core</artifactId>
+                </artifactItem>
+                <artifactItem>
+                  <groupId>com.fasterxml.jackson.core</groupId>
+                  <artifactId>jackson-databind</artifactId>
+                </artifactItem>
+                <artifactItem>
+                  <groupId>com.fasterxml.jackson.datatype</groupId>
+                  <artifactId>jackson-datatype-jsr310</artifactId>
+                </artifactItem>
+                <artifactItem>
+                  <groupId>jakarta.annotation</groupId>
+                  <artifactId>jakarta.annotation-api</artifactId>
+                </artifactItem>
+              </artifactItems>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+      <plugin>
         <artifactId>maven-failsafe-plugin</artifactId>
         <configuration>
           <argLine>-XX:+UseSerialGC -XX:TieredStopAtLevel=1 -Djdk.httpclient.allowRestrictedHeaders=connection</argLine>
           <runOrder>alphabetical</runOrder>
           <systemPropertyVariables>
             <e2e.root>${project.basedir}/../..</e2e.root>
+            <e2e.version>${project.version}</e2e.version>
           </systemPropertyVariables>
         </configuration>
       </plugin>
