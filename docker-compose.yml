@@ -13,6 +13,8 @@ x-service: &service
   read_only: true
   tmpfs: [/tmp]
   cap_drop: [ALL]
+  # Each reception is logged, and Docker's default driver keeps all until the disk is full.
+  logging: {driver: local}
 
 x-build: &build
   context: .
