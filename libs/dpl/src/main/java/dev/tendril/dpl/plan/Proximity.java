@@ -11,6 +11,11 @@ import java.util.Optional;
  */
 public record Proximity(Expr.Column first, Expr.Column second, Expr bound) {
 
+  /** The one that a standing plan joins by: its index, its doubts and its agents must agree. */
+  public static Optional<Proximity> firstIn(Plan plan) {
+    return plan.where().stream().flatMap(condition -> of(condition).stream()).findFirst();
+  }
+
   /** Recognises {@code DIFF(a.x, b.y) < bound}, in any of its spellings. */
   public static Optional<Proximity> of(Expr condition) {
     if (!(condition instanceof Expr.Call call)) {

@@ -87,9 +87,7 @@ public final class Share {
 
   /** The bound on distance that regions can stand for: one that this relation has no say in. */
   public Optional<Proximity> proximity() {
-    return plan.where().stream()
-        .flatMap(condition -> Proximity.of(condition).stream())
-        .findFirst()
+    return Proximity.firstIn(plan)
         .filter(it -> !needsEverything())
         .filter(
             it ->

@@ -57,11 +57,7 @@ final class Doubts {
     this.evaluation = evaluation;
     this.partners = partners;
     shares = IntStream.range(0, layout.sides).mapToObj(it -> new Share(layout.plan, it)).toList();
-    Proximity proximity =
-        layout.plan.where().stream()
-            .flatMap(condition -> Proximity.of(condition).stream())
-            .findFirst()
-            .orElse(null);
+    Proximity proximity = Proximity.firstIn(layout.plan).orElse(null);
     range = proximity == null ? null : Evaluator.of(proximity.bound());
     if (proximity != null) {
       pointSlots[0] = layout.slotOfField[0][proximity.first().slot()];

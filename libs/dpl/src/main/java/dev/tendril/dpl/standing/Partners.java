@@ -2,17 +2,13 @@ package dev.tendril.dpl.standing;
 
 import dev.tendril.dpl.plan.Proximity;
 import java.util.List;
-import java.util.Optional;
 
 /** An index of a join. It may offer subjects that turn out not to match, but misses none. */
 sealed interface Partners permits Nearby, SameKey {
   /** A spatial index if the plan bounds a distance, and otherwise a hash index. */
   static Partners of(Layout layout, Bindings bindings, Evaluation evaluation) {
-    return layout.plan.where().stream()
-        .map(Proximity::of)
-        .flatMap(Optional::stream)
+    return Proximity.firstIn(layout.plan)
         .<Partners>map(proximity -> new Nearby(proximity, layout, bindings, evaluation))
-        .findFirst()
         .orElseGet(() -> new SameKey(layout, bindings, evaluation));
   }
 
