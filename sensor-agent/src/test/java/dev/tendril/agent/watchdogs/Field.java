@@ -139,7 +139,7 @@ final class Field implements AutoCloseable {
     services.forEach(
         (name, query) ->
             definitions.add(
-                Json.TEXT.valueToTree(new Service(name, 1, now, null, Map.of(), query))));
+                Json.TEXT.valueToTree(new Service(name, 1, now, null, Map.of(), query, null))));
     rules =
         new Rules(
             new Charter(

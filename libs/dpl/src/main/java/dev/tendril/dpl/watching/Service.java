@@ -28,17 +28,6 @@ public record Service(
     String query,
     @Nullable Placement task) {
 
-  /** One that is no task. */
-  public Service(
-      String name,
-      int version,
-      Instant created,
-      @Nullable String description,
-      Map<String, Param> params,
-      String query) {
-    this(name, version, created, description, params, query, null);
-  }
-
   /** The current version, for a caller with the grant. Others do not learn whether it exists. */
   public static Service granted(
       String name, Caller caller, Function<String, Optional<Service>> services) {
