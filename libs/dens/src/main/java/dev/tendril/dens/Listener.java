@@ -1,9 +1,7 @@
 package dev.tendril.dens;
 
 import dev.tendril.dens.state.Notification;
-import dev.tendril.model.SubjectId;
 import java.util.UUID;
-import java.util.function.Predicate;
 
 /** Told of what is on disk. It is called under the disk's lock, so it must only take note. */
 public interface Listener {
@@ -20,7 +18,4 @@ public interface Listener {
 
   /** Another agent has called {@link Replica#broadcast}. */
   default void received(String from, byte[] payload) {}
-
-  /** Subjects have been purged, of whom only hashes are known. */
-  default void purged(Predicate<SubjectId> subjects) {}
 }

@@ -18,13 +18,10 @@ import dev.tendril.dens.state.Entry;
 import dev.tendril.dens.state.Ledger;
 import dev.tendril.dens.state.Ledger.Change;
 import dev.tendril.dens.state.Notification;
-import dev.tendril.dens.state.Purged;
 import dev.tendril.dens.state.Subscription;
-import dev.tendril.model.Caller;
 import dev.tendril.model.Invalid;
 import java.nio.ByteBuffer;
 import java.util.HashMap;
-import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
@@ -246,7 +243,6 @@ final class Node {
     }
     boolean first = via == Via.OWN || via == Via.HUB;
     boolean spread = first || (via == Via.HAND_OVER && roster.heads());
-    Set<String> purged = new HashSet<>();
     for (Change change : changes) {
       Entry entry = requireNonNullElse(change.after(), change.before());
       if (spread && change.news() != null) {
@@ -265,12 +261,7 @@ final class Node {
         changed(subscription.id());
       } else if (entry instanceof Advert) {
         effects.subscriptionsChanged();
-      } else if (entry instanceof Purged purge) {
-        purged.add(purge.subject());
       }
-    }
-    if (!purged.isEmpty()) {
-      effects.tell(it -> it.purged(who -> purged.contains(Purged.hashOf(Caller.ownerOf(who)))));
     }
     if (savedAt != now) {
       savedAt = now;

@@ -20,7 +20,6 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.atomic.AtomicLong;
-import java.util.function.UnaryOperator;
 import java.util.random.RandomGenerator;
 import org.jspecify.annotations.Nullable;
 
@@ -65,12 +64,11 @@ public final class Replica {
 
   /** The hub checks again that this key may. */
   public void unsubscribe(UUID id, String keyId) {
-    update(id, subscription -> subscription.delete(new Mark(wall.instant(), "", keyId)));
-  }
-
-  /** Stops the watching, and keeps the inbox. */
-  public void end(UUID id, String reason) {
-    update(id, subscription -> subscription.end(new Mark(wall.instant(), reason, null)));
+    step(
+        () ->
+            Optional.ofNullable(common().subscription(id))
+                .map(subscription -> subscription.delete(new Mark(wall.instant(), "", keyId)))
+                .ifPresent(node.ledger()::add));
   }
 
   public Optional<Subscription> subscription(UUID id) {
@@ -248,14 +246,6 @@ public final class Replica {
           }
           return Comparison.answer(node.ledger(), node.roster().own().holds(), step);
         });
-  }
-
-  private void update(UUID id, UnaryOperator<Subscription> change) {
-    step(
-        () ->
-            Optional.ofNullable(common().subscription(id))
-                .map(change)
-                .ifPresent(node.ledger()::add));
   }
 
   private void step(Runnable input) {
