@@ -1,11 +1,7 @@
 package dev.tendril.dens.state;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import dev.tendril.model.Names;
-import java.security.MessageDigest;
-import java.security.NoSuchAlgorithmException;
-import java.util.HexFormat;
+import dev.tendril.model.Sha256;
 
 /**
  * A subject was purged. What a node issued about her before it knew so must go, and no clock is
@@ -23,12 +19,7 @@ public record Purged(String subject, long number) implements Entry {
 
   /** The SHA-256 of a subject as {@code Caller.ownerOf} spells her. */
   public static String hashOf(String owner) {
-    try {
-      return HexFormat.of()
-          .formatHex(MessageDigest.getInstance("SHA-256").digest(owner.getBytes(UTF_8)));
-    } catch (NoSuchAlgorithmException e) {
-      throw new IllegalStateException(e);
-    }
+    return Sha256.hex(owner);
   }
 
   @Override
