@@ -35,7 +35,7 @@ final class Parts {
     add.accept(site);
     Mesh mesh = new Mesh(kit);
     add.accept(mesh);
-    add.accept(new Credentials(kit, site, (id, tls) -> mesh.join(tls)));
+    add.accept(new Credentials(kit, site, mesh::join));
     add.accept(new Inputs(kit));
     add.accept(new Registration(kit));
     add.accept(new Reporter(kit));

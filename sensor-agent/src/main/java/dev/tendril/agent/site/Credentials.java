@@ -15,7 +15,7 @@ import java.time.Duration;
 import java.util.Base64;
 import java.util.List;
 import java.util.Optional;
-import java.util.function.BiConsumer;
+import java.util.function.Consumer;
 import javax.net.ssl.SSLContext;
 import org.jspecify.annotations.Nullable;
 
@@ -30,7 +30,7 @@ public final class Credentials implements Part {
 
   private final Kit kit;
   private final Site site;
-  private final BiConsumer<String, SSLContext> joining;
+  private final Consumer<SSLContext> joining;
   private volatile @Nullable Identity identity;
   private long renewalDue = System.nanoTime();
 
@@ -38,10 +38,10 @@ public final class Credentials implements Part {
   private List<Object> trusted = List.of();
 
   /**
-   * @param joining gets the agent's id and the TLS with which to meet its peers, once it is
-   *     enrolled, and again whenever open connections can no longer be trusted
+   * @param joining gets the TLS with which to meet the agent's peers, once it is enrolled, and
+   *     again whenever open connections can no longer be trusted
    */
-  public Credentials(Kit kit, Site site, BiConsumer<String, SSLContext> joining) {
+  public Credentials(Kit kit, Site site, Consumer<SSLContext> joining) {
     this.kit = kit;
     this.site = site;
     this.joining = joining;
@@ -109,7 +109,7 @@ public final class Credentials implements Part {
           Handshakes.context(this::identity, () -> site.rules().charter().revoked());
       // A resumed session skips the check of the certificate. Zero would mean no limit.
       context.getServerSessionContext().setSessionTimeout(1);
-      joining.accept(kit.id(), context);
+      joining.accept(context);
       trusted = now;
     }
   }
