@@ -2,13 +2,13 @@ package dev.tendril.agent.inputs;
 
 import com.google.common.primitives.Bytes;
 import dev.tendril.agent.hub.Hub;
+import dev.tendril.agent.pipeline.Definitions;
 import dev.tendril.agent.running.Kit;
 import dev.tendril.agent.store.Sql;
 import dev.tendril.api.Problem;
 import dev.tendril.model.Invalid;
 import dev.tendril.model.Names;
 import dev.tendril.model.Reading;
-import dev.tendril.model.Source;
 import dev.tendril.model.events.Batch;
 import dev.tendril.model.events.Parcel;
 import dev.tendril.readings.decoding.Intake;
@@ -51,7 +51,7 @@ final class Feed {
     this.name = name;
     options = Objects.requireNonNullElse(input.options(), Map.of());
     // A wrong option should stop the start, and not reject every line.
-    new Grant(new Source(input.source(), "Unknown", null, 1, null, 0), null)
+    new Grant(Definitions.unknown(input.source()), null)
         .intake(
             kit,
             envelope(null, new byte[0]).options(),

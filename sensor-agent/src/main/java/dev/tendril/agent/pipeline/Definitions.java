@@ -85,12 +85,17 @@ public final class Definitions {
       askOnce();
     }
     if (known == null) {
-      return new Source(Names.definition("source", name), "Unknown", null, 1, null, 0);
+      return unknown(Names.definition("source", name));
     }
     if (find(name).isEmpty()) {
       refresh.run();
     }
     return find(name).orElseThrow(() -> Problem.missing("source", name));
+  }
+
+  /** Stands in for a source that the hub has not told of. */
+  public static Source unknown(String name) {
+    return new Source(name, "Unknown", null, 1, null, 0);
   }
 
   public Vocabulary vocabulary(String type) {

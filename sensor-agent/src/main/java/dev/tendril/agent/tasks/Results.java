@@ -1,5 +1,6 @@
 package dev.tendril.agent.tasks;
 
+import dev.tendril.agent.pipeline.Definitions;
 import dev.tendril.agent.running.Kit;
 import dev.tendril.model.Json;
 import dev.tendril.model.Point;
@@ -24,8 +25,7 @@ final class Results implements Intake.Outlet {
 
   static Parcel parcel(Kit kit, String into, List<Reading> raw) {
     // This may run within a transaction, so it cannot ask. The hub judges an unknown source.
-    Source source =
-        kit.definitions().find(into).orElseGet(() -> new Source(into, "Unknown", null, 1, null, 0));
+    Source source = kit.definitions().find(into).orElseGet(() -> Definitions.unknown(into));
     Results results = new Results();
     Intake intake =
         new Intake(

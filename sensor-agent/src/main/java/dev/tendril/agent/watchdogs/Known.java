@@ -73,8 +73,8 @@ final class Known {
         || (order == 0 && !node.equals(Matches.HUB) && (atHub() || node.compareTo(home) < 0));
   }
 
-  /** Roughly, in bytes. */
-  int weight() {
-    return 400 + state.values().footprint();
+  /** What a subject with these values takes: roughly, in bytes. */
+  static int weight(Items values) {
+    return 400 + values.footprint();
   }
 }

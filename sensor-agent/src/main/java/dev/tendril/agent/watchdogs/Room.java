@@ -26,12 +26,13 @@ final class Room {
   }
 
   void measure(Subjects subjects, Kennel kennel) {
-    used = subjects.all().stream().mapToLong(Known::weight).sum() + kennel.load() * IN_AN_ENGINE;
+    long states = subjects.all().stream().mapToLong(it -> Known.weight(it.state.values())).sum();
+    used = states + kennel.load() * IN_AN_ENGINE;
   }
 
   /** Takes room for a new subject, as if every engine read it, until the next measuring. */
   boolean take(Items values, Kennel kennel) {
-    used += 400 + values.footprint() + (long) kennel.watchdogs() * IN_AN_ENGINE;
+    used += Known.weight(values) + (long) kennel.watchdogs() * IN_AN_ENGINE;
     return !full();
   }
 
