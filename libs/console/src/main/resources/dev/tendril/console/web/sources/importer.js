@@ -78,7 +78,7 @@ function Import({ file, sources, done, close }) {
   const type = existing?.type ?? typed;
   const query = search({ format: "auto", ...options });
 
-  /** A preview is a source's, so a new source is made first. A PUT would reset one that exists. */
+  /** Makes the source if it is new. A PUT would reset one that exists. */
   async function prepare() {
     if ((await hub.list("/v1/sources")).some(({ name }) => name === source)) return;
     await hub.put(url`/v1/sources/${source}`, { type });
