@@ -2,8 +2,8 @@ package dev.tendril.xpath.gathering;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import com.google.common.hash.Hashing;
 import dev.tendril.model.Names;
+import dev.tendril.model.Sha256;
 import dev.tendril.xpath.tree.Place;
 import java.util.Comparator;
 import java.util.HexFormat;
@@ -54,7 +54,7 @@ public final class DnsNames {
       }
     }
     if (label.length() > LONGEST_LABEL) {
-      String digest = Hashing.sha256().hashString(label, UTF_8).toString();
+      String digest = Sha256.hex(label.toString());
       return label.substring(0, 45) + "__" + digest.substring(0, 16);
     }
     return label.isEmpty() ? "_" : label.toString();

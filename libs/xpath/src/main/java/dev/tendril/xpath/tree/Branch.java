@@ -15,7 +15,7 @@ import java.util.function.Consumer;
  * every untouched branch with the old one. Only the root can be empty.
  */
 public final class Branch implements Part {
-  public static final Branch EMPTY = new Branch("", new Part[0]);
+  private static final Branch EMPTY = new Branch("", new Part[0]);
 
   /** Subjects of two subtypes may have one id. */
   private static final Comparator<Part> ORDER =
