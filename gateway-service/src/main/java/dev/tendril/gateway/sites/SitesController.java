@@ -1,5 +1,7 @@
 package dev.tendril.gateway.sites;
 
+import static dev.tendril.gateway.keys.KeyCheck.requireAdmin;
+
 import dev.tendril.api.Page;
 import dev.tendril.api.Paging;
 import dev.tendril.api.Problem;
@@ -65,7 +67,8 @@ final class SitesController {
 
   @GetMapping("/internal/sites/{name}/keys")
   List<Caller> keys(@PathVariable String name) {
-    return List.copyOf(sites.keys(name).values());
+    // A key in its grace has two secrets.
+    return sites.keys(name).values().stream().distinct().toList();
   }
 
   @GetMapping("/internal/sites/{name}/agents")
@@ -81,11 +84,5 @@ final class SitesController {
                 Base64.getMimeEncoder(64, new byte[] {'\n'})
                     .encodeToString(authority.certificate()));
     return new Site(name, sites.agents(name), pem);
-  }
-
-  private static void requireAdmin(Caller caller) {
-    if (!caller.admin()) {
-      throw Problem.forbidden("This call needs an admin key.");
-    }
   }
 }

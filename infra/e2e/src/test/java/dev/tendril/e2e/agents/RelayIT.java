@@ -56,6 +56,16 @@ class RelayIT {
   }
 
   @Test
+  void aKeyInItsGraceDoesNotStopItsSitesOtherKeysFromChanging() {
+    String rotated = key("relay-site", "device", "dee");
+    admin.post("/v1/keys/" + rotated + "/rotations", Map.of("grace", "1 hour")).expect(201);
+    String later = key("relay-site", "device", "eve");
+
+    assertThat(done(relay(parcel("relay-phones", later, "eve", 1)).get(0)).path("stored").asInt())
+        .isOne();
+  }
+
+  @Test
   void theHubHoldsRelayedReadingsToItsOwnRules() {
     JsonNode reception =
         done(
