@@ -31,6 +31,14 @@ class SubscriptionsIT {
   }
 
   @Test
+  void aParameterThatIsUsedAsTwoTypesIsRefusedAndNotSuspendedLater() {
+    admin.declare("Twofold", "twofolds", Map.of("speed", "number"));
+    String query = "SELECT id FROM Twofold WHERE speed > :x AND id = :x";
+
+    admin.post("/v1/subscriptions", Map.of("query", query, "params", Map.of("x", 5))).problem(400);
+  }
+
+  @Test
   void aNotificationIsOfferedUnderOneIdUntilItIsAcknowledged() {
     yard.walk("ann", 1);
     try (Subscription hers = yard.phone("ann").subscribe(yard.warning("priority", 80))) {

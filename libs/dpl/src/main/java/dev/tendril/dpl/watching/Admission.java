@@ -80,8 +80,12 @@ public final class Admission {
     Arguments.bind(plan, request.params());
     Map<String, Type> parameters = new HashMap<>();
     plan.parameters().forEach(parameter -> parameters.put(parameter.name(), parameter.type()));
-    return new Target(
-        null, query, parameters, grants(request.caller()), plan.usesSelf() ? selfType : null);
+    Target target =
+        new Target(
+            null, query, parameters, grants(request.caller()), plan.usesSelf() ? selfType : null);
+    // As its watchdog will, where a parameter has one type however the query uses it.
+    new Definition(query, null, parameters, catalog).compile(target);
+    return target;
   }
 
   private static @Nullable List<String> grants(Caller caller) {
