@@ -24,6 +24,8 @@ final class FrameCells {
         result,
         (row, frame) -> {
           String name = row.path("id").asString("") + "_" + row.path("time").asString("");
+          // Two cameras may share a region's id and a time.
+          name += "_" + Integer.toHexString(frame.group(2).hashCode());
           Path file = folder.resolve(name.replaceAll("[^\\w-]", "-") + "." + frame.group(1));
           try {
             Files.createDirectories(folder);
