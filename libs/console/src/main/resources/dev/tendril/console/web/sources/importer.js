@@ -86,10 +86,11 @@ function Import({ file, sources, done, close }) {
   }
   async function look() {
     setPreview(undefined);
-    await prepare();
-    setPreview(await post(url`/v1/sources/${source}/previews` + query, file.slice(0, PREVIEW_BYTES)));
+    const asked = search({ format: "auto", ...options, ...(existing ? {} : { type }) });
+    setPreview(await post(url`/v1/sources/${source}/previews` + asked, file.slice(0, PREVIEW_BYTES)));
   }
   async function send() {
+    await prepare();
     setSent(0);
     try {
       const { receptionId } = await post(url`/v1/sources/${source}/readings` + query, file, setSent);
