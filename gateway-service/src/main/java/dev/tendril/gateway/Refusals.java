@@ -4,6 +4,7 @@ import dev.tendril.api.Problem;
 import dev.tendril.model.Json;
 import dev.tendril.platform.Outage;
 import dev.tendril.platform.Problems;
+import io.netty.handler.timeout.ReadTimeoutException;
 import org.springframework.core.Ordered;
 import org.springframework.core.annotation.Order;
 import org.springframework.core.task.TaskRejectedException;
@@ -37,6 +38,9 @@ final class Refusals implements WebExceptionHandler {
   private static Throwable inOurWords(Throwable failure) {
     if (failure instanceof TaskRejectedException) {
       return new Outage("The gateway is overloaded.");
+    }
+    if (failure instanceof ReadTimeoutException) {
+      return new Problem(408, "The body stopped coming. Send it again.");
     }
     return failure instanceof ContentTooLargeException
         ? new Problem(413, "The body is larger than 256 kB.")

@@ -35,9 +35,7 @@ final class MapSettingsController {
   @PutMapping("/v1/map")
   MapSettings.Choice putMapSettings(
       @RequestAttribute(KeyCheck.CALLER) Caller caller, @RequestBody MapSettings.Choice choice) {
-    if (!caller.admin()) {
-      throw Problem.forbidden("This call needs an admin key.");
-    }
+    KeyCheck.requireAdmin(caller);
     TileServer tiles = choice.tiles();
     settings.save(tiles == null ? null : Bodies.checked(tiles).checked());
     return settings.current().join();

@@ -62,9 +62,13 @@ final class Boarding implements WebFilter {
     }
     String contentType = request.getHeaders().getFirst(HttpHeaders.CONTENT_TYPE);
     return DataBufferUtils.join(request.getBody(), LARGEST_BODY)
-        .map(body -> new Call(caller, contentType, Repeatable.bytes(body)))
-        .flatMap(call -> Mono.fromFuture(shuttles.carry(source, call)))
-        .flatMap(answer -> respond(exchange.getResponse(), answer))
+        .map(Repeatable::bytes)
+        .flatMap(
+            body ->
+                isZipped(body)
+                    ? chain.filter(Repeatable.withBody(exchange, body))
+                    : Mono.fromFuture(shuttles.carry(source, new Call(caller, contentType, body)))
+                        .flatMap(answer -> respond(exchange.getResponse(), answer)))
         .doFinally(signal -> room.release((int) length));
   }
 
@@ -77,6 +81,10 @@ final class Boarding implements WebFilter {
     }
     Matcher upload = UPLOAD.matcher(request.getPath().value());
     return upload.matches() ? upload.group(1) : null;
+  }
+
+  private static boolean isZipped(byte[] body) {
+    return body.length > 1 && body[0] == 0x1f && body[1] == (byte) 0x8b;
   }
 
   private static Mono<Void> respond(ServerHttpResponse response, Answer answer) {

@@ -35,7 +35,7 @@ final class Repeatable {
             tooLarge -> new Problem(400, "The body is past the limit of 1 MB."))
         .map(Repeatable::bytes)
         .defaultIfEmpty(new byte[0])
-        .map(body -> exchange.mutate().request(withBody(exchange, body)).build());
+        .map(body -> withBody(exchange, body));
   }
 
   private static boolean isQuery(ServerHttpRequest request) {
@@ -49,12 +49,16 @@ final class Repeatable {
     return bytes;
   }
 
-  private static ServerHttpRequest withBody(ServerWebExchange exchange, byte[] body) {
-    return new ServerHttpRequestDecorator(exchange.getRequest()) {
-      @Override
-      public Flux<DataBuffer> getBody() {
-        return Mono.fromSupplier(() -> exchange.getResponse().bufferFactory().wrap(body)).flux();
-      }
-    };
+  /** The exchange, with a body that has been read from it already. */
+  static ServerWebExchange withBody(ServerWebExchange exchange, byte[] body) {
+    var request =
+        new ServerHttpRequestDecorator(exchange.getRequest()) {
+          @Override
+          public Flux<DataBuffer> getBody() {
+            return Mono.fromSupplier(() -> exchange.getResponse().bufferFactory().wrap(body))
+                .flux();
+          }
+        };
+    return exchange.mutate().request(request).build();
   }
 }

@@ -18,6 +18,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import org.springframework.boot.reactor.netty.NettyServerCustomizer;
 import org.springframework.cloud.gateway.config.HttpClientCustomizer;
 import org.springframework.cloud.gateway.route.Route;
 import org.springframework.cloud.gateway.route.RouteLocator;
@@ -129,6 +130,12 @@ class Routes {
   @Bean
   TaggedCircuitBreakerMetrics breakerMetrics(CircuitBreakerRegistry breakers) {
     return TaggedCircuitBreakerMetrics.ofCircuitBreakerRegistry(breakers);
+  }
+
+  /** Frees what a phone holds that has lost its link in the middle of a body. */
+  @Bean
+  NettyServerCustomizer bodySilenceLimit() {
+    return server -> server.readTimeout(Duration.ofMinutes(2));
   }
 
   /** A limit on silence once the request is sent. The gateway's own would cut long uploads. */

@@ -40,9 +40,10 @@ final class Shuttles {
 
   private static final Caller SELF = Caller.service(GATEWAY.toString());
 
+  private record Seat(Call call, CompletableFuture<Answer> answer) {}
+
   private static final class Load {
-    final List<Call> calls = new ArrayList<>();
-    final CompletableFuture<List<Answer>> answers = new CompletableFuture<>();
+    final List<Seat> seats = new ArrayList<>();
     int bytes;
   }
 
@@ -59,18 +60,18 @@ final class Shuttles {
     this.tokens = tokens;
   }
 
+  /** A call whose answer is cancelled before it leaves stays behind: its key may have ended. */
   CompletableFuture<Answer> carry(String source, Call call) {
+    Seat seat = new Seat(call, new CompletableFuture<>());
     Load load;
     boolean lone;
     boolean full;
-    int seat;
     synchronized (boarding) {
       lone = !boarding.containsKey(source);
       load = boarding.computeIfAbsent(source, idle -> new Load());
-      seat = load.calls.size();
-      load.calls.add(call);
+      load.seats.add(seat);
       load.bytes += call.body().length;
-      full = load.calls.size() >= MOST_CALLS || load.bytes >= MOST_BYTES;
+      full = load.seats.size() >= MOST_CALLS || load.bytes >= MOST_BYTES;
       if (full && !lone) {
         boarding.put(source, new Load());
       }
@@ -78,33 +79,37 @@ final class Shuttles {
     if (lone) {
       depart(source);
     } else if (full) {
-      send(source, load);
+      var unused = send(source, load);
     }
-    return load.answers.thenApply(answers -> answers.get(seat));
+    return seat.answer();
   }
 
   private void depart(String source) {
     Load load;
     synchronized (boarding) {
       load = boarding.remove(source);
-      if (load == null || load.calls.isEmpty()) {
+      if (load == null || load.seats.isEmpty()) {
         return;
       }
       boarding.put(source, new Load());
     }
     var unused =
-        load.answers
+        send(source, load)
             .copy()
             .orTimeout(LONGEST_WAIT_MILLIS, TimeUnit.MILLISECONDS)
             .whenComplete((answers, failure) -> depart(source));
-    send(source, load);
   }
 
-  private void send(String source, Load load) {
-    Mono.fromSupplier(() -> Json.BINARY.writeValueAsBytes(new SmallUploads(source, load.calls)))
+  /** Completes once each seat has its answer. */
+  private CompletableFuture<?> send(String source, Load load) {
+    List<Seat> seats = load.seats.stream().filter(seat -> !seat.answer().isDone()).toList();
+    SmallUploads uploads = new SmallUploads(source, seats.stream().map(Seat::call).toList());
+    return Mono.fromSupplier(() -> Json.BINARY.writeValueAsBytes(uploads))
         .flatMap(body -> ingest.call(ingest.instances(), false, instance -> post(instance, body)))
-        .map(answer -> Json.BINARY.readValue(answer, Answers.class).answers())
-        .subscribe(load.answers::complete, load.answers::completeExceptionally);
+        .map(body -> Json.BINARY.readValue(body, Answers.class).answers().iterator())
+        .doOnNext(answers -> seats.forEach(seat -> seat.answer().complete(answers.next())))
+        .doOnError(failure -> seats.forEach(seat -> seat.answer().completeExceptionally(failure)))
+        .toFuture();
   }
 
   private Mono<byte[]> post(Presence instance, byte[] body) {

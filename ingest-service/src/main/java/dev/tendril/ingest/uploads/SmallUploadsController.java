@@ -1,5 +1,7 @@
 package dev.tendril.ingest.uploads;
 
+import static java.util.Collections.nCopies;
+
 import dev.tendril.api.Problem;
 import dev.tendril.model.Json;
 import dev.tendril.model.events.SmallUploads;
@@ -7,11 +9,13 @@ import dev.tendril.model.events.SmallUploads.Answer;
 import dev.tendril.model.events.SmallUploads.Answers;
 import dev.tendril.model.events.SmallUploads.Call;
 import dev.tendril.model.events.SmallUploads.Refusal;
+import dev.tendril.platform.Outage;
 import dev.tendril.platform.Problems;
 import dev.tendril.readings.formats.Envelope;
 import jakarta.servlet.http.HttpServletRequest;
 import jakarta.servlet.http.HttpServletResponse;
 import java.io.IOException;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Supplier;
 import org.springframework.web.bind.annotation.PostMapping;
@@ -29,22 +33,30 @@ final class SmallUploadsController {
   @PostMapping(SmallUploads.PATH)
   void take(HttpServletRequest request, HttpServletResponse response) throws IOException {
     SmallUploads load = Json.BINARY.readValue(request.getInputStream(), SmallUploads.class);
-    List<Supplier<Answer>> begun =
-        load.calls().stream().map(call -> begin(load.source(), call)).toList();
+    List<Supplier<Answer>> begun = begin(load);
     byte[] answers =
         Json.BINARY.writeValueAsBytes(new Answers(begun.stream().map(Supplier::get).toList()));
     response.setContentLength(answers.length);
     response.getOutputStream().write(answers);
   }
 
-  private Supplier<Answer> begin(String source, Call call) {
-    try {
-      Uploads.Queued queued =
-          uploads.queue(source, call.caller(), Envelope.of(call.contentType(), call.body()));
-      return () -> confirmed(queued);
-    } catch (RuntimeException e) {
-      return () -> refusal(e);
+  private List<Supplier<Answer>> begin(SmallUploads load) {
+    List<Supplier<Answer>> begun = new ArrayList<>();
+    for (Call call : load.calls()) {
+      try {
+        Envelope envelope = Envelope.of(call.contentType(), call.body());
+        Uploads.Queued queued = uploads.queue(load.source(), call.caller(), envelope);
+        begun.add(() -> confirmed(queued));
+      } catch (RuntimeException e) {
+        begun.add(() -> refusal(e));
+        if (e instanceof Outage) {
+          // Each of the rest would wait as long again to learn the same.
+          begun.addAll(nCopies(load.calls().size() - begun.size(), () -> refusal(e)));
+          break;
+        }
+      }
     }
+    return begun;
   }
 
   private static Answer confirmed(Uploads.Queued queued) {
