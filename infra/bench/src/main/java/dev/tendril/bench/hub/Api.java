@@ -18,6 +18,7 @@ import tools.jackson.databind.JsonNode;
 record Api(URI url, String key) {
   static {
     System.setProperty("http.maxConnections", "256");
+    System.setProperty("sun.net.http.retryPost", "false");
   }
 
   Api withKey(Map<String, ?> grants) throws IOException {

@@ -11,8 +11,10 @@ import java.io.InputStreamReader;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.LinkedBlockingQueue;
@@ -97,10 +99,11 @@ final class Crew {
         });
     sent += accepted.length;
     List<Long> alerted = new ArrayList<>();
+    Set<Long> told = new HashSet<>();
     for (long reading = first; reading < sent; reading++) {
       if (crosses(reading)) {
         Heard next = heard.poll(2, TimeUnit.MINUTES);
-        if (next == null || !isRight(next) || next.reading < first) {
+        if (next == null || !isRight(next) || next.reading < first || !told.add(next.reading)) {
           throw new IllegalStateException("A warning is missing or wrong: " + next);
         }
         alerted.add(next.at - start - (next.reading - first) * SPACING);

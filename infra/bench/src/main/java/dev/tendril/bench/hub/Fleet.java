@@ -18,7 +18,9 @@ final class Fleet {
   static final int SUBJECTS = 1_000;
   static final Instant START = Instant.parse("2026-01-01T00:00:00Z");
 
-  /** Every so many readings, one is over the speed limit. It shares no factor with SUBJECTS. */
+  /**
+   * Every so many readings is that of a passer-by over the speed limit: one alert, in any order.
+   */
   private static final int SPEEDING = 9_973;
 
   private static final Duration CATCHING_UP = Duration.ofMinutes(1);
@@ -44,7 +46,7 @@ final class Fleet {
   }
 
   static String subject(int reading) {
-    return "v" + reading % SUBJECTS;
+    return reading % SPEEDING == 0 ? "passer" + reading : "v" + reading % SUBJECTS;
   }
 
   static Instant time(int reading) {
@@ -100,26 +102,30 @@ final class Fleet {
     check(sent, sent);
   }
 
-  /** Fails unless the lifelog and the view have so many readings, and the watchdog has spoken. */
+  /** Fails unless the lifelog and the view have so many readings, and the inbox their alerts. */
   void check(long kept, long sent) throws IOException, InterruptedException {
     long stored = admin.count("SELECT COUNT(*) AS n FROM HISTORY(%s)".formatted(name));
     if (stored != kept) {
       throw new IllegalStateException("%d are stored, of %d.".formatted(stored, kept));
     }
     Instant deadline = Instant.now().plus(CATCHING_UP);
-    while (viewed() != sent) {
+    long speeding = (sent + SPEEDING - 1) / SPEEDING;
+    while (viewed() != sent || alerts() != speeding) {
       if (Instant.now().isAfter(deadline)) {
-        throw new IllegalStateException("The view counts %d of %d.".formatted(viewed(), sent));
+        throw new IllegalStateException(
+            "The view counts %d of %d, and the inbox %d of %d."
+                .formatted(viewed(), sent, alerts(), speeding));
       }
       Thread.sleep(100);
     }
-    if (admin.get("/v1/subscriptions/" + subscription).path("backlog").asLong() == 0) {
-      throw new IllegalStateException("The watchdog has told of no speeding.");
-    }
+  }
+
+  private long alerts() throws IOException {
+    return admin.get("/v1/subscriptions/" + subscription).path("backlog").asLong();
   }
 
   private long viewed() throws IOException {
-    JsonNode rows = admin.get("/v1/views/%s/rows?limit=%d".formatted(name, SUBJECTS)).path("items");
+    JsonNode rows = admin.get("/v1/views/%s/rows?limit=10000".formatted(name)).path("items");
     return rows.valueStream().mapToLong(row -> row.path("n").asLong()).sum();
   }
 }

@@ -28,7 +28,7 @@ public final class Growth {
       SELECT subject, '%s'::timestamptz - (%2$d - minute) * interval '1 minute', hashint8(minute), now(), 0,
         (SELECT min(key) FROM lifelog.sources), 0, '%3$s'
       FROM (
-        SELECT minute, unnest(ARRAY(SELECT key FROM lifelog.subjects)) AS subject
+        SELECT minute, unnest(ARRAY(SELECT key FROM lifelog.subjects WHERE id LIKE 'v%%')) AS subject
         FROM generate_series(0, %2$d - 1) minute) in_order_of_time
       """;
 
@@ -96,7 +96,7 @@ public final class Growth {
           "/v1/subjects/%s/%s/readings?from=%s&to=%s&limit=10000"
               .formatted(
                   fleet.name,
-                  Fleet.subject(random.nextInt(Fleet.SUBJECTS)),
+                  "v" + random.nextInt(Fleet.SUBJECTS),
                   to.minus(Duration.ofDays(1)),
                   to);
       int found = admin.get(path).path("items").size();
