@@ -21,7 +21,8 @@ import tools.jackson.databind.module.SimpleModule;
 
 /**
  * How the binary encoding writes what comes by the million. A reading is written three times and
- * read four on its way, so it is an array of its fields, and binds no names.
+ * read four on its way, so it is an array of its fields, and binds no names. New fields go at the
+ * end.
  */
 final class CompactForms {
   private interface Writer<T> {
@@ -117,7 +118,9 @@ final class CompactForms {
       return null;
     }
     T field = context.readValue(in, type);
-    in.nextToken();
+    while (in.nextToken() != JsonToken.END_ARRAY) {
+      in.skipChildren();
+    }
     return field;
   }
 

@@ -11,8 +11,7 @@ public final class Futures {
     try {
       return future.get();
     } catch (InterruptedException e) {
-      Thread.currentThread().interrupt();
-      throw new Outage("The service is stopping.", e);
+      throw Outage.stopping(e);
     } catch (ExecutionException e) {
       throw e.getCause() instanceof RuntimeException own ? own : new IllegalStateException(e);
     }

@@ -26,6 +26,12 @@ public final class Outage extends RuntimeException {
     super(message, cause);
   }
 
+  /** For work that the end of its service cut short. The thread stays interrupted. */
+  public static Outage stopping(InterruptedException cause) {
+    Thread.currentThread().interrupt();
+    return new Outage("The service is stopping.", cause);
+  }
+
   /** Whether the failure is an outage, rather than a fault in the work or its data. */
   public static boolean caused(Throwable failure) {
     for (Throwable cause = failure; cause != null; cause = cause.getCause()) {

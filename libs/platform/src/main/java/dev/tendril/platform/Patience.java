@@ -20,8 +20,7 @@ public final class Patience {
       try {
         Thread.sleep(pause);
       } catch (InterruptedException e) {
-        Thread.currentThread().interrupt();
-        throw new Outage("The service is stopping.", e);
+        throw Outage.stopping(e);
       }
     }
     return true;

@@ -3,6 +3,7 @@ package dev.tendril.lifelog.intake;
 import dev.tendril.model.events.Report;
 import dev.tendril.platform.Chores;
 import dev.tendril.platform.Chores.Chore;
+import dev.tendril.platform.Outage;
 import dev.tendril.platform.broker.Broker;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -10,7 +11,8 @@ import java.util.List;
 import java.util.Queue;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentLinkedQueue;
-import java.util.concurrent.locks.LockSupport;
+import java.util.concurrent.Semaphore;
+import java.util.concurrent.TimeUnit;
 import org.springframework.stereotype.Component;
 
 /**
@@ -29,6 +31,7 @@ final class Reporter {
 
   private final Broker broker;
   private final Queue<Waiting> waiting = new ConcurrentLinkedQueue<>();
+  private final Semaphore unacknowledged = new Semaphore(0);
   private final Chore sending;
 
   Reporter(Broker broker, Chores chores) {
@@ -37,19 +40,27 @@ final class Reporter {
   }
 
   /** Completes once the broker has them, however long an outage lasts. */
-  CompletableFuture<Void> report(List<Report> reports) {
+  CompletableFuture<Void> report(List<Report> reports, int ofMessages) {
     Waiting added = new Waiting(reports, new CompletableFuture<>());
     waiting.add(added);
+    unacknowledged.release(ofMessages);
     sending.soon();
     return added.sent();
   }
 
   private void send() {
+    unacknowledged.drainPermits();
     int sent = 0;
     do {
       sent += sendSome();
     } while (waiting.stream().mapToInt(Reporter::size).sum() >= MESSAGE);
-    LockSupport.parkNanos(Math.min(sent * REST_PER_REPORT.toNanos(), LONGEST_REST.toNanos()));
+    long rest = Math.min(sent * REST_PER_REPORT.toNanos(), LONGEST_REST.toNanos());
+    try {
+      // It ends early, or a shard would run out of the messages that the broker lends it.
+      unacknowledged.tryAcquire(Broker.PREFETCH / 3, rest, TimeUnit.NANOSECONDS);
+    } catch (InterruptedException e) {
+      throw Outage.stopping(e);
+    }
     if (!waiting.isEmpty()) {
       sending.soon();
     }

@@ -10,14 +10,10 @@ import dev.tendril.lifelog.ticks.Probes;
 import dev.tendril.model.Source.Shard;
 import dev.tendril.model.events.Batch;
 import dev.tendril.model.events.Report;
-import dev.tendril.platform.Outage;
 import dev.tendril.platform.broker.Broker;
 import dev.tendril.platform.broker.Channels;
 import dev.tendril.platform.broker.Consuming;
 import dev.tendril.platform.broker.Handler;
-import java.time.Duration;
-import java.util.ArrayDeque;
-import java.util.Deque;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -27,11 +23,6 @@ import org.springframework.stereotype.Component;
 /** Keeps one consumer on the accepted queue of every shard. */
 @Component
 final class Shards {
-  /** How many change sets a shard with a backlog may be ahead of the slowest follower. */
-  private static final int LEAD = 3;
-
-  /** A stuck follower slows a backlog, but does not stop it. */
-  private static final Duration LONGEST_PAUSE = Duration.ofSeconds(1);
 
   private final Sources sources;
   private final Broker broker;
@@ -83,7 +74,7 @@ final class Shards {
   private final class Lane implements Handler<Batch> {
     private final Shard shard;
     private final KnownSource first;
-    private final Deque<Long> ahead = new ArrayDeque<>();
+    private final Pace pace = new Pace(followers);
     private CompletableFuture<?> reported = CompletableFuture.completedFuture(true);
 
     Lane(Shard shard, KnownSource first) {
@@ -100,18 +91,17 @@ final class Shards {
               .sum();
       if (batches.stream().anyMatch(batch -> !batch.parts().isEmpty())) {
         if (readings >= BULK) {
-          pace();
+          pace.awaitTurn();
         }
         // A reading is dropped for its age only by the retention that is in force now.
         if (intake.anyExpired(source(), batches)) {
           sources.refresh();
         }
+        long start = System.nanoTime();
         Outcomes.Ledger ledger = intake.store(source(), batches);
-        if (ledger.newlyStored() >= BULK) {
-          ahead.add(journal.lastWritten());
-        }
+        pace.wrote(journal.lastWritten(), System.nanoTime() - start, ledger.newlyStored() >= BULK);
         ledger.forQuarantine(batches).forEach(batch -> broker.send(Channels.source(shard), batch));
-        reported = reporter.report(ledger.reports(batches));
+        reported = reporter.report(ledger.reports(batches), batches.size());
       }
       for (Batch batch : batches) {
         if (batch.probe() != null) {
@@ -137,18 +127,6 @@ final class Shards {
 
     private KnownSource source() {
       return sources.named(shard.source()).orElse(first);
-    }
-
-    /** Leaves a backlog in its own queue, where it cannot delay another source's alerts. */
-    private void pace() {
-      try {
-        while (ahead.size() >= LEAD) {
-          followers.awaitHandled(ahead.remove(), LONGEST_PAUSE);
-        }
-      } catch (InterruptedException e) {
-        Thread.currentThread().interrupt();
-        throw new Outage("The service is stopping.", e);
-      }
     }
   }
 }

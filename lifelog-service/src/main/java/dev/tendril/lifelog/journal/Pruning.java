@@ -1,5 +1,6 @@
 package dev.tendril.lifelog.journal;
 
+import dev.tendril.model.Units;
 import dev.tendril.platform.Chores;
 import dev.tendril.platform.changes.Rows;
 import java.time.Clock;
@@ -28,11 +29,11 @@ final class Pruning {
       Followers followers,
       Clock clock,
       Chores chores,
-      @Value("${tendril.change-log.keep:24h}") Duration kept) {
+      @Value("${tendril.change-log.keep:24h}") String kept) {
     this.db = db;
     this.followers = followers;
     this.clock = clock;
-    this.kept = kept;
+    this.kept = Units.duration(kept);
     chores.every(Duration.ofMinutes(5), "pruning", this::prune);
   }
 

@@ -83,8 +83,7 @@ final class Changes {
           ? lifelog.after(after)
           : sets.stream().filter(set -> set.number() <= last).toList();
     } catch (InterruptedException e) {
-      Thread.currentThread().interrupt();
-      throw new Outage("query-service is stopping.", e);
+      throw Outage.stopping(e);
     }
   }
 

@@ -34,8 +34,7 @@ public final class Turns {
         throw new Problem(429, "Too many queries are running. Try again when some have ended.");
       }
     } catch (InterruptedException e) {
-      Thread.currentThread().interrupt();
-      throw new Outage("query-service is stopping.", e);
+      throw Outage.stopping(e);
     }
     try {
       return work.get();

@@ -94,8 +94,7 @@ final class Planning {
     try {
       return feed.await(number, Duration.ZERO);
     } catch (InterruptedException e) {
-      Thread.currentThread().interrupt();
-      throw new Outage("The service is stopping.", e);
+      throw Outage.stopping(e);
     }
   }
 

@@ -269,8 +269,7 @@ final class Shift {
     try {
       return kit.feed().await(number, wait);
     } catch (InterruptedException e) {
-      Thread.currentThread().interrupt();
-      throw new Outage("The service is stopping.", e);
+      throw Outage.stopping(e);
     } catch (ChangeLog.Pruned e) {
       ledger.commit(mark());
       startAfresh(e);

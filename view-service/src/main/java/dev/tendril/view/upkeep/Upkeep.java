@@ -80,7 +80,7 @@ public final class Upkeep {
     try {
       advance(view, null);
     } catch (InterruptedException e) {
-      throw stopping(e);
+      throw Outage.stopping(e);
     }
   }
 
@@ -165,7 +165,7 @@ public final class Upkeep {
     } catch (ChangeLog.Pruned e) {
       return false;
     } catch (InterruptedException e) {
-      throw stopping(e);
+      throw Outage.stopping(e);
     }
   }
 
@@ -178,10 +178,5 @@ public final class Upkeep {
         .param(view)
         .update();
     return position;
-  }
-
-  private static Outage stopping(InterruptedException cause) {
-    Thread.currentThread().interrupt();
-    return new Outage("The service is stopping.", cause);
   }
 }

@@ -32,7 +32,10 @@ import org.springframework.stereotype.Component;
 public final class Broker implements SmartLifecycle {
   private static final Logger log = LoggerFactory.getLogger(Broker.class);
   private static final Duration MENDING = Duration.ofMillis(500);
-  private static final int PREFETCH = 32;
+
+  /** The most unacknowledged messages that a consumer holds. */
+  public static final int PREFETCH = 32;
+
   private static final String BACKLOG = "tendril.queue.backlog";
 
   private final Publisher publisher;

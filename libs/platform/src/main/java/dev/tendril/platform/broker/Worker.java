@@ -26,7 +26,7 @@ final class Worker<T> {
    * After a large group the next gathers for a while, or a busy queue would spend its time on many
    * small commits. After a lone message that is a fraction of a millisecond.
    */
-  private static final long LINGER_NANOS_PER_BYTE = 1_000;
+  private static final long LINGER_NANOS_PER_BYTE = 2_000;
 
   private static final long LONGEST_LINGER = Duration.ofMillis(80).toNanos();
 
@@ -119,8 +119,9 @@ final class Worker<T> {
       if (bytes >= GROUP_BYTES) {
         return group;
       }
-      // Of an unordered queue, the broker lends one message at a time.
-      long linger = queue.ordered() ? lingerUntil - System.nanoTime() : 0;
+      // The broker lends few messages of an ordered queue, and one of any other.
+      boolean moreMayCome = queue.ordered() && group.size() < Broker.PREFETCH / 2;
+      long linger = moreMayCome ? lingerUntil - System.nanoTime() : 0;
       next = group.isEmpty() ? waiting.take() : waiting.poll(linger, TimeUnit.NANOSECONDS);
       if (next == null) {
         return group;

@@ -29,7 +29,7 @@ import org.springframework.stereotype.Component;
 @Component
 public final class ChangeFeed {
   /** About how many bytes of changes are kept in memory, and at most returned at once. */
-  private static final int RECENT = 6 << 20;
+  private static final int RECENT = 8 << 20;
 
   private final ChangeLog log;
   private final Broker broker;

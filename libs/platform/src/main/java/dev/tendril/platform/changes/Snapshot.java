@@ -4,9 +4,7 @@ import dev.tendril.model.Catalog;
 import dev.tendril.model.SubjectState;
 import dev.tendril.model.SubjectType;
 import dev.tendril.model.events.Change;
-import java.time.Instant;
 import java.util.function.Consumer;
-import org.jspecify.annotations.Nullable;
 import org.springframework.jdbc.core.JdbcTemplate;
 import org.springframework.jdbc.core.RowCallbackHandler;
 
@@ -45,15 +43,6 @@ public final class Snapshot {
         (RowCallbackHandler)
             row -> each.accept(new Change.Marked(Rows.subject(row), Rows.custody(row))),
         (Object) family(type));
-  }
-
-  /** The readings of the type and its subtypes from a time on, in no order. */
-  public void readings(String type, @Nullable Instant from, Consumer<Change.Added> each) {
-    db.query(
-        "SELECT * FROM published.readings WHERE type = ANY (?) AND time >= coalesce(?::timestamptz, '-infinity')",
-        (RowCallbackHandler) row -> each.accept(Rows.reading(row)),
-        family(type),
-        from == null ? null : Rows.timestamp(from));
   }
 
   private String[] family(String type) {

@@ -108,8 +108,7 @@ public final class Peers {
       } catch (IOException e) {
         outage = new Outage("%s-service is out of reach.".formatted(service), e);
       } catch (InterruptedException e) {
-        Thread.currentThread().interrupt();
-        throw new Outage("The service is stopping.", e);
+        throw Outage.stopping(e);
       }
     }
     throw outage;
