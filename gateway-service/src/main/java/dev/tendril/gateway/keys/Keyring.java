@@ -67,6 +67,10 @@ final class Keyring {
     String secret = newSecret();
     Instant now = clock.instant();
     keys.save(holder, hash(secret), issuer.id(), now);
+    if (holder.site() != null) {
+      // Ingest holds a site's keys as one list, and would refuse what is relayed for a new one.
+      Leased.outlast();
+    }
     return Key.of(holder, secret, now);
   }
 
