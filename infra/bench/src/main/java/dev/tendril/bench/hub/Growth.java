@@ -66,9 +66,8 @@ public final class Growth {
   private Speeds with(int stored) throws Exception {
     int minutes = stored / Fleet.SUBJECTS;
     hub.sql(FILL.formatted(Fleet.START, minutes, Fleet.values(1)));
-    // As autovacuum and a checkpoint would have left a lifelog that grew over weeks.
+    // As autovacuum would have left a lifelog that grew over weeks.
     hub.sql("VACUUM ANALYZE lifelog.readings");
-    hub.sql("CHECKPOINT");
     readDays(minutes);
     double millisPerDay = readDays(minutes);
     long before = sent;
