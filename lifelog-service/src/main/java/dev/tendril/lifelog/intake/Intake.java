@@ -125,7 +125,7 @@ final class Intake {
   /** Drops what a purge or the source's retention has already ruled out. */
   private static List<Arriving> admit(Entry entry, KnownSource source, List<Arriving> arriving) {
     Instant oldest = source.oldestKept(entry.now());
-    Map<SubjectId, Tombstone> tombstones = entry.subjects().tombstones(subjects(arriving));
+    Map<SubjectId, Tombstone> tombstones = entry.tombstones().of(subjects(arriving));
     List<Arriving> admitted = new ArrayList<>(arriving.size());
     for (Arriving next : arriving) {
       Tombstone tombstone = tombstones.get(next.subject());

@@ -13,14 +13,16 @@ public final class Entry {
   private final long number;
   private final Instant now;
   private final Subjects subjects;
+  private final Tombstones tombstones;
   private final Types types;
   private final List<Change> changes = new ArrayList<>();
   private final Set<Long> subjectKeys = new HashSet<>();
 
-  Entry(long number, Instant now, Subjects subjects, Types types) {
+  Entry(long number, Instant now, Subjects subjects, Tombstones tombstones, Types types) {
     this.number = number;
     this.now = now;
     this.subjects = subjects;
+    this.tombstones = tombstones;
     this.types = types;
   }
 
@@ -35,6 +37,10 @@ public final class Entry {
 
   public Subjects subjects() {
     return subjects;
+  }
+
+  public Tombstones tombstones() {
+    return tombstones;
   }
 
   public Types types() {

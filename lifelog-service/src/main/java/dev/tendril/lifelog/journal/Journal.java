@@ -37,6 +37,7 @@ public final class Journal {
   private final Broker broker;
   private final Clock clock;
   private final Subjects subjects;
+  private final Tombstones tombstones;
   private final Types types;
 
   /** Fair, which is what serves the shards in turn. */
@@ -55,6 +56,7 @@ public final class Journal {
     this.broker = broker;
     this.clock = clock;
     this.subjects = new Subjects(db);
+    this.tombstones = new Tombstones(db);
     this.types = new Types(db, log);
   }
 
@@ -91,9 +93,10 @@ public final class Journal {
         db.sql(LOCK).query((row, index) -> new Head(row.getLong(1), row.getLong(2))).single();
     if (head.era() != known) {
       subjects.forgetAll();
+      tombstones.forgetAll();
       types.forget();
     }
-    Entry entry = new Entry(head.number() + 1, clock.instant(), subjects, types);
+    Entry entry = new Entry(head.number() + 1, clock.instant(), subjects, tombstones, types);
     T result = work.apply(entry);
     subjects.flush();
     types.flush();

@@ -8,15 +8,11 @@ import dev.tendril.model.SubjectId;
 import dev.tendril.model.SubjectState;
 import dev.tendril.model.marks.Custody;
 import dev.tendril.platform.changes.Rows;
-import dev.tendril.platform.trust.Hashes;
 import java.sql.ResultSet;
 import java.sql.SQLException;
-import java.time.Instant;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.Collection;
 import java.util.HashMap;
-import java.util.HexFormat;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
@@ -41,8 +37,6 @@ public final class Subjects {
           .maximumWeight(MEMORY)
           .<SubjectId, Subject>weigher((id, subject) -> weight(subject.state()))
           .build();
-  private final Cache<SubjectId, Optional<Tombstone>> tombstones =
-      Caffeine.newBuilder().executor(Runnable::run).maximumSize(100_000).build();
 
   /** Those in this transaction's hands, which memory must not let go of meanwhile. */
   private final Map<SubjectId, Subject> inHand = new HashMap<>();
@@ -87,37 +81,6 @@ public final class Subjects {
     held.invalidate(subject.id());
   }
 
-  /** The tombstones of those that have one. */
-  public Map<SubjectId, Tombstone> tombstones(Set<SubjectId> ids) {
-    Map<SubjectId, Tombstone> found = new HashMap<>();
-    tombstones
-        .getAll(ids, this::readTombstones)
-        .forEach((id, stone) -> stone.ifPresent(it -> found.put(id, it)));
-    return found;
-  }
-
-  /** Shuts out all of the subject's readings, until {@link #close}. */
-  public void entomb(SubjectId id, Instant purged, long[] ahead) {
-    db.sql(
-            """
-            INSERT INTO tombstones VALUES (?, ?, NULL, ?) ON CONFLICT (subject_hash) DO UPDATE
-            SET purged = excluded.purged, closed = NULL, ahead = tombstones.ahead || excluded.ahead
-            """)
-        .params(Hashes.tombstone(id), Rows.timestamp(purged), ahead)
-        .update();
-    tombstones.invalidate(id);
-  }
-
-  /** Lets new readings in again, unless a later purge has shut them out anew. */
-  public boolean close(SubjectId id, Instant purged, Instant now) {
-    tombstones.invalidate(id);
-    return db.sql(
-                "UPDATE tombstones SET closed = ? WHERE subject_hash = ? AND purged = ? AND closed IS NULL")
-            .params(Rows.timestamp(now), Hashes.tombstone(id), Rows.timestamp(purged))
-            .update()
-        > 0;
-  }
-
   void flush() {
     if (!changed.isEmpty()) {
       write(List.copyOf(changed));
@@ -129,7 +92,6 @@ public final class Subjects {
 
   void forgetAll() {
     held.invalidateAll();
-    tombstones.invalidateAll();
     inHand.clear();
     changed.clear();
   }
@@ -176,32 +138,6 @@ public final class Subjects {
             row.getObject("latest") == null
                 ? Long.MIN_VALUE
                 : Micros.of(Rows.instant(row, "latest"))));
-  }
-
-  private Map<SubjectId, Optional<Tombstone>> readTombstones(Set<? extends SubjectId> ids) {
-    Map<String, SubjectId> byHash = new HashMap<>();
-    Map<SubjectId, Optional<Tombstone>> found = new HashMap<>();
-    for (SubjectId id : ids) {
-      byHash.put(HexFormat.of().formatHex(Hashes.tombstone(id)), id);
-      found.put(id, Optional.empty());
-    }
-    db.sql(
-            "SELECT hash, t.* FROM unnest(?::text[]) hash JOIN tombstones t ON subject_hash = decode(hash, 'hex')")
-        .param(byHash.keySet().toArray(String[]::new))
-        .query(
-            (RowCallbackHandler)
-                row ->
-                    found.put(
-                        byHash.get(row.getString("hash")),
-                        Optional.of(
-                            new Tombstone(
-                                Rows.instant(row, "purged"),
-                                row.getObject("closed") == null
-                                    ? Instant.MAX
-                                    : Rows.instant(row, "closed"),
-                                Set.copyOf(
-                                    Arrays.asList((Long[]) row.getArray("ahead").getArray()))))));
-    return found;
   }
 
   private void write(List<Subject> subjects) {

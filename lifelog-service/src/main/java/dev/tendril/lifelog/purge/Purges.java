@@ -70,7 +70,7 @@ final class Purges {
         entry -> {
           Optional<Subject> subject = entry.subjects().find(id);
           long key = subject.map(Subject::key).orElse(0L);
-          entry.subjects().entomb(id, entry.now(), datedAfter(key, entry.now()));
+          entry.tombstones().entomb(id, entry.now(), datedAfter(key, entry.now()));
           subject.ifPresent(entry.subjects()::delete);
           entry.log(new Change.Purged(id));
           Purge purge = new Purge(reception, id, entry.number(), entry.now());
@@ -113,7 +113,7 @@ final class Purges {
         "DELETE",
         Peers.path("/internal/owners?owner={owner}", Caller.ownerOf(purge.subject())),
         null);
-    journal.write(entry -> entry.subjects().close(purge.subject(), purge.at(), entry.now()));
+    journal.write(entry -> entry.tombstones().close(purge.subject(), purge.at(), entry.now()));
     // query-service passes it on to notification-service, behind the subject's last exits.
     for (Component holder : List.of(Component.FILTER, Component.VIEW, Component.QUERY)) {
       broker.send(Channels.purges(holder), purge);

@@ -1,0 +1,86 @@
+package dev.tendril.lifelog.journal;
+
+import com.github.benmanes.caffeine.cache.Cache;
+import com.github.benmanes.caffeine.cache.Caffeine;
+import dev.tendril.model.SubjectId;
+import dev.tendril.platform.changes.Rows;
+import dev.tendril.platform.trust.Hashes;
+import java.time.Instant;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.HexFormat;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import org.springframework.jdbc.core.RowCallbackHandler;
+import org.springframework.jdbc.core.simple.JdbcClient;
+
+/** What keeps purged subjects' readings out, as the writer reads it through memory. */
+public final class Tombstones {
+  private final JdbcClient db;
+  private final Cache<SubjectId, Optional<Tombstone>> known =
+      Caffeine.newBuilder().executor(Runnable::run).maximumSize(100_000).build();
+
+  Tombstones(JdbcClient db) {
+    this.db = db;
+  }
+
+  /** The tombstones of those that have one. */
+  public Map<SubjectId, Tombstone> of(Set<SubjectId> ids) {
+    Map<SubjectId, Tombstone> found = new HashMap<>();
+    known.getAll(ids, this::read).forEach((id, stone) -> stone.ifPresent(it -> found.put(id, it)));
+    return found;
+  }
+
+  /** Shuts out all of the subject's readings, until {@link #close}. */
+  public void entomb(SubjectId id, Instant purged, long[] ahead) {
+    db.sql(
+            """
+            INSERT INTO tombstones VALUES (?, ?, NULL, ?) ON CONFLICT (subject_hash) DO UPDATE
+            SET purged = excluded.purged, closed = NULL, ahead = tombstones.ahead || excluded.ahead
+            """)
+        .params(Hashes.tombstone(id), Rows.timestamp(purged), ahead)
+        .update();
+    known.invalidate(id);
+  }
+
+  /** Lets new readings in again, unless a later purge has shut them out anew. */
+  public boolean close(SubjectId id, Instant purged, Instant now) {
+    known.invalidate(id);
+    return db.sql(
+                "UPDATE tombstones SET closed = ? WHERE subject_hash = ? AND purged = ? AND closed IS NULL")
+            .params(Rows.timestamp(now), Hashes.tombstone(id), Rows.timestamp(purged))
+            .update()
+        > 0;
+  }
+
+  void forgetAll() {
+    known.invalidateAll();
+  }
+
+  private Map<SubjectId, Optional<Tombstone>> read(Set<? extends SubjectId> ids) {
+    Map<String, SubjectId> byHash = new HashMap<>();
+    Map<SubjectId, Optional<Tombstone>> found = new HashMap<>();
+    for (SubjectId id : ids) {
+      byHash.put(HexFormat.of().formatHex(Hashes.tombstone(id)), id);
+      found.put(id, Optional.empty());
+    }
+    db.sql(
+            "SELECT hash, t.* FROM unnest(?::text[]) hash JOIN tombstones t ON subject_hash = decode(hash, 'hex')")
+        .param(byHash.keySet().toArray(String[]::new))
+        .query(
+            (RowCallbackHandler)
+                row ->
+                    found.put(
+                        byHash.get(row.getString("hash")),
+                        Optional.of(
+                            new Tombstone(
+                                Rows.instant(row, "purged"),
+                                row.getObject("closed") == null
+                                    ? Instant.MAX
+                                    : Rows.instant(row, "closed"),
+                                Set.copyOf(
+                                    Arrays.asList((Long[]) row.getArray("ahead").getArray()))))));
+    return found;
+  }
+}
