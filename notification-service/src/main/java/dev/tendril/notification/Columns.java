@@ -4,11 +4,9 @@ import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.time.Instant;
 import java.time.OffsetDateTime;
-import java.time.ZoneOffset;
 import java.util.Collection;
 import java.util.List;
 import java.util.Locale;
-import java.util.Objects;
 import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
@@ -16,20 +14,12 @@ import org.jspecify.annotations.Nullable;
 public final class Columns {
   private Columns() {}
 
-  public static OffsetDateTime at(Instant time) {
-    return time.atOffset(ZoneOffset.UTC);
-  }
-
   public static UUID[] uuids(Collection<UUID> ids) {
     return ids.toArray(UUID[]::new);
   }
 
   public static UUID uuid(ResultSet row, String column) throws SQLException {
     return row.getObject(column, UUID.class);
-  }
-
-  public static Instant time(ResultSet row, String column) throws SQLException {
-    return Objects.requireNonNull(timeOrNull(row, column));
   }
 
   public static @Nullable Instant timeOrNull(ResultSet row, String column) throws SQLException {

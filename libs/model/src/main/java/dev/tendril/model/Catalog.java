@@ -50,6 +50,11 @@ public final class Catalog {
     return lineage;
   }
 
+  /** The name as it is stored, or as it is given if there is no such type. */
+  public String spelled(String type) {
+    return type(type).map(SubjectType::name).orElse(type);
+  }
+
   /** Whether the type is the ancestor or extends it. */
   public boolean isA(String type, String ancestor) {
     return type.equalsIgnoreCase(ancestor)

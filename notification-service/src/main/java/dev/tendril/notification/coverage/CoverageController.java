@@ -6,11 +6,10 @@ import dev.tendril.dens.api.State;
 import dev.tendril.model.Catalog;
 import dev.tendril.model.Names;
 import dev.tendril.model.SubjectId;
-import dev.tendril.model.SubjectType;
-import dev.tendril.notification.Columns;
 import dev.tendril.notification.subscriptions.Subscription;
 import dev.tendril.notification.subscriptions.Subscriptions;
 import dev.tendril.platform.changes.ChangeLog;
+import dev.tendril.platform.changes.Rows;
 import io.swagger.v3.oas.annotations.Operation;
 import io.swagger.v3.oas.annotations.media.Schema;
 import io.swagger.v3.oas.annotations.tags.Tag;
@@ -105,16 +104,13 @@ final class CoverageController {
             SELECT type, id, time FROM unnest(?::text[], ?::text[]) wanted(type, id)
             JOIN published.subjects USING (type, id)
             """)
-        .param(
-            subjects.stream()
-                .map(it -> catalog.type(it.type()).map(SubjectType::name).orElse(it.type()))
-                .toArray(String[]::new))
+        .param(subjects.stream().map(it -> catalog.spelled(it.type())).toArray(String[]::new))
         .param(subjects.stream().map(SubjectId::id).toArray(String[]::new))
         .query(
             row -> {
               heard.put(
                   new SubjectId(row.getString("type"), row.getString("id")),
-                  Columns.time(row, "time"));
+                  Rows.instant(row, "time"));
             });
     return heard;
   }

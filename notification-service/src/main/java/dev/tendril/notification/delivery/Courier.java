@@ -12,6 +12,7 @@ import dev.tendril.notification.inbox.Receipts;
 import dev.tendril.notification.inbox.Receipts.Receiver;
 import dev.tendril.platform.Chores;
 import dev.tendril.platform.Chores.Chore;
+import dev.tendril.platform.changes.Rows;
 import dev.tendril.web.webhooks.Attempt;
 import dev.tendril.web.webhooks.Webhooks;
 import java.time.Clock;
@@ -98,7 +99,10 @@ final class Courier {
               LIMIT ? FOR NO KEY UPDATE SKIP LOCKED))
             RETURNING id, webhook, webhook_secret, webhook_failures
             """)
-        .params(Columns.at(now.plus(Webhooks.LONGEST)), Columns.at(now), MOST_CALLS - calls.size())
+        .params(
+            Rows.timestamp(now.plus(Webhooks.LONGEST)),
+            Rows.timestamp(now),
+            MOST_CALLS - calls.size())
         .query(
             (row, index) ->
                 new Claim(
@@ -141,7 +145,7 @@ final class Courier {
             UPDATE subscriptions SET webhook_due = ?, webhook_failures = ?, webhook_problem = ?
             WHERE id = ?
             """)
-        .param(due == null ? null : Columns.at(due))
+        .param(due == null ? null : Rows.timestamp(due))
         .param(failures)
         .param(problem)
         .param(claim.subscription())

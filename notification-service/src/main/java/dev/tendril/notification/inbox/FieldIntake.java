@@ -7,7 +7,7 @@ import dev.tendril.dens.state.Fate.Removal;
 import dev.tendril.dens.state.Mark;
 import dev.tendril.dens.state.Notification;
 import dev.tendril.model.Caller;
-import dev.tendril.notification.Columns;
+import dev.tendril.platform.changes.Rows;
 import java.time.Clock;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -112,16 +112,16 @@ public final class FieldIntake {
             """)
         .param("id", report.notification().id())
         .param("site", site)
-        .param("now", Columns.at(clock.instant()))
+        .param("now", Rows.timestamp(clock.instant()))
         .param("announced", fate.announced())
-        .param("delivered", delivered == null ? null : Columns.at(delivered.at()))
+        .param("delivered", delivered == null ? null : Rows.timestamp(delivered.at()))
         .param("to", delivered == null ? null : delivered.label())
-        .param("acknowledged", ack == null ? null : Columns.at(ack.at()))
+        .param("acknowledged", ack == null ? null : Rows.timestamp(ack.at()))
         .param(
             "name",
             by == null ? null : by.subject() == null ? by.name() : String.valueOf(by.subject()))
         .param("key", by == null ? null : by.id())
-        .param("removed", removed == null ? null : Columns.at(removed.at()))
+        .param("removed", removed == null ? null : Rows.timestamp(removed.at()))
         .param("removal", removed == null ? null : removed.label())
         .update();
   }

@@ -6,6 +6,7 @@ import dev.tendril.dens.api.Status;
 import dev.tendril.model.events.Matches.Kind;
 import dev.tendril.notification.Columns;
 import dev.tendril.notification.subscriptions.Publishers;
+import dev.tendril.platform.changes.Rows;
 import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.MeterRegistry;
 import java.sql.ResultSet;
@@ -99,7 +100,7 @@ public final class Inboxes {
         .param(looks.stream().map(Look::subscription).toArray(UUID[]::new))
         .param(looks.stream().mapToLong(Look::after).toArray())
         .param(looks.stream().mapToInt(Look::most).toArray())
-        .param(Columns.at(clock.instant()))
+        .param(Rows.timestamp(clock.instant()))
         .query(
             row -> {
               int place = row.getInt("place") - 1;
@@ -170,7 +171,7 @@ public final class Inboxes {
         Columns.constant(row, "kind", Kind.class),
         row.getString("reason"),
         row.getString("message"),
-        Columns.time(row, "time"),
+        Rows.instant(row, "time"),
         Columns.texts(row, admin ? "involved" : "subjects"),
         row.getString("row_json"),
         row.getInt("priority"));

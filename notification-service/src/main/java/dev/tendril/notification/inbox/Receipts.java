@@ -1,10 +1,10 @@
 package dev.tendril.notification.inbox;
 
 import dev.tendril.dens.api.NotificationView;
-import dev.tendril.notification.Columns;
 import dev.tendril.notification.subscriptions.Subscriptions;
 import dev.tendril.platform.Chores;
 import dev.tendril.platform.Outage;
+import dev.tendril.platform.changes.Rows;
 import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
@@ -82,7 +82,7 @@ public final class Receipts {
                     backlog = backlog - (SELECT count(*) FROM acknowledged WHERE removed IS NULL)
                   WHERE id = :subscription AND EXISTS (SELECT FROM acknowledged)
                   """)
-              .param("now", Columns.at(clock.instant()))
+              .param("now", Rows.timestamp(clock.instant()))
               .param("name", by.name())
               .param("key", by.key())
               .param("ids", ids.toArray(String[]::new))
@@ -104,7 +104,11 @@ public final class Receipts {
     try {
       List<Object[]> rows =
           deliveries.stream()
-              .map(d -> new Object[] {Columns.at(d.time()), d.to(), d.id(), Columns.at(d.time())})
+              .map(
+                  d ->
+                      new Object[] {
+                        Rows.timestamp(d.time()), d.to(), d.id(), Rows.timestamp(d.time())
+                      })
               .toList();
       // Skipping locked rows rules out a deadlock. Such a row is as a rule being acknowledged,
       // which notes a delivery too, and after which the record does not change.

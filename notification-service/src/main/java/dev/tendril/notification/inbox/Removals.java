@@ -5,6 +5,7 @@ import dev.tendril.notification.Columns;
 import dev.tendril.notification.subscriptions.Subscriptions;
 import dev.tendril.notification.subscriptions.Wakes;
 import dev.tendril.platform.Chores;
+import dev.tendril.platform.changes.Rows;
 import io.micrometer.core.instrument.MeterRegistry;
 import java.time.Clock;
 import java.time.Duration;
@@ -117,6 +118,6 @@ public final class Removals {
   }
 
   private OffsetDateTime now() {
-    return Columns.at(clock.instant());
+    return Rows.timestamp(clock.instant());
   }
 }

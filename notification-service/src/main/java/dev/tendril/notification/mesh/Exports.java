@@ -18,6 +18,7 @@ import dev.tendril.model.events.Matches.Match;
 import dev.tendril.model.events.Matches.Reason;
 import dev.tendril.notification.Columns;
 import dev.tendril.notification.subscriptions.Terms;
+import dev.tendril.platform.changes.Rows;
 import java.security.SecureRandom;
 import java.sql.ResultSet;
 import java.sql.SQLException;
@@ -193,7 +194,7 @@ final class Exports {
             Columns.constant(row, "kind", Kind.class),
             reason == null ? null : Columns.constant(row, "reason", Reason.class),
             row.getString("message"),
-            Columns.time(row, "time"),
+            Rows.instant(row, "time"),
             Columns.texts(row, "subjects"),
             Columns.texts(row, "involved").stream().map(SubjectId::parse).toList(),
             row.getString("row_key").isEmpty() ? null : row.getString("row_key"),

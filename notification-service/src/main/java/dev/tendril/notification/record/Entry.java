@@ -6,6 +6,7 @@ import com.fasterxml.jackson.annotation.JsonUnwrapped;
 import dev.tendril.dens.api.NotificationView;
 import dev.tendril.notification.Columns;
 import dev.tendril.notification.inbox.Inboxes;
+import dev.tendril.platform.changes.Rows;
 import io.swagger.v3.oas.annotations.media.Schema;
 import java.sql.ResultSet;
 import java.sql.SQLException;
@@ -42,7 +43,7 @@ record Entry(
         row.getObject("version", Integer.class),
         row.getString("params"),
         row.getString("node"),
-        Columns.time(row, "stored"),
+        Rows.instant(row, "stored"),
         Columns.timeOrNull(row, "delivered"),
         row.getString("delivered_to"),
         Columns.timeOrNull(row, "acknowledged"),

@@ -6,7 +6,7 @@ import dev.tendril.model.Invalid;
 import dev.tendril.model.Names;
 import dev.tendril.model.SubjectId;
 import dev.tendril.model.events.Matches.Kind;
-import dev.tendril.notification.Columns;
+import dev.tendril.platform.changes.Rows;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -84,9 +84,9 @@ final class Search {
       throw new Invalid("'from' is later than 'to'.");
     }
     if (from != null) {
-      where("time >= ?", Columns.at(from));
+      where("time >= ?", Rows.timestamp(from));
     }
-    return to == null ? this : where("time < ?", Columns.at(to));
+    return to == null ? this : where("time < ?", Rows.timestamp(to));
   }
 
   List<Entry> read(@Nullable Mark after, int most) {
@@ -94,7 +94,7 @@ final class Search {
             "SELECT * FROM notifications WHERE %s%s ORDER BY time, serial LIMIT %d"
                 .formatted(conditions, after == null ? "" : " AND (time, serial) > (?, ?)", most))
         .params(values)
-        .params(after == null ? List.of() : List.of(Columns.at(after.time()), after.serial()))
+        .params(after == null ? List.of() : List.of(Rows.timestamp(after.time()), after.serial()))
         .query((row, index) -> Entry.read(row))
         .list();
   }

@@ -4,6 +4,7 @@ import dev.tendril.model.Charter;
 import dev.tendril.notification.Columns;
 import dev.tendril.platform.Chores;
 import dev.tendril.platform.Outage;
+import dev.tendril.platform.changes.Rows;
 import dev.tendril.platform.peers.Peers;
 import java.time.Clock;
 import java.time.Duration;
@@ -48,8 +49,8 @@ public final class Publishers {
             """)
         .param("site", site)
         .param("agent", agent)
-        .param("now", Columns.at(now))
-        .param("lately", Columns.at(now.minus(PRECISION)))
+        .param("now", Rows.timestamp(now))
+        .param("lately", Rows.timestamp(now.minus(PRECISION)))
         .update();
   }
 
@@ -76,7 +77,7 @@ public final class Publishers {
             WHERE publishes AND heard < ? AND EXISTS (SELECT FROM subscriptions WHERE site = a.site)
             GROUP BY site
             """)
-        .param(Columns.at(clock.instant().minus(SILENCE)))
+        .param(Rows.timestamp(clock.instant().minus(SILENCE)))
         .query(
             row -> {
               found.put(row.getString("site"), Columns.texts(row, "agents"));

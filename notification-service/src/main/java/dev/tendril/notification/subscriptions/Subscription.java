@@ -4,6 +4,7 @@ import dev.tendril.dens.api.State;
 import dev.tendril.model.Json;
 import dev.tendril.model.WatchRequest;
 import dev.tendril.notification.Columns;
+import dev.tendril.platform.changes.Rows;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.time.Instant;
@@ -35,7 +36,7 @@ public record Subscription(
   public static Subscription read(ResultSet row) throws SQLException {
     return new Subscription(
         Columns.uuid(row, "id"),
-        Columns.time(row, "created"),
+        Rows.instant(row, "created"),
         Json.TEXT.readValue(row.getString("watch"), WatchRequest.class),
         Terms.read(row),
         Columns.constant(row, "state", State.class),

@@ -8,6 +8,7 @@ import dev.tendril.model.Caller;
 import dev.tendril.model.Json;
 import dev.tendril.model.WatchRequest;
 import dev.tendril.notification.Columns;
+import dev.tendril.platform.changes.Rows;
 import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
@@ -140,7 +141,7 @@ public final class Subscriptions {
             WHERE subscription = :id AND waiting
               AND NOT EXISTS (SELECT FROM subscriptions WHERE id = :id)
             """)
-        .param("now", Columns.at(clock.instant()))
+        .param("now", Rows.timestamp(clock.instant()))
         .param("id", id)
         .update();
   }
@@ -151,7 +152,7 @@ public final class Subscriptions {
         status -> {
           db.sql(
                   "UPDATE subscriptions SET state = 'ended', reason = ?, ended = ? WHERE id = ? AND ended IS NULL")
-              .params(reason, Columns.at(clock.instant()), id)
+              .params(reason, Rows.timestamp(clock.instant()), id)
               .update();
           unwant(List.of(id));
         });
@@ -229,7 +230,7 @@ public final class Subscriptions {
             """
                 .formatted(Terms.COLUMNS))
         .param(id)
-        .param(Columns.at(created))
+        .param(Rows.timestamp(created))
         .param(Json.TEXT.writeValueAsString(watch))
         .param(terms.owner())
         .param(terms.service())

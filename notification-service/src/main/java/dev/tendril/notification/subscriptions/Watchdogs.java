@@ -8,6 +8,7 @@ import dev.tendril.model.WatchStatus;
 import dev.tendril.notification.Columns;
 import dev.tendril.platform.Chores;
 import dev.tendril.platform.Outage;
+import dev.tendril.platform.changes.Rows;
 import dev.tendril.platform.peers.Peers;
 import java.time.Clock;
 import java.time.Duration;
@@ -113,7 +114,7 @@ final class Watchdogs {
                 SELECT * FROM subscriptions WHERE state = 'pending' AND created < ?
                 ORDER BY priority DESC, random() LIMIT 500
                 """)
-            .param(Columns.at(clock.instant().minus(ROUND)))
+            .param(Rows.timestamp(clock.instant().minus(ROUND)))
             .query((row, index) -> Subscription.read(row))
             .list();
     for (Subscription subscription : pending) {
@@ -135,7 +136,7 @@ final class Watchdogs {
 
   private void deleteEnded() {
     db.sql("DELETE FROM subscriptions WHERE ended < ? AND backlog = 0")
-        .param(Columns.at(clock.instant().minus(AFTERLIFE)))
+        .param(Rows.timestamp(clock.instant().minus(AFTERLIFE)))
         .update();
   }
 

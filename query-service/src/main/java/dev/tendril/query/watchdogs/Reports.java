@@ -12,7 +12,6 @@ import dev.tendril.dpl.watching.Target;
 import dev.tendril.model.Catalog;
 import dev.tendril.model.Json;
 import dev.tendril.model.SubjectId;
-import dev.tendril.model.SubjectType;
 import dev.tendril.model.WatchStatus;
 import dev.tendril.platform.peers.Directory;
 import io.swagger.v3.oas.annotations.media.Schema;
@@ -170,7 +169,7 @@ final class Reports {
       return null;
     }
     return db.sql("SELECT time FROM published.subjects WHERE type = ? AND id = ?")
-        .params(catalog.type(self.type()).map(SubjectType::name).orElse(self.type()), self.id())
+        .params(catalog.spelled(self.type()), self.id())
         .query(OffsetDateTime.class)
         .optional()
         .map(OffsetDateTime::toInstant)

@@ -7,7 +7,6 @@ import dev.tendril.model.Component;
 import dev.tendril.model.Role;
 import dev.tendril.model.SubjectId;
 import dev.tendril.model.SubjectState;
-import dev.tendril.model.SubjectType;
 import dev.tendril.platform.changes.Rows;
 import dev.tendril.platform.peers.Peers;
 import dev.tendril.web.Allow;
@@ -59,9 +58,7 @@ final class SightingsController {
                 WHERE extract(epoch FROM s.time) * 1000000 > micros AND c.custody ->> 'evaluated' IS NULL
                 """)
             .params(
-                asked.stream()
-                    .map(it -> catalog.type(it.type()).map(SubjectType::name).orElse(it.type()))
-                    .toArray(String[]::new),
+                asked.stream().map(it -> catalog.spelled(it.type())).toArray(String[]::new),
                 asked.stream().map(SubjectId::id).toArray(String[]::new),
                 missed.subjects().values().stream()
                     .map(

@@ -8,7 +8,6 @@ import dev.tendril.model.Items;
 import dev.tendril.model.Reading;
 import dev.tendril.model.Source;
 import dev.tendril.model.SubjectId;
-import dev.tendril.model.SubjectType;
 import dev.tendril.model.events.Change;
 import java.time.Duration;
 import java.time.Instant;
@@ -66,7 +65,7 @@ final class Post {
 
   /** Evaluates readings that were sent to this agent, and gives them back with their marks. */
   List<Reading> hear(Source source, List<Reading> readings, Rules rules, Instant now, Sql sql) {
-    String type = rules.catalog().type(source.type()).map(SubjectType::name).orElse(source.type());
+    String type = rules.catalog().spelled(source.type());
     List<Change> changes = new ArrayList<>(readings.size());
     for (Reading reading : readings) {
       SubjectId subject = new SubjectId(type, reading.subject());
