@@ -2,10 +2,9 @@ package dev.tendril.standalone;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import com.rabbitmq.client.ConnectionFactory;
 import dev.tendril.embedded.StartFailure;
+import dev.tendril.platform.broker.BrokerUrl;
 import java.io.IOException;
-import java.net.URISyntaxException;
 import java.net.URLEncoder;
 import java.security.GeneralSecurityException;
 import java.sql.DriverManager;
@@ -64,13 +63,12 @@ final class OwnServers {
   }
 
   private static String tryBroker(String url) {
-    var factory = new ConnectionFactory();
-    factory.setConnectionTimeout(10_000);
     try {
-      factory.setUri(url);
-      factory.newConnection().close();
+      BrokerUrl broker = BrokerUrl.parse(url);
+      broker.client().setConnectionTimeout(10_000);
+      broker.client().newConnection(broker.nodes()).close();
       return url;
-    } catch (URISyntaxException | IllegalArgumentException | GeneralSecurityException e) {
+    } catch (IllegalArgumentException | GeneralSecurityException e) {
       throw new StartFailure(BROKER + " must look like amqp://USER:SECRET@HOST:5672/VHOST", e);
     } catch (IOException | TimeoutException e) {
       throw unreachable(BROKER, e);

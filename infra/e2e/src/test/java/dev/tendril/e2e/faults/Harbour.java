@@ -75,23 +75,13 @@ final class Harbour {
     subscription = admin.subscribe(Map.of("query", query.formatted(type)));
   }
 
-  Subscription subscription() {
-    return subscription;
-  }
-
   Answer upload() {
-    return upload(0, 1);
-  }
-
-  /** Uploads one of so many equal parts of the file. */
-  Answer upload(int part, int parts) {
-    var some = rows.subList(rows.size() * part / parts, rows.size() * (part + 1) / parts);
     return admin
         .upload(
             source,
             "subjectColumn=MMSI&timeColumn=BaseDateTime&zone=UTC",
             "text/csv",
-            header + "\n" + String.join("\n", some) + "\n")
+            header + "\n" + String.join("\n", rows) + "\n")
         .expect(202);
   }
 

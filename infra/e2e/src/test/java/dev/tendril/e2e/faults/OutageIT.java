@@ -47,7 +47,7 @@ class OutageIT {
       body.submit(UTF_8.encode(rows(0, ROWS / 2)));
       eventually().until(() -> admin.get("/v1/subjects/Bulk/s0").status() == 200);
 
-      try (var outage = Faults.stopDatabase(hub)) {
+      try (var outage = Rig.shared().killDatabase()) {
         eventually().until(() -> readiness() == 503);
         body.submit(UTF_8.encode(rows(ROWS / 2, ROWS)));
         body.close();
@@ -65,27 +65,6 @@ class OutageIT {
       eventually().until(() -> stored("WHERE n < " + accepted) == accepted);
       admin.done(admin.upload("bulk", "", NDJSON, rows(0, ROWS)));
       assertThat(stored("")).isEqualTo(ROWS);
-    }
-  }
-
-  @Test
-  void withoutTheBrokerUploadsGet503() throws Exception {
-    assumeFalse(Hub.ATTACHED);
-    admin.declare("Unqueued", "unqueued", SteadyLoad.PROPERTIES);
-    try (var load = new SteadyLoad(admin, "unqueued")) {
-      load.awaitFlow();
-      try (var outage = Faults.stopBroker(hub)) {
-        Answer refused =
-            admin.upload(
-                "unqueued", "", "application/json", reading("x", Instant.now(), Map.of("n", 1)));
-        assertThat(refused.problem(503)).isNotBlank();
-        assertThat(refused.header("Retry-After")).matches("\\d+");
-        eventually().until(() -> readiness() == 503);
-      }
-      hub.awaitReady();
-      load.awaitFlow();
-      load.assertAcceptedAreStored("Unqueued");
-      assertThat(load.answers()).extracting(Answer::status).isSubsetOf(202, 503);
     }
   }
 

@@ -3,14 +3,11 @@ package dev.tendril.e2e.faults;
 import static dev.tendril.e2e.harness.Patience.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.tendril.e2e.harness.Answer;
 import dev.tendril.e2e.harness.Client;
 import dev.tendril.e2e.harness.Faults;
 import dev.tendril.e2e.harness.Hub;
 import dev.tendril.e2e.harness.Subscription;
-import java.io.IOException;
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
@@ -23,35 +20,6 @@ import tools.jackson.databind.JsonNode;
 class ServiceFaultsIT {
   private final Hub hub = Hub.shared();
   private final Client admin = hub.admin();
-
-  @Test
-  void killingQueryAndThenNotificationChangesNoNotification() throws IOException {
-    hub.separateServices();
-    var harbour = new Harbour(admin, "KillShip", "kill-ais");
-    long query = hub.pids("query").get(0);
-    long notification = hub.pids("notification").get(0);
-    var uploads = new ArrayList<Answer>();
-
-    uploads.add(harbour.upload(0, 6));
-    eventually().until(() -> !harbour.subscription().peek().isEmpty());
-    uploads.add(harbour.upload(1, 6));
-    Faults.kill(query);
-    uploads.add(harbour.upload(2, 6));
-    hub.revive("query", query);
-
-    List<JsonNode> seenBefore = harbour.subscription().peek();
-    uploads.add(harbour.upload(3, 6));
-    Faults.kill(notification);
-    uploads.add(harbour.upload(4, 6));
-    hub.revive("notification", notification);
-    uploads.add(harbour.upload(5, 6));
-
-    assertThat(uploads.stream().mapToInt(each -> admin.done(each).path("stored").asInt()).sum())
-        .isEqualTo(8_689);
-    List<JsonNode> notifications = harbour.drain();
-    harbour.assertMatchesOracle(notifications);
-    assertThat(notifications.subList(0, seenBefore.size())).isEqualTo(seenBefore);
-  }
 
   @Test
   void aNewAlgorithmAndANewFilterLoseAndReorderNothing() {

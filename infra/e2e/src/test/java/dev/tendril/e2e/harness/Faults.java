@@ -2,7 +2,6 @@ package dev.tendril.e2e.harness;
 
 import static dev.tendril.e2e.harness.Patience.eventually;
 import static java.util.stream.Collectors.joining;
-import static java.util.stream.Collectors.toMap;
 
 import java.io.IOException;
 import java.nio.file.Files;
@@ -11,17 +10,15 @@ import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.time.Instant;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.FutureTask;
+import java.util.stream.Stream;
 
-/** Breaks the shared hub's processes and servers, embedded or not. */
+/** Breaks a hub's processes, the embedded servers among them. */
 public final class Faults {
-  private static final String FOLDER = System.getProperty("e2e.servers");
-
   /** Whether the servers are RabbitMQ and PostgreSQL of a user's own. */
-  public static final boolean EXTERNAL = FOLDER != null;
+  public static final boolean EXTERNAL = Servers.SHARED.isPresent();
 
   /** A fault that lasts until it is closed. */
   public interface Outage extends AutoCloseable {
@@ -33,27 +30,20 @@ public final class Faults {
 
   /** The variables that point a hub at the external servers; none for the embedded pair. */
   public static Map<String, String> environment() {
-    return EXTERNAL
-        ? script("env").lines().map(line -> line.split("=", 2)).collect(toMap(v -> v[0], v -> v[1]))
-        : Map.of();
+    return Servers.SHARED.map(Servers::environment).orElse(Map.of());
   }
 
-  /** The embedded one is killed, and kept from starting by hiding a file that it needs. */
-  public static Outage stopDatabase(Hub hub) throws IOException {
-    if (EXTERNAL) {
-      return stop("postgres");
-    }
+  /** It is kept from starting by hiding a file that it needs. */
+  public static Outage killEmbeddedDatabase(Hub hub) throws IOException {
     Path needed = hub.data().resolve("postgres/PG_VERSION");
     Path hidden = Files.move(needed, needed.resolveSibling("PG_VERSION.hidden"));
-    kill(hub.pid("postgres"));
+    ProcessHandle server = hub.process(hub.pid("postgres"));
+    kill(Stream.concat(Stream.of(server), server.children()).toList());
     return () -> Files.move(hidden, needed);
   }
 
-  /** The embedded one is killed, and kept from starting by a stranger's lock on its queues. */
-  public static Outage stopBroker(Hub hub) throws SQLException {
-    if (EXTERNAL) {
-      return stop("rabbitmq");
-    }
+  /** It is kept from starting by a stranger's lock on its queues. */
+  public static Outage killEmbeddedBroker(Hub hub) throws SQLException {
     Connection stranger = hub.database();
     // Joins the line for the lock behind the running broker, and so ahead of the next one.
     var waiting =
@@ -67,7 +57,7 @@ public final class Faults {
       String queued = "SELECT FROM pg_locks WHERE locktype = 'advisory' AND NOT granted";
       eventually().until(() -> onlooker.createStatement().executeQuery(queued).next());
     }
-    kill(hub.pid("broker"));
+    kill(List.of(hub.process(hub.pid("broker"))));
     eventually().until(waiting::isDone);
     return stranger::close;
   }
@@ -86,9 +76,13 @@ public final class Faults {
 
   /** Sends SIGKILL to a process that this run has started, itself or through a hub. */
   public static void kill(long pid) {
-    ProcessHandle process = ProcessHandle.of(pid).orElseThrow();
-    process.destroyForcibly();
-    eventually().until(() -> !isRunning(process));
+    kill(List.of(ProcessHandle.of(pid).orElseThrow()));
+  }
+
+  /** The same for several at once. */
+  public static void kill(List<ProcessHandle> processes) {
+    processes.forEach(ProcessHandle::destroyForcibly);
+    eventually().until(() -> processes.stream().noneMatch(Faults::isRunning));
   }
 
   /** Unlike {@code isAlive}, false for an orphan that has ended but that nobody has reaped. */
@@ -100,16 +94,5 @@ public final class Faults {
   private static void signal(String signal, List<ProcessHandle> processes) {
     String pids = processes.stream().map(process -> " " + process.pid()).collect(joining());
     new Run(List.of("sh", "-c", "kill -s " + signal + pids + " || true"), Map.of()).exits(0);
-  }
-
-  private static Outage stop(String server) {
-    script("stop", server);
-    return () -> script("start", server);
-  }
-
-  private static String script(String... arguments) {
-    var command = new ArrayList<>(List.of(Checkout.file(".ci/servers").toString(), FOLDER));
-    command.addAll(List.of(arguments));
-    return new Run(command, Map.of()).exits(0).out();
   }
 }

@@ -34,7 +34,7 @@ public final class Hub implements AutoCloseable {
   public static final boolean SPLIT = Boolean.getBoolean("e2e.split");
   public static final boolean ATTACHED = System.getProperty("e2e.data") != null;
 
-  private static final List<String> SERVICES =
+  public static final List<String> SERVICES =
       List.of("gateway", "ingest", "filter", "lifelog", "view", "query", "notification");
   private static final List<String> SEPARABLE = List.of("filter", "query", "notification");
 
@@ -75,6 +75,11 @@ public final class Hub implements AutoCloseable {
   /** Another hub, not yet started. A start is dear: use the shared one where it will do. */
   public static Hub own(String name, Map<String, String> environment) {
     return new Hub(emptyFolder(name), environment, List.of());
+  }
+
+  /** The same with a process for each service, in a folder that the caller has prepared. */
+  public static Hub split(Path data, Map<String, String> environment) {
+    return new Hub(data, environment, List.of("--split"));
   }
 
   public Path data() {
@@ -147,7 +152,7 @@ public final class Hub implements AutoCloseable {
 
   /** Gives filter, query and notification a process each, so that they can fail alone. */
   public void separateServices() {
-    if (!SPLIT && !separated) {
+    if (!isSplit() && !separated) {
       close();
       start("--without=" + String.join(",", SEPARABLE));
       SEPARABLE.parallelStream().forEach(this::join);
@@ -158,7 +163,7 @@ public final class Hub implements AutoCloseable {
 
   /** Brings back a service that was killed. Under --split the launcher does so unaided. */
   public void revive(String service, long killedPid) {
-    if (!SPLIT) {
+    if (!isSplit()) {
       join(service);
     }
     eventually()
@@ -234,6 +239,18 @@ public final class Hub implements AutoCloseable {
         .map(Run::handle)
         .flatMap(parent -> Stream.concat(Stream.of(parent), parent.descendants()))
         .toList();
+  }
+
+  /** The one among {@link #processes} with this pid, and never a stranger. */
+  public ProcessHandle process(long pid) {
+    return processes().stream()
+        .filter(process -> process.pid() == pid)
+        .findFirst()
+        .orElseThrow(() -> new AssertionError("The hub has no process " + pid));
+  }
+
+  public boolean isSplit() {
+    return options.contains("--split");
   }
 
   private boolean isServing(String service) {

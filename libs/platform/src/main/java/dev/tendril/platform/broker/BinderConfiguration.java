@@ -2,9 +2,7 @@ package dev.tendril.platform.broker;
 
 import com.rabbitmq.client.ConnectionFactory;
 import dev.tendril.platform.Settings;
-import java.net.URISyntaxException;
 import java.security.GeneralSecurityException;
-import javax.net.ssl.SSLContext;
 import org.springframework.amqp.rabbit.connection.CachingConnectionFactory;
 import org.springframework.boot.rabbitmq.autoconfigure.RabbitProperties;
 import org.springframework.cloud.stream.binder.rabbit.RabbitMessageChannelBinder;
@@ -18,27 +16,14 @@ import org.springframework.integration.config.EnableIntegration;
 class BinderConfiguration {
   @Bean
   CachingConnectionFactory brokerConnections(Settings settings) throws GeneralSecurityException {
-    ConnectionFactory client = new ConnectionFactory();
-    String url = settings.amqp().url();
-    if (url.startsWith("amqps:")) {
-      client.useSslProtocol(SSLContext.getDefault());
-      client.enableHostnameVerification();
-    }
-    try {
-      client.setUri(url);
-    } catch (URISyntaxException | IllegalArgumentException e) {
-      // The cause would put the password in the log.
-      throw new IllegalArgumentException(
-          "TENDRIL_AMQP_URL must read amqp://user:password@host:port/vhost");
-    }
-    if (client.getVirtualHost().isEmpty()) {
-      client.setVirtualHost("/");
-    }
+    BrokerUrl url = BrokerUrl.parse(settings.amqp().url());
+    ConnectionFactory client = url.client();
     client.setAutomaticRecoveryEnabled(false);
     client.setConnectionTimeout(3_000);
     client.setChannelRpcTimeout(20_000);
     client.setRequestedHeartbeat(10);
     CachingConnectionFactory connections = new CachingConnectionFactory(client);
+    connections.setAddressResolver(url::nodes);
     connections.setConnectionNameStrategy(factory -> "tendril-" + settings.component());
     connections.setPublisherConfirmType(CachingConnectionFactory.ConfirmType.CORRELATED);
     connections.setPublisherReturns(true);

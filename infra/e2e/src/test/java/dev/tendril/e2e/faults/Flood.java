@@ -1,0 +1,75 @@
+package dev.tendril.e2e.faults;
+
+import static dev.tendril.e2e.harness.Client.JSON;
+import static dev.tendril.e2e.harness.Client.reading;
+import static dev.tendril.e2e.harness.Patience.eventually;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.tendril.e2e.harness.Answer;
+import dev.tendril.e2e.harness.Client;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.stream.IntStream;
+
+/** More large uploads at once than a small heap can hold, each sent until it gets a 202. */
+final class Flood {
+  private static final int CLIENTS = 64;
+  private static final int READINGS = 300;
+  private static final int MOST_WAVES = 3;
+  private static final String NOTE = "x".repeat(2_000);
+
+  private final Client admin;
+  private final String type;
+  private final Caller caller = new Caller();
+  private final List<Answer> accepted = new ArrayList<>();
+
+  /** Declares a type, and a source of the same name. */
+  Flood(Client admin, String type) {
+    this.admin = admin;
+    this.type = type;
+    admin.declare(type, type, Map.of("note", "text"));
+  }
+
+  /** Returns once some have been refused, and all accepted in the end. */
+  void pour() {
+    for (int wave = 0; wave < MOST_WAVES && caller.refused.get() == 0; wave++) {
+      List<CompletableFuture<Answer>> uploads =
+          IntStream.range(wave * CLIENTS, (wave + 1) * CLIENTS).mapToObj(this::upload).toList();
+      uploads.forEach(upload -> accepted.add(upload.join()));
+    }
+    assertThat(caller.refused).as("Uploads that got 503").hasPositiveValue();
+    assertThat(caller.unanswered).as("Uploads that got no answer").hasValue(0);
+  }
+
+  void assertStoredExactlyOnce() {
+    accepted.forEach(admin::done);
+    String query = "SELECT id, COUNT(*) AS n FROM HISTORY(%s) GROUP BY id".formatted(type);
+    assertThat(admin.query(query))
+        .hasSameSizeAs(accepted)
+        .allMatch(row -> row.path("n").asInt() == READINGS);
+  }
+
+  private CompletableFuture<Answer> upload(int client) {
+    Instant start = Instant.parse("2026-01-01T00:00:00Z");
+    String body =
+        JSON.writeValueAsString(
+            IntStream.range(0, READINGS)
+                .mapToObj(n -> reading("c" + client, start.plusSeconds(n), Map.of("note", NOTE)))
+                .toList());
+    return CompletableFuture.supplyAsync(
+        () ->
+            eventually()
+                .dontCatchUncaughtExceptions()
+                .pollInterval(Duration.ofSeconds(1))
+                .until(
+                    () -> caller.attempt(202, () -> admin.upload(type, "", "application/json", body)),
+                    Optional::isPresent)
+                .orElseThrow(),
+        work -> new Thread(work).start());
+  }
+}

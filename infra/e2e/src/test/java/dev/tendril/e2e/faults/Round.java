@@ -1,0 +1,214 @@
+package dev.tendril.e2e.faults;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
+
+import dev.tendril.e2e.harness.Faults;
+import dev.tendril.e2e.harness.Faults.Outage;
+import dev.tendril.e2e.harness.Hub;
+import dev.tendril.e2e.harness.Link;
+import dev.tendril.e2e.harness.Run;
+import dev.tendril.e2e.harness.Servers;
+import java.io.IOException;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Random;
+import java.util.Set;
+
+/** One fault under load, the recovery from it, and the checks. */
+final class Round {
+  private final int number;
+  private final Rig rig;
+  private final Hub hub;
+  private final Workload load;
+  private final Random random;
+  private final Set<ProcessHandle> spared = new HashSet<>();
+  private final List<Runnable> afterwards = new ArrayList<>();
+  private boolean gatewayReachable = true;
+
+  Round(int number, Rig rig, Workload load, Random random) {
+    this.number = number;
+    this.rig = rig;
+    this.hub = rig.hub();
+    this.load = load;
+    this.random = random;
+  }
+
+  /** Returns its line of the report. */
+  String play(Fault fault) throws Exception {
+    int readingsBefore = load.acknowledged().size();
+    int unansweredBefore = load.unansweredCalls();
+    int refusedBefore = load.refusedUploads();
+    Hub.SERVICES.forEach(service -> hub.pids(service).forEach(pid -> spared.add(hub.process(pid))));
+    load.flow();
+    load.glance();
+    linger();
+
+    Outage outage = fault.blow().strike(this);
+    long ended = System.nanoTime();
+    outage.close();
+    load.flow();
+    hub.awaitReady();
+    load.settle();
+    double recovery = (System.nanoTime() - ended) / 1e9;
+
+    load.assertStoredExactlyOnce();
+    load.assertViewsEqualTheirQueries();
+    int notifications = load.assertNotificationsEqualTheOracles();
+    assertThat(spared).as("Services that had to live through it").allMatch(Faults::isRunning);
+    if (gatewayReachable) {
+      assertThat(load.unansweredCalls()).as("Calls with no answer").isEqualTo(unansweredBefore);
+    }
+    afterwards.forEach(Runnable::run);
+    return "%5d acknowledged %4d refused  recovered in %4.1f s  %7d notifications so far"
+        .formatted(
+            load.acknowledged().size() - readingsBefore,
+            load.refusedUploads() - refusedBefore,
+            recovery,
+            notifications);
+  }
+
+  Outage killService(String service) {
+    ProcessHandle process = hub.process(hub.pids(service).get(0));
+    gatewayReachable = !service.equals("gateway");
+    spared.remove(process);
+    Faults.kill(List.of(process));
+    afterwards.add(() -> hub.awaitForgotten(service, process.pid()));
+    return () -> hub.revive(service, process.pid());
+  }
+
+  Outage killBroker() throws SQLException {
+    Outage outage = rig.killBroker();
+    awaitRefusal();
+    awaitUnready();
+    return outage;
+  }
+
+  Outage killDatabase() throws IOException {
+    Outage outage = rig.killDatabase();
+    awaitUnready();
+    linger();
+    return outage;
+  }
+
+  Outage killEverything() {
+    gatewayReachable = false;
+    spared.clear();
+    List<ProcessHandle> processes = hub.processes();
+    // The script takes a moment to find the servers, so they go first.
+    rig.servers().ifPresent(servers -> servers.kill("postgres", "rabbitmq"));
+    Faults.kill(processes);
+    hub.close();
+    return () -> {
+      rig.startServers();
+      hub.start();
+    };
+  }
+
+  Outage cutClients() {
+    gatewayReachable = false;
+    int before = load.unansweredCalls();
+    load.link().loseAnswers();
+    load.await(() -> load.unansweredCalls() > before + 10);
+    return cut(load.link());
+  }
+
+  /** First the confirms are lost, so that nobody knows what the broker has. */
+  Outage cutBroker() {
+    Link link = rig.brokerLink().orElseThrow().loseAnswers();
+    awaitRefusal();
+    return cut(link);
+  }
+
+  /** Several times over, so as to catch some in a transaction. */
+  Outage cutDatabase() throws SQLException {
+    String cut =
+        """
+        SELECT count(pg_terminate_backend(pid)) FROM pg_stat_activity
+        WHERE usename = current_user AND datname = current_database() AND pid <> pg_backend_pid()
+        """;
+    int ended = 0;
+    try (Connection database = hub.database();
+        var statement = database.createStatement()) {
+      for (int time = 0; time < 5; time++) {
+        Faults.letPass(Duration.ofMillis(random.nextInt(600)));
+        var count = statement.executeQuery(cut);
+        count.next();
+        ended += count.getInt(1);
+      }
+    }
+    assertThat(ended).isPositive();
+    return () -> {};
+  }
+
+  Outage fillDisk() {
+    assumeTrue(rig.disk().isPresent(), "This machine does not let the test mount a tmpfs");
+    Disk disk = rig.disk().orElseThrow();
+    int before = load.refusedUploads();
+    load.await(
+        () -> {
+          disk.fill(); // Again and again, since the servers free some.
+          return load.refusedUploads() > before + 100;
+        });
+    return () -> {
+      disk.free();
+      rig.startServers();
+    };
+  }
+
+  Outage raiseMemoryAlarm() {
+    Servers servers = rig.servers().orElseThrow();
+    servers.run("rabbitmqctl", "set_vm_memory_high_watermark", 0);
+    awaitRefusal();
+    return () -> servers.run("rabbitmqctl", "set_vm_memory_high_watermark", 0.4);
+  }
+
+  /** The node stays down until the checks have passed without it. */
+  Outage loseNode() {
+    Servers servers = rig.servers().orElseThrow();
+    String queues = servers.run("rabbitmqctl", "list_queues", "-p", "tendril", "durable", "online");
+    assertThat(queues.lines().filter(queue -> queue.startsWith("true")))
+        .isNotEmpty()
+        .allSatisfy(queue -> assertThat(queue).contains("tendril1@", "tendril2@", "tendril3@"));
+    servers.kill("rabbitmq" + (1 + random.nextInt(rig.pair().nodes)));
+    afterwards.add(rig::startServers);
+    return () -> {};
+  }
+
+  /** The shared hub's heap is too large to flood, so it gets an ingest-service with a small one. */
+  Outage overload() {
+    if (!rig.isOwn()) {
+      Run small = hub.join("ingest", Rig.SMALL_HEAP);
+      spared.add(hub.process(small.pid()));
+      afterwards.add(small::close);
+      afterwards.add(() -> hub.awaitForgotten("ingest", small.pid()));
+    }
+    var flood = new Flood(hub.admin(), "FaultFlood" + number);
+    flood.pour();
+    return flood::assertStoredExactlyOnce;
+  }
+
+  private Outage cut(Link link) {
+    link.cut();
+    linger();
+    return link::heal;
+  }
+
+  private void awaitRefusal() {
+    int before = load.refusedUploads();
+    load.await(() -> load.refusedUploads() > before);
+  }
+
+  private void awaitUnready() {
+    load.await(() -> hub.anonymous().get("/actuator/health/readiness").status() == 503);
+  }
+
+  /** So that faults begin and end at different points of the work. */
+  private void linger() {
+    Faults.letPass(Duration.ofMillis(random.nextInt(1_000)));
+  }
+}
