@@ -13,6 +13,7 @@ import java.io.IOException;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
@@ -149,14 +150,17 @@ final class Round {
     assumeTrue(rig.disk().isPresent(), "This machine does not let the test mount a tmpfs");
     Disk disk = rig.disk().orElseThrow();
     int before = load.refusedUploads();
+    // Long enough for the launcher to try restarting an embedded server on the full disk.
+    Instant soonest = Instant.now().plusSeconds(8);
     load.await(
         () -> {
           disk.fill(); // Again and again, since the servers free some.
-          return load.refusedUploads() > before + 100;
+          return load.refusedUploads() > before && Instant.now().isAfter(soonest);
         });
     return () -> {
       disk.free();
-      rig.startServers();
+      // RabbitMQ's log writer crashes when the disk fills before the alarm can be raised.
+      rig.servers().ifPresent(servers -> servers.run("restart", "rabbitmq"));
     };
   }
 
