@@ -8,6 +8,7 @@ import dev.tendril.query.watchdogs.Leases.Lease;
 import java.time.Duration;
 import java.time.Instant;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.LoggerFactory;
 
 /**
  * One owner's writes. Rows, notifications and the change number go in one fenced transaction, but
@@ -106,8 +107,10 @@ final class Ledger {
         stores.outbox().relay(lease.watchdog());
         unsent = false;
       } catch (Outage e) {
-        // The broker's outage is logged where it is noticed, and spoils nothing in memory.
-        unsent = true;
+        // The broker's outage spoils nothing in memory.
+        if (!brokerDown) {
+          Outage.log(LoggerFactory.getLogger(Ledger.class), "Watchdog " + lease.watchdog(), e);
+        }
       }
     }
     brokerDown = unsent;

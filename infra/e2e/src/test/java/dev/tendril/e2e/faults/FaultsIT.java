@@ -56,8 +56,8 @@ class FaultsIT {
 
   /** Every fault once, in a seeded order, before any comes again. */
   private List<Fault> schedule() {
-    var table = new ArrayList<>(Fault.table());
-    table.removeIf(fault -> !fault.fits().test(rig) || !fault.name().matches(ONLY));
+    var table = new ArrayList<>(Fault.table(rig));
+    table.removeIf(fault -> !fault.fits() || !fault.name().matches(ONLY));
     assertThat(table).as("The faults of this rig that match %s", ONLY).isNotEmpty();
     int rounds = Integer.getInteger("faults.rounds", table.size());
     var faults = new ArrayList<Fault>();

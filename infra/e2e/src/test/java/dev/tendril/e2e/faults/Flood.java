@@ -67,7 +67,8 @@ final class Flood {
                 .dontCatchUncaughtExceptions()
                 .pollInterval(Duration.ofSeconds(1))
                 .until(
-                    () -> caller.attempt(202, () -> admin.upload(type, "", "application/json", body)),
+                    () ->
+                        caller.attempt(202, () -> admin.upload(type, "", "application/json", body)),
                     Optional::isPresent)
                 .orElseThrow(),
         work -> new Thread(work).start());

@@ -145,7 +145,8 @@ final class Rig implements AutoCloseable {
   private static String settleEmbeddedBroker(Path data) throws IOException {
     int port = Ports.free();
     String password = UUID.randomUUID().toString();
-    Files.writeString(Files.createDirectories(data.resolve("run")).resolve("broker.port"), "" + port);
+    Files.writeString(
+        Files.createDirectories(data.resolve("run")).resolve("broker.port"), "" + port);
     Files.writeString(Files.createDirectories(data.resolve("secrets")).resolve("broker"), password);
     return "amqp://tendril:%s@127.0.0.1:%d/tendril".formatted(password, port);
   }

@@ -75,7 +75,8 @@ final class Workload implements AutoCloseable {
             new Sender(linked, "fault-plain", four(n -> new Walker(2, n)), random.nextLong()),
             new Sender(linked, "fault-filtered", four(n -> new Walker(3, n)), random.nextLong()),
             // Shards keep only the order of each subject, so these walk alone.
-            new Sender(linked, "fault-sharded", four(n -> new Walker(4 + n, 0)), random.nextLong()));
+            new Sender(
+                linked, "fault-sharded", four(n -> new Walker(4 + n, 0)), random.nextLong()));
     senders.forEach(sender -> repeat(100, () -> sender.send(uploads)));
     present.forEach(subscriber -> repeat(250, () -> subscriber.read(polls)));
   }

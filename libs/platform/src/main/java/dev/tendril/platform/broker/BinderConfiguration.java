@@ -1,9 +1,11 @@
 package dev.tendril.platform.broker;
 
+import com.rabbitmq.client.Channel;
 import com.rabbitmq.client.ConnectionFactory;
 import dev.tendril.platform.Settings;
 import java.security.GeneralSecurityException;
 import org.springframework.amqp.rabbit.connection.CachingConnectionFactory;
+import org.springframework.amqp.rabbit.connection.RabbitUtils;
 import org.springframework.boot.rabbitmq.autoconfigure.RabbitProperties;
 import org.springframework.cloud.stream.binder.rabbit.RabbitMessageChannelBinder;
 import org.springframework.cloud.stream.binder.rabbit.provisioning.RabbitExchangeQueueProvisioner;
@@ -28,7 +30,21 @@ class BinderConfiguration {
     connections.setPublisherConfirmType(CachingConnectionFactory.ConfirmType.CORRELATED);
     connections.setPublisherReturns(true);
     connections.setCloseTimeout(2_000);
+    connections.addChannelListener((channel, transactional) -> retireOnRefusal(channel));
     return connections;
+  }
+
+  /**
+   * A channel of RabbitMQ that first tries a queue just as its leader is lost keeps to that node,
+   * and refuses every later message. Left in the cache, it would stop its sender for good.
+   */
+  private static void retireOnRefusal(Channel channel) {
+    if (Topology.isRabbit(channel.getConnection().getServerProperties())) {
+      // Closing waits for an answer, which the thread that tells of the refusal has to read.
+      channel.addConfirmListener(
+          (tag, multiple) -> {},
+          (tag, multiple) -> new Thread(() -> RabbitUtils.closeChannel(channel)).start());
+    }
   }
 
   @Bean

@@ -108,7 +108,7 @@ final class Topology {
     return Objects.requireNonNull(broker.execute(work));
   }
 
-  private static boolean isRabbit(Map<String, Object> server) {
+  static boolean isRabbit(Map<String, Object> server) {
     return String.valueOf(server.get("product")).contains("RabbitMQ");
   }
 }
