@@ -38,7 +38,7 @@ class FaultsIT {
     rig = PAIR == null ? Rig.shared() : Rig.own(Pair.valueOf(PAIR.toUpperCase(Locale.ROOT)));
     rig.hub().separateServices();
     List<Fault> faults = schedule();
-    load = new Workload(rig.hub(), random);
+    load = new Workload(rig, random);
     System.out.printf("%d rounds on %s with seed %d%n", faults.size(), rig.pair(), SEED);
     return IntStream.range(0, faults.size())
         .mapToObj(i -> dynamicTest(faults.get(i).name(), () -> play(i + 1, faults.get(i))));

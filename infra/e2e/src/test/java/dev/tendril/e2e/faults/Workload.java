@@ -55,7 +55,8 @@ final class Workload implements AutoCloseable {
   private final ScheduledExecutorService threads = Executors.newScheduledThreadPool(6);
   private final List<Future<?>> clients = new ArrayList<>();
 
-  Workload(Hub hub, Random random) {
+  Workload(Rig rig, Random random) {
+    Hub hub = rig.hub();
     admin = hub.admin();
     link = Link.to(hub);
     admin.declare(
@@ -77,7 +78,8 @@ final class Workload implements AutoCloseable {
             // Shards keep only the order of each subject, so these walk alone.
             new Sender(
                 linked, "fault-sharded", four(n -> new Walker(4 + n, 0)), random.nextLong()));
-    senders.forEach(sender -> repeat(100, () -> sender.send(uploads)));
+    // In the short form, more load would only slow the restarts.
+    senders.forEach(sender -> repeat(rig.isOwn() ? 100 : 250, () -> sender.send(uploads)));
     present.forEach(subscriber -> repeat(250, () -> subscriber.read(polls)));
   }
 
