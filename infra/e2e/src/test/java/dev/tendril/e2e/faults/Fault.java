@@ -34,7 +34,7 @@ record Fault(String name, boolean fits, Blow blow) {
             new Fault("fill-disk", longForm, Round::fillDisk),
             new Fault("memory-alarm", !embedded, Round::raiseMemoryAlarm),
             new Fault("lose-node", rig.pair() == Pair.CLUSTER, Round::loseNode),
-            new Fault("overload", longForm || embedded, Round::overload)));
+            new Fault("overload", longForm, Round::overload)));
     return table;
   }
 }

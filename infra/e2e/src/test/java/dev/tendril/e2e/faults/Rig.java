@@ -38,7 +38,7 @@ final class Rig implements AutoCloseable {
   }
 
   /** A service that outgrows it exits, which fails the round. */
-  static final String SMALL_HEAP = "-Xmx192m";
+  private static final String SMALL_HEAP = "-Xmx192m";
 
   private final Deque<Runnable> closings = new ArrayDeque<>();
   private final Pair pair;

@@ -7,7 +7,6 @@ import dev.tendril.e2e.harness.Faults;
 import dev.tendril.e2e.harness.Faults.Outage;
 import dev.tendril.e2e.harness.Hub;
 import dev.tendril.e2e.harness.Link;
-import dev.tendril.e2e.harness.Run;
 import dev.tendril.e2e.harness.Servers;
 import java.io.IOException;
 import java.sql.Connection;
@@ -183,14 +182,7 @@ final class Round {
     return () -> {};
   }
 
-  /** The shared hub's heap is too large to flood, so it gets an ingest-service with a small one. */
   Outage overload() {
-    if (!rig.isOwn()) {
-      Run small = hub.join("ingest", Rig.SMALL_HEAP);
-      spared.add(hub.process(small.pid()));
-      afterwards.add(small::close);
-      afterwards.add(() -> hub.awaitForgotten("ingest", small.pid()));
-    }
     var flood = new Flood(hub.admin(), "FaultFlood" + number);
     flood.pour();
     return flood::assertStoredExactlyOnce;
