@@ -167,6 +167,7 @@ public final class Hub implements AutoCloseable {
       join(service);
     }
     eventually()
+        .ignoreExceptions() // It may be the gateway.
         .until(
             () ->
                 instances(service).stream()
