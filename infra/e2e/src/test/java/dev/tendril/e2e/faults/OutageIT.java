@@ -28,6 +28,10 @@ import org.junit.jupiter.api.Test;
 @Order(Order.DEFAULT + 2)
 class OutageIT {
   private static final int ROWS = 20_000;
+
+  /** The rest leaves in one write: the JDK's client loses an answer that comes while it writes. */
+  private static final int BEFORE = ROWS - 100;
+
   private static final String NDJSON = "application/x-ndjson";
 
   private final Hub hub = Hub.shared();
@@ -44,12 +48,12 @@ class OutageIT {
               () -> admin.upload("bulk", "", NDJSON, BodyPublishers.fromPublisher(body)),
               work -> new Thread(work).start());
       eventually().until(body::hasSubscribers);
-      body.submit(UTF_8.encode(rows(0, ROWS / 2)));
-      eventually().until(() -> admin.get("/v1/subjects/Bulk/s0").status() == 200);
+      body.submit(UTF_8.encode(rows(0, BEFORE)));
+      eventually().until(() -> stored("") == BEFORE);
 
       try (var outage = Rig.shared().killDatabase()) {
         eventually().until(() -> readiness() == 503);
-        body.submit(UTF_8.encode(rows(ROWS / 2, ROWS)));
+        body.submit(UTF_8.encode(rows(BEFORE, ROWS)));
         body.close();
         Faults.letPass(Duration.ofSeconds(30));
         assertThat(readiness()).isEqualTo(503);
@@ -61,7 +65,7 @@ class OutageIT {
       // RabbitMQ takes the rest of the body. The embedded broker has gone down with the database.
       Answer answer = upload.join().expect(Faults.EXTERNAL ? 202 : 503);
       int accepted = Faults.EXTERNAL ? ROWS : answer.json().required("accepted").asInt();
-      assertThat(accepted).isPositive();
+      assertThat(accepted).isGreaterThanOrEqualTo(BEFORE - 500);
       eventually().until(() -> stored("WHERE n < " + accepted) == accepted);
       admin.done(admin.upload("bulk", "", NDJSON, rows(0, ROWS)));
       assertThat(stored("")).isEqualTo(ROWS);
