@@ -6,7 +6,6 @@ import dev.tendril.platform.persistence.JpaConfiguration;
 import org.springframework.boot.autoconfigure.SpringBootApplication;
 import org.springframework.context.annotation.Import;
 
-/** Starts filter-service. */
 @SpringBootApplication
 @Import(JpaConfiguration.class)
 public class FilterApplication {

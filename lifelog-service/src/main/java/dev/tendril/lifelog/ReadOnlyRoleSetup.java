@@ -18,7 +18,7 @@ import org.springframework.stereotype.Component;
 final class ReadOnlyRoleSetup implements HealthIndicator {
   private static final Logger log = LoggerFactory.getLogger(ReadOnlyRoleSetup.class);
 
-  /** Tolerates each refused step, since the server's admin may already have done it. */
+  /** Creates and grants the role. Refused steps are ignored, as an admin may have done them. */
   private static final String SET_UP =
       """
       DO $$

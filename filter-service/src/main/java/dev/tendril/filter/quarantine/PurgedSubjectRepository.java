@@ -16,7 +16,7 @@ import tools.jackson.databind.JsonNode;
 
 /**
  * Stores hashes of purged (permanently deleted) subjects, so that their late rejected readings are
- * not saved. Call it in a transaction: its table locks keep a purge and such a save apart.
+ * not saved. Call it in a transaction: table locks stop a save from overlapping a purge.
  */
 @Component
 final class PurgedSubjectRepository {

@@ -56,7 +56,7 @@ public final class QuarantineRepository {
     transactions.executeWithoutResult(status -> batches.batchUpdate(insert, rows(batch)));
   }
 
-  /** Readings after an id, oldest first. The size limit may shorten the page, but not below 2. */
+  /** Lists readings after an id, oldest first. The size limit never cuts a page below 2 rows. */
   List<QuarantinedReading> after(String source, long id, @Nullable String reception, int limit) {
     return read(source, "id > ? AND reception = coalesce(?, reception)", limit, id, reception);
   }

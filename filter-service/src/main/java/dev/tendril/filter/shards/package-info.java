@@ -1,4 +1,4 @@
-/** Assigns the shards of sources to filter instances, and consumes and filters their batches. */
+/** Assigns shards (queues of readings) to filter instances, which consume and filter them. */
 @NullMarked
 package dev.tendril.filter.shards;
 

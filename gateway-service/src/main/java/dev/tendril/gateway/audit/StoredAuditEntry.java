@@ -9,7 +9,7 @@ import java.time.Instant;
 import org.hibernate.annotations.Formula;
 import org.jspecify.annotations.Nullable;
 
-/** One audited call. Key names are looked up, not stored, so a purged subject leaves none here. */
+/** One audited call. It holds no key name, which could identify a subject that is later deleted. */
 @Entity
 @Table(name = "audit")
 class StoredAuditEntry {

@@ -14,8 +14,8 @@ import org.springframework.web.server.WebFilterChain;
 import reactor.core.publisher.Mono;
 
 /**
- * Adds CORS headers so that the worker's web page, when loaded from an agent, can fail over to the
- * hub. Allowing any origin is safe: with {@code *} browsers attach no stored credentials.
+ * Adds CORS headers so that the site workers' alert page, when loaded from an on-site agent, can
+ * fail over to the hub. Any origin is safe: with {@code *} browsers send no stored credentials.
  */
 @Component
 @Order(Ordered.HIGHEST_PRECEDENCE)

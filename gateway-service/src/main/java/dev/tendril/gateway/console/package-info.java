@@ -1,4 +1,4 @@
-/** Serves the console and the worker's page, and keeps their one setting, the tile server. */
+/** Serves the admin console and site workers' alert page, and stores the map's tile server. */
 @NullMarked
 package dev.tendril.gateway.console;
 

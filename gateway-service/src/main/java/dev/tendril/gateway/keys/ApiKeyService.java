@@ -21,7 +21,7 @@ import java.util.function.Consumer;
 import org.springframework.context.annotation.Bean;
 import org.springframework.stereotype.Component;
 
-/** Creates, looks up, rotates and revokes API keys. A change applies on all gateways on return. */
+/** Creates, finds, rotates and revokes API keys. A change returns once all gateways apply it. */
 @Component
 final class ApiKeyService {
   /** The lock on key changes, so concurrent calls cannot revoke the last two admin keys. */

@@ -39,7 +39,7 @@ record KeyRequest(
     if (manageSelf && subject == null && role != KeyRole.ISSUER) {
       throw new BadInputException("'manageSelf' needs a 'subject' to manage.");
     }
-    // Keys of one subject share query results, so a grant of frames would leak to the other keys.
+    // A subject's keys share query results, so camera frames granted to one would leak to all.
     if (frames != null && !frames.isEmpty() && (role != KeyRole.PARTNER || subject != null)) {
       throw new BadInputException("'frames' is for a partner's key without a 'subject'.");
     }

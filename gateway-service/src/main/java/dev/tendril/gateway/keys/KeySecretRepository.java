@@ -11,7 +11,7 @@ import org.jspecify.annotations.Nullable;
 import org.springframework.jdbc.core.simple.JdbcClient;
 import org.springframework.stereotype.Component;
 
-/** Looks up working secrets by hash: keys' own, and rotated ones in their grace period. */
+/** Finds API keys by the hash of their current secret, or of an old one in its grace period. */
 @Component
 final class KeySecretRepository {
   /**

@@ -70,7 +70,7 @@ public class StoredApiKey {
     revoked = true;
   }
 
-  /** Starts afresh with a new secret, even if the key was revoked. */
+  /** Gives the key a new secret, and makes the key valid again if it was revoked. */
   void reissue(String newHash, Instant now) {
     hash = newHash;
     created = now;

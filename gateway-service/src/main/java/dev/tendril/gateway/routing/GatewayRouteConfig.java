@@ -37,7 +37,7 @@ class GatewayRouteConfig {
             .slidingWindowSize(20)
             .minimumNumberOfCalls(10)
             .waitDurationInOpenState(Duration.ofSeconds(1))
-            // Allow many trial calls, since some are streams that never complete.
+            // Allow many trial calls while half-open, since some are streams that never complete.
             .permittedNumberOfCallsInHalfOpenState(100)
             .slowCallDurationThreshold(Duration.ofDays(365))
             .recordExceptions(ServiceLoadBalancer.NoAnswerException.class)

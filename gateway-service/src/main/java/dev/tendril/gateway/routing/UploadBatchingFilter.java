@@ -72,7 +72,7 @@ final class UploadBatchingFilter implements WebFilter {
         .doFinally(signal -> bufferBudget.release((int) length));
   }
 
-  /** The name of the upload's source; null if it is no upload, is compressed or has URL options. */
+  /** The source that the call uploads to; null for other calls, compression or URL options. */
   private static @Nullable String plainUploadTo(ServerHttpRequest request) {
     if (!HttpMethod.POST.equals(request.getMethod())
         || request.getURI().getRawQuery() != null

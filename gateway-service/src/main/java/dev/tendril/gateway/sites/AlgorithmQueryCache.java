@@ -6,7 +6,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 
-/** Keeps the queries of the sources' algorithms. A version is immutable, so it is fetched once. */
+/** Caches each source's filter query. A version of a query never changes, so is fetched once. */
 final class AlgorithmQueryCache {
   private record Version(String source, int number) {}
 

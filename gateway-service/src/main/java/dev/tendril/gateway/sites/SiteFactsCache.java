@@ -13,7 +13,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/** Caches query-service's facts about a site's subjects. A slow fetch is cached longer. */
+/** Caches the hub's data on a site's subjects, for its agents. A slow fetch is cached longer. */
 final class SiteFactsCache {
   /** An entry lasts this many times as long as its fetch took, up to MAX_EXTENDED_TTL. */
   private static final int TTL_FACTOR = 20;

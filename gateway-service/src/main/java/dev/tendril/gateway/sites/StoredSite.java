@@ -18,7 +18,7 @@ class StoredSite {
   private byte[] privateKey;
   private long edition;
 
-  /** The hash of the charter that has this edition number. */
+  /** The hash of the charter's content when its edition (version number) was assigned. */
   private String digest = "";
 
   protected StoredSite() {}
@@ -49,7 +49,7 @@ class StoredSite {
     return unchanged ? Optional.of(charter.numbered(edition)) : Optional.empty();
   }
 
-  /** Numbers the charter. A new number is a timestamp, so it increases even after a restore. */
+  /** Sets the charter's edition. New editions are timestamps, so they grow after a restore too. */
   SiteCharter number(SiteCharter charter, Instant now) {
     if (ifUnchanged(charter).isEmpty()) {
       digest = digestOf(charter);

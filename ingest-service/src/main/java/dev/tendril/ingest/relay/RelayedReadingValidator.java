@@ -66,7 +66,7 @@ final class RelayedReadingValidator implements ReadingValidator.Sink {
   @Override
   public void accept(Reading checked) {
     Reading sent = Objects.requireNonNull(relayed);
-    // Duplicates are found by identity. If that hashed values which validation changed, rehash.
+    // Duplicates are detected by a hash of the values, so rehash if validation changed them.
     boolean byValues =
         !checked.values().equals(sent.values())
             && sent.identity() == ReadingIdentityHash.ofValues(source.name(), sent.values());

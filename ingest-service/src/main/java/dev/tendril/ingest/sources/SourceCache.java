@@ -86,7 +86,7 @@ public final class SourceCache {
             type, same -> new ItemNameRegistry(type, now.catalog(), itemNames.get(type)));
   }
 
-  /** A throwaway registry, so that a preview's item names do not use up the type's limit. */
+  /** A throwaway registry of field names, so that previews do not use up the type's limit. */
   public ItemNameRegistry scratchVocabulary(String type) {
     return new ItemNameRegistry(type, current().catalog(), new HashSet<>());
   }

@@ -43,7 +43,7 @@ class StoredSource {
     return pausedUntil == null ? Instant.EPOCH : pausedUntil;
   }
 
-  /** Copies all settings but the algorithm. If shard counts differ, only returns false. */
+  /** Copies all settings but the filter; returns false instead if the shard counts differ. */
   boolean redefine(ReadingSource source) {
     if (source.shards() == shards) {
       copySettings(source);

@@ -4,7 +4,7 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
-/** Recognises and parses a GPS accuracy item, in the many spellings of devices and files. */
+/** Recognises and parses a reading's GPS accuracy, under the many names that devices give it. */
 public final class AccuracyParser {
   /** A bare {@code acc} does not match, because it often means ignition or acceleration. */
   private static final Pattern NAME =

@@ -3,7 +3,7 @@ package dev.tendril.model;
 import java.util.Map;
 import java.util.Set;
 
-/** Detects the {@code alarm} item, in which an app or a tracker calls for help. */
+/** Detects a reading's {@code alarm} item (field), by which an app or tracker calls for help. */
 public final class AlarmItem {
   public static final String ITEM = "alarm";
 

@@ -42,7 +42,7 @@ public record ApiCaller(
     this(id, name, role, subject, site, sources, types, services, manageSelf, List.of());
   }
 
-  /** Starts the {@link #home} of a key with no site. No real site's name contains it. */
+  /** The prefix of {@link #home} for a key with no site. No real site's name contains it. */
   public static final String NO_SITE_PREFIX = "~";
 
   /** The identity that one of the hub's services uses to call another. */

@@ -2,7 +2,7 @@ package dev.tendril.model;
 
 import java.util.regex.Pattern;
 
-/** Reversibly renames items that clash with an export's own columns: subject, time, lat and lon. */
+/** Reversibly renames a reading's items (fields) that clash with an export's own column names. */
 public final class ExportColumnNames {
   private static final Pattern TAKEN = Pattern.compile("(?i)(?:subject|time|lat|lon)_*");
 

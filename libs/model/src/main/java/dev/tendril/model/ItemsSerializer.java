@@ -5,7 +5,7 @@ import tools.jackson.core.JsonGenerator;
 import tools.jackson.databind.SerializationContext;
 import tools.jackson.databind.ValueSerializer;
 
-/** Writes items as a JSON object. Jackson's default would resolve the map's type on every call. */
+/** Writes a reading's values as a JSON object, without Jackson's type lookup on every call. */
 public final class ItemsSerializer extends ValueSerializer<ItemValues> {
   @Override
   public void serialize(ItemValues items, JsonGenerator out, SerializationContext context) {

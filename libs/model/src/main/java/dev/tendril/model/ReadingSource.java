@@ -26,7 +26,7 @@ public record ReadingSource(
   /** Which of a source's readings an agent sends to the hub. */
   public enum ArchiveMode {
     ALL,
-    /** Only the readings that a standing query may need. */
+    /** Only the readings that a continuously running query, such as an alert's, may need. */
     MATCHES;
 
     @JsonCreator

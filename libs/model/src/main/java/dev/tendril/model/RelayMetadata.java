@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
 @JsonInclude(JsonInclude.Include.NON_EMPTY)
 public record RelayMetadata(
     List<String> evaluated, @Nullable UnsentReadingBounds hold, @Nullable String site) {
-  /** Says only that an agent relayed the reading. */
+  /** The metadata of a reading that an agent relayed without adding any details. */
   public static final RelayMetadata NONE = new RelayMetadata(List.of(), null, null);
 
   private static final int MOST_NAMES = 10_000;

@@ -71,7 +71,7 @@ public record SubjectRelayState(
         spokenFor.removeAll(held.items());
         after.add(held);
       } else if (!rest.isEmpty()) {
-        // Some of the hold's items changed, so drop its guarantee about query conditions.
+        // Some held items changed, so the hold's guarantee about query conditions is void.
         after.add(
             new HeldItems(
                 held.since(), rest, new UnsentReadingBounds(held.hold().leash(), List.of())));

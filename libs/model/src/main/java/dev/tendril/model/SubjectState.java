@@ -65,7 +65,7 @@ public record SubjectState(
     return older.getOrDefault(item, time);
   }
 
-  /** When the subject last reported, ignoring these constant properties (lower-case); or null. */
+  /** When the subject last sent an item outside this set of lower-case names; null if never. */
   public @Nullable Instant heard(Set<String> staticProperties) {
     if (staticProperties.isEmpty()) {
       return time;

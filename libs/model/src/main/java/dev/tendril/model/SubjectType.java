@@ -11,8 +11,8 @@ import org.jspecify.annotations.Nullable;
 /**
  * The definition of one subject type, without inherited settings; {@link TypeCatalog} adds those.
  *
- * @param seen each stored item name, with its main kind, ignoring placeholders such as n/a
- * @param mixed every kind of each item that has been stored with more than one
+ * @param seen each stored item (field) name, with its main data type, ignoring values such as n/a
+ * @param mixed all the data types of each item that has been stored with more than one
  */
 public record SubjectType(
     String name,

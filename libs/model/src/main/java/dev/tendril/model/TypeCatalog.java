@@ -89,7 +89,7 @@ public final class TypeCatalog {
         .orElse(StalenessSettings.DEFAULT_DRIFT_METRES);
   }
 
-  /** The lower-case names of the static properties of the type and its ancestors. */
+  /** The lower-case names of the type's own and inherited static (never stale) properties. */
   public Set<String> staticProperties(String name) {
     return lineage(name).stream()
         .flatMap(type -> type.liveness().staticProperties().stream())

@@ -50,7 +50,7 @@ public record Verdict(
             state, List.copyOf(rows.subList(0, most)), reasons, omitted + rows.size() - most);
   }
 
-  /** A matching row. Subjects are in FROM's order, with aliases where the reader has no grant. */
+  /** A matching row, with subjects in FROM order. Aliases hide those the reader may not see. */
   public record Row(List<String> subjects, Map<String, @Nullable Object> row) {}
 
   /** One reason for doubt. The message never names a subject that the subscriber may not read. */

@@ -24,7 +24,7 @@ final class AutoConfigurationFilter implements AutoConfigurationImportFilter, En
           "org.springframework.cloud.stream.config.Spel",
           "org.springframework.cloud.stream.function.");
 
-  /** Unused by any service. */
+  /** Auto-configurations that no service uses. */
   private static final List<String> ALWAYS_EXCLUDED =
       List.of(
           "org.springframework.cloud.stream.",

@@ -14,7 +14,7 @@ import org.springframework.jdbc.core.simple.JdbcClient;
 import org.springframework.stereotype.Component;
 import org.springframework.transaction.support.TransactionTemplate;
 
-/** Removes a deleted subject's rows. They are already hidden, so writers need not wait. */
+/** Removes a deleted subject's rows. They are already hidden, so this need not block writers. */
 @Component
 final class PurgedDataCleaner {
   private static final int CHUNK_SIZE = 10_000;

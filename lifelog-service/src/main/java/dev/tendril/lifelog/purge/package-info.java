@@ -1,4 +1,4 @@
-/** Removing a subject physically, here and in the other services. */
+/** Permanently deletes a subject's data, in this service and in the others. */
 @NullMarked
 package dev.tendril.lifelog.purge;
 

@@ -18,7 +18,7 @@ import org.springframework.context.annotation.Bean;
 import org.springframework.jdbc.core.simple.JdbcClient;
 import org.springframework.stereotype.Component;
 
-/** Copies ingest-service's source definitions to a local table, which outlasts its outages. */
+/** Copies source definitions from ingest-service to a local table, for use while it is down. */
 @Component
 public final class SourceDefinitionMirror {
   private final JdbcClient db;

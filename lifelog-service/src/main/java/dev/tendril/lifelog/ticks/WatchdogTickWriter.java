@@ -21,8 +21,8 @@ import org.springframework.scheduling.annotation.Scheduled;
 import org.springframework.stereotype.Component;
 
 /**
- * Writes a tick (a clock entry) to the change log twice a second, to advance the timers of standing
- * queries. It stops while uploads cannot get in, so an outage is not taken for silence.
+ * Writes a tick (a clock entry) to the change log twice a second, to advance alert queries' timers.
+ * Ticks stop while uploads cannot get in, so that devices do not seem to fall silent.
  */
 @Component
 final class WatchdogTickWriter {
@@ -36,7 +36,7 @@ final class WatchdogTickWriter {
   private final ServiceInstanceRegistry registry;
   private final Clock clock;
 
-  /** The types as of the last tick. A new subtype therefore counts as stalled for one tick. */
+  /** The subject types at the last tick. A newer subtype's timers therefore miss one tick. */
   private TypeCatalog catalog = new TypeCatalog(List.of());
 
   private long lastTick = System.nanoTime() - 2 * LONGEST_GAP.toNanos();

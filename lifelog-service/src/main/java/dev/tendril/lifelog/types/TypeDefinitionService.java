@@ -9,7 +9,7 @@ import dev.tendril.model.TypeCatalog;
 import dev.tendril.platform.LeasedCache;
 import org.springframework.stereotype.Component;
 
-/** Creates, changes and deletes types under the write lock, so no batch sees a partial change. */
+/** Creates, changes and deletes subject types, under a lock that keeps out writes of readings. */
 @Component
 final class TypeDefinitionService {
   private final LifelogWriter lifelog;

@@ -6,7 +6,7 @@ import dev.tendril.model.SubjectId;
 import io.swagger.v3.oas.annotations.media.Schema;
 import java.time.Instant;
 
-/** Tells agents of a purge by a hash of the subject's id. Numbers increase with each purge. */
+/** Tells agents to delete a subject, named by a hash of its id. Later notices number higher. */
 @Schema(name = "Tombstone")
 public record AgentPurgeNotice(long number, String hash, Instant purged) {
   public static String hash(SubjectId subject) {

@@ -27,9 +27,9 @@ import tools.jackson.dataformat.smile.SmileMapper;
 import tools.jackson.dataformat.smile.SmileWriteFeature;
 
 /**
- * Smile (binary JSON), for broker messages and the change log, as it is cheaper to parse. A reading
- * is written three times and read four on its way, so it is encoded as an array, without field
- * names. New fields must go at the end.
+ * Encodes broker messages and the change log in Smile (binary JSON), which is cheap to parse. Each
+ * reading is written three times and read four, so it is encoded as an array, without field names.
+ * New fields must go at the end.
  */
 public final class BinaryCodec {
   private interface Writer<T> {

@@ -12,7 +12,7 @@ import java.time.Instant;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** One entry of the lifelog's change log. Type and item names are in their stored letter case. */
+/** One entry in the log of changes to stored readings. Names keep their stored letter case. */
 @JsonTypeInfo(use = JsonTypeInfo.Id.NAME, include = JsonTypeInfo.As.WRAPPER_OBJECT)
 @JsonSubTypes({
   @JsonSubTypes.Type(value = LifelogChange.Added.class, name = "added"),

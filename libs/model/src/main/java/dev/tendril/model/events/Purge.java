@@ -27,7 +27,7 @@ public record Purge(String reception, SubjectId subject, long number, Instant at
     return done(reception, holder);
   }
 
-  /** Builds the confirmation from the purge request's id, for when the subject's id is deleted. */
+  /** Builds the confirmation from the purge request's id alone, once the subject's id is gone. */
   public static ReceptionReport done(String reception, HubComponent holder) {
     UploadCompletion closing = new UploadCompletion(HOLDERS.size(), null, null);
     return new ReceptionReport.Outcome(

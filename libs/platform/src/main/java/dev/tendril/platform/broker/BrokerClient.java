@@ -126,7 +126,7 @@ public final class BrokerClient implements SmartLifecycle {
       QueueMessageHandler<T> handler) {
     var worker = new QueueConsumerThread<>(queue, function, handler, deadLetters, trail);
     var bound = new QueueBinding(binding, () -> consumerSettings(queue), worker::accept, scheduler);
-    // NaN while unbound: either the broker is down or another instance reports this queue.
+    // The gauge is NaN while unbound: the broker is down, or another instance has this queue.
     Supplier<Number> messages =
         () -> bound.attached() ? (double) (depth(queue) + worker.unfinished()) : Double.NaN;
     var gauge = Gauge.builder("tendril.queue.backlog", messages).tag("queue", queue.name());

@@ -44,7 +44,7 @@ final class BrokerPublisher implements DisposableBean {
   private final ThreadPoolExecutor senders = pool("send-", 32, 4_096);
   private final ThreadPoolExecutor broadcaster = pool("broadcast-", 1, 64);
 
-  /** Why the broker last closed a channel. A nack loses that reason if Spring closes it too. */
+  /** Why the broker last closed a channel. Kept because a nack may arrive without that reason. */
   private volatile @Nullable String lastCloseReason;
 
   BrokerPublisher(

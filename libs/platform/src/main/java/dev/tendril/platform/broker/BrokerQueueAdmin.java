@@ -86,7 +86,7 @@ final class BrokerQueueAdmin {
     }
   }
 
-  /** Declares a private queue for a topic, and returns its name. It ends with its consumer. */
+  /** Declares a topic's private queue, which is deleted with its consumer. Returns its name. */
   String subscribe(String topic) {
     String name = routingKey(topic) + "." + UUID.randomUUID();
     on(

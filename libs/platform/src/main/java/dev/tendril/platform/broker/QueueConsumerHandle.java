@@ -15,7 +15,7 @@ public final class QueueConsumerHandle implements AutoCloseable {
     this.onClose = onClose;
   }
 
-  /** Whether it is bound. On RabbitMQ that includes standing by behind the active consumer. */
+  /** Whether the consumer is bound, which on RabbitMQ includes waiting behind the active one. */
   public boolean attached() {
     return binding.attached();
   }

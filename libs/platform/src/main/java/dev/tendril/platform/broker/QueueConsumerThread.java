@@ -22,7 +22,7 @@ import org.slf4j.LoggerFactory;
 final class QueueConsumerThread<T> {
   private static final Logger log = LoggerFactory.getLogger(QueueConsumerThread.class);
 
-  /** Large enough to share a commit, and small enough not to keep other queues waiting. */
+  /** A group's size limit: enough to share a commit, without keeping other queues waiting. */
   private static final int GROUP_BYTES = 192 * 1024;
 
   /**
@@ -68,7 +68,7 @@ final class QueueConsumerThread<T> {
     }
   }
 
-  /** An unordered queue's message is handled at once, on one of the binding's own threads. */
+  /** Takes a message. If the queue is unordered, handles it at once on the calling thread. */
   void accept(BrokerDelivery delivery) {
     try {
       if (queue.ordered()) {
@@ -135,7 +135,7 @@ final class QueueConsumerThread<T> {
       if (bytes >= GROUP_BYTES) {
         return group;
       }
-      // Waiting helps only while the prefetch has room.
+      // Wait for more messages only if the prefetch limit lets the broker send more.
       boolean moreMayCome = group.size() < BrokerClient.PREFETCH / 2;
       long linger = moreMayCome ? lingerUntil - System.nanoTime() : 0;
       next = group.isEmpty() ? waiting.take() : waiting.poll(linger, TimeUnit.NANOSECONDS);

@@ -123,7 +123,7 @@ public final class ChangeFeed {
     FollowerProgress before = progress;
     FollowerProgress now = new FollowerProgress(self, handled, timedTypes);
     progress = now;
-    // lifelog-service waits for readers only after bulk writes, so only those are urgent.
+    // lifelog-service waits for readers only after a bulk write, so only then report at once.
     if (before == null
         || !before.timedTypes().equals(timedTypes)
         || (before.handled() < lastBulk && before.handled() != handled)) {

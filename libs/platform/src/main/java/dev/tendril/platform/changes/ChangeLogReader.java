@@ -13,7 +13,7 @@ import org.springframework.transaction.PlatformTransactionManager;
 import org.springframework.transaction.TransactionDefinition;
 import org.springframework.transaction.support.TransactionTemplate;
 
-/** Reads the lifelog's change log from the database, even while lifelog-service is down. */
+/** Reads the log of changes to stored readings by SQL, so even while lifelog-service is down. */
 @Component
 public final class ChangeLogReader {
   /** The requested changes have been deleted from the log. Start again from a snapshot. */

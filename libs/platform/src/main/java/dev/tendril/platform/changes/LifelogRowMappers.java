@@ -60,7 +60,7 @@ public final class LifelogRowMappers {
         mixed);
   }
 
-  /** Reads, for each item of a type, the approximate count of its values of each data kind. */
+  /** Reads the approximate count of values of each kind (data type), for each item (field). */
   public static Map<String, Map<ValueKind, Long>> kindCounts(ResultSet row) throws SQLException {
     return JsonMappers.TEXT.readValue(row.getString("kind_counts"), COUNTS);
   }
@@ -74,7 +74,7 @@ public final class LifelogRowMappers {
     return commonest == ValueKind.TEXT && !stray ? ValueKind.NUMBER : commonest;
   }
 
-  /** Text loses a tie, since stray values are usually text. */
+  /** Returns the most frequent kind. Text loses a tie, since stray values are usually text. */
   private static ValueKind commonest(Map<ValueKind, Long> counts) {
     return Collections.max(
             counts.entrySet(),

@@ -8,7 +8,7 @@ import java.util.function.Consumer;
 import org.springframework.jdbc.core.JdbcTemplate;
 import org.springframework.jdbc.core.RowCallbackHandler;
 
-/** The lifelog with every change up to {@link #number} and none after. Rows are streamed. */
+/** A view of the stored data that has every change up to {@link #number} and none after. */
 public final class LifelogSnapshot {
   private final long number;
   private final TypeCatalog catalog;

@@ -4,7 +4,6 @@ import org.springframework.web.bind.annotation.PathVariable;
 import org.springframework.web.service.annotation.GetExchange;
 import org.springframework.web.service.annotation.HttpExchange;
 
-/** The internal routes of filter-service. */
 @HttpExchange("http://filter/internal")
 public interface FilterServiceClient {
   record Algorithm(String query) {}

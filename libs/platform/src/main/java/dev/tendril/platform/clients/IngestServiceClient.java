@@ -15,7 +15,6 @@ import org.springframework.web.service.annotation.HttpExchange;
 import org.springframework.web.service.annotation.PostExchange;
 import org.springframework.web.service.annotation.PutExchange;
 
-/** The internal routes of ingest-service. */
 @HttpExchange("http://ingest/internal")
 public interface IngestServiceClient {
   /** Sample readings as ingest-service would queue them; {@code more} if some were left out. */
@@ -56,7 +55,7 @@ public interface IngestServiceClient {
   @PostExchange("/sources/{source}/replays")
   Receipt replay(@PathVariable String source, @RequestBody Replay replay);
 
-  /** Has one instance queue an empty upload that completes once its earlier ones are stored. */
+  /** Queues an empty upload that completes once the instance's earlier uploads are stored. */
   @PostExchange("/barriers")
   Receipt barrier(@RequestAttribute InstanceHeartbeat instance, @RequestBody ReadingSource source);
 }

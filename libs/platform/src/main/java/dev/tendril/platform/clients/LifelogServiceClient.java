@@ -7,7 +7,6 @@ import org.springframework.web.service.annotation.GetExchange;
 import org.springframework.web.service.annotation.HttpExchange;
 import org.springframework.web.service.annotation.PutExchange;
 
-/** The internal routes of lifelog-service. */
 @HttpExchange("http://lifelog/internal")
 public interface LifelogServiceClient {
   @GetExchange("/catalog")

@@ -17,7 +17,6 @@ import org.springframework.web.service.annotation.PostExchange;
 import org.springframework.web.service.annotation.PutExchange;
 import tools.jackson.databind.JsonNode;
 
-/** The internal routes of query-service. */
 @HttpExchange("http://query/internal")
 public interface QueryServiceClient {
   /** A named query's definition, and the subject types that the query reads. */

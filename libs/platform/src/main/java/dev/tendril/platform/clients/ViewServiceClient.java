@@ -5,7 +5,6 @@ import org.springframework.web.bind.annotation.PathVariable;
 import org.springframework.web.service.annotation.GetExchange;
 import org.springframework.web.service.annotation.HttpExchange;
 
-/** The internal routes of view-service. */
 @HttpExchange("http://view/internal")
 public interface ViewServiceClient {
   record ReceptionState(String state) {}

@@ -1,4 +1,4 @@
-/** Shares out a service's units of work (shards, views, watchdogs) among its instances. */
+/** Shares out a service's units of work, such as queues or views, among its instances. */
 @NullMarked
 package dev.tendril.platform.leases;
 

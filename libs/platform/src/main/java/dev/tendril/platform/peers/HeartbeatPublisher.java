@@ -113,7 +113,7 @@ final class HeartbeatPublisher implements HealthIndicator {
     return !databaseFailed && System.nanoTime() - lastPingAt < DATABASE_TIMEOUT;
   }
 
-  /** A separate task, so that heartbeats continue while the database hangs. */
+  /** Checks the database. A separate task, so that heartbeats continue while the database hangs. */
   @Scheduled(fixedDelay = 1_000)
   void ping() {
     try {

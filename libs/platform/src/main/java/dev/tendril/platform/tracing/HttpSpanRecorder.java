@@ -31,7 +31,7 @@ public final class HttpSpanRecorder implements ObservationHandler<Observation.Co
     this.tracer = tracer;
   }
 
-  /** Notes a new reception of the call that this thread serves, if there is one. */
+  /** Links a new reception to the HTTP call that this thread is serving, if any. */
   public void began(String reception) {
     List<String> receptions = begun.get();
     if (receptions != null) {

@@ -1,4 +1,4 @@
-/** One trace for each reception, exported over OTLP once an endpoint is named. */
+/** Traces each upload or other asynchronous job, and exports it over OTLP if that is configured. */
 @NullMarked
 package dev.tendril.platform.tracing;
 

@@ -84,7 +84,7 @@ public final class ReceptionIdSigner {
     return HEX.toHexDigits(time.toEpochMilli(), TIME);
   }
 
-  /** Every string that an ID which this caller may read could have been signed over. */
+  /** The reader strings that this caller matches. An ID signed over any of them is readable. */
   private static Stream<String> readers(ApiCaller caller) {
     List<String> readers = new ArrayList<>(List.of(caller.owner()));
     for (String service : caller.services()) {

@@ -1,4 +1,4 @@
-/** Trust between services: JWTs, signed reception IDs, and which role may call which path. */
+/** Trust between services: JWTs, signed job IDs, and which role may call which path. */
 @NullMarked
 package dev.tendril.platform.trust;
 
