@@ -10,7 +10,7 @@ import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Model.OptionSpec;
 import picocli.CommandLine.Option;
 
-/** Import options that map columns to readings. An option's last alias is its URL parameter. */
+/** Options that map a file's columns to readings. Each one's last alias is its URL parameter. */
 final class ColumnMappingOptions {
   private static final Pattern PARAMETER =
       Pattern.compile(

@@ -8,7 +8,7 @@ import picocli.CommandLine.Option;
 import picocli.CommandLine.Spec;
 import tools.jackson.databind.JsonNode;
 
-/** Prints results as text, or as JSON with {@code --json}. Remarks go to standard error. */
+/** Prints results as text, or as JSON with {@code --json}. Status messages go to stderr. */
 final class CommandOutput {
   @SuppressWarnings("NullAway.Init") // Set by picocli.
   @Spec

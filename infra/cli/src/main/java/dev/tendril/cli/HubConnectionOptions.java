@@ -82,7 +82,7 @@ final class HubConnectionOptions {
     return data != null ? data : Path.of(System.getProperty("user.home"), ".tendril");
   }
 
-  /** The option's value, or else the environment variable's. --data disables the variables. */
+  /** The option's value, or else (unless --data is given) the environment variable's. */
   private Optional<String> given(@Nullable String option, String variable) {
     return Optional.ofNullable(option != null || data != null ? option : System.getenv(variable))
         .map(String::strip)

@@ -27,7 +27,7 @@ public final class EmbeddedBroker implements RestartableServer {
     var arguments =
         List.of(
             "-XX:+UseSerialGC",
-            // C1 only: the broker's time goes to the kernel and database, so C2 does not pay off.
+            // Use only the quick JIT compiler: most time is spent in the kernel and the database.
             "-XX:TieredStopAtLevel=1",
             "-Xms32m",
             // The heap holds an entry per queued message; with too little, a restart fails.
@@ -58,7 +58,7 @@ public final class EmbeddedBroker implements RestartableServer {
 
   @Override
   public void start() throws IOException, InterruptedException {
-    // Otherwise Qpid would load its saved copy of broker.json instead of this release's.
+    // Delete Qpid's saved copy of broker.json, or Qpid would ignore this release's file.
     if (Files.exists(work)) {
       PathUtils.deleteDirectory(work);
     }

@@ -52,7 +52,7 @@ final class EmbeddedBrokerMain {
     }
   }
 
-  /** Most messages are deleted within milliseconds, so compressing them wastes time. */
+  /** Turns off database compression of messages, since most are deleted within milliseconds. */
   private static void skipCompression(Connection claim) throws SQLException {
     try (var statement = claim.createStatement()) {
       statement.execute(

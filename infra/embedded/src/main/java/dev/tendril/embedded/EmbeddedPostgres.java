@@ -67,7 +67,7 @@ public final class EmbeddedPostgres implements RestartableServer {
     PostgresBinaries.chownForPostgres(cluster);
     // Rewritten at each start to match this release. postgresql.auto.conf overrides it.
     Files.writeString(cluster.resolve(TUNING), tuning(System.getProperty("os.name")));
-    // A stale pid file can block the start. PostgreSQL still detects old backends by shared memory.
+    // A stale pid file can block the start. Shared memory still reveals a server that is running.
     Files.deleteIfExists(cluster.resolve("postmaster.pid"));
     child.start();
     child.await(this::isReady);
@@ -92,7 +92,7 @@ public final class EmbeddedPostgres implements RestartableServer {
     }
   }
 
-  /** Creates the cluster in a draft folder, so a killed first start leaves no partial one. */
+  /** Creates the database files in a temporary folder, so a killed start leaves no partial set. */
   private void create() throws IOException, InterruptedException {
     Path draft = cluster.resolveSibling(NAME + ".new");
     if (Files.exists(draft)) {

@@ -57,7 +57,7 @@ public final class PostgresBaseBackup {
   }
 
   private void copy(Statement sql) throws SQLException, IOException {
-    // The temporary slot keeps the WAL from being recycled until this connection closes.
+    // A replication slot makes PostgreSQL keep its write-ahead log until this connection closes.
     sql.execute(
         "SELECT pg_create_physical_replication_slot('backup_' || pg_backend_pid(), true, true)");
     sql.execute("SELECT pg_backup_start('tendril', true)");

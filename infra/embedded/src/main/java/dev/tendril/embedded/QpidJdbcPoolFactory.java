@@ -20,7 +20,7 @@ public final class QpidJdbcPoolFactory implements JDBCConnectionProviderFactory 
   static final String URL_VARIABLE = "TENDRIL_BROKER_STORE";
   static final String SCHEMA = "broker";
 
-  /** Read from the environment, since Qpid would save the password in its configuration file. */
+  /** The JDBC URL, from the environment: Qpid would save a configured password to disk. */
   static String url() {
     return requireNonNull(System.getenv(URL_VARIABLE), URL_VARIABLE);
   }
@@ -50,7 +50,7 @@ public final class QpidJdbcPoolFactory implements JDBCConnectionProviderFactory 
     var pool = new HikariDataSource();
     pool.setJdbcUrl(url());
     pool.setSchema(SCHEMA);
-    // The planner thinks the tables are empty, but a sequential scan reads every dead row.
+    // Prefer indexes: the tables look empty, but a sequential scan reads every deleted row.
     pool.setConnectionInitSql("SET enable_seqscan = off");
     pool.setMinimumIdle(1);
     pool.setMaximumPoolSize(24);

@@ -6,7 +6,7 @@ import java.io.IOException;
 public interface RestartableServer extends AutoCloseable {
   ChildProcess child();
 
-  /** Starts the process. A database or broker serves at its old address on return. */
+  /** Starts the process. For a database or broker, waits until it serves at its usual address. */
   void start() throws IOException, InterruptedException;
 
   default boolean isAlive() {

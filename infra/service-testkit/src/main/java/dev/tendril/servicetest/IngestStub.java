@@ -16,7 +16,7 @@ import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Executors;
 
-/** A fake ingest-service that lists sources, so the service under test finds their queues. */
+/** A fake ingest-service, from which the service under test learns the queues of readings. */
 public final class IngestStub {
   private final Map<String, ReadingSource> sources = new ConcurrentHashMap<>();
   private final TestBrokerClient broker;
@@ -52,7 +52,7 @@ public final class IngestStub {
 
   private void answer(HttpExchange call) throws IOException {
     try (call) {
-      if (call.getRequestMethod().equals("PUT")) { // /internal/sources/NAME/algorithm
+      if (call.getRequestMethod().equals("PUT")) { // to /internal/sources/NAME/algorithm
         ReadingSource old = source(Path.of(call.getRequestURI().getPath()).getName(2).toString());
         int version = JsonMappers.TEXT.readTree(call.getRequestBody()).required("version").asInt();
         sources.put(old.name(), new ReadingSource(old.name(), old.type(), null, 1, null, version));

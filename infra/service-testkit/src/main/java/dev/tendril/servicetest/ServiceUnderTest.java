@@ -18,7 +18,7 @@ public record ServiceUnderTest(HubComponent service, ConfigurableApplicationCont
         service,
         ServiceLauncher.of(service, application)
             .with(servers.properties())
-            // At exit the servers stop too, and an orderly shutdown would wait for them.
+            // No shutdown hook: at exit it would wait for a database and broker that have stopped.
             .with(Map.of("spring.main.register-shutdown-hook", false))
             .run());
   }
@@ -27,7 +27,7 @@ public record ServiceUnderTest(HubComponent service, ConfigurableApplicationCont
     return as(TestCallers.ADMIN);
   }
 
-  /** Calls the service as the gateway would for the holder of a key. */
+  /** Returns a client that calls the service as this caller, with a token like the gateway's. */
   public ServiceClient as(ApiCaller caller) {
     String port = context.getEnvironment().getRequiredProperty("local.server.port");
     String token = bean(JwtService.class).issue(caller, service);

@@ -50,7 +50,7 @@ public final class TestBrokerClient {
     publish(EXCHANGE + ".all." + topic, message);
   }
 
-  /** All that has come from the queue so far. The first call starts to consume it. */
+  /** Returns the messages received from the queue so far. The first call starts the consumer. */
   public <T> List<T> received(String queue, Class<T> type) {
     List<Object> messages = received.computeIfAbsent(queue, first -> consume(queue, type));
     return messages.stream().map(type::cast).toList();
@@ -90,7 +90,7 @@ public final class TestBrokerClient {
         .ignoreExceptions()
         .untilAsserted(
             () -> {
-              // Binding fails until the queue exists. The service may not have bound it yet.
+              // The service may not have bound its queue yet. Retry until the queue exists.
               try (Channel channel = connection.createChannel()) {
                 channel.queueBind(name, EXCHANGE, name);
               }

@@ -6,18 +6,18 @@ import dev.tendril.model.SubjectId;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** Holders of keys, with the grants that tests usually need. */
+/** Builds API callers with the permissions that tests usually need. */
 public final class TestCallers {
   public static final ApiCaller ADMIN = caller(KeyRole.ADMIN, null, List.of(), List.of());
 
   private TestCallers() {}
 
-  /** May write to these sources, as this subject only. */
+  /** A caller that may upload only this subject's readings, to these sources (named inputs). */
   public static ApiCaller device(SubjectId subject, String... sources) {
     return caller(KeyRole.DEVICE, subject, List.of(sources), List.of());
   }
 
-  /** May read these types. */
+  /** A caller that may read subjects of these types. */
   public static ApiCaller partner(String... types) {
     return caller(KeyRole.PARTNER, null, List.of(), List.of(types));
   }

@@ -18,7 +18,7 @@ import java.util.UUID;
 public final class TestReadings {
   private TestReadings() {}
 
-  /** Equal values give an equal identity, so a reading that is sent again is a duplicate. */
+  /** Builds a reading whose identity is a hash of its values, so a resend counts as a duplicate. */
   public static Reading reading(String subject, Instant time, Map<String, ?> values) {
     UUID hash = UUID.nameUUIDFromBytes(new TreeMap<>(values).toString().getBytes(UTF_8));
     Instant micros = time.truncatedTo(ChronoUnit.MICROS);

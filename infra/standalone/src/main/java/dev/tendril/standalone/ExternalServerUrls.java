@@ -15,7 +15,7 @@ import java.util.Optional;
 import java.util.concurrent.TimeoutException;
 import org.springframework.core.NestedExceptionUtils;
 
-/** Reads and tries the URLs of an external database and broker. Errors omit their passwords. */
+/** Reads an external database's and broker's URLs and tests them. Errors omit the passwords. */
 final class ExternalServerUrls {
   private static final String DATABASE = "TENDRIL_DB_URL";
   private static final String BROKER = "TENDRIL_AMQP_URL";

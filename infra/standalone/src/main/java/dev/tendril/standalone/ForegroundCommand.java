@@ -36,7 +36,7 @@ abstract class ForegroundCommand implements Callable<Integer> {
     return 0;
   }
 
-  /** Resources are closed in reverse order. */
+  /** Registers a resource to close when the command ends. The last one added closes first. */
   <T extends AutoCloseable> T closeOnExit(T resource) {
     opened.push(resource);
     return resource;

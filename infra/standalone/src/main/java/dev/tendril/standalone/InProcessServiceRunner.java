@@ -18,7 +18,7 @@ import org.springframework.util.StringUtils;
 
 /** Runs services in this JVM, one Spring context each, starting and stopping them in parallel. */
 final class InProcessServiceRunner implements AutoCloseable {
-  /** A timeout, since a context that waits for the database or broker could block shutdown. */
+  /** Limits the wait for shutdown, since a service may hang on a lost database or broker. */
   private static final long STOP_SECONDS = 30;
 
   private record ServiceContext(

@@ -32,7 +32,7 @@ final class PurgeAndRevokeReplayer {
   }
 
   Counts replayIn(JdbcClient older) {
-    // Otherwise a sign-in link that was used after the backup would work again.
+    // Delete sign-in links, or a link that was used after the backup would work again.
     older.sql("DELETE FROM gateway.sign_in_links").update();
     return new Counts(markPurged(older), revoke(older), rotate(older));
   }

@@ -67,7 +67,7 @@ final class RestoreCommand implements Callable<Integer> {
     }
   }
 
-  /** Moves the database into place last, so that a hub never starts on a partial restore. */
+  /** Unpacks the backup. The database is moved in last, so no hub starts on a partial restore. */
   private void restore(ZipFile zip, HubDataFolder folder) throws IOException, InterruptedException {
     Path draft = Files.createTempDirectory(folder.root(), ".restore");
     try {
@@ -88,7 +88,7 @@ final class RestoreCommand implements Callable<Integer> {
     }
   }
 
-  /** Replays later purges and key changes if --newer is given. Returns a message to print. */
+  /** With --newer, repeats later subject deletions and key changes. Returns a message to print. */
   private String repeatRemovals(Path draft) throws IOException, InterruptedException {
     if (newer == null) {
       return "Subjects that were purged since the backup are back, and keys that were revoked since work again."

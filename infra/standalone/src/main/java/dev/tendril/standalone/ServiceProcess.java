@@ -42,7 +42,7 @@ record ServiceProcess(ChildProcess child) implements RestartableServer {
     }
   }
 
-  /** Returns at once, so that services start in parallel. The gateway reports readiness. */
+  /** Starts the JVM without waiting for it to be ready, so that services start in parallel. */
   @Override
   public void start() throws IOException {
     child.start();

@@ -25,7 +25,7 @@ final class SharedLoggingSystem extends LogbackLoggingSystem {
     System.setProperty(LoggingSystem.SYSTEM_PROPERTY, SharedLoggingSystem.class.getName());
   }
 
-  // The contexts share one Logback, so they may set levels but not restart it or shut it down.
+  // All Spring contexts share one Logback, so none may restart it or shut it down.
   @Override
   public void beforeInitialize() {}
 

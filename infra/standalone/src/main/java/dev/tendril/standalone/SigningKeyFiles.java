@@ -20,7 +20,7 @@ final class SigningKeyFiles {
     verifying = folder.root().resolve("secrets/verifying-key");
   }
 
-  /** Generating a new pair at startup is safe, since no stored data depends on the old one. */
+  /** Generates the key pair if it is missing. No stored data depends on an earlier pair. */
   void createIfMissing() throws IOException {
     if (Files.exists(signing) && Files.exists(verifying)) {
       return;

@@ -11,7 +11,7 @@ public final class Await {
 
   private Await() {}
 
-  /** Awaitility, with the usual limit. */
+  /** Starts an Awaitility wait with the tests' default timeout. */
   public static ConditionFactory eventually() {
     return Awaitility.await()
         .atMost(USUAL)
@@ -19,7 +19,7 @@ public final class Await {
         // Long waits poll less often, to leave the CPU to what they wait for.
         .pollInterval((polls, last) -> Duration.ofMillis(polls <= 10 ? 100 : 250))
         .pollInSameThread()
-        // Awaitility's handler is global, and would fail this test for another test's thread.
+        // Awaitility would otherwise fail this test for an exception in another test's thread.
         .dontCatchUncaughtExceptions();
   }
 }

@@ -45,7 +45,7 @@ public record HttpAnswer(HttpResponse<String> response) {
     return json.required(json.has("rows") ? "rows" : "items").valueStream().toList();
   }
 
-  /** The detail of a problem document, which must have this status. */
+  /** Asserts the status, and returns the {@code detail} field of the JSON error body. */
   public String problem(int status) {
     assertThat(expect(status).header("Content-Type")).startsWith("application/problem+json");
     return field("detail");

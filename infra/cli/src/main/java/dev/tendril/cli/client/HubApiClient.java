@@ -126,7 +126,7 @@ public final class HubApiClient {
     }
   }
 
-  /** Polls, with no time limit, until the work that a 202 response accepted has finished. */
+  /** Polls a 202 response's reception (progress record), with no timeout, until the work ends. */
   public JsonNode awaitReception(JsonNode accepted) throws InterruptedException {
     String id = accepted.path("receptionId").asString();
     while (true) {

@@ -107,7 +107,7 @@ public final class NotificationPoller {
     }
   }
 
-  /** Confirms delivery, but does not acknowledge: printing does not prove that anyone read it. */
+  /** Reports the shown notifications as delivered, but not as read: nobody may be watching. */
   private void giveReceipt() throws InterruptedException {
     if (!shown.isEmpty()) {
       hub.post(path + "/acks", Map.of("ids", List.copyOf(shown), "receipt", true), TIMEOUT);

@@ -191,7 +191,7 @@ public final class DemoRunner implements AutoCloseable {
     return to.post("/v1/sources/" + source + "/readings", readings);
   }
 
-  /** Simulated time advances one second per run, so a busy machine skips no positions. */
+  /** Runs a step each second. Simulated time counts the runs, so a delay skips no positions. */
   private void everySecond(TimedStep timedStep) {
     inBackground(
         () -> {

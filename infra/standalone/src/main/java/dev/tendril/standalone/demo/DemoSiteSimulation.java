@@ -32,7 +32,7 @@ final class DemoSiteSimulation {
           new MovingSubject("tower-1", 60, 60, 40, 40, 30),
           new MovingSubject("tower-2", 190, 70, 40, 40, -75));
 
-  /** Alice paces where the first hook passes twice a minute. Bao crosses the excavation. */
+  /** Alice walks under the first crane's hook, twice a minute. Bao crosses the excavation. */
   static final List<MovingSubject> WORKERS =
       List.of(
           new MovingSubject("alice", 55, 108, 6, 3, 30),

@@ -19,7 +19,7 @@ public final class CorrectedValueParser {
   public static Object read(Property property, Object value, @Nullable Object replaced) {
     ValueKind kind = kind(property, value, replaced);
     if (kind == ValueKind.TIME) {
-      // Not parsed as in uploads, whose error would suggest a zone option that corrections lack.
+      // Not the upload parser: its errors suggest a zone option, which corrections do not have.
       return RequestTimeParser.parse(value.toString()).toString();
     }
     return kind == ValueKind.POINT && value instanceof Point

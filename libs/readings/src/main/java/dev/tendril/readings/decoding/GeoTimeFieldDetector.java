@@ -7,7 +7,7 @@ import java.util.Map;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
-/** Finds leftover fields, such as a hemisphere or a zone, that may modify a position or a time. */
+/** Finds unused fields, such as a hemisphere or a zone, that may modify a position or a time. */
 public final class GeoTimeFieldDetector {
   public static final Pattern CLOCK =
       Pattern.compile("(?i)\\d{1,2}:\\d\\d(:\\d\\d([.,]\\d+)?)?\\h?([ap]m|z|[+-][\\d:]+)?");

@@ -54,7 +54,7 @@ public final class InvalidGpsFixFilter {
     if (none) {
       values.remove(location);
     }
-    // An accuracy left without its location would be applied to the previous location.
+    // Remove the accuracy with its location, or it would apply to the subject's previous location.
     if (accuracy != null && (none || metres == 0)) {
       values.remove(accuracy);
     }

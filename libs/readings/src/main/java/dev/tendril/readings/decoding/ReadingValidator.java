@@ -20,7 +20,7 @@ import java.util.Objects;
 import java.util.concurrent.ThreadLocalRandom;
 import org.jspecify.annotations.Nullable;
 
-/** Accepts or rejects each draft reading of a request, by the rules common to all formats. */
+/** Accepts or rejects each parsed reading (draft) of a request, by rules common to all formats. */
 public final class ReadingValidator {
   private static final Duration MAX_AHEAD = Duration.ofDays(1);
 
@@ -38,7 +38,7 @@ public final class ReadingValidator {
     /** Counts a record that is skipped on purpose, such as an app's event among its positions. */
     default void drop() {}
 
-    /** Sets whether the following readings have already passed their source's filter algorithm. */
+    /** Sets whether the next readings have already passed the filter query of their input. */
     default void filtered(boolean already) {}
 
     /** Signals that the sender has paused, so buffered readings should be flushed. */
@@ -278,7 +278,7 @@ public final class ReadingValidator {
     return kept.isEmpty() ? null : kept;
   }
 
-  /** Sets whether the following readings have already passed their source's filter algorithm. */
+  /** Sets whether the next readings have already passed the filter query of their input. */
   public void filtered(boolean already) {
     sink.filtered(already);
   }
@@ -335,7 +335,7 @@ public final class ReadingValidator {
   private long identity(@Nullable Object id, boolean timed, ItemValues values) {
     String given = id == null ? null : label("A reading's id", id);
     if (!timed) {
-      // Random, since equal readings that get the same arrival time are still separate events.
+      // A random identity: equal readings with the same arrival time are still separate events.
       return ThreadLocalRandom.current().nextLong();
     }
     return given == null

@@ -42,7 +42,7 @@ public final class UploadWarnings {
     notes.add(warning);
   }
 
-  /** Records leftover fields, such as a time zone, that may modify the position or the time. */
+  /** Records unused fields, such as a time zone, that may modify the position or the time. */
   public void noteQualifiers(Map<String, Object> items, @Nullable Object time) {
     if (checked < SAMPLE) {
       checked++;

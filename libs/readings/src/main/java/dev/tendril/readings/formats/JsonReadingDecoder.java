@@ -33,7 +33,7 @@ final class JsonReadingDecoder {
       return;
     }
     Map<String, Object> reading = members(json);
-    // "source" marks an export. Its ids are the server's, and would defeat duplicate detection.
+    // Ignore the id in an export (which has "source"): it would defeat duplicate detection.
     Object id = reading.containsKey("source") ? null : reading.get("id");
     validator.offer(
         new DraftReading(

@@ -8,7 +8,7 @@ import java.util.Map;
 
 /** Earlier rejected readings, resubmitted. Each keeps its original options and line number. */
 public record QuarantineReplayRequest(List<Entry> entries) implements UploadPayload {
-  /** One reading as JSON. {@code filtered} means that it has already passed its source's filter. */
+  /** One reading as JSON. If {@code filtered}, it has already passed its input's filter query. */
   public record Entry(
       long line, Map<String, String> options, Map<String, Object> reading, boolean filtered) {}
 

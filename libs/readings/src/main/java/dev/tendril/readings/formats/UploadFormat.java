@@ -38,10 +38,10 @@ public enum UploadFormat {
   POINTS(FlatJsonPointDecoder::decode),
   AUTO(UploadFormatDetector::decode);
 
-  @SuppressWarnings("ImmutableEnumChecker") // A static method.
+  @SuppressWarnings("ImmutableEnumChecker") // Immutable: always a reference to a static method.
   private final ReadingDecoder decoder;
 
-  @SuppressWarnings("ImmutableEnumChecker") // From List.of.
+  @SuppressWarnings("ImmutableEnumChecker") // Immutable: made by List.of.
   private final List<String> mediaTypes;
 
   UploadFormat(ReadingDecoder decoder, String... mediaTypes) {

@@ -10,7 +10,7 @@ import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.List;
 
-/** Caches other instances' subtrees. An answer also serves smaller subtrees or stricter filters. */
+/** Caches subtrees fetched from other server instances, for reuse by equal or narrower queries. */
 final class SubqueryCache {
   /** One cached answer to a subquery. Entries are compared by identity. */
   static final class Entry {

@@ -45,7 +45,7 @@ final class SubqueryPlanner {
 
   /** Plans one needed subtree, given the cache entries that may serve it, best first. */
   void add(XPathInputSubtree scope, List<SubqueryCache.Entry> pieces) {
-    // The data's origin can change only at these paths.
+    // The paths at which the data may switch between local, cached and another instance's.
     SortedSet<HierarchyPath> cuts = new TreeSet<>(share.places().keySet());
     cuts.addAll(owners.places().keySet());
     for (SubqueryCache.Entry entry : pieces) {

@@ -26,7 +26,7 @@ import org.jspecify.annotations.Nullable;
 final class XPathSubtreeAnalyser {
   private static final int MOST_SCOPES = 1_000;
 
-  /** Longer filters and ids are not sent to other instances, since each subquery repeats them. */
+  /** The longest filter or id to send to other servers, since every request to them repeats it. */
   private static final int LONGEST_TEXT = 1_000;
 
   /** One absolute path in the query, with the subtrees and filter that restrict it. */

@@ -12,7 +12,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
 
-/** A hierarchy's level names, as in city, block, space. All but the last are items to group by. */
+/** A hierarchy's level names, as in city, block, space. All but the last are grouping fields. */
 public final class HierarchyLevels {
   private static final int MOST = 16;
 
@@ -50,7 +50,7 @@ public final class HierarchyLevels {
     return elements.get(depth - 1);
   }
 
-  /** Builds a subject's leaf. Its level items become the path, and the other items its values. */
+  /** Builds a subject's leaf: the grouping fields give its path, and the others its values. */
   public SubjectLeaf place(SubjectState state, Set<String> staticProperties) {
     Map<String, Object> others = new HashMap<>(state.values().map());
     List<String> ids = new ArrayList<>();

@@ -7,7 +7,7 @@ import java.time.Instant;
 import java.util.HashMap;
 import java.util.Map;
 
-/** By type, the cutoff time in microseconds: a subject last heard before it is stale. */
+/** For each type, a time in microseconds: a subject that has been silent since then is stale. */
 public record StalenessCutoffs(Map<String, Long> before) {
   public static final StalenessCutoffs NONE = new StalenessCutoffs(Map.of());
 

@@ -17,7 +17,7 @@ import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** A hierarchy's leaf: one subject, with its items except those that place it in the tree. */
+/** A hierarchy's leaf: one subject, with its items (named values) except those in its path. */
 public final class SubjectLeaf implements HierarchyNode {
   /**
    * The form in which a leaf is sent between instances.

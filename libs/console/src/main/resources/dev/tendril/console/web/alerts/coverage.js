@@ -11,7 +11,7 @@ import { reasonsOf, subscriberOf, verdictBadge } from "./badges.js";
 /** @import { Service, Values, Verdict } from "../shared/api-types.js" */
 
 /**
- * One person's coverage. `subscription` is null if she is granted the service but has not subscribed.
+ * Whether an alert service covers one person. `subscription` is null if she may subscribe but has not.
  * @typedef {{subscriber: string, subscription: string | null, verdict: Verdict, hasKey: boolean, params: Values,
  *   lastHeard?: string, lastReceived?: string, lastAcknowledged?: string}} CoverageRow
  */

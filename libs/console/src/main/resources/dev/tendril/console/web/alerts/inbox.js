@@ -28,7 +28,7 @@ async function loadInboxes(known) {
   const subscriptions = await hub.list("/v1/subscriptions");
   /** @param {Subscription} of @returns {Promise<Waiting[]>} */
   async function read(of) {
-    // An acknowledgement plus an arrival leaves the counts unchanged, so the cache also expires after 5 s.
+    // An acknowledgement plus an arrival leaves the counts equal, so cached inboxes also expire after 5 s.
     const version = [of.backlog, of.removed, Math.floor(Date.now() / 5000)].join();
     const last = known.get(of.id);
     const path = url`/v1/subscriptions/${of.id}/notifications?limit=${MOST_OF_EACH}`;

@@ -63,7 +63,7 @@ export function NewKey({ done, close }) {
     const linked = opensPage && fields.values.form === "link";
     /** @param {Key} key */
     const isLike = (key) => key.name === name.trim() && key.role === role;
-    // After a lost response, an unused link just expires, but a key must be deleted and made again.
+    // If the response is lost, an unused sign-in link just expires, but a key must be deleted and made again.
     const made = linked
       ? await hub.post("/v1/sign-in-links", request)
       : await createOnce(hub, "/v1/keys", request, { isLike, replace: true });

@@ -4,7 +4,7 @@ import { tokens } from "../ui/editor.js";
 
 /** @import { Service, Subscription } from "../shared/api-types.js" */
 
-/** Matches only a single literal or parameter: a circle for `:range + arm.reach` would be too small. */
+/** Matches a query's distance limit if it is one literal or parameter, but not a sum like `:range + arm.reach`. */
 const NEAR =
   /\bdiff\s*\(\s*(\w+)\.location\s*,\s*(\w+)\.location\s*\)\s*<=?\s*(?::(\w+)|([\d.]+\s*\w*))\s*(?:$|and\b|every\b|for\b|clear\b)/i;
 

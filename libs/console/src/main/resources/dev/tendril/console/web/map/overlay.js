@@ -124,7 +124,7 @@ export class CanvasOverlay {
     painter.ranges(placed);
     if (track) painter.track(track);
     painter.dots(this.#visible, this.#sprites);
-    // A warning is drawn last, over a mere unknown of the same subject.
+    // Draw warnings last, so that they cover a mark for the same subject's unknown state.
     for (const { kind, subjects } of warnings.toSorted((a, b) => b.kind.localeCompare(a.kind))) {
       painter.warning(
         kind,

@@ -16,7 +16,7 @@ const OPEN_STREET_MAP = {
   attribution: "© OpenStreetMap contributors",
 };
 
-/** Cached until a reload, since the page's security policy is fixed until then. @type {{tiles?: TileServer} | undefined} */
+/** Tile settings, cached until a reload, like the page's security policy. @type {{tiles?: TileServer} | undefined} */
 let settings;
 
 async function loadSettings() {

@@ -1,4 +1,4 @@
-// Loads the subscriptions' verdicts, and turns them into marks on the map.
+// Loads the subscriptions' verdicts (states such as clear or warning), and turns them into marks on the map.
 import { reasonsOf } from "../alerts/badges.js";
 import { isAdmin, shortTimeoutHub } from "../shell/session.js";
 import { useLoad } from "../ui/load.js";
@@ -6,7 +6,7 @@ import { useLoad } from "../ui/load.js";
 /** @import { SubscriberVerdict } from "../shared/api-types.js" */
 /** @typedef {{kind: "enter" | "unknown", subjects: string[], name?: string, why?: string}} Mark */
 
-/** Undefined while the hub does not answer, since an old verdict may be wrong. @returns {SubscriberVerdict[] | undefined} */
+/** Polls the verdicts. Undefined while the hub is silent: old ones may be wrong. @returns {SubscriberVerdict[] | undefined} */
 export function useVerdicts() {
   const { data, problem } = useLoad(async () => (isAdmin() ? shortTimeoutHub.list("/v1/verdicts") : []), [], 1000);
   return problem ? undefined : data;

@@ -9,7 +9,7 @@ export const session = stored("session", /** @type {Key & {linked?: boolean} | n
 
 export const hub = new Client("", () => session.get()?.key ?? "");
 
-/** For health and verdicts: a short timeout, so that a frozen hub is soon shown as out of contact. */
+/** A client for health and alert states, whose short timeout soon shows a frozen hub as out of contact. */
 export const shortTimeoutHub = new Client("", hub.key, 8000);
 
 export const isAdmin = () => session.get()?.role === "admin";

@@ -5,7 +5,7 @@ import { card, facts } from "../ui/parts.js";
 
 /** @import { Service, Type } from "../shared/api-types.js" */
 
-/** Lists the types and services to start a query from. @param {{onQuery: (query: string) => void, onService: (name: string) => void}} props */
+/** Lists the subject types and saved queries to start a query from. @param {{onQuery: (query: string) => void, onService: (name: string) => void}} props */
 export function Catalog({ onQuery, onService }) {
   const types = useLoad(() => /** @type {Promise<Type[]>} */ (hub.list("/v1/types")), []);
   const services = useLoad(() => /** @type {Promise<Service[]>} */ (hub.list("/v1/services")), [], 5000);

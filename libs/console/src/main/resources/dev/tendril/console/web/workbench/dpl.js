@@ -24,7 +24,7 @@ import { parametersOf } from "./service-definition.js";
 /** @import { Origin } from "./save-service.js" */
 /** @import { Params } from "../shell/route.js" */
 
-/** The service that the draft was taken from, or last saved as. */
+/** The service (saved query) that the editor's text was loaded from, or last saved as. */
 const origin = stored("draft.service", /** @type {Origin | null} */ (null));
 
 /** @param {{params: Params}} props */

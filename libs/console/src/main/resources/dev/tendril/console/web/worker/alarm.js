@@ -3,7 +3,7 @@
 /** @type {AudioContext | undefined} */
 let audio;
 
-// At every tap, since an iPhone suspends the sound after a call.
+// Enable audio at every tap, since an iPhone suspends it after a phone call.
 for (const gesture of ["click", "keydown"]) {
   addEventListener(gesture, () => {
     // Without this an iPhone in silent mode plays nothing, and Safari cannot vibrate.
@@ -36,5 +36,5 @@ export function siren() {
   return () => clearInterval(timer);
 }
 
-/** A short sound, played once when the verdict becomes unknown. */
+/** A short sound, played once when the page can no longer tell whether the worker is safe. */
 export const chime = () => play([520, 390]);

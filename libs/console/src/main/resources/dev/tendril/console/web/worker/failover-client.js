@@ -38,7 +38,7 @@ export class FailoverClient {
     this.#current = this.#clients.find((client) => client.origin === (this.#current?.origin ?? location.origin));
   }
 
-  /** The node in use. */
+  /** The client for the node (the hub, or an agent on the site) that is in use. */
   get client() {
     return this.#current ?? /** @type {Client} */ (this.#clients[0]);
   }

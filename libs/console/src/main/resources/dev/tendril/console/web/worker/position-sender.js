@@ -11,7 +11,7 @@ const ASK_AGAIN = 2000;
 /** How long the GPS may take to find a position, and how long a sent position counts as current. */
 const TIMEOUT_MILLIS = 10_000;
 
-/** Sends this phone's position while some service is on. */
+/** Sends this phone's position while the worker has any alert service switched on. */
 export class PositionSender {
   /** @type {number | undefined} */
   accuracy;

@@ -4,7 +4,7 @@ import { show } from "../shared/format.js";
 
 /** @import { StandingRow } from "../shared/api-types.js" */
 
-/** A row does not say what its numbers measure. Columns with these names hold a DIFF, in metres. */
+/** Names of result columns that are taken to hold a distance in metres, since rows carry no units. */
 const DISTANCE = /^(dist(ance)?|diff|gap|away|met(er|re)s)$/i;
 
 /** @param {string} name such as "Crane_Arm" or "windSpeed" */

@@ -36,7 +36,7 @@ export function WorkerScreen({ me }) {
   const action = useAction();
   useEffect(() => {
     worker.run();
-    // A verdict expires with time, and no event signals that, so redraw on a timer.
+    // Redraw on a timer, since the last alert state expires with time and no event signals that.
     setInterval(redraw, 500);
     document.addEventListener("visibilitychange", redraw);
   }, []);

@@ -7,10 +7,10 @@ import { pause } from "./pause.js";
 /** @import { FailoverClient } from "./failover-client.js" */
 /** @typedef {{id: string, locked: boolean, params: Values, webhook: boolean, ended?: boolean}} Followed */
 
-/** How long a verdict stays valid: one poll, plus time for a slow network. */
+/** How long a verdict (such as clear or warning) stays valid: one poll, plus time for a slow network. */
 const VERDICT_VALID_MILLIS = 5000;
 
-/** How long a 404 is put down to the subscription not having been replicated to this node yet. */
+/** How long a 404 is tolerated, since a new subscription may not have reached this node (hub or agent) yet. */
 const REPLICATION_MILLIS = 10_000;
 
 const NO_CONTACT = "No contact with the hub or any agent.";
@@ -76,7 +76,7 @@ export class VerdictPoller {
     return this.#acknowledgements.unseen;
   }
 
-  /** Chooses the subscription to follow: the latest locked one, else the current one. @param {Subscription[]} all */
+  /** Chooses the subscription to follow: the latest locked (mandatory) one, else the current one. @param {Subscription[]} all */
   adopt(all) {
     const usable = all
       .filter(({ id, service, state }) => service === this.service && state !== "ended" && !this.#endedIds.has(id))

@@ -18,7 +18,7 @@ import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
-/** Records which columns hold the subject, time and position. Each other column is an item. */
+/** Records which columns hold the subject, time and position. The rest are items (values). */
 final class CsvColumnMapping {
   /** A special role of a column, with the option that assigns it and its default header names. */
   enum ColumnRole {

@@ -41,7 +41,7 @@ public final class CsvDecoder {
   private final List<ItemColumn> items = new ArrayList<>();
   private final boolean utc;
 
-  /** Whether the file is Tendril's own export, with its original quoting. */
+  /** Whether the file is Tendril's own export, with the quotes that mark its text cells intact. */
   private final boolean exported;
 
   private final CsvCoordinateConverter latHeading;
@@ -213,7 +213,7 @@ public final class CsvDecoder {
     }
   }
 
-  /** Whether an export quoted the latitude, which marks a location such as 0,0 as real. */
+  /** Whether the latitude is quoted, as Tendril's export does to mark a real location like 0,0. */
   private boolean isMarkedAsStored(CsvRow row) {
     return exported
         && columns.isExport()

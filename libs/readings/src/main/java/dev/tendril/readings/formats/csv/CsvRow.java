@@ -3,7 +3,7 @@ package dev.tendril.readings.formats.csv;
 import java.util.List;
 import java.util.Map;
 
-/** A record's first line, its trimmed cells, and its quoted cells untrimmed, by column index. */
+/** A CSV row: its line number, trimmed cells, and the untrimmed text of quoted cells by index. */
 record CsvRow(long line, List<String> cells, Map<Integer, String> quoted) {
   /** The non-blank cells of a column. */
   static List<String> filled(List<CsvRow> rows, int column) {

@@ -10,7 +10,7 @@ final class CsvSubjectIdParser {
 
   private final boolean floats;
 
-  /** Pass an empty {@code sample} to leave all ids unchanged. */
+  /** Learns from {@code sample} whether ids were saved as floats. If it is empty, none change. */
   CsvSubjectIdParser(List<String> sample) {
     // pandas writes a whole integer column as floats, such as 42.0, if one value is missing.
     floats = !sample.isEmpty() && sample.stream().allMatch(id -> id.isEmpty() || isWhole(id));

@@ -23,7 +23,7 @@ record CsvTimeColumnFinder(CsvColumnMapping columns, List<CsvRow> sample) {
     }
   }
 
-  /** Joins two time candidates if one holds only dates and the other only times of day. */
+  /** Uses two columns as the time if one holds only dates and the other only times of day. */
   private void findDateAndClock() {
     List<Integer> found = columns.candidates(TIME);
     if (found.size() != 2 || columns.isExport()) {

@@ -126,7 +126,7 @@ public final class GeoJsonDecoder implements JsonRecordReader.Listener {
   private GpsFixBuilder zone(Object geometry, JsonFieldExtractor properties) {
     String item = validator.polygonItem();
     GpsFixBuilder fix = new GpsFixBuilder().with(item, geometry);
-    // Rename a clashing property to areaValue, say: maps often store a shape's size as "area".
+    // Maps often have a size called "area"; rename it (areaValue) if it clashes with the polygon.
     properties.addTo(fix.with(item + "Value", properties.take(item)));
     try {
       if (validator.declared(item) != ValueKind.POLYGON) {
