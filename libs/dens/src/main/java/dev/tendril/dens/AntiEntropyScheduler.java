@@ -79,7 +79,7 @@ final class AntiEntropyScheduler {
     network.send(partner, HashTreeComparison.open(ledger, holds));
   }
 
-  /** Answers a peer's merge step. The caller has already stored the step's entries. */
+  /** Answers one message of a peer's comparison. The caller has already stored its entries. */
   void step(
       String from, MergeStep step, ReplicatedEntrySet ledger, PeerTransport network, long now) {
     boolean mine = from.equals(partner);

@@ -22,8 +22,8 @@ import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One scan of an inbox that applies its storage policy. It reads a page at a time, because a full
- * inbox would exhaust an agent's memory and delay warnings. The inbox may change between pages.
+ * One scan of an inbox that evicts notifications past its limits. It reads a page at a time, since
+ * a full inbox would exhaust memory and delay warnings. The inbox may change between pages.
  */
 final class InboxTrimScan {
   static final int PAGE = 500;

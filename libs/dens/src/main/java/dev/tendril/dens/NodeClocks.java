@@ -4,9 +4,9 @@ import java.time.InstantSource;
 import java.util.function.LongSupplier;
 
 /**
- * The two clocks of a replica.
+ * The two clocks of an agent.
  *
- * @param wall only timestamps entries for the notification record; no decision depends on it
+ * @param wall the time of day, used for timestamps only; no decision depends on it
  * @param millis a monotonic clock with an arbitrary start
  */
 public record NodeClocks(InstantSource wall, LongSupplier millis) {

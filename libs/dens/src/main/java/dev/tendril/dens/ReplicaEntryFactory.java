@@ -43,7 +43,7 @@ final class ReplicaEntryFactory {
     this.random = random;
     next = ReplicaEntryId.first(random);
 
-    // The wall clock keeps sequence numbers rising if the node has lost its disk.
+    // Start from the time of day, so sequence numbers rise even if the disk was lost.
     sequence = Math.max(wall.millis(), store.number(SEQUENCE));
   }
 

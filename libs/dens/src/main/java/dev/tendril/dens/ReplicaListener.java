@@ -16,7 +16,7 @@ public interface ReplicaListener {
    */
   default void arrived(NotificationEntry notification) {}
 
-  /** An erasure arrived, so {@link AgentReplica#erased} may now be true for more readings. */
+  /** The hub erased readings, so {@link AgentReplica#erased} may now be true for more of them. */
   default void erased() {}
 
   /** Another agent sent these bytes with {@link AgentReplica#broadcast} or {@code send}. */

@@ -53,7 +53,7 @@ final class WatchdogAssignments {
         .toList();
   }
 
-  /** Run by the leading agent: asks a member to start the watchdogs that the member lacks. */
+  /** Run by the leading agent: asks another agent to start the watchdogs that it lacks. */
   void request(
       String member, SubscriptionIndex index, PartitionMembership peers, PeerTransport network) {
     PublishedTypesEntry advert = index.advert(member);

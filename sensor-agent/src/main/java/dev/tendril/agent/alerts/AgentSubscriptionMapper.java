@@ -69,7 +69,7 @@ record AgentSubscriptionMapper(
     LocalSubscriptionStatus outlook = watchdogs.outlook(subscription.id().toString());
     String problem = planner.plan(subscription).problem();
     String suspended = problem == null ? outlook.suspended() : problem;
-    // Stay pending until agents tell the hub that they run this query, or both would warn.
+    // Stay pending until the hub is told that agents run this query, or it would warn too.
     boolean active = coverage.active() && (outlook.marking() || !coverage.unreachable().isEmpty());
     SubscriptionState state =
         suspended != null
@@ -77,7 +77,7 @@ record AgentSubscriptionMapper(
             : active ? SubscriptionState.ACTIVE : SubscriptionState.PENDING;
     String reason =
         state == SubscriptionState.PENDING ? whyPending(subscription, coverage) : suspended;
-    // Installing at a new agent is briefly PENDING, which must not make the verdict unknown.
+    // Starting the query at a new agent is briefly PENDING; do not report "unknown" for that.
     boolean installing =
         state == SubscriptionState.PENDING
             && coverage.unpublished().isEmpty()
@@ -160,7 +160,7 @@ record AgentSubscriptionMapper(
         .toList();
   }
 
-  /** Explains the pending state. Names no types for a named query, whose text is hidden. */
+  /** Says why the subscription is pending, naming no types if its query's text is hidden. */
   private static String whyPending(SubscriptionEntry subscription, WatchdogCoverage coverage) {
     if (coverage.unpublished().isEmpty()) {
       return "Its watchdogs are being installed at the publishers.";

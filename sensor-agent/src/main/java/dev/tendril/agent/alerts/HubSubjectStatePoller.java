@@ -10,10 +10,10 @@ import java.util.Map;
 
 /** Polls the hub for newer values of this agent's subjects, which may also report to the hub. */
 final class HubSubjectStatePoller implements Runnable {
-  /** Subjects that have long been silent are included in only one poll of this many. */
+  /** The hub is asked about long-silent subjects only once in this many polls. */
   private static final int ROUNDS = 30;
 
-  /** A property that the hub was already asked about is included in only one poll of this many. */
+  /** The hub is asked again about the same property only once in this many polls. */
   private static final int ITEM_ROUNDS = 5;
 
   private record Sightings(List<SubjectState> items) {}

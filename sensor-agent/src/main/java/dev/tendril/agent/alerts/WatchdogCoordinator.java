@@ -155,9 +155,7 @@ public final class WatchdogCoordinator implements ReplicaListener {
     waiters.wake(UUID.fromString(subscription));
   }
 
-  /**
-   * Runs one round. After a disk failure, tells peers that no query runs here until it recovers.
-   */
+  /** Applies pending changes. After a disk failure, tells peers that no query runs here. */
   private void work() {
     try {
       if (diskFailed) {
@@ -174,7 +172,7 @@ public final class WatchdogCoordinator implements ReplicaListener {
   }
 
   private void step() {
-    // Apply peers' events first, so that state for a subscription not yet known is not discarded.
+    // Apply peers' events before loading subscriptions, or state for a new one would be dropped.
     for (int waiting = peerEvents.size(); waiting > 0; waiting -= 100) {
       Stream<Runnable> events = Stream.generate(peerEvents::poll).limit(100);
       store.run(sql -> events.takeWhile(Objects::nonNull).forEach(Runnable::run));

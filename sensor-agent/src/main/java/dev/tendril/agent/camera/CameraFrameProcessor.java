@@ -68,9 +68,7 @@ public final class CameraFrameProcessor {
     return Optional.ofNullable(archive);
   }
 
-  /**
-   * Whether a task reads this camera. With an archive, true once the hub has sent any task list.
-   */
+  /** Whether a task reads this camera, or it has an archive and the hub has sent a task list. */
   boolean needsFrames() {
     return tasks.anyReads(source) || (archive != null && tasks.known());
   }
@@ -111,7 +109,7 @@ public final class CameraFrameProcessor {
     }
   }
 
-  /** If the camera was purged as a subject, deletes the frames archived up to the purge. */
+  /** If the hub deleted (purged) this camera's data, deletes the frames archived until then. */
   void purge(PurgedSubjectRegistry.PurgeTimes purged) {
     if (archive != null) {
       lastPurge(purged).ifPresent(archive::clearTo);

@@ -91,7 +91,7 @@ public final class FrameArchive {
     List.copyOf(index().headMap(EpochMicros.of(time), true).keySet()).forEach(this::drop);
   }
 
-  /** Deletes the oldest frames until the bounds hold. */
+  /** Deletes the oldest frames until the archive is within its limits. */
   synchronized void trim() {
     NavigableMap<Long, Integer> index = index();
     while (!index.isEmpty()

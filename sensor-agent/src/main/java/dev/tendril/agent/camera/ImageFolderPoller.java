@@ -21,7 +21,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Processes each image file in a folder once, oldest first, and never changes the files. No frame
- * is skipped: files wait on disk under load, and until a task needs them.
+ * is skipped: files wait on disk under load, and until a query from the hub needs them.
  */
 final class ImageFolderPoller {
   static final String TABLE =

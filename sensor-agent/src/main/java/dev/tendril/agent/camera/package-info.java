@@ -1,4 +1,4 @@
-/** Reads frames from cameras, runs the tasks on them, and archives them. */
+/** Reads frames from cameras, runs the hub's queries on them, and archives them. */
 @NullMarked
 package dev.tendril.agent.camera;
 

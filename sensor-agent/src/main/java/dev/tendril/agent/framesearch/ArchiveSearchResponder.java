@@ -55,7 +55,7 @@ public final class ArchiveSearchResponder {
     }
   }
 
-  /** Receives the hub's full list of uploaded tasks, which includes the pending searches. */
+  /** Takes the hub's full list of work for this agent, and picks out the pending searches. */
   public void onUploads(List<UploadedTask> uploads) {
     asked = uploads;
     answering.ifPresent(PeriodicTask::wakeUp);

@@ -63,7 +63,7 @@ final class FrameArchiveSearch {
     return findings(firstError);
   }
 
-  /** Adds all of a frame's rows or none, so that resuming at that frame skips and repeats none. */
+  /** Adds all of a frame's rows or none, so a search resumed at that frame repeats no row. */
   private boolean add(List<Reading> results, Instant time) {
     List<Map<String, Object>> found = new ArrayList<>();
     try {

@@ -41,7 +41,7 @@ public final class AgentHttpServer implements AutoCloseable {
   /** The limit on request threads, long polls included. Further connections are closed. */
   private static final int MOST_CALLS = 500;
 
-  /** The identity of the agent's own key until the hub has sent that key's grants. */
+  /** The caller that stands for the agent's own key until the hub sends its permissions. */
   private static final ApiCaller UNCONFIRMED =
       new ApiCaller(
           "agent", "agent", KeyRole.AGENT, null, null, List.of(), List.of(), List.of(), false);
@@ -134,7 +134,7 @@ public final class AgentHttpServer implements AutoCloseable {
     keys = siteKeys;
   }
 
-  /** The grants of the agent's own key, once received from the hub. */
+  /** The permissions of the agent's own API key, once received from the hub. */
   public Optional<ApiCaller> self() {
     return keys.holder(new String(ownKey, UTF_8));
   }

@@ -126,7 +126,7 @@ public final class AgentUploadRoutes {
         if (keepRest) {
           batcher.flush();
         }
-        // Store a fixed text: the cause may quote a reading, which a purge could not then delete.
+        // Store a fixed text: the error may quote a reading, which could then never be deleted.
         receptions.failed(reception, "The upload broke off. Its answer said why.");
       } catch (ApiException alsoFailed) {
         // Report the first failure. The accepted count already excludes what was not stored.

@@ -36,7 +36,7 @@ final class FlatJsonConverter {
     return JsonMappers.TEXT.writeValueAsBytes(reading.set("values", values));
   }
 
-  /** Reads the message as the value of one item: as JSON if it parses, and otherwise as text. */
+  /** Reads the message as one property's value: as JSON if it parses, and otherwise as text. */
   static byte[] value(String item, RawInputMessage message, @Nullable ValueKind declared) {
     JsonNode value = declared == ValueKind.TEXT ? null : parsed(message.bytes());
     return JsonMappers.TEXT.writeValueAsBytes(

@@ -13,11 +13,11 @@ import java.util.Optional;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.jspecify.annotations.Nullable;
 
-/** Merges the local replica with the hub's when either changes. A long poll detects hub changes. */
+/** Syncs this agent's subscriptions and inboxes with the hub's, whenever either side changes. */
 final class HubReplicaSync {
   private static final Duration WAIT = Duration.ofSeconds(25);
 
-  /** The retry delay after a failure. A change on either side triggers a merge without it. */
+  /** The retry delay after a failure. A change on either side triggers a sync at once. */
   private static final Duration PAUSE = Duration.ofSeconds(1);
 
   private record PollResponse(String edition) {}

@@ -104,7 +104,7 @@ record MeshSettings(
         return parsed;
       }
     } catch (IllegalArgumentException e) {
-      // Falls through to the error below.
+      // The address is malformed, which the exception below reports.
     }
     throw new BadInputException(
         "'%s' is not a host and a port, such as 10.0.0.7:7800."

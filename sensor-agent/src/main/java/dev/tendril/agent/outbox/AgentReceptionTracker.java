@@ -108,7 +108,7 @@ public final class AgentReceptionTracker {
         + HexFormat.of().toHexDigits(ThreadLocalRandom.current().nextLong());
   }
 
-  /** Stores an upload's parcel, and counts the records {@code dropped} since its last parcel. */
+  /** Stores a batch of an upload, and counts the records {@code dropped} since the last one. */
   public void accept(String id, AgentHttpExchange call, OutboxBatch batch, int dropped) {
     String owner = owner(call);
     store.run(
@@ -120,7 +120,7 @@ public final class AgentReceptionTracker {
         });
   }
 
-  /** Records that the upload failed after some of its parcels were stored. */
+  /** Records that the upload failed after some of its batches were stored. */
   public void failed(String id, String reason) {
     store.update("UPDATE receptions SET failure = ? WHERE id = ?", reason, id);
   }
@@ -129,7 +129,7 @@ public final class AgentReceptionTracker {
     store.update("UPDATE receptions SET parcel = NULL, hub = ? WHERE parcel = ?", atHub, batch);
   }
 
-  /** Counts readings removed from a queued parcel. {@code all} means that the parcel is gone. */
+  /** Counts readings removed from a queued batch. {@code all} means that the batch is gone. */
   void dropped(long batch, int readings, boolean all) {
     String update = "UPDATE receptions SET dropped = dropped + ?, parcel = ? WHERE parcel = ?";
     store.update(update, readings, all ? null : batch, batch);
@@ -206,7 +206,7 @@ public final class AgentReceptionTracker {
         MOST_KEPT);
   }
 
-  /** The owner is stored as a hash, so that a purge has no subject name to delete here. */
+  /** Hashes the caller's identity, so that no name is left here when its data is deleted. */
   private static String owner(AgentHttpExchange call) {
     return call.own() ? "" : Sha256.hex(call.caller().owner()).substring(0, 24);
   }

@@ -21,7 +21,7 @@ import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Function;
 import java.util.function.Predicate;
 
-/** Removes purged subjects' readings from the outbox, and deleted data from the database files. */
+/** Removes from the outbox, and wipes from disk, the data of subjects the hub deleted (purged). */
 public final class OutboxPurger {
   private static final Duration BETWEEN_SCRUBS = Duration.ofSeconds(3);
 
@@ -56,7 +56,7 @@ public final class OutboxPurger {
     refused = lanes;
   }
 
-  /** Requests a pass over the outbox. A batch that the hub refused may be of a purged subject. */
+  /** Requests a pass over the outbox, as a batch the hub refused may hold a purged subject. */
   void soon() {
     asked.set(true);
     task.wakeUp();

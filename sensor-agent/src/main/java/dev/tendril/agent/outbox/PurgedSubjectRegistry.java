@@ -12,7 +12,7 @@ import java.util.Optional;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.Consumer;
 
-/** Records the subjects that the hub has purged, as hashes only, and notifies listeners. */
+/** Records, as hashes, the subjects whose data the hub deleted (purged), and tells listeners. */
 public final class PurgedSubjectRegistry {
   /** Looks up purge times without holding the purged subjects' names. */
   @FunctionalInterface

@@ -34,7 +34,7 @@ public final class ReadingOutbox {
 
   private record Settings(String limit) {}
 
-  /** Identifies a lane: batches that must stay in order, and that the hub refuses together. */
+  /** Identifies a group of batches that must stay in order, and that the hub refuses together. */
   record SourceAndKey(String source, @Nullable String key) {}
 
   /** A batch's metadata. {@code bytes} is its approximate size when sent. */
@@ -152,9 +152,7 @@ public final class ReadingOutbox {
         });
   }
 
-  /**
-   * Deletes unused subscription lists, and shrinks the file if the outbox is empty (it is slow).
-   */
+  /** Deletes unused lists of subscription ids, and shrinks the file if no batch is queued. */
   void shrink() {
     store.run(OutboxTagDeduplicator::prune);
     if (isEmpty()) {

@@ -11,7 +11,7 @@ import java.util.Properties;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
-/** Serves the static files of the worker's web page. They hold no data, so they need no key. */
+/** Serves the web page that shows site workers their alerts. Its static files need no key. */
 public final class WorkerPageRoutes {
   private static final String ROOT = "/dev/tendril/console/";
   private static final Pattern FILE =

@@ -1,4 +1,4 @@
-/** Serves the worker's page, so that it opens while the hub is out of reach. */
+/** Serves the site workers' alert page, so that it opens while the hub is out of reach. */
 @NullMarked
 package dev.tendril.agent.page;
 

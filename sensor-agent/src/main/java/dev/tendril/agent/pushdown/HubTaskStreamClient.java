@@ -48,12 +48,12 @@ public final class HubTaskStreamClient implements AutoCloseable {
     scheduler.every(Duration.ofMillis(250), "heartbeats", pushdown::tick);
   }
 
-  /** Adds a listener, which gets the full list of uploaded tasks at first and after each change. */
+  /** Adds a listener, which gets all of the hub's queries at first and after each change. */
   public void onUploads(Consumer<List<UploadedTask>> runner) {
     listeners.add(runner);
   }
 
-  /** Disconnects, and moves readings withheld from the hub to the outbox, as they are in memory. */
+  /** Disconnects, and queues for the hub the readings that filters were holding in memory. */
   @Override
   public void close() {
     disconnect();

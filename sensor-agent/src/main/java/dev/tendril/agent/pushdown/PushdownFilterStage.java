@@ -108,7 +108,7 @@ public final class PushdownFilterStage {
     store.onRollback(gate::resend);
     Instant now = clock.instant();
     Optional<String> key = Optional.ofNullable(batch.key());
-    // Match by the identity of values(): the gate copies a reading but keeps that same object.
+    // Match by the identity of values(): the filter copies a reading but keeps that object.
     var places = new IdentityHashMap<ItemValues, Integer>();
     List<Reading> own = new ArrayList<>();
     List<PassedReading<Optional<String>>> earlier = new ArrayList<>();

@@ -1,4 +1,4 @@
-/** Receives the hub's tasks, and keeps readings that no task needs out of the outbox. */
+/** Receives the hub's filters and queries, and withholds the readings that none of them needs. */
 @NullMarked
 package dev.tendril.agent.pushdown;
 

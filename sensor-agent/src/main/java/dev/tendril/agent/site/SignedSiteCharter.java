@@ -9,7 +9,7 @@ import java.security.PublicKey;
 import java.security.Signature;
 import java.util.Base64;
 
-/** A site's configuration and its CA's Base64 signature, so peers can forward but not forge it. */
+/** A site's configuration, signed by its certificate authority so peers cannot forge it. */
 public record SignedSiteCharter(String json, String signature) {
   SiteCharter charter() {
     return JsonMappers.TEXT.readValue(json, SiteCharter.class);

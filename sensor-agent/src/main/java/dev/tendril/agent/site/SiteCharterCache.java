@@ -133,7 +133,7 @@ public final class SiteCharterCache implements ApiKeyLookup {
     }
   }
 
-  /** Adopts a newer charter, or any that the hub sent in reply to our version {@code asked}. */
+  /** Adopts a newer charter, or any version that the hub sent to replace version {@code asked}. */
   private void adopt(SignedSiteCharter copy, long asked) {
     CompiledSiteCharter next = new CompiledSiteCharter(copy.charter());
     store.run(

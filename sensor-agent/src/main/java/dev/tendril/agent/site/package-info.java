@@ -1,4 +1,4 @@
-/** The agent's certificate, and its copy of the site's keys, sources and services (the charter). */
+/** The agent's certificate, and its copy of the site's configuration (the charter). */
 @NullMarked
 package dev.tendril.agent.site;
 

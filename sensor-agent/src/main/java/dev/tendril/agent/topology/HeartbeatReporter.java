@@ -29,7 +29,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Sends the agent's status and sensors to the hub at each heartbeat, and early when a sensor
- * appears or a fault starts or ends. The hub's response lists new purges.
+ * appears or a fault starts or ends. The response lists subjects whose data to delete (purge).
  */
 public final class HeartbeatReporter implements AutoCloseable {
   private static final Duration CHECK_INTERVAL = Duration.ofSeconds(1);
@@ -165,7 +165,7 @@ public final class HeartbeatReporter implements AutoCloseable {
     return sightings;
   }
 
-  /** The position to report. If the hub gets all of the sensor's readings, none; else rounded. */
+  /** The sensor's position to report, rounded; null if the hub gets all of its readings anyway. */
   private @Nullable Point disclosed(SeenSensorTracker.SensorKey sensor, @Nullable Point at) {
     if (at == null || sensor.source() == null) {
       return at;

@@ -83,7 +83,7 @@ public final class PeerVerdictExchange {
     nextRound = millis.getAsLong();
   }
 
-  /** The peers' answers; also keeps asking. A silent peer's warnings last {@code rowsLast}. */
+  /** Returns the peers' answers, and keeps asking. Old warnings last for {@code rowsLast}. */
   public PeerAnswers latest(PeerVerdictRequest question, Duration rowsLast) {
     long now = millis.getAsLong();
     OpenQuestion fresh = new OpenQuestion(now);

@@ -49,7 +49,7 @@ public record SiteVerdictMerger(
         beyondSite || own.selfElsewhere() || all.stream().anyMatch(PartialVerdict::incomplete);
     Verdict atHub = needsHub ? hub.get().orElse(null) : null;
     if (atHub != null && own.selfElsewhere()) {
-      // The subscriber reports to the hub, so the agents have an old position for her, or none.
+      // The subscriber's device reports to the hub, so the agents lack its current position.
       return peers.recent().keySet().containsAll(publishers) ? atHub : atHub.and(NO_ANSWER);
     }
     List<Verdict> parts = new ArrayList<>(heard.stream().map(PartialVerdict::verdict).toList());

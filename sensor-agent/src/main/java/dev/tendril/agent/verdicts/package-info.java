@@ -1,4 +1,4 @@
-/** Combines the answers of the site's agents and the hub into one subscription's verdict. */
+/** Combines the agents' and the hub's answers into one verdict: warning, unknown or clear. */
 @NullMarked
 package dev.tendril.agent.verdicts;
 

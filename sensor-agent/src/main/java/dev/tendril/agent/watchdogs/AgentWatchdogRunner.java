@@ -127,7 +127,7 @@ public final class AgentWatchdogRunner implements PipelineStage {
     return get(state -> state.missed(longQuietToo));
   }
 
-  /** The items that may have been set at the hub, with the times of their values here. */
+  /** The properties that may be newer at the hub, with the times of their values here. */
   public Map<SubjectId, Map<String, Instant>> unsentItems(boolean checkedToo) {
     return get(state -> state.unsentItems(checkedToo));
   }
@@ -142,7 +142,7 @@ public final class AgentWatchdogRunner implements PipelineStage {
     step(state -> state.apply(state.subjects.yieldToHub(states)));
   }
 
-  /** Deletes purged subjects, even if updated since, as their states may hold older values. */
+  /** Deletes subjects that the hub deleted, even if updated since: they may hold older values. */
   public void purge(PurgedSubjectRegistry.PurgeTimes purged) {
     step(state -> state.purge(id -> purged.at(id).isPresent()));
   }
@@ -200,7 +200,7 @@ public final class AgentWatchdogRunner implements PipelineStage {
           T result = work.apply(current);
           List<Match> emitted = current.ownership.takeEmitted();
           if (current.notified.table.changed() || current.engines.rows.changed()) {
-            // Also save the subjects, so no saved row lacks the peer's reading that caused it.
+            // Also save the subjects, so a saved result row never lacks the reading that caused it.
             current.subjects.save(sql);
             current.notified.table.save(sql);
             current.engines.rows.save(sql);

@@ -41,7 +41,7 @@ final class AgentWatchdogState {
   /** By query, whether any subject lacks a value that it needs. Cleared by each {@link #tick}. */
   private final Map<WatchdogTarget, Boolean> lacking = new HashMap<>();
 
-  /** The time of the call in progress. The runner sets it before each call. */
+  /** The time at which the current operation began, set by the caller before each one. */
   Instant now;
 
   private final SqlStatementRunner sql;
@@ -149,7 +149,7 @@ final class AgentWatchdogState {
     memory.measure(subjects, engines);
     if (plans != null) {
       Set<SubjectId> standing = openRowSubjects();
-      // Evict peers' subjects that no join needs: a lagging peer may have resent a purged one.
+      // Evict peers' subjects that no join needs: a slow peer may have resent a deleted one.
       Predicate<SubjectId> travels = plans.forwarded();
       Predicate<TrackedSubject> spare = subject -> !subject.local && !travels.test(subject.id());
       if (memory.full()) {

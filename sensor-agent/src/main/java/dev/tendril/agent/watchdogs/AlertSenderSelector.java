@@ -80,7 +80,7 @@ final class AlertSenderSelector {
         emit(watch, notice);
       }
     } else if (notice.reason() != Reason.FRESH && owesExit(last)) {
-      // When a silent subscriber reports again, reconcile() sends that exit, as it sees all rows.
+      // Skip the exit for a silent subscriber who reports again: reconcile() sends that one.
       emit(watch, notice);
     }
   }
@@ -139,7 +139,7 @@ final class AlertSenderSelector {
     }
   }
 
-  /** The previous state to give the engine, so that its restart emits the row's actual state. */
+  /** Picks a "last sent" state that makes the restarted query send the row's actual state. */
   private static LastNotified supposed(LastNotified told, NotifiedRow last) {
     return switch (told) {
       case NOTHING -> last.told();
@@ -161,7 +161,7 @@ final class AlertSenderSelector {
     }
   }
 
-  /** Whether to correct the row's alert. That of another node needs a reading at least as new. */
+  /** Whether to correct the row's alert. Overruling another node needs as recent a reading. */
   private boolean mayContradict(RunningSubscription watch, List<SubjectId> row, NotifiedRow last) {
     SubjectId own = watch.planned.self();
     if (row.isEmpty()) {
@@ -192,7 +192,8 @@ final class AlertSenderSelector {
   }
 
   /**
-   * Whether this agent sends the row's alerts. It keeps an open one if a subject moves to the hub.
+   * Whether this agent sends the row's alerts. It still ends an alert that it raised, even if a
+   * subject now reports to the hub.
    */
   private boolean owns(RunningSubscription watch, List<SubjectId> row, NotifiedRow last) {
     return holds(watch, row)

@@ -14,8 +14,8 @@ import java.util.Map;
 import java.util.Optional;
 
 /**
- * Delays all-clear alerts (exits) that rely on an older position of the subscriber. She may now
- * report to the hub and still be in danger, so each waits for her next reading or a check there.
+ * Delays all-clear alerts (exits) based on an old position of the subscriber, who may now report to
+ * the hub and be in danger. Each waits for a new reading, or until the hub has been asked.
  */
 final class DelayedExitAlerts {
   /** The longest delay. By then the subscriber's agent has asked the hub for a newer position. */
@@ -31,7 +31,7 @@ final class DelayedExitAlerts {
     this.subjects = subjects;
   }
 
-  /** Delays an exit that is newer than the subscriber's state, and returns whether it did. */
+  /** Delays an exit dated after the subscriber's last reading, and returns whether it did. */
   boolean hold(RunningSubscription watch, SubscriberNotice notice) {
     TrackedSubject self = subjects.find(watch.planned.self());
     if (notice.reason() != Matches.Reason.LEFT

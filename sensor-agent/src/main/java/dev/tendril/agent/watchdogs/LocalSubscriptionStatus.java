@@ -43,7 +43,7 @@ public record LocalSubscriptionStatus(
         around.covered().contains(watch.planned.id()), watch.suspended, adrift, List.copyOf(stale));
   }
 
-  /** A result row's silent subjects. If only another node has it: all but the subscriber. */
+  /** A result row's silent subjects; all but the subscriber if this agent lacks the row. */
   private static List<SubjectId> staleIn(
       List<SubjectId> row, RunningSubscription watch, SubjectStateTracker subjects) {
     SubjectId self = watch.planned.self();

@@ -79,7 +79,7 @@ public record PlannedSubscription(
         .orElse(StalenessSettings.DEFAULT_TRUST);
   }
 
-  /** Whether the subject lacks a static property or a position that the condition reads of it. */
+  /** Whether the subject lacks a static property or a position that the WHERE clause reads. */
   boolean lacksValue(SubjectState state) {
     return lacks(state, false);
   }
@@ -122,7 +122,7 @@ public record PlannedSubscription(
     return relation.type() != null && catalog().isA(type, relation.type());
   }
 
-  /** Whether the subject lacks an item that the condition reads, and that the hub may have. */
+  /** Whether the subject lacks a property that the WHERE clause reads and the hub may have. */
   boolean awaitsHub(TrackedSubject subject) {
     SubjectState state = subject.state;
 

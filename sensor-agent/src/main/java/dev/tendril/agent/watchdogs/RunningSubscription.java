@@ -21,10 +21,10 @@ final class RunningSubscription {
   final PlannedSubscription planned;
   final NotificationRedactor disclosure;
 
-  /** The engine's result rows, including those whose alerts another node sends. */
+  /** The query's current result rows, including those whose alerts another node sends. */
   final Map<List<SubjectId>, SavedRowState> rows = new HashMap<>();
 
-  /** When each row's last notification began to differ from the engine's state. */
+  /** When each row's last notification began to disagree with the query's current result. */
   final Map<List<SubjectId>, Instant> mismatchSince = new HashMap<>();
 
   /** Why the subscription was stopped for exceeding a limit; null while it runs. */
@@ -39,7 +39,7 @@ final class RunningSubscription {
     disclosure = new NotificationRedactor(planned.id(), planned.request(), params);
   }
 
-  /** Resubscribes with {@link #rows} as the known state. The engine notifies of any difference. */
+  /** Restarts the query from {@link #rows}, which sends an alert for each row that has changed. */
   void start() {
     stop();
     List<EngineCheckpoint.Row> known = new ArrayList<>();
@@ -71,7 +71,7 @@ final class RunningSubscription {
     return watchdog.engine().verdict(planned.id(), shownAs);
   }
 
-  /** Whether the query is a join, and this agent has no subject on the side that it alerts for. */
+  /** Whether the query is a join, and this agent has no subject of the kind it sends alerts for. */
   boolean idle() {
     return planned.plan().relations().size() > 1
         && !watchdog.engine().hasSubjects(planned.anchor());

@@ -15,7 +15,7 @@ import java.util.Set;
 import java.util.function.BiConsumer;
 import java.util.function.Predicate;
 
-/** Chooses the subjects and items of which the hub may have newer values than this agent. */
+/** Chooses the subjects and properties for which the hub may have newer values than this agent. */
 record StaleSubjectFinder(SiteSubscriptionPlans plans, SubjectStateTracker subjects) {
   private static final Duration LATELY = Duration.ofMinutes(5);
   private static final Duration QUIET = Duration.ofSeconds(2);
@@ -41,7 +41,7 @@ record StaleSubjectFinder(SiteSubscriptionPlans plans, SubjectStateTracker subje
         missed.put(subject.id(), subject.state.time());
       }
     }
-    // Subjects with their own API key, such as phones, are checked sooner: all-clears wait for it.
+    // Check subjects with their own API key (phones) sooner: all-clears wait for this check.
     Predicate<SubjectId> read = plans.read();
     for (ApiCaller key : plans.rules().charter().keys().values()) {
       SubjectId id = key.subject();

@@ -60,7 +60,7 @@ public record SubjectGossipMessage(
         state.subject(), time, state.received().plus(skew), state.values(), older);
   }
 
-  /** Converts a reading's time. One before the arrival is by the device's clock, and is kept. */
+  /** Shifts a reading's time to the receiver's clock, unless the device set that time itself. */
   private static Instant shifted(Instant time, Instant received, Duration skew) {
     Instant arrival = received.plus(skew);
     return time.isBefore(received) ? SubjectState.effective(time, arrival) : arrival;

@@ -41,7 +41,7 @@ final class SubjectStateTracker {
   static final String TABLE =
       "CREATE TABLE subjects (name TEXT PRIMARY KEY, home TEXT NOT NULL, state BLOB NOT NULL);";
 
-  /** Keeps each gossip message small, however many updates are queued. */
+  /** Keeps each message to the peers small, however many updates are queued. */
   private static final int MOST_PER_MESSAGE = 500;
 
   private final String self;
@@ -51,7 +51,7 @@ final class SubjectStateTracker {
   private final Queue<LifelogChange.Added> unsentReadings = new ArrayDeque<>();
   private final Set<String> published = new HashSet<>();
 
-  /** The earlier states of the subjects that the call in progress has updated. */
+  /** The earlier states of the subjects that the current transaction has updated. */
   private Map<SubjectId, SubjectState> replaced = new HashMap<>();
 
   private Predicate<SubjectId> needed = subject -> false;
@@ -62,7 +62,7 @@ final class SubjectStateTracker {
     for (TrackedSubject subject :
         sql.list("SELECT state, home FROM subjects", SubjectStateTracker::read)) {
       if (subject.state.received().isAfter(now)) {
-        // The clock has been set back. Left in the future, the state would outrank every reading.
+        // The clock was set back. A state dated in the future would override every new reading.
         Duration skew = Duration.between(subject.state.received(), now);
         subject.state = SubjectGossipMessage.shifted(subject.state, skew);
         unsaved.add(subject);
@@ -128,13 +128,13 @@ final class SubjectStateTracker {
     replaced = new HashMap<>();
   }
 
-  /** The times, before its own, of the subject's values in a match of the call in progress. */
+  /** The times of the subject's values that a query match used and that are older than it. */
   List<Instant> olderValueTimes(SubjectId id, Matches.Match match) {
     TrackedSubject subject = known.get(id);
     if (subject == null) {
       return List.of();
     }
-    // The engines take a batch one reading at a time, so the match may predate this subject's.
+    // Queries see a batch one reading at a time, so the match may predate this subject's update.
     SubjectState before = replaced.getOrDefault(id, subject.state);
     boolean bothUpdated = match.involved().stream().filter(replaced::containsKey).count() > 1;
     List<Instant> times = new ArrayList<>();
@@ -166,7 +166,7 @@ final class SubjectStateTracker {
       SubjectState first = stateOf(reading);
       subject = admit(first, self);
       if (!subject.state.equals(first)) {
-        // Restate before the reading, or the first notification would lack the static properties.
+        // Send the full state first, or the first notification would lack static properties.
         changes.add(new LifelogChange.StateReplaced(subject.id(), subject.state));
       }
       adopt(subject);

@@ -20,8 +20,8 @@ import java.util.function.BiPredicate;
 import java.util.function.Predicate;
 
 /**
- * Stores the times of the older values that each notification's row was computed from. The agent
- * may use a value after the hub has erased it, and have replaced it by the time it hears of that.
+ * Records which earlier readings each notification used. If the hub erases a reading and this agent
+ * only learns of that later, the log finds the notifications that must be cleared too.
  */
 final class UsedValueLog {
   static final String TABLE =
@@ -63,7 +63,7 @@ final class UsedValueLog {
     }
   }
 
-  /** Forgets the erased values, and returns their periods of use that outlast the erased times. */
+  /** Forgets erased values, and returns the periods in which notifications still used them. */
   List<ErasedTimesEntry> erase(String node, BiPredicate<SubjectId, Instant> erased) {
     List<Long> gone = new ArrayList<>();
     Map<Value, Instant> lastUses = new HashMap<>();

@@ -93,7 +93,9 @@ final class WatchdogEngineRegistry implements StandingQueryListener {
     return watchdogs.values().stream().mapToLong(watchdog -> watchdog.engine().subjects()).sum();
   }
 
-  /** Runs only these plans. Open alerts are ended if their query became invalid, not if deleted. */
+  /**
+   * Runs only these queries. Ends the open alerts of one that became invalid, not a deleted one.
+   */
   void run(SiteSubscriptionPlans plans, Instant now, SqlStatementRunner sql) {
     Set<String> wanted =
         plans.fit().stream().map(PlannedSubscription::id).collect(Collectors.toSet());

@@ -83,7 +83,7 @@ public final class HashTreeComparison {
         same |= ReplicaDigest.bit(branch);
       } else {
         long[] hashes = ledger.store().hashes(branch);
-        // About sqrt(n) leaves keeps both the list of leaves and the reply's entry hashes short.
+        // Split n entries into about sqrt(n) leaves, to keep this message and its reply short.
         int leaves = Integer.highestOneBit(1 + 3 * (int) Math.sqrt(hashes.length));
         differing.add(new HashList(branch, split(hashes, Math.min(MOST_LEAVES, leaves))));
       }

@@ -75,14 +75,14 @@ public sealed interface MeshMessage {
     }
   }
 
-  /** Asks a new peer for its hello. Carries the sender's own, since it may have restarted. */
+  /** Asks a new peer for its {@link Hello}, and carries the sender's, which may have restarted. */
   record HelloRequest(Hello own) implements MeshMessage {
     public HelloRequest {
       requireNonNull(own);
     }
   }
 
-  /** The head mediator asks an agent to also run the watchdogs of these subscriptions. */
+  /** The head mediator asks an agent to also run these subscriptions' queries (watchdogs). */
   record InstallWatchdogs(List<UUID> subscriptions) implements MeshMessage {
     public InstallWatchdogs {
       subscriptions = List.copyOf(subscriptions);

@@ -124,7 +124,7 @@ public record NotificationEntry(
     return text == null ? 0 : text.length();
   }
 
-  /** Drops purged data. A waiting all-clear keeps its subjects, so the app can end their alarm. */
+  /** Drops purged data. A waiting all-clear keeps its subject ids, so apps can end the alarm. */
   private static Match scrub(Match match, boolean waiting) {
     return new Match(
         match.subscription(),

@@ -26,7 +26,7 @@ public sealed interface ReplicaEntry
         TombstoneRanges,
         PurgedSubjectEntry,
         ErasedTimesEntry {
-  /** An entry with an id from one node. Once finished, it is replaced by a tombstone. */
+  /** An entry whose id one node issued. Once finished, a deletion marker replaces it. */
   sealed interface NodeIssued extends ReplicaEntry
       permits SubscriptionEntry, NotificationEntry, LateAckEntry {
     ReplicaEntryId dot();

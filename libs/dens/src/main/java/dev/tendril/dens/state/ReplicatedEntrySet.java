@@ -67,7 +67,7 @@ public final class ReplicatedEntrySet {
     return folded(dot) || store.get(dot.key()) != null;
   }
 
-  /** The number of the latest purge of any of these subjects, or 0. New entries carry it. */
+  /** The number of the last purge (deletion of all data) of any of these subjects, or 0. */
   public long lastPurge(Stream<String> subjects) {
     Map<String, Long> known = purges();
     return known.isEmpty()
@@ -234,7 +234,7 @@ public final class ReplicatedEntrySet {
         || lastPurge(about.match().involved().stream().map(ApiCaller::ownerOf)) <= about.purge()) {
       return entry;
     }
-    // Uses the match's time, not the clock, so that every node derives the same version.
+    // Date the removal by the alert's time, so that every node derives the same version.
     NotificationEntry gone =
         about.over() || about.kind() == Kind.EXIT
             ? about
@@ -253,7 +253,7 @@ public final class ReplicatedEntrySet {
 
   private void drop(ReplicaEntry entry) {
     release(entry);
-    // Report no change for finished notifications: nobody needs it, and there may be millions.
+    // Skip changes to finished notifications: no listener needs them, and they are many.
     if (entry instanceof SubscriptionEntry || !((NodeIssued) entry).over()) {
       changes.add(new EntryChange(entry, null, null));
     }

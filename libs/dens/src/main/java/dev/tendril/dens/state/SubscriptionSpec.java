@@ -19,7 +19,7 @@ public interface SubscriptionSpec {
     return watch().reader().owner();
   }
 
-  /** Only the owner's read counts as a delivery. An admin reading her inbox has warned nobody. */
+  /** Whether the reader owns the subscription. Only an owner's read counts as a delivery. */
   default boolean ownedBy(ApiCaller reader) {
     return owner().equals(reader.owner());
   }

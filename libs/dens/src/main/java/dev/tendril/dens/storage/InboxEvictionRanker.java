@@ -32,7 +32,7 @@ public final class InboxEvictionRanker {
 
   /** In eviction order: the first is evicted first. */
   private enum Rank {
-    /** An update of a row that is known to match. */
+    /** An update about a row that is already in the query's result. */
     REMINDER,
     /** Superseded by a later notification about the same row. */
     HISTORY,
