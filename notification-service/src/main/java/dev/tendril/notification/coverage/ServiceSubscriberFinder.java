@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
 import org.springframework.jdbc.core.simple.JdbcClient;
 import org.springframework.stereotype.Component;
 
-/** Lists who subscribes to a service (a named query), then who has a key for it but does not. */
+/** Lists a named query's subscribers, then the subjects with a key for it who do not subscribe. */
 @Component
 final class ServiceSubscriberFinder {
   /** The cursor prefix for a subject with no subscription. */
@@ -39,14 +39,14 @@ final class ServiceSubscriberFinder {
     this.gateway = gateway;
   }
 
-  /** Returns more than a page if there are more, so the caller can tell that another follows. */
+  /** Returns a page, with extra entries if more exist, so the caller knows that a page follows. */
   List<Candidate> list(String service, PagingParams paging) {
     Map<String, SubjectId> keyHolders = keyHolders(service);
     List<Candidate> found = new ArrayList<>();
     boolean pastSubscribers = paging.after().startsWith(UNSUBSCRIBED);
     if (!pastSubscribers) {
       for (StoredSubscription stored : subscriptions(service, paging)) {
-        // A self-made subscription implies a key, because revoking the key would delete it.
+        // An owner who subscribed herself has a key, since revoking it deletes the subscription.
         boolean hasKey =
             !stored.watch().assigned() || keyHolders.containsKey(stored.terms().owner());
         found.add(

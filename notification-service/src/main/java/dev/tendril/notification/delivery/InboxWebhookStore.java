@@ -47,7 +47,7 @@ final class InboxWebhookStore implements WebhookStore {
   record NotificationPayload(
       @JsonUnwrapped NotificationView notification, long removed, Verdict verdict) {}
 
-  /** The webhook body when the verdict becomes uncertain, or certain, with no notification. */
+  /** The webhook body when the verdict changes to or from uncertain without a notification. */
   record StatusPayload(
       String id, UUID subscription, String kind, Instant time, long removed, Verdict verdict) {}
 
@@ -90,9 +90,8 @@ final class InboxWebhookStore implements WebhookStore {
   }
 
   /**
-   * Schedules a status call for each webhook whose verdict has become uncertain, or certain again.
-   * A delay at the hub raises no notification, so the receiver would otherwise take silence as
-   * safe.
+   * Schedules a status call for each webhook whose verdict changed to or from uncertain. A server
+   * delay raises no notification, so the receiver would otherwise take silence as safe.
    */
   @Scheduled(fixedDelay = 1_000)
   void scheduleStatusCalls() {

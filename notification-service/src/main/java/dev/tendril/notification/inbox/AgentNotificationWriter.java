@@ -168,7 +168,7 @@ public final class AgentNotificationWriter {
     return mark == null ? null : JdbcColumns.timestamp(mark.at());
   }
 
-  /** Moves a node's newer notifications behind an older one that arrived late. */
+  /** Moves the newer notifications of a node (an agent or the hub) behind its late, older one. */
   private void restoreOrder(PendingInboxUpdate inbox) {
     String newer =
         """

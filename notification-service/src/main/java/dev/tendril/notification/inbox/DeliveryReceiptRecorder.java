@@ -21,7 +21,7 @@ import org.springframework.transaction.support.TransactionTemplate;
 /** Records when a notification was first delivered, received by a device, and acknowledged. */
 @Component
 public final class DeliveryReceiptRecorder {
-  /** Bounds memory while writes fail. Past it, a later delivery or the receipt sets the time. */
+  /** Caps the queued delivery times. Beyond the cap, a later delivery or receipt sets the time. */
   static final int MOST_UNRECORDED = 100_000;
 
   /**
@@ -107,7 +107,7 @@ public final class DeliveryReceiptRecorder {
               .param("ids", ids.toArray(String[]::new))
               .param("subscription", subscription)
               .update();
-          // Some notifications were kept after a purge only to end an alarm. Delete them now.
+          // Delete notifications about a deleted subject that were kept only to end an alarm.
           db.sql("DELETE FROM notifications WHERE purged AND id = ANY(?)")
               .param(ids.toArray(String[]::new))
               .update();

@@ -211,7 +211,7 @@ public final class ErasedValueRedactor {
         .list();
   }
 
-  /** The message without erased rows. Its verdicts hold rows too, so they go; they are resent. */
+  /** Strips erased rows from the message, and its verdicts (safety states), which are resent. */
   private static Matches without(List<ErasedPeriod> spans, Matches message) {
     List<Match> matches = new ArrayList<>(message.matches());
     matches.replaceAll(

@@ -54,7 +54,7 @@ public final class InboxEvictor {
         });
   }
 
-  /** Evicts the {@code excess} lowest-ranked. The caller must hold the subscription's lock. */
+  /** Evicts the {@code excess} lowest-ranked notifications. Call with the subscription locked. */
   void trim(UUID subscription, int excess) {
     String lowest =
         "SELECT id FROM notifications WHERE subscription = ? AND waiting ORDER BY worth, serial LIMIT ?";

@@ -60,7 +60,7 @@ public final class InboxReader {
         new ArrayList<>(Collections.nCopies(requests.size(), Optional.empty()));
     DelayStatus delay = delays.now();
     // LIMIT 1 forces one index lookup per request, whatever the planner's estimates. The verdict
-    // column can be long, so it is returned only with each request's first row.
+    // (safety state) can be long, so it is returned only with each request's first row.
     db.sql(
             """
             SELECT look.place, s.inbox, s.state, s.state_reason, s.backlog, s.removed, s.types, s.site,
@@ -111,7 +111,7 @@ public final class InboxReader {
 
   /**
    * The position at which a stream resumes after this id. The client may have read from an agent,
-   * whose order differs, so this goes back to the first undelivered notification that agents share.
+   * whose order differs, so resume from the first undelivered notification that agents also hold.
    */
   public long resumeAfter(UUID subscription, @Nullable String id) {
     long position = positionOf(subscription, id);

@@ -129,7 +129,7 @@ final class PendingInboxUpdate {
     arrivals.add(new Arrival(shared.node(), shared.match(), item, shared, false));
   }
 
-  /** By node, the lowest sequence number that arrived out of order. */
+  /** For each node (an agent or the hub), the lowest sequence number that arrived out of order. */
   Map<String, Long> latecomers() {
     return latecomers;
   }
@@ -138,7 +138,7 @@ final class PendingInboxUpdate {
     return terms.owner();
   }
 
-  /** Adds the match, unless it is a duplicate or the subscription has ended. */
+  /** Adds a query match as a notification, unless it is a duplicate or the subscription ended. */
   void offer(String node, Match match) {
     long last = sequences.getOrDefault(node, 0L);
     if (gaps.fill(match.sequence())) {
@@ -172,7 +172,7 @@ final class PendingInboxUpdate {
     held.add(latest);
   }
 
-  /** Applies the storage policy. Call it after all calls to {@link #offer} and {@link #hold}. */
+  /** Decides which notifications the inbox keeps. Call after {@link #offer} and {@link #hold}. */
   void arrange() {
     List<InboxItem> items = arrivals.stream().map(Arrival::item).toList();
     places = InboxEvictionRanker.arrange(terms.options().storage().policy(), held, items);

@@ -81,7 +81,7 @@ public final class SubjectInboxPurger {
     SubjectId subject = purge.subject();
     String owner = ApiCaller.ownerOf(subject);
     List<UUID> hers = subscriptions.ownedBy(owner);
-    // No match is stored meanwhile, because this runs on the only consumer of matches.
+    // No notification is stored meanwhile: this runs on the only consumer that stores matches.
     List<UUID> touched = new ArrayList<>(hers);
     String waiting =
         "SELECT DISTINCT subscription FROM notifications WHERE about @> ARRAY[?::text] AND waiting";

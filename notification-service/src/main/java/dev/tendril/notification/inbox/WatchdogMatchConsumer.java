@@ -198,7 +198,7 @@ final class WatchdogMatchConsumer {
     }
   }
 
-  /** Saves the updates and applies the storage policies. Returns those with new notifications. */
+  /** Saves the updates and enforces inbox limits. Returns the updates with new notifications. */
   List<PendingInboxUpdate> write(Map<UUID, PendingInboxUpdate> locked) {
     lookUpLatest(locked);
     var inboxes = locked.values().stream().filter(inbox -> inbox.count() > 0).toList();

@@ -206,7 +206,7 @@ final class HubToSiteReplicator {
             match,
             row.getInt("priority"),
             List.of(),
-            // The last known purge, capped at this row's serial so that a newer purge applies.
+            // The last purge's number, capped at this row's so that later purges still apply.
             Math.min(
                 row.getLong("serial"), ledger.lastPurge(JdbcColumns.texts(row, "about").stream())),
             purged ? DeliveryState.SCRUBBED : DeliveryState.NONE);

@@ -9,7 +9,7 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 import org.springframework.jdbc.core.simple.JdbcClient;
 
-/** Stores one site's replicated entries in PostgreSQL. Its only named note is their checksum. */
+/** Stores one site's replicated entries, and their checksum, in PostgreSQL. */
 final class JdbcReplicaEntryStore implements ReplicaEntryStore {
   private final JdbcClient db;
   private final String site;
@@ -66,7 +66,7 @@ final class JdbcReplicaEntryStore implements ReplicaEntryStore {
 
   @Override
   public List<ReplicaEntry> withHashes(int branch, long[] hashes) {
-    // The "+ 0" stops the planner from scanning the branch's index to get the sort order.
+    // The "+ 0" stops PostgreSQL from scanning a whole index just to get the sort order.
     return entries("hash = ANY(?) AND branch + 0 = ? ORDER BY position + 0", hashes, branch);
   }
 

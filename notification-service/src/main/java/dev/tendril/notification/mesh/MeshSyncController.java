@@ -116,7 +116,7 @@ final class MeshSyncController {
         site, after, Collections.min(List.of(timeout, heartbeats.hold(site, agent))));
   }
 
-  /** Agents ask for these results because the hub also sees subjects that report elsewhere. */
+  /** Returns subscriptions' safety states from the hub, which also sees other sites' subjects. */
   @PostMapping("/verdicts")
   @Operation(summary = "Get the hub's verdicts of some subscriptions of the caller's site")
   VerdictsResponse getMeshVerdicts(ApiCaller caller, @RequestBody VerdictsRequest request) {

@@ -20,7 +20,7 @@ import org.springframework.transaction.support.TransactionTemplate;
 /** Reads and updates the hub's replica of each site. Nothing is cached between calls. */
 @Component
 final class SiteReplicaRepository {
-  /** Finished entries are deleted this many or more at a time: agents must fetch each batch. */
+  /** The minimum batch of finished entries to delete, since agents must fetch every such batch. */
   private static final int WORTH_FOLDING = 100;
 
   private final JdbcClient db;

@@ -115,7 +115,7 @@ final class SiteToHubReplicator {
           && !folded.over()
           && keys.site()
               .equals(subscriptions.lockAndGetSites(List.of(folded.id())).get(folded.id()))) {
-        // Agents deleted it without saying who asked. A locked one needs an admin, so restore it.
+        // Agents deleted the subscription anonymously. Restore a locked (admin-only) one.
         touched.add(folded.id());
         if (folded.options().locked()) {
           subscriptions.shareAgain(folded.id());
@@ -179,7 +179,7 @@ final class SiteToHubReplicator {
         ApiCaller owner = before == null ? keys.byOwner().get(to) : null;
         reports.add(new NotificationUpdate(now, owner, acknowledger, receiver));
       } else if (change.after() == null && change.before() instanceof NotificationEntry folded) {
-        // Agents deleted it before the hub learned why, so record it as evicted.
+        // Agents deleted the notification before the hub learned why: record an eviction.
         subscriptions.lock(List.of(folded.to().id()));
         var forgotten = DeliveryState.removedAs(RemovalReason.LIMIT, clock.instant());
         reports.add(new NotificationUpdate(folded.with(forgotten), null, null, null));

@@ -62,7 +62,7 @@ enum NotificationExportFormat {
 
   void write(Iterable<NotificationLogEntry> entries, OutputStream out) throws IOException {
     if (this == CSV) {
-      // Without this mark, Excel reads UTF-8 as a local code page.
+      // Without a byte order mark, Excel reads UTF-8 as a local code page.
       out.write("\uFEFF".getBytes(UTF_8));
       SafeCsvWriter sheet = new SafeCsvWriter(out);
       sheet.row(COLUMNS);

@@ -45,7 +45,7 @@ final class NotificationLogQuery {
   private final StringBuilder conditions = new StringBuilder("NOT purged");
   private final List<Object> values = new ArrayList<>();
 
-  /** {@code subject} keeps those sent to it or about it. {@code to} is exclusive. */
+  /** {@code subject} selects notifications to or about that subject. {@code to} is exclusive. */
   NotificationLogQuery(
       JdbcClient db,
       @Nullable String service,

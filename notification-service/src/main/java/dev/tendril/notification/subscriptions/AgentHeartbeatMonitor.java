@@ -177,7 +177,7 @@ public final class AgentHeartbeatMonitor {
         silent, each -> assessed.put(each, assess(each, assessed.get(each))));
   }
 
-  /** Finds the types that may lack readings. For a removed agent: those not heard from since. */
+  /** Finds the subject types whose readings may be missing because this agent is silent. */
   private SilentAgent assess(Publisher publisher, @Nullable SilentAgent before) {
     String site = publisher.site();
     boolean listed =

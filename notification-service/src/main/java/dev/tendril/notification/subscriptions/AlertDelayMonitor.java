@@ -23,7 +23,7 @@ import org.springframework.stereotype.Component;
 public final class AlertDelayMonitor {
   private static final long LEASE_NANOS = Duration.ofSeconds(5).toNanos();
 
-  /** {@code stalled} delays every subscription; {@code held} lists those delayed singly. */
+  /** {@code stalled}: all alerts are delayed. {@code held}: ids of other delayed subscriptions. */
   public record DelayStatus(boolean stalled, Set<String> held) {
     public boolean delays(UUID subscription) {
       return stalled || held.contains(subscription.toString());
@@ -65,7 +65,7 @@ public final class AlertDelayMonitor {
         lease = new HealthLease(until, report.held());
       } while (report.more());
     } catch (OutageException expected) {
-      // Nothing to do: the lease expires, and alerts then count as delayed.
+      // Nothing to do: without a report for five seconds, alerts count as delayed.
     }
   }
 }

@@ -78,7 +78,7 @@ final class KeyRevocationConsumer {
     StoredSubscription subscription = next.subscription();
     List<UUID> id = List.of(subscription.id());
     List<ApiCaller> owned = keys.computeIfAbsent(subscription.terms().owner(), this::keysOf);
-    // An admin-made subscription stays while its owner has any key, so she cannot shed it this way.
+    // An admin-made subscription stays while its owner has any key, so revoking one cannot end it.
     boolean assigned = subscription.watch().assigned();
     if (owned.stream().anyMatch(key -> assigned || subscriptions.covers(key, subscription))) {
       db.sql(

@@ -186,7 +186,7 @@ final class SubscriptionController {
         null);
   }
 
-  /** The stale subjects. An admin gets their real ids, and others may get opaque ones. */
+  /** The subjects whose readings are too old. Only an admin is sure to get their real ids. */
   private static List<String> stale(SubscriptionWatchStatus live, boolean admin) {
     return admin ? live.reallyStale().stream().map(SubjectId::toString).toList() : live.stale();
   }

@@ -149,7 +149,7 @@ public final class SubscriptionRepository implements SubscriptionLookup<StoredSu
   }
 
   /**
-   * Empties deleted subscriptions' inboxes. Hold no lock: this takes seconds, and blocks alerts.
+   * Empties deleted subscriptions' inboxes. Takes seconds, so a lock held here would block alerts.
    */
   public void emptyIfDeleted(Collection<UUID> ids) {
     db.sql(

@@ -53,7 +53,7 @@ public final class FrameSearchRepository {
     this.clock = clock;
   }
 
-  /** Checks the execution's parameters, and the caller's grant to see frames. */
+  /** Checks the search's parameters, and the caller's permission to see camera frames. */
   public void check(Execution execution, DplServiceDefinition service) {
     cameras(execution, service);
   }

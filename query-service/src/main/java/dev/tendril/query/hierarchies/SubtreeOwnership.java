@@ -33,7 +33,7 @@ final class SubtreeOwnership {
       WHERE owner NOT IN (TABLE alive) OR heir NOT IN (TABLE alive)
       """;
 
-  /** Starts moving one subtree here from the busiest instance, if that has at least two more. */
+  /** Starts moving a subtree here from the busiest instance, if that one owns at least two more. */
   private static final String REBALANCE =
       """
       WITH loads AS (SELECT coalesce(heir, owner) AS owner, count(*) FROM hierarchy_claims GROUP BY 1)
@@ -130,7 +130,7 @@ final class SubtreeOwnership {
       roundsHeard = rounds;
       return;
     }
-    // Soon after a broker outage heartbeats may be missing, so a database lease also proves life.
+    // Heartbeats may lag after a broker outage, so a database lease also counts as being alive.
     Stream<String> alive =
         Stream.concat(heard.stream(), rounds > GRACE_ROUNDS ? Stream.empty() : leasing.stream());
     db.sql(TAKE_OVER).param("self", self).param("alive", alive.toArray(String[]::new)).update();

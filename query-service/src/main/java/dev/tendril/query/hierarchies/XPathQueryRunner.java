@@ -39,7 +39,7 @@ import org.springframework.stereotype.Component;
 
 /**
  * Runs an XPath query: fetches the subtrees that it can reach, evaluates it, and writes JSON or
- * XML. The query is first forwarded to the instance that owns the smallest subtree holding them.
+ * XML. The query is first forwarded to the instance that owns the smallest subtree containing them.
  */
 @Component
 final class XPathQueryRunner {

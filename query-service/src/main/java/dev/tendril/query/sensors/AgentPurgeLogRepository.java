@@ -48,7 +48,7 @@ public final class AgentPurgeLogRepository {
         });
   }
 
-  /** Returns the purges after a number, and blocks new ones until the caller's transaction ends. */
+  /** Returns the deletions after a number, and blocks new ones until the transaction ends. */
   List<AgentPurgeNotice> after(long number) {
     db.sql("LOCK agent_tombstones IN ROW SHARE MODE").update();
     String sql = "SELECT * FROM agent_tombstones WHERE number > ? ORDER BY number LIMIT ?";

@@ -22,7 +22,7 @@ record SensorMlPosition(@Nullable Point fixed, boolean mobile) {
   private static final Set<String> LONGITUDE =
       Set.of("lon", "long", "lng", "longitude", "easting", "x");
 
-  /** Returns the first position in degrees. Adds a note if there are some but none is usable. */
+  /** Returns the first position given in degrees. Adds a note if no given position is usable. */
   static SensorMlPosition of(XmlElementWrapper process, Consumer<String> notes) {
     List<XmlElementWrapper> positions = process.at("position").toList();
     for (XmlElementWrapper position : positions) {

@@ -38,10 +38,10 @@ import org.springframework.web.bind.annotation.RequestBody;
 import org.springframework.web.bind.annotation.RequestParam;
 import org.springframework.web.bind.annotation.RestController;
 
-/** Tells other services what the lifelog knows about a site's subjects. */
+/** Tells other services what the stored readings say about a site's subjects. */
 @RestController
 final class SiteFactsController {
-  /** With more subjects of a type outside the site, their distance to it is assumed to be 0. */
+  /** If a type has more subjects outside the site, their distance to the site is taken as 0. */
   private static final int MOST_MEASURED = 2_000;
 
   private static final int MOST_REVISIONS = 500;
@@ -218,7 +218,7 @@ final class SiteFactsController {
     if (times.isEmpty()) {
       return null;
     }
-    // Date it by the newest edited value, so that each new reading does not change the response.
+    // Use the newest edited value's time, so that new readings do not change the response.
     Instant newest = Collections.max(times.values());
     return new SubjectState(state.subject(), newest, newest, new ItemValues(items), times);
   }

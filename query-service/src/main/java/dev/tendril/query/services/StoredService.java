@@ -29,7 +29,7 @@ class StoredService {
     version = 1;
   }
 
-  /** Gives the current version number its definition, and brings back a deleted service. */
+  /** Sets the definition of the current version, and restores the service if it was deleted. */
   StoredServiceVersion publish(ServiceDefinition definition, Instant now) {
     deleted = false;
     return new StoredServiceVersion(name, version, now, definition);

@@ -52,7 +52,7 @@ public final class AgentTaskPreviewer {
         .toList();
   }
 
-  /** The sources whose readings agents may withhold; empty while ingest-service is down. */
+  /** The data sources whose readings agents may withhold; empty while ingest-service is down. */
   private List<ReadingSource> holdable() {
     try {
       return sources.holdable();

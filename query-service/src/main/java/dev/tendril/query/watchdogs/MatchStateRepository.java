@@ -29,7 +29,7 @@ final class MatchStateRepository {
     this.db = db;
   }
 
-  /** Returns the watchdog's stored rows, keyed by subscription. */
+  /** Returns a watchdog's (standing query's) stored rows, keyed by subscription. */
   ListMultimap<String, EngineCheckpoint.Row> ofWatchdog(String watchdog) {
     ListMultimap<String, EngineCheckpoint.Row> rows = ArrayListMultimap.create();
     db.sql(

@@ -115,7 +115,7 @@ final class SubscriptionChangeBuffer implements StandingQueryListener {
     }
   }
 
-  /** Suspends a watch. It stays subscribed to any engine, so that engine must not be used again. */
+  /** Suspends a watch without unsubscribing it from the query engine, so discard that engine. */
   void suspend(
       WatchedSubscription watch, String why, List<EngineCheckpoint.Row> before, Instant now) {
     if (watch.state != State.SUSPENDED) {
@@ -136,7 +136,7 @@ final class SubscriptionChangeBuffer implements StandingQueryListener {
     return notices.size() + rows.size() + changed.size() + ended.size() + verdicts.due();
   }
 
-  /** Numbers the notices and writes the buffer. Returns whether the outbox got a message. */
+  /** Numbers the notifications and stores the buffer. Returns whether a message was queued. */
   boolean write(
       String watchdog, WatchdogStateWriter.CommitContext context, WatchdogRepositories stores) {
     List<Match> matches = new ArrayList<>(notices.size());

@@ -37,7 +37,7 @@ final class WatchdogLeaseRepository {
   /** Whether a watchdog's timers run. */
   enum TimerState {
     RUNNING,
-    /** Timers wait: a source has a backlog, or the watchdog is behind or failing. */
+    /** Timers wait: incoming readings have a backlog, or the watchdog is behind or failing. */
     HELD,
     /** Timers wait: lifelog-service has stopped writing the clock entries that advance them. */
     STOPPED

@@ -20,8 +20,8 @@ import org.springframework.context.annotation.Bean;
 import org.springframework.stereotype.Component;
 
 /**
- * Handles the purge (permanent deletion) of a subject. It waits until all standing queries have
- * dropped the subject and sent their last matches, then sends the purge on, behind those matches.
+ * Handles the purge (permanent deletion) of a subject. Waits until all standing queries have
+ * dropped the subject and sent their last matches, then forwards the purge after those matches.
  */
 @Component
 final class WatchdogPurgeListener {

@@ -109,7 +109,7 @@ final class WatchdogSession {
     }
   }
 
-  /** Sends the outbox, and returns whether all was sent. If not, skip {@link #step}. */
+  /** Sends the queued results, and returns whether all were sent. If not, skip {@link #step}. */
   boolean relay() {
     return writer.relay();
   }
@@ -247,7 +247,7 @@ final class WatchdogSession {
   /** Handles the pending requests to start and end subscriptions. */
   private void handleRequests(long asked) {
     List<WatchedSubscription> waiting = deps.stores().watches().waiting(lease.watchdog());
-    // Read the types after the watches, which may use a type that was only just defined.
+    // Read the types after the subscriptions, which may use a type that was just defined.
     updateCatalog(deps.targets().readCatalog());
     if (!reviewed || versionChanged()) {
       review();

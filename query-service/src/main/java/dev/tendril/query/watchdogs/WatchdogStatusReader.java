@@ -87,13 +87,13 @@ final class WatchdogStatusReader {
     boolean stopped = db.sql(anyStopped).query(Boolean.class).single() || !readingsFlow();
     Set<String> held =
         stopped ? Set.of() : db.sql(HELD).query((row, index) -> row.getString(1)).set();
-    // Read the unsent results last, so they include those of every watchdog seen as current above.
+    // Read unsent results last, so none is missed for a watchdog found up to date above.
     VerdictOutbox.Batch batch = verdicts.oldest();
     return new WatchdogVerdictReport(
         stopped || batch.overdue(), held, batch.verdicts(), batch.more());
   }
 
-  /** Whether the services that carry readings are up. A query without timers could not tell. */
+  /** Whether the services that carry readings are up. Only a query with timers sees an outage. */
   private boolean readingsFlow() {
     return Stream.of(INGEST, FILTER, LIFELOG).allMatch(registry::ready);
   }

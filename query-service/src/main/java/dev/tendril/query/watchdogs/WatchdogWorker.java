@@ -39,7 +39,7 @@ final class WatchdogWorker {
   private @Nullable WatchdogSession session;
   private int faults;
 
-  /** A recent change log number. A watchdog that takes over STALL to reach it is behind. */
+  /** A recent change log number. The watchdog is behind if reaching it takes longer than STALL. */
   private long awaited;
 
   private Instant awaitedSince = Instant.MAX;

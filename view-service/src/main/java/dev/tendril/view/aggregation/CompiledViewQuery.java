@@ -106,7 +106,7 @@ public final class CompiledViewQuery {
     return spellings;
   }
 
-  /** The properties that do not advance a subject's time; null if none affects the query. */
+  /** Properties whose updates leave a subject's timestamp as is; null if none affects the query. */
   public @Nullable String staticItems() {
     return staticItems;
   }

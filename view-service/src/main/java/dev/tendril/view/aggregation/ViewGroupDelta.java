@@ -49,7 +49,7 @@ public final class ViewGroupDelta {
     return distincts;
   }
 
-  /** Takes how many rows now have the value. The aggregate changes only if that was or is zero. */
+  /** Sets how many rows now have a DISTINCT value. Only a change to or from 0 alters the total. */
   public void setUseCount(DistinctValue value, long now) {
     long before = now - distincts.getOrDefault(value, 0L);
     if ((before > 0) != (now > 0)) {

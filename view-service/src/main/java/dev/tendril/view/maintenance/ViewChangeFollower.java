@@ -20,7 +20,7 @@ final class ViewChangeFollower implements Runnable {
   /** How often an unaffected view stores its change number, which lets the log be pruned. */
   private static final Duration IDLE_INTERVAL = Duration.ofSeconds(10);
 
-  /** Update after this many changes, while the feed still has them in memory. */
+  /** Update the view after this many changes, while the change log's cache still holds them. */
   private static final int MOST_WAITING = 10_000;
 
   private final Lease lease;
@@ -98,7 +98,7 @@ final class ViewChangeFollower implements Runnable {
     moved.run();
   }
 
-  /** Whether the change affects the view. Deleting a subject does: it awaits all views. */
+  /** Whether the change affects the view. A subject's deletion does, as it waits for all views. */
   private static boolean concerns(LifelogChange change, Position position) {
     return change instanceof LifelogChange.Purged
         || (change instanceof LifelogChange.OfSubject about

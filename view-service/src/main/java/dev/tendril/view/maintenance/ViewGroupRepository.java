@@ -51,7 +51,7 @@ final class ViewGroupRepository {
     this.view = view;
   }
 
-  /** Applies the deltas, and returns the groups that need a recount from the lifelog instead. */
+  /** Applies the deltas, and returns the groups that must be recounted from stored readings. */
   Map<UUID, SubjectTimeRange> apply(
       CompiledViewQuery aggregation, List<ViewGroupDelta> differences) {
     Map<UUID, StoredGroup> stored = load(differences);
