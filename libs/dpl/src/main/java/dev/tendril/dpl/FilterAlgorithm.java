@@ -49,7 +49,7 @@ public final class FilterAlgorithm {
   /** Whether WHERE reads the alarm item. If not, a raised alarm is kept even when WHERE fails. */
   private final boolean whereReadsAlarm;
 
-  /** The items that {@code *} does not copy. */
+  /** The input items (a reading's named values) that {@code SELECT *} does not copy. */
   private final Set<String> withheld = new TreeSet<>(String.CASE_INSENSITIVE_ORDER);
 
   /** One output item. {@code copied} names an input item to copy, so a long keeps every digit. */
@@ -103,7 +103,7 @@ public final class FilterAlgorithm {
     return alarm.isEmpty() ? Optional.empty() : Optional.of(new ItemValues(alarm));
   }
 
-  /** Applies an agent's task. It may drop alarms, since the original reading is sent as well. */
+  /** Runs the query as an agent's task, which may drop alarms: the original is sent as well. */
   Optional<ItemValues> apply(Reading input, Instant arrival, @Nullable CameraFrameProbe probe) {
     EvalContext frame = frame(input, arrival, probe);
     return condition.holds(frame) ? Optional.of(select(input, frame)) : Optional.empty();

@@ -3,9 +3,9 @@ package dev.tendril.subscriptions;
 import java.util.List;
 
 /**
- * The result of one read of an inbox.
+ * The result of one read of an inbox (a subscription's stored notifications).
  *
- * @param position where the next read continues; valid only at the node that gave it
+ * @param position where the next read continues; valid only at the hub or agent that gave it
  * @param more whether more notifications follow these
  */
 public record InboxContents(

@@ -5,7 +5,7 @@ import dev.tendril.model.BadInputException;
 import dev.tendril.model.UnitConverter;
 import java.time.Duration;
 
-/** Limits how long clients may wait on an inbox, and how many may. */
+/** Limits how long, and how many, clients may wait for a subscription's notifications. */
 public final class InboxWaitLimits {
   private static final Duration LONGEST_WAIT = Duration.ofMinutes(5);
   private static final int MOST_LISTENERS = 100;

@@ -5,7 +5,7 @@ import dev.tendril.model.NameRules;
 import dev.tendril.model.Verdict;
 import org.jspecify.annotations.Nullable;
 
-/** Decides when one long poll of an inbox is answered. */
+/** Decides when to answer one long poll of an inbox (a subscription's notifications). */
 public final class LongPollCondition {
   private final Verdict.@Nullable State shown;
   private volatile @Nullable SubscriptionStatus before;

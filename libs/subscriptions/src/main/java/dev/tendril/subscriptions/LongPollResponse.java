@@ -6,7 +6,7 @@ import io.swagger.v3.oas.annotations.media.Schema;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** A page of an inbox, with the subscription's status. */
+/** A page of a subscription's notifications, with the subscription's status. */
 @Schema(name = "Inbox")
 public record LongPollResponse(
     @Schema(description = "Not yet acknowledged, oldest first") List<NotificationView> items,

@@ -37,10 +37,7 @@ public record NotificationView(
         @JsonInclude(Include.NON_DEFAULT)
         boolean late) {
 
-  /**
-   * A notification's id, which is the same at every node. It has no full stop, because webhook ids
-   * forbid that.
-   */
+  /** A notification's id, the same at the hub and all agents. Webhook ids forbid a full stop. */
   public static String id(UUID subscription, String node, long sequence) {
     return NotificationEntry.idPrefix(subscription) + node + "_" + sequence;
   }

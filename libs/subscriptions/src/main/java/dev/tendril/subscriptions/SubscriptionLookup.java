@@ -7,13 +7,13 @@ import java.util.Optional;
 import java.util.UUID;
 import java.util.regex.Pattern;
 
-/** Finds one node's subscriptions, and decides who may read and end them. */
+/** Finds the subscriptions of the hub or one agent, and decides who may read and end them. */
 public interface SubscriptionLookup<S extends SubscriptionSpec> {
   Pattern CANONICAL_UUID = Pattern.compile("[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}");
 
   Optional<S> find(UUID id);
 
-  /** Whether the key's own grants let it see, read and acknowledge the subscription. */
+  /** Whether the API key's own grants let it see, read and acknowledge the subscription. */
   boolean covers(ApiCaller key, S subscription);
 
   /** Throws the same 404 for a missing subscription as for one that the caller may not see. */

@@ -61,7 +61,7 @@ public record SubscriptionStatus(
         state, reason, removed, behind || unreachable != null, unreachable, cutOff, verdict);
   }
 
-  /** This status at a node that has since fallen behind. */
+  /** A copy marked as stalled, for when this hub or agent has since fallen behind. */
   SubscriptionStatus delayed() {
     return of(state, reason, removed, true, unreachable, cutOff, verdict);
   }

@@ -63,7 +63,7 @@ public final class MotionDetectionGrid {
     for (int at = 0; at < levels.length; at++) {
       double expected = Math.min(255, earlier.levels[at] * light);
       double allowed = NOISE + FLICKER * Math.max(expected, levels[at]);
-      // An overexposed cell's true brightness was unknown, so brighter than expected is no change.
+      // An overexposed cell hid its true brightness, so being brighter than expected is no change.
       boolean burnt = earlier.levels[at] > 250 && levels[at] > expected;
       changed[at] = !burnt && Math.abs(levels[at] - expected) > allowed;
     }

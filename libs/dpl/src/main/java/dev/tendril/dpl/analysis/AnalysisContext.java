@@ -27,7 +27,7 @@ public record AnalysisContext(
     boolean guessed,
     @Nullable ApiCaller reader) {
 
-  /** A context with every type readable, no parameters, and a Self of unknown type. */
+  /** A context with all types readable, no parameters, and Self (the caller) of unknown type. */
   public static AnalysisContext of(TypeCatalog catalog) {
     return new AnalysisContext(catalog, null, Map.of(), false, null);
   }

@@ -106,7 +106,7 @@ record CallTypeChecker(
     return call(type, List.of(left, right));
   }
 
-  /** Refuses an untyped item: guessing time or duration wrongly would give NULL for every row. */
+  /** Refuses a value of unknown type: a wrong guess of time or duration would always give NULL. */
   private static void refuseUnknown(ExprInQueryText value) {
     if (value.type() == DplType.ANY && value.expr() instanceof Expr.Column) {
       throw value.error("This item could be a time or a duration. Say which with CAST.");

@@ -41,7 +41,7 @@ final class CastAnalyser {
     List<Expr> converted =
         value.stream()
             .filter(each -> converts(each.type(), to))
-            // Text first, or "007" would be read as a number and come out as "7".
+            // Tries text first, or "007" would be read as a number and come out as "7".
             .sorted(Comparator.comparing(each -> each.type() != DplType.TEXT))
             .map(each -> cast(each, to))
             .toList();

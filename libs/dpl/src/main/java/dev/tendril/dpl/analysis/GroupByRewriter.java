@@ -40,7 +40,7 @@ record GroupByRewriter(List<Expr> keys, RelationResolver sources) {
     throw at.error(what + " varies within a group. " + advice);
   }
 
-  /** Whether the key is the raw JSON of the same item that the value reads as a specific type. */
+  /** Whether both read the same stored property: the key as raw JSON, the value as one type. */
   private boolean holdsAsStored(Expr key, Expr value) {
     return key instanceof Expr.Column a
         && value instanceof Expr.Column b

@@ -38,7 +38,7 @@ final class RelationBuilder {
     }
   }
 
-  /** For an item stored with several types, those types, main one first; otherwise empty. */
+  /** The types of a property stored with several, main type first; otherwise empty. */
   List<DplType> mixedTypes(Field field) {
     return field.type() == DplType.JSON ? mixed.getOrDefault(field.name(), List.of()) : List.of();
   }
@@ -109,7 +109,7 @@ final class RelationBuilder {
     offered.putIfAbsent(NameRules.fold(field.name()), field);
   }
 
-  /** Exposes a mixed-type item as raw JSON; each use then reads it as the type that it needs. */
+  /** Adds a property as a field. A mixed-type one is raw JSON, converted at each use. */
   private void offer(TypeCatalog.Property property) {
     List<DplType> types = property.kinds().stream().map(DplType::of).toList();
     if (types.size() > 1) {

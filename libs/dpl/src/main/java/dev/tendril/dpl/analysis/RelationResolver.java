@@ -52,7 +52,7 @@ final class RelationResolver {
     return relation(column.relation()).fields().get(column.slot());
   }
 
-  /** Reads a WKT or GeoJSON item as a separate polygon field, so that it is parsed once a row. */
+  /** Reads a WKT or GeoJSON property as a separate polygon field, to parse it once a row. */
   ExprInQueryText asPolygon(ExprInQueryText value) {
     if (value.expr() instanceof Expr.Column column
         && field(column).origin() == PlanRelation.FieldOrigin.ITEM
@@ -62,21 +62,21 @@ final class RelationResolver {
     return value;
   }
 
-  /** For an item stored with several types, those types, main one first; otherwise empty. */
+  /** The types of a property stored with several, main type first; otherwise empty. */
   List<DplType> mixedTypes(ExprInQueryText value) {
     return value.expr() instanceof Expr.Column column
         ? all.get(column.relation()).mixedTypes(field(column))
         : List.of();
   }
 
-  /** Reads a mixed-type item as the wanted type if it was ever stored so, else as its main type. */
+  /** Reads a mixed-type property as {@code wanted} if ever stored so, else as its main type. */
   ExprInQueryText asKind(DplType wanted, ExprInQueryText value) {
     List<DplType> types = mixedTypes(value);
     DplType kind = wanted.numeric() ? DplType.NUMBER : wanted;
     return types.isEmpty() ? value : readAs(types.contains(kind) ? kind : types.get(0), value);
   }
 
-  /** Reads a mixed-type item once for each of its sortable types. Other values are unchanged. */
+  /** Reads a mixed-type property once for each sortable type. Other values are unchanged. */
   List<ExprInQueryText> asEachKind(ExprInQueryText value) {
     List<DplType> types = mixedTypes(value).stream().filter(DplType::ordered).toList();
     return types.isEmpty()

@@ -67,7 +67,7 @@ final class TypeCoercions {
         : CastAnalyser.cast(sources.asEachKind(value), DplType.TEXT);
   }
 
-  /** Whether the value is a mixed-type item whose main type is number or text. */
+  /** Whether the value is a property stored with several types, mainly as number or text. */
   boolean mixesNumbersOrText(ExprInQueryText value) {
     List<DplType> types = sources.mixedTypes(value);
     return !types.isEmpty() && (types.get(0) == DplType.NUMBER || types.get(0) == DplType.TEXT);

@@ -3,7 +3,7 @@ package dev.tendril.dpl.eval;
 import dev.tendril.model.ImageRegion;
 import org.jspecify.annotations.Nullable;
 
-/** Answers a task's questions about one camera frame, without exposing its pixels. */
+/** Answers a query's questions about one camera frame, without exposing the pixels. */
 public interface CameraFrameProbe {
   /** Whether anything moved in the region since the previous frame; null if unknown. */
   @Nullable Boolean motion(ImageRegion region);

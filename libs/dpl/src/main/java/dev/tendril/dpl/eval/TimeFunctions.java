@@ -50,7 +50,7 @@ final class TimeFunctions {
             : null;
   }
 
-  /** The start of the time's bucket. Under a day, the UTC offset is kept, so DST merges none. */
+  /** The start of the time's bucket. Short buckets keep the UTC offset, so DST merges no two. */
   private static Instant bucket(Instant time, long width, ZoneId zone) {
     LocalDateTime local = LocalDateTime.ofInstant(time, zone);
     long into = Math.floorMod(EpochMicros.of(local.toInstant(ZoneOffset.UTC)) - ORIGIN, width);

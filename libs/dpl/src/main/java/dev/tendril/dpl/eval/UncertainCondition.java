@@ -99,7 +99,7 @@ public final class UncertainCondition {
       case AND -> junction(call.arguments(), FALSE);
       case OR -> junction(call.arguments(), TRUE);
       case NOT -> negation(compile(call.argument(0)));
-      // Split in two, as both extremes of a distance may fail while a value between them passes.
+      // Tests each bound alone: both extremes of a distance may fail while a middle one passes.
       case BETWEEN -> junction(List.of(atMost(call, 1, 0), atMost(call, 0, 2)), FALSE);
       default -> comparison(expr);
     };

@@ -2,7 +2,7 @@ package dev.tendril.dpl.plan;
 
 import org.jspecify.annotations.Nullable;
 
-/** Every operator and scalar function. Unless it says otherwise, a NULL argument gives NULL. */
+/** Every operator and scalar function. A NULL argument gives NULL, except where noted. */
 public enum DplOp {
   /** AND and OR take two or more arguments, and follow SQL's three-valued logic. */
   AND,

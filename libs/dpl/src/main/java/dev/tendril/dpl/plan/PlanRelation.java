@@ -36,7 +36,7 @@ public record PlanRelation(
 
   /** A built-in column, or an item whose name must be matched ignoring letter case. */
   public record Field(FieldOrigin origin, String name, DplType type) {
-    /** Whether it is {@code time} or {@code stale}, which any reading can change. */
+    /** Whether this is the {@code time} or {@code stale} column, which any reading can change. */
     public boolean isClock() {
       return origin == FieldOrigin.TIME || origin == FieldOrigin.STALE;
     }

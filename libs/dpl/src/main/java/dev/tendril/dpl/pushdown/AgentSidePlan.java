@@ -26,7 +26,7 @@ public final class AgentSidePlan {
   enum FilterResult {
     PASSES,
     FAILS,
-    /** The reading lacks one of the filter's items, or is too vague, or makes the filter NULL. */
+    /** The reading lacks a value that the filter reads, is too inaccurate, or gives NULL. */
     UNDECIDED
   }
 
@@ -66,7 +66,7 @@ public final class AgentSidePlan {
     return filter;
   }
 
-  /** Whether every reading must be sent: for a window aggregate, or to notice a silent Self. */
+  /** Whether all readings must be sent: for a window, or to notice the subscriber's silence. */
   public boolean needsEverything() {
     return relation.self() || plan.windows().stream().anyMatch(window -> window.relation() == side);
   }

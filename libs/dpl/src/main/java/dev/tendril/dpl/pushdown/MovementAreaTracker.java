@@ -15,7 +15,7 @@ final class MovementAreaTracker {
   /** The radius of a new home, in metres. */
   static final double NARROWEST = 40;
 
-  /** Each home, with the number of reading series that use it. */
+  /** Each home disc, with the number of reading series (per-subject streams) that use it. */
   private final Map<GeoDisc, Integer> homes = new LinkedHashMap<>();
 
   AgentCoverage coverage() {

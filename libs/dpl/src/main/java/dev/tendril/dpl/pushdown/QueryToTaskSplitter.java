@@ -28,7 +28,7 @@ record QueryToTaskSplitter(PushdownPlannerInput demand, QueryPlan plan, TypeCata
   /** With more distinct filter arguments than this, one unfiltered task replaces the many. */
   private static final int MOST_CHOICES = 16;
 
-  /** A task not yet tailored to an agent. {@code regions} is null unless it filters by position. */
+  /** A task not yet tailored to an agent; {@code regions} is null without a position filter. */
   record PlannedTask(PushdownTask task, @Nullable TaskRegionTracker regions) {}
 
   static List<PlannedTask> of(

@@ -93,7 +93,7 @@ public final class ReadingHoldBackGate<O> {
           end(series, now);
           each.remove();
         } else if (past(series.heard, fresh, now)) {
-          // The hub takes a hold as a sign of life, so a silent sensor must have none.
+          // Ends a silent sensor's hold, since the hub takes a hold as proof that the sensor works.
           release(series, now);
         } else if (!series.sent && past(series.sentAt, series.beat, now)) {
           send(series, now);

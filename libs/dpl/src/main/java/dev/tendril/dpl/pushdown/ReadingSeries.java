@@ -90,7 +90,7 @@ final class ReadingSeries<O> {
     return siblings.stream().anyMatch(other -> other != this && other.rulesOut.contains(task));
   }
 
-  /** Whether an unusual gap precedes it; the sensor may have reported straight to the hub then. */
+  /** Whether a long gap precedes {@code next}; the sensor may have bypassed the agent then. */
   boolean breaksBefore(Reading next) {
     Duration gap = Duration.between(newest.time(), next.time());
     return gap.compareTo(LEAST_BREAK) > 0 && gap.compareTo(interval.multipliedBy(3)) > 0;

@@ -6,7 +6,7 @@ import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** A query's Self subject and parameter values. Subscriptions that share these share row tests. */
+/** A subscriber's own subject (Self) and parameter values. Equal ones share their row tests. */
 final class BoundQuery {
   final @Nullable WatchedSubject self;
   final @Nullable Object[] arguments;
@@ -14,7 +14,7 @@ final class BoundQuery {
   final List<LiveSubscription> watches = new ArrayList<>(1);
   final Map<SubjectPair, MatchedPair> matches = new HashMap<>(4);
 
-  /** How many rows were tested for this binding in the evaluation pass {@link #round}. */
+  /** How many rows were tested with these values in the evaluation pass {@link #round}. */
   int tests;
 
   long round;

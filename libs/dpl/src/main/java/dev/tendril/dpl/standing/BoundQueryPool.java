@@ -10,9 +10,7 @@ import java.util.Set;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/**
- * Shares bindings (a Self and parameter values) between subscriptions, and finds them for a row.
- */
+/** Shares bindings (the subscriber's subject, Self, plus parameters) between subscriptions. */
 final class BoundQueryPool {
   private final SubjectValueLayout layout;
 
@@ -75,7 +73,7 @@ final class BoundQueryPool {
     return choices.keySet();
   }
 
-  /** Whether the subject can currently appear in a row as this relation, 0 or 1. */
+  /** Whether the subject can now appear in a row as the FROM relation {@code side}, 0 or 1. */
   boolean isOnSide(WatchedSubject subject, int side) {
     boolean unsubscribedSelf = side == layout.selfSide && subject.bindings == null;
     return subject.inService() && subject.fits(side) && !unsubscribedSelf;

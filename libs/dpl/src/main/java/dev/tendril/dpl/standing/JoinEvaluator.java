@@ -77,7 +77,7 @@ final class JoinEvaluator {
     }
   }
 
-  /** Tests every row there is, each at its own time. */
+  /** Tests every possible row, each as of that row's own time. */
   void retestAll(Collection<WatchedSubject> subjects) {
     round++;
     for (WatchedSubject subject : subjects) {

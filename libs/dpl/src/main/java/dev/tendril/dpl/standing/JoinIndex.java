@@ -14,7 +14,7 @@ sealed interface JoinIndex permits SpatialJoinIndex, HashJoinIndex {
   /** Reindexes the subject after its values changed. */
   void moved(WatchedSubject subject);
 
-  /** Reindexes the subject after its type changed, or its own subscriptions did. */
+  /** Reindexes the subject after a change to its type or to its own subscriptions. */
   default void reindex(WatchedSubject subject) {
     moved(subject);
   }

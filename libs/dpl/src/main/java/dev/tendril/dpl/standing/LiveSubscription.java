@@ -26,7 +26,7 @@ final class LiveSubscription {
   /** Whether the subscriber's own subject has sent a usable reading. */
   boolean selfHeard;
 
-  /** The engine clock at the start. The silence of a Self with no readings counts from here. */
+  /** The engine clock at the start, from which a Self with no readings counts as silent. */
   long started;
 
   LiveSubscription(String id, BoundQuery binding) {

@@ -52,7 +52,7 @@ final class MatchedPair {
     subjects = sides == 1 ? List.of(first.id) : List.of(first.id, second.id);
   }
 
-  /** The match of these subjects under this binding, if there is one. */
+  /** The match of these subjects for this binding (subscriber and parameters), if any. */
   static @Nullable MatchedPair find(
       BoundQuery binding, WatchedSubject first, WatchedSubject second, WatchedSubject moved) {
     MatchedPair[] few = moved.matches;

@@ -156,7 +156,7 @@ final class MatchedRowTracker {
     }
   }
 
-  /** Flags the subscriptions with a row of this subject, since their verdicts list its values. */
+  /** Flags the subscriptions with a row of this subject, whose reported status shows its values. */
   void restated(WatchedSubject subject) {
     for (MatchedPair match : subject.copyOfMatches()) {
       match.rows.keySet().forEach(notices::verdictChanged);
@@ -326,7 +326,7 @@ final class MatchedRowTracker {
       if (watch == null || speaking == null) {
         return;
       }
-      // Stays quiet if agents notify this row themselves, unless a timer found their site silent.
+      // Sends nothing if on-site agents notify of this row, unless a timer found their site silent.
       boolean mute = match.inTheField(watch) && !(ticking && kind == Kind.UNKNOWN);
       if (kind != Kind.UPDATE) {
         speaking.muted = mute;

@@ -52,7 +52,7 @@ final class MissingPositionTracker {
     filters = IntStream.range(0, layout.sides).mapToObj(this::filter).toList();
   }
 
-  /** Rechecks the subject, and returns when its tracking ends; NEVER if no timer is needed. */
+  /** Rechecks the subject, and returns when to stop tracking it; NEVER if no timer is needed. */
   long review(WatchedSubject subject) {
     for (Expr.Column column : measured) {
       int side = column.relation();

@@ -70,7 +70,7 @@ final class NoticeBuffer {
     }
   }
 
-  /** Notices without columns, about Self or removed subjects, sort first; then by subject id. */
+  /** Orders notices by subject id, after those that have no columns (such as removals). */
   private static int compareRows(SubscriberNotice one, SubscriberNotice other) {
     int order = Boolean.compare(one.row() != null, other.row() != null);
     if (order == 0) {

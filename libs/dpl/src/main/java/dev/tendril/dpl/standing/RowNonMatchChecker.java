@@ -69,9 +69,9 @@ final class RowNonMatchChecker {
   }
 
   /**
-   * Whether this kind of doubt keeps a verdict from ruling the row out.
+   * Whether this kind of doubt prevents an all-clear for the row.
    *
-   * @param other the subject whose silence counts; a silent Self is reported separately
+   * @param other the subject whose silence counts; the subscriber's own is reported separately
    */
   boolean leavesDoubt(
       UncertaintyKind kind, BoundQuery binding, SubjectPair pair, WatchedSubject other) {

@@ -35,7 +35,7 @@ final class RowStateMachine {
   /** When the wait for readings that an agent withholds times out. A restart ends the wait. */
   private long overdue = -NEVER;
 
-  /** Whether its last enter or unknown was suppressed, because agents notify the subscriber. */
+  /** Whether the last enter or unknown was not sent, because agents notify the subscriber. */
   boolean muted;
 
   /** Why the row was, or may be, reported {@code unknown}. */
@@ -43,7 +43,7 @@ final class RowStateMachine {
 
   private ReasonCode reportedDoubt = doubt;
 
-  /** Which of its subscription's counters currently include this row. */
+  /** Which of the subscription's counters currently include this row. */
   boolean countedAsStanding;
 
   boolean countedAsUndecided;
@@ -130,7 +130,7 @@ final class RowStateMachine {
     }
   }
 
-  /** The time of this side's unconfirmed reading, or {@link UnconfirmedExitTimes#NONE}. */
+  /** The time of this relation's unconfirmed reading, or {@link UnconfirmedExitTimes#NONE}. */
   long brokenAt(int side) {
     return breaks.on(side);
   }
@@ -170,7 +170,7 @@ final class RowStateMachine {
     return waiting() && told != LastNotified.UNKNOWN ? overdue : NEVER;
   }
 
-  /** Sends the last enter or unknown after all, if it was suppressed while agents notified. */
+  /** Sends the last enter or unknown notice, if it was skipped while agents did the notifying. */
   void restate(long time, RowContext context) {
     if (muted && told != LastNotified.NOTHING && (matching() || phase == Phase.UNSURE)) {
       context.emit(told == LastNotified.ENTER ? Kind.ENTER : Kind.UNKNOWN, time);
@@ -261,7 +261,7 @@ final class RowStateMachine {
     return changed;
   }
 
-  /** The state, if it has changed since the last call. */
+  /** The row's state to save, or null if unchanged since the last call. */
   @Nullable SavedRowState takeChange(int staleSides) {
     SavedRowState state = state(staleSides);
     if (state.equals(saved)) {

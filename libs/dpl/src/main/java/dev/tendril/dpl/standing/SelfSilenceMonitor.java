@@ -16,7 +16,7 @@ import org.jspecify.annotations.Nullable;
  * may have no row that could turn unknown, and would otherwise mistake the silence for safety.
  */
 final class SelfSilenceMonitor {
-  /** The state under which the alarm is saved, as a row of no subjects. */
+  /** The saved form of a silence alarm, which is stored as a result row with no subjects. */
   private static final SavedRowState LOST =
       new SavedRowState(LastNotified.UNKNOWN, Phase.STALE, 0, 0, 0, 0);
 

@@ -30,7 +30,7 @@ final class SlidingWindow {
   /** The count of each value in the window, for MIN, MAX and DISTINCT; otherwise null. */
   private final @Nullable Map<Object, Integer> tally;
 
-  /** The samples after this time are in the window. */
+  /** The window's start: only samples after this time are included. */
   private long edge = -NEVER;
 
   private long count;

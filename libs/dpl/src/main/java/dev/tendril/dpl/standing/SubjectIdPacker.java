@@ -2,7 +2,7 @@ package dev.tendril.dpl.standing;
 
 /** Packs an id of up to 16 ASCII characters into two longs, for comparing without a string. */
 final class SubjectIdPacker {
-  /** What {@link #start} returns for an id that cannot be packed. */
+  /** The result of {@link #start} for an id that cannot be packed. */
   static final long TOO_LONG = -1;
 
   private static final int HALF = 8;

@@ -10,7 +10,7 @@ import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Objects;
 
-/** Converts between the lifelog's state of a subject and the engine's compact copy. */
+/** Converts between a subject's stored state and the query engine's compact copy. */
 record SubjectStateConverter(SubjectValueLayout layout) {
   void load(SubjectState state, WatchedSubject subject) {
     String[] items = layout.items;
@@ -63,7 +63,7 @@ record SubjectStateConverter(SubjectValueLayout layout) {
     return new SubjectState(subject.id, time, received, new ItemValues(known), older, since);
   }
 
-  /** Whether the state's position is the one the subject has, so its accuracy is still valid. */
+  /** Whether the state and the subject have the same position, so the accuracy still applies. */
   private boolean keepsPosition(SubjectState state, WatchedSubject subject, int slot) {
     String item = layout.items[slot];
     String spelling = state.values().spelling(item);

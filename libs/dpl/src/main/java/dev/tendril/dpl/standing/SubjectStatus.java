@@ -7,8 +7,8 @@ import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The fields of a {@link WatchedSubject} that few updates use, kept apart so that those stay fast.
- * To save memory it is also the timer that fires when verdicts can no longer trust the subject.
+ * The rarely used fields of a {@link WatchedSubject}, kept apart so that updates stay fast. To save
+ * memory this is also the timer that fires when the subject's values get too old to trust.
  */
 final class SubjectStatus extends Timer<WatchedSubject> {
   /** The fields that most subjects never need. Without them a status takes 48 bytes. */
@@ -19,7 +19,7 @@ final class SubjectStatus extends Timer<WatchedSubject> {
     /** Valid only while the subject is out of service. */
     long outOfServiceSince;
 
-    /** The slots whose newer values an agent may hold back, or null. Valid only with a custody. */
+    /** The value indexes that an agent may be withholding; valid only while an agent relays. */
     @Nullable BitSet heldSlots;
 
     private @Nullable PositionJump jump;
@@ -28,7 +28,7 @@ final class SubjectStatus extends Timer<WatchedSubject> {
 
   private @Nullable RareFields rare;
 
-  /** The slot of the position to which the subject's accuracy belongs. */
+  /** The index, among the subject's values, of the position that its accuracy describes. */
   short accuracySlot = SubjectValueLayout.NONE;
 
   /** Whether the subject is queued for {@link VerdictCalculator#review} of the fields below. */
@@ -40,7 +40,7 @@ final class SubjectStatus extends Timer<WatchedSubject> {
   /** Whether the subject's rows might match although its last known values do not. */
   boolean uncertain;
 
-  /** A bit for each side of a distance join on which it has a position. */
+  /** A bit for each relation of a distance join in which the subject has a position. */
   byte placedSides;
 
   SubjectStatus(WatchedSubject subject) {
@@ -66,7 +66,7 @@ final class SubjectStatus extends Timer<WatchedSubject> {
     }
   }
 
-  /** Sets the reason shown to subscribers whose Self this is, and returns whether it changed. */
+  /** Sets the warning shown to this subject's own subscriptions; returns whether it changed. */
   boolean setReasonAsSelf(Verdict.@Nullable Reason reason) {
     boolean changed = !Objects.equals(reason, rare == null ? null : rare.reasonAsSelf);
     if (changed) {

@@ -22,7 +22,7 @@ final class SubjectStatusTracker {
   private final TimerQueue<WatchedSubject> silences = new TimerQueue<>();
   private final int[] placed = new int[2];
 
-  /** The silent subjects. Kept only for a query without Self, where each affects the verdict. */
+  /** The silent subjects. Kept only if the query omits Self (the subscriber's own subject). */
   private final Set<WatchedSubject> silent = new LinkedHashSet<>();
 
   /** Subjects whose join key is unreadable, so that no index can find their rows. */

@@ -186,7 +186,7 @@ final class SubjectUpdater {
     return expiries.takeDue(hub.healthy());
   }
 
-  /** The newest reading time among the subjects that are joined with Self. */
+  /** The newest reading time among the subjects joined with a subscriber's own subject. */
   long newestOpposite() {
     return newestOpposite;
   }

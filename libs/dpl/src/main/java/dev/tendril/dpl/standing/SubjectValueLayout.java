@@ -27,7 +27,7 @@ final class SubjectValueLayout {
   final QueryPlan plan;
   final int sides;
 
-  /** The first side that is {@code Self}, or {@link #NONE}. */
+  /** The first side that is {@code Self} (the subscriber's own subject), or {@link #NONE}. */
   final int selfSide;
 
   final boolean bothSelf;

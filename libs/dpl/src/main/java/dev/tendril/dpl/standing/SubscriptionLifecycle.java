@@ -187,7 +187,7 @@ final class SubscriptionLifecycle {
         && (subject == null || !subject.inService());
   }
 
-  /** Ends the alarm about a silent Self, for a new query version that does not use Self. */
+  /** Ends the "your device is silent" alarm, if the new query no longer reads that device. */
   private void dropSelfAlarm(LiveSubscription watch, @Nullable SubjectId self) {
     parts.notices.rowChanged(watch, List.of(), null);
     if (!parts.rows.anyStands(watch)) {

@@ -34,7 +34,7 @@ final class UncertainRowTracker {
   private final @Nullable UncertainPositionIndex index;
   private final int ownSide;
 
-  /** The other subject of each example, by its owner's subject. */
+  /** By each owner's subject, the other subject of its example row. */
   private final Map<QueryDoubtKey, Map<WatchedSubject, WatchedSubject>> examples = new HashMap<>();
 
   private final Map<WatchedSubject, Set<QuerySubjectKey>> ownersByExample = new HashMap<>();
@@ -164,7 +164,7 @@ final class UncertainRowTracker {
         kept.add(found);
       }
     }
-    // Links last: one subject may be the example of two doubts, and keep() may unlink it.
+    // Links after the loop: keep() may unlink a subject that is the example of two doubts.
     kept.forEach(other -> link(owner, other));
   }
 

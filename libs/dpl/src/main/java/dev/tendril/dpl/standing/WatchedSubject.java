@@ -24,7 +24,7 @@ final class WatchedSubject {
   /** Caches an item's polygon, so that it is parsed only once after each change. */
   private record ParsedPolygon(Object item, @Nullable Polygon polygon) {}
 
-  /** Replaces a position of 0,0 when there is no earlier one, so that it counts as unreadable. */
+  /** Stored for a 0,0 position (no GPS fix) with no earlier fix, so that it is unreadable. */
   static final String NO_FIX = "0,0";
 
   private static final MatchedPair[] NO_MATCHES = {};
@@ -92,7 +92,7 @@ final class WatchedSubject {
 
   @Nullable SlidingWindowSet windows;
 
-  /** What agents withhold or evaluate for it, or null. Set only by {@code HeldBackRowFinder}. */
+  /** Which readings agents withhold or evaluate for this subject; null if none. */
   @Nullable SubjectRelayState custody;
 
   /** The subject's point and disc ids in the spatial index, or {@link SpatialGrid#NONE}. */

@@ -83,7 +83,7 @@ final class WatchedSubjectStore {
     return subject;
   }
 
-  /** Drops a subject that has no reading and is not the Self of any subscription. */
+  /** Drops a subject that has no reading and is no subscriber's own subject. */
   void release(WatchedSubject subject) {
     if (!subject.present && subject.bindings == null) {
       known.remove(subject);

@@ -139,7 +139,7 @@ final class WithheldDataRowFinder {
     }
   }
 
-  /** Returns a bit for each side whose holds leave the row undecided; call after {@code focus}. */
+  /** A bit for each side whose holds leave the evaluator's currently loaded row undecided. */
   int sides(BoundQuery binding, WatchedSubject first, WatchedSubject second) {
     int doubted = 0;
     for (int side = 0; side < layout.sides; side++) {

@@ -57,7 +57,7 @@ final class WithheldJoinKeyCounter {
     return changed;
   }
 
-  /** The type of a counted subject that the binding's filter may accept; null if there is none. */
+  /** The type of a counted subject that this subscriber's filter may accept; null if none. */
   @Nullable SubjectTypeTraits example(BoundQuery binding) {
     for (Group group : sizes.keySet()) {
       if (!group.decided.contains(heldRows.filterKey(binding, group.side))) {

@@ -21,7 +21,7 @@ public record RunningWatchdog(
         && next.catalog().sameStalenessRules(definition.catalog(), plan.types());
   }
 
-  /** Starts a subscription from the rows that it had. The engine notifies of any difference. */
+  /** Starts a subscription from its saved result rows. The engine notifies of any difference. */
   public void subscribe(
       String id, @Nullable SubjectId self, Map<String, Object> params, List<Row> before) {
     engine.subscribe(id, self, ParameterBinder.bind(plan, params), before);

@@ -68,7 +68,7 @@ public final class SubscriptionAdmission {
     throw new BadInputException("Give either 'query' or 'service'.");
   }
 
-  /** Whether the key may see, read and acknowledge the subscription, by its own grants. */
+  /** Whether the API key's own grants let it see, read and acknowledge the subscription. */
   public static boolean covers(
       ApiCaller key,
       WatchRequest request,

@@ -4,7 +4,7 @@ import com.fasterxml.jackson.annotation.JsonInclude;
 import io.swagger.v3.oas.annotations.media.Schema;
 import org.jspecify.annotations.Nullable;
 
-/** Makes a saved query a task, which runs on the agents that may write to the named sources. */
+/** Where a saved query runs as a task: on the agents that may write to the named sources. */
 @JsonInclude(JsonInclude.Include.NON_NULL)
 @Schema(name = "Placement")
 public record TaskPlacement(

@@ -22,7 +22,7 @@ final class OccupancyNeuralNetwork {
   private final ConvolutionLayer.Buffers third = new ConvolutionLayer.Buffers(THIRD);
   private final float[][] inputGradient = new float[3][ParkingImagePatch.PIXELS];
 
-  /** The weights are not copied: training changes them in place. */
+  /** Shares the weights array rather than copying it, since training changes it in place. */
   OccupancyNeuralNetwork(float[] weights) {
     this.weights = weights;
   }
