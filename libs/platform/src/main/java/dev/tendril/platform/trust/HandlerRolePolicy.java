@@ -2,6 +2,9 @@ package dev.tendril.platform.trust;
 
 import dev.tendril.model.KeyRole;
 import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Stream;
 import org.springframework.security.authorization.AuthorityAuthorizationManager;
 import org.springframework.security.core.Authentication;
@@ -12,14 +15,28 @@ import org.springframework.web.method.HandlerMethod;
  * security would need a proxy for each controller, and allows a method that has no annotation.
  */
 public final class HandlerRolePolicy {
+  private static final Map<Object, AuthorityAuthorizationManager<Object>> MANAGERS =
+      new ConcurrentHashMap<>();
+
   private HandlerRolePolicy() {}
 
   /** Services always pass, because {@link PathAccessPolicy} keeps them to internal routes. */
   public static boolean allows(Authentication authentication, Object handler) {
-    Stream<KeyRole> roles = Stream.concat(rolesOf(handler), Stream.of(KeyRole.SERVICE));
-    return AuthorityAuthorizationManager.hasAnyRole(roles.map(KeyRole::name).toArray(String[]::new))
+    // Controllers that inherit one method may each allow other roles.
+    Object key =
+        handler instanceof HandlerMethod method
+            ? List.of(method.getBeanType(), method.getMethod())
+            : handler.getClass();
+    return MANAGERS
+        .computeIfAbsent(key, unused -> managerOf(handler))
         .authorize(() -> authentication, handler)
         .isGranted();
+  }
+
+  private static AuthorityAuthorizationManager<Object> managerOf(Object handler) {
+    Stream<KeyRole> roles = Stream.concat(rolesOf(handler), Stream.of(KeyRole.SERVICE));
+    return AuthorityAuthorizationManager.hasAnyRole(
+        roles.map(KeyRole::name).toArray(String[]::new));
   }
 
   public static Stream<KeyRole> rolesOf(Object handler) {
