@@ -183,7 +183,7 @@ public final class AgentReplica {
 
   /** Reports the full set of subscriptions whose watchdogs run here. */
   public void installed(Set<UUID> ids) {
-    step(() -> node.runs(ids));
+    step(() -> node.announcer.runs(ids));
   }
 
   /** Sets the site's enrolled agents. Only these are reported as unreachable. */
@@ -268,7 +268,7 @@ public final class AgentReplica {
   // Called by the agent's hub client.
 
   public void uplink(boolean reached) {
-    step(() -> node.uplink(reached));
+    step(() -> node.announcer.uplink(reached));
   }
 
   /** The first message of a merge with the hub. Its hashes change whenever this replica does. */

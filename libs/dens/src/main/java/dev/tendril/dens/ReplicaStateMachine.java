@@ -22,10 +22,8 @@ import dev.tendril.dens.state.ReplicatedEntrySet;
 import dev.tendril.dens.state.ReplicatedEntrySet.EntryChange;
 import dev.tendril.dens.state.SubscriptionEntry;
 import dev.tendril.model.BadInputException;
-import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
-import java.util.Map;
 import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.CopyOnWriteArrayList;
@@ -39,8 +37,6 @@ import org.jspecify.annotations.Nullable;
 final class ReplicaStateMachine {
   private static final String UNRECORDED = "unrecorded";
   private static final String RUNNING = "running";
-  private static final long HELLO_PERIOD = 10_000;
-  private static final long WHO_PERIOD = 1_000;
   private static final long FOLD_PERIOD = 5_000;
 
   /** How an entry reached this node, which decides the peers that it is forwarded to. */
@@ -54,6 +50,7 @@ final class ReplicaStateMachine {
 
   final WatchdogAssignments installs = new WatchdogAssignments();
   final ReplicaEntryFactory issuer;
+  final NodeAnnouncer announcer;
   final PartitionMembership membership;
   final List<ReplicaListener> listeners = new CopyOnWriteArrayList<>();
   private final ReplicaSettings settings;
@@ -62,7 +59,6 @@ final class ReplicaStateMachine {
   private final InboxTrimmer trimmer;
   private final ReplicaEntryOffloader handOvers;
   private final AntiEntropyScheduler antiEntropy;
-  private final Map<Integer, Long> replicateUntil = new HashMap<>();
   private final Set<UUID> awaited = new LinkedHashSet<>();
   private final long start;
   private ReplicaContents contents;
@@ -70,11 +66,7 @@ final class ReplicaStateMachine {
   private PostCommitActions effects = new PostCommitActions();
   private List<String> chain = List.of();
   private @Nullable Set<String> published;
-  private Set<UUID> installed = Set.of();
-  private boolean uplink;
   private boolean stale;
-  private long helloDue;
-  private long whoDue;
   private long foldDue;
   private long now;
   private long savedAt;
@@ -93,7 +85,8 @@ final class ReplicaStateMachine {
     contents = new ReplicaContents(disk);
     issuer = new ReplicaEntryFactory(disk, clocks.wall(), random);
     trimmer = new InboxTrimmer(disk, clocks.wall());
-    membership = new PartitionMembership(name, hello(ReplicaDigest.ALL));
+    announcer = new NodeAnnouncer(name, settings);
+    membership = announcer.membership;
     handOvers = new ReplicaEntryOffloader(membership, random);
     antiEntropy = new AntiEntropyScheduler(membership);
   }
@@ -135,7 +128,7 @@ final class ReplicaStateMachine {
   private void recover() {
     stale = true;
     chain = List.of();
-    helloDue = 0;
+    announcer.repeatHello();
   }
 
   void connect(PeerTransport peers) {
@@ -144,8 +137,7 @@ final class ReplicaStateMachine {
   }
 
   void setReachable(Set<String> members) {
-    membership.setReachable(members);
-    whoDue = 0;
+    announcer.setReachable(members);
     antiEntropy.requestRound();
     effects.subscriptionsChanged();
   }
@@ -154,18 +146,9 @@ final class ReplicaStateMachine {
     published = WatchdogAssignments.lowerCased(types);
   }
 
-  void runs(Set<UUID> subscriptions) {
-    installed = Set.copyOf(subscriptions);
-  }
-
-  void uplink(boolean reached) {
-    uplink = reached;
-  }
-
   /** Replicates the inbox here for a while. Returns whether it is still being fetched. */
   boolean replicateInbox(UUID subscription) {
-    int branch = ReplicaDigest.branchOf(subscription);
-    replicateUntil.put(branch, now + settings.attendance().toMillis());
+    announcer.holdInbox(subscription, now);
     boolean behind = !fetched(subscription);
     if (behind) {
       awaited.add(subscription);
@@ -193,7 +176,7 @@ final class ReplicaStateMachine {
       take(handOver.entries(), EntrySource.HAND_OVER);
       ReplicaEntryOffloader.forward(handOver, ledger().digest(), effects);
     } else if (message instanceof HandOverAck kept) {
-      handOvers.complete(kept, ledger(), wanted());
+      handOvers.complete(kept, ledger(), announcer.wanted(contents(), now));
     } else if (message instanceof InstallWatchdogs install
         && installs.assign(install.subscriptions())) {
       effects.subscriptionsChanged();
@@ -297,11 +280,14 @@ final class ReplicaStateMachine {
       advertise(published);
     }
     processChanges(EntrySource.OWN);
-    announce();
+    if (announcer.announce(contents(), effects, now)) {
+      antiEntropy.requestRound();
+    }
+    followMediators();
     if (membership.isHead()) {
       runHeadDuties();
     } else if (!membership.holdsAll()) {
-      handOvers.offer(ledger(), wanted(), effects, now);
+      handOvers.offer(ledger(), announcer.wanted(contents(), now), effects, now);
     }
     antiEntropy.startIfDue(ledger(), effects, now);
     for (UUID inbox : List.copyOf(awaited)) {
@@ -320,20 +306,8 @@ final class ReplicaStateMachine {
     }
   }
 
-  /** After membership changes, updates this node's role and what it stores, and tells peers. */
-  private void announce() {
-    long held = membership.own().holds();
-    boolean news = membership.recordHello(membership.self(), hello(held));
-    long holds =
-        membership.holdsAll()
-            ? ReplicaDigest.ALL
-            : wanted() | ReplicaEntryOffloader.largeBranches(ledger().digest());
-    if (holds != held) {
-      membership.recordHello(membership.self(), hello(holds));
-    }
-    if ((holds & ~held) != 0) {
-      antiEntropy.requestRound();
-    }
+  /** Restarts the work that depends on who the mediators are, if they have changed. */
+  private void followMediators() {
     if (!chain.equals(membership.chain())) {
       if (chain.size() <= 1) {
         antiEntropy.resetCaughtUp();
@@ -345,18 +319,6 @@ final class ReplicaStateMachine {
         trimmer.takeOver();
       }
       effects.subscriptionsChanged();
-    }
-    if (news) {
-      effects.subscriptionsChanged();
-    }
-    if (news || holds != held || now >= helloDue) {
-      helloDue = now + HELLO_PERIOD;
-      membership.view().forEach(peer -> effects.send(peer, membership.own()));
-    }
-    if (now >= whoDue) {
-      whoDue = now + WHO_PERIOD;
-      HelloRequest request = new HelloRequest(membership.own());
-      membership.awaitingHello().forEach(peer -> effects.send(peer, request));
     }
   }
 
@@ -387,22 +349,5 @@ final class ReplicaStateMachine {
   private boolean fetched(UUID inbox) {
     boolean alone = membership.chain().size() == 1 && membership.isHead();
     return alone || ReplicaDigest.has(antiEntropy.caughtUp(), ReplicaDigest.branchOf(inbox));
-  }
-
-  /** A bit set of the buckets of entries (branches) that this node needs to keep. */
-  private long wanted() {
-    if (membership.holdsAll()) {
-      return ReplicaDigest.ALL;
-    }
-    long branches = ReplicaDigest.bit(ReplicaDigest.COMMON) | contents().earlyAcks.branches();
-    replicateUntil.values().removeIf(until -> until <= now);
-    for (int branch : replicateUntil.keySet()) {
-      branches |= ReplicaDigest.bit(branch);
-    }
-    return branches;
-  }
-
-  private Hello hello(long holds) {
-    return new Hello(settings.duty(), settings.strength(), uplink, holds, installed);
   }
 }
