@@ -16,9 +16,13 @@ import dev.tendril.servicetest.TestCallers;
 import dev.tendril.servicetest.TestReadings;
 import dev.tendril.testkit.TestServers;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executors;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 
@@ -69,6 +73,30 @@ class FilterServiceTest {
       assertThat(admin.post(rollbacks, Map.of()).field("version")).isEqualTo("1");
     }
     admin.post(rollbacks, Map.of()).problem(409);
+  }
+
+  @Test
+  void rollbacksPassThroughEveryVersionOfConcurrentSaves() {
+    ingest.define("vans", "Van");
+    String path = "/v1/sources/vans/algorithm";
+    var threads = Executors.newFixedThreadPool(8);
+    try {
+      IntStream.range(0, 8)
+          .mapToObj(n -> "SELECT * FROM READING WHERE speed > " + n)
+          .map(query -> CompletableFuture.runAsync(() -> save("vans", query), threads))
+          .toList()
+          .forEach(CompletableFuture::join);
+    } finally {
+      threads.shutdown();
+    }
+
+    List<String> versions = new ArrayList<>(List.of(admin.get(path).field("version")));
+    for (int n = 1; n < 8; n++) {
+      versions.add(admin.post(path + "/rollbacks", Map.of()).expect(200).field("version"));
+    }
+
+    assertThat(versions).containsExactlyInAnyOrder("1", "2", "3", "4", "5", "6", "7", "8");
+    admin.post(path + "/rollbacks", Map.of()).problem(409);
   }
 
   @Test

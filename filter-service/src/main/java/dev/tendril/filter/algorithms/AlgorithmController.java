@@ -84,9 +84,17 @@ final class AlgorithmController {
     ReadingSource source = ingest.source(name);
     SavedVersion old = source.algorithm() == 0 ? null : algorithms.get(name, source.algorithm());
     // Applying one file of definitions twice should not make two versions.
-    boolean same = old != null && old.query().equals(body.query());
-    return activate(
-        source, old != null && same ? old : algorithms.add(name, body.query(), source.algorithm()));
+    if (old != null && old.query().equals(body.query())) {
+      return activate(source, old);
+    }
+    // The version is committed before any reading names it. Another may come into force meanwhile.
+    SavedVersion saved = algorithms.add(name, body.query(), source.algorithm());
+    return algorithms.locked(
+        name,
+        () -> {
+          algorithms.setReplaced(name, saved.version(), ingest.source(name).algorithm());
+          return activate(source, saved);
+        });
   }
 
   @Operation(summary = "Read the algorithm in force")
@@ -128,9 +136,14 @@ final class AlgorithmController {
   @PostMapping(PATH + "/rollbacks")
   AlgorithmVersion rollBackAlgorithm(
       @PathVariable String name, @RequestBody(required = false) @Nullable Rollback body) {
-    ReadingSource source = ingest.source(name);
     Integer version = body == null ? null : body.version();
-    return activate(source, algorithms.get(name, version == null ? replaced(source) : version));
+    return algorithms.locked(
+        name,
+        () -> {
+          ReadingSource source = ingest.source(name);
+          return activate(
+              source, algorithms.get(name, version == null ? replaced(source) : version));
+        });
   }
 
   @Operation(summary = "Try an algorithm on up to 100 readings. Saves and stores nothing")

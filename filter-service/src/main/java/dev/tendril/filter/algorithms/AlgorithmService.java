@@ -9,10 +9,11 @@ import dev.tendril.platform.persistence.LockedTransactions;
 import java.time.Clock;
 import java.time.Instant;
 import java.util.List;
+import java.util.function.Supplier;
 import org.springframework.data.domain.Limit;
 import org.springframework.stereotype.Component;
 
-/** Stores each source's algorithm (filter query). Versions are immutable, so they are cached. */
+/** Stores each source's algorithm (filter query). Queries never change, so they are cached. */
 @Component
 public final class AlgorithmService {
   record SavedVersion(int version, String query, int replaced, Instant created) {}
@@ -55,8 +56,8 @@ public final class AlgorithmService {
   SavedVersion add(String source, String query, int replaced) {
     FilterAlgorithm algorithm = FilterAlgorithm.compile(query);
     SavedVersion saved =
-        transactions.call(
-            "algorithms of " + source,
+        locked(
+            source,
             () -> {
               // Versions count from 1 and are never deleted.
               VersionId next = new VersionId(source, algorithms.countBySource(source) + 1);
@@ -66,5 +67,14 @@ public final class AlgorithmService {
             });
     compiled.put(new VersionId(source, saved.version()), algorithm);
     return saved;
+  }
+
+  /** Call inside {@link #locked}. */
+  void setReplaced(String source, int version, int replaced) {
+    algorithms.findById(new VersionId(source, version)).orElseThrow().replaces(replaced);
+  }
+
+  <T> T locked(String source, Supplier<T> change) {
+    return transactions.call("algorithms of " + source, change);
   }
 }

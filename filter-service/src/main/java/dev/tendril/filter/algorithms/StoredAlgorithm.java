@@ -5,11 +5,9 @@ import jakarta.persistence.Id;
 import jakarta.persistence.IdClass;
 import jakarta.persistence.Table;
 import java.time.Instant;
-import org.hibernate.annotations.Immutable;
 
-/** One version of a source's filter query. It never changes, since stored readings refer to it. */
+/** One version of a source's filter. Its query never changes, as stored readings refer to it. */
 @Entity
-@Immutable
 @Table(name = "algorithms")
 @IdClass(StoredAlgorithm.VersionId.class)
 class StoredAlgorithm {
@@ -29,6 +27,10 @@ class StoredAlgorithm {
     this.query = query;
     this.replaced = replaced;
     this.created = created;
+  }
+
+  void replaces(int previous) {
+    replaced = previous;
   }
 
   AlgorithmService.SavedVersion saved() {
