@@ -30,6 +30,7 @@ class BinderConfiguration {
     connections.setConnectionNameStrategy(factory -> "tendril-" + settings.component());
     connections.setPublisherConfirmType(CachingConnectionFactory.ConfirmType.CORRELATED);
     connections.setPublisherReturns(true);
+    connections.setPublisherChannelFactory(CloseReasonChannel::new);
     connections.setCloseTimeout(2_000);
     connections.addChannelListener((channel, transactional) -> retireOnRefusal(channel));
     return connections;

@@ -1,6 +1,5 @@
 package dev.tendril.platform.broker;
 
-import com.rabbitmq.client.ShutdownSignalException;
 import dev.tendril.platform.OutageException;
 import java.util.concurrent.ArrayBlockingQueue;
 import java.util.concurrent.CompletableFuture;
@@ -10,10 +9,8 @@ import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import java.util.function.Supplier;
-import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
-import org.springframework.amqp.rabbit.connection.CachingConnectionFactory;
 import org.springframework.amqp.rabbit.connection.CorrelationData;
 import org.springframework.amqp.support.AmqpHeaders;
 import org.springframework.beans.factory.BeanFactory;
@@ -44,18 +41,11 @@ final class BrokerPublisher implements DisposableBean {
   private final ThreadPoolExecutor senders = pool("send-", 32, 4_096);
   private final ThreadPoolExecutor broadcaster = pool("broadcast-", 1, 64);
 
-  /** Why the broker last closed a channel. Kept because a nack may arrive without that reason. */
-  private volatile @Nullable String lastCloseReason;
-
   BrokerPublisher(
-      CachingConnectionFactory connections,
-      RabbitMessageChannelBinder binder,
-      BrokerQueueAdmin queueAdmin,
-      BeanFactory outputBindings) {
+      RabbitMessageChannelBinder binder, BrokerQueueAdmin queueAdmin, BeanFactory outputBindings) {
     this.queueAdmin = queueAdmin;
     this.outputBindings = outputBindings;
     senders.allowCoreThreadTimeOut(true);
-    connections.addChannelListener((channel, tx) -> channel.addShutdownListener(this::noteClose));
     broadcaster.setRejectedExecutionHandler(new ThreadPoolExecutor.DiscardOldestPolicy());
     // Queues created at run time have no binding of their own, so this one routes by a header.
     var properties = new ExtendedProducerProperties<>(binder.getExtendedProducerProperties(ROUTE));
@@ -135,18 +125,11 @@ final class BrokerPublisher implements DisposableBean {
       var confirm = correlation.getFuture().get(CONFIRM_SECONDS, TimeUnit.SECONDS);
       if (!confirm.ack()) {
         MessageTooLargeException.throwIfRefused(confirm.reason(), body.length);
-        MessageTooLargeException.throwIfRefused(lastCloseReason, body.length);
       }
       // Qpid nacks an unroutable message; RabbitMQ acks it and also returns it.
       return confirm.ack() && correlation.getReturned() == null;
     } catch (InterruptedException | ExecutionException | TimeoutException e) {
       throw new OutageException("The broker did not confirm.", e);
-    }
-  }
-
-  private void noteClose(ShutdownSignalException signal) {
-    if (!signal.isInitiatedByApplication()) {
-      lastCloseReason = signal.getMessage();
     }
   }
 
