@@ -9,11 +9,11 @@ import dev.tendril.model.Reading;
 import dev.tendril.model.SubjectId;
 import dev.tendril.model.events.Batch;
 import dev.tendril.servicetest.IngestStub;
-import dev.tendril.servicetest.ServiceClient;
 import dev.tendril.servicetest.ServiceUnderTest;
 import dev.tendril.servicetest.TestBrokerClient;
 import dev.tendril.servicetest.TestCallers;
 import dev.tendril.servicetest.TestReadings;
+import dev.tendril.servicetest.TestServiceHttpClient;
 import dev.tendril.testkit.TestServers;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -31,7 +31,7 @@ class FilterServiceTest {
   private static final Instant T = Instant.parse("2021-03-14T08:00:00Z");
 
   private static ServiceUnderTest filter;
-  private static ServiceClient admin;
+  private static TestServiceHttpClient admin;
   private static TestBrokerClient broker;
   private static IngestStub ingest;
 

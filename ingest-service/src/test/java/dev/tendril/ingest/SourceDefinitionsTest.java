@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.tendril.model.Reading;
 import dev.tendril.model.events.Batch;
-import dev.tendril.servicetest.ServiceClient;
+import dev.tendril.servicetest.TestServiceHttpClient;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
@@ -16,7 +16,7 @@ import tools.jackson.databind.JsonNode;
 
 class SourceDefinitionsTest {
   private final RunningIngest ingest = RunningIngest.SHARED;
-  private final ServiceClient admin = ingest.service.admin();
+  private final TestServiceHttpClient admin = ingest.service.admin();
 
   @Test
   void aSourceIsDefinedListedAndChecked() {

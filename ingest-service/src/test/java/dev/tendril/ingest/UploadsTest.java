@@ -5,8 +5,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.tendril.model.Reading;
 import dev.tendril.model.SubjectId;
 import dev.tendril.model.events.Batch;
-import dev.tendril.servicetest.ServiceClient;
 import dev.tendril.servicetest.TestCallers;
+import dev.tendril.servicetest.TestServiceHttpClient;
 import dev.tendril.testkit.HttpAnswer;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
@@ -23,7 +23,7 @@ class UploadsTest {
   private static final String T = "2021-03-14T08:00:00Z";
   private static final String READINGS = "/v1/sources/parcels/readings";
   private static final RunningIngest ingest = RunningIngest.SHARED;
-  private static final ServiceClient admin = ingest.service.admin();
+  private static final TestServiceHttpClient admin = ingest.service.admin();
 
   @BeforeAll
   static void declare() {
@@ -81,7 +81,7 @@ class UploadsTest {
   void aDeviceWritesOnlyItsSourcesAndItsOwnSubject() {
     ingest.declare("Pallet", "pallets", Map.of());
     admin.put("/v1/sources/parcels-2", Map.of("type", "Parcel")).ok();
-    ServiceClient device =
+    TestServiceHttpClient device =
         ingest.service.as(TestCallers.device(new SubjectId("Parcel", "own"), "parcels", "pallets"));
     var bare = Map.of("values", Map.of("kg", 1));
 

@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.tendril.model.JsonMappers;
 import dev.tendril.model.events.ReceptionReport;
-import dev.tendril.servicetest.ServiceClient;
+import dev.tendril.servicetest.TestServiceHttpClient;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
@@ -19,7 +19,7 @@ import tools.jackson.databind.JsonNode;
 class CurrentStateTest {
   private static final Instant NOON = Instant.parse("2026-03-01T12:00:00Z");
   private static final RunningLifelog lifelog = RunningLifelog.SHARED;
-  private static final ServiceClient admin = lifelog.service.admin();
+  private static final TestServiceHttpClient admin = lifelog.service.admin();
 
   @BeforeAll
   static void declare() {

@@ -5,7 +5,7 @@ import static dev.tendril.servicetest.TestReadings.reading;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.tendril.model.JsonMappers;
-import dev.tendril.servicetest.ServiceClient;
+import dev.tendril.servicetest.TestServiceHttpClient;
 import dev.tendril.testkit.HttpAnswer;
 import java.io.StringReader;
 import java.time.Instant;
@@ -23,7 +23,7 @@ import tools.jackson.databind.JsonNode;
 class ExportTest {
   private static final Instant NOON = Instant.parse("2026-03-01T12:00:00Z");
   private static final RunningLifelog lifelog = RunningLifelog.SHARED;
-  private static final ServiceClient admin = lifelog.service.admin();
+  private static final TestServiceHttpClient admin = lifelog.service.admin();
 
   @BeforeAll
   static void twoHikers() {

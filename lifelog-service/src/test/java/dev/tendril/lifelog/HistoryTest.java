@@ -6,8 +6,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.tuple;
 
 import dev.tendril.model.JsonMappers;
-import dev.tendril.servicetest.ServiceClient;
 import dev.tendril.servicetest.TestCallers;
+import dev.tendril.servicetest.TestServiceHttpClient;
 import dev.tendril.testkit.HttpAnswer;
 import java.time.Instant;
 import java.util.List;
@@ -24,7 +24,7 @@ import tools.jackson.databind.JsonNode;
 class HistoryTest {
   private static final Instant NOON = Instant.parse("2026-03-01T12:00:00Z");
   private static final RunningLifelog lifelog = RunningLifelog.SHARED;
-  private static final ServiceClient admin = lifelog.service.admin();
+  private static final TestServiceHttpClient admin = lifelog.service.admin();
 
   @BeforeAll
   static void declare() {
@@ -63,7 +63,7 @@ class HistoryTest {
   @Test
   void aPartnerCannotLookBackAtWhatWasErased() {
     lifelog.store("diaries", reading("shy", NOON, Map.of("n", 1)));
-    ServiceClient partner = lifelog.service.as(TestCallers.partner("Diarist"));
+    TestServiceHttpClient partner = lifelog.service.as(TestCallers.partner("Diarist"));
 
     partner.get(subject("shy") + "/readings?asOf=" + Instant.now()).problem(403);
     partner.get(readingPaths("shy").get(0) + "/history").problem(403);

@@ -5,7 +5,7 @@ import static dev.tendril.testkit.Await.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.tendril.model.Reading;
-import dev.tendril.servicetest.ServiceClient;
+import dev.tendril.servicetest.TestServiceHttpClient;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
@@ -18,7 +18,7 @@ class StateLimitTest {
   private static final String LARGE = "x".repeat(900_000);
   private static final Instant START = Instant.parse("2026-01-01T00:00:00Z");
   private static final RunningLifelog lifelog = RunningLifelog.SHARED;
-  private static final ServiceClient admin = lifelog.service.admin();
+  private static final TestServiceHttpClient admin = lifelog.service.admin();
 
   @BeforeAll
   static void declare() {

@@ -3,7 +3,7 @@ package dev.tendril.lifelog;
 import static dev.tendril.servicetest.TestReadings.reading;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.tendril.servicetest.ServiceClient;
+import dev.tendril.servicetest.TestServiceHttpClient;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
@@ -14,7 +14,7 @@ import tools.jackson.databind.JsonNode;
 class TypeSettingsTest {
   private static final Instant NOON = Instant.parse("2026-03-01T12:00:00Z");
   private static final RunningLifelog lifelog = RunningLifelog.SHARED;
-  private static final ServiceClient admin = lifelog.service.admin();
+  private static final TestServiceHttpClient admin = lifelog.service.admin();
 
   @Test
   void neverDriftAndStaticAreInheritedAndShown() {

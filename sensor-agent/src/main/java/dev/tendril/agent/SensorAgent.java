@@ -1,7 +1,7 @@
 package dev.tendril.agent;
 
 import dev.tendril.agent.alerts.WatchdogCoordinator;
-import dev.tendril.agent.camera.CameraInputRunner;
+import dev.tendril.agent.camera.CameraFeedStarter;
 import dev.tendril.agent.config.AgentConfig;
 import dev.tendril.agent.framesearch.ArchiveSearchResponder;
 import dev.tendril.agent.http.AgentHttpServer;
@@ -127,7 +127,7 @@ public final class SensorAgent implements AutoCloseable {
     var tasks = new AgentTaskRunner(clock, status, store, definitions, pipeline);
     var cameras =
         closeLater(
-            new CameraInputRunner(config, clock, status, scheduler, store, sensors, purges, tasks));
+            new CameraFeedStarter(config, clock, status, scheduler, store, sensors, purges, tasks));
     var searches = new ArchiveSearchResponder(clock, status, scheduler, hub, cameras.all());
     taskStream.onUploads(tasks::install);
     taskStream.onUploads(searches::onUploads);

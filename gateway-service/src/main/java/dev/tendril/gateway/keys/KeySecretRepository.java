@@ -1,6 +1,6 @@
 package dev.tendril.gateway.keys;
 
-import static dev.tendril.platform.JdbcColumns.json;
+import static dev.tendril.platform.JdbcColumnConverter.json;
 
 import dev.tendril.model.ApiCaller;
 import java.time.Duration;

@@ -61,8 +61,8 @@ final class ServiceForwardingFilter implements GlobalFilter, Ordered {
     ApiCaller caller = Objects.requireNonNull(CallerResolver.callerOf(exchange));
     String token = tokens.issue(caller, service.component());
     var request = exchange.getRequest().mutate().headers(all -> all.setBearerAuth(token)).build();
-    boolean retryable = RetryableRequests.isRetryable(request);
-    return RetryableRequests.buffered(exchange.mutate().request(request).build())
+    boolean retryable = RequestRetryPolicy.isRetryable(request);
+    return RequestRetryPolicy.buffered(exchange.mutate().request(request).build())
         .flatMap(
             call ->
                 service.call(

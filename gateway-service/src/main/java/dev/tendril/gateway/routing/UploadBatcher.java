@@ -2,7 +2,7 @@ package dev.tendril.gateway.routing;
 
 import static dev.tendril.model.HubComponent.INGEST;
 
-import dev.tendril.model.events.BinaryCodec;
+import dev.tendril.model.events.SmileMessageCodec;
 import dev.tendril.model.events.UploadBatchRequest;
 import dev.tendril.model.events.UploadBatchRequest.Answer;
 import dev.tendril.model.events.UploadBatchRequest.Answers;
@@ -109,9 +109,9 @@ final class UploadBatcher {
     }
     var uploads =
         new UploadBatchRequest(source, pending.stream().map(PendingUpload::call).toList());
-    return Mono.fromSupplier(() -> BinaryCodec.SMILE.writeValueAsBytes(uploads))
+    return Mono.fromSupplier(() -> SmileMessageCodec.SMILE.writeValueAsBytes(uploads))
         .flatMap(body -> ingest.call(ingest.instances(), false, instance -> post(instance, body)))
-        .map(body -> BinaryCodec.SMILE.readValue(body, Answers.class).answers().iterator())
+        .map(body -> SmileMessageCodec.SMILE.readValue(body, Answers.class).answers().iterator())
         .doOnNext(answers -> pending.forEach(upload -> upload.answer().complete(answers.next())))
         .doOnError(
             failure -> pending.forEach(upload -> upload.answer().completeExceptionally(failure)))

@@ -62,11 +62,11 @@ final class UploadBatchingFilter implements WebFilter {
     }
     String contentType = request.getHeaders().getFirst(HttpHeaders.CONTENT_TYPE);
     return DataBufferUtils.join(request.getBody(), LARGEST_BODY)
-        .map(RetryableRequests::bytes)
+        .map(RequestRetryPolicy::bytes)
         .flatMap(
             body ->
                 isZipped(body)
-                    ? chain.filter(RetryableRequests.withBody(exchange, body))
+                    ? chain.filter(RequestRetryPolicy.withBody(exchange, body))
                     : Mono.fromFuture(batcher.submit(source, new Call(caller, contentType, body)))
                         .flatMap(answer -> respond(exchange.getResponse(), answer)))
         .doFinally(signal -> bufferBudget.release((int) length));

@@ -38,7 +38,7 @@ final class SiteCharterBuilder {
   private final IngestServiceClient ingest;
   private final LifelogServiceClient lifelog;
   private final QueryServiceClient query;
-  private final AlgorithmQueryCache algorithms;
+  private final FilterQueryCache algorithms;
   private final SiteFactsCache facts;
 
   private volatile @Nullable Definitions last;
@@ -53,7 +53,7 @@ final class SiteCharterBuilder {
     this.ingest = ingest;
     this.lifelog = lifelog;
     this.query = query;
-    algorithms = new AlgorithmQueryCache(filter);
+    algorithms = new FilterQueryCache(filter);
     facts = new SiteFactsCache(query);
   }
 

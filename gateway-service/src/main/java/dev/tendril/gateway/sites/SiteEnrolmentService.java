@@ -1,7 +1,7 @@
 package dev.tendril.gateway.sites;
 
-import static dev.tendril.platform.JdbcColumns.json;
-import static dev.tendril.platform.JdbcColumns.timestamp;
+import static dev.tendril.platform.JdbcColumnConverter.json;
+import static dev.tendril.platform.JdbcColumnConverter.timestamp;
 
 import dev.tendril.api.ApiException;
 import dev.tendril.api.PagingParams;

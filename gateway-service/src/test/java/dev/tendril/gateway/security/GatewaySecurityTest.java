@@ -8,8 +8,8 @@ import dev.tendril.model.ApiCaller;
 import dev.tendril.platform.ServiceLauncher;
 import dev.tendril.platform.trust.CallerAuthentication;
 import dev.tendril.platform.trust.JwtService;
-import dev.tendril.servicetest.ServiceClient;
 import dev.tendril.servicetest.TestCallers;
+import dev.tendril.servicetest.TestServiceHttpClient;
 import dev.tendril.testkit.TestServers;
 import java.net.URI;
 import java.util.Map;
@@ -96,7 +96,7 @@ class GatewaySecurityTest {
 
   @Test
   void anotherWayToAuthenticateGetsTheSameRoleChecks() {
-    ServiceClient badge = publicPort("badge");
+    TestServiceHttpClient badge = publicPort("badge");
 
     assertThat(badge.get("/v1/me").ok().field("role")).isEqualTo("partner");
     badge.get("/v1/map").ok();
@@ -107,7 +107,7 @@ class GatewaySecurityTest {
   void aSignInCodeOpensOneRouteOnce() {
     Map<String, String> grants = Map.of("name", "browser", "role", "admin");
     String link = publicPort(ADMIN_KEY).post("/v1/sign-in-links", grants).field("path");
-    ServiceClient browser = publicPort(link.replaceFirst(".*=", ""));
+    TestServiceHttpClient browser = publicPort(link.replaceFirst(".*=", ""));
 
     browser.get("/v1/unannotated").problem(401);
     browser.post("/v1/sign-ins", null).expect(201);
@@ -138,16 +138,16 @@ class GatewaySecurityTest {
     return gateway.getBean(JwtService.class).issue(caller, GATEWAY);
   }
 
-  private static ServiceClient publicPort(String secret) {
+  private static TestServiceHttpClient publicPort(String secret) {
     return client("local.server.port", secret);
   }
 
-  private static ServiceClient internalPort(String secret) {
+  private static TestServiceHttpClient internalPort(String secret) {
     return client("local.inner.port", secret);
   }
 
-  private static ServiceClient client(String portProperty, String secret) {
+  private static TestServiceHttpClient client(String portProperty, String secret) {
     String port = gateway.getEnvironment().getRequiredProperty(portProperty);
-    return new ServiceClient(URI.create("http://127.0.0.1:" + port), secret);
+    return new TestServiceHttpClient(URI.create("http://127.0.0.1:" + port), secret);
   }
 }

@@ -28,7 +28,7 @@ final class ApiKeyCommand {
       List.of("id", "name", "role", "subject", "sources", "types", "services");
 
   @Command(description = "List the keys, without their secrets.")
-  void list(@Mixin HubConnectionOptions connection, @Mixin CommandOutput output)
+  void list(@Mixin HubConnectionOptions connection, @Mixin CliResultPrinter output)
       throws IOException, InterruptedException {
     List<JsonNode> keys = connection.open().list("/v1/keys");
     output.print(
@@ -45,7 +45,7 @@ final class ApiKeyCommand {
               description = "How long the old secret still works, such as '1 hour' (default: 0s).")
           String grace,
       @Mixin HubConnectionOptions connection,
-      @Mixin CommandOutput output)
+      @Mixin CliResultPrinter output)
       throws IOException, InterruptedException {
     String route = path("/v1/keys/%s/rotations", id);
     JsonNode key = connection.open().post(route, Map.of("grace", grace));
@@ -61,7 +61,7 @@ final class ApiKeyCommand {
   void revoke(
       @Parameters(paramLabel = "ID") String id,
       @Mixin HubConnectionOptions connection,
-      @Mixin CommandOutput output)
+      @Mixin CliResultPrinter output)
       throws IOException, InterruptedException {
     connection.open().delete(path("/v1/keys/%s", id));
     output.print(
@@ -72,7 +72,7 @@ final class ApiKeyCommand {
   @Command(name = "create", description = "Create a key, and print it this once.")
   static final class Create implements Callable<Integer> {
     @Mixin HubConnectionOptions connection = new HubConnectionOptions();
-    @Mixin CommandOutput output = new CommandOutput();
+    @Mixin CliResultPrinter output = new CliResultPrinter();
 
     @Parameters(paramLabel = "NAME", description = "What the key is for.")
     String name = "";

@@ -24,7 +24,7 @@ import tools.jackson.databind.JsonNode;
         "Save the types, sources, algorithms, views, services and hierarchies in YAML files.")
 final class ApplyCommand implements Callable<Integer> {
   @Mixin HubConnectionOptions connection = new HubConnectionOptions();
-  @Mixin CommandOutput output = new CommandOutput();
+  @Mixin CliResultPrinter output = new CliResultPrinter();
 
   @Parameters(arity = "1..*", paramLabel = "FILE")
   List<Path> files = new ArrayList<>();

@@ -83,7 +83,7 @@ final class ImportCommand implements Callable<Integer> {
 
   @Mixin ColumnMappingOptions mapping = new ColumnMappingOptions();
   @Mixin HubConnectionOptions connection = new HubConnectionOptions();
-  @Mixin CommandOutput output = new CommandOutput();
+  @Mixin CliResultPrinter output = new CliResultPrinter();
 
   @Override
   public Integer call() throws IOException, InterruptedException {

@@ -15,9 +15,9 @@ import tools.jackson.databind.JsonNode;
 
 @Command(name = "query", description = "Run a query or a service once.")
 final class QueryCommand implements Callable<Integer> {
-  @Mixin QueryArguments question = new QueryArguments();
+  @Mixin CliQueryArguments question = new CliQueryArguments();
   @Mixin HubConnectionOptions connection = new HubConnectionOptions();
-  @Mixin CommandOutput output = new CommandOutput();
+  @Mixin CliResultPrinter output = new CliResultPrinter();
 
   @Option(names = "--frames", paramLabel = "DIR", description = "Save camera frames there.")
   @Nullable Path frames;

@@ -18,9 +18,9 @@ import tools.jackson.databind.JsonNode;
     name = "watch",
     description = "Subscribe, and print notifications and the verdict until Ctrl-C.")
 final class WatchCommand implements Callable<Integer>, NotificationPoller.Listener {
-  @Mixin QueryArguments question = new QueryArguments();
+  @Mixin CliQueryArguments question = new CliQueryArguments();
   @Mixin HubConnectionOptions connection = new HubConnectionOptions();
-  @Mixin CommandOutput output = new CommandOutput();
+  @Mixin CliResultPrinter output = new CliResultPrinter();
 
   @Option(names = "--count", paramLabel = "N", description = "End after this many notifications.")
   long count = Long.MAX_VALUE;

@@ -39,7 +39,7 @@ final class XPathCommand implements Callable<Integer> {
   @Nullable String asOf;
 
   @Mixin HubConnectionOptions connection = new HubConnectionOptions();
-  @Mixin CommandOutput output = new CommandOutput();
+  @Mixin CliResultPrinter output = new CliResultPrinter();
 
   @Override
   public Integer call() throws IOException, InterruptedException {

@@ -23,15 +23,15 @@ public record ServiceUnderTest(HubComponent service, ConfigurableApplicationCont
             .run());
   }
 
-  public ServiceClient admin() {
+  public TestServiceHttpClient admin() {
     return as(TestCallers.ADMIN);
   }
 
   /** Returns a client that calls the service as this caller, with a token like the gateway's. */
-  public ServiceClient as(ApiCaller caller) {
+  public TestServiceHttpClient as(ApiCaller caller) {
     String port = context.getEnvironment().getRequiredProperty("local.server.port");
     String token = bean(JwtService.class).issue(caller, service);
-    return new ServiceClient(URI.create("http://127.0.0.1:" + port), token);
+    return new TestServiceHttpClient(URI.create("http://127.0.0.1:" + port), token);
   }
 
   public <T> T bean(Class<T> type) {

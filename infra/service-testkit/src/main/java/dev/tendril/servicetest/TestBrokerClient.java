@@ -6,7 +6,7 @@ import com.rabbitmq.client.AMQP;
 import com.rabbitmq.client.Channel;
 import com.rabbitmq.client.Connection;
 import com.rabbitmq.client.ConnectionFactory;
-import dev.tendril.model.events.BinaryCodec;
+import dev.tendril.model.events.SmileMessageCodec;
 import dev.tendril.testkit.TestServers;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -66,7 +66,7 @@ public final class TestBrokerClient {
               name,
               true,
               (tag, delivery) ->
-                  messages.add(BinaryCodec.SMILE.readValue(delivery.getBody(), type)),
+                  messages.add(SmileMessageCodec.SMILE.readValue(delivery.getBody(), type)),
               tag -> {});
     } catch (IOException e) {
       throw new UncheckedIOException(e);
@@ -77,7 +77,8 @@ public final class TestBrokerClient {
   private void publish(String route, Object message) {
     try (Channel channel = connection.createChannel()) {
       channel.exchangeDeclare(EXCHANGE, "direct", true);
-      channel.basicPublish(EXCHANGE, route, FORMAT, BinaryCodec.SMILE.writeValueAsBytes(message));
+      channel.basicPublish(
+          EXCHANGE, route, FORMAT, SmileMessageCodec.SMILE.writeValueAsBytes(message));
     } catch (IOException | TimeoutException e) {
       throw new IllegalStateException("Could not publish to " + route, e);
     }

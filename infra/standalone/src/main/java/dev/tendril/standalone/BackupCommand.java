@@ -69,7 +69,7 @@ final class BackupCommand extends ForegroundCommand {
           "no hub has run in %s; name its folder with --data".formatted(data.path));
     }
     HubDataFolder folder = HubDataFolder.at(data.path);
-    if (!HubConnectionSettings.usesEmbeddedDatabase(folder)) {
+    if (!ServiceUrlsAndKeys.usesEmbeddedDatabase(folder)) {
       throw new StartupException(
           "this hub's database is your own; use pg_dump, and keep admin.key and secrets/ with the dump");
     }
@@ -96,7 +96,7 @@ final class BackupCommand extends ForegroundCommand {
   private static List<Path> secrets(HubDataFolder folder) throws IOException {
     try (Stream<Path> secrets = Files.list(folder.root().resolve("secrets"))) {
       var all = new ArrayList<>(secrets.toList());
-      Stream.of(HubConnectionSettings.adminKeyFile(folder)).filter(Files::exists).forEach(all::add);
+      Stream.of(ServiceUrlsAndKeys.adminKeyFile(folder)).filter(Files::exists).forEach(all::add);
       return all;
     }
   }

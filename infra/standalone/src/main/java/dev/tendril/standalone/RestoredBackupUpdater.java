@@ -25,12 +25,12 @@ record RestoredBackupUpdater(Path data) {
     HubDataFolder newer = HubDataFolder.at(data);
     PurgeAndRevokeReplayer replayer = read(newer);
     // The backup's admin.key may hold a replaced secret, which would become valid again.
-    if (Files.exists(HubConnectionSettings.adminKeyFile(newer))) {
+    if (Files.exists(ServiceUrlsAndKeys.adminKeyFile(newer))) {
       HubDataFolder.write(
-          HubConnectionSettings.adminKeyFile(restored),
-          Files.readString(HubConnectionSettings.adminKeyFile(newer)));
+          ServiceUrlsAndKeys.adminKeyFile(restored),
+          Files.readString(ServiceUrlsAndKeys.adminKeyFile(newer)));
     } else {
-      Files.deleteIfExists(HubConnectionSettings.adminKeyFile(restored));
+      Files.deleteIfExists(ServiceUrlsAndKeys.adminKeyFile(restored));
     }
     return whileRunning(restored, replayer::replayIn);
   }
@@ -38,7 +38,7 @@ record RestoredBackupUpdater(Path data) {
   @SuppressWarnings("try") // The try block only holds the lock, and never reads the variable.
   private static PurgeAndRevokeReplayer read(HubDataFolder newer)
       throws IOException, InterruptedException {
-    if (DataFolderLock.isHeld(newer.root()) || !HubConnectionSettings.usesEmbeddedDatabase(newer)) {
+    if (DataFolderLock.isHeld(newer.root()) || !ServiceUrlsAndKeys.usesEmbeddedDatabase(newer)) {
       return connected(
           Files.readString(newer.run("database.url")).strip(), PurgeAndRevokeReplayer::new);
     }

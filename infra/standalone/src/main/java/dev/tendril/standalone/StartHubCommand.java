@@ -56,7 +56,7 @@ final class StartHubCommand extends ForegroundCommand {
     SharedLoggingSystem.sendTo(folder.log("hub"));
 
     ProcessSupervisor supervisor = closeOnExit(new ProcessSupervisor(folder));
-    HubConnectionSettings connections = startServers(folder, supervisor);
+    ServiceUrlsAndKeys connections = startServers(folder, supervisor);
     HubDataFolder.write(folder.run("url"), options.url() + "\n");
     options.tls.publish(folder);
     var contexts = closeOnExit(new InProcessServiceRunner(folder.log("hub")));
@@ -90,7 +90,7 @@ final class StartHubCommand extends ForegroundCommand {
     }
   }
 
-  private HubConnectionSettings startServers(HubDataFolder folder, ProcessSupervisor supervisor)
+  private ServiceUrlsAndKeys startServers(HubDataFolder folder, ProcessSupervisor supervisor)
       throws IOException, InterruptedException {
     Optional<String> ownDatabase = ExternalServerUrls.database();
     Optional<String> ownBroker = ExternalServerUrls.broker();
@@ -107,7 +107,7 @@ final class StartHubCommand extends ForegroundCommand {
       supervisor.start(List.of(broker));
       brokerUrl = broker.url();
     }
-    return HubConnectionSettings.publish(folder, databaseUrl, brokerUrl);
+    return ServiceUrlsAndKeys.publish(folder, databaseUrl, brokerUrl);
   }
 
   private void announce(HubDataFolder folder) {
@@ -122,7 +122,7 @@ final class StartHubCommand extends ForegroundCommand {
         without.isEmpty() ? "ready" : "running without " + without,
         options.url(),
         ManagementFactory.getRuntimeMXBean().getUptime() / 1000.0,
-        HubConnectionSettings.adminKeyFile(folder),
+        ServiceUrlsAndKeys.adminKeyFile(folder),
         folder.root().resolve("logs"));
   }
 }

@@ -34,7 +34,7 @@ final class StartServiceCommand extends ForegroundCommand {
     Path log = folder.log(service + "-" + pid);
     SharedLoggingSystem.sendTo(log);
     InProcessServiceRunner contexts = closeOnExit(new InProcessServiceRunner(log));
-    contexts.start(service, HubConnectionSettings.read(folder).settings(service, options));
+    contexts.start(service, ServiceUrlsAndKeys.read(folder).settings(service, options));
     while (!contexts.started()) {
       MILLISECONDS.sleep(50);
     }

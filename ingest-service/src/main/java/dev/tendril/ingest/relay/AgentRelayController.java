@@ -7,7 +7,7 @@ import dev.tendril.model.ApiCaller;
 import dev.tendril.model.BadInputException;
 import dev.tendril.model.KeyRole;
 import dev.tendril.model.events.OutboxBatch;
-import dev.tendril.model.events.RelayRequest;
+import dev.tendril.model.events.OutboxRelayRequest;
 import dev.tendril.platform.trust.AllowRoles;
 import dev.tendril.readings.decoding.UploadBodyReader;
 import io.swagger.v3.oas.annotations.Operation;
@@ -54,14 +54,14 @@ final class AgentRelayController {
               content =
                   @Content(mediaType = "application/json", schema = @Schema(type = "object"))))
   @PostMapping("/v1/relay/readings")
-  RelayRequest.Delivery relayReadings(ApiCaller caller, HttpServletRequest request) {
+  OutboxRelayRequest.Delivery relayReadings(ApiCaller caller, HttpServletRequest request) {
     return relay.deliver(caller, read(request));
   }
 
   private static List<OutboxBatch> read(HttpServletRequest request) {
-    RelayRequest relayed;
+    OutboxRelayRequest relayed;
     try (var body = new UploadBodyReader(request.getInputStream(), UTF_8, characters -> {})) {
-      relayed = JSON.readValue(body, RelayRequest.class);
+      relayed = JSON.readValue(body, OutboxRelayRequest.class);
     } catch (StreamConstraintsException e) {
       throw new BadInputException(
           "The body is past a limit: 16 MB in all, nested at most 40 deep.");
@@ -74,11 +74,11 @@ final class AgentRelayController {
     }
     if (relayed == null
         || relayed.parcels() == null
-        || relayed.parcels().size() > RelayRequest.MOST_BATCHES
+        || relayed.parcels().size() > OutboxRelayRequest.MOST_BATCHES
         || !relayed.parcels().stream().allMatch(AgentRelayController::isComplete)) {
       throw new BadInputException(
           "Send up to %d 'parcels', each with a 'source', and readings with 'subject', 'time' and 'values'."
-              .formatted(RelayRequest.MOST_BATCHES));
+              .formatted(OutboxRelayRequest.MOST_BATCHES));
     }
     return relayed.parcels();
   }

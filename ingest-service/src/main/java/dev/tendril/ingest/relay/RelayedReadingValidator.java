@@ -9,7 +9,7 @@ import dev.tendril.model.ReadingSource;
 import dev.tendril.model.events.Batch.Rejected;
 import dev.tendril.model.events.OutboxBatch;
 import dev.tendril.readings.decoding.DraftReading;
-import dev.tendril.readings.decoding.ItemNameRegistry;
+import dev.tendril.readings.decoding.ItemNameCountLimiter;
 import dev.tendril.readings.decoding.ReadingIdentityHash;
 import dev.tendril.readings.decoding.ReadingValidator;
 import dev.tendril.readings.decoding.UploadOptions;
@@ -33,7 +33,7 @@ final class RelayedReadingValidator implements ReadingValidator.Sink {
 
   RelayedReadingValidator(
       ReadingSource source,
-      ItemNameRegistry vocabulary,
+      ItemNameCountLimiter vocabulary,
       @Nullable String ownSubject,
       String site,
       Clock clock,

@@ -9,7 +9,7 @@ import dev.tendril.model.KeyRole;
 import dev.tendril.model.NameRules;
 import dev.tendril.model.ReadingSource;
 import dev.tendril.model.events.OutboxBatch;
-import dev.tendril.model.events.RelayRequest;
+import dev.tendril.model.events.OutboxRelayRequest;
 import dev.tendril.platform.LeasedCache;
 import dev.tendril.platform.clients.GatewayServiceClient;
 import dev.tendril.platform.trust.ReceptionIdSigner;
@@ -54,8 +54,8 @@ final class RelayedUploadService {
   }
 
   /** Returns once all accepted batches are durable. If it throws, the agent resends them all. */
-  RelayRequest.Delivery deliver(ApiCaller agent, List<OutboxBatch> batches) {
-    List<RelayRequest.Outcome> outcomes = new ArrayList<>();
+  OutboxRelayRequest.Delivery deliver(ApiCaller agent, List<OutboxBatch> batches) {
+    List<OutboxRelayRequest.Outcome> outcomes = new ArrayList<>();
     List<UploadSplitter> uploads = new ArrayList<>();
     // After a refusal, refuse later batches of the same source and key too, to keep their order.
     Map<SourceAndKey, String> refusals = new HashMap<>();
@@ -70,13 +70,13 @@ final class RelayedUploadService {
         refusals.put(origin, refused.getMessage());
       }
       String refusal = refusals.get(origin);
-      outcomes.add(new RelayRequest.Outcome(refusal == null ? reception : null, refusal));
+      outcomes.add(new OutboxRelayRequest.Outcome(refusal == null ? reception : null, refusal));
     }
     for (UploadSplitter upload : uploads) {
       upload.awaitConfirms();
       accepted.increment((double) upload.accepted());
     }
-    return new RelayRequest.Delivery(outcomes);
+    return new OutboxRelayRequest.Delivery(outcomes);
   }
 
   /** The site's keys whose readings an agent may relay, by id: those of devices and agents. */

@@ -10,7 +10,7 @@ import dev.tendril.platform.LeasedCache;
 import dev.tendril.platform.PeriodicTaskScheduler;
 import dev.tendril.platform.PeriodicTaskScheduler.PeriodicTask;
 import dev.tendril.platform.changes.ChangeLogReader;
-import dev.tendril.readings.decoding.ItemNameRegistry;
+import dev.tendril.readings.decoding.ItemNameCountLimiter;
 import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
@@ -35,7 +35,7 @@ public final class SourceCache {
   private record Snapshot(
       Map<String, SourceRow> sources,
       TypeCatalog catalog,
-      Map<String, ItemNameRegistry> vocabularies) {}
+      Map<String, ItemNameCountLimiter> vocabularies) {}
 
   private final LeasedCache<String, Snapshot> definitions;
   private final Clock clock;
@@ -79,16 +79,16 @@ public final class SourceCache {
     return stored != null && shard.index() < stored.source().shards();
   }
 
-  public ItemNameRegistry vocabulary(String type) {
+  public ItemNameCountLimiter vocabulary(String type) {
     Snapshot now = current();
     return now.vocabularies()
         .computeIfAbsent(
-            type, same -> new ItemNameRegistry(type, now.catalog(), itemNames.get(type)));
+            type, same -> new ItemNameCountLimiter(type, now.catalog(), itemNames.get(type)));
   }
 
   /** A throwaway registry of field names, so that previews do not use up the type's limit. */
-  public ItemNameRegistry scratchVocabulary(String type) {
-    return new ItemNameRegistry(type, current().catalog(), new HashSet<>());
+  public ItemNameCountLimiter scratchVocabulary(String type) {
+    return new ItemNameCountLimiter(type, current().catalog(), new HashSet<>());
   }
 
   private SourceRow stored(String name) {

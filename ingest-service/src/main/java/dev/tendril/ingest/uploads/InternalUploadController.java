@@ -6,7 +6,7 @@ import dev.tendril.api.ApiException;
 import dev.tendril.ingest.uploads.UploadController.UploadReceipt;
 import dev.tendril.model.ApiCaller;
 import dev.tendril.model.JsonMappers;
-import dev.tendril.model.events.BinaryCodec;
+import dev.tendril.model.events.SmileMessageCodec;
 import dev.tendril.model.events.UploadBatchRequest;
 import dev.tendril.model.events.UploadBatchRequest.Answer;
 import dev.tendril.model.events.UploadBatchRequest.Answers;
@@ -47,9 +47,10 @@ final class InternalUploadController {
   /** Takes small uploads that the gateway has batched into one call. Each can fail separately. */
   @PostMapping(UploadBatchRequest.PATH)
   void take(HttpServletRequest request, HttpServletResponse response) throws IOException {
-    var batch = BinaryCodec.SMILE.readValue(request.getInputStream(), UploadBatchRequest.class);
+    var batch =
+        SmileMessageCodec.SMILE.readValue(request.getInputStream(), UploadBatchRequest.class);
     Answers answers = new Answers(begin(batch).stream().map(Supplier::get).toList());
-    byte[] body = BinaryCodec.SMILE.writeValueAsBytes(answers);
+    byte[] body = SmileMessageCodec.SMILE.writeValueAsBytes(answers);
     response.setContentLength(body.length);
     response.getOutputStream().write(body);
   }

@@ -10,7 +10,7 @@ import dev.tendril.model.ReadingSource;
 import dev.tendril.model.events.Execution;
 import dev.tendril.platform.requests.ProblemResponseMapper;
 import dev.tendril.platform.trust.ReceptionIdSigner;
-import dev.tendril.readings.decoding.ItemNameRegistry;
+import dev.tendril.readings.decoding.ItemNameCountLimiter;
 import dev.tendril.readings.decoding.ReadingValidator;
 import dev.tendril.readings.decoding.SourceWritePolicy;
 import dev.tendril.readings.decoding.UploadMemoryBudget;
@@ -71,7 +71,7 @@ final class UploadService {
     Execution execution = executions.checked(payload.options(), reception, caller);
     var upload =
         new UploadSplitter(reception, source, payload.openEnded(), clock, cache, publisher);
-    ItemNameRegistry names = cache.vocabulary(source.type());
+    ItemNameCountLimiter names = cache.vocabulary(source.type());
     String own = SourceWritePolicy.ownSubject(caller);
     var validator = new ReadingValidator(source, names, payload.options(), own, clock, upload);
     UploadMemoryBudget.Reservation reservation = memory.newReservation();
@@ -101,7 +101,7 @@ final class UploadService {
         type != null && caller.admin()
             ? new ReadingSource(name, NameRules.type(type), null, 1, null, 0)
             : SourceWritePolicy.writable(name, caller, cache::source);
-    ItemNameRegistry names = cache.scratchVocabulary(source.type());
+    ItemNameCountLimiter names = cache.scratchVocabulary(source.type());
     String own = SourceWritePolicy.ownSubject(caller);
     try (UploadMemoryBudget.Reservation reservation = memory.newReservation()) {
       return UploadPreview.of(

@@ -46,7 +46,7 @@ public final class AgentReplica {
       String name,
       ReplicaSettings settings,
       ReplicaStore disk,
-      NodeClocks clocks,
+      WallAndMonotonicClocks clocks,
       RandomGenerator random) {
     this.disk = disk;
     node = disk.atomically(() -> new ReplicaStateMachine(name, settings, disk, clocks, random));
@@ -153,7 +153,7 @@ public final class AgentReplica {
   public NetworkPartition reach() {
     return disk.atomically(
         () -> {
-          PartitionMembership peers = node.membership;
+          ReachableAgentRanking peers = node.membership;
           return new NetworkPartition(
               peers.self(), peers.members(), peers.chain(), peers.reachesHub());
         });

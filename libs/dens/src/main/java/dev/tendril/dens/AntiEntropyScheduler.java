@@ -26,7 +26,7 @@ final class AntiEntropyScheduler {
   /** Extra timeout for each leaf hash of the largest branch, whose reply takes longer. */
   private static final long MILLIS_PER_LEAF = 50;
 
-  private final PartitionMembership membership;
+  private final ReachableAgentRanking membership;
   private @Nullable String partner;
   private boolean listed;
   private long due;
@@ -34,7 +34,7 @@ final class AntiEntropyScheduler {
   private int turn;
   private long caughtUp;
 
-  AntiEntropyScheduler(PartitionMembership membership) {
+  AntiEntropyScheduler(ReachableAgentRanking membership) {
     this.membership = membership;
   }
 

@@ -5,7 +5,7 @@ import dev.tendril.dens.state.DeliveryState;
 import dev.tendril.dens.state.NotificationEntry;
 import dev.tendril.dens.state.ReplicaDigest;
 import dev.tendril.dens.state.ReplicaEntryStore;
-import dev.tendril.model.events.BinaryCodec;
+import dev.tendril.model.events.SmileMessageCodec;
 import java.time.Duration;
 import java.util.Arrays;
 import java.util.LinkedHashMap;
@@ -44,7 +44,7 @@ final class EarlyAckBuffer {
     this.store = store;
     byte[] kept = store.note(STORE_KEY);
     if (kept != null) {
-      Arrays.stream(BinaryCodec.SMILE.readValue(kept, Ack[].class)).forEach(this::add);
+      Arrays.stream(SmileMessageCodec.SMILE.readValue(kept, Ack[].class)).forEach(this::add);
     }
     unsaved = false;
   }
@@ -82,7 +82,8 @@ final class EarlyAckBuffer {
     }
     if (unsaved) {
       unsaved = false;
-      store.note(STORE_KEY, BinaryCodec.SMILE.writeValueAsBytes(acks.values().toArray(Ack[]::new)));
+      store.note(
+          STORE_KEY, SmileMessageCodec.SMILE.writeValueAsBytes(acks.values().toArray(Ack[]::new)));
       branches = 0;
       acks.values()
           .forEach(

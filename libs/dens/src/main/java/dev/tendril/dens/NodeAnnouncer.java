@@ -13,7 +13,7 @@ final class NodeAnnouncer {
   private static final long HELLO_PERIOD = 10_000;
   private static final long WHO_PERIOD = 1_000;
 
-  final PartitionMembership membership;
+  final ReachableAgentRanking membership;
   private final ReplicaSettings settings;
   private final Map<Integer, Long> replicateUntil = new HashMap<>();
   private Set<UUID> installed = Set.of();
@@ -23,7 +23,7 @@ final class NodeAnnouncer {
 
   NodeAnnouncer(String name, ReplicaSettings settings) {
     this.settings = settings;
-    membership = new PartitionMembership(name, hello(ReplicaDigest.ALL));
+    membership = new ReachableAgentRanking(name, hello(ReplicaDigest.ALL));
   }
 
   void runs(Set<UUID> subscriptions) {

@@ -58,7 +58,7 @@ final class PostCommitActions implements PeerTransport {
 
   /** Sends entries straight to each peer, with no relay whose failure could delay a warning. */
   void dispatch(
-      PartitionMembership membership, PeerTransport network, List<ReplicaListener> listeners) {
+      ReachableAgentRanking membership, PeerTransport network, List<ReplicaListener> listeners) {
     if (!changedEntries.isEmpty() || !detected.isEmpty()) {
       for (String member : membership.members()) {
         if (!member.equals(membership.self())) {

@@ -26,12 +26,12 @@ final class ReplicaEntryOffloader {
 
   private static final long RETRY_MILLIS = 2_000;
 
-  private final PartitionMembership membership;
+  private final ReachableAgentRanking membership;
   private final RandomGenerator random;
   private @Nullable HandOver pending;
   private long due;
 
-  ReplicaEntryOffloader(PartitionMembership membership, RandomGenerator random) {
+  ReplicaEntryOffloader(ReachableAgentRanking membership, RandomGenerator random) {
     this.membership = membership;
     this.random = random;
   }

@@ -51,11 +51,11 @@ final class ReplicaStateMachine {
   final WatchdogAssignments installs = new WatchdogAssignments();
   final ReplicaEntryFactory issuer;
   final NodeAnnouncer announcer;
-  final PartitionMembership membership;
+  final ReachableAgentRanking membership;
   final List<ReplicaListener> listeners = new CopyOnWriteArrayList<>();
   private final ReplicaSettings settings;
   private final ReplicaStore disk;
-  private final NodeClocks clocks;
+  private final WallAndMonotonicClocks clocks;
   private final InboxTrimmer trimmer;
   private final ReplicaEntryOffloader handOvers;
   private final AntiEntropyScheduler antiEntropy;
@@ -75,7 +75,7 @@ final class ReplicaStateMachine {
       String name,
       ReplicaSettings settings,
       ReplicaStore disk,
-      NodeClocks clocks,
+      WallAndMonotonicClocks clocks,
       RandomGenerator random) {
     this.settings = settings;
     this.disk = disk;

@@ -55,7 +55,7 @@ final class WatchdogAssignments {
 
   /** Run by the leading agent: asks another agent to start the watchdogs that it lacks. */
   void request(
-      String member, SubscriptionIndex index, PartitionMembership peers, PeerTransport network) {
+      String member, SubscriptionIndex index, ReachableAgentRanking peers, PeerTransport network) {
     PublishedTypesEntry advert = index.advert(member);
     Set<UUID> running = peers.of(member).installed();
     List<UUID> lacking = new ArrayList<>();
@@ -72,7 +72,7 @@ final class WatchdogAssignments {
     }
   }
 
-  WatchdogCoverage coverage(UUID id, SubscriptionIndex index, PartitionMembership membership) {
+  WatchdogCoverage coverage(UUID id, SubscriptionIndex index, ReachableAgentRanking membership) {
     Set<String> types = typesOf(id);
     Set<String> unpublished = new TreeSet<>(types);
     List<String> publishers = new ArrayList<>();

@@ -26,9 +26,9 @@ import dev.tendril.dens.storage.InboxEvictionPolicy;
 import dev.tendril.dens.storage.InboxLimits;
 import dev.tendril.model.JsonMappers;
 import dev.tendril.model.SubjectId;
-import dev.tendril.model.events.BinaryCodec;
 import dev.tendril.model.events.Matches.Kind;
 import dev.tendril.model.events.Matches.Reason;
+import dev.tendril.model.events.SmileMessageCodec;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -501,7 +501,8 @@ class AgentReplicaTest {
             "{'@type': 'Leaves', 'differing': [{'branch': 1, 'hashes': []}]}",
             "{'@type': 'Listing', 'parts': [{'leaves': 2, 'differing': [2], 'entries': {'hashes': []}}]}")) {
       bad.add(
-          BinaryCodec.SMILE.writeValueAsBytes(JsonMappers.TEXT.readTree(json.replace('\'', '"'))));
+          SmileMessageCodec.SMILE.writeValueAsBytes(
+              JsonMappers.TEXT.readTree(json.replace('\'', '"'))));
     }
 
     bad.forEach(bytes -> big.replica.receive("small", bytes));

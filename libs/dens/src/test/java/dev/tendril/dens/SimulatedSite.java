@@ -54,8 +54,8 @@ final class SimulatedSite {
 
     void start() {
       long boot = now;
-      NodeClocks clocks =
-          new NodeClocks(
+      WallAndMonotonicClocks clocks =
+          new WallAndMonotonicClocks(
               () -> CraneWarningSamples.TIME.plusMillis(now + skew),
               () -> (long) ((now - boot) * rate));
       disk.failing = false;

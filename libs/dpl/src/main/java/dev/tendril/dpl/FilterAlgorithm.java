@@ -3,8 +3,8 @@ package dev.tendril.dpl;
 import dev.tendril.dpl.analysis.AnalysisContext;
 import dev.tendril.dpl.analysis.QueryAnalyser;
 import dev.tendril.dpl.analysis.QueryKind;
-import dev.tendril.dpl.eval.CameraFrameProbe;
-import dev.tendril.dpl.eval.DplValues;
+import dev.tendril.dpl.eval.CameraFrameAnalyser;
+import dev.tendril.dpl.eval.DplValueConverter;
 import dev.tendril.dpl.eval.EvalContext;
 import dev.tendril.dpl.eval.ExprEvaluator;
 import dev.tendril.dpl.plan.DplOp;
@@ -104,15 +104,16 @@ public final class FilterAlgorithm {
   }
 
   /** Runs the query as an agent's task, which may drop alarms: the original is sent as well. */
-  Optional<ItemValues> apply(Reading input, Instant arrival, @Nullable CameraFrameProbe probe) {
+  Optional<ItemValues> apply(Reading input, Instant arrival, @Nullable CameraFrameAnalyser probe) {
     EvalContext frame = frame(input, arrival, probe);
     return condition.holds(frame) ? Optional.of(select(input, frame)) : Optional.empty();
   }
 
-  private EvalContext frame(Reading input, Instant arrival, @Nullable CameraFrameProbe probe) {
+  private EvalContext frame(Reading input, Instant arrival, @Nullable CameraFrameAnalyser probe) {
     EvalContext frame = new EvalContext(1);
     frame.arguments = arguments;
-    frame.rows[0] = DplValues.row(reading, input.subject(), input.time(), input.values(), false);
+    frame.rows[0] =
+        DplValueConverter.row(reading, input.subject(), input.time(), input.values(), false);
     // The camera frame goes into the row and not the items, so that SELECT * cannot copy it.
     for (int slot = 0; probe != null && slot < frame.rows[0].length; slot++) {
       if (reading.fields().get(slot).type() == DplType.FRAME) {
@@ -136,7 +137,7 @@ public final class FilterAlgorithm {
       String copied = assignment.copied();
       Object value =
           copied == null
-              ? DplValues.json(assignment.value().value(frame))
+              ? DplValueConverter.json(assignment.value().value(frame))
               : input.values().get(copied);
       if (value != null
           && (value instanceof Point || !assignment.item().equalsIgnoreCase(ItemValues.LOCATION))) {

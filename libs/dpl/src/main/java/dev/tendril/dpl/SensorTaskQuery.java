@@ -3,8 +3,8 @@ package dev.tendril.dpl;
 import dev.tendril.dpl.analysis.AnalysisContext;
 import dev.tendril.dpl.analysis.QueryAnalyser;
 import dev.tendril.dpl.analysis.QueryKind;
-import dev.tendril.dpl.eval.CameraFrameProbe;
-import dev.tendril.dpl.eval.DplValues;
+import dev.tendril.dpl.eval.CameraFrameAnalyser;
+import dev.tendril.dpl.eval.DplValueConverter;
 import dev.tendril.dpl.eval.EvalContext;
 import dev.tendril.dpl.eval.ExprEvaluator;
 import dev.tendril.dpl.eval.ParameterBinder;
@@ -89,13 +89,14 @@ public final class SensorTaskQuery {
     EvalContext frame = new EvalContext(1);
     frame.arguments = arguments;
     ItemValues items = new ItemValues(Map.of(CAMERA, camera));
-    frame.rows[0] = DplValues.row(reading(), camera, Instant.EPOCH, items, false);
+    frame.rows[0] = DplValueConverter.row(reading(), camera, Instant.EPOCH, items, false);
     List<Expr> conditions = plan.where().stream().filter(this::byCameraAlone).toList();
     return ExprEvaluator.all(conditions).holds(frame);
   }
 
   /** Returns the output values, or empty if WHERE fails. A frame column holds {@code frame}. */
-  public Optional<ItemValues> apply(Reading input, Instant now, @Nullable CameraFrameProbe frame) {
+  public Optional<ItemValues> apply(
+      Reading input, Instant now, @Nullable CameraFrameAnalyser frame) {
     return algorithm.apply(input, now, frame);
   }
 

@@ -3,7 +3,7 @@ package dev.tendril.dpl;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.tendril.dpl.eval.CameraFrameProbe;
+import dev.tendril.dpl.eval.CameraFrameAnalyser;
 import dev.tendril.dpl.plan.DplType;
 import dev.tendril.model.BadInputException;
 import dev.tendril.model.ImageRegion;
@@ -25,8 +25,8 @@ class SensorTaskQueryTest {
   private final List<ImageRegion> asked = new ArrayList<>();
 
   /** A fake camera frame in which a car moves on the left side. */
-  private final CameraFrameProbe frame =
-      new CameraFrameProbe() {
+  private final CameraFrameAnalyser frame =
+      new CameraFrameAnalyser() {
         @Override
         public Boolean motion(ImageRegion region) {
           asked.add(region);

@@ -3,7 +3,7 @@ package dev.tendril.xpath;
 import dev.tendril.model.SubjectState;
 import dev.tendril.xpath.language.XPathNode;
 import dev.tendril.xpath.tree.HierarchyLevels;
-import dev.tendril.xpath.tree.XmlValueText;
+import dev.tendril.xpath.tree.XmlValueFormatter;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Comparator;
@@ -85,7 +85,7 @@ final class SaxonOracle {
 
   private static String text(XPathNode node) {
     return node.hasValue()
-        ? XmlValueText.of(node.value())
+        ? XmlValueFormatter.of(node.value())
         : IntStream.range(0, node.size())
             .mapToObj(i -> text(node.child(i)))
             .collect(Collectors.joining());

@@ -6,7 +6,7 @@ import dev.tendril.lifelog.subjects.StoredReading;
 import dev.tendril.model.ItemValues;
 import dev.tendril.model.SubjectState;
 import dev.tendril.model.events.LifelogChange;
-import dev.tendril.platform.JdbcColumns;
+import dev.tendril.platform.JdbcColumnConverter;
 import java.time.Instant;
 import java.time.OffsetDateTime;
 import java.util.Comparator;
@@ -130,7 +130,7 @@ final class CurrentStateRebuilder {
                 .formatted(StoredReading.COLUMNS))
         .params(
             subject.key(),
-            last == null ? OffsetDateTime.MAX : JdbcColumns.timestamp(last.time()),
+            last == null ? OffsetDateTime.MAX : JdbcColumnConverter.timestamp(last.time()),
             last == null ? 0 : last.identity(),
             floor,
             items.contains(ANY),
@@ -144,7 +144,9 @@ final class CurrentStateRebuilder {
   private static OffsetDateTime floor(Set<String> items, Map<String, StoredReading> newest) {
     return items.stream()
         .map(newest::get)
-        .map(held -> held == null ? OffsetDateTime.MIN : JdbcColumns.timestamp(held.effective()))
+        .map(
+            held ->
+                held == null ? OffsetDateTime.MIN : JdbcColumnConverter.timestamp(held.effective()))
         .min(Comparator.naturalOrder())
         .orElseThrow();
   }

@@ -8,7 +8,7 @@ import dev.tendril.lifelog.subjects.ReadingId;
 import dev.tendril.lifelog.subjects.SizeLimitedPage;
 import dev.tendril.model.ItemValues;
 import dev.tendril.model.SubjectType;
-import dev.tendril.platform.JdbcColumns;
+import dev.tendril.platform.JdbcColumnConverter;
 import dev.tendril.platform.changes.LifelogRowMappers;
 import io.swagger.v3.oas.annotations.media.Schema;
 import java.sql.ResultSet;
@@ -94,7 +94,7 @@ final class ErasedValueRepository {
             WHERE (subject, time, identity) = (?, ?, ?) AND lower(key) = lower(?)
             ORDER BY serial DESC LIMIT 1
             """)
-        .params(subject, JdbcColumns.timestamp(reading.time()), reading.identity(), item)
+        .params(subject, JdbcColumnConverter.timestamp(reading.time()), reading.identity(), item)
         .query((row, index) -> LifelogRowMappers.items(row, "items"))
         .optional();
   }
@@ -114,14 +114,14 @@ final class ErasedValueRepository {
   }
 
   private static ErasedValue erasedValue(ResultSet row, int index) throws SQLException {
-    ReadingId id = new ReadingId(JdbcColumns.instant(row, "time"), row.getLong("identity"));
+    ReadingId id = new ReadingId(JdbcColumnConverter.instant(row, "time"), row.getLong("identity"));
     String item = row.getString("item");
     return new ErasedValue(
         id.toString(),
         id.time(),
         item.isEmpty() ? null : item,
         LifelogRowMappers.items(row, "items"),
-        JdbcColumns.instant(row, "revised"),
+        JdbcColumnConverter.instant(row, "revised"),
         row.getLong("serial"));
   }
 }

@@ -1,7 +1,7 @@
 package dev.tendril.lifelog.history;
 
-import static dev.tendril.platform.JdbcColumns.instant;
-import static dev.tendril.platform.JdbcColumns.timestamp;
+import static dev.tendril.platform.JdbcColumnConverter.instant;
+import static dev.tendril.platform.JdbcColumnConverter.timestamp;
 
 import dev.tendril.lifelog.history.ReadingRevisionWriter.Revision;
 import dev.tendril.lifelog.journal.CachedSubject;

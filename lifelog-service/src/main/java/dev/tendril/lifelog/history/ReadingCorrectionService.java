@@ -5,7 +5,7 @@ import dev.tendril.lifelog.history.ReadingRevisionWriter.Revision;
 import dev.tendril.lifelog.journal.CachedSubject;
 import dev.tendril.lifelog.journal.LifelogTransaction;
 import dev.tendril.lifelog.journal.LifelogWriter;
-import dev.tendril.lifelog.journal.SubjectTypeWriteCache;
+import dev.tendril.lifelog.journal.WriterTypeCatalogCache;
 import dev.tendril.lifelog.subjects.ReadingId;
 import dev.tendril.lifelog.subjects.ReadingRepository;
 import dev.tendril.lifelog.subjects.StoredReading;
@@ -141,7 +141,7 @@ final class ReadingCorrectionService {
   }
 
   private static ItemValues ofKnownKinds(
-      ItemValues values, ItemValues replaced, SubjectType type, SubjectTypeWriteCache types) {
+      ItemValues values, ItemValues replaced, SubjectType type, WriterTypeCatalogCache types) {
     Map<String, TypeCatalog.Property> properties = types.catalog().properties(type.name());
     Map<String, Object> items = new LinkedHashMap<>(values.map());
     items.replaceAll(

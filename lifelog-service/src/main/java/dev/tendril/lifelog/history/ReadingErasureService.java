@@ -12,7 +12,7 @@ import dev.tendril.lifelog.subjects.SizeLimitedPage;
 import dev.tendril.lifelog.subjects.StoredReading;
 import dev.tendril.lifelog.subjects.SubjectAccessChecker.ResolvedSubject;
 import dev.tendril.model.JsonMappers;
-import dev.tendril.platform.JdbcColumns;
+import dev.tendril.platform.JdbcColumnConverter;
 import io.swagger.v3.oas.annotations.media.Schema;
 import java.sql.ResultSet;
 import java.sql.SQLException;
@@ -64,7 +64,7 @@ final class ReadingErasureService {
     String criteria = JsonMappers.TEXT.writeValueAsString(request);
     db.sql(
             "INSERT INTO erasures (id, subject, created, criteria) SELECT ?, key, ?, ?::jsonb FROM subjects WHERE key = ?")
-        .params(id, JdbcColumns.timestamp(clock.instant()), criteria, subject.key())
+        .params(id, JdbcColumnConverter.timestamp(clock.instant()), criteria, subject.key())
         .update();
     SizeLimitedPage<StoredReading> chunk = null;
     do {
@@ -89,12 +89,12 @@ final class ReadingErasureService {
   Erasure undo(ResolvedSubject subject, UUID id) {
     get(subject, id);
     db.sql("UPDATE erasures SET undone = coalesce(undone, ?) WHERE id = ?")
-        .params(JdbcColumns.timestamp(clock.instant()), id)
+        .params(JdbcColumnConverter.timestamp(clock.instant()), id)
         .update();
     SizeLimitedPage<StoredReading> chunk = null;
     do {
       OffsetDateTime from =
-          chunk == null ? OffsetDateTime.MIN : JdbcColumns.timestamp(chunk.last().time());
+          chunk == null ? OffsetDateTime.MIN : JdbcColumnConverter.timestamp(chunk.last().time());
       chunk =
           lifelog.write(
               tx -> {
@@ -156,9 +156,9 @@ final class ReadingErasureService {
   private static Erasure erasure(ResultSet row, int index) throws SQLException {
     return new Erasure(
         row.getObject("id", UUID.class),
-        JdbcColumns.instant(row, "created"),
-        JdbcColumns.json(row, "criteria", ErasureRequest.class),
+        JdbcColumnConverter.instant(row, "created"),
+        JdbcColumnConverter.json(row, "criteria", ErasureRequest.class),
         row.getLong("readings"),
-        JdbcColumns.timeOrNull(row, "undone"));
+        JdbcColumnConverter.timeOrNull(row, "undone"));
   }
 }

@@ -4,7 +4,7 @@ import dev.tendril.lifelog.subjects.ReadingId;
 import dev.tendril.lifelog.subjects.ReadingRepository;
 import dev.tendril.lifelog.subjects.StoredReading;
 import dev.tendril.model.ItemValues;
-import dev.tendril.platform.JdbcColumns;
+import dev.tendril.platform.JdbcColumnConverter;
 import dev.tendril.platform.changes.ChangeLogReader;
 import dev.tendril.platform.changes.LifelogRowMappers;
 import java.time.Instant;
@@ -47,14 +47,14 @@ final class ReadingHistoryReader {
   private List<Version> earlier(long subject, ReadingId id) {
     return db.sql(
             "SELECT * FROM revisions WHERE subject = ? AND time = ? AND identity = ? ORDER BY serial")
-        .params(subject, JdbcColumns.timestamp(id.time()), id.identity())
+        .params(subject, JdbcColumnConverter.timestamp(id.time()), id.identity())
         .query(
             (row, index) ->
                 new Version(
                     row.getBoolean("was_erased")
                         ? ItemValues.NONE
                         : LifelogRowMappers.items(row, "was_items"),
-                    JdbcColumns.instant(row, "revised")))
+                    JdbcColumnConverter.instant(row, "revised")))
         .list();
   }
 

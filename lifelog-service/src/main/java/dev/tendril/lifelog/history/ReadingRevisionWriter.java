@@ -9,7 +9,7 @@ import dev.tendril.model.ItemValues;
 import dev.tendril.model.JsonMappers;
 import dev.tendril.model.SubjectId;
 import dev.tendril.model.events.LifelogChange.Revised;
-import dev.tendril.platform.JdbcColumns;
+import dev.tendril.platform.JdbcColumnConverter;
 import java.util.List;
 import java.util.UUID;
 import java.util.stream.Stream;
@@ -64,7 +64,7 @@ final class ReadingRevisionWriter {
               AND r.time BETWEEN (SELECT min(time) FROM new) AND (SELECT max(time) FROM new)
             """)
         .param("subject", subject.key())
-        .param("now", JdbcColumns.timestamp(tx.now()))
+        .param("now", JdbcColumnConverter.timestamp(tx.now()))
         .param("erasure", erasure)
         .param("times", revised.stream().mapToLong(each -> EpochMicros.of(each.time())).toArray())
         .param("identities", revised.stream().mapToLong(StoredReading::identity).toArray())

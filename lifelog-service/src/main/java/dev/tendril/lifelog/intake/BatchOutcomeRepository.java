@@ -5,7 +5,7 @@ import dev.tendril.model.SubjectState;
 import dev.tendril.model.events.Batch;
 import dev.tendril.model.events.Batch.Part;
 import dev.tendril.model.events.ReceptionReport;
-import dev.tendril.platform.JdbcColumns;
+import dev.tendril.platform.JdbcColumnConverter;
 import java.sql.Array;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -164,7 +164,7 @@ final class BatchOutcomeRepository {
     db.sql(
             "INSERT INTO outcomes SELECT *, ? FROM unnest(?::text[], ?::integer[], ?::integer[], ?::integer[], ?::integer[])")
         .params(
-            JdbcColumns.timestamp(now),
+            JdbcColumnConverter.timestamp(now),
             begun.keySet().stream().map(PartId::reception).toArray(String[]::new),
             begun.keySet().stream().mapToInt(PartId::index).toArray(),
             begun.values().stream().mapToInt(counts -> counts.stored).toArray(),

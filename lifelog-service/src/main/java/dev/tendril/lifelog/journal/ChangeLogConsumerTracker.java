@@ -1,7 +1,7 @@
 package dev.tendril.lifelog.journal;
 
 import dev.tendril.model.HubComponent;
-import dev.tendril.model.events.FollowerProgress;
+import dev.tendril.model.events.ChangeLogProgress;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.Map;
@@ -22,7 +22,7 @@ public final class ChangeLogConsumerTracker {
   /** A follower silent for this long counts as down. It catches up from the stored log later. */
   private static final long SILENCE = Duration.ofSeconds(5).toNanos();
 
-  private record LastProgress(FollowerProgress progress, long at) {}
+  private record LastProgress(ChangeLogProgress progress, long at) {}
 
   record Position(long number) {}
 
@@ -39,7 +39,7 @@ public final class ChangeLogConsumerTracker {
   }
 
   @Bean
-  Consumer<FollowerProgress> followerProgress() {
+  Consumer<ChangeLogProgress> followerProgress() {
     return this::hear;
   }
 
@@ -63,12 +63,12 @@ public final class ChangeLogConsumerTracker {
     return Math.min(view, positions.of(HubComponent.QUERY).number());
   }
 
-  private synchronized void hear(FollowerProgress progress) {
+  private synchronized void hear(ChangeLogProgress progress) {
     heard.put(progress.follower(), new LastProgress(progress, System.nanoTime()));
     notifyAll();
   }
 
-  private Stream<FollowerProgress> live() {
+  private Stream<ChangeLogProgress> live() {
     heard.values().removeIf(follower -> System.nanoTime() - follower.at() > SILENCE);
     return heard.values().stream().map(LastProgress::progress);
   }

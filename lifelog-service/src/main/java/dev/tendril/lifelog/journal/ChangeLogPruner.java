@@ -1,7 +1,7 @@
 package dev.tendril.lifelog.journal;
 
 import dev.tendril.model.UnitConverter;
-import dev.tendril.platform.JdbcColumns;
+import dev.tendril.platform.JdbcColumnConverter;
 import java.time.Clock;
 import java.time.Duration;
 import java.util.concurrent.TimeUnit;
@@ -37,7 +37,7 @@ final class ChangeLogPruner {
   @Scheduled(fixedDelay = 5, timeUnit = TimeUnit.MINUTES)
   void prune() {
     db.sql("DELETE FROM outcomes WHERE committed < ?")
-        .param(JdbcColumns.timestamp(clock.instant().minus(OUTCOME_TTL)))
+        .param(JdbcColumnConverter.timestamp(clock.instant().minus(OUTCOME_TTL)))
         .update();
     for (long through = expiredChunkEnd(); through > 0; through = expiredChunkEnd()) {
       long stored = followers.stored();
@@ -55,7 +55,7 @@ final class ChangeLogPruner {
             SELECT coalesce(max(number), 0) FROM (SELECT number, committed FROM changes ORDER BY number LIMIT ?) first
             WHERE committed < ?
             """)
-        .params(CHUNK_SIZE, JdbcColumns.timestamp(clock.instant().minus(kept)))
+        .params(CHUNK_SIZE, JdbcColumnConverter.timestamp(clock.instant().minus(kept)))
         .query(Long.class)
         .single();
   }

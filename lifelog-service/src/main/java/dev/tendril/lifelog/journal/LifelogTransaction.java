@@ -14,7 +14,7 @@ public final class LifelogTransaction {
   private final Instant now;
   private final SubjectWriteCache subjects;
   private final PurgeTombstoneStore tombstones;
-  private final SubjectTypeWriteCache types;
+  private final WriterTypeCatalogCache types;
   private final List<LifelogChange> changes = new ArrayList<>();
   private final Set<Long> subjectKeys = new HashSet<>();
 
@@ -23,7 +23,7 @@ public final class LifelogTransaction {
       Instant now,
       SubjectWriteCache subjects,
       PurgeTombstoneStore tombstones,
-      SubjectTypeWriteCache types) {
+      WriterTypeCatalogCache types) {
     this.number = number;
     this.now = now;
     this.subjects = subjects;
@@ -48,7 +48,7 @@ public final class LifelogTransaction {
     return tombstones;
   }
 
-  public SubjectTypeWriteCache types() {
+  public WriterTypeCatalogCache types() {
     return types;
   }
 

@@ -1,8 +1,8 @@
 package dev.tendril.lifelog.journal;
 
-import dev.tendril.model.events.BinaryCodec;
 import dev.tendril.model.events.ChangeSet;
-import dev.tendril.platform.JdbcColumns;
+import dev.tendril.model.events.SmileMessageCodec;
+import dev.tendril.platform.JdbcColumnConverter;
 import dev.tendril.platform.broker.BrokerClient;
 import dev.tendril.platform.broker.BrokerDestinations;
 import dev.tendril.platform.changes.ChangeLogReader;
@@ -38,7 +38,7 @@ public final class LifelogWriter {
   private final Clock clock;
   private final SubjectWriteCache subjects;
   private final PurgeTombstoneStore tombstones;
-  private final SubjectTypeWriteCache types;
+  private final WriterTypeCatalogCache types;
 
   /** A fair lock, so that the consumers of different queues take turns to write. */
   private final Lock writeLock = new ReentrantLock(true);
@@ -61,7 +61,7 @@ public final class LifelogWriter {
     this.clock = clock;
     this.subjects = new SubjectWriteCache(db);
     this.tombstones = new PurgeTombstoneStore(db);
-    this.types = new SubjectTypeWriteCache(db, log);
+    this.types = new WriterTypeCatalogCache(db, log);
   }
 
   /** Commits the work and its changes together, then broadcasts the changes. */
@@ -106,7 +106,7 @@ public final class LifelogWriter {
     subjects.flush();
     types.flush();
     ChangeSet set = tx.changeSet();
-    byte[] logged = set.changes().isEmpty() ? null : BinaryCodec.SMILE.writeValueAsBytes(set);
+    byte[] logged = set.changes().isEmpty() ? null : SmileMessageCodec.SMILE.writeValueAsBytes(set);
     if (logged == null) {
       db.sql("UPDATE head SET era = era + 1").update();
     } else {
@@ -115,7 +115,11 @@ public final class LifelogWriter {
               WITH logged AS (INSERT INTO changes VALUES (?, ?, ?, ?) RETURNING number)
               UPDATE head SET number = logged.number, era = era + 1 FROM logged
               """)
-          .params(set.number(), JdbcColumns.timestamp(set.committed()), tx.subjectKeys(), logged)
+          .params(
+              set.number(),
+              JdbcColumnConverter.timestamp(set.committed()),
+              tx.subjectKeys(),
+              logged)
           .update();
     }
     return new WriteResult<>(result, set.number(), logged, head.era() + 1);

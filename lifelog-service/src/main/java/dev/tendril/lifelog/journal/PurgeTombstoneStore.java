@@ -1,11 +1,11 @@
 package dev.tendril.lifelog.journal;
 
-import static dev.tendril.platform.JdbcColumns.timestamp;
+import static dev.tendril.platform.JdbcColumnConverter.timestamp;
 
 import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
 import dev.tendril.model.SubjectId;
-import dev.tendril.platform.JdbcColumns;
+import dev.tendril.platform.JdbcColumnConverter;
 import dev.tendril.platform.trust.HashFunctions;
 import java.sql.ResultSet;
 import java.sql.SQLException;
@@ -78,8 +78,8 @@ public final class PurgeTombstoneStore {
 
   private static PurgeTombstone tombstone(ResultSet row) throws SQLException {
     return new PurgeTombstone(
-        JdbcColumns.instant(row, "purged"),
-        row.getObject("closed") == null ? Instant.MAX : JdbcColumns.instant(row, "closed"),
+        JdbcColumnConverter.instant(row, "purged"),
+        row.getObject("closed") == null ? Instant.MAX : JdbcColumnConverter.instant(row, "closed"),
         Set.copyOf(Arrays.asList((Long[]) row.getArray("ahead").getArray())));
   }
 }

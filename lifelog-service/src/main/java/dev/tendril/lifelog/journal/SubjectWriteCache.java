@@ -7,7 +7,7 @@ import dev.tendril.model.JsonMappers;
 import dev.tendril.model.SubjectId;
 import dev.tendril.model.SubjectRelayState;
 import dev.tendril.model.SubjectState;
-import dev.tendril.platform.JdbcColumns;
+import dev.tendril.platform.JdbcColumnConverter;
 import dev.tendril.platform.changes.LifelogRowMappers;
 import java.sql.ResultSet;
 import java.sql.SQLException;
@@ -140,7 +140,7 @@ public final class SubjectWriteCache {
             LifelogRowMappers.outOfServiceSince(row),
             row.getObject("latest") == null
                 ? Long.MIN_VALUE
-                : EpochMicros.of(JdbcColumns.instant(row, "latest"))));
+                : EpochMicros.of(JdbcColumnConverter.instant(row, "latest"))));
   }
 
   private void write(List<CachedSubject> subjects) {

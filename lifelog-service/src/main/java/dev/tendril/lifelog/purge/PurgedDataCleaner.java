@@ -3,10 +3,10 @@ package dev.tendril.lifelog.purge;
 import com.google.common.collect.Lists;
 import dev.tendril.model.SubjectId;
 import dev.tendril.model.events.Batch;
-import dev.tendril.model.events.BinaryCodec;
 import dev.tendril.model.events.ChangeSet;
 import dev.tendril.model.events.LifelogChange;
 import dev.tendril.model.events.Purge;
+import dev.tendril.model.events.SmileMessageCodec;
 import dev.tendril.platform.broker.DeadLetterRepository;
 import java.util.List;
 import java.util.Optional;
@@ -65,13 +65,14 @@ final class PurgedDataCleaner {
     ChangeSet set =
         db.sql("SELECT body FROM changes WHERE number = ? FOR UPDATE")
             .param(number)
-            .query((row, index) -> BinaryCodec.SMILE.readValue(row.getBytes(1), ChangeSet.class))
+            .query(
+                (row, index) -> SmileMessageCodec.SMILE.readValue(row.getBytes(1), ChangeSet.class))
             .optional()
             .orElse(null);
     if (set != null) {
       var rest = set.changes().stream().filter(change -> !concerns(change, subject)).toList();
       byte[] body =
-          BinaryCodec.SMILE.writeValueAsBytes(new ChangeSet(number, set.committed(), rest));
+          SmileMessageCodec.SMILE.writeValueAsBytes(new ChangeSet(number, set.committed(), rest));
       db.sql("UPDATE changes SET body = ?, subjects = array_remove(subjects, ?) WHERE number = ?")
           .params(body, key, number)
           .update();

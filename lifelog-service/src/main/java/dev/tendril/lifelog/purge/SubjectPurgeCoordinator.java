@@ -12,7 +12,7 @@ import dev.tendril.model.SubjectId;
 import dev.tendril.model.events.LifelogChange;
 import dev.tendril.model.events.Purge;
 import dev.tendril.platform.FailureTolerantLoop;
-import dev.tendril.platform.JdbcColumns;
+import dev.tendril.platform.JdbcColumnConverter;
 import dev.tendril.platform.PeriodicTaskScheduler;
 import dev.tendril.platform.PeriodicTaskScheduler.PeriodicTask;
 import dev.tendril.platform.broker.BrokerClient;
@@ -91,9 +91,10 @@ final class SubjectPurgeCoordinator {
   private long[] datedAfter(long subject, Instant time) {
     List<Long> fingerprints =
         db.sql("SELECT time, identity FROM readings WHERE subject = ? AND time > ?")
-            .params(subject, JdbcColumns.timestamp(time))
+            .params(subject, JdbcColumnConverter.timestamp(time))
             .query(
-                (row, i) -> fingerprint(JdbcColumns.instant(row, "time"), row.getLong("identity")))
+                (row, i) ->
+                    fingerprint(JdbcColumnConverter.instant(row, "time"), row.getLong("identity")))
             .list();
     return fingerprints.stream().mapToLong(Long::longValue).toArray();
   }

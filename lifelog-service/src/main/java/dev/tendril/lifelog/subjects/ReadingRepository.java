@@ -2,7 +2,7 @@ package dev.tendril.lifelog.subjects;
 
 import dev.tendril.api.ApiException;
 import dev.tendril.model.RequestTimeParser;
-import dev.tendril.platform.JdbcColumns;
+import dev.tendril.platform.JdbcColumnConverter;
 import java.time.Instant;
 import org.jspecify.annotations.Nullable;
 import org.springframework.jdbc.core.simple.JdbcClient;
@@ -78,10 +78,10 @@ public final class ReadingRepository {
         .param("subject", criteria.subject())
         .param("from", span.start())
         .param("to", span.end())
-        .param("after", place == null ? span.start() : JdbcColumns.timestamp(place.time()))
+        .param("after", place == null ? span.start() : JdbcColumnConverter.timestamp(place.time()))
         .param("arrival", place == null ? -1 : place.arrival())
         .param("item", criteria.item())
-        .param("asOf", asOf == null ? null : JdbcColumns.timestamp(asOf))
+        .param("asOf", asOf == null ? null : JdbcColumnConverter.timestamp(asOf))
         .param("erasedToo", criteria.erasedToo())
         .param("limit", limit)
         .query(SizeLimitedPage.of(limit, (row, index) -> StoredReading.read(row)));
@@ -92,7 +92,7 @@ public final class ReadingRepository {
     return db.sql(
             "SELECT %s, r.items, r.erased FROM readings r WHERE subject = ? AND time = ? AND identity = ?"
                 .formatted(StoredReading.COLUMNS))
-        .params(subject, JdbcColumns.timestamp(id.time()), id.identity())
+        .params(subject, JdbcColumnConverter.timestamp(id.time()), id.identity())
         .query((row, index) -> StoredReading.read(row))
         .optional()
         .orElseThrow(() -> ApiException.missing("reading", id));

@@ -1,7 +1,7 @@
 package dev.tendril.lifelog.subjects;
 
 import dev.tendril.model.BadInputException;
-import dev.tendril.platform.JdbcColumns;
+import dev.tendril.platform.JdbcColumnConverter;
 import io.swagger.v3.oas.annotations.Parameter;
 import java.time.Instant;
 import java.time.OffsetDateTime;
@@ -20,10 +20,10 @@ public record ReadingTimeRange(
 
   /** The JDBC driver sends {@code OffsetDateTime.MIN} and {@code MAX} as infinities. */
   public OffsetDateTime start() {
-    return from == null ? OffsetDateTime.MIN : JdbcColumns.timestamp(from);
+    return from == null ? OffsetDateTime.MIN : JdbcColumnConverter.timestamp(from);
   }
 
   public OffsetDateTime end() {
-    return to == null ? OffsetDateTime.MAX : JdbcColumns.timestamp(to);
+    return to == null ? OffsetDateTime.MAX : JdbcColumnConverter.timestamp(to);
   }
 }

@@ -3,7 +3,7 @@ package dev.tendril.lifelog.subjects;
 import com.fasterxml.jackson.annotation.JsonIgnore;
 import dev.tendril.model.ItemValues;
 import dev.tendril.model.SubjectState;
-import dev.tendril.platform.JdbcColumns;
+import dev.tendril.platform.JdbcColumnConverter;
 import dev.tendril.platform.changes.LifelogRowMappers;
 import io.swagger.v3.oas.annotations.media.Schema;
 import java.sql.ResultSet;
@@ -30,13 +30,13 @@ public record StoredReading(
 
   /** Maps a row that has {@link #COLUMNS}, {@code items} and {@code erased}. */
   public static StoredReading read(ResultSet row) throws SQLException {
-    ReadingId id = new ReadingId(JdbcColumns.instant(row, "time"), row.getLong("identity"));
+    ReadingId id = new ReadingId(JdbcColumnConverter.instant(row, "time"), row.getLong("identity"));
     return new StoredReading(
         id.toString(),
         id.time(),
         row.getString("source"),
         LifelogRowMappers.items(row, "items"),
-        JdbcColumns.instant(row, "received"),
+        JdbcColumnConverter.instant(row, "received"),
         row.getInt("algorithm"),
         id.identity(),
         row.getLong("arrival"),

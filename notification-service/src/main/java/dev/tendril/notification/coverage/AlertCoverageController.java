@@ -9,7 +9,7 @@ import dev.tendril.model.SubjectId;
 import dev.tendril.model.SubjectState;
 import dev.tendril.model.TypeCatalog;
 import dev.tendril.model.Verdict;
-import dev.tendril.notification.coverage.ServiceSubscriberFinder.Candidate;
+import dev.tendril.notification.coverage.QuerySubscriberFinder.Candidate;
 import dev.tendril.notification.subscriptions.StoredSubscription;
 import dev.tendril.notification.subscriptions.SubscriptionRepository;
 import dev.tendril.notification.subscriptions.SubscriptionSettings;
@@ -76,7 +76,7 @@ final class AlertCoverageController {
       @Nullable String self,
       Verdict verdict) {}
 
-  private final ServiceSubscriberFinder finder;
+  private final QuerySubscriberFinder finder;
   private final SubscriptionRepository subscriptions;
   private final SubscriptionStatusReader verdicts;
   private final ChangeLogReader lifelog;
@@ -84,7 +84,7 @@ final class AlertCoverageController {
   private final Clock clock;
 
   AlertCoverageController(
-      ServiceSubscriberFinder finder,
+      QuerySubscriberFinder finder,
       SubscriptionRepository subscriptions,
       SubscriptionStatusReader verdicts,
       ChangeLogReader lifelog,

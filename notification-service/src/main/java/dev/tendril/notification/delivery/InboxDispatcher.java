@@ -39,12 +39,12 @@ final class InboxDispatcher {
   private final InboxReader inboxes;
   private final SubscriptionStatusReader verdicts;
   private final PeriodicTask task;
-  private final Map<UUID, List<InboxListener>> listeners = new ConcurrentHashMap<>();
+  private final Map<UUID, List<WaitingInboxRequest>> listeners = new ConcurrentHashMap<>();
 
   /** Listeners with changes, served before the periodic sweep. Guarded by {@code this}. */
-  private final Set<InboxListener> woken = new LinkedHashSet<>();
+  private final Set<WaitingInboxRequest> woken = new LinkedHashSet<>();
 
-  private final Set<InboxListener> swept = new LinkedHashSet<>();
+  private final Set<WaitingInboxRequest> swept = new LinkedHashSet<>();
   private long lastSweep = System.nanoTime();
   private Object known = List.of();
 
@@ -64,7 +64,7 @@ final class InboxDispatcher {
   }
 
   /** Registers the listener. Call {@link #wake} to trigger its first read. */
-  void add(InboxListener listener) {
+  void add(WaitingInboxRequest listener) {
     listeners.merge(
         listener.query().subscription(),
         List.of(listener),
@@ -74,7 +74,7 @@ final class InboxDispatcher {
         });
   }
 
-  void remove(InboxListener listener) {
+  void remove(WaitingInboxRequest listener) {
     listeners.computeIfPresent(
         listener.query().subscription(),
         (id, open) -> {
@@ -83,7 +83,7 @@ final class InboxDispatcher {
         });
   }
 
-  void wake(List<InboxListener> some) {
+  void wake(List<WaitingInboxRequest> some) {
     if (!some.isEmpty()) {
       synchronized (this) {
         woken.addAll(some);
@@ -93,12 +93,12 @@ final class InboxDispatcher {
   }
 
   private void dispatch() {
-    for (List<InboxListener> due = due(); !due.isEmpty(); due = due()) {
-      serve(due.stream().filter(InboxListener::ready).toList());
+    for (List<WaitingInboxRequest> due = due(); !due.isEmpty(); due = due()) {
+      serve(due.stream().filter(WaitingInboxRequest::ready).toList());
     }
   }
 
-  private synchronized List<InboxListener> due() {
+  private synchronized List<WaitingInboxRequest> due() {
     Object now = verdicts.conditions();
     boolean changed = !now.equals(known);
     known = now;
@@ -106,40 +106,40 @@ final class InboxDispatcher {
       lastSweep = System.nanoTime();
       swept.addAll(listenersOf(listeners.keySet()));
     }
-    Set<InboxListener> due = new LinkedHashSet<>();
+    Set<WaitingInboxRequest> due = new LinkedHashSet<>();
     drainInto(woken, due);
     drainInto(swept, due);
     return List.copyOf(due);
   }
 
-  private static void drainInto(Set<InboxListener> from, Set<InboxListener> to) {
-    Iterator<InboxListener> line = from.iterator();
+  private static void drainInto(Set<WaitingInboxRequest> from, Set<WaitingInboxRequest> to) {
+    Iterator<WaitingInboxRequest> line = from.iterator();
     for (int wanted = 0; wanted < MOST_PER_READ && line.hasNext(); ) {
-      InboxListener next = line.next();
+      WaitingInboxRequest next = line.next();
       line.remove();
       to.add(next);
       wanted += next.query().most();
     }
   }
 
-  private void serve(List<InboxListener> ready) {
+  private void serve(List<WaitingInboxRequest> ready) {
     if (ready.isEmpty()) {
       return;
     }
     List<Optional<InboxContents>> found;
     try {
-      found = inboxes.read(ready.stream().map(InboxListener::query).toList());
+      found = inboxes.read(ready.stream().map(WaitingInboxRequest::query).toList());
     } catch (RuntimeException e) {
       synchronized (this) {
         woken.addAll(ready);
       }
-      List<InboxListener> all = listenersOf(listeners.keySet());
-      all.stream().filter(InboxListener::ready).forEach(InboxListener::onOutage);
+      List<WaitingInboxRequest> all = listenersOf(listeners.keySet());
+      all.stream().filter(WaitingInboxRequest::ready).forEach(WaitingInboxRequest::onOutage);
       throw e;
     }
-    List<InboxListener> withMore = new ArrayList<>();
+    List<WaitingInboxRequest> withMore = new ArrayList<>();
     for (int i = 0; i < ready.size(); i++) {
-      InboxListener listener = ready.get(i);
+      WaitingInboxRequest listener = ready.get(i);
       Optional<InboxContents> contents = found.get(i);
       if (contents.isEmpty()) {
         listener.onDeleted();
@@ -150,7 +150,7 @@ final class InboxDispatcher {
     wake(withMore);
   }
 
-  private List<InboxListener> listenersOf(Collection<UUID> ids) {
+  private List<WaitingInboxRequest> listenersOf(Collection<UUID> ids) {
     return ids.stream().flatMap(id -> listeners.getOrDefault(id, List.of()).stream()).toList();
   }
 }

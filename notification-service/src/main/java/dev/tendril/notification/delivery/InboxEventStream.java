@@ -9,7 +9,7 @@ import java.util.List;
 import java.util.function.Consumer;
 
 /** Streams an inbox to one client as server-sent events. */
-final class InboxEventStream implements InboxListener {
+final class InboxEventStream implements WaitingInboxRequest {
 
   private final NonBlockingResponse outlet;
   private final Consumer<List<NotificationView>> delivered;

@@ -13,7 +13,7 @@ import org.jspecify.annotations.Nullable;
 import org.springframework.web.context.request.async.DeferredResult;
 
 /** A poll that is answered when notifications arrive, the safety state changes, or time is up. */
-final class InboxLongPoll implements InboxListener {
+final class InboxLongPoll implements WaitingInboxRequest {
   private final ReadRequest query;
   private final boolean waits;
   private final Consumer<List<NotificationView>> delivered;

@@ -8,7 +8,7 @@ import dev.tendril.dens.state.DeliveryState.RemovalReason;
 import dev.tendril.dens.state.LateAckEntry;
 import dev.tendril.dens.state.NotificationEntry;
 import dev.tendril.model.ApiCaller;
-import dev.tendril.platform.JdbcColumns;
+import dev.tendril.platform.JdbcColumnConverter;
 import java.time.Clock;
 import java.time.OffsetDateTime;
 import java.util.ArrayList;
@@ -146,7 +146,7 @@ public final class AgentNotificationWriter {
             """)
         .param("id", id)
         .param("site", site)
-        .param("now", JdbcColumns.timestamp(clock.instant()))
+        .param("now", JdbcColumnConverter.timestamp(clock.instant()))
         .param("announced", fate.announced())
         .param("erased", fate.erased())
         .param("delivered", timeOf(delivered))
@@ -165,7 +165,7 @@ public final class AgentNotificationWriter {
   }
 
   private static @Nullable OffsetDateTime timeOf(@Nullable AuditStamp mark) {
-    return mark == null ? null : JdbcColumns.timestamp(mark.at());
+    return mark == null ? null : JdbcColumnConverter.timestamp(mark.at());
   }
 
   /** Moves the newer notifications of a node (an agent or the hub) behind its late, older one. */

@@ -1,7 +1,7 @@
 package dev.tendril.notification.inbox;
 
 import dev.tendril.notification.subscriptions.SubscriptionRepository;
-import dev.tendril.platform.JdbcColumns;
+import dev.tendril.platform.JdbcColumnConverter;
 import dev.tendril.platform.OutageException;
 import dev.tendril.subscriptions.NotificationView;
 import jakarta.annotation.PreDestroy;
@@ -56,7 +56,7 @@ public final class DeliveryReceiptRecorder {
 
   /** Queues the delivery for a batched write, so that sending an alert does not wait for it. */
   public void delivered(List<NotificationView> notifications, Receiver to) {
-    OffsetDateTime now = JdbcColumns.timestamp(clock.instant());
+    OffsetDateTime now = JdbcColumnConverter.timestamp(clock.instant());
     for (NotificationView sent : notifications) {
       if (unrecorded.size() < MOST_UNRECORDED) {
         unrecorded.putIfAbsent(sent.id(), new Delivery(sent.id(), now, to.name()));
@@ -100,7 +100,7 @@ public final class DeliveryReceiptRecorder {
                   WHERE id = :subscription AND EXISTS (SELECT FROM taken)
                   """
                       .formatted(column))
-              .param("now", JdbcColumns.timestamp(clock.instant()))
+              .param("now", JdbcColumnConverter.timestamp(clock.instant()))
               .param("name", by.name())
               .param("key", by.key())
               .param("owner", by.owner())

@@ -5,7 +5,7 @@ import dev.tendril.model.ApiCaller;
 import dev.tendril.model.events.Matches;
 import dev.tendril.model.events.Matches.Match;
 import dev.tendril.notification.subscriptions.SubscriptionRepository;
-import dev.tendril.platform.JdbcColumns;
+import dev.tendril.platform.JdbcColumnConverter;
 import dev.tendril.platform.broker.DeadLetterRepository;
 import java.time.Instant;
 import java.time.OffsetDateTime;
@@ -206,8 +206,8 @@ public final class ErasedValueRedactor {
             (row, index) ->
                 new ErasedPeriod(
                     row.getString("subject"),
-                    JdbcColumns.instant(row, "since"),
-                    JdbcColumns.instant(row, "until")))
+                    JdbcColumnConverter.instant(row, "since"),
+                    JdbcColumnConverter.instant(row, "until")))
         .list();
   }
 

@@ -4,7 +4,7 @@ import dev.tendril.dens.state.DeliveryState.RemovalReason;
 import dev.tendril.model.NameRules;
 import dev.tendril.notification.subscriptions.InboxChangeNotifier;
 import dev.tendril.notification.subscriptions.SubscriptionRepository;
-import dev.tendril.platform.JdbcColumns;
+import dev.tendril.platform.JdbcColumnConverter;
 import io.micrometer.core.instrument.MeterRegistry;
 import java.time.Clock;
 import java.time.OffsetDateTime;
@@ -50,7 +50,7 @@ public final class InboxEvictor {
     transactions.executeWithoutResult(
         status -> {
           subscriptions.lock(inboxes);
-          remove(ids(expired, now(), JdbcColumns.uuids(inboxes)), RemovalReason.EXPIRED);
+          remove(ids(expired, now(), JdbcColumnConverter.uuids(inboxes)), RemovalReason.EXPIRED);
         });
   }
 
@@ -97,6 +97,6 @@ public final class InboxEvictor {
   }
 
   private OffsetDateTime now() {
-    return JdbcColumns.timestamp(clock.instant());
+    return JdbcColumnConverter.timestamp(clock.instant());
   }
 }

@@ -6,7 +6,7 @@ import dev.tendril.model.events.Matches.Kind;
 import dev.tendril.notification.subscriptions.AlertDelayMonitor;
 import dev.tendril.notification.subscriptions.AlertDelayMonitor.DelayStatus;
 import dev.tendril.notification.subscriptions.SubscriptionStatusReader;
-import dev.tendril.platform.JdbcColumns;
+import dev.tendril.platform.JdbcColumnConverter;
 import dev.tendril.subscriptions.InboxContents;
 import dev.tendril.subscriptions.NotificationView;
 import io.micrometer.core.instrument.Gauge;
@@ -90,7 +90,7 @@ public final class InboxReader {
         .param(requests.stream().mapToLong(ReadRequest::after).toArray())
         .param(requests.stream().mapToInt(ReadRequest::most).toArray())
         .param(requests.stream().mapToInt(look -> InboxLimits.pageBytes(look.most())).toArray())
-        .param(JdbcColumns.timestamp(clock.instant()))
+        .param(JdbcColumnConverter.timestamp(clock.instant()))
         .query(
             row -> {
               int place = row.getInt("place") - 1;
@@ -153,12 +153,12 @@ public final class InboxReader {
   public static NotificationView notification(ResultSet row, boolean admin) throws SQLException {
     return new NotificationView(
         row.getString("id"),
-        JdbcColumns.uuid(row, "subscription"),
-        JdbcColumns.constant(row, "kind", Kind.class),
+        JdbcColumnConverter.uuid(row, "subscription"),
+        JdbcColumnConverter.constant(row, "kind", Kind.class),
         row.getString("reason"),
         row.getString("message"),
-        JdbcColumns.instant(row, "time"),
-        JdbcColumns.texts(row, admin ? "involved" : "subjects"),
+        JdbcColumnConverter.instant(row, "time"),
+        JdbcColumnConverter.texts(row, admin ? "involved" : "subjects"),
         row.getString("row_json"),
         row.getInt("priority"),
         row.getBoolean("late"));

@@ -16,7 +16,7 @@ import dev.tendril.model.events.Matches.Kind;
 import dev.tendril.model.events.Matches.Match;
 import dev.tendril.model.events.Matches.Reason;
 import dev.tendril.notification.subscriptions.SubscriptionSettings;
-import dev.tendril.platform.JdbcColumns;
+import dev.tendril.platform.JdbcColumnConverter;
 import dev.tendril.subscriptions.NotificationView;
 import dev.tendril.subscriptions.SubscriptionState;
 import java.sql.ResultSet;
@@ -90,12 +90,12 @@ final class PendingInboxUpdate {
   private @Nullable String reason;
 
   PendingInboxUpdate(ResultSet row) throws SQLException {
-    id = JdbcColumns.uuid(row, "id");
+    id = JdbcColumnConverter.uuid(row, "id");
     terms = SubscriptionSettings.read(row);
     sequences = JsonMappers.TEXT.readValue(row.getString("sequences"), new TypeReference<>() {});
     gaps = new InboxGapTracker(row.getString("gaps"));
     backlog = row.getInt("backlog");
-    state = JdbcColumns.constant(row, "state", SubscriptionState.class);
+    state = JdbcColumnConverter.constant(row, "state", SubscriptionState.class);
     reason = row.getString("reason");
     site = row.getString("site");
     waiting = true;

@@ -10,7 +10,7 @@ import dev.tendril.model.events.Matches.Match;
 import dev.tendril.notification.subscriptions.InboxChangeNotifier;
 import dev.tendril.notification.subscriptions.SubscriptionRepository;
 import dev.tendril.notification.subscriptions.VerdictWriter;
-import dev.tendril.platform.JdbcColumns;
+import dev.tendril.platform.JdbcColumnConverter;
 import dev.tendril.subscriptions.SubscriptionState;
 import io.micrometer.core.instrument.Counter;
 import io.micrometer.core.instrument.MeterRegistry;
@@ -151,7 +151,7 @@ final class WatchdogMatchConsumer {
     db.sql(
             "SELECT %s FROM subscriptions WHERE id = ANY(?) ORDER BY id FOR NO KEY UPDATE"
                 .formatted(PendingInboxUpdate.COLUMNS))
-        .param(JdbcColumns.uuids(named))
+        .param(JdbcColumnConverter.uuids(named))
         .query((row, index) -> new PendingInboxUpdate(row))
         .list()
         .forEach(inbox -> inboxes.put(inbox.id(), inbox));
@@ -179,10 +179,10 @@ final class WatchdogMatchConsumer {
         .param(rows.stream().map(Map.Entry::getValue).toArray(String[]::new))
         .query(
             row -> {
-              Kind kind = JdbcColumns.constant(row, "kind", Kind.class);
+              Kind kind = JdbcColumnConverter.constant(row, "kind", Kind.class);
               String key = row.getString("row_key");
               var latest = new InboxItem(row.getString("id"), key, kind, row.getInt("priority"));
-              Objects.requireNonNull(inboxes.get(JdbcColumns.uuid(row, "subscription")))
+              Objects.requireNonNull(inboxes.get(JdbcColumnConverter.uuid(row, "subscription")))
                   .hold(latest);
             });
   }

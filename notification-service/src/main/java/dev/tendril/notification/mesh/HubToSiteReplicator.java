@@ -16,7 +16,7 @@ import dev.tendril.model.events.Matches.Kind;
 import dev.tendril.model.events.Matches.Match;
 import dev.tendril.model.events.Matches.Reason;
 import dev.tendril.notification.subscriptions.StoredSubscription;
-import dev.tendril.platform.JdbcColumns;
+import dev.tendril.platform.JdbcColumnConverter;
 import java.security.SecureRandom;
 import java.sql.ResultSet;
 import java.sql.SQLException;
@@ -103,7 +103,9 @@ final class HubToSiteReplicator {
   private void release(SiteApiKeys keys, ReplicatedEntrySet ledger) {
     List<Map.Entry<UUID, String>> left =
         about(keys, "SELECT id, entry FROM " + OWNER_LEFT + " FOR NO KEY UPDATE SKIP LOCKED")
-            .query((row, index) -> Map.entry(JdbcColumns.uuid(row, "id"), row.getString("entry")))
+            .query(
+                (row, index) ->
+                    Map.entry(JdbcColumnConverter.uuid(row, "id"), row.getString("entry")))
             .list();
     for (Map.Entry<UUID, String> subscription : left) {
       assignSite(subscription.getKey(), null, null);
@@ -186,12 +188,12 @@ final class HubToSiteReplicator {
         new Match(
             to.id().toString(),
             row.getLong("sequence"),
-            JdbcColumns.constant(row, "kind", Kind.class),
-            reason == null ? null : JdbcColumns.constant(row, "reason", Reason.class),
+            JdbcColumnConverter.constant(row, "kind", Kind.class),
+            reason == null ? null : JdbcColumnConverter.constant(row, "reason", Reason.class),
             row.getString("message"),
-            JdbcColumns.instant(row, "time"),
-            JdbcColumns.texts(row, "subjects"),
-            JdbcColumns.texts(row, "involved").stream().map(SubjectId::parse).toList(),
+            JdbcColumnConverter.instant(row, "time"),
+            JdbcColumnConverter.texts(row, "subjects"),
+            JdbcColumnConverter.texts(row, "involved").stream().map(SubjectId::parse).toList(),
             row.getString("row_key").isEmpty() ? null : row.getString("row_key"),
             row.getString("row_json"),
             row.getObject("version", Integer.class),
@@ -208,7 +210,8 @@ final class HubToSiteReplicator {
             List.of(),
             // The last purge's number, capped at this row's so that later purges still apply.
             Math.min(
-                row.getLong("serial"), ledger.lastPurge(JdbcColumns.texts(row, "about").stream())),
+                row.getLong("serial"),
+                ledger.lastPurge(JdbcColumnConverter.texts(row, "about").stream())),
             purged ? DeliveryState.SCRUBBED : DeliveryState.NONE);
     ledger.add(withFate(notification, row));
     return notification.key();
@@ -216,10 +219,10 @@ final class HubToSiteReplicator {
 
   private static NotificationEntry withFate(NotificationEntry shared, ResultSet row)
       throws SQLException {
-    Instant removed = JdbcColumns.timeOrNull(row, "removed");
+    Instant removed = JdbcColumnConverter.timeOrNull(row, "removed");
     return shared.with(
         new DeliveryState(
-            JdbcColumns.constant(row, "kind", Kind.class) != shared.match().kind(),
+            JdbcColumnConverter.constant(row, "kind", Kind.class) != shared.match().kind(),
             false,
             null,
             stamp(row, "acknowledged"),
@@ -230,7 +233,7 @@ final class HubToSiteReplicator {
   }
 
   private static @Nullable AuditStamp stamp(ResultSet row, String column) throws SQLException {
-    Instant at = JdbcColumns.timeOrNull(row, column);
+    Instant at = JdbcColumnConverter.timeOrNull(row, column);
     String key = row.getString(column + "_key");
     return at == null ? null : new AuditStamp(at, row.getString(column + "_by"), key);
   }

@@ -4,7 +4,7 @@ import dev.tendril.dens.state.NotificationEntry;
 import dev.tendril.dens.state.ReplicaEntry;
 import dev.tendril.dens.state.ReplicaEntryStore;
 import dev.tendril.dens.state.SubscriptionEntry;
-import dev.tendril.model.events.BinaryCodec;
+import dev.tendril.model.events.SmileMessageCodec;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 import org.springframework.jdbc.core.simple.JdbcClient;
@@ -43,7 +43,7 @@ final class JdbcReplicaEntryStore implements ReplicaEntryStore {
             entry instanceof NotificationEntry it && it.fate().scrubbed() && !it.over()
                 ? it.id()
                 : null)
-        .param(BinaryCodec.SMILE.writeValueAsBytes(entry))
+        .param(SmileMessageCodec.SMILE.writeValueAsBytes(entry))
         .update();
   }
 
@@ -104,7 +104,8 @@ final class JdbcReplicaEntryStore implements ReplicaEntryStore {
     return db.sql("SELECT body FROM mesh_entries WHERE site = ? AND " + condition)
         .param(site)
         .params(values)
-        .query((row, index) -> BinaryCodec.SMILE.readValue(row.getBytes(1), ReplicaEntry.class))
+        .query(
+            (row, index) -> SmileMessageCodec.SMILE.readValue(row.getBytes(1), ReplicaEntry.class))
         .list();
   }
 }

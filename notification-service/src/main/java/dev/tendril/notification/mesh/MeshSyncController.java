@@ -54,7 +54,7 @@ final class MeshSyncController {
           Map<UUID, Verdict> verdicts) {}
 
   private final SiteReplicaRepository replicas;
-  private final SiteChangeNotifier notifier;
+  private final SiteReplicaLongPolls notifier;
   private final SiteToHubReplicator imports;
   private final AgentHeartbeatMonitor heartbeats;
   private final SubscriptionStatusReader verdicts;
@@ -62,7 +62,7 @@ final class MeshSyncController {
 
   MeshSyncController(
       SiteReplicaRepository replicas,
-      SiteChangeNotifier notifier,
+      SiteReplicaLongPolls notifier,
       SiteToHubReplicator imports,
       AgentHeartbeatMonitor heartbeats,
       SubscriptionStatusReader verdicts,
@@ -98,7 +98,7 @@ final class MeshSyncController {
 
   @GetMapping("/news")
   @Operation(summary = "Wait until the hub has something to merge with the caller's site")
-  DeferredResult<SiteChangeNotifier.ReplicaEdition> awaitMeshNews(
+  DeferredResult<SiteReplicaLongPolls.ReplicaEdition> awaitMeshNews(
       ApiCaller caller,
       @Parameter(description = "The agent's id") @RequestParam(defaultValue = "") String agent,
       @Parameter(description = "The last edition seen") @RequestParam(defaultValue = "")

@@ -5,7 +5,7 @@ import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.annotation.JsonRawValue;
 import com.fasterxml.jackson.annotation.JsonUnwrapped;
 import dev.tendril.notification.inbox.InboxReader;
-import dev.tendril.platform.JdbcColumns;
+import dev.tendril.platform.JdbcColumnConverter;
 import dev.tendril.subscriptions.NotificationView;
 import io.swagger.v3.oas.annotations.media.Schema;
 import java.sql.ResultSet;
@@ -49,15 +49,15 @@ record NotificationLogEntry(
         row.getObject("version", Integer.class),
         row.getString("params"),
         row.getString("node"),
-        JdbcColumns.instant(row, "stored"),
-        JdbcColumns.timeOrNull(row, "delivered"),
+        JdbcColumnConverter.instant(row, "stored"),
+        JdbcColumnConverter.timeOrNull(row, "delivered"),
         row.getString("delivered_to"),
-        JdbcColumns.timeOrNull(row, "received"),
+        JdbcColumnConverter.timeOrNull(row, "received"),
         row.getString("received_by"),
-        JdbcColumns.timeOrNull(row, "acknowledged"),
+        JdbcColumnConverter.timeOrNull(row, "acknowledged"),
         row.getString("acknowledged_by"),
         row.getString("acknowledged_key"),
-        JdbcColumns.timeOrNull(row, "removed"),
+        JdbcColumnConverter.timeOrNull(row, "removed"),
         row.getString("removal"),
         row.getBoolean("erased"),
         row.getLong("serial"));

@@ -1,6 +1,6 @@
 package dev.tendril.notification.record;
 
-import static dev.tendril.platform.JdbcColumns.timestamp;
+import static dev.tendril.platform.JdbcColumnConverter.timestamp;
 
 import dev.tendril.dens.state.NotificationEntry;
 import dev.tendril.model.ApiCaller;
@@ -8,7 +8,7 @@ import dev.tendril.model.BadInputException;
 import dev.tendril.model.NameRules;
 import dev.tendril.model.SubjectId;
 import dev.tendril.model.events.Matches.Kind;
-import dev.tendril.platform.JdbcColumns;
+import dev.tendril.platform.JdbcColumnConverter;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -63,8 +63,8 @@ final class NotificationLogQuery {
     if (from != null && to != null && from.isAfter(to)) {
       throw new BadInputException("'from' is later than 'to'.");
     }
-    where("time >= ?", from, JdbcColumns::timestamp);
-    where("time < ?", to, JdbcColumns::timestamp);
+    where("time >= ?", from, JdbcColumnConverter::timestamp);
+    where("time < ?", to, JdbcColumnConverter::timestamp);
   }
 
   List<NotificationLogEntry> read(@Nullable Cursor after, int most) {

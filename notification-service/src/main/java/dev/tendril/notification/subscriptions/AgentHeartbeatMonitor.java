@@ -7,9 +7,9 @@ import dev.tendril.dens.state.ReplicaEntry;
 import dev.tendril.model.NameRules;
 import dev.tendril.model.SiteSubjectFacts;
 import dev.tendril.model.StalenessSettings;
-import dev.tendril.model.events.BinaryCodec;
+import dev.tendril.model.events.SmileMessageCodec;
 import dev.tendril.platform.FailureTolerantLoop;
-import dev.tendril.platform.JdbcColumns;
+import dev.tendril.platform.JdbcColumnConverter;
 import dev.tendril.platform.PeriodicTaskScheduler;
 import dev.tendril.platform.clients.GatewayServiceClient;
 import dev.tendril.platform.clients.QueryServiceClient;
@@ -95,8 +95,8 @@ public final class AgentHeartbeatMonitor {
             """)
         .param("site", site)
         .param("agent", agent)
-        .param("now", JdbcColumns.timestamp(now))
-        .param("lately", JdbcColumns.timestamp(now.minus(PRECISION)))
+        .param("now", JdbcColumnConverter.timestamp(now))
+        .param("lately", JdbcColumnConverter.timestamp(now.minus(PRECISION)))
         .update();
   }
 
@@ -120,7 +120,8 @@ public final class AgentHeartbeatMonitor {
   /** The sites that had a publisher in the last few minutes. */
   public List<String> recentSites() {
     return db.sql("SELECT DISTINCT site FROM mesh_agents WHERE publishes AND heard > ?")
-        .param(JdbcColumns.timestamp(clock.instant().minus(StalenessSettings.DEFAULT_TRUST)))
+        .param(
+            JdbcColumnConverter.timestamp(clock.instant().minus(StalenessSettings.DEFAULT_TRUST)))
         .query((row, index) -> row.getString(1))
         .list();
   }
@@ -157,9 +158,9 @@ public final class AgentHeartbeatMonitor {
                 WHERE publishes AND CASE WHEN %s THEN heard < :watched ELSE heard BETWEEN :forgotten AND :usual END
                 """
                     .formatted(WATCHED))
-            .param("watched", JdbcColumns.timestamp(now.minus(WATCHED_HOLD).minus(LATE)))
-            .param("usual", JdbcColumns.timestamp(now.minus(USUAL_HOLD).minus(LATE)))
-            .param("forgotten", JdbcColumns.timestamp(now.minus(Duration.ofHours(1))))
+            .param("watched", JdbcColumnConverter.timestamp(now.minus(WATCHED_HOLD).minus(LATE)))
+            .param("usual", JdbcColumnConverter.timestamp(now.minus(USUAL_HOLD).minus(LATE)))
+            .param("forgotten", JdbcColumnConverter.timestamp(now.minus(Duration.ofHours(1))))
             .query((row, index) -> publisher(row))
             .set();
     silent = found.stream().filter(late::contains).collect(toSet());
@@ -195,9 +196,10 @@ public final class AgentHeartbeatMonitor {
   }
 
   private static Publisher publisher(ResultSet row) throws SQLException {
-    ReplicaEntry advert = BinaryCodec.SMILE.readValue(row.getBytes("body"), ReplicaEntry.class);
+    ReplicaEntry advert =
+        SmileMessageCodec.SMILE.readValue(row.getBytes("body"), ReplicaEntry.class);
     Set<String> types = ((PublishedTypesEntry) advert).types();
-    Instant heard = JdbcColumns.instant(row, "heard");
+    Instant heard = JdbcColumnConverter.instant(row, "heard");
     return new Publisher(row.getString("site"), row.getString("agent"), heard, types);
   }
 }

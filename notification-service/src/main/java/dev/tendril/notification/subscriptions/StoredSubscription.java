@@ -4,7 +4,7 @@ import dev.tendril.dens.state.SubscriptionOptions;
 import dev.tendril.dens.state.SubscriptionSpec;
 import dev.tendril.model.JsonMappers;
 import dev.tendril.model.WatchRequest;
-import dev.tendril.platform.JdbcColumns;
+import dev.tendril.platform.JdbcColumnConverter;
 import dev.tendril.subscriptions.SubscriptionState;
 import java.sql.ResultSet;
 import java.sql.SQLException;
@@ -46,19 +46,19 @@ public record StoredSubscription(
 
   public static StoredSubscription read(ResultSet row) throws SQLException {
     return new StoredSubscription(
-        JdbcColumns.uuid(row, "id"),
-        JdbcColumns.instant(row, "created"),
+        JdbcColumnConverter.uuid(row, "id"),
+        JdbcColumnConverter.instant(row, "created"),
         JsonMappers.TEXT.readValue(row.getString("watch"), WatchRequest.class),
         SubscriptionSettings.read(row),
-        JdbcColumns.constant(row, "state", SubscriptionState.class),
+        JdbcColumnConverter.constant(row, "state", SubscriptionState.class),
         row.getString("reason"),
         row.getObject("start", Long.class),
         row.getInt("backlog"),
         row.getLong("removed"),
-        JdbcColumns.timeOrNull(row, "acknowledged"),
-        JdbcColumns.timeOrNull(row, "received"),
+        JdbcColumnConverter.timeOrNull(row, "acknowledged"),
+        JdbcColumnConverter.timeOrNull(row, "received"),
         row.getString("webhook_problem"),
         row.getString("site"),
-        JdbcColumns.texts(row, "types"));
+        JdbcColumnConverter.texts(row, "types"));
   }
 }

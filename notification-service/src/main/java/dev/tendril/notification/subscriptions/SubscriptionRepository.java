@@ -10,7 +10,7 @@ import dev.tendril.dens.storage.InboxLimits;
 import dev.tendril.model.ApiCaller;
 import dev.tendril.model.JsonMappers;
 import dev.tendril.model.WatchRequest;
-import dev.tendril.platform.JdbcColumns;
+import dev.tendril.platform.JdbcColumnConverter;
 import dev.tendril.platform.clients.QueryServiceClient;
 import dev.tendril.subscriptions.OwnerSubscriptionLimit;
 import dev.tendril.subscriptions.SubscriptionLookup;
@@ -94,10 +94,12 @@ public final class SubscriptionRepository implements SubscriptionLookup<StoredSu
   public Map<UUID, String> lockAndGetSites(Collection<UUID> ids) {
     Map<UUID, String> sites = new HashMap<>();
     db.sql("SELECT id, site FROM subscriptions WHERE id = ANY(?) ORDER BY id FOR NO KEY UPDATE")
-        .param(JdbcColumns.uuids(ids))
+        .param(JdbcColumnConverter.uuids(ids))
         .query(
             row -> {
-              sites.put(JdbcColumns.uuid(row, "id"), requireNonNullElse(row.getString("site"), ""));
+              sites.put(
+                  JdbcColumnConverter.uuid(row, "id"),
+                  requireNonNullElse(row.getString("site"), ""));
             });
     return sites;
   }
@@ -142,7 +144,7 @@ public final class SubscriptionRepository implements SubscriptionLookup<StoredSu
         status -> {
           lock(ids);
           db.sql("DELETE FROM subscriptions WHERE id = ANY(?)")
-              .param(JdbcColumns.uuids(ids))
+              .param(JdbcColumnConverter.uuids(ids))
               .update();
           queueWatchdogStop(ids);
         });
@@ -158,8 +160,8 @@ public final class SubscriptionRepository implements SubscriptionLookup<StoredSu
             WHERE waiting AND subscription = ANY(ARRAY(
               SELECT unnest(:ids::uuid[]) EXCEPT SELECT id FROM subscriptions WHERE id = ANY(:ids)))
             """)
-        .param("now", JdbcColumns.timestamp(clock.instant()))
-        .param("ids", JdbcColumns.uuids(ids))
+        .param("now", JdbcColumnConverter.timestamp(clock.instant()))
+        .param("ids", JdbcColumnConverter.uuids(ids))
         .update();
   }
 
@@ -173,7 +175,7 @@ public final class SubscriptionRepository implements SubscriptionLookup<StoredSu
                   SET state = 'ended', reason = ?, ended = ?, verdict = NULL, real_names = NULL
                   WHERE id = ? AND ended IS NULL
                   """)
-              .params(reason, JdbcColumns.timestamp(clock.instant()), id)
+              .params(reason, JdbcColumnConverter.timestamp(clock.instant()), id)
               .update();
           queueWatchdogStop(List.of(id));
         });
@@ -194,7 +196,7 @@ public final class SubscriptionRepository implements SubscriptionLookup<StoredSu
                       AND locked AND state = 'active' AND created > own.created)
                 """)
             .params(owner, service)
-            .query((row, index) -> JdbcColumns.uuid(row, "id"))
+            .query((row, index) -> JdbcColumnConverter.uuid(row, "id"))
             .list();
     String why =
         "A lead's locked subscription replaced this one. If that is gone, subscribe again.";
@@ -205,7 +207,7 @@ public final class SubscriptionRepository implements SubscriptionLookup<StoredSu
   /** Queues the subscriptions' standing queries to be stopped in the background. */
   public void queueWatchdogStop(Collection<UUID> ids) {
     db.sql("INSERT INTO unwanted SELECT unnest(?::uuid[]) ON CONFLICT DO NOTHING")
-        .param(JdbcColumns.uuids(ids))
+        .param(JdbcColumnConverter.uuids(ids))
         .update();
   }
 
@@ -265,7 +267,8 @@ public final class SubscriptionRepository implements SubscriptionLookup<StoredSu
             RETURNING *
             """
                 .formatted(SubscriptionSettings.COLUMNS))
-        .params(id, JdbcColumns.timestamp(created), JsonMappers.TEXT.writeValueAsString(watch))
+        .params(
+            id, JdbcColumnConverter.timestamp(created), JsonMappers.TEXT.writeValueAsString(watch))
         .param(terms.owner())
         .param(terms.service())
         .param(terms.self())

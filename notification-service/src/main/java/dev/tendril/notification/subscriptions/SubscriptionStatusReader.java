@@ -3,7 +3,7 @@ package dev.tendril.notification.subscriptions;
 import dev.tendril.model.JsonMappers;
 import dev.tendril.model.Verdict;
 import dev.tendril.notification.subscriptions.AlertDelayMonitor.DelayStatus;
-import dev.tendril.platform.JdbcColumns;
+import dev.tendril.platform.JdbcColumnConverter;
 import dev.tendril.subscriptions.SubscriptionState;
 import dev.tendril.subscriptions.SubscriptionStatus;
 import java.sql.ResultSet;
@@ -61,7 +61,7 @@ public final class SubscriptionStatusReader {
   /** The verdicts of the given subscriptions of this site, ignoring unreachable agents. */
   public Map<UUID, Verdict> watched(String site, Collection<UUID> ids) {
     var select = db.sql("SELECT id FROM subscriptions WHERE site = ? AND id = ANY(?)");
-    List<UUID> own = select.params(site, JdbcColumns.uuids(ids)).query(UUID.class).list();
+    List<UUID> own = select.params(site, JdbcColumnConverter.uuids(ids)).query(UUID.class).list();
     DelayStatus delay = delays.now();
     return read(own, (row, index) -> status(row, delay, null, stated(row, false)).verdict());
   }
@@ -74,7 +74,7 @@ public final class SubscriptionStatusReader {
   public SubscriptionStatus status(ResultSet row, DelayStatus delay, boolean admin)
       throws SQLException {
     List<String> unreachable =
-        heartbeats.unreachable(row.getString("site"), JdbcColumns.texts(row, "types"));
+        heartbeats.unreachable(row.getString("site"), JdbcColumnConverter.texts(row, "types"));
     return status(row, delay, unreachable, stated(row, admin));
   }
 
@@ -86,10 +86,10 @@ public final class SubscriptionStatusReader {
   private <T> Map<UUID, T> read(Collection<UUID> ids, RowMapper<T> mapper) {
     Map<UUID, T> found = new HashMap<>();
     db.sql("SELECT %s FROM subscriptions s WHERE id = ANY(?)".formatted(COLUMNS))
-        .param(JdbcColumns.uuids(ids))
+        .param(JdbcColumnConverter.uuids(ids))
         .query(
             row -> {
-              found.put(JdbcColumns.uuid(row, "inbox"), mapper.mapRow(row, 0));
+              found.put(JdbcColumnConverter.uuid(row, "inbox"), mapper.mapRow(row, 0));
             });
     return found;
   }
@@ -98,17 +98,17 @@ public final class SubscriptionStatusReader {
       ResultSet row, DelayStatus delay, @Nullable List<String> unreachable, Verdict watched)
       throws SQLException {
     return SubscriptionStatus.of(
-        JdbcColumns.constant(row, "state", SubscriptionState.class),
+        JdbcColumnConverter.constant(row, "state", SubscriptionState.class),
         row.getString("state_reason"),
         row.getLong("removed"),
-        delay.delays(JdbcColumns.uuid(row, "inbox")),
+        delay.delays(JdbcColumnConverter.uuid(row, "inbox")),
         unreachable,
         false,
         watched);
   }
 
   private static Verdict stated(ResultSet row, boolean admin) throws SQLException {
-    SubscriptionState state = JdbcColumns.constant(row, "state", SubscriptionState.class);
+    SubscriptionState state = JdbcColumnConverter.constant(row, "state", SubscriptionState.class);
     String text = row.getString("verdict");
     if (state != SubscriptionState.ACTIVE && (text == null || state != SubscriptionState.PENDING)) {
       // An inactive subscription has no rows. The "inactive" reason is added by the caller.

@@ -4,7 +4,7 @@ import static java.util.stream.Collectors.toMap;
 
 import dev.tendril.model.JsonMappers;
 import dev.tendril.model.VerdictUpdate;
-import dev.tendril.platform.JdbcColumns;
+import dev.tendril.platform.JdbcColumnConverter;
 import java.time.Clock;
 import java.util.Collection;
 import java.util.Comparator;
@@ -52,9 +52,9 @@ public final class VerdictWriter {
             RETURNING s.id
             """)
         .params(
-            JdbcColumns.timestamp(clock.instant()),
+            JdbcColumnConverter.timestamp(clock.instant()),
             JsonMappers.TEXT.writeValueAsString(newest.values()))
-        .query((row, index) -> JdbcColumns.uuid(row, "id"))
+        .query((row, index) -> JdbcColumnConverter.uuid(row, "id"))
         .list();
   }
 

@@ -3,7 +3,7 @@ package dev.tendril.notification.subscriptions;
 import dev.tendril.api.ApiException;
 import dev.tendril.model.SubscriptionWatchStatus;
 import dev.tendril.platform.FailureTolerantLoop;
-import dev.tendril.platform.JdbcColumns;
+import dev.tendril.platform.JdbcColumnConverter;
 import dev.tendril.platform.OutageException;
 import dev.tendril.platform.clients.QueryServiceClient;
 import dev.tendril.subscriptions.SubscriptionState;
@@ -119,7 +119,7 @@ final class WatchdogReconciler {
                 SELECT * FROM subscriptions WHERE state = 'pending' AND created < ?
                 ORDER BY priority DESC, random() LIMIT 500
                 """)
-            .param(JdbcColumns.timestamp(clock.instant().minusSeconds(1)))
+            .param(JdbcColumnConverter.timestamp(clock.instant().minusSeconds(1)))
             .query((row, index) -> StoredSubscription.read(row))
             .list();
     FailureTolerantLoop.forEach(pending, this::startOrEnd);
@@ -143,7 +143,7 @@ final class WatchdogReconciler {
   @Scheduled(fixedDelay = 10, timeUnit = TimeUnit.MINUTES)
   void deleteEnded() {
     db.sql("DELETE FROM subscriptions WHERE ended < ? AND backlog = 0")
-        .param(JdbcColumns.timestamp(clock.instant().minus(KEEP_ENDED)))
+        .param(JdbcColumnConverter.timestamp(clock.instant().minus(KEEP_ENDED)))
         .update();
   }
 }

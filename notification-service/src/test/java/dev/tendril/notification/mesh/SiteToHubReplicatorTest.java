@@ -30,7 +30,7 @@ import dev.tendril.notification.subscriptions.AgentHeartbeatMonitor;
 import dev.tendril.notification.subscriptions.AlertDelayMonitor.DelayStatus;
 import dev.tendril.notification.subscriptions.SubscriptionStatusReader;
 import dev.tendril.notification.subscriptions.VerdictWriter;
-import dev.tendril.platform.JdbcColumns;
+import dev.tendril.platform.JdbcColumnConverter;
 import dev.tendril.testkit.TestServers;
 import java.io.IOException;
 import java.security.SecureRandom;
@@ -217,8 +217,8 @@ class SiteToHubReplicatorTest {
             """)
         .param("subject", ApiCaller.ownerOf(crane))
         .param("item", item)
-        .param("time", JdbcColumns.timestamp(later))
-        .param("until", JdbcColumns.timestamp(later.plusSeconds(1)))
+        .param("time", JdbcColumnConverter.timestamp(later))
+        .param("until", JdbcColumnConverter.timestamp(later.plusSeconds(1)))
         .update();
   }
 

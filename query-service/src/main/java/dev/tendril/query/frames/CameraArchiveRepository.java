@@ -1,6 +1,6 @@
 package dev.tendril.query.frames;
 
-import static dev.tendril.platform.JdbcColumns.timestamp;
+import static dev.tendril.platform.JdbcColumnConverter.timestamp;
 
 import dev.tendril.api.ApiException;
 import dev.tendril.api.Page;

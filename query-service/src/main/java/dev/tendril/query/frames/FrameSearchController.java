@@ -37,12 +37,12 @@ class FrameSearchController {
 
   private final CameraArchiveRepository archives;
   private final FrameSearchRepository searches;
-  private final FrameSearchCollector collector;
+  private final FrameSearchResultMerger collector;
 
   FrameSearchController(
       CameraArchiveRepository archives,
       FrameSearchRepository searches,
-      FrameSearchCollector collector) {
+      FrameSearchResultMerger collector) {
     this.archives = archives;
     this.searches = searches;
     this.collector = collector;

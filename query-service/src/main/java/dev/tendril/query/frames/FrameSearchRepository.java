@@ -9,7 +9,7 @@ import dev.tendril.model.BadInputException;
 import dev.tendril.model.CameraSearchResult;
 import dev.tendril.model.JsonMappers;
 import dev.tendril.model.events.Execution;
-import dev.tendril.platform.JdbcColumns;
+import dev.tendril.platform.JdbcColumnConverter;
 import dev.tendril.platform.persistence.LockedTransactions;
 import dev.tendril.query.frames.CameraArchiveRepository.Archive;
 import java.time.Clock;
@@ -74,7 +74,7 @@ public final class FrameSearchRepository {
                   JsonMappers.TEXT.writeValueAsString(service.params(execution.params())),
                   cameras.get(0).source(),
                   CameraSearchResult.MOST_BYTES / cameras.size(),
-                  JdbcColumns.timestamp(clock.instant().plus(TIMEOUT)))
+                  JdbcColumnConverter.timestamp(clock.instant().plus(TIMEOUT)))
               .update();
           for (Archive archive : cameras) {
             db.sql(

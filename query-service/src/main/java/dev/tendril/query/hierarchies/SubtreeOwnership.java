@@ -1,6 +1,6 @@
 package dev.tendril.query.hierarchies;
 
-import dev.tendril.platform.JdbcColumns;
+import dev.tendril.platform.JdbcColumnConverter;
 import dev.tendril.platform.OutageException;
 import dev.tendril.platform.leases.WorkLeaseCoordinator;
 import dev.tendril.xpath.gathering.SubtreeMap;
@@ -80,7 +80,7 @@ final class SubtreeOwnership {
         .param(hierarchy.version())
         .query(
             row -> {
-              HierarchyPath place = new HierarchyPath(JdbcColumns.texts(row, "place"));
+              HierarchyPath place = new HierarchyPath(JdbcColumnConverter.texts(row, "place"));
               String owner = row.getString("owner");
               String heir = row.getString("heir");
               claims.put(place, new SubtreeClaim(place, owner, heir, row.getBoolean("pinned")));

@@ -61,7 +61,7 @@ final class XPathQueryRunner {
   private final SubtreeOwnership ownership;
   private final QueryInstanceClient instances;
   private final HierarchyChangeReader changes;
-  private final HistoricalTreeBuilder history;
+  private final PastHierarchyBuilder history;
   private final ChangeLogReader lifelog;
   private final Clock clock;
   private final Duration limit;
@@ -73,7 +73,7 @@ final class XPathQueryRunner {
       SubtreeOwnership ownership,
       QueryInstanceClient instances,
       HierarchyChangeReader changes,
-      HistoricalTreeBuilder history,
+      PastHierarchyBuilder history,
       ChangeLogReader lifelog,
       Clock clock,
       @Value("${tendril.hierarchies.time-limit}") String limit) {

@@ -3,7 +3,7 @@ package dev.tendril.query.queries;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.tendril.api.ApiException;
-import dev.tendril.dpl.eval.DplValues;
+import dev.tendril.dpl.eval.DplValueConverter;
 import dev.tendril.model.JsonMappers;
 import io.swagger.v3.oas.annotations.media.Schema;
 import java.io.ByteArrayOutputStream;
@@ -48,7 +48,7 @@ final class QueryResultWriter {
     }
     out.writeStartObject();
     for (int i = 0; i < columns.size(); i++) {
-      out.writePOJOProperty(columns.get(i), DplValues.json(row.get(i)));
+      out.writePOJOProperty(columns.get(i), DplValueConverter.json(row.get(i)));
       if (bytes.size() > MOST_BYTES) {
         throw tooLarge("12 MB");
       }

@@ -1,6 +1,6 @@
 package dev.tendril.query.sensors;
 
-import static dev.tendril.platform.JdbcColumns.json;
+import static dev.tendril.platform.JdbcColumnConverter.json;
 
 import com.fasterxml.jackson.annotation.JsonInclude;
 import dev.tendril.api.Page;
@@ -10,7 +10,7 @@ import dev.tendril.model.JsonMappers;
 import dev.tendril.model.Point;
 import dev.tendril.model.SubjectId;
 import dev.tendril.model.events.AgentReport;
-import dev.tendril.platform.JdbcColumns;
+import dev.tendril.platform.JdbcColumnConverter;
 import io.swagger.v3.oas.annotations.media.Schema;
 import java.sql.ResultSet;
 import java.sql.SQLException;
@@ -153,7 +153,7 @@ final class AgentTopologyReader {
         row.getString(2),
         row.getString(3),
         location == null && described != null ? described.location() : location,
-        JdbcColumns.timeOrNull(row, "heard"),
+        JdbcColumnConverter.timeOrNull(row, "heard"),
         described == null ? null : described.outputs());
   }
 

@@ -1,6 +1,6 @@
 package dev.tendril.query.sensors;
 
-import static dev.tendril.platform.JdbcColumns.json;
+import static dev.tendril.platform.JdbcColumnConverter.json;
 
 import dev.tendril.api.PagingParams;
 import dev.tendril.model.ApiCaller;

@@ -19,14 +19,14 @@ import org.springframework.stereotype.Component;
 /** Stores services (named queries) and their versions. Uncached, so changes apply at once. */
 @Component
 public final class DplServiceCatalog {
-  private final ServiceVersionRepository versions;
+  private final DplServiceVersionRepository versions;
   private final EntityManager entities;
   private final LockedTransactions transactions;
   private final ApplicationEventPublisher events;
   private final Clock clock;
 
   DplServiceCatalog(
-      ServiceVersionRepository versions,
+      DplServiceVersionRepository versions,
       EntityManager entities,
       LockedTransactions transactions,
       ApplicationEventPublisher events,
@@ -40,7 +40,7 @@ public final class DplServiceCatalog {
 
   /** Finds the current version of a service. */
   public Optional<DplServiceDefinition> find(String name) {
-    return versions.findCurrent(NameRules.storable(name)).map(StoredServiceVersion::service);
+    return versions.findCurrent(NameRules.storable(name)).map(StoredDplServiceVersion::service);
   }
 
   DplServiceDefinition get(String name) {
@@ -55,8 +55,8 @@ public final class DplServiceCatalog {
   /** Finds any past or current version, even of a deleted service. */
   public Optional<DplServiceDefinition> version(String name, int version) {
     return versions
-        .findById(new StoredServiceVersion.Key(NameRules.storable(name), version))
-        .map(StoredServiceVersion::service);
+        .findById(new StoredDplServiceVersion.Key(NameRules.storable(name), version))
+        .map(StoredDplServiceVersion::service);
   }
 
   List<DplServiceDefinition> all() {
@@ -89,14 +89,14 @@ public final class DplServiceCatalog {
   DplServiceDefinition save(String name, ServiceDefinition definition, ETagPrecondition condition) {
     DplServiceDefinition saved =
         transactions.call("services", () -> store(name, definition, condition));
-    events.publishEvent(new ServiceChangedEvent(name));
+    events.publishEvent(new DplServiceChangedEvent(name));
     return saved;
   }
 
   void delete(String name) {
     transactions.run(
-        "services", () -> entities.find(StoredService.class, get(name).name()).delete());
-    events.publishEvent(new ServiceChangedEvent(name));
+        "services", () -> entities.find(StoredDplService.class, get(name).name()).delete());
+    events.publishEvent(new DplServiceChangedEvent(name));
   }
 
   private DplServiceDefinition store(
@@ -107,9 +107,9 @@ public final class DplServiceCatalog {
       return present;
     }
     condition.check(name, present);
-    StoredService service = entities.find(StoredService.class, name);
+    StoredDplService service = entities.find(StoredDplService.class, name);
     if (service == null) {
-      service = new StoredService(name);
+      service = new StoredDplService(name);
       entities.persist(service);
     } else {
       // The definition is in another table, so JPA must be told to advance the @Version.
@@ -118,7 +118,7 @@ public final class DplServiceCatalog {
     return versions.save(service.publish(definition, clock.instant())).service();
   }
 
-  private static List<DplServiceDefinition> services(List<StoredServiceVersion> stored) {
-    return stored.stream().map(StoredServiceVersion::service).toList();
+  private static List<DplServiceDefinition> services(List<StoredDplServiceVersion> stored) {
+    return stored.stream().map(StoredDplServiceVersion::service).toList();
   }
 }

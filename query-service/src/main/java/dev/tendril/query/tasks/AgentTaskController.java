@@ -3,7 +3,7 @@ package dev.tendril.query.tasks;
 import dev.tendril.api.ApiException;
 import dev.tendril.api.Page;
 import dev.tendril.api.PagingParams;
-import dev.tendril.dpl.pushdown.AgentCoverage;
+import dev.tendril.dpl.pushdown.AgentSensorAreas;
 import dev.tendril.model.ApiCaller;
 import dev.tendril.model.KeyRole;
 import dev.tendril.model.NameRules;
@@ -40,7 +40,7 @@ final class AgentTaskController {
   void followTasks(
       ApiCaller caller,
       @Parameter(description = "The agent's own id") @RequestParam String agent,
-      @RequestBody AgentCoverage post,
+      @RequestBody AgentSensorAreas post,
       HttpServletRequest request,
       HttpServletResponse response)
       throws IOException {

@@ -1,7 +1,7 @@
 package dev.tendril.query.tasks;
 
 import dev.tendril.api.ApiException;
-import dev.tendril.dpl.pushdown.AgentCoverage;
+import dev.tendril.dpl.pushdown.AgentSensorAreas;
 import dev.tendril.dpl.pushdown.PushdownPlanner;
 import dev.tendril.dpl.pushdown.TaskStreamCodec;
 import dev.tendril.dpl.pushdown.TaskStreamSession;
@@ -97,7 +97,7 @@ final class AgentTaskStreamer {
   void connect(
       ApiCaller caller,
       String agent,
-      AgentCoverage coverage,
+      AgentSensorAreas coverage,
       HttpServletRequest request,
       HttpServletResponse response)
       throws IOException {
@@ -128,7 +128,7 @@ final class AgentTaskStreamer {
     }
     current.catchUp(now);
     planning = current;
-    Predicate<AgentCoverage> changes = current.planner.takeChanges();
+    Predicate<AgentSensorAreas> changes = current.planner.takeChanges();
     connections.forEach(call -> call.session.noteChanges(changes));
     List<ConnectedAgentRegistry.Entry> entries = new ArrayList<>();
     try {

@@ -1,8 +1,8 @@
 package dev.tendril.query.tasks;
 
-import static dev.tendril.platform.JdbcColumns.json;
+import static dev.tendril.platform.JdbcColumnConverter.json;
 
-import dev.tendril.dpl.pushdown.AgentCoverage;
+import dev.tendril.dpl.pushdown.AgentSensorAreas;
 import dev.tendril.dpl.pushdown.ReadingHoldBackGate;
 import dev.tendril.dpl.pushdown.TaskAssignment;
 import dev.tendril.dpl.pushdown.TaskStreamSession;
@@ -20,7 +20,7 @@ import org.springframework.stereotype.Component;
 @Component
 final class ConnectedAgentRegistry {
   /** One agent and the key that it connected with. {@code told} holds the tasks last sent to it. */
-  record Entry(String agent, ApiCaller caller, AgentCoverage post, TaskAssignment told) {
+  record Entry(String agent, ApiCaller caller, AgentSensorAreas post, TaskAssignment told) {
     static Entry of(ApiCaller caller, String agent, TaskStreamSession session) {
       TaskAssignment sent = Objects.requireNonNull(session.lastSent());
       return new Entry(agent, caller, session.coverage(), sent.with(List.of()));

@@ -18,9 +18,9 @@ public final class ActiveWatchdogReader {
   private record WatchdogRow(String id, String target, String definition) {}
 
   private final JdbcClient db;
-  private final WatchRepository watches;
+  private final WatchdogSubscriptionRepository watches;
 
-  ActiveWatchdogReader(JdbcClient db, WatchRepository watches) {
+  ActiveWatchdogReader(JdbcClient db, WatchdogSubscriptionRepository watches) {
     this.db = db;
     this.watches = watches;
   }

@@ -27,8 +27,8 @@ final class InternalWatchController {
   private static final Duration TO_END = Duration.ofSeconds(1);
 
   private final SubscriptionQueryResolver resolver;
-  private final WatchRepository watches;
-  private final CheckpointRepository checkpoints;
+  private final WatchdogSubscriptionRepository watches;
+  private final WatchdogCheckpointRepository checkpoints;
   private final VerdictOutbox verdicts;
   private final WatchdogScheduler scheduler;
   private final WatchdogStatusReader reports;

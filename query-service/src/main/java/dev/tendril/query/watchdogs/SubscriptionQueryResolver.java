@@ -2,7 +2,7 @@ package dev.tendril.query.watchdogs;
 
 import dev.tendril.dpl.watching.CompiledWatchdogQuery;
 import dev.tendril.dpl.watching.DplServiceDefinition;
-import dev.tendril.dpl.watching.SubscriptionAdmission;
+import dev.tendril.dpl.watching.SubscriptionValidator;
 import dev.tendril.dpl.watching.WatchdogTarget;
 import dev.tendril.model.ApiCaller;
 import dev.tendril.model.BadInputException;
@@ -58,10 +58,10 @@ final class SubscriptionQueryResolver {
   }
 
   boolean covers(ApiCaller key, WatchRequest request) {
-    return SubscriptionAdmission.covers(key, request, catalog(), services::find);
+    return SubscriptionValidator.covers(key, request, catalog(), services::find);
   }
 
   WatchdogTarget admit(WatchRequest request) {
-    return SubscriptionAdmission.admit(request, readCatalog(), services::find);
+    return SubscriptionValidator.admit(request, readCatalog(), services::find);
   }
 }

@@ -2,7 +2,7 @@ package dev.tendril.query.watchdogs;
 
 import dev.tendril.model.JsonMappers;
 import dev.tendril.model.VerdictUpdate;
-import dev.tendril.model.events.BinaryCodec;
+import dev.tendril.model.events.SmileMessageCodec;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -46,7 +46,10 @@ final class VerdictOutbox {
               """)
           .param(verdicts.stream().map(VerdictUpdate::subscription).toArray(String[]::new))
           .param(verdicts.stream().mapToLong(VerdictUpdate::revision).toArray())
-          .param(verdicts.stream().map(BinaryCodec.SMILE::writeValueAsBytes).toArray(byte[][]::new))
+          .param(
+              verdicts.stream()
+                  .map(SmileMessageCodec.SMILE::writeValueAsBytes)
+                  .toArray(byte[][]::new))
           .update();
     }
   }
@@ -95,6 +98,6 @@ final class VerdictOutbox {
   }
 
   private static VerdictUpdate read(byte[] body) {
-    return BinaryCodec.SMILE.readValue(body, VerdictUpdate.class);
+    return SmileMessageCodec.SMILE.readValue(body, VerdictUpdate.class);
   }
 }

@@ -8,7 +8,7 @@ import dev.tendril.model.TypeCatalog;
 import dev.tendril.platform.changes.ChangeFeed;
 import dev.tendril.platform.changes.ChangeLogReader;
 import dev.tendril.platform.changes.LifelogRowMappers;
-import dev.tendril.query.watchdogs.CheckpointRepository.Position;
+import dev.tendril.query.watchdogs.WatchdogCheckpointRepository.Position;
 import java.time.Clock;
 import java.time.Duration;
 import java.util.Comparator;

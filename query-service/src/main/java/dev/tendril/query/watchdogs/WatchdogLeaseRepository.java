@@ -1,6 +1,6 @@
 package dev.tendril.query.watchdogs;
 
-import static dev.tendril.platform.JdbcColumns.json;
+import static dev.tendril.platform.JdbcColumnConverter.json;
 
 import com.google.common.collect.ImmutableMap;
 import dev.tendril.dpl.watching.WatchdogTarget;

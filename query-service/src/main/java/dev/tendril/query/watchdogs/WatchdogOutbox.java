@@ -1,9 +1,9 @@
 package dev.tendril.query.watchdogs;
 
 import dev.tendril.model.VerdictUpdate;
-import dev.tendril.model.events.BinaryCodec;
 import dev.tendril.model.events.Matches;
 import dev.tendril.model.events.Matches.Match;
+import dev.tendril.model.events.SmileMessageCodec;
 import dev.tendril.platform.broker.BrokerClient;
 import dev.tendril.platform.broker.BrokerDestinations;
 import java.util.ArrayList;
@@ -49,7 +49,7 @@ final class WatchdogOutbox {
       }
       if (size >= MESSAGE_SIZE || i == count - 1) {
         String sql = "INSERT INTO watchdog_outbox (watchdog, body) VALUES (?, ?)";
-        db.sql(sql).params(watchdog, BinaryCodec.SMILE.writeValueAsBytes(message)).update();
+        db.sql(sql).params(watchdog, SmileMessageCodec.SMILE.writeValueAsBytes(message)).update();
         message = empty();
         size = 0;
       }
@@ -70,7 +70,7 @@ final class WatchdogOutbox {
                   (row, index) ->
                       new PendingMessage(
                           row.getLong(1),
-                          BinaryCodec.SMILE.readValue(row.getBytes(2), Matches.class)))
+                          SmileMessageCodec.SMILE.readValue(row.getBytes(2), Matches.class)))
               .list();
       for (PendingMessage pending : messages) {
         broker.send(BrokerDestinations.MATCHES, pending.matches());

@@ -52,7 +52,7 @@ final class WatchdogPurgeListener {
   private void forget(Purge purge) {
     tombstones.add(purge);
     await(() -> stores.checkpoints().allPast(purge.number()));
-    WatchRepository watches = stores.watches();
+    WatchdogSubscriptionRepository watches = stores.watches();
     for (String subscription : watches.concerning(purge.subject(), purge.number())) {
       watches.requestEnd(subscription, "Nothing is being watched: its subject has been purged.");
     }

@@ -8,8 +8,8 @@ import org.springframework.transaction.support.TransactionTemplate;
 record WatchdogRepositories(
     TransactionTemplate transaction,
     WatchdogLeaseRepository leases,
-    WatchRepository watches,
+    WatchdogSubscriptionRepository watches,
     MatchStateRepository matchState,
-    CheckpointRepository checkpoints,
+    WatchdogCheckpointRepository checkpoints,
     WatchdogOutbox outbox,
     VerdictOutbox verdicts) {}

@@ -9,7 +9,7 @@ import dev.tendril.platform.broker.BrokerClient;
 import dev.tendril.platform.leases.Lease;
 import dev.tendril.platform.leases.WorkLeaseCoordinator;
 import dev.tendril.platform.peers.ServiceInstanceRegistry;
-import dev.tendril.query.services.ServiceChangedEvent;
+import dev.tendril.query.services.DplServiceChangedEvent;
 import dev.tendril.query.watchdogs.WatchdogLeaseRepository.Status;
 import dev.tendril.query.watchdogs.WatchdogLeaseRepository.TimerState;
 import jakarta.annotation.PreDestroy;
@@ -89,7 +89,7 @@ final class WatchdogScheduler {
    * is bounded: a watchdog that is far behind applies the change when it catches up.
    */
   @EventListener
-  void moveSubscribers(ServiceChangedEvent changed) {
+  void moveSubscribers(DplServiceChangedEvent changed) {
     Map<String, Long> asked = watchdogs.requestReview(changed.name());
     if (!asked.isEmpty()) {
       wakeAll();

@@ -14,7 +14,7 @@ import dev.tendril.model.TypeCatalog;
 import dev.tendril.model.events.ChangeSet;
 import dev.tendril.model.events.LifelogChange;
 import dev.tendril.platform.changes.ChangeLogReader;
-import dev.tendril.query.watchdogs.CheckpointRepository.Position;
+import dev.tendril.query.watchdogs.WatchdogCheckpointRepository.Position;
 import dev.tendril.query.watchdogs.WatchdogEngineLoader.LoadedEngine;
 import dev.tendril.query.watchdogs.WatchdogLeaseRepository.WatchdogLease;
 import java.time.Duration;

@@ -4,7 +4,7 @@ import dev.tendril.dpl.watching.NotificationRedactor;
 import dev.tendril.model.JsonMappers;
 import dev.tendril.model.SubscriptionWatchStatus.State;
 import dev.tendril.model.WatchRequest;
-import dev.tendril.platform.JdbcColumns;
+import dev.tendril.platform.JdbcColumnConverter;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.Map;
@@ -36,7 +36,7 @@ final class WatchedSubscription {
     request = JsonMappers.TEXT.readValue(row.getString("request"), WatchRequest.class);
     earliest = row.getLong("earliest");
     ending = row.getString("ending");
-    state = JdbcColumns.constant(row, "state", State.class);
+    state = JdbcColumnConverter.constant(row, "state", State.class);
     reason = row.getString("reason");
     start = row.getObject("start", Long.class);
     params = row.getString("params");

@@ -9,7 +9,7 @@ import dev.tendril.api.PagingParams;
 import dev.tendril.dens.AgentReplica;
 import dev.tendril.dens.state.SubscriptionEntry;
 import dev.tendril.dens.state.SubscriptionOptions;
-import dev.tendril.dpl.watching.SubscriptionAdmission;
+import dev.tendril.dpl.watching.SubscriptionValidator;
 import dev.tendril.model.ApiCaller;
 import dev.tendril.model.BadInputException;
 import dev.tendril.model.SubjectId;
@@ -56,7 +56,7 @@ record AgentSubscriptionRoutes(
     ApiCaller caller = SiteSubscriptionLookup.subscriber(call);
     WatchRequest watch = request.watch(caller);
     SubscriptionOptions options = request.options(caller);
-    SubscriptionAdmission.admit(watch, rules.catalog(), rules::service);
+    SubscriptionValidator.admit(watch, rules.catalog(), rules::service);
     SubscriptionEntry subscription = addWithinLimits(watch, options);
     SubscriptionView view = installed(subscription, caller);
     call.with("Location", "/v1/subscriptions/" + subscription.id())
@@ -98,7 +98,7 @@ record AgentSubscriptionRoutes(
     var owned = replica.subscriptions().stream().filter(it -> it.owner().equals(owner)).toList();
     OwnerSubscriptionLimit.checkRoom(owned.size(), OwnerSubscriptionLimit.MOST);
     if (watch.query() != null && !watch.caller().admin()) {
-      SubscriptionAdmission.checkQueryLimit(
+      SubscriptionValidator.checkQueryLimit(
           owned.stream()
               .filter(SubscriptionEntry::live)
               .map(it -> it.watch().query())

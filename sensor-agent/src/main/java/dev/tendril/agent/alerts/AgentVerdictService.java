@@ -8,9 +8,9 @@ import dev.tendril.agent.verdicts.PeerVerdictExchange;
 import dev.tendril.agent.verdicts.PeerVerdictRequest;
 import dev.tendril.agent.verdicts.SiteVerdictMerger;
 import dev.tendril.agent.watchdogs.AgentWatchdogRunner;
-import dev.tendril.agent.watchdogs.PartialVerdict;
 import dev.tendril.agent.watchdogs.PlannedSubscription;
-import dev.tendril.dens.NodeClocks;
+import dev.tendril.agent.watchdogs.SingleAgentVerdict;
+import dev.tendril.dens.WallAndMonotonicClocks;
 import dev.tendril.dens.WatchdogCoverage;
 import dev.tendril.model.ApiCaller;
 import dev.tendril.model.Verdict;
@@ -25,7 +25,7 @@ final class AgentVerdictService {
   /** {@code awaited} is true while first answers from peers or the hub are still expected. */
   record VerdictResult(Verdict verdict, boolean awaited) {}
 
-  private final LongSupplier millis = NodeClocks.SYSTEM.millis();
+  private final LongSupplier millis = WallAndMonotonicClocks.SYSTEM.millis();
   private final String agentId;
   private final SiteCharterCache site;
   private final AgentWatchdogRunner watchdogs;
@@ -40,7 +40,7 @@ final class AgentVerdictService {
       AgentHubClient hub,
       SiteCharterCache site,
       AgentWatchdogRunner watchdogs,
-      PeerMessenger messenger,
+      PeerGossipMessenger messenger,
       Consumer<String> answered) {
     this.site = site;
     this.watchdogs = watchdogs;
@@ -63,7 +63,7 @@ final class AgentVerdictService {
     PeerVerdictRequest question = new PeerVerdictRequest(planned.id(), reader.admin());
     var others = coverage.publishers().stream().filter(agent -> !agent.equals(agentId)).toList();
     boolean beyondSite = planned.reachesBeyondSite(site.rules().charter().facts());
-    PartialVerdict own = own(question);
+    SingleAgentVerdict own = own(question);
     var merger =
         new SiteVerdictMerger(own, peers.latest(question, planned.trust()), others, beyondSite);
     Verdict verdict = merger.with(() -> hub.latest(planned.id()));
@@ -74,8 +74,8 @@ final class AgentVerdictService {
     return new VerdictResult(verdict, hubAwaited || merger.awaited());
   }
 
-  private PartialVerdict own(PeerVerdictRequest question) {
-    PartialVerdict part = watchdogs.verdict(question.subscription(), question.realNames());
+  private SingleAgentVerdict own(PeerVerdictRequest question) {
+    SingleAgentVerdict part = watchdogs.verdict(question.subscription(), question.realNames());
     return millis.getAsLong() - lastTick < LONGEST_WITHOUT_TICK ? part : part.stalled();
   }
 }

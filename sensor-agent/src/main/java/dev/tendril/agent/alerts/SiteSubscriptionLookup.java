@@ -6,7 +6,7 @@ import dev.tendril.agent.site.SiteCharterCache;
 import dev.tendril.api.ApiException;
 import dev.tendril.dens.AgentReplica;
 import dev.tendril.dens.state.SubscriptionEntry;
-import dev.tendril.dpl.watching.SubscriptionAdmission;
+import dev.tendril.dpl.watching.SubscriptionValidator;
 import dev.tendril.model.ApiCaller;
 import dev.tendril.model.KeyRole;
 import dev.tendril.subscriptions.SubscriptionLookup;
@@ -37,6 +37,6 @@ record SiteSubscriptionLookup(AgentReplica replica, SiteCharterCache site)
   @Override
   public boolean covers(ApiCaller key, SubscriptionEntry subscription) {
     CompiledSiteCharter rules = site.rules();
-    return SubscriptionAdmission.covers(key, subscription.watch(), rules.catalog(), rules::service);
+    return SubscriptionValidator.covers(key, subscription.watch(), rules.catalog(), rules::service);
   }
 }

@@ -54,7 +54,7 @@ public final class WatchdogCoordinator implements ReplicaListener {
 
   private final SubscriptionPlanner planner;
   private final AgentWatchdogRunner watchdogs;
-  private final PeerMessenger messenger;
+  private final PeerGossipMessenger messenger;
   private final AgentVerdictService verdicts;
   private final SubscriptionWaiters waiters = new SubscriptionWaiters();
   private final Queue<Runnable> peerEvents = new ConcurrentLinkedQueue<>();
@@ -90,7 +90,7 @@ public final class WatchdogCoordinator implements ReplicaListener {
     replica = mesh.replica();
     standalone = mesh.standalone();
     planner = new SubscriptionPlanner(site);
-    messenger = new PeerMessenger(replica, site, status);
+    messenger = new PeerGossipMessenger(replica, site, status);
     long heapBytes = Runtime.getRuntime().maxMemory() / 2;
     var callbacks = new Callbacks(replica::publish, messenger::broadcast, this::verdictsChanged);
     watchdogs = new AgentWatchdogRunner(agentId, store, clock, site::rules, heapBytes, callbacks);

@@ -3,7 +3,7 @@ package dev.tendril.agent.camera;
 import dev.tendril.agent.tasks.FrameTaskInput;
 import dev.tendril.agent.tasks.FrameTaskInput.Subject;
 import dev.tendril.dpl.SensorTaskQuery;
-import dev.tendril.dpl.eval.CameraFrameProbe;
+import dev.tendril.dpl.eval.CameraFrameAnalyser;
 import dev.tendril.model.ItemValues;
 import dev.tendril.model.Point;
 import java.nio.file.Path;
@@ -34,7 +34,7 @@ public final class CameraRegions {
             : NamedImageRegion.read(file).stream().map(toSubject).toList();
   }
 
-  public FrameTaskInput at(Instant time, CameraFrameProbe probe) {
+  public FrameTaskInput at(Instant time, CameraFrameAnalyser probe) {
     return new FrameTaskInput(time, probe, whole, regions);
   }
 

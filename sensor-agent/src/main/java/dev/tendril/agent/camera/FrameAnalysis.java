@@ -1,7 +1,7 @@
 package dev.tendril.agent.camera;
 
 import com.google.common.base.Suppliers;
-import dev.tendril.dpl.eval.CameraFrameProbe;
+import dev.tendril.dpl.eval.CameraFrameAnalyser;
 import dev.tendril.model.BadInputException;
 import dev.tendril.model.ImageRegion;
 import dev.tendril.vision.DecodedImage;
@@ -16,7 +16,7 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** Detects motion and occupancy in a frame, lazily and once for all queries. Not thread-safe. */
-public final class FrameAnalysis implements CameraFrameProbe {
+public final class FrameAnalysis implements CameraFrameAnalyser {
   private static final ThreadLocal<ParkingOccupancyDetector> DETECTOR =
       ThreadLocal.withInitial(ParkingOccupancyDetector::shipped);
 

@@ -1,7 +1,7 @@
 package dev.tendril.agent.camera;
 
 import dev.tendril.agent.store.AgentDatabase;
-import dev.tendril.agent.store.SqlStatementRunner.RowReader;
+import dev.tendril.agent.store.SqliteTransaction.RowReader;
 import dev.tendril.model.BadInputException;
 import dev.tendril.model.EpochMicros;
 import java.io.IOException;

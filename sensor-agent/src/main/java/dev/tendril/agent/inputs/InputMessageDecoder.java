@@ -11,7 +11,7 @@ import dev.tendril.agent.pipeline.ReadingPipeline;
 import dev.tendril.agent.runtime.AgentStatusRegistry;
 import dev.tendril.agent.store.AgentDatabase;
 import dev.tendril.agent.store.AgentSourceCatalog;
-import dev.tendril.agent.store.SqlStatementRunner;
+import dev.tendril.agent.store.SqliteTransaction;
 import dev.tendril.api.ApiException;
 import dev.tendril.model.BadInputException;
 import dev.tendril.model.NameRules;
@@ -97,7 +97,7 @@ final class InputMessageDecoder {
    * Stores the messages, and runs {@code progress} in the same transaction. Blocks and retries
    * while they are refused, as when the outbox is full, which slows down the sender.
    */
-  void store(List<RawInputMessage> messages, Consumer<SqlStatementRunner> progress)
+  void store(List<RawInputMessage> messages, Consumer<SqliteTransaction> progress)
       throws InterruptedException {
     store(messages, clock.instant(), progress);
   }
@@ -108,7 +108,7 @@ final class InputMessageDecoder {
   }
 
   /** Stores the messages, using {@code arrival} as the time of those that carry none. */
-  void store(List<RawInputMessage> messages, Instant arrival, Consumer<SqlStatementRunner> progress)
+  void store(List<RawInputMessage> messages, Instant arrival, Consumer<SqliteTransaction> progress)
       throws InterruptedException {
     while (true) {
       try {

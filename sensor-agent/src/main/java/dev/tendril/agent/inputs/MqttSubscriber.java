@@ -7,7 +7,7 @@ import com.google.common.hash.Hasher;
 import com.google.common.hash.Hashing;
 import dev.tendril.agent.runtime.AgentStatusRegistry;
 import dev.tendril.agent.store.AgentDatabase;
-import dev.tendril.agent.store.SqlStatementRunner;
+import dev.tendril.agent.store.SqliteTransaction;
 import dev.tendril.model.BadInputException;
 import dev.tendril.model.Sha256;
 import java.time.Clock;
@@ -231,7 +231,7 @@ final class MqttSubscriber {
   }
 
   /** Stores fingerprints in a ring indexed by packet id, so the newest overwrite the oldest. */
-  private void remember(List<ReceivedMessage> stored, SqlStatementRunner sql) {
+  private void remember(List<ReceivedMessage> stored, SqliteTransaction sql) {
     for (ReceivedMessage each : stored) {
       if (each.message().getQos() > 0) {
         int slot = each.message().getId() % REMEMBERED;

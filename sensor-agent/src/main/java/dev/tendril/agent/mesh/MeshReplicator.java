@@ -8,7 +8,7 @@ import dev.tendril.agent.runtime.AgentPeriodicScheduler.PeriodicTask;
 import dev.tendril.agent.runtime.AgentStatusRegistry;
 import dev.tendril.agent.store.AgentDatabase;
 import dev.tendril.dens.AgentReplica;
-import dev.tendril.dens.NodeClocks;
+import dev.tendril.dens.WallAndMonotonicClocks;
 import dev.tendril.model.ApiCaller;
 import java.net.URI;
 import java.security.SecureRandom;
@@ -36,7 +36,8 @@ public final class MeshReplicator implements AutoCloseable {
     MeshSettings settings = config.get("mesh", MeshSettings.class).orElse(MeshSettings.NONE);
     SqliteReplicaStore disk = new SqliteReplicaStore(store);
     replica =
-        new AgentReplica(agentId, settings.replica(), disk, NodeClocks.SYSTEM, new SecureRandom());
+        new AgentReplica(
+            agentId, settings.replica(), disk, WallAndMonotonicClocks.SYSTEM, new SecureRandom());
     Supplier<String> site = () -> port.self().map(ApiCaller::site).orElse("");
     peers = new MeshMembership(agentId, replica, settings, URI.create(port.url()).getHost(), site);
     peerTask =

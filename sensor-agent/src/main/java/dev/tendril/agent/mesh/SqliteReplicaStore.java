@@ -3,12 +3,12 @@ package dev.tendril.agent.mesh;
 import static java.util.Objects.requireNonNull;
 
 import dev.tendril.agent.store.AgentDatabase;
-import dev.tendril.agent.store.SqlStatementRunner;
-import dev.tendril.agent.store.SqlStatementRunner.RowReader;
+import dev.tendril.agent.store.SqliteTransaction;
+import dev.tendril.agent.store.SqliteTransaction.RowReader;
 import dev.tendril.dens.ReplicaStore;
 import dev.tendril.dens.state.NotificationEntry;
 import dev.tendril.dens.state.ReplicaEntry;
-import dev.tendril.model.events.BinaryCodec;
+import dev.tendril.model.events.SmileMessageCodec;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.Arrays;
@@ -71,7 +71,7 @@ final class SqliteReplicaStore implements ReplicaStore {
       """;
 
   private final AgentDatabase store;
-  private @Nullable SqlStatementRunner open;
+  private @Nullable SqliteTransaction open;
   private long now;
 
   SqliteReplicaStore(AgentDatabase store) {
@@ -83,7 +83,7 @@ final class SqliteReplicaStore implements ReplicaStore {
   public <T> T atomically(Supplier<T> work) {
     return store.get(
         sql -> {
-          SqlStatementRunner outer = open;
+          SqliteTransaction outer = open;
           open = sql;
           try {
             return work.get();
@@ -133,7 +133,7 @@ final class SqliteReplicaStore implements ReplicaStore {
             it == null ? null : it.node(),
             it == null ? null : it.match().sequence(),
             it != null && it.fate().removed() != null,
-            BinaryCodec.SMILE.writeValueAsBytes(entry));
+            SmileMessageCodec.SMILE.writeValueAsBytes(entry));
   }
 
   @Override
@@ -250,7 +250,7 @@ final class SqliteReplicaStore implements ReplicaStore {
     return store.get(sql -> sql.number("SELECT sum(waiting) FROM mesh_counts"));
   }
 
-  private SqlStatementRunner sql() {
+  private SqliteTransaction sql() {
     return requireNonNull(open, "Only within a transaction");
   }
 
@@ -263,7 +263,7 @@ final class SqliteReplicaStore implements ReplicaStore {
   }
 
   private static ReplicaEntry entry(ResultSet row) throws SQLException {
-    return BinaryCodec.SMILE.readValue(row.getBytes(1), ReplicaEntry.class);
+    return SmileMessageCodec.SMILE.readValue(row.getBytes(1), ReplicaEntry.class);
   }
 
   private static StoredNotification held(ResultSet row) throws SQLException {

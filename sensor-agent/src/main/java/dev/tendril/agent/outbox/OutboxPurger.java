@@ -12,7 +12,7 @@ import dev.tendril.model.JsonMappers;
 import dev.tendril.model.Reading;
 import dev.tendril.model.SubjectId;
 import dev.tendril.model.events.OutboxBatch;
-import dev.tendril.model.events.RelayRequest;
+import dev.tendril.model.events.OutboxRelayRequest;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
@@ -77,11 +77,11 @@ public final class OutboxPurger {
   private void sweep(PurgedSubjectRegistry.PurgeTimes purged) {
     LoadingCache<SubjectId, Optional<Instant>> times =
         CacheBuilder.newBuilder().maximumSize(10_000).build(CacheLoader.from(purged::at));
-    List<BatchHeader> page = outbox.after(0, RelayRequest.MOST_BATCHES);
+    List<BatchHeader> page = outbox.after(0, OutboxRelayRequest.MOST_BATCHES);
     while (!page.isEmpty()) {
       // One transaction per batch, so that new readings are not blocked for long.
       page.forEach(entry -> store.run(sql -> sweep(entry, times::getUnchecked)));
-      page = outbox.after(page.get(page.size() - 1).number(), RelayRequest.MOST_BATCHES);
+      page = outbox.after(page.get(page.size() - 1).number(), OutboxRelayRequest.MOST_BATCHES);
     }
   }
 

@@ -12,7 +12,7 @@ import dev.tendril.agent.runtime.AgentStatusRegistry;
 import dev.tendril.agent.runtime.HubUnreachableException;
 import dev.tendril.agent.store.AgentDatabase;
 import dev.tendril.api.ApiException;
-import dev.tendril.model.events.RelayRequest;
+import dev.tendril.model.events.OutboxRelayRequest;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.time.Duration;
@@ -98,7 +98,7 @@ public final class OutboxRelay {
 
   private boolean sendNext() {
     List<BatchHeader> listed =
-        outbox.isEmpty() ? List.of() : outbox.after(cursor, RelayRequest.MOST_BATCHES);
+        outbox.isEmpty() ? List.of() : outbox.after(cursor, OutboxRelayRequest.MOST_BATCHES);
     List<BatchHeader> chosen = new ArrayList<>();
     long reached = cursor;
     int bytes = 0;
@@ -144,13 +144,13 @@ public final class OutboxRelay {
     if (batches.isEmpty()) {
       return false;
     }
-    Iterator<RelayRequest.Outcome> outcomes = call(batches.values()).iterator();
+    Iterator<OutboxRelayRequest.Outcome> outcomes = call(batches.values()).iterator();
     budget = Math.min(MOST_BYTES, 2 * budget + 1_000);
     Map<BatchHeader, String> refusals = new LinkedHashMap<>();
     store.run(
         sql -> {
           for (BatchHeader entry : batches.keySet()) {
-            RelayRequest.Outcome outcome = outcomes.next();
+            OutboxRelayRequest.Outcome outcome = outcomes.next();
             if (outcome.receptionId() == null) {
               refusals.put(entry, String.valueOf(outcome.refusal()));
             } else {
@@ -164,7 +164,7 @@ public final class OutboxRelay {
     return !refusals.isEmpty();
   }
 
-  private List<RelayRequest.Outcome> call(Collection<byte[]> batches) {
+  private List<OutboxRelayRequest.Outcome> call(Collection<byte[]> batches) {
     ByteArrayOutputStream body = new ByteArrayOutputStream();
     for (byte[] batch : batches) {
       body.writeBytes((body.size() == 0 ? "{\"parcels\":[" : ",").getBytes(UTF_8));
@@ -176,10 +176,10 @@ public final class OutboxRelay {
     var request = hub.call("POST", "/v1/relay/readings").within(timeout);
     var answer = request.body("application/json", body.toByteArray()).gzip().send();
     try {
-      return answer.as(RelayRequest.Delivery.class).outcomes();
+      return answer.as(OutboxRelayRequest.Delivery.class).outcomes();
     } catch (ApiException unread) {
       if (batches.size() == 1 && Set.of(400, 413, 500).contains(unread.status())) {
-        return List.of(new RelayRequest.Outcome(null, unread.getMessage()));
+        return List.of(new OutboxRelayRequest.Outcome(null, unread.getMessage()));
       }
       throw unread;
     }
@@ -201,10 +201,13 @@ public final class OutboxRelay {
     long discarded = 0;
     for (Map.Entry<SourceAndKey, Long> stalled : refused.entrySet()) {
       SourceAndKey lane = stalled.getKey();
-      List<BatchHeader> page = outbox.ofLane(lane, stalled.getValue(), RelayRequest.MOST_BATCHES);
+      List<BatchHeader> page =
+          outbox.ofLane(lane, stalled.getValue(), OutboxRelayRequest.MOST_BATCHES);
       while (!page.isEmpty()) {
         discarded += discard(page);
-        page = outbox.ofLane(lane, page.get(page.size() - 1).number(), RelayRequest.MOST_BATCHES);
+        page =
+            outbox.ofLane(
+                lane, page.get(page.size() - 1).number(), OutboxRelayRequest.MOST_BATCHES);
       }
     }
     call.answer(200, Map.of("discarded", discarded));

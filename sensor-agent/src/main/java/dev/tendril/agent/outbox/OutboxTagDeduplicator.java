@@ -3,7 +3,7 @@ package dev.tendril.agent.outbox;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.common.primitives.Bytes;
-import dev.tendril.agent.store.SqlStatementRunner;
+import dev.tendril.agent.store.SqliteTransaction;
 import dev.tendril.model.JsonMappers;
 import dev.tendril.model.Reading;
 import dev.tendril.model.RelayMetadata;
@@ -22,7 +22,7 @@ final class OutboxTagDeduplicator {
 
   private OutboxTagDeduplicator() {}
 
-  static SplitBatch split(OutboxBatch batch, SqlStatementRunner sql) {
+  static SplitBatch split(OutboxBatch batch, SqliteTransaction sql) {
     List<Reading> readings = batch.readings();
     List<String> first = readings.isEmpty() ? List.of() : readings.get(0).marksOrNone().evaluated();
     if (first.isEmpty()
@@ -39,7 +39,7 @@ final class OutboxTagDeduplicator {
   }
 
   /** Deletes the lists that no outbox row refers to. */
-  static void prune(SqlStatementRunner sql) {
+  static void prune(SqliteTransaction sql) {
     sql.update(
         """
         DELETE FROM outbox_evaluations

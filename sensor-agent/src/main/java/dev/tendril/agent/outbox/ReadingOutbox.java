@@ -3,7 +3,7 @@ package dev.tendril.agent.outbox;
 import dev.tendril.agent.config.AgentConfig;
 import dev.tendril.agent.runtime.AgentStatusRegistry;
 import dev.tendril.agent.store.AgentDatabase;
-import dev.tendril.agent.store.SqlStatementRunner;
+import dev.tendril.agent.store.SqliteTransaction;
 import dev.tendril.api.ApiException;
 import dev.tendril.model.JsonMappers;
 import dev.tendril.model.events.OutboxBatch;
@@ -160,7 +160,7 @@ public final class ReadingOutbox {
     }
   }
 
-  private long insert(@Nullable Long number, OutboxBatch batch, SqlStatementRunner sql) {
+  private long insert(@Nullable Long number, OutboxBatch batch, SqliteTransaction sql) {
     OutboxTagDeduplicator.SplitBatch split = OutboxTagDeduplicator.split(batch, sql);
     byte[] json = JsonMappers.TEXT.writeValueAsBytes(split.rest());
     int size = json.length + ROW_BYTES;
@@ -175,7 +175,7 @@ public final class ReadingOutbox {
     return new BatchHeader(row.getLong(1), lane, row.getInt(4), row.getInt(5));
   }
 
-  private void count(SqlStatementRunner sql, long moreReadings, long moreBytes) {
+  private void count(SqliteTransaction sql, long moreReadings, long moreBytes) {
     String update = "UPDATE outbox_totals SET readings = readings + ?, bytes = bytes + ?";
     sql.update(update, moreReadings, moreBytes);
     readings.addAndGet(moreReadings);

@@ -4,7 +4,7 @@ import dev.tendril.agent.hub.AgentHubClient;
 import dev.tendril.agent.runtime.AgentPeriodicScheduler;
 import dev.tendril.agent.runtime.AgentPeriodicScheduler.PeriodicTask;
 import dev.tendril.agent.runtime.AgentStatusRegistry;
-import dev.tendril.dpl.pushdown.AgentCoverage;
+import dev.tendril.dpl.pushdown.AgentSensorAreas;
 import dev.tendril.dpl.pushdown.ReadingHoldBackGate;
 import dev.tendril.dpl.pushdown.TaskAssignment;
 import dev.tendril.dpl.pushdown.TaskStreamCodec;
@@ -65,7 +65,7 @@ public final class HubTaskStreamClient implements AutoCloseable {
     if (open != null && !open.ended && !open.silent() && !pushdown.outgrew(open.coverage)) {
       return;
     }
-    AgentCoverage coverage = pushdown.coverage();
+    AgentSensorAreas coverage = pushdown.coverage();
     try {
       var request = hub.call("POST", "/v1/agents/tasks?agent=%s", agentId).json(coverage).gzip();
       InputStream body = request.within(ReadingHoldBackGate.LEASE).open();
@@ -109,12 +109,12 @@ public final class HubTaskStreamClient implements AutoCloseable {
 
   /** One streaming response. It is read on its own thread, since its reads have no timeout. */
   private final class OpenStream {
-    final AgentCoverage coverage;
+    final AgentSensorAreas coverage;
     final InputStream body;
     volatile boolean ended;
     private volatile long heard = System.nanoTime();
 
-    OpenStream(AgentCoverage coverage, InputStream body) {
+    OpenStream(AgentSensorAreas coverage, InputStream body) {
       this.coverage = coverage;
       this.body = body;
     }

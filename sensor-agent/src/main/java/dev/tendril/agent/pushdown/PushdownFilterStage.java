@@ -7,7 +7,7 @@ import dev.tendril.agent.pipeline.ReadingPipeline;
 import dev.tendril.agent.runtime.AgentStatusRegistry;
 import dev.tendril.agent.store.AgentDatabase;
 import dev.tendril.agent.store.AgentSourceCatalog;
-import dev.tendril.dpl.pushdown.AgentCoverage;
+import dev.tendril.dpl.pushdown.AgentSensorAreas;
 import dev.tendril.dpl.pushdown.ReadingHoldBackGate;
 import dev.tendril.dpl.pushdown.ReadingHoldBackGate.PassedReading;
 import dev.tendril.dpl.pushdown.TaskAssignment;
@@ -67,15 +67,15 @@ public final class PushdownFilterStage {
     purges.onPurge(purged -> store.run(sql -> forget(purged, definitions)));
   }
 
-  AgentCoverage coverage() {
+  AgentSensorAreas coverage() {
     return store.get(sql -> gate.coverage());
   }
 
-  boolean outgrew(AgentCoverage asked) {
+  boolean outgrew(AgentSensorAreas asked) {
     return store.get(sql -> gate.needsNewRegions(asked));
   }
 
-  void assign(TaskAssignment assignment, AgentCoverage answered) {
+  void assign(TaskAssignment assignment, AgentSensorAreas answered) {
     step(now -> gate.assign(assignment, answered, now));
     List<String> broken = store.get(sql -> gate.taskErrors());
     status.counter("pushdown.brokenTasks").add(broken.size());

@@ -1,6 +1,6 @@
 package dev.tendril.agent.store;
 
-import dev.tendril.agent.store.SqlStatementRunner.RowReader;
+import dev.tendril.agent.store.SqliteTransaction.RowReader;
 import dev.tendril.api.ApiException;
 import dev.tendril.model.BadInputException;
 import dev.tendril.model.JsonMappers;
@@ -37,7 +37,7 @@ public final class AgentDatabase implements AutoCloseable {
 
   private final LockedDataFolder folder;
   private final Connection connection;
-  private final SqlStatementRunner sql;
+  private final SqliteTransaction sql;
   private final ReentrantLock lock = new ReentrantLock();
   private @Nullable CommitGroup group;
   private boolean closed;
@@ -51,7 +51,7 @@ public final class AgentDatabase implements AutoCloseable {
       throw new BadInputException(
           "The file in %s cannot be opened: %s".formatted(data, e.getMessage()));
     }
-    sql = new SqlStatementRunner(connection);
+    sql = new SqliteTransaction(connection);
     try {
       sql.script(
           """
@@ -123,7 +123,7 @@ public final class AgentDatabase implements AutoCloseable {
   }
 
   /** The same as {@link #get}, for work without a result. */
-  public void run(Consumer<SqlStatementRunner> work) {
+  public void run(Consumer<SqliteTransaction> work) {
     get(
         sql -> {
           work.accept(sql);
@@ -138,7 +138,7 @@ public final class AgentDatabase implements AutoCloseable {
    *
    * @throws ApiException 503 if the disk is full or failing; nothing is then changed
    */
-  public <T> T get(Function<SqlStatementRunner, T> work) {
+  public <T> T get(Function<SqliteTransaction, T> work) {
     CommitGroup mine;
     T result;
     lock.lock();
@@ -225,7 +225,7 @@ public final class AgentDatabase implements AutoCloseable {
     return joined();
   }
 
-  private <T> T step(CommitGroup mine, Function<SqlStatementRunner, T> work) {
+  private <T> T step(CommitGroup mine, Function<SqliteTransaction, T> work) {
     int actions = mine.afterCommit.size();
     int undoings = mine.undoing.size();
     try {

@@ -5,7 +5,7 @@ import dev.tendril.api.ApiException;
 import dev.tendril.model.NameRules;
 import dev.tendril.model.ReadingSource;
 import dev.tendril.model.TypeCatalog;
-import dev.tendril.readings.decoding.ItemNameRegistry;
+import dev.tendril.readings.decoding.ItemNameCountLimiter;
 import java.util.Collection;
 import java.util.HashSet;
 import java.util.List;
@@ -19,7 +19,7 @@ public final class AgentSourceCatalog {
   private record Snapshot(
       Map<String, ReadingSource> sources,
       TypeCatalog catalog,
-      Map<String, ItemNameRegistry> vocabularies) {}
+      Map<String, ItemNameCountLimiter> vocabularies) {}
 
   private final AgentDatabase store;
   private final Map<String, String> types = new ConcurrentHashMap<>();
@@ -89,14 +89,14 @@ public final class AgentSourceCatalog {
     return new ReadingSource(name, "Unknown", null, 1, null, 0);
   }
 
-  public ItemNameRegistry vocabulary(String type) {
+  public ItemNameCountLimiter vocabulary(String type) {
     Snapshot now = known;
     if (now == null) {
-      return new ItemNameRegistry(type, new TypeCatalog(List.of()), new HashSet<>());
+      return new ItemNameCountLimiter(type, new TypeCatalog(List.of()), new HashSet<>());
     }
     return now.vocabularies()
         .computeIfAbsent(
-            type, it -> new ItemNameRegistry(it, now.catalog(), ConcurrentHashMap.newKeySet()));
+            type, it -> new ItemNameCountLimiter(it, now.catalog(), ConcurrentHashMap.newKeySet()));
   }
 
   /** Tries the hub once, so that a new agent's first readings are decoded with their types. */

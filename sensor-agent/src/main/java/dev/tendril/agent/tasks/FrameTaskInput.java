@@ -1,7 +1,7 @@
 package dev.tendril.agent.tasks;
 
 import dev.tendril.dpl.SensorTaskQuery;
-import dev.tendril.dpl.eval.CameraFrameProbe;
+import dev.tendril.dpl.eval.CameraFrameAnalyser;
 import dev.tendril.model.ItemValues;
 import dev.tendril.model.Reading;
 import java.time.Instant;
@@ -17,7 +17,7 @@ import java.util.Map;
  * @param regions the subjects for a task that runs once for each image region
  */
 public record FrameTaskInput(
-    Instant time, CameraFrameProbe sight, Subject whole, List<Subject> regions) {
+    Instant time, CameraFrameAnalyser sight, Subject whole, List<Subject> regions) {
   /** A camera or an image region, with the constant values that each of its readings carries. */
   public record Subject(String id, ItemValues items) {}
 

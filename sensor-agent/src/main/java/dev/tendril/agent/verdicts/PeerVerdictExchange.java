@@ -1,7 +1,7 @@
 package dev.tendril.agent.verdicts;
 
 import com.google.common.collect.Lists;
-import dev.tendril.agent.watchdogs.PartialVerdict;
+import dev.tendril.agent.watchdogs.SingleAgentVerdict;
 import dev.tendril.model.Verdict;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -44,7 +44,7 @@ public final class PeerVerdictExchange {
   }
 
   /** {@code round} echoes the time of the question, by the asker's clock. */
-  public record Answer(PeerVerdictRequest question, long round, PartialVerdict part) {}
+  public record Answer(PeerVerdictRequest question, long round, SingleAgentVerdict part) {}
 
   /** Broadcast, send to one peer, and signal a new answer. None may wait for the network. */
   public record Callbacks(
@@ -67,7 +67,7 @@ public final class PeerVerdictExchange {
   private record LastAsked(long round, long at) {}
 
   private final LongSupplier millis;
-  private final Function<PeerVerdictRequest, PartialVerdict> own;
+  private final Function<PeerVerdictRequest, SingleAgentVerdict> own;
   private final Callbacks callbacks;
   private final Map<PeerVerdictRequest, OpenQuestion> followed = new ConcurrentHashMap<>();
   private final Map<PeerQuestion, LastAsked> askers = new HashMap<>();
@@ -76,7 +76,9 @@ public final class PeerVerdictExchange {
 
   /** Call {@link #receive} and {@link #work} from one thread. The rest is thread-safe. */
   public PeerVerdictExchange(
-      LongSupplier millis, Function<PeerVerdictRequest, PartialVerdict> own, Callbacks callbacks) {
+      LongSupplier millis,
+      Function<PeerVerdictRequest, SingleAgentVerdict> own,
+      Callbacks callbacks) {
     this.millis = millis;
     this.own = own;
     this.callbacks = callbacks;
@@ -93,7 +95,7 @@ public final class PeerVerdictExchange {
       callbacks.everybody().accept(new Message(now, List.of(question), List.of()));
     }
     known.lastRead = now;
-    Map<String, PartialVerdict> recent = new TreeMap<>();
+    Map<String, SingleAgentVerdict> recent = new TreeMap<>();
     Map<String, List<Verdict.Row>> lapsed = new TreeMap<>();
     known.answers.forEach(
         (peer, answer) -> {
@@ -114,7 +116,7 @@ public final class PeerVerdictExchange {
    * @param justAsked whether first answers may still be on their way
    */
   public record PeerAnswers(
-      Map<String, PartialVerdict> recent,
+      Map<String, SingleAgentVerdict> recent,
       Map<String, List<Verdict.Row>> lapsed,
       boolean justAsked) {}
 

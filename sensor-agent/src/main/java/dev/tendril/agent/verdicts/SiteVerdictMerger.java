@@ -1,6 +1,6 @@
 package dev.tendril.agent.verdicts;
 
-import dev.tendril.agent.watchdogs.PartialVerdict;
+import dev.tendril.agent.watchdogs.SingleAgentVerdict;
 import dev.tendril.model.Verdict;
 import dev.tendril.model.Verdict.ReasonCode;
 import java.util.ArrayList;
@@ -21,7 +21,7 @@ import java.util.stream.Stream;
  * @param beyondSite whether subjects that report to the hub or to another site could match
  */
 public record SiteVerdictMerger(
-    PartialVerdict own,
+    SingleAgentVerdict own,
     PeerVerdictExchange.PeerAnswers peers,
     List<String> publishers,
     boolean beyondSite) {
@@ -42,17 +42,17 @@ public record SiteVerdictMerger(
 
   /** The merged verdict. {@code hub} is called only if needed, and is empty if unreachable. */
   public Verdict with(Supplier<Optional<Verdict>> hub) {
-    List<PartialVerdict> all =
+    List<SingleAgentVerdict> all =
         Stream.concat(Stream.of(own), peers.recent().values().stream()).toList();
-    List<PartialVerdict> heard = all.stream().filter(part -> !part.idle()).toList();
+    List<SingleAgentVerdict> heard = all.stream().filter(part -> !part.idle()).toList();
     boolean needsHub =
-        beyondSite || own.selfElsewhere() || all.stream().anyMatch(PartialVerdict::incomplete);
+        beyondSite || own.selfElsewhere() || all.stream().anyMatch(SingleAgentVerdict::incomplete);
     Verdict atHub = needsHub ? hub.get().orElse(null) : null;
     if (atHub != null && own.selfElsewhere()) {
       // The subscriber's device reports to the hub, so the agents lack its current position.
       return peers.recent().keySet().containsAll(publishers) ? atHub : atHub.and(NO_ANSWER);
     }
-    List<Verdict> parts = new ArrayList<>(heard.stream().map(PartialVerdict::verdict).toList());
+    List<Verdict> parts = new ArrayList<>(heard.stream().map(SingleAgentVerdict::verdict).toList());
     if (heard.isEmpty() && atHub == null) {
       parts.add(own.verdict());
     }

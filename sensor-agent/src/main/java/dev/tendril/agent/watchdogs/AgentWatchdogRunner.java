@@ -4,7 +4,7 @@ import dev.tendril.agent.outbox.PurgedSubjectRegistry;
 import dev.tendril.agent.pipeline.PipelineStage;
 import dev.tendril.agent.site.CompiledSiteCharter;
 import dev.tendril.agent.store.AgentDatabase;
-import dev.tendril.agent.store.SqlStatementRunner;
+import dev.tendril.agent.store.SqliteTransaction;
 import dev.tendril.dens.state.ErasedTimesEntry;
 import dev.tendril.model.ReadingSource;
 import dev.tendril.model.SubjectId;
@@ -69,8 +69,8 @@ public final class AgentWatchdogRunner implements PipelineStage {
     store.migrate(
         "watchdogs",
         SubjectStateTracker.TABLE + LastAlertStore.TABLE + RecentReadingStore.TABLE,
-        WatchdogRowStore.TABLE,
-        UsedValueLog.TABLE);
+        ResultRowWriteBuffer.TABLE,
+        AlertValueUsageLog.TABLE);
   }
 
   @Override
@@ -160,7 +160,7 @@ public final class AgentWatchdogRunner implements PipelineStage {
   }
 
   /** This agent's result for the subscription; with real subject ids if {@code realNames}. */
-  public PartialVerdict verdict(String subscription, boolean realNames) {
+  public SingleAgentVerdict verdict(String subscription, boolean realNames) {
     return get(state -> state.verdict(subscription, realNames));
   }
 
@@ -220,7 +220,7 @@ public final class AgentWatchdogRunner implements PipelineStage {
         });
   }
 
-  private AgentWatchdogState load(SqlStatementRunner sql) {
+  private AgentWatchdogState load(SqliteTransaction sql) {
     AgentWatchdogState loaded = new AgentWatchdogState(self, heapBytes, latest, sql);
     state = loaded;
     loaded.setPartition(partition);

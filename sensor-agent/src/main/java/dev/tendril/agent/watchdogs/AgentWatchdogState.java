@@ -4,7 +4,7 @@ import static java.util.stream.Collectors.toSet;
 
 import com.google.common.collect.Sets;
 import dev.tendril.agent.site.CompiledSiteCharter;
-import dev.tendril.agent.store.SqlStatementRunner;
+import dev.tendril.agent.store.SqliteTransaction;
 import dev.tendril.dpl.watching.WatchdogTarget;
 import dev.tendril.model.ItemValues;
 import dev.tendril.model.Reading;
@@ -32,9 +32,9 @@ import org.jspecify.annotations.Nullable;
 final class AgentWatchdogState {
   final SubjectStateTracker subjects;
   final LastAlertStore notified;
-  final AlertSenderSelector ownership;
+  final AlertOwnershipFilter ownership;
   final RecentReadingStore history = new RecentReadingStore();
-  final UsedValueLog usedValues;
+  final AlertValueUsageLog usedValues;
   final WatchdogEngineRegistry engines;
   final SubjectMemoryBudget memory;
 
@@ -44,18 +44,18 @@ final class AgentWatchdogState {
   /** The time at which the current operation began, set by the caller before each one. */
   Instant now;
 
-  private final SqlStatementRunner sql;
+  private final SqliteTransaction sql;
   private ReachableNodes partition = ReachableNodes.ALONE;
   private @Nullable SiteSubscriptionPlans plans;
   private @Nullable EvaluatedReadingMarker marker;
 
-  AgentWatchdogState(String self, long bytes, Instant now, SqlStatementRunner sql) {
+  AgentWatchdogState(String self, long bytes, Instant now, SqliteTransaction sql) {
     this.sql = sql;
     this.now = now;
     subjects = new SubjectStateTracker(self, now, sql);
     notified = new LastAlertStore(sql);
-    usedValues = new UsedValueLog(now, sql);
-    ownership = new AlertSenderSelector(self, subjects, notified);
+    usedValues = new AlertValueUsageLog(now, sql);
+    ownership = new AlertOwnershipFilter(self, subjects, notified);
     engines = new WatchdogEngineRegistry(subjects, notified, ownership, history);
     memory = new SubjectMemoryBudget(bytes);
   }
@@ -208,25 +208,25 @@ final class AgentWatchdogState {
   }
 
   /** This agent's result for the subscription; with real subject ids if {@code realNames}. */
-  PartialVerdict verdict(String subscription, boolean realNames) {
+  SingleAgentVerdict verdict(String subscription, boolean realNames) {
     RunningSubscription watch = engines.watch(subscription);
     if (watch == null) {
-      return PartialVerdict.STALLED;
+      return SingleAgentVerdict.STALLED;
     }
-    PartialVerdict part = verdictOf(watch, realNames);
+    SingleAgentVerdict part = verdictOf(watch, realNames);
     return memory.full() ? part.stalled() : part;
   }
 
-  private PartialVerdict verdictOf(RunningSubscription watch, boolean realNames) {
+  private SingleAgentVerdict verdictOf(RunningSubscription watch, boolean realNames) {
     PlannedSubscription planned = watch.planned;
     if (watch.suspended != null) {
-      return PartialVerdict.of(Verdict.unknown(Verdict.ReasonCode.INACTIVE, watch.suspended));
+      return SingleAgentVerdict.of(Verdict.unknown(Verdict.ReasonCode.INACTIVE, watch.suspended));
     }
 
     boolean lacks = lacking.computeIfAbsent(planned.target(), first -> anyLacksValue(planned));
     Function<SubjectId, String> shownAs =
         id -> realNames ? id.toString() : watch.disclosure.name(id, planned.catalog());
-    return PartialVerdict.of(watch, subjects, lacks, shownAs);
+    return SingleAgentVerdict.of(watch, subjects, lacks, shownAs);
   }
 
   private boolean anyLacksValue(PlannedSubscription planned) {

@@ -1,6 +1,6 @@
 package dev.tendril.agent.watchdogs;
 
-import dev.tendril.agent.store.SqlStatementRunner;
+import dev.tendril.agent.store.SqliteTransaction;
 import dev.tendril.dpl.standing.SavedRowState.LastNotified;
 import dev.tendril.dpl.watching.NotificationRedactor;
 import dev.tendril.model.JsonMappers;
@@ -36,16 +36,16 @@ final class LastAlertStore {
     }
   }
 
-  final WatchdogRowStore table = new WatchdogRowStore("words");
+  final ResultRowWriteBuffer table = new ResultRowWriteBuffer("words");
 
   private final Map<String, Map<List<SubjectId>, NotifiedRow>> bySubscription = new HashMap<>();
 
-  LastAlertStore(SqlStatementRunner sql) {
+  LastAlertStore(SqliteTransaction sql) {
     sql.forEach(
         "SELECT subscription, subjects, word FROM words",
         row -> {
           NotifiedRow last = JsonMappers.TEXT.readValue(row.getString("word"), NotifiedRow.class);
-          rowsOf(row.getString("subscription")).put(WatchdogRowStore.subjects(row), last);
+          rowsOf(row.getString("subscription")).put(ResultRowWriteBuffer.subjects(row), last);
         });
   }
 

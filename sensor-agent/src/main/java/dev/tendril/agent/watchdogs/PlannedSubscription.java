@@ -9,7 +9,7 @@ import dev.tendril.dpl.plan.Expr;
 import dev.tendril.dpl.plan.PlanRelation;
 import dev.tendril.dpl.plan.QueryPlan;
 import dev.tendril.dpl.watching.CompiledWatchdogQuery;
-import dev.tendril.dpl.watching.SubscriptionAdmission;
+import dev.tendril.dpl.watching.SubscriptionValidator;
 import dev.tendril.dpl.watching.WatchdogTarget;
 import dev.tendril.model.BadInputException;
 import dev.tendril.model.NameRules;
@@ -43,7 +43,7 @@ public record PlannedSubscription(
       String id, WatchRequest request, CompiledSiteCharter rules) {
     WatchdogTarget target =
         request.service() == null
-            ? SubscriptionAdmission.admit(request, rules.catalog(), rules::service)
+            ? SubscriptionValidator.admit(request, rules.catalog(), rules::service)
             : WatchdogTarget.ofService(request.service(), request.self());
     CompiledWatchdogQuery meaning =
         CompiledWatchdogQuery.of(target, rules.catalog(), rules::service, request.reader());

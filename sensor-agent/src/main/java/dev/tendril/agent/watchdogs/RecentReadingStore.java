@@ -2,7 +2,7 @@ package dev.tendril.agent.watchdogs;
 
 import com.google.common.collect.Comparators;
 import dev.tendril.agent.site.CompiledSiteCharter;
-import dev.tendril.agent.store.SqlStatementRunner;
+import dev.tendril.agent.store.SqliteTransaction;
 import dev.tendril.dpl.DplCompiler;
 import dev.tendril.dpl.plan.QueryPlan;
 import dev.tendril.dpl.standing.StandingQueryEngine;
@@ -13,8 +13,8 @@ import dev.tendril.model.NameRules;
 import dev.tendril.model.SubjectId;
 import dev.tendril.model.SubjectState;
 import dev.tendril.model.SubjectType;
-import dev.tendril.model.events.BinaryCodec;
 import dev.tendril.model.events.LifelogChange;
+import dev.tendril.model.events.SmileMessageCodec;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.time.Duration;
@@ -73,11 +73,11 @@ final class RecentReadingStore {
     spans = wanted;
   }
 
-  void add(LifelogChange.Added reading, SqlStatementRunner sql) {
+  void add(LifelogChange.Added reading, SqliteTransaction sql) {
     Duration span = spans.get(NameRules.fold(reading.subject().type()));
     if (span != null) {
       long expires = reading.received().plus(span).toEpochMilli();
-      byte[] bytes = BinaryCodec.SMILE.writeValueAsBytes(reading);
+      byte[] bytes = SmileMessageCodec.SMILE.writeValueAsBytes(reading);
       String subject = ApiCaller.ownerOf(reading.subject());
       sql.update("INSERT INTO history VALUES (?, ?, ?)", subject, expires, bytes);
     }
@@ -88,7 +88,7 @@ final class RecentReadingStore {
       StandingQueryEngine engine,
       Collection<TrackedSubject> subjects,
       Instant now,
-      SqlStatementRunner sql) {
+      SqliteTransaction sql) {
     Set<SubjectId> recalled = new HashSet<>();
     sql.forEach(
         "SELECT reading FROM history",
@@ -110,14 +110,14 @@ final class RecentReadingStore {
     }
   }
 
-  void trim(Instant now, SqlStatementRunner sql) {
+  void trim(Instant now, SqliteTransaction sql) {
     sql.update("DELETE FROM history WHERE expires < ?", now.toEpochMilli());
     sql.update(
         "DELETE FROM history WHERE rowid <= (SELECT max(rowid) FROM history) - ?", MOST_READINGS);
   }
 
   /** Drops erased readings, and returns the changes that take them out of the windows. */
-  List<LifelogChange> erase(BiPredicate<SubjectId, Instant> erased, SqlStatementRunner sql) {
+  List<LifelogChange> erase(BiPredicate<SubjectId, Instant> erased, SqliteTransaction sql) {
     List<Long> gone = new ArrayList<>();
     List<LifelogChange> changes = new ArrayList<>();
     sql.forEach(
@@ -135,11 +135,11 @@ final class RecentReadingStore {
     return changes;
   }
 
-  void forget(SubjectId subject, SqlStatementRunner sql) {
+  void forget(SubjectId subject, SqliteTransaction sql) {
     sql.update("DELETE FROM history WHERE subject = ?", ApiCaller.ownerOf(subject));
   }
 
   private static LifelogChange.Added reading(ResultSet row) throws SQLException {
-    return BinaryCodec.SMILE.readValue(row.getBytes("reading"), LifelogChange.Added.class);
+    return SmileMessageCodec.SMILE.readValue(row.getBytes("reading"), LifelogChange.Added.class);
   }
 }

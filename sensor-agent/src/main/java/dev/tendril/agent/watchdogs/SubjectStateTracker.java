@@ -2,15 +2,15 @@ package dev.tendril.agent.watchdogs;
 
 import com.google.common.collect.Maps;
 import com.google.common.collect.Sets;
-import dev.tendril.agent.store.SqlStatementRunner;
+import dev.tendril.agent.store.SqliteTransaction;
 import dev.tendril.agent.watchdogs.SubjectGossipMessage.StateWithHome;
 import dev.tendril.model.ApiCaller;
 import dev.tendril.model.SiteSubjectFacts.SubjectFacts;
 import dev.tendril.model.SubjectId;
 import dev.tendril.model.SubjectState;
-import dev.tendril.model.events.BinaryCodec;
 import dev.tendril.model.events.LifelogChange;
 import dev.tendril.model.events.Matches;
+import dev.tendril.model.events.SmileMessageCodec;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.time.Duration;
@@ -57,7 +57,7 @@ final class SubjectStateTracker {
   private Predicate<SubjectId> needed = subject -> false;
   private @Nullable Map<SubjectId, SubjectFacts> notes;
 
-  SubjectStateTracker(String self, Instant now, SqlStatementRunner sql) {
+  SubjectStateTracker(String self, Instant now, SqliteTransaction sql) {
     this.self = self;
     for (TrackedSubject subject :
         sql.list("SELECT state, home FROM subjects", SubjectStateTracker::read)) {
@@ -265,7 +265,7 @@ final class SubjectStateTracker {
     return !unsent.isEmpty() || !unsentReadings.isEmpty();
   }
 
-  void forget(TrackedSubject subject, SqlStatementRunner sql) {
+  void forget(TrackedSubject subject, SqliteTransaction sql) {
     known.remove(subject.id());
     unsaved.remove(subject);
     unsent.remove(subject);
@@ -273,10 +273,10 @@ final class SubjectStateTracker {
     sql.update("DELETE FROM subjects WHERE name = ?", ApiCaller.ownerOf(subject.id()));
   }
 
-  void save(SqlStatementRunner sql) {
+  void save(SqliteTransaction sql) {
     for (TrackedSubject subject : unsaved) {
       String name = ApiCaller.ownerOf(subject.id());
-      byte[] state = BinaryCodec.SMILE.writeValueAsBytes(subject.state);
+      byte[] state = SmileMessageCodec.SMILE.writeValueAsBytes(subject.state);
       sql.update("REPLACE INTO subjects VALUES (?, ?, ?)", name, subject.home, state);
     }
     unsaved.clear();
@@ -373,6 +373,6 @@ final class SubjectStateTracker {
 
   private static TrackedSubject read(ResultSet row) throws SQLException {
     return new TrackedSubject(
-        BinaryCodec.SMILE.readValue(row.getBytes(1), SubjectState.class), row.getString(2));
+        SmileMessageCodec.SMILE.readValue(row.getBytes(1), SubjectState.class), row.getString(2));
   }
 }

@@ -1,6 +1,6 @@
 package dev.tendril.agent.watchdogs;
 
-import dev.tendril.agent.store.SqlStatementRunner;
+import dev.tendril.agent.store.SqliteTransaction;
 import dev.tendril.dpl.standing.SavedRowState;
 import dev.tendril.dpl.standing.StandingQueryEngine;
 import dev.tendril.dpl.standing.StandingQueryListener;
@@ -25,11 +25,11 @@ import org.jspecify.annotations.Nullable;
 /** Holds the running subscriptions, and one query engine for each distinct query. */
 final class WatchdogEngineRegistry implements StandingQueryListener {
 
-  final WatchdogRowStore rows = new WatchdogRowStore("saved_rows");
+  final ResultRowWriteBuffer rows = new ResultRowWriteBuffer("saved_rows");
 
   private final SubjectStateTracker subjects;
   private final LastAlertStore notified;
-  private final AlertSenderSelector ownership;
+  private final AlertOwnershipFilter ownership;
   private final RecentReadingStore history;
   private final Map<WatchdogTarget, RunningWatchdog> watchdogs = new LinkedHashMap<>();
   private final Map<String, RunningSubscription> watches = new LinkedHashMap<>();
@@ -39,7 +39,7 @@ final class WatchdogEngineRegistry implements StandingQueryListener {
   WatchdogEngineRegistry(
       SubjectStateTracker subjects,
       LastAlertStore notified,
-      AlertSenderSelector ownership,
+      AlertOwnershipFilter ownership,
       RecentReadingStore history) {
     this.subjects = subjects;
     this.notified = notified;
@@ -96,7 +96,7 @@ final class WatchdogEngineRegistry implements StandingQueryListener {
   /**
    * Runs only these queries. Ends the open alerts of one that became invalid, not a deleted one.
    */
-  void run(SiteSubscriptionPlans plans, Instant now, SqlStatementRunner sql) {
+  void run(SiteSubscriptionPlans plans, Instant now, SqliteTransaction sql) {
     Set<String> wanted =
         plans.fit().stream().map(PlannedSubscription::id).collect(Collectors.toSet());
     for (RunningSubscription watch : List.copyOf(watches.values())) {
@@ -137,7 +137,7 @@ final class WatchdogEngineRegistry implements StandingQueryListener {
   }
 
   private RunningWatchdog newWatchdog(
-      PlannedSubscription planned, Instant now, SqlStatementRunner sql) {
+      PlannedSubscription planned, Instant now, SqliteTransaction sql) {
     var engine = new StandingQueryEngine(planned.plan(), planned.catalog(), now, this);
     subjects.all().forEach(subject -> engine.load(subject.state));
     if (!planned.plan().windows().isEmpty()) {
@@ -151,12 +151,12 @@ final class WatchdogEngineRegistry implements StandingQueryListener {
       RunningSubscription watch,
       @Nullable RunningSubscription old,
       Instant now,
-      SqlStatementRunner sql) {
+      SqliteTransaction sql) {
     String id = watch.planned.id();
     watches.put(id, watch);
     changedVerdicts.add(id);
     if (old == null) {
-      watch.rows.putAll(WatchdogRowStore.savedRows(id, sql));
+      watch.rows.putAll(ResultRowWriteBuffer.savedRows(id, sql));
       for (var row : notified.of(id).entrySet()) {
         var last = row.getValue();
         if (ownership.owesExit(last) && watch.told(row.getKey()) != last.told()) {

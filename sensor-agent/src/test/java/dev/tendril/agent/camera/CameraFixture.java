@@ -50,7 +50,7 @@ final class CameraFixture implements AutoCloseable {
   private final AgentStatusRegistry status = new AgentStatusRegistry();
   private final AgentPeriodicScheduler scheduler = new AgentPeriodicScheduler(status);
   private final SeenSensorTracker sensors = new SeenSensorTracker();
-  private CameraInputRunner cameras;
+  private CameraFeedStarter cameras;
 
   CameraFixture(Path folder) throws IOException {
     this.folder = folder;
@@ -101,7 +101,7 @@ final class CameraFixture implements AutoCloseable {
     AgentConfig config =
         AgentConfig.parse("cameras: [{id: c, source: in, %s}]".formatted(settings), folder);
     cameras =
-        new CameraInputRunner(config, clock, status, scheduler, store, sensors, purges, tasks);
+        new CameraFeedStarter(config, clock, status, scheduler, store, sensors, purges, tasks);
     return cameras.all().get(0);
   }
 

@@ -10,7 +10,7 @@ import static org.awaitility.Awaitility.await;
 
 import dev.tendril.agent.store.AgentDatabase;
 import dev.tendril.dens.AgentReplica;
-import dev.tendril.dens.NodeClocks;
+import dev.tendril.dens.WallAndMonotonicClocks;
 import dev.tendril.dens.storage.InboxLimits;
 import dev.tendril.model.events.Matches.Kind;
 import java.io.IOException;
@@ -126,7 +126,7 @@ class MeshMembershipTest {
             name,
             settings.replica(),
             new SqliteReplicaStore(store),
-            NodeClocks.SYSTEM,
+            WallAndMonotonicClocks.SYSTEM,
             new SecureRandom());
     Member member =
         new Member(

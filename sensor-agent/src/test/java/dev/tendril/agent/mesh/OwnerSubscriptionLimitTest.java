@@ -6,8 +6,8 @@ import dev.tendril.agent.OfflineAgent;
 import dev.tendril.agent.site.SignedSiteCharter;
 import dev.tendril.agent.store.AgentDatabase;
 import dev.tendril.dens.AgentReplica;
-import dev.tendril.dens.NodeClocks;
 import dev.tendril.dens.ReplicaSettings;
+import dev.tendril.dens.WallAndMonotonicClocks;
 import dev.tendril.dens.merge.MeshRole;
 import dev.tendril.dens.state.SubscriptionOptions;
 import dev.tendril.model.ApiCaller;
@@ -82,7 +82,8 @@ class OwnerSubscriptionLimitTest {
   private static void storeSubscriptions(AgentDatabase store, int count) {
     var settings = new ReplicaSettings(MeshRole.MEDIATOR, 1);
     var disk = new SqliteReplicaStore(store);
-    var replica = new AgentReplica("gate", settings, disk, NodeClocks.SYSTEM, new SecureRandom());
+    var replica =
+        new AgentReplica("gate", settings, disk, WallAndMonotonicClocks.SYSTEM, new SecureRandom());
     var watch = new WatchRequest(QUERY, null, Map.of(), null, FOREMAN, FOREMAN, "salt");
     store.run(
         sql -> {

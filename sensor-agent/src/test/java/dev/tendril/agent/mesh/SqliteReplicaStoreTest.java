@@ -12,8 +12,8 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.tendril.agent.store.AgentDatabase;
 import dev.tendril.dens.AgentReplica;
 import dev.tendril.dens.InboxReadResult;
-import dev.tendril.dens.NodeClocks;
 import dev.tendril.dens.ReplicaSettings;
+import dev.tendril.dens.WallAndMonotonicClocks;
 import dev.tendril.dens.merge.MeshMessage;
 import dev.tendril.dens.merge.MeshMessage.MergeStep;
 import dev.tendril.dens.merge.MeshMessage.MissingEntries;
@@ -119,7 +119,7 @@ class SqliteReplicaStoreTest {
   private AgentReplica start(String name) {
     Optional.ofNullable(stores.get(name)).ifPresent(AgentDatabase::close);
     stores.put(name, new AgentDatabase(folder.resolve(name)));
-    NodeClocks clocks = new NodeClocks(() -> Instant.EPOCH, () -> millis);
+    WallAndMonotonicClocks clocks = new WallAndMonotonicClocks(() -> Instant.EPOCH, () -> millis);
     return new AgentReplica(
         name, SETTINGS, new SqliteReplicaStore(stores.get(name)), clocks, new SecureRandom());
   }

@@ -25,10 +25,10 @@ import dev.tendril.model.TypeCatalog;
 import dev.tendril.model.ValueKind;
 import dev.tendril.model.Verdict;
 import dev.tendril.model.WatchRequest;
-import dev.tendril.model.events.BinaryCodec;
 import dev.tendril.model.events.Matches;
 import dev.tendril.model.events.Matches.Match;
 import dev.tendril.model.events.OutboxBatch;
+import dev.tendril.model.events.SmileMessageCodec;
 import java.nio.file.Path;
 import java.time.Clock;
 import java.time.Duration;
@@ -182,9 +182,10 @@ final class SimulatedSite implements AutoCloseable {
     }
 
     private void overhear(String from, SubjectGossipMessage gossip) {
-      byte[] bytes = BinaryCodec.SMILE.writeValueAsBytes(gossip);
+      byte[] bytes = SmileMessageCodec.SMILE.writeValueAsBytes(gossip);
       if (!loses.getAsBoolean()) {
-        watchdogs.applyGossip(from, BinaryCodec.SMILE.readValue(bytes, SubjectGossipMessage.class));
+        watchdogs.applyGossip(
+            from, SmileMessageCodec.SMILE.readValue(bytes, SubjectGossipMessage.class));
       }
     }
   }

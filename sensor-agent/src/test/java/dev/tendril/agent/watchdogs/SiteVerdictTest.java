@@ -12,7 +12,7 @@ import dev.tendril.model.SubjectId;
 import dev.tendril.model.SubjectState;
 import dev.tendril.model.Verdict;
 import dev.tendril.model.Verdict.ReasonCode;
-import dev.tendril.model.events.BinaryCodec;
+import dev.tendril.model.events.SmileMessageCodec;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
@@ -234,7 +234,8 @@ class SiteVerdictTest {
                         row -> row.getBytes(1)))
             .orElseThrow();
 
-    assertThat(BinaryCodec.SMILE.readValue(kept, SubjectState.class).values().map()).isEmpty();
+    assertThat(SmileMessageCodec.SMILE.readValue(kept, SubjectState.class).values().map())
+        .isEmpty();
     b.restart();
     field.pass(1);
     assertThat(state()).isEqualTo(UNKNOWN);

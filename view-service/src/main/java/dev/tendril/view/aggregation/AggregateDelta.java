@@ -1,6 +1,6 @@
 package dev.tendril.view.aggregation;
 
-import dev.tendril.dpl.eval.DplValues;
+import dev.tendril.dpl.eval.DplValueConverter;
 import dev.tendril.dpl.plan.AggregateCall;
 import dev.tendril.dpl.plan.AggregateCall.AggregateOp;
 import dev.tendril.dpl.plan.ArithmeticRules;
@@ -61,7 +61,7 @@ final class AggregateDelta {
         return;
       }
       int direction = aggregate.fold() == AggregateOp.MAX ? 1 : -1;
-      int better = value == null ? 1 : direction * DplValues.compare(other, value);
+      int better = value == null ? 1 : direction * DplValueConverter.compare(other, value);
       if (better > 0) {
         value = other;
         ties = times;

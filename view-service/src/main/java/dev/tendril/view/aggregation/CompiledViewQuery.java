@@ -1,7 +1,7 @@
 package dev.tendril.view.aggregation;
 
 import dev.tendril.dpl.DplCompiler;
-import dev.tendril.dpl.eval.DplValues;
+import dev.tendril.dpl.eval.DplValueConverter;
 import dev.tendril.dpl.eval.EvalContext;
 import dev.tendril.dpl.eval.ExprEvaluator;
 import dev.tendril.dpl.plan.AggregateCall;
@@ -146,7 +146,7 @@ public final class CompiledViewQuery {
     }
     Map<String, @Nullable Object> row = new LinkedHashMap<>();
     for (int i = 0; i < outputs.size(); i++) {
-      row.put(plan.outputs().get(i).name(), DplValues.json(outputs.get(i).value(frame)));
+      row.put(plan.outputs().get(i).name(), DplValueConverter.json(outputs.get(i).value(frame)));
     }
     ViewRowSortKey position = new ViewRowSortKey();
     for (int i = 0; i < order.size(); i++) {
@@ -163,7 +163,7 @@ public final class CompiledViewQuery {
 
   /** Sets the current row, and returns its GROUP BY values, or null if WHERE excludes it. */
   @Nullable List<@Nullable Object> selectRow(SubjectId subject, Instant time, ItemValues items) {
-    frame.rows[0] = DplValues.row(relation, subject.id(), time, items, false);
+    frame.rows[0] = DplValueConverter.row(relation, subject.id(), time, items, false);
     if (!where.holds(frame)) {
       return null;
     }

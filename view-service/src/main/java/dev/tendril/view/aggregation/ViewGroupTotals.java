@@ -1,6 +1,6 @@
 package dev.tendril.view.aggregation;
 
-import dev.tendril.dpl.eval.DplValues;
+import dev.tendril.dpl.eval.DplValueConverter;
 import dev.tendril.dpl.plan.AggregateCall;
 import dev.tendril.dpl.plan.DplType;
 import dev.tendril.model.EpochMicros;
@@ -31,8 +31,8 @@ public record ViewGroupTotals(long rows, List<Total> aggregates) {
     private @Nullable Object value(AggregateCall aggregate) {
       return switch (aggregate.fold()) {
         case COUNT -> Double.valueOf((double) count);
-        case SUM -> count == 0 ? null : DplValues.sum(sum);
-        case AVG -> count == 0 ? null : DplValues.average(sum, count);
+        case SUM -> count == 0 ? null : DplValueConverter.sum(sum);
+        case AVG -> count == 0 ? null : DplValueConverter.average(sum, count);
         case MIN, MAX -> extremeOf(aggregate);
       };
     }

@@ -2,7 +2,7 @@ package dev.tendril.view.aggregation;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.tendril.dpl.eval.DplValues;
+import dev.tendril.dpl.eval.DplValueConverter;
 import dev.tendril.model.EpochMicros;
 import dev.tendril.model.JsonMappers;
 import dev.tendril.model.Point;
@@ -79,7 +79,7 @@ public final class ViewRowSortKey {
 
   private static @Nullable Object member(@Nullable Object value) {
     if (value instanceof Number number) {
-      return DplValues.json(number.doubleValue());
+      return DplValueConverter.json(number.doubleValue());
     }
     return value instanceof Instant time ? time.toString() : canonical(value);
   }

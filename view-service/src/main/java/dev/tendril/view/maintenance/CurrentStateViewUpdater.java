@@ -2,7 +2,7 @@ package dev.tendril.view.maintenance;
 
 import dev.tendril.model.ItemValues;
 import dev.tendril.model.SubjectId;
-import dev.tendril.model.events.BinaryCodec;
+import dev.tendril.model.events.SmileMessageCodec;
 import dev.tendril.view.aggregation.CompiledViewQuery;
 import dev.tendril.view.aggregation.ViewDeltaBuffer;
 import java.time.Instant;
@@ -23,7 +23,7 @@ final class CurrentStateViewUpdater {
   private static final int AT_ONCE = 5_000;
 
   private final JdbcClient db;
-  private final ViewRowScanner scanner;
+  private final ViewInputRowReader scanner;
   private final long view;
   private final CompiledViewQuery aggregation;
   private final ViewDeltaBuffer differences;
@@ -31,7 +31,7 @@ final class CurrentStateViewUpdater {
 
   CurrentStateViewUpdater(
       JdbcClient db,
-      ViewRowScanner scanner,
+      ViewInputRowReader scanner,
       long view,
       CompiledViewQuery aggregation,
       ViewDeltaBuffer differences) {
@@ -81,7 +81,8 @@ final class CurrentStateViewUpdater {
         .params(names(changed), view)
         .query(
             row -> {
-              var state = BinaryCodec.SMILE.readValue(row.getBytes("state"), SubjectValues.class);
+              var state =
+                  SmileMessageCodec.SMILE.readValue(row.getBytes("state"), SubjectValues.class);
               members.put(SubjectId.parse(row.getString("subject")), state);
             });
     return members;
@@ -92,7 +93,7 @@ final class CurrentStateViewUpdater {
       String delete = "DELETE FROM members WHERE view = ? AND subject = ANY (?)";
       db.sql(delete).params(view, names(gone)).update();
     }
-    var states = joined.values().stream().map(BinaryCodec.SMILE::writeValueAsBytes);
+    var states = joined.values().stream().map(SmileMessageCodec.SMILE::writeValueAsBytes);
     String insert =
         """
         INSERT INTO members SELECT ?, * FROM unnest(?::text[], ?::bytea[])

@@ -1,9 +1,9 @@
 package dev.tendril.view.maintenance;
 
-import static dev.tendril.platform.JdbcColumns.uuid;
+import static dev.tendril.platform.JdbcColumnConverter.uuid;
 
 import dev.tendril.model.SubjectId;
-import dev.tendril.model.events.BinaryCodec;
+import dev.tendril.model.events.SmileMessageCodec;
 import dev.tendril.view.aggregation.CompiledViewQuery;
 import dev.tendril.view.aggregation.CompiledViewQuery.OutputRow;
 import dev.tendril.view.aggregation.SubjectTimeRange;
@@ -149,7 +149,7 @@ final class ViewGroupRepository {
             extents(writes, SubjectTimeRange::first).toArray(Long[]::new),
             extents(writes, SubjectTimeRange::last).toArray(Long[]::new),
             writes.stream()
-                .map(each -> BinaryCodec.SMILE.writeValueAsBytes(each.totals()))
+                .map(each -> SmileMessageCodec.SMILE.writeValueAsBytes(each.totals()))
                 .toArray(byte[][]::new),
             writes.stream()
                 .map(each -> each.output().map(OutputRow::json).orElse(null))
@@ -169,7 +169,7 @@ final class ViewGroupRepository {
   }
 
   private static StoredGroup storedGroup(ResultSet row) throws SQLException {
-    var totals = BinaryCodec.SMILE.readValue(row.getBytes("totals"), ViewGroupTotals.class);
+    var totals = SmileMessageCodec.SMILE.readValue(row.getBytes("totals"), ViewGroupTotals.class);
     SubjectTimeRange extent = row.getObject("first_micros") == null ? null : extent(row);
     return new StoredGroup(extent, totals, row.getString("output"));
   }

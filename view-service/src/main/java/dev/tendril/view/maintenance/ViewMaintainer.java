@@ -54,7 +54,7 @@ public final class ViewMaintainer {
   private final JdbcClient db;
   private final ChangeLogReader log;
   private final ChangeFeed feed;
-  private final ViewRowScanner scanner;
+  private final ViewInputRowReader scanner;
   private final ViewWebhookOutbox outbox;
   private final WebhookSender sender;
   private final WorkLeaseCoordinator leases;
@@ -64,7 +64,7 @@ public final class ViewMaintainer {
       JdbcClient db,
       ChangeLogReader log,
       ChangeFeed feed,
-      ViewRowScanner scanner,
+      ViewInputRowReader scanner,
       ViewWebhookOutbox outbox,
       WebhookSender sender,
       WorkLeaseCoordinator leases) {
@@ -142,8 +142,8 @@ public final class ViewMaintainer {
       groups.clear();
       return store(view, new Position(snapshot.number(), null, Set.of()), invalid.getMessage());
     }
-    Supplier<ViewUpdateStep> steps =
-        () -> new ViewUpdateStep(db, view, aggregation, groups, scanner);
+    Supplier<ViewGroupUpdater> steps =
+        () -> new ViewGroupUpdater(db, view, aggregation, groups, scanner);
     String basis = aggregation.basis();
     long from = quiet == null ? row.number() : quiet.skipFrom(row.number(), basis);
     if (!basis.equals(row.basis()) || !replay(steps.get(), from, snapshot.number())) {
@@ -153,7 +153,7 @@ public final class ViewMaintainer {
         view, new Position(snapshot.number(), basis, Set.copyOf(aggregation.types())), null);
   }
 
-  private boolean replay(ViewUpdateStep step, long from, long to) {
+  private boolean replay(ViewGroupUpdater step, long from, long to) {
     try {
       feed.forEach(from, to, BROADCAST, set -> set.changes().forEach(step::apply));
       return step.finish();

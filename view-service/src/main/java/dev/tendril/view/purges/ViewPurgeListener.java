@@ -10,7 +10,7 @@ import dev.tendril.platform.OutageException;
 import dev.tendril.platform.broker.BrokerClient;
 import dev.tendril.platform.broker.DeadLetterRepository;
 import dev.tendril.platform.changes.ChangeLogReader;
-import dev.tendril.view.maintenance.ViewUpdateScheduler;
+import dev.tendril.view.maintenance.ViewUpdateThreadRunner;
 import dev.tendril.view.pushes.ViewWebhookOutbox;
 import dev.tendril.view.receptions.ReceptionRedactor;
 import java.time.Duration;
@@ -24,7 +24,7 @@ import org.springframework.stereotype.Component;
 @Component
 final class ViewPurgeListener {
   private final ChangeLogReader log;
-  private final ViewUpdateScheduler followers;
+  private final ViewUpdateThreadRunner followers;
   private final ViewWebhookOutbox outbox;
   private final ReceptionRedactor redactor;
   private final DeadLetterRepository deadLetters;
@@ -32,7 +32,7 @@ final class ViewPurgeListener {
 
   ViewPurgeListener(
       ChangeLogReader log,
-      ViewUpdateScheduler followers,
+      ViewUpdateThreadRunner followers,
       ViewWebhookOutbox outbox,
       ReceptionRedactor redactor,
       DeadLetterRepository deadLetters,

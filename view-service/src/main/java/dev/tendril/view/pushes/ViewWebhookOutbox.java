@@ -2,7 +2,7 @@ package dev.tendril.view.pushes;
 
 import com.fasterxml.jackson.annotation.JsonRawValue;
 import dev.tendril.model.JsonMappers;
-import dev.tendril.platform.JdbcColumns;
+import dev.tendril.platform.JdbcColumnConverter;
 import java.time.Clock;
 import java.time.Instant;
 import java.util.Collection;
@@ -127,7 +127,7 @@ public final class ViewWebhookOutbox {
                 INSERT INTO deliveries (view, id, created, size, keys, types, body)
                 SELECT key, ?, ?, ?, ?, types, ? FROM views WHERE key = ? RETURNING serial
                 """)
-            .params(id, JdbcColumns.timestamp(now), rows.size(), keys, body, view)
+            .params(id, JdbcColumnConverter.timestamp(now), rows.size(), keys, body, view)
             .query(Long.class)
             .single();
     return Optional.of(new Message(serial, id, body));

@@ -1,12 +1,12 @@
 package dev.tendril.view.pushes;
 
-import static dev.tendril.platform.JdbcColumns.json;
+import static dev.tendril.platform.JdbcColumnConverter.json;
 
 import dev.tendril.api.Page;
 import dev.tendril.api.PagingParams;
 import dev.tendril.api.Webhook;
 import dev.tendril.model.JsonMappers;
-import dev.tendril.platform.JdbcColumns;
+import dev.tendril.platform.JdbcColumnConverter;
 import dev.tendril.platform.OutageException;
 import dev.tendril.view.pushes.ViewWebhookDelivery.Call;
 import dev.tendril.view.pushes.ViewWebhookOutbox.Message;
@@ -102,7 +102,7 @@ public final class ViewWebhookRepository implements WebhookStore {
                     new ViewWebhookDelivery(
                         row.getLong("serial"),
                         row.getString("id"),
-                        JdbcColumns.instant(row, "created"),
+                        JdbcColumnConverter.instant(row, "created"),
                         row.getString("state"),
                         row.getInt("size"),
                         row.getInt("attempts"),

@@ -27,7 +27,7 @@ import org.springframework.transaction.support.TransactionTemplate;
 final class ReceptionReportListener implements QueueMessageHandler<Bundle> {
   private final JdbcTemplate db;
   private final TransactionTemplate transaction;
-  private final DeferredExecutionQueue executions;
+  private final PostUploadQueryQueue executions;
   private final ReceptionRedactor redactor;
   private final ReceptionLongPolls waiters;
   private final ReceptionExpiry expiry;
@@ -35,7 +35,7 @@ final class ReceptionReportListener implements QueueMessageHandler<Bundle> {
   ReceptionReportListener(
       JdbcTemplate db,
       TransactionTemplate transaction,
-      DeferredExecutionQueue executions,
+      PostUploadQueryQueue executions,
       ReceptionRedactor redactor,
       ReceptionLongPolls waiters,
       ReceptionExpiry expiry) {

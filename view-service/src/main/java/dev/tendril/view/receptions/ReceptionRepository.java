@@ -1,6 +1,6 @@
 package dev.tendril.view.receptions;
 
-import static dev.tendril.platform.JdbcColumns.json;
+import static dev.tendril.platform.JdbcColumnConverter.json;
 
 import dev.tendril.view.receptions.Reception.RejectedLine;
 import dev.tendril.view.receptions.Reception.State;

@@ -12,7 +12,7 @@ import dev.tendril.platform.changes.ChangeLogReader;
 import dev.tendril.platform.persistence.LockedTransactions;
 import dev.tendril.view.aggregation.CompiledViewQuery;
 import dev.tendril.view.maintenance.ViewMaintainer;
-import dev.tendril.view.maintenance.ViewUpdateScheduler;
+import dev.tendril.view.maintenance.ViewUpdateThreadRunner;
 import dev.tendril.view.pushes.ViewWebhookRepository;
 import java.util.HexFormat;
 import java.util.List;
@@ -38,7 +38,7 @@ final class ViewService {
   private final LockedTransactions transaction;
   private final ChangeLogReader log;
   private final ViewMaintainer maintainer;
-  private final ViewUpdateScheduler followers;
+  private final ViewUpdateThreadRunner followers;
   private final ViewWebhookRepository pushes;
 
   ViewService(
@@ -47,7 +47,7 @@ final class ViewService {
       LockedTransactions transaction,
       ChangeLogReader log,
       ViewMaintainer maintainer,
-      ViewUpdateScheduler followers,
+      ViewUpdateThreadRunner followers,
       ViewWebhookRepository pushes) {
     this.views = views;
     this.db = db;

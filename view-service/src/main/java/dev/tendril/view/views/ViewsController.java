@@ -7,7 +7,7 @@ import dev.tendril.api.Webhook;
 import dev.tendril.model.ApiCaller;
 import dev.tendril.model.KeyRole;
 import dev.tendril.platform.trust.AllowRoles;
-import dev.tendril.view.maintenance.ViewUpdateScheduler;
+import dev.tendril.view.maintenance.ViewUpdateThreadRunner;
 import dev.tendril.view.pushes.ViewWebhookDelivery;
 import dev.tendril.view.pushes.ViewWebhookRepository;
 import dev.tendril.web.webhooks.WebhookClient;
@@ -48,13 +48,13 @@ class ViewsController {
   private final ViewService views;
   private final ViewWebhookRepository pushes;
   private final WebhookClient webhooks;
-  private final ViewUpdateScheduler followers;
+  private final ViewUpdateThreadRunner followers;
 
   ViewsController(
       ViewService views,
       ViewWebhookRepository pushes,
       WebhookClient webhooks,
-      ViewUpdateScheduler followers) {
+      ViewUpdateThreadRunner followers) {
     this.views = views;
     this.pushes = pushes;
     this.webhooks = webhooks;

@@ -4,7 +4,7 @@ import com.sun.net.httpserver.HttpExchange;
 import com.sun.net.httpserver.HttpServer;
 import dev.tendril.model.JsonMappers;
 import dev.tendril.model.events.OutboxBatch;
-import dev.tendril.model.events.RelayRequest;
+import dev.tendril.model.events.OutboxRelayRequest;
 import java.io.IOException;
 import java.io.InputStream;
 import java.net.InetAddress;
@@ -40,10 +40,14 @@ final class StubRelayHub implements AutoCloseable {
     InputStream body = exchange.getRequestBody();
     boolean zipped = exchange.getRequestHeaders().containsKey("Content-Encoding");
     InputStream json = zipped ? new GZIPInputStream(body) : body;
-    List<OutboxBatch> batches = JsonMappers.TEXT.readValue(json, RelayRequest.class).parcels();
+    List<OutboxBatch> batches =
+        JsonMappers.TEXT.readValue(json, OutboxRelayRequest.class).parcels();
     batches.forEach(batch -> readings.addAndGet(batch.readings().size()));
-    var received = new RelayRequest.Outcome("0".repeat(48), null);
-    answer(exchange, 200, new RelayRequest.Delivery(Collections.nCopies(batches.size(), received)));
+    var received = new OutboxRelayRequest.Outcome("0".repeat(48), null);
+    answer(
+        exchange,
+        200,
+        new OutboxRelayRequest.Delivery(Collections.nCopies(batches.size(), received)));
   }
 
   private static void answer(HttpExchange exchange, int status, Object json) throws IOException {

@@ -1,7 +1,7 @@
 package dev.tendril.bench.pushdown;
 
 import dev.tendril.bench.harness.BenchmarkResult;
-import dev.tendril.dpl.pushdown.AgentCoverage;
+import dev.tendril.dpl.pushdown.AgentSensorAreas;
 import dev.tendril.dpl.pushdown.PushdownPlannerInput.Subscriber;
 import dev.tendril.dpl.standing.SubscriberNotice;
 import dev.tendril.model.ReadingSource.ArchiveMode;
@@ -89,7 +89,7 @@ public final class PushdownBenchmark {
       site.move(SimulatedCraneSite.WALKING);
       var phones = IntStream.range(0, WORKERS).mapToObj(i -> site.worker(i, now)).toList();
       hub.store(SimulatedCraneSite.WORKER, phones, now);
-      Predicate<AgentCoverage> changes = hub.planner.takeChanges();
+      Predicate<AgentSensorAreas> changes = hub.planner.takeChanges();
       for (int index = 0; index < agentCount; index++) {
         SimulatedAgent agent = agents.get(index);
         int own = CRANES / agentCount;

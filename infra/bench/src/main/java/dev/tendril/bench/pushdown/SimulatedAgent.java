@@ -1,6 +1,6 @@
 package dev.tendril.bench.pushdown;
 
-import dev.tendril.dpl.pushdown.AgentCoverage;
+import dev.tendril.dpl.pushdown.AgentSensorAreas;
 import dev.tendril.dpl.pushdown.ReadingHoldBackGate;
 import dev.tendril.dpl.pushdown.ReadingHoldBackGate.PassedReading;
 import dev.tendril.dpl.pushdown.TaskStreamCodec;
@@ -8,7 +8,7 @@ import dev.tendril.dpl.pushdown.TaskStreamSession;
 import dev.tendril.model.JsonMappers;
 import dev.tendril.model.Reading;
 import dev.tendril.model.events.OutboxBatch;
-import dev.tendril.model.events.RelayRequest;
+import dev.tendril.model.events.OutboxRelayRequest;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
@@ -26,8 +26,8 @@ import org.jspecify.annotations.Nullable;
 /** Simulates an agent, with the real gate that withholds unneeded readings, and real encoding. */
 final class SimulatedAgent {
   /** A relay result whose reception ID is as long as a real one, so that byte counts match. */
-  private static final RelayRequest.Outcome RECEIVED =
-      new RelayRequest.Outcome("r".repeat(48), null);
+  private static final OutboxRelayRequest.Outcome RECEIVED =
+      new OutboxRelayRequest.Outcome("r".repeat(48), null);
 
   private final NetworkByteCounter wire;
   private final List<OutboxBatch> outbox = new ArrayList<>();
@@ -56,10 +56,11 @@ final class SimulatedAgent {
     if (outbox.isEmpty()) {
       return List.of();
     }
-    RelayRequest arrived =
-        JsonMappers.TEXT.readValue(wire.call(new RelayRequest(outbox)), RelayRequest.class);
+    OutboxRelayRequest arrived =
+        JsonMappers.TEXT.readValue(
+            wire.call(new OutboxRelayRequest(outbox)), OutboxRelayRequest.class);
     if (answered) {
-      wire.answer(new RelayRequest.Delivery(Collections.nCopies(outbox.size(), RECEIVED)));
+      wire.answer(new OutboxRelayRequest.Delivery(Collections.nCopies(outbox.size(), RECEIVED)));
       outbox.clear();
     }
     return arrived.parcels().stream()
@@ -81,7 +82,7 @@ final class SimulatedAgent {
   }
 
   /** Lets the hub write to the task stream. The bytes are in transit until {@link #listen}. */
-  void serve(SimulatedHub hub, Predicate<AgentCoverage> changes, Instant now) {
+  void serve(SimulatedHub hub, Predicate<AgentSensorAreas> changes, Instant now) {
     if (call != null) {
       call.session.noteChanges(changes);
       call.session.verifyAreas(hub::cranePositions);

@@ -1,7 +1,7 @@
 package dev.tendril.bench.xpath;
 
 import dev.tendril.model.Point;
-import dev.tendril.xpath.tree.XmlValueText;
+import dev.tendril.xpath.tree.XmlValueFormatter;
 import java.util.List;
 import java.util.Map;
 import javax.xml.stream.XMLStreamException;
@@ -32,10 +32,10 @@ final class SaxonXPathAdapter {
       for (Map.Entry<String, Object> item : ParkingDataGenerator.items(space).entrySet()) {
         out.writeStartElement(item.getKey());
         if (item.getValue() instanceof Point point) {
-          out.writeAttribute("lat", XmlValueText.of(point.lat()));
-          out.writeAttribute("lon", XmlValueText.of(point.lon()));
+          out.writeAttribute("lat", XmlValueFormatter.of(point.lat()));
+          out.writeAttribute("lon", XmlValueFormatter.of(point.lon()));
         }
-        out.writeCharacters(XmlValueText.of(item.getValue()));
+        out.writeCharacters(XmlValueFormatter.of(item.getValue()));
         out.writeEndElement();
       }
       for (int level = 0; level < ParkingDataGenerator.LEVELS.size(); level++) {

@@ -9,7 +9,7 @@ import dev.tendril.model.ReadingSource.ArchiveMode;
 import dev.tendril.model.SubjectId;
 import dev.tendril.model.TypeCatalog;
 import dev.tendril.model.Verdict;
-import dev.tendril.model.events.BinaryCodec;
+import dev.tendril.model.events.SmileMessageCodec;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -48,10 +48,11 @@ final class RestartingHub extends SimulatedHub {
               checkpoint::remove,
               saved ->
                   checkpoint.put(
-                      saved.state().subject(), BinaryCodec.SMILE.writeValueAsBytes(saved)));
+                      saved.state().subject(), SmileMessageCodec.SMILE.writeValueAsBytes(saved)));
       watchdog.engine = new StandingQueryEngine(watchdog.plan, catalog, clock, this);
       for (byte[] saved : checkpoint.values()) {
-        watchdog.engine.restore(BinaryCodec.SMILE.readValue(saved, EngineCheckpoint.Subject.class));
+        watchdog.engine.restore(
+            SmileMessageCodec.SMILE.readValue(saved, EngineCheckpoint.Subject.class));
       }
       watchdog.subscribers.forEach((id, subscriber) -> resume(watchdog, id, subscriber));
     }

@@ -8,7 +8,7 @@ import dev.tendril.dens.state.ReplicaDigest;
 import dev.tendril.dens.state.ReplicaEntry;
 import dev.tendril.model.BadInputException;
 import dev.tendril.model.NameRules;
-import dev.tendril.model.events.BinaryCodec;
+import dev.tendril.model.events.SmileMessageCodec;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
@@ -47,7 +47,7 @@ public sealed interface MeshMessage {
       throw new BadInputException("A message may have at most %d bytes.".formatted(MOST_BYTES));
     }
     try {
-      return Optional.ofNullable(BinaryCodec.SMILE.readValue(bytes, MeshMessage.class))
+      return Optional.ofNullable(SmileMessageCodec.SMILE.readValue(bytes, MeshMessage.class))
           .orElseThrow(() -> new BadInputException("The message is empty."));
     } catch (JacksonException e) {
       throw new BadInputException(
@@ -57,7 +57,7 @@ public sealed interface MeshMessage {
   }
 
   default byte[] bytes() {
-    return BinaryCodec.SMILE.writeValueAsBytes(this);
+    return SmileMessageCodec.SMILE.writeValueAsBytes(this);
   }
 
   /**

@@ -19,7 +19,7 @@ import java.util.stream.Stream;
 
 /** Checks the argument types of each operator and function call, and infers its result type. */
 record CallTypeChecker(
-    TypeCoercions coercions, DplOp op, List<ExprInQueryText> arguments, TextPosition at) {
+    TypeCoercions coercions, DplOp op, List<ExprWithPosition> arguments, TextPosition at) {
   Expr check() {
     return switch (op) {
       case AND, OR, NOT -> call(BOOLEAN, all(BOOLEAN));
@@ -75,8 +75,8 @@ record CallTypeChecker(
   }
 
   private Expr sum() {
-    ExprInQueryText left = arguments.get(0);
-    ExprInQueryText right = arguments.get(1);
+    ExprWithPosition left = arguments.get(0);
+    ExprWithPosition right = arguments.get(1);
     if (op == DplOp.SUBTRACT
         && (right.type() == TIME || (left.type() == TIME && right.type() == TEXT))) {
       return new Expr.Call(DplOp.ELAPSED, all(TIME), DURATION);
@@ -90,7 +90,7 @@ record CallTypeChecker(
     if (left.type() != TIME && right.type() != TIME) {
       return sameTypeCall(2, 2, quantity());
     }
-    ExprInQueryText time = left.type() == TIME ? left : right;
+    ExprWithPosition time = left.type() == TIME ? left : right;
     Expr duration = coercions.to(DURATION, left.type() == TIME ? right : left, "Moving a time");
     Expr signed =
         op == DplOp.ADD ? duration : new Expr.Call(DplOp.NEGATE, List.of(duration), DURATION);
@@ -107,7 +107,7 @@ record CallTypeChecker(
   }
 
   /** Refuses a value of unknown type: a wrong guess of time or duration would always give NULL. */
-  private static void refuseUnknown(ExprInQueryText value) {
+  private static void refuseUnknown(ExprWithPosition value) {
     if (value.type() == DplType.ANY && value.expr() instanceof Expr.Column) {
       throw value.error("This item could be a time or a duration. Say which with CAST.");
     }
@@ -143,13 +143,13 @@ record CallTypeChecker(
   }
 
   private DplType quantity() {
-    Stream<ExprInQueryText> numbers =
+    Stream<ExprWithPosition> numbers =
         arguments.stream()
-            .map(each -> new ExprInQueryText(coercions.numeric(each, name()), each.at()));
+            .map(each -> new ExprWithPosition(coercions.numeric(each, name()), each.at()));
     return coercions.common(numbers.toList(), "mix");
   }
 
-  private DplType comparable(List<ExprInQueryText> values, boolean ordering) {
+  private DplType comparable(List<ExprWithPosition> values, boolean ordering) {
     DplType type = coercions.common(values, "compare");
     if (!type.ordered() && (ordering || type != DplType.POINT)) {
       String advice = type == DplType.POINT ? " Use DIFF, LAT or LON." : "";
@@ -177,7 +177,7 @@ record CallTypeChecker(
     }
   }
 
-  private List<ExprInQueryText> pick(IntPredicate places) {
+  private List<ExprWithPosition> pick(IntPredicate places) {
     return IntStream.range(0, arguments.size()).filter(places).mapToObj(arguments::get).toList();
   }
 

@@ -17,7 +17,7 @@ import java.util.Set;
 final class CastAnalyser {
   private CastAnalyser() {}
 
-  static Expr cast(List<ExprInQueryText> value, Identifier target) {
+  static Expr cast(List<ExprWithPosition> value, Identifier target) {
     return switch (NameRules.fold(target.text())) {
       case "integer", "int", "bigint" -> {
         Expr digits = new Expr.Constant(0.0, NUMBER);
@@ -37,7 +37,7 @@ final class CastAnalyser {
   }
 
   /** Casts a value, given as one expression for each type it may have. The first success wins. */
-  static Expr cast(List<ExprInQueryText> value, DplType to) {
+  static Expr cast(List<ExprWithPosition> value, DplType to) {
     List<Expr> converted =
         value.stream()
             .filter(each -> converts(each.type(), to))
@@ -52,7 +52,7 @@ final class CastAnalyser {
     };
   }
 
-  private static Expr cast(ExprInQueryText value, DplType to) {
+  private static Expr cast(ExprWithPosition value, DplType to) {
     DplType from = value.type();
     if (from == to) {
       return value.expr();

@@ -60,7 +60,7 @@ final class ExprAnalyser {
     List<Expr> conditions = new ArrayList<>();
     for (SelectAst.From from : select.from()) {
       Expr span = from.span() == null ? null : duration(from.span(), "HISTORY");
-      RelationBuilder source = sources.open(from, span);
+      RelationFieldTracker source = sources.open(from, span);
       scope.add(source, from.at());
       List<Expr> on = rowConditions(from.on(), NameScope.in(scope), "ON");
       if (from.optional()) {
@@ -87,8 +87,8 @@ final class ExprAnalyser {
         : List.of(condition);
   }
 
-  ExprInQueryText perRow(SyntaxNode node, NameScope visible, String clause) {
-    ExprInQueryText value = typed(node, visible);
+  ExprWithPosition perRow(SyntaxNode node, NameScope visible, String clause) {
+    ExprWithPosition value = typed(node, visible);
     if (value.expr().walk().anyMatch(Expr.Aggregated.class::isInstance)) {
       String advice = clause.equals("WHERE") ? " Use HAVING." : "";
       throw node.error(clause + " cannot hold an aggregate." + advice);
@@ -98,7 +98,7 @@ final class ExprAnalyser {
 
   /** Analyses a clause's duration, which is a literal with a unit or a parameter. */
   Expr duration(SyntaxNode node, String clause) {
-    ExprInQueryText value = typed(node, NameScope.in(new RelationScope(null)));
+    ExprWithPosition value = typed(node, NameScope.in(new RelationScope(null)));
     if (value.expr() instanceof Expr.Constant given && given.value() instanceof Double seconds) {
       if (given.type() != DplType.DURATION) {
         throw node.error("%s needs a duration with its unit, such as 5 seconds.".formatted(clause));
@@ -117,8 +117,8 @@ final class ExprAnalyser {
     return output;
   }
 
-  ExprInQueryText typed(SyntaxNode node, NameScope visible) {
-    return new ExprInQueryText(analyse(node, visible), node.at());
+  ExprWithPosition typed(SyntaxNode node, NameScope visible) {
+    return new ExprWithPosition(analyse(node, visible), node.at());
   }
 
   private Expr analyse(SyntaxNode node, NameScope visible) {
@@ -133,7 +133,7 @@ final class ExprAnalyser {
       return name(name, visible);
     }
     if (node instanceof SyntaxNode.Operator operator) {
-      List<ExprInQueryText> operands = all(operator.operands(), visible);
+      List<ExprWithPosition> operands = all(operator.operands(), visible);
       return new CallTypeChecker(coercions, operator.op(), operands, node.at()).check();
     }
     if (node instanceof SyntaxNode.Cast cast) {
@@ -184,7 +184,7 @@ final class ExprAnalyser {
     if (op == DplOp.MOTION || op == DplOp.OCCUPIED) {
       use.require(op + ", which is for a task on a camera's frames", call.at(), QueryKind.TASK);
     }
-    List<ExprInQueryText> arguments = all(call.arguments(), visible);
+    List<ExprWithPosition> arguments = all(call.arguments(), visible);
     if (op == DplOp.WITHIN && arguments.size() == 2) {
       arguments = List.of(arguments.get(0), sources.asPolygon(arguments.get(1)));
     }
@@ -192,7 +192,7 @@ final class ExprAnalyser {
       // As in SQL, CONCAT() skips NULL arguments, whereas the || operator returns NULL.
       Expr empty = new Expr.Constant("", DplType.TEXT);
       List<Expr> texts = new ArrayList<>(List.of(empty));
-      for (ExprInQueryText each : arguments) {
+      for (ExprWithPosition each : arguments) {
         Expr text = coercions.text(each);
         texts.add(new Expr.Call(DplOp.COALESCE, List.of(text, empty), DplType.TEXT));
       }
@@ -205,9 +205,9 @@ final class ExprAnalyser {
     if (call.star() ? fold != AggregateOp.COUNT : call.arguments().size() != 1) {
       throw call.error("%s takes one value.".formatted(fold));
     }
-    ExprInQueryText anyRow =
-        new ExprInQueryText(new Expr.Constant(true, DplType.BOOLEAN), call.at());
-    ExprInQueryText value =
+    ExprWithPosition anyRow =
+        new ExprWithPosition(new Expr.Constant(true, DplType.BOOLEAN), call.at());
+    ExprWithPosition value =
         call.star() ? anyRow : perRow(call.arguments().get(0), visible, fold.name());
     boolean adds = fold == AggregateOp.SUM || fold == AggregateOp.AVG;
     if (fold != AggregateOp.COUNT) {
@@ -244,7 +244,7 @@ final class ExprAnalyser {
     return new Expr.Exists(joined.from(), List.copyOf(where));
   }
 
-  private List<ExprInQueryText> all(List<SyntaxNode> nodes, NameScope visible) {
+  private List<ExprWithPosition> all(List<SyntaxNode> nodes, NameScope visible) {
     return nodes.stream().map(node -> typed(node, visible)).toList();
   }
 }

@@ -44,7 +44,7 @@ public final class QueryAnalyser {
   private QueryPlan plan() {
     ExprAnalyser.AnalysedFrom joined = expressions.from(select, null);
     var columns = SelectListAnalyser.of(select, joined.scope(), expressions, use);
-    NameScope visible = new NameScope(joined.scope(), outputs(columns, ExprInQueryText::expr));
+    NameScope visible = new NameScope(joined.scope(), outputs(columns, ExprWithPosition::expr));
     List<Expr> where = new ArrayList<>(joined.conditions());
     where.addAll(expressions.rowConditions(select.where(), visible, "WHERE"));
     List<Expr> keys = select.keys().stream().map(key -> key(key, visible)).distinct().toList();
@@ -53,7 +53,7 @@ public final class QueryAnalyser {
 
     GroupByRewriter groups = new GroupByRewriter(keys, sources);
     boolean grouped = !keys.isEmpty() || having != null || !aggregates.all().isEmpty();
-    Function<ExprInQueryText, Expr> lift =
+    Function<ExprWithPosition, Expr> lift =
         value -> grouped ? groups.rewrite(value.expr(), value.at()) : value.expr();
     List<Output> outputs = outputs(columns, lift);
     List<Expr> kept = List.of();
@@ -77,7 +77,7 @@ public final class QueryAnalyser {
   }
 
   private static List<Output> outputs(
-      List<SelectListAnalyser.Column> columns, Function<ExprInQueryText, Expr> value) {
+      List<SelectListAnalyser.Column> columns, Function<ExprWithPosition, Expr> value) {
     return columns.stream()
         .map(column -> new Output(column.name(), value.apply(column.value())))
         .toList();
@@ -102,12 +102,12 @@ public final class QueryAnalyser {
   }
 
   /** In ORDER BY, as in SQL, an output column's name takes precedence over a property's. */
-  private ExprInQueryText sortKey(SyntaxNode node, NameScope visible) {
+  private ExprWithPosition sortKey(SyntaxNode node, NameScope visible) {
     Optional<Expr> output =
         node instanceof SyntaxNode.Name name && name.qualifier() == null
             ? visible.output(name.name())
             : numbered(node, visible);
-    ExprInQueryText key = new ExprInQueryText(resolve(output, node, visible), node.at());
+    ExprWithPosition key = new ExprWithPosition(resolve(output, node, visible), node.at());
     if (!sources.asEachKind(key).get(0).type().ordered()) {
       throw node.error("Cannot order by %s.".formatted(key.type().description()));
     }
@@ -126,7 +126,7 @@ public final class QueryAnalyser {
   }
 
   private QueryPlan.OrderAndLimit arrangement(
-      List<ExprInQueryText> sorted, Function<ExprInQueryText, Expr> lift, List<Output> outputs) {
+      List<ExprWithPosition> sorted, Function<ExprWithPosition, Expr> lift, List<Output> outputs) {
     boolean distinct = select.clauses().containsKey(Clause.DISTINCT);
     List<QueryPlan.Order> order = new ArrayList<>();
     for (int i = 0; i < sorted.size(); i++) {
@@ -135,7 +135,7 @@ public final class QueryAnalyser {
       if (distinct && outputs.stream().noneMatch(output -> output.value().equals(value))) {
         throw term.value().error("With DISTINCT, ORDER BY can use only the selected columns.");
       }
-      for (ExprInQueryText key : sources.asEachKind(sorted.get(i))) {
+      for (ExprWithPosition key : sources.asEachKind(sorted.get(i))) {
         order.add(new QueryPlan.Order(lift.apply(key), term.descending(), term.nullsFirst()));
       }
     }
@@ -148,7 +148,7 @@ public final class QueryAnalyser {
     if (node == null) {
       return null;
     }
-    ExprInQueryText given = expressions.typed(node, NameScope.in(new RelationScope(null)));
+    ExprWithPosition given = expressions.typed(node, NameScope.in(new RelationScope(null)));
     Expr count = coercions.to(DplType.NUMBER, given, clause.toString());
     if (count instanceof Expr.Constant constant && constant.value() instanceof Double rows) {
       node.at().locate(() -> ParameterBinder.checkCount(clause.toString(), rows));

@@ -19,14 +19,14 @@ final class RelationResolver {
 
   private final QueryKind use;
   private final AnalysisContext context;
-  private final List<RelationBuilder> all = new ArrayList<>();
+  private final List<RelationFieldTracker> all = new ArrayList<>();
 
   RelationResolver(QueryKind use, AnalysisContext context) {
     this.use = use;
     this.context = context;
   }
 
-  RelationBuilder open(SelectAst.From from, @Nullable Expr span) {
+  RelationFieldTracker open(SelectAst.From from, @Nullable Expr span) {
     Identifier name = from.name();
     boolean keyword = name.isKeyword("READING") && !from.history();
     boolean reading = keyword && context.readableTypes().stream().noneMatch(name::is);
@@ -36,7 +36,7 @@ final class RelationResolver {
     String type = reading ? null : self ? selfType(name) : type(name);
     String alias = (from.alias() == null ? name : from.alias()).text();
     PlanRelation relation = new PlanRelation(alias, rows, type, self, span, List.of());
-    RelationBuilder source = new RelationBuilder(all.size(), relation, context.catalog());
+    RelationFieldTracker source = new RelationFieldTracker(all.size(), relation, context.catalog());
     if (use == QueryKind.TASK) {
       source.offer(new PlanRelation.Field(PlanRelation.FieldOrigin.ITEM, "frame", DplType.FRAME));
     }
@@ -53,7 +53,7 @@ final class RelationResolver {
   }
 
   /** Reads a WKT or GeoJSON property as a separate polygon field, to parse it once a row. */
-  ExprInQueryText asPolygon(ExprInQueryText value) {
+  ExprWithPosition asPolygon(ExprWithPosition value) {
     if (value.expr() instanceof Expr.Column column
         && field(column).origin() == PlanRelation.FieldOrigin.ITEM
         && Set.of(DplType.TEXT, DplType.JSON, DplType.ANY).contains(column.type())) {
@@ -63,35 +63,35 @@ final class RelationResolver {
   }
 
   /** The types of a property stored with several, main type first; otherwise empty. */
-  List<DplType> mixedTypes(ExprInQueryText value) {
+  List<DplType> mixedTypes(ExprWithPosition value) {
     return value.expr() instanceof Expr.Column column
         ? all.get(column.relation()).mixedTypes(field(column))
         : List.of();
   }
 
   /** Reads a mixed-type property as {@code wanted} if ever stored so, else as its main type. */
-  ExprInQueryText asKind(DplType wanted, ExprInQueryText value) {
+  ExprWithPosition asKind(DplType wanted, ExprWithPosition value) {
     List<DplType> types = mixedTypes(value);
     DplType kind = wanted.numeric() ? DplType.NUMBER : wanted;
     return types.isEmpty() ? value : readAs(types.contains(kind) ? kind : types.get(0), value);
   }
 
   /** Reads a mixed-type property once for each sortable type. Other values are unchanged. */
-  List<ExprInQueryText> asEachKind(ExprInQueryText value) {
+  List<ExprWithPosition> asEachKind(ExprWithPosition value) {
     List<DplType> types = mixedTypes(value).stream().filter(DplType::ordered).toList();
     return types.isEmpty()
         ? List.of(value)
         : types.stream().map(type -> readAs(type, value)).toList();
   }
 
-  private ExprInQueryText readAs(DplType type, ExprInQueryText item) {
+  private ExprWithPosition readAs(DplType type, ExprWithPosition item) {
     Expr.Column column = (Expr.Column) item.expr();
     var field = new PlanRelation.Field(PlanRelation.FieldOrigin.ITEM, field(column).name(), type);
-    return new ExprInQueryText(all.get(column.relation()).column(field), item.at());
+    return new ExprWithPosition(all.get(column.relation()).column(field), item.at());
   }
 
   List<PlanRelation> relations() {
-    return all.stream().map(RelationBuilder::relation).toList();
+    return all.stream().map(RelationFieldTracker::relation).toList();
   }
 
   private void check(SelectAst.From from, boolean reading, boolean self) {

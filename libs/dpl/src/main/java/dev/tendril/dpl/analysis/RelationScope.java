@@ -17,13 +17,13 @@ import org.jspecify.annotations.Nullable;
 /** The relations that a name can refer to at one point of a query. */
 final class RelationScope {
   private final @Nullable RelationScope outer;
-  private final List<RelationBuilder> sources = new ArrayList<>();
+  private final List<RelationFieldTracker> sources = new ArrayList<>();
 
   RelationScope(@Nullable RelationScope outer) {
     this.outer = outer;
   }
 
-  void add(RelationBuilder source, TextPosition at) {
+  void add(RelationFieldTracker source, TextPosition at) {
     if (sources.stream().anyMatch(other -> other.alias().equalsIgnoreCase(source.alias()))) {
       String alias = NameRules.excerpt(source.alias());
       throw at.error("Two relations are called '" + alias + "'. Give each an alias of its own.");
@@ -31,17 +31,17 @@ final class RelationScope {
     sources.add(source);
   }
 
-  List<RelationBuilder> sources() {
+  List<RelationFieldTracker> sources() {
     return sources;
   }
 
-  RelationBuilder source(Identifier alias) {
-    for (RelationBuilder source : visible().toList()) {
+  RelationFieldTracker source(Identifier alias) {
+    for (RelationFieldTracker source : visible().toList()) {
       if (alias.is(source.alias())) {
         return source;
       }
     }
-    String aliases = visible().map(RelationBuilder::alias).collect(joining(" or "));
+    String aliases = visible().map(RelationFieldTracker::alias).collect(joining(" or "));
     throw alias.error("No relation is called '%s'. Use %s.".formatted(alias, aliases));
   }
 
@@ -52,15 +52,15 @@ final class RelationScope {
 
   Expr.Column column(SyntaxNode.Name node) {
     Identifier name = node.name();
-    RelationBuilder source = node.qualifier() == null ? owner(name) : source(node.qualifier());
+    RelationFieldTracker source = node.qualifier() == null ? owner(name) : source(node.qualifier());
     if (!source.acceptsAnyName() && !source.offers(name.text())) {
       throw source.unknownProperty(name);
     }
     return source.column(name.text());
   }
 
-  private RelationBuilder owner(Identifier name) {
-    List<RelationBuilder> owners =
+  private RelationFieldTracker owner(Identifier name) {
+    List<RelationFieldTracker> owners =
         sources.stream().filter(source -> source.offers(name.text())).toList();
     if (owners.size() > 1) {
       String choices =
@@ -73,7 +73,8 @@ final class RelationScope {
     if (outer != null && outer.offers(name)) {
       return outer.owner(name);
     }
-    Optional<RelationBuilder> open = visible().filter(RelationBuilder::acceptsAnyName).findFirst();
+    Optional<RelationFieldTracker> open =
+        visible().filter(RelationFieldTracker::acceptsAnyName).findFirst();
     if (open.isPresent() || visible().count() == 1) {
       return open.orElse(sources.get(0));
     }
@@ -82,7 +83,7 @@ final class RelationScope {
     throw name.error("No relation has a property '%s'.%s".formatted(name, hint));
   }
 
-  private Stream<RelationBuilder> visible() {
+  private Stream<RelationFieldTracker> visible() {
     return Stream.concat(sources.stream(), outer == null ? Stream.empty() : outer.visible());
   }
 }

@@ -19,7 +19,7 @@ final class SelectListAnalyser {
   private static final int MOST = 1_100;
 
   /** A result column. {@code qualified} is its name if names clash; null if AS named it. */
-  record Column(String name, @Nullable String qualified, ExprInQueryText value, boolean starred) {}
+  record Column(String name, @Nullable String qualified, ExprWithPosition value, boolean starred) {}
 
   private SelectListAnalyser() {}
 
@@ -44,7 +44,7 @@ final class SelectListAnalyser {
     return distinguish(columns);
   }
 
-  private static Column column(SelectAst.Value item, ExprInQueryText value) {
+  private static Column column(SelectAst.Value item, ExprWithPosition value) {
     if (value.type().argumentOnly() && value.type() != DplType.FRAME) {
       throw value.error("A column cannot be %s.".formatted(value.type().description()));
     }
@@ -72,7 +72,7 @@ final class SelectListAnalyser {
   }
 
   private static List<Column> star(SelectAst.Star star, RelationScope scope) {
-    List<RelationBuilder> sources =
+    List<RelationFieldTracker> sources =
         star.qualifier() == null ? scope.sources() : List.of(scope.source(star.qualifier()));
     for (Identifier name : star.except()) {
       if (sources.stream()
@@ -81,10 +81,10 @@ final class SelectListAnalyser {
       }
     }
     List<Column> columns = new ArrayList<>();
-    for (RelationBuilder source : sources) {
+    for (RelationFieldTracker source : sources) {
       for (String name : source.starColumns()) {
         if (star.except().stream().noneMatch(left -> left.is(name))) {
-          ExprInQueryText value = new ExprInQueryText(source.column(name), star.at());
+          ExprWithPosition value = new ExprWithPosition(source.column(name), star.at());
           columns.add(new Column(name, source.alias() + "." + name, value, true));
         }
       }

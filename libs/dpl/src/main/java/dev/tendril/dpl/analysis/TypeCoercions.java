@@ -40,8 +40,8 @@ final class TypeCoercions {
   }
 
   /** Coerces the value or throws. {@code what} names the clause or function, for the error. */
-  Expr to(DplType type, ExprInQueryText given, String what) {
-    ExprInQueryText value = type == DplType.JSON ? given : sources.asKind(type, given);
+  Expr to(DplType type, ExprWithPosition given, String what) {
+    ExprWithPosition value = type == DplType.JSON ? given : sources.asKind(type, given);
     Expr fitted = fit(type, value);
     if (fitted == null) {
       String found =
@@ -58,7 +58,7 @@ final class TypeCoercions {
   }
 
   /** Casts to text. A parameter such as "3M" stays as sent, even if guessed to be 3 metres. */
-  Expr text(ExprInQueryText value) {
+  Expr text(ExprWithPosition value) {
     DplType type = value.type();
     boolean sentAsText =
         type == DplType.DISTANCE || type == DplType.DURATION || type == DplType.TIME;
@@ -68,32 +68,32 @@ final class TypeCoercions {
   }
 
   /** Whether the value is a property stored with several types, mainly as number or text. */
-  boolean mixesNumbersOrText(ExprInQueryText value) {
+  boolean mixesNumbersOrText(ExprWithPosition value) {
     List<DplType> types = sources.mixedTypes(value);
     return !types.isEmpty() && (types.get(0) == DplType.NUMBER || types.get(0) == DplType.TEXT);
   }
 
   /** Keeps a number, distance or duration as it is, and coerces anything else to a number. */
-  Expr numeric(ExprInQueryText value, String what) {
+  Expr numeric(ExprWithPosition value, String what) {
     return value.type().numeric() ? value.expr() : to(DplType.NUMBER, value, what);
   }
 
   /** Finds the common type of the values. {@code verb} names the operation, for the error. */
-  DplType common(List<ExprInQueryText> given, String verb) {
+  DplType common(List<ExprWithPosition> given, String verb) {
     DplType wanted =
         given.stream()
             .filter(value -> sources.mixedTypes(value).isEmpty())
-            .map(ExprInQueryText::type)
+            .map(ExprWithPosition::type)
             .filter(type -> type != DplType.ANY)
             .findFirst()
             .orElse(DplType.ANY);
     boolean undecided = wanted == DplType.ANY && !given.isEmpty();
     DplType shared = undecided ? sources.asKind(wanted, given.get(0)).type() : wanted;
-    List<ExprInQueryText> values =
+    List<ExprWithPosition> values =
         given.stream().map(value -> sources.asKind(shared, value)).toList();
     DplType common = DplType.ANY;
     // Literals and guessed parameters go last, so that they adapt to the other values' type.
-    for (ExprInQueryText value :
+    for (ExprWithPosition value :
         values.stream().sorted(Comparator.comparing(this::hasFlexibleType)).toList()) {
       DplType type = value.type();
       if (common == DplType.ANY || (common == DplType.NUMBER && type.numeric())) {
@@ -108,12 +108,12 @@ final class TypeCoercions {
     return common;
   }
 
-  private boolean hasFlexibleType(ExprInQueryText value) {
+  private boolean hasFlexibleType(ExprWithPosition value) {
     return value.expr() instanceof Expr.Constant
         || (value.expr() instanceof Expr.Parameter && context.guessed());
   }
 
-  private @Nullable Expr fit(DplType type, ExprInQueryText value) {
+  private @Nullable Expr fit(DplType type, ExprWithPosition value) {
     Expr expr = value.expr();
     if (expr.type() == type || (expr.type() == DplType.NUMBER && type.numeric())) {
       return expr;

@@ -21,7 +21,7 @@ final class CastFunctions {
       case TIME ->
           value instanceof Double seconds
               ? TimeFunctions.shift(Instant.EPOCH, seconds)
-              : DplValues.narrow(type, value);
+              : DplValueConverter.narrow(type, value);
       default -> number(value);
     };
   }
@@ -55,7 +55,7 @@ final class CastFunctions {
     }
     return value instanceof Double number
         ? Boolean.valueOf(number != 0)
-        : DplValues.narrow(DplType.BOOLEAN, value);
+        : DplValueConverter.narrow(DplType.BOOLEAN, value);
   }
 
   private static @Nullable Object number(Object value) {
@@ -64,6 +64,6 @@ final class CastFunctions {
     }
     return value instanceof Instant time
         ? Double.valueOf(TimeFunctions.elapsed(time, Instant.EPOCH))
-        : DplValues.narrow(DplType.NUMBER, value);
+        : DplValueConverter.narrow(DplType.NUMBER, value);
   }
 }

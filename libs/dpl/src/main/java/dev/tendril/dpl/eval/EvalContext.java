@@ -7,7 +7,7 @@ import org.jspecify.annotations.Nullable;
 public final class EvalContext {
   private static final Object[] NONE = {};
 
-  /** The current row of each relation, as built by {@link DplValues#row}. */
+  /** The current row of each relation, as built by {@link DplValueConverter#row}. */
   public final @Nullable Object[][] rows;
 
   /** The parameter values, from {@link ParameterBinder#bind}. */

@@ -33,7 +33,7 @@ final class ExprCompiler {
       int relation = column.relation();
       int slot = column.slot();
       // An untyped relation's field can hold any value, so convert it to the type needed here.
-      return frame -> DplValues.narrow(type, frame.rows[relation][slot]);
+      return frame -> DplValueConverter.narrow(type, frame.rows[relation][slot]);
     }
     if (expr instanceof Expr.GroupKey key) {
       return frame -> frame.keys[key.index()];
@@ -72,7 +72,7 @@ final class ExprCompiler {
       case LEAST -> LogicOperators.extreme(in, -1);
       case GREATEST -> LogicOperators.extreme(in, 1);
       case CAST -> unary(in, Object.class, value -> CastFunctions.cast(value, type));
-      case NARROW -> frame -> DplValues.narrow(type, in[0].value(frame));
+      case NARROW -> frame -> DplValueConverter.narrow(type, in[0].value(frame));
 
       case ADD -> arithmetic(in, Double::sum);
       case SUBTRACT -> arithmetic(in, (a, b) -> a - b);
@@ -120,9 +120,9 @@ final class ExprCompiler {
       case WITHIN -> binary(in, Point.class, Polygon.class, (point, area) -> area.contains(point));
 
       case MOTION ->
-          binary(in, CameraFrameProbe.class, ImageRegion.class, CameraFrameProbe::motion);
+          binary(in, CameraFrameAnalyser.class, ImageRegion.class, CameraFrameAnalyser::motion);
       case OCCUPIED ->
-          binary(in, CameraFrameProbe.class, ImageRegion.class, CameraFrameProbe::occupied);
+          binary(in, CameraFrameAnalyser.class, ImageRegion.class, CameraFrameAnalyser::occupied);
     };
   }
 

@@ -27,7 +27,9 @@ final class LogicOperators {
     if (a instanceof Point p && b instanceof Point q) {
       return p.lat() == q.lat() && p.lon() == q.lon();
     }
-    return (a != null && b != null && comparable(a, b)) ? DplValues.compare(a, b) == 0 : null;
+    return (a != null && b != null && comparable(a, b))
+        ? DplValueConverter.compare(a, b) == 0
+        : null;
   }
 
   static ExprEvaluator ordering(ExprEvaluator low, ExprEvaluator high, boolean orEqual) {
@@ -113,7 +115,7 @@ final class LogicOperators {
         if (best == null
             || (value != null
                 && comparable(value, best)
-                && DplValues.compare(value, best) * direction > 0)) {
+                && DplValueConverter.compare(value, best) * direction > 0)) {
           best = value;
         }
       }
@@ -123,7 +125,9 @@ final class LogicOperators {
 
   private static @Nullable Boolean below(@Nullable Object a, @Nullable Object b, boolean orEqual) {
     int limit = orEqual ? 1 : 0;
-    return (a != null && b != null && comparable(a, b)) ? DplValues.compare(a, b) < limit : null;
+    return (a != null && b != null && comparable(a, b))
+        ? DplValueConverter.compare(a, b) < limit
+        : null;
   }
 
   private static boolean comparable(Object a, Object b) {

@@ -100,7 +100,7 @@ public final class ParameterBinder {
             default -> text;
           };
     }
-    Object typed = DplValues.narrow(type, value);
+    Object typed = DplValueConverter.narrow(type, value);
     if (typed == null
         || type == DplType.JSON
         || (type == DplType.NUMBER && value instanceof String)

@@ -1,6 +1,6 @@
 package dev.tendril.dpl.explain;
 
-import dev.tendril.dpl.eval.DplValues;
+import dev.tendril.dpl.eval.DplValueConverter;
 import dev.tendril.dpl.plan.AggregateCall;
 import dev.tendril.dpl.plan.DplOp;
 import dev.tendril.dpl.plan.DplType;
@@ -86,10 +86,10 @@ record ExprPrinter(QueryPlan plan) {
       return "NULL";
     }
     return switch (constant.type()) {
-      case DISTANCE -> DplValues.json(value) + " m";
-      case DURATION -> DplValues.json(value) + " s";
+      case DISTANCE -> DplValueConverter.json(value) + " m";
+      case DURATION -> DplValueConverter.json(value) + " s";
       case POLYGON -> "a polygon";
-      case NUMBER, BOOLEAN -> String.valueOf(DplValues.json(value));
+      case NUMBER, BOOLEAN -> String.valueOf(DplValueConverter.json(value));
       default -> "'" + NameRules.excerpt(value.toString()).replace("'", "''") + "'";
     };
   }

@@ -28,7 +28,7 @@ public enum DplType {
   ZONE,
   /** An {@code ImageRegion}; only sensor tasks have this type. */
   REGION,
-  /** A {@code CameraFrameProbe}; only sensor tasks have this type. */
+  /** A {@code CameraFrameAnalyser}; only sensor tasks have this type. */
   FRAME,
   /** Unknown until run time: NULL, an item of READING, or an item of a Self of unknown type. */
   ANY;

@@ -1,6 +1,6 @@
 package dev.tendril.dpl.pushdown;
 
-import dev.tendril.dpl.eval.DplValues;
+import dev.tendril.dpl.eval.DplValueConverter;
 import dev.tendril.dpl.eval.EvalContext;
 import dev.tendril.dpl.eval.PositionAccuracy;
 import dev.tendril.dpl.eval.UncertainCondition;
@@ -120,7 +120,7 @@ public final class AgentSidePlan {
     EvalContext frame = new EvalContext(plan.relations().size());
     frame.arguments = arguments;
     frame.rows[side] =
-        DplValues.row(relation, reading.subject(), reading.time(), reading.values(), false);
+        DplValueConverter.row(relation, reading.subject(), reading.time(), reading.values(), false);
     for (int slot : slotsFiltered) {
       if (frame.rows[side][slot] == null) {
         return FilterResult.UNDECIDED;

@@ -18,8 +18,8 @@ final class MovementAreaTracker {
   /** Each home disc, with the number of reading series (per-subject streams) that use it. */
   private final Map<GeoDisc, Integer> homes = new LinkedHashMap<>();
 
-  AgentCoverage coverage() {
-    return new AgentCoverage(List.copyOf(homes.keySet()));
+  AgentSensorAreas coverage() {
+    return new AgentSensorAreas(List.copyOf(homes.keySet()));
   }
 
   /**
@@ -33,7 +33,7 @@ final class MovementAreaTracker {
     }
     leave(home);
     GeoDisc next = home == null ? near(point) : grown(home, point);
-    if (homes.size() >= AgentCoverage.MOST_AREAS && !homes.containsKey(next)) {
+    if (homes.size() >= AgentSensorAreas.MOST_AREAS && !homes.containsKey(next)) {
       return null;
     }
     homes.merge(next, 1, Integer::sum);
@@ -56,8 +56,9 @@ final class MovementAreaTracker {
   private static GeoDisc grown(GeoDisc home, Point point) {
     Point old = home.centre();
     Point between = new Point((old.lat() + point.lat()) / 2, (old.lon() + point.lon()) / 2);
-    double radius = Math.min(AgentCoverage.WIDEST_AREA, Math.ceil(home.radius() * 1.3));
-    boolean travels = radius == AgentCoverage.WIDEST_AREA || between.distanceTo(point) > radius / 2;
+    double radius = Math.min(AgentSensorAreas.WIDEST_AREA, Math.ceil(home.radius() * 1.3));
+    boolean travels =
+        radius == AgentSensorAreas.WIDEST_AREA || between.distanceTo(point) > radius / 2;
     return new GeoDisc(DiscGeometry.rounded(travels ? point : between), radius);
   }
 }

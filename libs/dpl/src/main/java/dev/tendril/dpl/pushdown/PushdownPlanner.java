@@ -92,7 +92,7 @@ public final class PushdownPlanner {
   }
 
   /** Returns a test for whether an agent's tasks may have changed since the last call. */
-  public Predicate<AgentCoverage> takeChanges() {
+  public Predicate<AgentSensorAreas> takeChanges() {
     List<GeoDisc> discs = moved;
     boolean all = replanned;
     moved = new ArrayList<>();
@@ -101,7 +101,7 @@ public final class PushdownPlanner {
   }
 
   /** Returns the tasks for an agent that may write to the sources that {@code writes} accepts. */
-  public TaskAssignment assign(Predicate<String> writes, AgentCoverage coverage) {
+  public TaskAssignment assign(Predicate<String> writes, AgentSensorAreas coverage) {
     List<PushdownTask> tasks = new ArrayList<>();
     for (PlannedTask planned : plannedTasks) {
       List<String> own = planned.task().sources().stream().filter(writes).toList();

@@ -70,7 +70,7 @@ public final class ReadingHoldBackGate<O> {
 
   /** Applies a new assignment, and returns the readings whose holds it narrows or ends. */
   public List<PassedReading<O>> assign(
-      TaskAssignment assignment, AgentCoverage answered, Instant now) {
+      TaskAssignment assignment, AgentSensorAreas answered, Instant now) {
     policy = policy.next(assignment, answered);
     leaseRenewed = now;
     review(now);
@@ -134,13 +134,13 @@ public final class ReadingHoldBackGate<O> {
   }
 
   /** The areas where the subjects are, for which the agent should request its assignment. */
-  public AgentCoverage coverage() {
+  public AgentSensorAreas coverage() {
     return areas.coverage();
   }
 
   /** Whether a subject has left the requested areas, so that tasks must be requested again. */
-  public boolean needsNewRegions(AgentCoverage asked) {
-    AgentCoverage coverage = coverage();
+  public boolean needsNewRegions(AgentSensorAreas asked) {
+    AgentSensorAreas coverage = coverage();
     return policy.lacksRegionsFor(coverage)
         && !new HashSet<>(asked.areas()).containsAll(coverage.areas());
   }

@@ -46,7 +46,7 @@ final class ReadingHoldBackPolicy {
   private ReadingHoldBackPolicy() {}
 
   /** Compiles a new assignment. The sources of a task that does not compile send everything. */
-  ReadingHoldBackPolicy next(TaskAssignment assignment, AgentCoverage coverage) {
+  ReadingHoldBackPolicy next(TaskAssignment assignment, AgentSensorAreas coverage) {
     ReadingHoldBackPolicy next = new ReadingHoldBackPolicy();
     next.areas.addAll(coverage.areas());
     assignment.sources().forEach(source -> next.sources.put(source.name(), source));
@@ -81,7 +81,7 @@ final class ReadingHoldBackPolicy {
   }
 
   /** Whether some task filters by position, and the hub has not yet answered for some area. */
-  boolean lacksRegionsFor(AgentCoverage coverage) {
+  boolean lacksRegionsFor(AgentSensorAreas coverage) {
     return !areas.containsAll(coverage.areas())
         && compiledTasks.values().stream().anyMatch(compiled -> compiled.task().item() != null);
   }

@@ -1,6 +1,6 @@
 package dev.tendril.dpl.pushdown;
 
-import dev.tendril.dpl.eval.DplValues;
+import dev.tendril.dpl.eval.DplValueConverter;
 import dev.tendril.dpl.eval.EvalContext;
 import dev.tendril.dpl.eval.ExprEvaluator;
 import dev.tendril.dpl.eval.ParameterBinder;
@@ -101,7 +101,7 @@ final class TaskRegionTracker {
   }
 
   /** Returns the regions in an agent's areas, sorted by position so as not to reveal whose. */
-  List<GeoDisc> near(AgentCoverage coverage) {
+  List<GeoDisc> near(AgentSensorAreas coverage) {
     var discs = regions.values().stream().map(Region::disc);
     return discs.filter(coverage::meets).distinct().sorted(BY_PLACE).toList();
   }
@@ -118,7 +118,7 @@ final class TaskRegionTracker {
     }
     EvalContext frame = new EvalContext(2);
     frame.rows[side] =
-        DplValues.row(relation, state.subject().id(), state.time(), state.values(), false);
+        DplValueConverter.row(relation, state.subject().id(), state.time(), state.values(), false);
     double widest = 0;
     for (List<@Nullable Object> choice : choices) {
       frame.arguments = choice.toArray();

@@ -20,7 +20,7 @@ public final class TaskStreamSession implements AutoCloseable {
   /** Tolerance in metres: an agent requests a new area before the hub has a reading from it. */
   private static final double LEEWAY = 50;
 
-  private final AgentCoverage coverage;
+  private final AgentSensorAreas coverage;
   private final Set<GeoDisc> unverified;
   private final Instant opened;
   private final TaskStreamCodec stream = new TaskStreamCodec();
@@ -30,7 +30,7 @@ public final class TaskStreamSession implements AutoCloseable {
   private boolean outdated = true;
   private Instant lastWrite;
 
-  public TaskStreamSession(AgentCoverage coverage, Instant now) {
+  public TaskStreamSession(AgentSensorAreas coverage, Instant now) {
     this.coverage = coverage;
     unverified = new LinkedHashSet<>(coverage.areas());
     opened = now;
@@ -55,7 +55,7 @@ public final class TaskStreamSession implements AutoCloseable {
   }
 
   /** Records the planner's changes. Call it even while the stream cannot be written to. */
-  public void noteChanges(Predicate<AgentCoverage> changes) {
+  public void noteChanges(Predicate<AgentSensorAreas> changes) {
     outdated = outdated || changes.test(coverage);
   }
 
@@ -75,7 +75,7 @@ public final class TaskStreamSession implements AutoCloseable {
     return news ? stream.event(next) : stream.keepAlive();
   }
 
-  public AgentCoverage coverage() {
+  public AgentSensorAreas coverage() {
     return coverage;
   }
 
@@ -95,7 +95,7 @@ public final class TaskStreamSession implements AutoCloseable {
   private TaskAssignment assign(PushdownPlanner planner) {
     List<GeoDisc> areas =
         coverage.areas().stream().filter(area -> !unverified.contains(area)).toList();
-    TaskAssignment plain = planner.assign(sources::contains, new AgentCoverage(areas));
+    TaskAssignment plain = planner.assign(sources::contains, new AgentSensorAreas(areas));
     List<PushdownTask> tasks = plain.tasks().stream().map(task -> task.alsoIn(unverified)).toList();
     return new TaskAssignment(plain.sources(), tasks, plain.uploads());
   }

@@ -1,6 +1,6 @@
 package dev.tendril.dpl.sql;
 
-import dev.tendril.dpl.eval.DplValues;
+import dev.tendril.dpl.eval.DplValueConverter;
 import dev.tendril.dpl.plan.DplType;
 import dev.tendril.dpl.plan.QueryPlan;
 import dev.tendril.model.ItemValues;
@@ -125,7 +125,7 @@ public final class SqlStatement {
         Double[] degrees = (Double[]) result.getArray(column).getArray();
         yield new Point(degrees[0] + 0.0, degrees[1] + 0.0);
       }
-      default -> DplValues.narrow(type, value);
+      default -> DplValueConverter.narrow(type, value);
     };
   }
 }

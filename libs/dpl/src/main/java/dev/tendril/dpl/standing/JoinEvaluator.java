@@ -1,6 +1,6 @@
 package dev.tendril.dpl.standing;
 
-import static dev.tendril.dpl.standing.TickClock.NEVER;
+import static dev.tendril.dpl.standing.OutageAwareClock.NEVER;
 
 import java.util.ArrayList;
 import java.util.Collection;
@@ -18,7 +18,7 @@ final class JoinEvaluator {
   private static final long CLOCK = NEVER;
 
   private final SubjectValueLayout layout;
-  private final TickClock hub;
+  private final OutageAwareClock hub;
   private final BoundQueryPool bindings;
   private final PlanEvaluator evaluator;
   private final JoinIndex joinIndex;
@@ -33,7 +33,7 @@ final class JoinEvaluator {
 
   JoinEvaluator(
       SubjectValueLayout layout,
-      TickClock hub,
+      OutageAwareClock hub,
       BoundQueryPool bindings,
       PlanEvaluator evaluator,
       JoinIndex joinIndex,
@@ -147,8 +147,8 @@ final class JoinEvaluator {
       BoundQuery binding = concerned.get(i);
       int doubted = doubted(binding, first, second);
       if (countTest(binding) && (doubted != 0 || evaluator.holds(binding))) {
-        MatchedPair known = MatchedPair.find(binding, first, second, moved);
-        MatchedPair match =
+        MatchedSubjects known = MatchedSubjects.find(binding, first, second, moved);
+        MatchedSubjects match =
             known != null ? known : rows.obtain(binding, new SubjectPair(first, second));
         match.round = round;
         // Fast path: without timers, a row that still matches needs no notice or state change.
@@ -180,7 +180,7 @@ final class JoinEvaluator {
   }
 
   private void endTheRest(WatchedSubject subject, @Nullable WatchedSubject changed, long cause) {
-    for (MatchedPair match : subject.copyOfMatches()) {
+    for (MatchedSubjects match : subject.copyOfMatches()) {
       // A row left untested because of the test limit must not be reported as an exit.
       if (match.round != round && !overLimit(match.binding)) {
         match.round = round;

@@ -1,6 +1,6 @@
 package dev.tendril.dpl.standing;
 
-import static dev.tendril.dpl.standing.TickClock.NEVER;
+import static dev.tendril.dpl.standing.OutageAwareClock.NEVER;
 
 import dev.tendril.model.EpochMicros;
 import dev.tendril.model.Verdict.ReasonCode;
@@ -15,18 +15,18 @@ import org.jspecify.annotations.Nullable;
 /** Drives the result rows of all subscriptions: applies tests, sets timers and emits notices. */
 final class MatchedRowTracker {
   private final SubjectValueLayout layout;
-  private final TickClock hub;
+  private final OutageAwareClock hub;
   private final PlanEvaluator evaluator;
   private final RowNonMatchChecker evidence;
   private final NoticeBuffer notices;
   private final RowStalenessChecker staleness;
   private final StandingQueryLimits limits;
-  private final TimerQueue<MatchedPair> timers = new TimerQueue<>();
+  private final TimerQueue<MatchedSubjects> timers = new TimerQueue<>();
   private boolean ticking;
 
   MatchedRowTracker(
       SubjectValueLayout layout,
-      TickClock hub,
+      OutageAwareClock hub,
       PlanEvaluator evaluator,
       RowNonMatchChecker evidence,
       NoticeBuffer notices,
@@ -40,16 +40,16 @@ final class MatchedRowTracker {
     staleness = new RowStalenessChecker(layout, hub);
   }
 
-  MatchedPair obtain(BoundQuery binding, SubjectPair pair) {
-    MatchedPair match = binding.matches.get(pair);
+  MatchedSubjects obtain(BoundQuery binding, SubjectPair pair) {
+    MatchedSubjects match = binding.matches.get(pair);
     if (match == null) {
-      match = new MatchedPair(binding, pair, layout.sides);
+      match = new MatchedSubjects(binding, pair, layout.sides);
       match.attach();
     }
     return match;
   }
 
-  void add(MatchedPair match, LiveSubscription watch, RowStateMachine row) {
+  void add(MatchedSubjects match, LiveSubscription watch, RowStateMachine row) {
     match.rows.put(watch, row);
     watch.rows++;
     watch.count(row);
@@ -62,13 +62,17 @@ final class MatchedRowTracker {
    * @param changed the subject whose new values triggered the test; null if time alone did
    */
   void tested(
-      MatchedPair match, boolean holds, @Nullable WatchedSubject changed, long cause, long now) {
+      MatchedSubjects match,
+      boolean holds,
+      @Nullable WatchedSubject changed,
+      long cause,
+      long now) {
     tested(match, match.binding.watches, holds, changed, cause, now, now);
   }
 
   /** Applies a test result for some subscriptions. A new row has matched from {@code since}. */
   void tested(
-      MatchedPair match,
+      MatchedSubjects match,
       List<LiveSubscription> watches,
       boolean holds,
       @Nullable WatchedSubject changed,
@@ -109,7 +113,7 @@ final class MatchedRowTracker {
    * old values may have changed unseen, so the timers wait for the next reading instead.
    */
   void catchUp(WatchedSubject subject, long time) {
-    for (MatchedPair match : subject.copyOfMatches()) {
+    for (MatchedSubjects match : subject.copyOfMatches()) {
       WatchedSubject newest = match.pair.newest();
       if (newest.outageBefore(time, hub)) {
         match.rows.values().forEach(row -> row.skipUpdatesBefore(time));
@@ -121,7 +125,7 @@ final class MatchedRowTracker {
 
   void fireTimers() {
     ticking = true;
-    for (MatchedPair match : timers.takeDue(hub.healthy())) {
+    for (MatchedSubjects match : timers.takeDue(hub.healthy())) {
       runTo(match, match.pair.newest().clock(hub), true);
     }
     ticking = false;
@@ -129,7 +133,7 @@ final class MatchedRowTracker {
 
   /** Reports {@code unknown} now for the rows that wait for readings that an agent withholds. */
   void stopWaiting(LiveSubscription watch) {
-    for (MatchedPair match : watch.binding.matches.values()) {
+    for (MatchedSubjects match : watch.binding.matches.values()) {
       RowStateMachine row = match.rows.get(watch);
       if (row != null && row.waiting()) {
         long now = match.pair.newest().clock(hub);
@@ -141,7 +145,7 @@ final class MatchedRowTracker {
 
   /** Ends every row of a subject that is gone, or out of service. */
   void remove(WatchedSubject subject, Instant time) {
-    for (MatchedPair match : subject.copyOfMatches()) {
+    for (MatchedSubjects match : subject.copyOfMatches()) {
       match.rows.forEach(
           (watch, row) -> {
             if (row.owedAnExit()) {
@@ -158,7 +162,7 @@ final class MatchedRowTracker {
 
   /** Flags the subscriptions with a row of this subject, whose reported status shows its values. */
   void restated(WatchedSubject subject) {
-    for (MatchedPair match : subject.copyOfMatches()) {
+    for (MatchedSubjects match : subject.copyOfMatches()) {
       match.rows.keySet().forEach(notices::verdictChanged);
     }
   }
@@ -166,7 +170,7 @@ final class MatchedRowTracker {
   /** Removes a subscription's rows without notices, and returns them. */
   List<EngineCheckpoint.Row> withdraw(LiveSubscription watch) {
     List<EngineCheckpoint.Row> rows = new ArrayList<>();
-    for (MatchedPair match : List.copyOf(watch.binding.matches.values())) {
+    for (MatchedSubjects match : List.copyOf(watch.binding.matches.values())) {
       RowStateMachine row = match.rows.remove(watch);
       if (row != null) {
         SavedRowState state = row.state(match.staleSides | match.doubtedSides);
@@ -189,13 +193,13 @@ final class MatchedRowTracker {
    * first, and the other must get time to contradict it. A subject that has been silent for longer
    * than these clauses, such as a fixed place, is not waited for.
    */
-  private long horizon(MatchedPair match, long now) {
+  private long horizon(MatchedSubjects match, long now) {
     long span = Math.max(match.binding.timing.hold(), match.binding.timing.clear());
     long horizon = now;
     for (int side = 0; span > 0 && side < layout.sides; side++) {
       WatchedSubject subject = match.pair.on(side);
       long silence = subject.clock(hub) - subject.time;
-      if (subject.outageBefore(now, hub) && silence <= span + TickClock.LONGEST_TICK) {
+      if (subject.outageBefore(now, hub) && silence <= span + OutageAwareClock.LONGEST_TICK) {
         horizon = Math.min(horizon, subject.witnessed(hub));
       }
     }
@@ -203,7 +207,7 @@ final class MatchedRowTracker {
   }
 
   private void missed(
-      MatchedPair match,
+      MatchedSubjects match,
       RowStateMachine row,
       boolean stale,
       @Nullable WatchedSubject changed,
@@ -225,7 +229,7 @@ final class MatchedRowTracker {
     }
   }
 
-  private void confirm(MatchedPair match, RowStateMachine row, long time) {
+  private void confirm(MatchedSubjects match, RowStateMachine row, long time) {
     for (int side = 0; side < layout.sides; side++) {
       long brokenAt = row.brokenAt(side);
       if (brokenAt != UnconfirmedExitTimes.NONE
@@ -235,7 +239,7 @@ final class MatchedRowTracker {
     }
   }
 
-  private void runTo(MatchedPair match, long now, boolean settled) {
+  private void runTo(MatchedSubjects match, long now, boolean settled) {
     long staleAt = staleness.assess(match, now);
     NoticeBuilder builder = new NoticeBuilder(match, now);
     for (LiveSubscription watch : match.binding.watches) {
@@ -252,13 +256,13 @@ final class MatchedRowTracker {
     schedule(match);
   }
 
-  private boolean full(MatchedPair match, LiveSubscription watch) {
+  private boolean full(MatchedSubjects match, LiveSubscription watch) {
     return match.doubtedSides == 0
         ? watch.rows - watch.waiting >= limits.mostRows(match.binding)
         : watch.waiting >= limits.mostWaiting();
   }
 
-  private void stepped(MatchedPair match, LiveSubscription watch, RowStateMachine row) {
+  private void stepped(MatchedSubjects match, LiveSubscription watch, RowStateMachine row) {
     watch.uncount(row);
     if (row.over()) {
       match.rows.remove(watch);
@@ -276,7 +280,7 @@ final class MatchedRowTracker {
     }
   }
 
-  private void schedule(MatchedPair match) {
+  private void schedule(MatchedSubjects match) {
     if (match.rows.isEmpty()) {
       drop(match);
       return;
@@ -292,20 +296,20 @@ final class MatchedRowTracker {
     timers.wakeBy(match.timer, staleness.due(match));
   }
 
-  private void drop(MatchedPair match) {
+  private void drop(MatchedSubjects match) {
     match.detach();
     timers.cancel(match.timer);
   }
 
   /** Builds the notices for one update of a match, evaluating its columns at most once. */
   private final class NoticeBuilder implements RowStateMachine.RowContext {
-    private final MatchedPair match;
+    private final MatchedSubjects match;
     private final long now;
     private @Nullable LiveSubscription watch;
     private @Nullable RowStateMachine speaking;
     private @Nullable Map<String, @Nullable Object> row;
 
-    NoticeBuilder(MatchedPair match, long now) {
+    NoticeBuilder(MatchedSubjects match, long now) {
       this.match = match;
       this.now = now;
     }

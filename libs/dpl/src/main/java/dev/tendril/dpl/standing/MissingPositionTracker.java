@@ -19,7 +19,7 @@ final class MissingPositionTracker {
   private static final long LEAST_SILENCE = TimeUnit.HOURS.toMicros(1);
 
   private final SubjectValueLayout layout;
-  private final TickClock hub;
+  private final OutageAwareClock hub;
   private final BoundQueryPool bindings;
   private final PlanEvaluator evaluator;
   private final List<Expr.Column> measured;
@@ -30,7 +30,10 @@ final class MissingPositionTracker {
   private final Map<WatchedSubject, Expr.Column> missing = new LinkedHashMap<>();
 
   MissingPositionTracker(
-      SubjectValueLayout layout, TickClock hub, BoundQueryPool bindings, PlanEvaluator evaluator) {
+      SubjectValueLayout layout,
+      OutageAwareClock hub,
+      BoundQueryPool bindings,
+      PlanEvaluator evaluator) {
     this.layout = layout;
     this.hub = hub;
     this.bindings = bindings;
@@ -66,7 +69,7 @@ final class MissingPositionTracker {
       }
     }
     missing.remove(subject);
-    return TickClock.NEVER;
+    return OutageAwareClock.NEVER;
   }
 
   /** The warning about the first tracked subject, if {@code sides} accepts its relation. */
@@ -83,10 +86,10 @@ final class MissingPositionTracker {
    * When tracking ends: never for a missing polygon or fixed position, else after a long silence.
    */
   private long until(WatchedSubject subject, Expr.Column column) {
-    SubjectTypeTraits traits = subject.traits;
+    SubjectTypeSettings traits = subject.traits;
     boolean lasting = !traits.reports() || traits.staticSlots().get(layout.slotOf(column));
     return lasting || column.type() == DplType.POLYGON
-        ? TickClock.NEVER
+        ? OutageAwareClock.NEVER
         : subject.heard() + Math.max(traits.trust(), LEAST_SILENCE);
   }
 

@@ -1,6 +1,6 @@
 package dev.tendril.dpl.standing;
 
-import dev.tendril.dpl.eval.DplValues;
+import dev.tendril.dpl.eval.DplValueConverter;
 import dev.tendril.dpl.eval.EvalContext;
 import dev.tendril.dpl.eval.ExprEvaluator;
 import dev.tendril.dpl.plan.DplOp;
@@ -18,7 +18,7 @@ import org.jspecify.annotations.Nullable;
 final class PlanEvaluator {
   private final SubjectValueLayout layout;
   private final QueryPlan plan;
-  private final TickClock hub;
+  private final OutageAwareClock hub;
   private final ExprEvaluator where;
   private final List<ExprEvaluator> outputs;
   private final List<ExprEvaluator> samplers;
@@ -27,7 +27,7 @@ final class PlanEvaluator {
   private final EvalContext frame;
   private final EvalContext reading;
 
-  PlanEvaluator(SubjectValueLayout layout, TickClock hub) {
+  PlanEvaluator(SubjectValueLayout layout, OutageAwareClock hub) {
     this.layout = layout;
     this.hub = hub;
     plan = layout.plan;
@@ -89,7 +89,7 @@ final class PlanEvaluator {
     frame.arguments = binding.arguments;
     Map<String, @Nullable Object> row = new LinkedHashMap<>();
     for (int i = 0; i < outputs.size(); i++) {
-      row.put(plan.outputs().get(i).name(), DplValues.json(outputs.get(i).value(frame)));
+      row.put(plan.outputs().get(i).name(), DplValueConverter.json(outputs.get(i).value(frame)));
     }
     return row;
   }
@@ -106,7 +106,7 @@ final class PlanEvaluator {
   @Nullable Object sample(int window, String id, long time, ItemValues items) {
     int side = plan.windows().get(window).relation();
     reading.rows[side] =
-        DplValues.row(layout.relation(side), id, EpochMicros.toInstant(time), items, false);
+        DplValueConverter.row(layout.relation(side), id, EpochMicros.toInstant(time), items, false);
     return samplers.get(window).value(reading);
   }
 
@@ -120,7 +120,7 @@ final class PlanEvaluator {
             case ID -> subject.name;
             case TIME -> EpochMicros.toInstant(subject.shownTime());
             case STALE ->
-                subject.traits.fresh() != TickClock.NEVER
+                subject.traits.fresh() != OutageAwareClock.NEVER
                     && Math.max(now, subject.clock(hub)) - subject.heard() > subject.traits.fresh();
           };
     }

@@ -6,7 +6,7 @@ import dev.tendril.model.TypeCatalog;
 /** Creates the components of one standing query engine and wires them together. */
 final class QueryEngineComponents {
   final SubjectValueLayout layout;
-  final TickClock hub;
+  final OutageAwareClock hub;
   final WatchedSubjectStore subjects;
   final BoundQueryPool bindings;
   final PlanEvaluator evaluator;
@@ -18,7 +18,7 @@ final class QueryEngineComponents {
   final SelfSilenceMonitor selfAlarms;
   final SubjectUpdater updater;
   final StandingQueryLimits limits;
-  final SubjectStatusTracker statuses;
+  final UnreliableSubjectTracker statuses;
   final UncertainRowTracker possibleRows;
   final VerdictCalculator verdicts;
 
@@ -30,7 +30,7 @@ final class QueryEngineComponents {
       int mostJoinedRows) {
     layout = new SubjectValueLayout(plan);
     limits = new StandingQueryLimits(layout, mostJoinedRows);
-    hub = new TickClock(clock);
+    hub = new OutageAwareClock(clock);
     subjects = new WatchedSubjectStore(layout, catalog);
     bindings = new BoundQueryPool(layout);
     evaluator = new PlanEvaluator(layout, hub);
@@ -38,7 +38,7 @@ final class QueryEngineComponents {
     heldRows = new WithheldDataRowFinder(layout, subjects, bindings, evaluator, joinIndex);
     notices = new NoticeBuffer(listener);
     RowNonMatchChecker evidence = new RowNonMatchChecker(layout, hub, evaluator, heldRows);
-    statuses = new SubjectStatusTracker(layout, hub, bindings, evaluator, evidence);
+    statuses = new UnreliableSubjectTracker(layout, hub, bindings, evaluator, evidence);
     possibleRows =
         new UncertainRowTracker(layout, subjects, bindings, joinIndex, heldRows, evidence, notices);
     WithheldJoinKeyCounter heldKeys = new WithheldJoinKeyCounter(layout, bindings, heldRows);

@@ -1,6 +1,6 @@
 package dev.tendril.dpl.standing;
 
-import static dev.tendril.dpl.standing.TickClock.NEVER;
+import static dev.tendril.dpl.standing.OutageAwareClock.NEVER;
 
 import dev.tendril.dpl.plan.QueryPlan;
 import dev.tendril.model.EpochMicros;
@@ -160,7 +160,7 @@ final class QueryEngineUpdater {
     if (tick.stalled().stream().anyMatch(type -> parts.subjects.traits(type).sides() != 0)) {
       return;
     }
-    TickClock hub = parts.hub;
+    OutageAwareClock hub = parts.hub;
     if (hub.hasCounted(EpochMicros.of(tick.at()))) {
       return;
     }

@@ -24,14 +24,14 @@ final class RowNonMatchChecker {
   private static final StalenessTest TIMELESS = (subject, slot) -> false;
 
   private final SubjectValueLayout layout;
-  private final TickClock hub;
+  private final OutageAwareClock hub;
   private final PlanEvaluator evaluator;
   private final WithheldDataRowFinder heldRows;
   private final UncertainCondition where;
 
   RowNonMatchChecker(
       SubjectValueLayout layout,
-      TickClock hub,
+      OutageAwareClock hub,
       PlanEvaluator evaluator,
       WithheldDataRowFinder heldRows) {
     this.layout = layout;
@@ -165,7 +165,7 @@ final class RowNonMatchChecker {
   /** Whether the row could match if {@code jumped} is really still at its previous position. */
   private boolean mayMatchBeforeJump(
       BoundQuery binding, SubjectPair pair, WatchedSubject jumped, boolean stale) {
-    PositionJump jump = jumped.status.jump();
+    SuspectPositionJump jump = jumped.status.jump();
     if (jump == null || jump.stale() != stale) {
       return false;
     }
@@ -183,7 +183,9 @@ final class RowNonMatchChecker {
   }
 
   private static boolean exact(WatchedSubject subject) {
-    return subject.accuracy == 0 && !subject.isHeld() && subject.traits.fresh() == TickClock.NEVER;
+    return subject.accuracy == 0
+        && !subject.isHeld()
+        && subject.traits.fresh() == OutageAwareClock.NEVER;
   }
 
   private static boolean vague(SubjectPair pair) {
@@ -215,7 +217,7 @@ final class RowNonMatchChecker {
    */
   private int outcomes(
       EvalContext frame, SubjectPair pair, StalenessTest age, @Nullable WatchedSubject jumped) {
-    PositionJump jump = jumped == null ? null : jumped.status.jump();
+    SuspectPositionJump jump = jumped == null ? null : jumped.status.jump();
     for (int side = 0; side < layout.sides; side++) {
       for (int field : layout.fieldsTested[side]) {
         int slot = layout.slotOfField[side][field];

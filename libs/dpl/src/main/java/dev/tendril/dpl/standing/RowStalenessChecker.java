@@ -1,6 +1,6 @@
 package dev.tendril.dpl.standing;
 
-import static dev.tendril.dpl.standing.TickClock.NEVER;
+import static dev.tendril.dpl.standing.OutageAwareClock.NEVER;
 
 /**
  * Decides which subjects of a row are stale, by the row's time, with two corrections:
@@ -12,10 +12,10 @@ import static dev.tendril.dpl.standing.TickClock.NEVER;
  *       a backlog one subject always reports first, which says nothing about the other.
  * </ul>
  */
-record RowStalenessChecker(SubjectValueLayout layout, TickClock hub) {
+record RowStalenessChecker(SubjectValueLayout layout, OutageAwareClock hub) {
 
   /** Sets the match's {@code staleSides}, and returns when a subject first went stale, or NEVER. */
-  long assess(MatchedPair match, long now) {
+  long assess(MatchedSubjects match, long now) {
     long first = NEVER;
     match.staleSides = 0;
     for (int side = 0; side < layout.sides; side++) {
@@ -31,7 +31,7 @@ record RowStalenessChecker(SubjectValueLayout layout, TickClock hub) {
   }
 
   /** The engine clock time at which a still fresh subject turns stale, if no reading arrives. */
-  long due(MatchedPair match) {
+  long due(MatchedSubjects match) {
     long due = NEVER;
     for (int side = 0; side < layout.sides; side++) {
       if ((match.staleSides & 1 << side) == 0) {
@@ -43,7 +43,7 @@ record RowStalenessChecker(SubjectValueLayout layout, TickClock hub) {
     return due;
   }
 
-  private static boolean wasFresh(MatchedPair match) {
+  private static boolean wasFresh(MatchedSubjects match) {
     return match.rows.values().stream().anyMatch(row -> !row.stale());
   }
 }

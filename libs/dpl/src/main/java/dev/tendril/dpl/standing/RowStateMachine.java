@@ -1,6 +1,6 @@
 package dev.tendril.dpl.standing;
 
-import static dev.tendril.dpl.standing.TickClock.NEVER;
+import static dev.tendril.dpl.standing.OutageAwareClock.NEVER;
 
 import dev.tendril.dpl.standing.SavedRowState.LastNotified;
 import dev.tendril.dpl.standing.SavedRowState.Phase;

@@ -1,6 +1,6 @@
 package dev.tendril.dpl.standing;
 
-import static dev.tendril.dpl.standing.TickClock.NEVER;
+import static dev.tendril.dpl.standing.OutageAwareClock.NEVER;
 
 import dev.tendril.dpl.standing.SavedRowState.LastNotified;
 import dev.tendril.dpl.standing.SavedRowState.Phase;
@@ -21,7 +21,7 @@ final class SelfSilenceMonitor {
       new SavedRowState(LastNotified.UNKNOWN, Phase.STALE, 0, 0, 0, 0);
 
   private final SubjectValueLayout layout;
-  private final TickClock hub;
+  private final OutageAwareClock hub;
   private final NoticeBuffer notices;
   private final MatchedRowTracker rows;
   private final SubjectUpdater updater;
@@ -32,7 +32,7 @@ final class SelfSilenceMonitor {
 
   SelfSilenceMonitor(
       SubjectValueLayout layout,
-      TickClock hub,
+      OutageAwareClock hub,
       NoticeBuffer notices,
       MatchedRowTracker rows,
       SubjectUpdater updater) {

@@ -1,8 +1,8 @@
 package dev.tendril.dpl.standing;
 
-import static dev.tendril.dpl.standing.TickClock.NEVER;
+import static dev.tendril.dpl.standing.OutageAwareClock.NEVER;
 
-import dev.tendril.dpl.eval.DplValues;
+import dev.tendril.dpl.eval.DplValueConverter;
 import dev.tendril.dpl.plan.AggregateCall;
 import dev.tendril.dpl.plan.AggregateCall.AggregateOp;
 import dev.tendril.dpl.plan.ArithmeticRules;
@@ -40,7 +40,7 @@ final class SlidingWindow {
     aggregate = window.aggregate();
     length = TimeUnit.MICROSECONDS.convert(window.length());
     if (aggregate.fold() == AggregateOp.MIN || aggregate.fold() == AggregateOp.MAX) {
-      tally = new TreeMap<>(DplValues::compare);
+      tally = new TreeMap<>(DplValueConverter::compare);
     } else {
       tally = aggregate.distinct() ? new HashMap<>() : null;
     }
@@ -100,7 +100,7 @@ final class SlidingWindow {
       return aggregate.fold() == AggregateOp.MIN ? ordered.firstKey() : ordered.lastKey();
     }
     boolean isSum = aggregate.fold() == AggregateOp.SUM;
-    return isSum ? DplValues.sum(total) : DplValues.average(total, count);
+    return isSum ? DplValueConverter.sum(total) : DplValueConverter.average(total, count);
   }
 
   List<Sample> samples() {

@@ -1,8 +1,8 @@
 package dev.tendril.dpl.standing;
 
-import static dev.tendril.dpl.standing.TickClock.NEVER;
+import static dev.tendril.dpl.standing.OutageAwareClock.NEVER;
 
-import dev.tendril.dpl.eval.DplValues;
+import dev.tendril.dpl.eval.DplValueConverter;
 import dev.tendril.dpl.plan.DplType;
 import dev.tendril.dpl.plan.QueryPlan;
 import dev.tendril.dpl.standing.EngineCheckpoint.Sample;
@@ -77,7 +77,7 @@ final class SlidingWindowSet {
     for (int i = 0; i < Math.min(saved.size(), windows.size()); i++) {
       for (Sample sample : saved.get(i)) {
         DplType type = planned.get(i).aggregate().argument().type();
-        Object value = DplValues.narrow(type, ItemValues.value(sample.value()));
+        Object value = DplValueConverter.narrow(type, ItemValues.value(sample.value()));
         if (value != null) {
           windows.get(i).add(with(sample, value));
         }
@@ -97,7 +97,7 @@ final class SlidingWindowSet {
   }
 
   private Sample asJson(Sample sample) {
-    return with(sample, Objects.requireNonNull(DplValues.json(sample.value())));
+    return with(sample, Objects.requireNonNull(DplValueConverter.json(sample.value())));
   }
 
   private static Sample with(Sample sample, Object value) {

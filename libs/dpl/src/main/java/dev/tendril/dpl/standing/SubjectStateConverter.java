@@ -25,7 +25,7 @@ record SubjectStateConverter(SubjectValueLayout layout) {
     subject.received = EpochMicros.of(state.received());
     subject.heldUp = 0;
     Instant heard = state.heard(subject.traits.statics());
-    subject.setHeard(heard == null ? -TickClock.NEVER : EpochMicros.of(heard));
+    subject.setHeard(heard == null ? -OutageAwareClock.NEVER : EpochMicros.of(heard));
     Instant since = state.outOfServiceSince();
     subject.outOfService = state.outOfService(subject.traits.statics());
     if (since != null) {
@@ -78,7 +78,7 @@ record SubjectStateConverter(SubjectValueLayout layout) {
    * The position's error radius. If a later reading has replaced the accuracy that came with the
    * position, the subject could be anywhere until its next fix, unless no next fix is expected.
    */
-  private double accuracy(SubjectState state, SubjectTypeTraits traits, int slot) {
+  private double accuracy(SubjectState state, SubjectTypeSettings traits, int slot) {
     boolean renewed = traits.reports() && !traits.staticSlots().get(slot);
     return renewed && PositionAccuracy.accuracyOverwritten(state, layout.items[slot])
         ? PositionAccuracy.ANYWHERE

@@ -14,7 +14,7 @@ final class SubjectStatus extends Timer<WatchedSubject> {
   /** The fields that most subjects never need. Without them a status takes 48 bytes. */
   static final class RareFields {
     /** The time of the newest non-static value. Kept only if the type has static properties. */
-    long heard = -TickClock.NEVER;
+    long heard = -OutageAwareClock.NEVER;
 
     /** Valid only while the subject is out of service. */
     long outOfServiceSince;
@@ -22,7 +22,7 @@ final class SubjectStatus extends Timer<WatchedSubject> {
     /** The value indexes that an agent may be withholding; valid only while an agent relays. */
     @Nullable BitSet heldSlots;
 
-    private @Nullable PositionJump jump;
+    private @Nullable SuspectPositionJump jump;
     private Verdict.@Nullable Reason reasonAsSelf;
   }
 
@@ -56,11 +56,11 @@ final class SubjectStatus extends Timer<WatchedSubject> {
   }
 
   /** The previous position, while a second reading has yet to confirm the newest; else null. */
-  @Nullable PositionJump jump() {
+  @Nullable SuspectPositionJump jump() {
     return rare == null ? null : rare.jump;
   }
 
-  void setJump(@Nullable PositionJump jump) {
+  void setJump(@Nullable SuspectPositionJump jump) {
     if (jump != null || rare != null) {
       rare().jump = jump;
     }

@@ -11,7 +11,7 @@ import org.jspecify.annotations.Nullable;
 /** Applies changes to subjects, and updates their clocks, windows and join index entries. */
 final class SubjectUpdater {
   private final SubjectValueLayout layout;
-  private final TickClock hub;
+  private final OutageAwareClock hub;
   private final WatchedSubjectStore subjects;
   private final PlanEvaluator evaluator;
   private final JoinIndex joinIndex;
@@ -20,11 +20,11 @@ final class SubjectUpdater {
   private final SubjectStateConverter converter;
   private final boolean windowed;
   private final TimerQueue<WatchedSubject> expiries = new TimerQueue<>();
-  private long newestOpposite = -TickClock.NEVER;
+  private long newestOpposite = -OutageAwareClock.NEVER;
 
   SubjectUpdater(
       SubjectValueLayout layout,
-      TickClock hub,
+      OutageAwareClock hub,
       WatchedSubjectStore subjects,
       PlanEvaluator evaluator,
       JoinIndex joinIndex,
@@ -47,11 +47,13 @@ final class SubjectUpdater {
 
   void add(WatchedSubject subject, LifelogChange.Added reading, long at) {
     long received = EpochMicros.of(reading.received());
-    long listened = subject.present ? subject.witnessed(hub) + subject.heldUp : TickClock.NEVER;
+    long listened =
+        subject.present ? subject.witnessed(hub) + subject.heldUp : OutageAwareClock.NEVER;
     if (subject.add(at, received, reading.values(), layout)) {
       // A reading stuck in an outage blocked newer ones, so its delay must not count as silence.
       boolean hung =
-          received > listened + TickClock.LONGEST_TICK && at > listened - TickClock.LONGEST_TICK;
+          received > listened + OutageAwareClock.LONGEST_TICK
+              && at > listened - OutageAwareClock.LONGEST_TICK;
       subject.heldUp = hung ? received - at : 0;
       hub.anchor(subject, hub.healthy());
     }
@@ -206,7 +208,7 @@ final class SubjectUpdater {
     if (jump != null && layout.needsSecondReading) {
       int slot = layout.positionSlot(jump.item());
       subject.status.setJump(
-          slot == SubjectValueLayout.NONE ? null : PositionJump.restored(slot, jump));
+          slot == SubjectValueLayout.NONE ? null : SuspectPositionJump.restored(slot, jump));
     }
   }
 

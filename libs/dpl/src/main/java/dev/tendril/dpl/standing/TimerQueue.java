@@ -8,7 +8,7 @@ final class TimerQueue<T> {
   /** A reusable timer for one owner. */
   static class Timer<T> {
     private final T owner;
-    private long due = TickClock.NEVER;
+    private long due = OutageAwareClock.NEVER;
     private long serial;
     private int index;
 
@@ -31,7 +31,7 @@ final class TimerQueue<T> {
    * deadline, and one early wake-up costs less than moving the timer each time.
    */
   void wakeBy(Timer<T> timer, long due) {
-    if (due < timer.due && due < TickClock.NEVER / 2) {
+    if (due < timer.due && due < OutageAwareClock.NEVER / 2) {
       cancel(timer);
       timer.due = due;
       timer.serial = ++serials;
@@ -41,17 +41,17 @@ final class TimerQueue<T> {
   }
 
   void cancel(Timer<T> timer) {
-    if (timer.due != TickClock.NEVER) {
+    if (timer.due != OutageAwareClock.NEVER) {
       Timer<T> last = heap.remove(heap.size() - 1);
       if (timer.index < heap.size()) {
         sift(last, timer.index);
       }
-      timer.due = TickClock.NEVER;
+      timer.due = OutageAwareClock.NEVER;
     }
   }
 
   long firstDue() {
-    return heap.isEmpty() ? TickClock.NEVER : heap.get(0).due;
+    return heap.isEmpty() ? OutageAwareClock.NEVER : heap.get(0).due;
   }
 
   List<T> takeDue(long now) {

@@ -48,7 +48,7 @@ final class UncertainPositionIndex {
       double offset = known == null ? 0 : known.centre().distanceTo(extent.centre());
       double error = heldRows.error(subject, join.slot(side));
       double reach = extent.radius() + offset + error + (drifts ? subject.traits.drift() : 0);
-      PositionJump jump = subject.status.jump();
+      SuspectPositionJump jump = subject.status.jump();
       if (jump != null && jump.slot() == join.slot(side)) {
         double back = jump.from().distanceTo(extent.centre()) + jump.error(subject.traits);
         reach = Math.max(reach, extent.radius() + back);

@@ -5,7 +5,7 @@ package dev.tendril.dpl.standing;
  * no second reading has confirmed yet. {@code CLEAR AFTER} delays the exit while there is one.
  */
 public record UnconfirmedExitTimes(long first, long second) {
-  static final long NONE = -TickClock.NEVER;
+  static final long NONE = -OutageAwareClock.NEVER;
   static final UnconfirmedExitTimes CONFIRMED = new UnconfirmedExitTimes(NONE, NONE);
 
   long on(int side) {

@@ -21,15 +21,15 @@ final class VerdictCalculator {
   /** Undecided rows mostly share a reason, so this many are enough to explain the verdict. */
   private static final int MOST_ROWS_EXPLAINED = 100;
 
-  private static final Comparator<MatchedPair> BY_IDS =
-      Comparator.<MatchedPair, String>comparing(match -> match.first.name)
+  private static final Comparator<MatchedSubjects> BY_IDS =
+      Comparator.<MatchedSubjects, String>comparing(match -> match.first.name)
           .thenComparing(match -> match.second.name);
 
   private final SubjectValueLayout layout;
-  private final TickClock hub;
+  private final OutageAwareClock hub;
   private final PlanEvaluator evaluator;
   private final RowNonMatchChecker evidence;
-  private final SubjectStatusTracker statuses;
+  private final UnreliableSubjectTracker statuses;
   private final WithheldJoinKeyCounter heldKeys;
   private final UncertainRowTracker possibleRows;
   private final NoticeBuffer notices;
@@ -38,10 +38,10 @@ final class VerdictCalculator {
 
   VerdictCalculator(
       SubjectValueLayout layout,
-      TickClock hub,
+      OutageAwareClock hub,
       PlanEvaluator evaluator,
       RowNonMatchChecker evidence,
-      SubjectStatusTracker statuses,
+      UnreliableSubjectTracker statuses,
       WithheldJoinKeyCounter heldKeys,
       UncertainRowTracker possibleRows,
       NoticeBuffer notices) {
@@ -102,7 +102,7 @@ final class VerdictCalculator {
       reasons.add(own == null ? VerdictReasons.selfBehind(self.traits) : own);
     }
     reasons.addAll(commonReasons);
-    SubjectTypeTraits held = heldKeys.example(watch.binding);
+    SubjectTypeSettings held = heldKeys.example(watch.binding);
     if (held != null) {
       reasons.add(VerdictReasons.heldBack(held));
     }
@@ -116,12 +116,12 @@ final class VerdictCalculator {
       }
     }
 
-    List<MatchedPair> standing = new ArrayList<>();
+    List<MatchedSubjects> standing = new ArrayList<>();
     int toList = Math.min(watch.standing, Verdict.MOST_ROWS);
     int toExplain = Math.min(watch.undecided, MOST_ROWS_EXPLAINED);
     for (var matches = watch.binding.matches.values().iterator();
         matches.hasNext() && (standing.size() < toList || toExplain > 0); ) {
-      MatchedPair match = matches.next();
+      MatchedSubjects match = matches.next();
       RowStateMachine row = match.rows.get(watch);
       if (row != null && row.stands() && standing.size() < toList) {
         standing.add(match);
@@ -180,7 +180,7 @@ final class VerdictCalculator {
         : VerdictReasons.heldBack(subject.traits);
   }
 
-  private Reason reasonOfRow(MatchedPair match, RowStateMachine row) {
+  private Reason reasonOfRow(MatchedSubjects match, RowStateMachine row) {
     if (!row.inDoubt()) {
       return VerdictReasons.unconfirmed(row.doubt);
     }
@@ -192,12 +192,12 @@ final class VerdictCalculator {
     if (row.doubt != ReasonCode.SILENT) {
       return row.doubt == ReasonCode.VAGUE ? VerdictReasons.VAGUE : VerdictReasons.UNREADABLE;
     }
-    return subject.traits.fresh() == TickClock.NEVER
+    return subject.traits.fresh() == OutageAwareClock.NEVER
         ? VerdictReasons.unconfirmed(ReasonCode.SILENT)
         : VerdictReasons.silent(subject, false);
   }
 
-  private Verdict.Row row(MatchedPair match, Function<SubjectId, String> shownAs) {
+  private Verdict.Row row(MatchedSubjects match, Function<SubjectId, String> shownAs) {
     evaluator.focus(match.first, match.second, match.pair.newest().clock(hub));
     return new Verdict.Row(
         match.subjects.stream().map(shownAs).toList(), evaluator.row(match.binding));

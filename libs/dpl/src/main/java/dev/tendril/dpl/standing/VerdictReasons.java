@@ -30,23 +30,23 @@ final class VerdictReasons {
     return new Reason(UNHEARD, "No %s in service has reported its position.".formatted(type));
   }
 
-  static Reason selfUnheard(SubjectTypeTraits traits, boolean needsPosition) {
+  static Reason selfUnheard(SubjectTypeSettings traits, boolean needsPosition) {
     String what = needsPosition ? "position" : "reading";
     String type = words(traits.type());
     return new Reason(
         UNHEARD, "No usable %s has come from this %s's device.".formatted(what, type));
   }
 
-  static Reason selfOutOfService(SubjectTypeTraits traits) {
+  static Reason selfOutOfService(SubjectTypeSettings traits) {
     return new Reason(
         UNHEARD, device(traits) + " is marked as out of service until it reports again.");
   }
 
-  static Reason selfBehind(SubjectTypeTraits traits) {
+  static Reason selfBehind(SubjectTypeSettings traits) {
     return new Reason(SILENT, device(traits) + " has sent nothing recent enough to go by.");
   }
 
-  static Reason selfUnreadable(SubjectTypeTraits traits) {
+  static Reason selfUnreadable(SubjectTypeSettings traits) {
     return new Reason(
         ReasonCode.UNREADABLE, device(traits) + " has sent a value that cannot be read.");
   }
@@ -59,16 +59,16 @@ final class VerdictReasons {
     return silence(one(subject.traits) + (nearby ? " nearby" : ""), subject);
   }
 
-  static Reason lacks(SubjectTypeTraits traits, String item) {
+  static Reason lacks(SubjectTypeSettings traits, String item) {
     String message = "%s has no '%s', so it could be anywhere.".formatted(one(traits), item);
     return new Reason(ReasonCode.UNREADABLE, message);
   }
 
-  static Reason heldBack(SubjectTypeTraits traits) {
+  static Reason heldBack(SubjectTypeSettings traits) {
     return new Reason(SILENT, one(traits) + " has yet to send its latest readings.");
   }
 
-  static Reason unreadable(SubjectTypeTraits traits) {
+  static Reason unreadable(SubjectTypeSettings traits) {
     return new Reason(ReasonCode.UNREADABLE, one(traits) + " has a value that cannot be read.");
   }
 
@@ -82,13 +82,13 @@ final class VerdictReasons {
   }
 
   private static Reason silence(String who, WatchedSubject subject) {
-    if (subject.heard() == -TickClock.NEVER) {
+    if (subject.heard() == -OutageAwareClock.NEVER) {
       return new Reason(SILENT, who + " has never reported.");
     }
-    SubjectTypeTraits traits = subject.traits;
+    SubjectTypeSettings traits = subject.traits;
     String span = UnitConverter.text(Duration.of(traits.trust(), ChronoUnit.MICROS));
     String message = "%s has been silent for more than %s.".formatted(who, span);
-    if (traits.fresh() == TickClock.NEVER) {
+    if (traits.fresh() == OutageAwareClock.NEVER) {
       message += " To change this limit, an admin can set 'fresh' on the type " + traits.type();
       message += ": a duration, or 'never' for things that do not report.";
     }
@@ -96,11 +96,11 @@ final class VerdictReasons {
   }
 
   /** Names the subscriber's device in the third person, since a site lead reads these too. */
-  private static String device(SubjectTypeTraits traits) {
+  private static String device(SubjectTypeSettings traits) {
     return "This " + words(traits.type()) + "'s device";
   }
 
-  private static String one(SubjectTypeTraits traits) {
+  private static String one(SubjectTypeSettings traits) {
     String type = words(traits.type());
     return ("aeio".indexOf(type.charAt(0)) < 0 ? "A " : "An ") + type;
   }

@@ -1,8 +1,8 @@
 package dev.tendril.dpl.standing;
 
-import static dev.tendril.dpl.standing.TickClock.NEVER;
+import static dev.tendril.dpl.standing.OutageAwareClock.NEVER;
 
-import dev.tendril.dpl.eval.DplValues;
+import dev.tendril.dpl.eval.DplValueConverter;
 import dev.tendril.dpl.eval.PositionAccuracy;
 import dev.tendril.dpl.plan.DplType;
 import dev.tendril.model.ItemValues;
@@ -27,7 +27,7 @@ final class WatchedSubject {
   /** Stored for a 0,0 position (no GPS fix) with no earlier fix, so that it is unreadable. */
   static final String NO_FIX = "0,0";
 
-  private static final MatchedPair[] NO_MATCHES = {};
+  private static final MatchedSubjects[] NO_MATCHES = {};
 
   SubjectId id;
 
@@ -40,7 +40,7 @@ final class WatchedSubject {
   final long nameEnd;
   final int hash;
   @Nullable WatchedSubject nextInTable;
-  SubjectTypeTraits traits;
+  SubjectTypeSettings traits;
 
   /** False for a subscriber's own subject before its first reading, and for a removed subject. */
   boolean present;
@@ -86,7 +86,7 @@ final class WatchedSubject {
   @Nullable List<BoundQuery> bindings;
 
   /** The matches that include this subject; null if none, which is usual. */
-  MatchedPair @Nullable [] matches;
+  MatchedSubjects @Nullable [] matches;
 
   int matchCount;
 
@@ -103,7 +103,7 @@ final class WatchedSubject {
   /** The disc's radius in metres, rounded up. A float keeps this object within 152 bytes. */
   float radius;
 
-  WatchedSubject(SubjectId id, SubjectTypeTraits traits, int slots) {
+  WatchedSubject(SubjectId id, SubjectTypeSettings traits, int slots) {
     this.id = id;
     this.traits = traits;
     name = id.id();
@@ -181,7 +181,7 @@ final class WatchedSubject {
   }
 
   /** Returns a copy, because updating a match may remove it from the array. */
-  MatchedPair[] copyOfMatches() {
+  MatchedSubjects[] copyOfMatches() {
     return matches == null ? NO_MATCHES : Arrays.copyOf(matches, matchCount);
   }
 
@@ -202,12 +202,12 @@ final class WatchedSubject {
   }
 
   /** The subject's own time: its newest reading's time plus the silence since, less outages. */
-  long clock(TickClock hub) {
+  long clock(OutageAwareClock hub) {
     return time + Math.max(0, hub.healthy() - anchor);
   }
 
   /** The wall-clock time up to which the hub is sure that no newer reading was sent. */
-  long witnessed(TickClock hub) {
+  long witnessed(OutageAwareClock hub) {
     return received - heldUp + Math.max(0, hub.healthy() - anchor);
   }
 
@@ -215,10 +215,10 @@ final class WatchedSubject {
    * Whether the hub was down or lagging between the newest reading and this time. An imported file
    * never looks like an outage, because its times lie before their arrival.
    */
-  boolean outageBefore(long later, TickClock hub) {
+  boolean outageBefore(long later, OutageAwareClock hub) {
     // If the newest reading arrived after that time, the device buffered, so there is no gap.
-    return later > witnessed(hub) + TickClock.LONGEST_TICK
-        && later > received - TickClock.LONGEST_TICK;
+    return later > witnessed(hub) + OutageAwareClock.LONGEST_TICK
+        && later > received - OutageAwareClock.LONGEST_TICK;
   }
 
   /** Converts a time on the subject's own {@link #clock} to a time on the engine's clock. */
@@ -300,11 +300,11 @@ final class WatchedSubject {
   /** The item as a value of this type; null if it is absent or unreadable. */
   @Nullable Object read(int slot, DplType type) {
     if (type != DplType.POLYGON) {
-      return DplValues.narrow(type, value(slot));
+      return DplValueConverter.narrow(type, value(slot));
     }
     Object item = values[slot];
     if (item != null && !(item instanceof ParsedPolygon)) {
-      values[slot] = new ParsedPolygon(item, (Polygon) DplValues.narrow(type, item));
+      values[slot] = new ParsedPolygon(item, (Polygon) DplValueConverter.narrow(type, item));
     }
     return values[slot] instanceof ParsedPolygon parsed ? parsed.polygon : null;
   }
@@ -331,11 +331,12 @@ final class WatchedSubject {
     // While an agent withholds readings, a long move is normal: it did not send the steps.
     if (value instanceof Point to
         && value(slot) instanceof Point from
-        && PositionJump.between(from, accuracyOf(slot), to, metres)
+        && SuspectPositionJump.between(from, accuracyOf(slot), to, metres)
         && trustedUntil(slot) != NEVER
         && !isHeld(slot)
         && status.jump() == null) {
-      status.setJump(new PositionJump(slot, from, accuracyOf(slot), trustedUntil(slot), false));
+      status.setJump(
+          new SuspectPositionJump(slot, from, accuracyOf(slot), trustedUntil(slot), false));
       ordinary = false;
     }
   }

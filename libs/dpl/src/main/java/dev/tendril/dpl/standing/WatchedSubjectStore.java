@@ -15,7 +15,7 @@ final class WatchedSubjectStore {
   private final SubjectValueLayout layout;
   private final SubjectHashTable known = new SubjectHashTable();
   private final MemoryPrefetcher prefetch = new MemoryPrefetcher(known);
-  private final Map<String, SubjectTypeTraits> traits = new HashMap<>();
+  private final Map<String, SubjectTypeSettings> traits = new HashMap<>();
   private List<WatchedSubject> unsaved = new ArrayList<>();
   private TypeCatalog catalog;
 
@@ -38,7 +38,7 @@ final class WatchedSubjectStore {
   boolean canGoStale() {
     return catalog.types().stream()
         .map(type -> traits(type.name()))
-        .anyMatch(each -> each.sides() != 0 && each.fresh() != TickClock.NEVER);
+        .anyMatch(each -> each.sides() != 0 && each.fresh() != OutageAwareClock.NEVER);
   }
 
   /** Whether any of the plan's types is expected to keep reporting, so that its silence matters. */
@@ -48,10 +48,10 @@ final class WatchedSubjectStore {
         .anyMatch(type -> traits(type.name()).reports());
   }
 
-  SubjectTypeTraits traits(String type) {
-    SubjectTypeTraits found = traits.get(type);
+  SubjectTypeSettings traits(String type) {
+    SubjectTypeSettings found = traits.get(type);
     if (found == null) {
-      found = SubjectTypeTraits.of(type, layout, catalog);
+      found = SubjectTypeSettings.of(type, layout, catalog);
       traits.put(type, found);
     }
     return found;
@@ -68,7 +68,7 @@ final class WatchedSubjectStore {
 
   /** Returns the subject, creating it if needed; null if the plan does not read its type. */
   @Nullable WatchedSubject findOrAdd(SubjectId id) {
-    SubjectTypeTraits its = traits(id.type());
+    SubjectTypeSettings its = traits(id.type());
     if (its.sides() == 0) {
       return null;
     }

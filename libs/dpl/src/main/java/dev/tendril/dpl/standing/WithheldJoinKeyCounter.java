@@ -22,7 +22,7 @@ import org.jspecify.annotations.Nullable;
 final class WithheldJoinKeyCounter {
 
   /** Subjects of one type and relation whose agents report the same filters as decided. */
-  private record Group(SubjectTypeTraits traits, int side, Set<String> decided) {}
+  private record Group(SubjectTypeSettings traits, int side, Set<String> decided) {}
 
   private final BoundQueryPool bindings;
   private final WithheldDataRowFinder heldRows;
@@ -58,7 +58,7 @@ final class WithheldJoinKeyCounter {
   }
 
   /** The type of a counted subject that this subscriber's filter may accept; null if none. */
-  @Nullable SubjectTypeTraits example(BoundQuery binding) {
+  @Nullable SubjectTypeSettings example(BoundQuery binding) {
     for (Group group : sizes.keySet()) {
       if (!group.decided.contains(heldRows.filterKey(binding, group.side))) {
         return group.traits;

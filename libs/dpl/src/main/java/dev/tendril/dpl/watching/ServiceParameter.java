@@ -2,7 +2,7 @@ package dev.tendril.dpl.watching;
 
 import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.annotation.JsonProperty;
-import dev.tendril.dpl.eval.DplValues;
+import dev.tendril.dpl.eval.DplValueConverter;
 import dev.tendril.dpl.eval.ParameterBinder;
 import dev.tendril.dpl.plan.DplType;
 import dev.tendril.model.BadInputException;
@@ -75,7 +75,7 @@ public record ServiceParameter(
 
   private int compare(String name, Object a, Object b) {
     DplType resolved = resolved(name);
-    return DplValues.compare(
+    return DplValueConverter.compare(
         ParameterBinder.read(name, resolved, a), ParameterBinder.read(name, resolved, b));
   }
 }

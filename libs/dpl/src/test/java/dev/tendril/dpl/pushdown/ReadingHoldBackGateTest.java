@@ -156,7 +156,7 @@ class ReadingHoldBackGateTest {
     assertThat(describe(offer(0, swung(0))))
         .as("no regions for this place yet")
         .containsExactly("0");
-    assertThat(gate.needsNewRegions(new AgentCoverage(List.of()))).isTrue();
+    assertThat(gate.needsNewRegions(new AgentSensorAreas(List.of()))).isTrue();
 
     assertThat(annGoesTo(500)).isEmpty();
     assertThat(assignment().tasks().get(0).regions()).isEmpty();

@@ -1,6 +1,6 @@
 package dev.tendril.dpl.sql;
 
-import dev.tendril.dpl.eval.DplValues;
+import dev.tendril.dpl.eval.DplValueConverter;
 import dev.tendril.dpl.eval.EvalContext;
 import dev.tendril.dpl.eval.ExprEvaluator;
 import dev.tendril.dpl.eval.ParameterBinder;
@@ -135,11 +135,11 @@ final class BruteForceRunner {
   }
 
   private static Object[] fields(PlanRelation relation, TestLifelog.Row row) {
-    return DplValues.row(relation, row.subject().id(), row.time(), row.items(), false);
+    return DplValueConverter.row(relation, row.subject().id(), row.time(), row.items(), false);
   }
 
   private static Object[] state(PlanRelation relation, TestLifelog.Row row) {
-    return DplValues.row(
+    return DplValueConverter.row(
         relation,
         row.subject().id(),
         row.state().shownTime(TestLifelog.CATALOG.staticProperties(row.subject().type())),
@@ -154,14 +154,14 @@ final class BruteForceRunner {
         values.stream().map(value -> ArithmeticRules.decimal((Double) value));
     return switch (aggregate.fold()) {
       case COUNT -> (double) values.size();
-      case SUM -> decimals.reduce(BigDecimal::add).map(DplValues::sum).orElse(null);
+      case SUM -> decimals.reduce(BigDecimal::add).map(DplValueConverter::sum).orElse(null);
       case AVG ->
           decimals
               .reduce(BigDecimal::add)
-              .map(sum -> DplValues.average(sum, values.size()))
+              .map(sum -> DplValueConverter.average(sum, values.size()))
               .orElse(null);
-      case MIN -> values.stream().min(DplValues::compare).orElse(null);
-      case MAX -> values.stream().max(DplValues::compare).orElse(null);
+      case MIN -> values.stream().min(DplValueConverter::compare).orElse(null);
+      case MAX -> values.stream().max(DplValueConverter::compare).orElse(null);
     };
   }
 

@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.tendril.dpl.DplCompiler;
 import dev.tendril.dpl.FilterAlgorithm;
 import dev.tendril.dpl.analysis.AnalysisContext;
-import dev.tendril.dpl.eval.DplValues;
+import dev.tendril.dpl.eval.DplValueConverter;
 import dev.tendril.dpl.eval.ParameterBinder;
 import dev.tendril.dpl.explain.PlanPrinter;
 import dev.tendril.dpl.plan.QueryPlan;
@@ -137,7 +137,7 @@ class ManualTest {
     for (List<Object> row : rows) {
       table.append(
           row.stream()
-              .map(DplValues::json)
+              .map(DplValueConverter::json)
               .map(
                   cell ->
                       cell instanceof String text

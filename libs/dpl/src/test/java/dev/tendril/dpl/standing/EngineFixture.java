@@ -16,10 +16,10 @@ import dev.tendril.model.SubjectType;
 import dev.tendril.model.TypeCatalog;
 import dev.tendril.model.ValueKind;
 import dev.tendril.model.Verdict;
-import dev.tendril.model.events.BinaryCodec;
 import dev.tendril.model.events.ChangeSet;
 import dev.tendril.model.events.LifelogChange;
 import dev.tendril.model.events.Matches;
+import dev.tendril.model.events.SmileMessageCodec;
 import java.math.BigDecimal;
 import java.time.Duration;
 import java.time.Instant;
@@ -206,7 +206,7 @@ final class EngineFixture implements StandingQueryListener {
             checkpoint::remove,
             saved ->
                 checkpoint.put(
-                    saved.state().subject(), BinaryCodec.SMILE.writeValueAsBytes(saved)));
+                    saved.state().subject(), SmileMessageCodec.SMILE.writeValueAsBytes(saved)));
     sinceCheckpoint.clear();
   }
 
@@ -214,7 +214,7 @@ final class EngineFixture implements StandingQueryListener {
   EngineFixture crash() {
     engine = engine(clock);
     for (byte[] saved : checkpoint.values()) {
-      engine.restore(BinaryCodec.SMILE.readValue(saved, EngineCheckpoint.Subject.class));
+      engine.restore(SmileMessageCodec.SMILE.readValue(saved, EngineCheckpoint.Subject.class));
     }
     sinceCheckpoint.forEach(engine::apply);
     subscribers.keySet().forEach(this::resume);

@@ -10,7 +10,7 @@ import dev.tendril.model.JsonMappers;
 import dev.tendril.model.Point;
 import dev.tendril.model.SubjectId;
 import dev.tendril.model.SubjectState;
-import dev.tendril.model.events.BinaryCodec;
+import dev.tendril.model.events.SmileMessageCodec;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
@@ -100,10 +100,10 @@ class ExitEvidenceTest {
     SubjectState state =
         SubjectState.of(arm, EngineFixture.START, EngineFixture.START, new ItemValues(north(0)));
     byte[] stored =
-        BinaryCodec.SMILE.writeValueAsBytes(
+        SmileMessageCodec.SMILE.writeValueAsBytes(
             Map.of("state", state, "anchor", 0, "heldUp", 0, "windows", List.of()));
     EngineFixture scene = new EngineFixture(30, 0).run(NEAR);
-    scene.engine.restore(BinaryCodec.SMILE.readValue(stored, EngineCheckpoint.Subject.class));
+    scene.engine.restore(SmileMessageCodec.SMILE.readValue(stored, EngineCheckpoint.Subject.class));
     assertThat(scene.subscribe("ann").report(ANN, north(11)).state("ann")).isEqualTo("warning");
   }
 

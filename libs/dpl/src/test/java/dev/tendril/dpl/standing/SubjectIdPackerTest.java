@@ -30,7 +30,7 @@ class SubjectIdPackerTest {
       WatchedSubject subject =
           new WatchedSubject(
               new SubjectId("T", id),
-              new SubjectTypeTraits("T", 1, 0, 0, 0, Set.of(), new BitSet()),
+              new SubjectTypeSettings("T", 1, 0, 0, 0, Set.of(), new BitSet()),
               0);
       assertThat(ids).filteredOn(subject::isNamed).containsExactly(id);
     }

@@ -35,13 +35,13 @@ class TimerQueueTest {
         scheduled.remove(owner);
       } else {
         queue.wakeBy(timers.get(owner), time);
-        if (time < scheduled.getOrDefault(owner, TickClock.NEVER)) {
+        if (time < scheduled.getOrDefault(owner, OutageAwareClock.NEVER)) {
           scheduled.remove(owner);
           scheduled.put(owner, time);
         }
       }
       assertThat(queue.firstDue())
-          .isEqualTo(scheduled.values().stream().reduce(TickClock.NEVER, Math::min));
+          .isEqualTo(scheduled.values().stream().reduce(OutageAwareClock.NEVER, Math::min));
     }
   }
 }

@@ -1,7 +1,7 @@
 package dev.tendril.platform.broker;
 
-import dev.tendril.model.events.BinaryCodec;
 import dev.tendril.model.events.ReceptionReport;
+import dev.tendril.model.events.SmileMessageCodec;
 import dev.tendril.platform.FutureAwaiter;
 import dev.tendril.platform.OutageException;
 import dev.tendril.platform.PeriodicTaskScheduler;
@@ -97,10 +97,12 @@ public final class BrokerClient implements SmartLifecycle {
 
   /** Publishes best-effort, without blocking. The message is encoded later: do not mutate it. */
   public <T> void broadcast(BroadcastTopic<T> topic, T message) {
-    publisher.broadcast(topic, () -> BinaryCodec.SMILE.writeValueAsBytes(message));
+    publisher.broadcast(topic, () -> SmileMessageCodec.SMILE.writeValueAsBytes(message));
   }
 
-  /** Like {@link #broadcast}, for a message already encoded with {@link BinaryCodec#SMILE}. */
+  /**
+   * Like {@link #broadcast}, for a message already encoded with {@link SmileMessageCodec#SMILE}.
+   */
   public void broadcastEncoded(BroadcastTopic<?> topic, byte[] message) {
     publisher.broadcast(topic, () -> message);
   }

@@ -4,7 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import com.rabbitmq.client.Channel;
 import com.rabbitmq.client.ShutdownSignalException;
-import dev.tendril.model.events.BinaryCodec;
+import dev.tendril.model.events.SmileMessageCodec;
 import dev.tendril.platform.OutageException;
 import java.io.IOException;
 import java.util.regex.Matcher;
@@ -42,7 +42,7 @@ record BrokerDelivery(Channel channel, long tag, String contentType, byte[] body
           "A message was written by a newer Tendril (%s). Upgrade this one."
               .formatted(contentType));
     }
-    return BinaryCodec.SMILE.readValue(body, type);
+    return SmileMessageCodec.SMILE.readValue(body, type);
   }
 
   /** False once the channel has closed, since the broker has then requeued the message. */

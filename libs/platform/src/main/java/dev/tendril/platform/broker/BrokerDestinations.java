@@ -3,9 +3,9 @@ package dev.tendril.platform.broker;
 import dev.tendril.model.HubComponent;
 import dev.tendril.model.ReadingSource.Shard;
 import dev.tendril.model.events.Batch;
+import dev.tendril.model.events.ChangeLogProgress;
 import dev.tendril.model.events.ChangeSet;
 import dev.tendril.model.events.Execution;
-import dev.tendril.model.events.FollowerProgress;
 import dev.tendril.model.events.Matches;
 import dev.tendril.model.events.Purge;
 import dev.tendril.model.events.ReceptionReport;
@@ -32,7 +32,7 @@ public final class BrokerDestinations {
   /** New entries of the lifelog's change log. Listeners read missed ones from the database. */
   public static final BroadcastTopic<ChangeSet> CHANGES = new BroadcastTopic<>("changes");
 
-  public static final BroadcastTopic<FollowerProgress> PROGRESS = new BroadcastTopic<>("progress");
+  public static final BroadcastTopic<ChangeLogProgress> PROGRESS = new BroadcastTopic<>("progress");
 
   /** The name of a source that was defined, changed or deleted. */
   public static final BroadcastTopic<String> SOURCES = new BroadcastTopic<>("sources");

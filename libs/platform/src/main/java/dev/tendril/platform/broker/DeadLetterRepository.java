@@ -1,7 +1,7 @@
 package dev.tendril.platform.broker;
 
 import dev.tendril.model.NameRules;
-import dev.tendril.model.events.BinaryCodec;
+import dev.tendril.model.events.SmileMessageCodec;
 import java.util.Optional;
 import java.util.function.Function;
 import org.springframework.jdbc.core.simple.JdbcClient;
@@ -36,7 +36,8 @@ public final class DeadLetterRepository {
       if (stored.isEmpty()) {
         continue;
       }
-      Optional<byte[]> kept = scrub.apply(stored.get()).map(BinaryCodec.SMILE::writeValueAsBytes);
+      Optional<byte[]> kept =
+          scrub.apply(stored.get()).map(SmileMessageCodec.SMILE::writeValueAsBytes);
       if (kept.isPresent()) {
         db.sql("UPDATE dead_letters SET body = ? WHERE id = ?").params(kept.get(), id).update();
       } else {
@@ -49,7 +50,7 @@ public final class DeadLetterRepository {
     try {
       return db.sql("SELECT body FROM dead_letters WHERE id = ?")
           .param(id)
-          .query((row, index) -> BinaryCodec.SMILE.readValue(row.getBytes(1), kind))
+          .query((row, index) -> SmileMessageCodec.SMILE.readValue(row.getBytes(1), kind))
           .optional();
     } catch (JacksonException notAMessage) {
       return Optional.empty();

@@ -3,9 +3,9 @@ package dev.tendril.platform.broker;
 import dev.tendril.api.ApiException;
 import dev.tendril.model.JsonMappers;
 import dev.tendril.model.events.Batch;
-import dev.tendril.model.events.BinaryCodec;
+import dev.tendril.model.events.SmileMessageCodec;
 import dev.tendril.platform.FutureAwaiter;
-import dev.tendril.platform.JdbcColumns;
+import dev.tendril.platform.JdbcColumnConverter;
 import dev.tendril.platform.PlatformSettings;
 import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.MeterRegistry;
@@ -106,11 +106,11 @@ public final class DeadLetterService {
   private DeadLetter letter(ResultSet row, @Nullable Object message) throws SQLException {
     return new DeadLetter(
         prefix + row.getLong("id"),
-        JdbcColumns.instant(row, "failed"),
+        JdbcColumnConverter.instant(row, "failed"),
         row.getString("queue"),
         row.getString("fault"),
         row.getInt("bytes"),
-        JdbcColumns.timeOrNull(row, "replayed"),
+        JdbcColumnConverter.timeOrNull(row, "replayed"),
         message);
   }
 
@@ -127,7 +127,7 @@ public final class DeadLetterService {
               Stream.of(Batch.class), BrokerDestinations.FIXED.stream().map(DurableQueue::type))
           .filter(type -> type.getSimpleName().equals(kind))
           .findFirst()
-          .map(type -> BinaryCodec.SMILE.readValue(body, type));
+          .map(type -> SmileMessageCodec.SMILE.readValue(body, type));
     } catch (JacksonException unreadable) {
       return Optional.empty();
     }

@@ -1,6 +1,6 @@
 package dev.tendril.platform.broker;
 
-import dev.tendril.model.events.BinaryCodec;
+import dev.tendril.model.events.SmileMessageCodec;
 import java.io.ByteArrayOutputStream;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -24,7 +24,7 @@ final class SplittingPublisher {
   CompletableFuture<Void> send(DurableQueue<?> queue, Object message) {
     List<?> halves = MessageSplitter.halves(message);
     CappedBuffer body = new CappedBuffer(halves.isEmpty() ? Integer.MAX_VALUE : splitBytes);
-    BinaryCodec.SMILE.writeValue(body, message);
+    SmileMessageCodec.SMILE.writeValue(body, message);
     if (body.overflowed) {
       return sendInOrder(queue, halves);
     }
@@ -49,7 +49,9 @@ final class SplittingPublisher {
   private CompletableFuture<Void> sendSubstitute(
       DurableQueue<?> queue, Object message, MessageTooLargeException refusal) {
     return MessageSplitter.substitute(message, refusal.getMessage())
-        .map(substitute -> publisher.send(queue, BinaryCodec.SMILE.writeValueAsBytes(substitute)))
+        .map(
+            substitute ->
+                publisher.send(queue, SmileMessageCodec.SMILE.writeValueAsBytes(substitute)))
         .orElseGet(() -> CompletableFuture.failedFuture(refusal.of(message)));
   }
 

@@ -1,8 +1,8 @@
 package dev.tendril.platform.changes;
 
 import dev.tendril.model.ItemValues;
+import dev.tendril.model.events.ChangeLogProgress;
 import dev.tendril.model.events.ChangeSet;
-import dev.tendril.model.events.FollowerProgress;
 import dev.tendril.model.events.LifelogChange;
 import dev.tendril.platform.OutageException;
 import dev.tendril.platform.PeriodicTaskScheduler;
@@ -43,7 +43,7 @@ public final class ChangeFeed {
   private long recentBytes;
   private long head;
   private volatile long lastBulk;
-  private volatile @Nullable FollowerProgress progress;
+  private volatile @Nullable ChangeLogProgress progress;
 
   ChangeFeed(
       ChangeLogReader log,
@@ -120,8 +120,8 @@ public final class ChangeFeed {
    * with no readers passes {@link Long#MAX_VALUE}.
    */
   public void progress(long handled, Set<String> timedTypes) {
-    FollowerProgress before = progress;
-    FollowerProgress now = new FollowerProgress(self, handled, timedTypes);
+    ChangeLogProgress before = progress;
+    ChangeLogProgress now = new ChangeLogProgress(self, handled, timedTypes);
     progress = now;
     // lifelog-service waits for readers only after a bulk write, so only then report at once.
     if (before == null
@@ -132,12 +132,12 @@ public final class ChangeFeed {
   }
 
   private long lag() {
-    FollowerProgress now = progress;
+    ChangeLogProgress now = progress;
     return now == null ? 0 : Math.max(0, head() - now.handled());
   }
 
   private void report() {
-    FollowerProgress now = progress;
+    ChangeLogProgress now = progress;
     if (now != null) {
       broker.broadcast(BrokerDestinations.PROGRESS, now);
     }

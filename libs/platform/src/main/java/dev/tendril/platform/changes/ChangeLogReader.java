@@ -1,8 +1,8 @@
 package dev.tendril.platform.changes;
 
 import dev.tendril.model.TypeCatalog;
-import dev.tendril.model.events.BinaryCodec;
 import dev.tendril.model.events.ChangeSet;
+import dev.tendril.model.events.SmileMessageCodec;
 import java.util.List;
 import java.util.Objects;
 import java.util.function.Function;
@@ -79,7 +79,8 @@ public final class ChangeLogReader {
                 ) sized WHERE before < ? ORDER BY number
                 """)
             .params(number, number + 500, READ_BYTES)
-            .query((row, index) -> BinaryCodec.SMILE.readValue(row.getBytes(1), ChangeSet.class))
+            .query(
+                (row, index) -> SmileMessageCodec.SMILE.readValue(row.getBytes(1), ChangeSet.class))
             .list();
     if (sets.isEmpty() || sets.get(0).number() != number + 1) {
       throw new PrunedException(number + 1);

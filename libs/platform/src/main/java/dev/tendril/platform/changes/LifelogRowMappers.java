@@ -1,7 +1,7 @@
 package dev.tendril.platform.changes;
 
-import static dev.tendril.platform.JdbcColumns.instant;
-import static dev.tendril.platform.JdbcColumns.timeOrNull;
+import static dev.tendril.platform.JdbcColumnConverter.instant;
+import static dev.tendril.platform.JdbcColumnConverter.timeOrNull;
 
 import dev.tendril.model.ItemValues;
 import dev.tendril.model.JsonMappers;

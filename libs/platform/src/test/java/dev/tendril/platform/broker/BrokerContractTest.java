@@ -10,9 +10,9 @@ import ch.qos.logback.classic.spi.ILoggingEvent;
 import ch.qos.logback.core.read.ListAppender;
 import dev.tendril.model.ApiCaller;
 import dev.tendril.model.events.Batch;
-import dev.tendril.model.events.BinaryCodec;
 import dev.tendril.model.events.Execution;
 import dev.tendril.model.events.ReceptionReport;
+import dev.tendril.model.events.SmileMessageCodec;
 import dev.tendril.platform.OutageException;
 import dev.tendril.platform.PeriodicTaskScheduler;
 import dev.tendril.platform.PlatformSettings;
@@ -360,7 +360,7 @@ class BrokerContractTest {
     ((Logger) LoggerFactory.getLogger(QueueConsumerThread.class)).addAppender(said);
     broker.declare(queue);
     Message newer =
-        MessageBuilder.withBody(BinaryCodec.SMILE.writeValueAsBytes(7))
+        MessageBuilder.withBody(SmileMessageCodec.SMILE.writeValueAsBytes(7))
             .setContentType("application/vnd.tendril.v2+smile")
             .build();
     new RabbitTemplate(context.getBean(ConnectionFactory.class))
@@ -391,12 +391,15 @@ class BrokerContractTest {
           .atMost(Duration.ofMinutes(1))
           .until(() -> consumer.attached() && MessageSplitterTest.identities(arrived).equals(sent));
       assertThat(arrived)
-          .allMatch(each -> BinaryCodec.SMILE.writeValueAsBytes(each).length <= 2 << 20);
+          .allMatch(each -> SmileMessageCodec.SMILE.writeValueAsBytes(each).length <= 2 << 20);
 
       arrived.clear();
       context
           .getBean(DeadLetterRepository.class)
-          .save(batches, BinaryCodec.SMILE.writeValueAsBytes(large), new IllegalStateException());
+          .save(
+              batches,
+              SmileMessageCodec.SMILE.writeValueAsBytes(large),
+              new IllegalStateException());
       letters.replay(
           context
               .getBean(JdbcClient.class)

@@ -46,7 +46,7 @@ public final class ReadingValidator {
   }
 
   private final ReadingSource source;
-  private final ItemNameRegistry itemNames;
+  private final ItemNameCountLimiter itemNames;
   private final UploadOptions options;
   private final InstantSource clock;
   private final Sink sink;
@@ -64,7 +64,7 @@ public final class ReadingValidator {
   /** {@code ownSubject} is the only subject id that the caller may write; null allows any. */
   public ReadingValidator(
       ReadingSource source,
-      ItemNameRegistry itemNames,
+      ItemNameCountLimiter itemNames,
       UploadOptions options,
       @Nullable String ownSubject,
       InstantSource clock,

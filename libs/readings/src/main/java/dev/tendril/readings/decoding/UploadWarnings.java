@@ -46,8 +46,8 @@ public final class UploadWarnings {
   public void noteQualifiers(Map<String, Object> items, @Nullable Object time) {
     if (checked < SAMPLE) {
       checked++;
-      ofPosition.addAll(GeoTimeFieldDetector.ofPosition(items));
-      ofTime.addAll(GeoTimeFieldDetector.ofTime(items, time));
+      ofPosition.addAll(UnusedGeoTimeFieldFinder.ofPosition(items));
+      ofTime.addAll(UnusedGeoTimeFieldFinder.ofTime(items, time));
     }
   }
 

@@ -10,7 +10,7 @@ import dev.tendril.model.SubjectType;
 import dev.tendril.model.TypeCatalog;
 import dev.tendril.model.ValueKind;
 import dev.tendril.model.events.Batch.Rejected;
-import dev.tendril.readings.decoding.ItemNameRegistry;
+import dev.tendril.readings.decoding.ItemNameCountLimiter;
 import dev.tendril.readings.decoding.ReadingValidator;
 import dev.tendril.readings.decoding.UploadOptions;
 import java.io.ByteArrayInputStream;
@@ -72,7 +72,7 @@ final class DecodeResult implements ReadingValidator.Sink {
                 new SubjectType("Van", null, null, DECLARED, Map.of()),
                 new SubjectType("Camper", "Van", null, Map.of(), Map.of())));
     ReadingSource source = new ReadingSource("vans", "Van", null, 1, null, 0);
-    ItemNameRegistry vocabulary = new ItemNameRegistry("Van", catalog, new HashSet<>());
+    ItemNameCountLimiter vocabulary = new ItemNameCountLimiter("Van", catalog, new HashSet<>());
     ReadingValidator validator =
         new ReadingValidator(source, vocabulary, payload.options(), null, () -> NOW, decoded);
     try {

@@ -6,7 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.tendril.model.NameRules;
 import dev.tendril.model.ReadingSource.Shard;
 import dev.tendril.model.events.Batch;
-import dev.tendril.model.events.BinaryCodec;
+import dev.tendril.model.events.SmileMessageCodec;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.util.List;
@@ -115,9 +115,9 @@ final class FormatSamples {
     Batch.Part part =
         new Batch.Part("r", 0, DecodeResult.NOW, 0, decoded.readings, 0, decoded.rejected, null);
     byte[] message =
-        BinaryCodec.SMILE.writeValueAsBytes(
+        SmileMessageCodec.SMILE.writeValueAsBytes(
             new Batch(new Shard("s", 0), "Van", List.of(part), null));
-    assertThat(BinaryCodec.SMILE.readValue(message, Batch.class).parts().get(0).rejected())
+    assertThat(SmileMessageCodec.SMILE.readValue(message, Batch.class).parts().get(0).rejected())
         .isEqualTo(decoded.rejected)
         .map(each -> each.message() + each.subject() + each.raw())
         .allMatch(text -> NameRules.storable(text).equals(text));

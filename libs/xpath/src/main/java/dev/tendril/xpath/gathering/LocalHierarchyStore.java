@@ -26,7 +26,7 @@ public final class LocalHierarchyStore {
   static final int MOST_GATHERED = 1_000_000;
 
   final HierarchyLevels levels;
-  final SubqueryCache cache;
+  final RemoteSubtreeCache cache;
   private final SubtreeMap<Boolean> share;
   private final Map<SubjectId, SubjectLeaf> subjects = new HashMap<>();
   private volatile Snapshot version;
@@ -43,7 +43,7 @@ public final class LocalHierarchyStore {
       Consumer<Consumer<SubjectLeaf>> all) {
     this.levels = levels;
     this.share = share;
-    cache = new SubqueryCache(number);
+    cache = new RemoteSubtreeCache(number);
     if (share.places().containsValue(true)) {
       all.accept(this::keep);
     }

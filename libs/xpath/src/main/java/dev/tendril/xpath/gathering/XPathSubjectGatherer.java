@@ -69,7 +69,7 @@ public final class XPathSubjectGatherer {
   }
 
   public Result gather(List<XPathInputSubtree> scopes, SubtreeMap<String> owners, Duration maxAge) {
-    SubqueryPlanner plan = new SubqueryPlanner(store.share(), owners);
+    SubtreeFetchPlanner plan = new SubtreeFetchPlanner(store.share(), owners);
     for (XPathInputSubtree scope : scopes) {
       plan.add(scope, maxAge.isZero() ? List.of() : store.cache.find(scope, now.minus(maxAge)));
       budget.spend(owners.places().size());
@@ -79,7 +79,7 @@ public final class XPathSubjectGatherer {
         : assemble(plan);
   }
 
-  private Result assemble(SubqueryPlanner plan) {
+  private Result assemble(SubtreeFetchPlanner plan) {
     Map<String, CompletableFuture<SubtreeQuery.Answers>> calls = new LinkedHashMap<>();
     plan.byOwner.forEach((owner, subqueries) -> calls.put(owner, others.ask(owner, subqueries)));
 
@@ -122,7 +122,7 @@ public final class XPathSubjectGatherer {
     return new Result(
         HierarchyBranch.of(subjects.values()),
         asked.stream().sorted().toList(),
-        places(plan.cached.stream().map(SubqueryPlanner.CacheHit::subquery)),
+        places(plan.cached.stream().map(SubtreeFetchPlanner.CacheHit::subquery)),
         missing.stream().distinct().sorted().toList());
   }
 
@@ -140,8 +140,8 @@ public final class XPathSubjectGatherer {
   }
 
   private void remember(SubtreeQuery subquery, List<SubjectLeaf> found, long number) {
-    if (SubjectLeaf.weight(found) <= SubqueryCache.CAPACITY) {
-      store.cache.put(new SubqueryCache.Entry(subquery, now, found), number);
+    if (SubjectLeaf.weight(found) <= RemoteSubtreeCache.CAPACITY) {
+      store.cache.put(new RemoteSubtreeCache.Entry(subquery, now, found), number);
     }
   }
 

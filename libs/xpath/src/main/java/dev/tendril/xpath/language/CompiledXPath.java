@@ -63,9 +63,9 @@ public final class CompiledXPath {
       if (parsed.isEmpty() || subject.indexOf(element) >= 0) {
         return true;
       }
-      XPathEvaluation run =
-          new XPathEvaluation(XPathNode.detached(subject), levels, staleness, budget);
-      return parsed.stream().allMatch(test -> XPathEvaluation.isTrue(test.run(run)));
+      XPathEvalContext run =
+          new XPathEvalContext(XPathNode.detached(subject), levels, staleness, budget);
+      return parsed.stream().allMatch(test -> XPathEvalContext.isTrue(test.run(run)));
     };
   }
 
@@ -85,15 +85,15 @@ public final class CompiledXPath {
    * document order. Throws {@link XPathLimitException} past a limit of time or size.
    */
   public Object evaluate(HierarchyBranch tree, StalenessCutoffs staleness, XPathBudget budget) {
-    return run(new XPathEvaluation(XPathNode.document(tree), levels, staleness, budget));
+    return run(new XPathEvalContext(XPathNode.document(tree), levels, staleness, budget));
   }
 
-  private Object run(XPathEvaluation run) {
+  private Object run(XPathEvalContext run) {
     Context context = new Context(run);
     context.setNodeSet(List.of(run.top));
     context.setPosition(1);
     try {
-      return XPathPredicates.evaluate(root, context);
+      return XPathPredicateEvaluator.evaluate(root, context);
     } catch (StackOverflowError e) {
       throw tooLongAChain();
     }

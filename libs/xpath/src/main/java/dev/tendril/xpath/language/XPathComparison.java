@@ -14,7 +14,7 @@ import org.jaxen.saxpath.Operator;
 record XPathComparison(Expr getLHS, Expr getRHS, int operator) implements BinaryExpr {
   @Override
   public Object evaluate(Context context) throws JaxenException {
-    XPathEvaluation run = XPathEvaluation.of(context);
+    XPathEvalContext run = XPathEvalContext.of(context);
     Object left = getLHS.evaluate(context);
     Object right = getRHS.evaluate(context);
     boolean equality = operator == Operator.EQUALS || operator == Operator.NOT_EQUALS;
@@ -27,12 +27,12 @@ record XPathComparison(Expr getLHS, Expr getRHS, int operator) implements Binary
         : numbersCompare(each(left), each(right), run);
   }
 
-  private static double besideBoolean(Object value, boolean equality, XPathEvaluation run) {
+  private static double besideBoolean(Object value, boolean equality, XPathEvalContext run) {
     boolean asTruth = equality || value instanceof List;
-    return XPathNumbers.of(asTruth ? XPathEvaluation.isTrue(value) : value, run);
+    return XPathNumberConverter.of(asTruth ? XPathEvalContext.isTrue(value) : value, run);
   }
 
-  private boolean textsCompare(List<?> left, List<?> right, XPathEvaluation run) {
+  private boolean textsCompare(List<?> left, List<?> right, XPathEvalContext run) {
     List<?> few = left.size() < right.size() ? left : right;
     List<?> many = left.size() < right.size() ? right : left;
     if (few.isEmpty()) {
@@ -55,18 +55,18 @@ record XPathComparison(Expr getLHS, Expr getRHS, int operator) implements Binary
     return false;
   }
 
-  private boolean numbersCompare(List<?> left, List<?> right, XPathEvaluation run) {
+  private boolean numbersCompare(List<?> left, List<?> right, XPathEvalContext run) {
     if (left.size() > 1 && right.size() > 1) {
       // Only <, <=, > and >= reach here, so the right side's maximum or minimum decides.
       boolean less = operator == Operator.LESS_THAN || operator == Operator.LESS_THAN_EQUALS;
-      DoubleStream all = right.stream().mapToDouble(node -> XPathNumbers.of(node, run));
+      DoubleStream all = right.stream().mapToDouble(node -> XPathNumberConverter.of(node, run));
       DoubleStream numbers = all.filter(n -> !Double.isNaN(n));
       double best = (less ? numbers.max() : numbers.min()).orElse(Double.NaN);
       return numbersCompare(left, List.of(best), run);
     }
     for (Object a : left) {
       for (Object b : right) {
-        if (holds(XPathNumbers.of(a, run), XPathNumbers.of(b, run))) {
+        if (holds(XPathNumberConverter.of(a, run), XPathNumberConverter.of(b, run))) {
           return true;
         }
       }
@@ -89,7 +89,7 @@ record XPathComparison(Expr getLHS, Expr getRHS, int operator) implements Binary
     return value instanceof String || value instanceof Double ? List.of(value) : (List<?>) value;
   }
 
-  private static String text(Object value, XPathEvaluation run) {
+  private static String text(Object value, XPathEvalContext run) {
     return value instanceof XPathNode node ? run.text(node) : (String) value;
   }
 

@@ -38,7 +38,7 @@ final class XPathExprFactory extends DefaultXPathFactory {
 
   @Override
   public PredicateSet createPredicateSet() {
-    return new XPathPredicates();
+    return new XPathPredicateEvaluator();
   }
 
   @Override
@@ -82,7 +82,10 @@ final class XPathExprFactory extends DefaultXPathFactory {
     return super.createUnaryExpr(number(term), operator);
   }
 
-  /** Wraps an operand in number(), so that {@link XPathNumbers} converts it instead of Jaxen. */
+  /**
+   * Wraps an operand in number(), so that {@link XPathNumberConverter} converts it instead of
+   * Jaxen.
+   */
   private Expr number(Expr term) throws JaxenException {
     FunctionCallExpr call = createFunctionCallExpr("", "number");
     call.addParameter(term);

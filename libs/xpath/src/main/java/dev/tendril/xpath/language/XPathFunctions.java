@@ -76,7 +76,7 @@ final class XPathFunctions {
     define("number", 0, 1, onNumber(number -> number));
     define("floor", 1, 1, onNumber(Math::floor));
     define("ceiling", 1, 1, onNumber(Math::ceil));
-    define("round", 1, 1, onNumber(XPathNumbers::round));
+    define("round", 1, 1, onNumber(XPathNumberConverter::round));
     define("sum", 1, 1, XPathFunctions::sum);
     define("distance", 2, 2, XPathFunctions::distance);
   }
@@ -110,7 +110,7 @@ final class XPathFunctions {
   /** Wraps a string function, to count its input and output against the query's text limit. */
   private static Function onText(Function body) {
     return (context, arguments) -> {
-      XPathEvaluation run = XPathEvaluation.of(context);
+      XPathEvalContext run = XPathEvalContext.of(context);
       List<String> texts = new ArrayList<>();
       for (Object argument : arguments) {
         texts.add(text(argument, run));
@@ -124,7 +124,7 @@ final class XPathFunctions {
     };
   }
 
-  private static String text(Object value, XPathEvaluation run) {
+  private static String text(Object value, XPathEvalContext run) {
     String text = run.string(value);
     run.budget.spend(1 + text.length() / 16);
     return text;
@@ -143,7 +143,8 @@ final class XPathFunctions {
 
   private static Function onNumber(DoubleUnaryOperator body) {
     return (context, arguments) ->
-        body.applyAsDouble(XPathNumbers.of(first(context, arguments), XPathEvaluation.of(context)));
+        body.applyAsDouble(
+            XPathNumberConverter.of(first(context, arguments), XPathEvalContext.of(context)));
   }
 
   /** The first argument, which defaults to the context node. */
@@ -152,31 +153,31 @@ final class XPathFunctions {
   }
 
   private static String string(Context context, List<?> arguments) {
-    return XPathEvaluation.of(context).string(first(context, arguments));
+    return XPathEvalContext.of(context).string(first(context, arguments));
   }
 
   private static String name(Context context, List<?> arguments) {
-    List<XPathNode> nodes = XPathEvaluation.nodes(first(context, arguments));
-    return nodes.isEmpty() ? "" : nodes.get(0).name(XPathEvaluation.of(context).levels);
+    List<XPathNode> nodes = XPathEvalContext.nodes(first(context, arguments));
+    return nodes.isEmpty() ? "" : nodes.get(0).name(XPathEvalContext.of(context).levels);
   }
 
   private static Object sum(Context context, List<?> arguments) {
     double sum = 0;
-    for (XPathNode node : XPathEvaluation.nodes(arguments.get(0))) {
-      sum += XPathNumbers.of(node, XPathEvaluation.of(context));
+    for (XPathNode node : XPathEvalContext.nodes(arguments.get(0))) {
+      sum += XPathNumberConverter.of(node, XPathEvalContext.of(context));
     }
     return sum;
   }
 
   /** XPath's substring(). Jaxen's overflows on an infinite length and miscounts U+E000 and up. */
   private static Object substring(Context context, List<?> arguments) {
-    XPathEvaluation run = XPathEvaluation.of(context);
+    XPathEvalContext run = XPathEvalContext.of(context);
     String text = text(arguments.get(0), run);
-    double start = XPathNumbers.round(XPathNumbers.of(arguments.get(1), run));
+    double start = XPathNumberConverter.round(XPathNumberConverter.of(arguments.get(1), run));
     double end =
         arguments.size() == 2
             ? Double.POSITIVE_INFINITY
-            : start + XPathNumbers.round(XPathNumbers.of(arguments.get(2), run));
+            : start + XPathNumberConverter.round(XPathNumberConverter.of(arguments.get(2), run));
     double from = Math.max(start - 1, 0);
     double to = Math.min(end - 1, text.codePointCount(0, text.length()));
     return from < to
@@ -186,9 +187,9 @@ final class XPathFunctions {
   }
 
   private static Object distance(Context context, List<?> arguments) {
-    double lat = XPathNumbers.of(arguments.get(0), XPathEvaluation.of(context));
-    double lon = XPathNumbers.of(arguments.get(1), XPathEvaluation.of(context));
-    XPathNode node = XPathEvaluation.nodes(context.getNodeSet()).get(0);
+    double lat = XPathNumberConverter.of(arguments.get(0), XPathEvalContext.of(context));
+    double lon = XPathNumberConverter.of(arguments.get(1), XPathEvalContext.of(context));
+    XPathNode node = XPathEvalContext.nodes(context.getNodeSet()).get(0);
     Point location = node.part() instanceof SubjectLeaf subject ? subject.location() : null;
     return location != null && Math.abs(lat) <= 90 && Math.abs(lon) <= 180
         ? location.distanceTo(new Point(lat, lon))

@@ -40,9 +40,9 @@ final class XPathLocationPath implements LocationPath {
 
   @Override
   public Object evaluate(Context context) {
-    XPathEvaluation run = XPathEvaluation.of(context);
+    XPathEvalContext run = XPathEvalContext.of(context);
     if (!absolute) {
-      List<XPathNode> from = XPathEvaluation.nodes(context.getNodeSet());
+      List<XPathNode> from = XPathEvalContext.nodes(context.getNodeSet());
       return bareName != null && from.size() == 1 && from.get(0).kind() == XPathNode.Kind.SUBJECT
           ? XPathStep.item(from.get(0), bareName)
           : walk(from, run);
@@ -55,7 +55,7 @@ final class XPathLocationPath implements LocationPath {
     return selected;
   }
 
-  private List<XPathNode> walk(List<XPathNode> start, XPathEvaluation run) {
+  private List<XPathNode> walk(List<XPathNode> start, XPathEvalContext run) {
     List<XPathNode> nodes = start;
     Iterator<XPathStep> ahead = compiledSteps.iterator();
     while (ahead.hasNext() && !nodes.isEmpty()) {

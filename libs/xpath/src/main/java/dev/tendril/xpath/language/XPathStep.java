@@ -26,7 +26,7 @@ final class XPathStep {
   final List<Predicate> predicates;
 
   /** On the child axis, the only ids that the first predicate can accept; otherwise null. */
-  final @Nullable IdPredicate ids;
+  final @Nullable XPathIdPredicate ids;
 
   /** If the first predicate is a position such as [3], the axis scan stops at that many nodes. */
   private final int maxCandidates;
@@ -38,7 +38,7 @@ final class XPathStep {
     name = tested.equals("*") ? null : tested;
     predicates = XPathExprInspector.predicates(step);
     Expr first = predicates.isEmpty() ? null : predicates.get(0).getExpr();
-    ids = first != null && axis == Axis.CHILD ? IdPredicate.acceptedBy(first) : null;
+    ids = first != null && axis == Axis.CHILD ? XPathIdPredicate.acceptedBy(first) : null;
     maxCandidates =
         first instanceof NumberExpr number ? number.getNumber().intValue() : Integer.MAX_VALUE;
   }
@@ -49,11 +49,11 @@ final class XPathStep {
   }
 
   /** Adds the nodes that this step selects from one context node. */
-  void take(XPathNode from, XPathEvaluation run, NodeSetBuilder selected) {
+  void take(XPathNode from, XPathEvalContext run, NodeSetBuilder selected) {
     List<XPathNode> nodes = candidates(from, run);
     int first = ids != null && ids.exact() ? 1 : 0;
     for (int i = first; i < predicates.size() && !nodes.isEmpty(); i++) {
-      nodes = XPathPredicates.filter(predicates.get(i).getExpr(), nodes, run);
+      nodes = XPathPredicateEvaluator.filter(predicates.get(i).getExpr(), nodes, run);
     }
     for (int i = 0; i < nodes.size(); i++) {
       selected.add(nodes.get(i));
@@ -66,7 +66,7 @@ final class XPathStep {
     return index < 0 ? List.of() : List.of(subject.child(index));
   }
 
-  private List<XPathNode> candidates(XPathNode from, XPathEvaluation run) {
+  private List<XPathNode> candidates(XPathNode from, XPathEvalContext run) {
     run.budget.spend(1);
     if (ids != null) {
       return from.hasValue() ? List.of() : lookUp(ids, from, run);
@@ -90,7 +90,7 @@ final class XPathStep {
     return nodes;
   }
 
-  private List<XPathNode> lookUp(IdPredicate wanted, XPathNode from, XPathEvaluation run) {
+  private List<XPathNode> lookUp(XPathIdPredicate wanted, XPathNode from, XPathEvalContext run) {
     List<XPathNode> nodes = new ArrayList<>();
     if (from.part() instanceof HierarchyBranch branch) {
       run.budget.spend(wanted.values().size());

@@ -142,7 +142,7 @@ final class XPathSubtreeAnalyser {
 
   private void pin(RootPath anchor, List<XPathStep> steps) {
     for (XPathStep step : steps.subList(0, Math.min(steps.size(), levels.depth()))) {
-      IdPredicate ids = step.ids;
+      XPathIdPredicate ids = step.ids;
       if (ids == null || anchor.places.size() * ids.values().size() > MOST_SCOPES) {
         return;
       }

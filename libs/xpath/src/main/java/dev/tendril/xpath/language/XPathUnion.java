@@ -9,9 +9,9 @@ import org.jaxen.expr.UnionExpr;
 record XPathUnion(Expr getLHS, Expr getRHS) implements UnionExpr {
   @Override
   public Object evaluate(Context context) throws JaxenException {
-    NodeSetBuilder both = new NodeSetBuilder(XPathEvaluation.of(context).budget);
-    XPathEvaluation.nodes(getLHS.evaluate(context)).forEach(both::add);
-    XPathEvaluation.nodes(getRHS.evaluate(context)).forEach(both::add);
+    NodeSetBuilder both = new NodeSetBuilder(XPathEvalContext.of(context).budget);
+    XPathEvalContext.nodes(getLHS.evaluate(context)).forEach(both::add);
+    XPathEvalContext.nodes(getRHS.evaluate(context)).forEach(both::add);
     return both.toList();
   }
 

@@ -4,7 +4,7 @@ import dev.tendril.xpath.language.XPathLimitException;
 import dev.tendril.xpath.language.XPathNode;
 import dev.tendril.xpath.tree.HierarchyLevels;
 import dev.tendril.xpath.tree.StalenessCutoffs;
-import dev.tendril.xpath.tree.XmlValueText;
+import dev.tendril.xpath.tree.XmlValueFormatter;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -37,7 +37,7 @@ public record XPathResultWriter(Object answer, HierarchyLevels levels, Staleness
       XPathHit hit = XPathHit.of((XPathNode) node, levels, staleness);
       characters += hit.path().length();
       for (Map.Entry<String, Object> item : hit.values().entrySet()) {
-        characters += item.getKey().length() + XmlValueText.of(item.getValue()).length();
+        characters += item.getKey().length() + XmlValueFormatter.of(item.getValue()).length();
       }
       checkLength(characters);
       hits.add(hit);

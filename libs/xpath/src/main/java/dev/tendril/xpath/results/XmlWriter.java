@@ -1,7 +1,7 @@
 package dev.tendril.xpath.results;
 
 import dev.tendril.xpath.tree.XmlNameEscaper;
-import dev.tendril.xpath.tree.XmlValueText;
+import dev.tendril.xpath.tree.XmlValueFormatter;
 import java.util.Map;
 
 /** Writes XML. The JDK's writers lose line ends in attributes, or pass bad control characters. */
@@ -25,7 +25,7 @@ final class XmlWriter {
   }
 
   void text(Object value) {
-    String text = XmlValueText.of(value);
+    String text = XmlValueFormatter.of(value);
     for (int i = 0; i < text.length(); i++) {
       char c = text.charAt(i);
       switch (c) {

@@ -56,7 +56,7 @@ public final class HierarchyLevels {
     List<String> ids = new ArrayList<>();
     for (String level : names.subList(0, depth() - 1)) {
       Object value = others.remove(state.values().spelling(level));
-      ids.add(value == null ? "" : XmlValueText.of(value));
+      ids.add(value == null ? "" : XmlValueFormatter.of(value));
     }
     long time = EpochMicros.of(state.shownTime(staticProperties));
     boolean neverHeard = state.heard(staticProperties) == null;

@@ -1,9 +1,9 @@
 package dev.tendril.readings.formats.csv;
 
-import static dev.tendril.readings.decoding.GeoTimeFieldDetector.CLOCK;
+import static dev.tendril.readings.decoding.UnusedGeoTimeFieldFinder.CLOCK;
 import static dev.tendril.readings.formats.csv.CsvColumnMapping.ColumnRole.TIME;
 
-import dev.tendril.readings.decoding.GeoTimeFieldDetector;
+import dev.tendril.readings.decoding.UnusedGeoTimeFieldFinder;
 import java.util.List;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
@@ -43,11 +43,11 @@ record CsvTimeColumnFinder(CsvColumnMapping columns, List<CsvRow> sample) {
     List<String> clocks = lastOfTime();
     if (!clocks.isEmpty()
         && clocks.stream().noneMatch(cell -> cell.contains(":"))
-        && clocks.stream().anyMatch(GeoTimeFieldDetector::isDateAlone)) {
+        && clocks.stream().anyMatch(UnusedGeoTimeFieldFinder::isDateAlone)) {
       joinToTime(columns.matching(CLOCK_NAME).stream().filter(this::holdsClocks).toList());
     }
     if (lastOfTime().stream()
-        .anyMatch(cell -> cell.contains(":") && GeoTimeFieldDetector.lacksZone(cell))) {
+        .anyMatch(cell -> cell.contains(":") && UnusedGeoTimeFieldFinder.lacksZone(cell))) {
       joinToTime(columns.matching(HALF_OF_DAY));
     }
   }

@@ -38,7 +38,7 @@ public final class FlatJsonPointDecoder {
   }
 
   static void offer(@Nullable Object record, long line, ReadingValidator validator) {
-    JsonFieldExtractor properties = new JsonFieldExtractor(record, validator);
+    JsonPointFieldExtractor properties = new JsonPointFieldExtractor(record, validator);
     Object subject = properties.takeSubject(null);
     Object time = properties.takeTime();
     Object lat = properties.take("lat", "latitude");

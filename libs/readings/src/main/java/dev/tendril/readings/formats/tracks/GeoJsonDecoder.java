@@ -10,12 +10,12 @@ import dev.tendril.model.ItemValues;
 import dev.tendril.model.NameRules;
 import dev.tendril.model.Polygon;
 import dev.tendril.model.ValueKind;
-import dev.tendril.readings.decoding.GeoTimeFieldDetector;
 import dev.tendril.readings.decoding.GpsFixBuilder;
 import dev.tendril.readings.decoding.GpsFixBuilder.Measure;
 import dev.tendril.readings.decoding.JsonRecordReader;
 import dev.tendril.readings.decoding.JsonRecordReader.Layout;
 import dev.tendril.readings.decoding.ReadingValidator;
+import dev.tendril.readings.decoding.UnusedGeoTimeFieldFinder;
 import dev.tendril.readings.decoding.UploadBodyReader;
 import java.io.IOException;
 import java.util.LinkedHashMap;
@@ -47,7 +47,7 @@ public final class GeoJsonDecoder implements JsonRecordReader.Listener {
 
   @Override
   public void member(long line, String name, @Nullable Object json) {
-    if (name.equals("crs") && json != null && !GeoTimeFieldDetector.isWgs84(json)) {
+    if (name.equals("crs") && json != null && !UnusedGeoTimeFieldFinder.isWgs84(json)) {
       Object system = Objects.requireNonNullElse(at(json, "properties", "name"), json);
       String message =
           "The crs %s is not read. Convert the file to degrees of WGS 84 (EPSG:4326)."
@@ -69,7 +69,8 @@ public final class GeoJsonDecoder implements JsonRecordReader.Listener {
       return;
     }
     sawFeature = true;
-    JsonFieldExtractor properties = new JsonFieldExtractor(at(feature, "properties"), validator);
+    JsonPointFieldExtractor properties =
+        new JsonPointFieldExtractor(at(feature, "properties"), validator);
     boolean exported = isExported(feature);
     Object subject = properties.takeSubject(at(feature, "id"));
     Object geometry = at(feature, "geometry");
@@ -112,7 +113,8 @@ public final class GeoJsonDecoder implements JsonRecordReader.Listener {
             .equals(List.of("subject", "time"));
   }
 
-  private static GpsFixBuilder point(@Nullable List<?> position, JsonFieldExtractor properties) {
+  private static GpsFixBuilder point(
+      @Nullable List<?> position, JsonPointFieldExtractor properties) {
     if (position == null) {
       return properties.addTo(new GpsFixBuilder());
     }
@@ -123,7 +125,7 @@ public final class GeoJsonDecoder implements JsonRecordReader.Listener {
   }
 
   /** Builds a polygon's reading, validating the shape even if the type declares no polygon. */
-  private GpsFixBuilder zone(Object geometry, JsonFieldExtractor properties) {
+  private GpsFixBuilder zone(Object geometry, JsonPointFieldExtractor properties) {
     String item = validator.polygonItem();
     GpsFixBuilder fix = new GpsFixBuilder().with(item, geometry);
     // Maps often have a size called "area"; rename it (areaValue) if it clashes with the polygon.

@@ -1,0 +1,32 @@
+package dev.tendril.standalone;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.tendril.embedded.HubDataFolder;
+import dev.tendril.model.HubComponent;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.Map;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+class ServiceUrlsAndKeysTest {
+  @Test
+  void onlyTheGatewayIsToldTheSigningKeyAndOneThatJoinsIsToldTheSame(@TempDir Path root)
+      throws IOException {
+    HubDataFolder folder = HubDataFolder.at(root);
+    var options = new HubLaunchOptions();
+    Map<String, String> gateway =
+        ServiceUrlsAndKeys.publish(folder, "database", "broker")
+            .settings(HubComponent.GATEWAY, options);
+
+    for (HubComponent service : HubComponent.values()) {
+      Map<String, String> joined = ServiceUrlsAndKeys.read(folder).settings(service, options);
+
+      assertThat(joined)
+          .containsEntry("tendril.verifying-key", gateway.get("tendril.verifying-key"));
+      assertThat(joined.containsValue(gateway.get("tendril.signing-key")))
+          .isEqualTo(service == HubComponent.GATEWAY);
+    }
+  }
+}

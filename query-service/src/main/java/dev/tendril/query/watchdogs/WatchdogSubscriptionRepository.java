@@ -1,0 +1,154 @@
+package dev.tendril.query.watchdogs;
+
+import dev.tendril.dpl.watching.SubscriptionValidator;
+import dev.tendril.dpl.watching.WatchdogTarget;
+import dev.tendril.model.ApiCaller;
+import dev.tendril.model.JsonMappers;
+import dev.tendril.model.SubjectId;
+import dev.tendril.model.WatchRequest;
+import java.util.Collection;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.function.Function;
+import java.util.stream.Stream;
+import org.springframework.jdbc.core.simple.JdbcClient;
+import org.springframework.stereotype.Component;
+import org.springframework.transaction.support.TransactionTemplate;
+
+/**
+ * Stores watches, the subscriptions to a watchdog (standing query). Any instance may request a
+ * start or end, which the watchdog's instance carries out. Writers lock the watchdog's row first.
+ */
+@Component
+final class WatchdogSubscriptionRepository {
+  private final JdbcClient db;
+  private final TransactionTemplate transaction;
+
+  WatchdogSubscriptionRepository(JdbcClient db, TransactionTemplate transaction) {
+    this.db = db;
+    this.transaction = transaction;
+  }
+
+  void requestStart(String subscription, WatchdogTarget target, WatchRequest request) {
+    String[] concerns =
+        Stream.of(request.self(), request.caller().subject(), request.reader().subject())
+            .filter(Objects::nonNull)
+            .map(ApiCaller::ownerOf)
+            .toArray(String[]::new);
+    String asker =
+        target.query() == null || request.caller().admin() ? null : request.caller().owner();
+    transaction.executeWithoutResult(
+        status -> {
+          if (asker != null) {
+            checkQuota(asker, target);
+          }
+          db.sql(
+                  """
+                  INSERT INTO watchdogs AS held (id, target) VALUES (?, ?::jsonb)
+                  ON CONFLICT (id) DO UPDATE SET asked = held.asked + 1
+                  """)
+              .params(target.id(), JsonMappers.TEXT.writeValueAsString(target))
+              .update();
+          db.sql(
+                  """
+                  INSERT INTO watches (subscription, watchdog, request, concerns, asker, earliest)
+                  SELECT ?, ?, ?::jsonb, ?, ?, number FROM published.head ON CONFLICT DO NOTHING
+                  """)
+              .params(
+                  subscription, target.id(), JsonMappers.TEXT.writeValueAsString(request), concerns)
+              .param(asker)
+              .update();
+        });
+  }
+
+  void requestEnd(String subscription, String reason) {
+    transaction.executeWithoutResult(
+        status -> {
+          db.sql(
+                  """
+                  UPDATE watchdogs SET asked = asked + 1
+                  WHERE id = (SELECT watchdog FROM watches WHERE subscription = ?)
+                  """)
+              .param(subscription)
+              .update();
+          db.sql("UPDATE watches SET ending = ? WHERE subscription = ?")
+              .params(reason, subscription)
+              .update();
+        });
+  }
+
+  Optional<WatchedSubscription> find(String subscription) {
+    return select("subscription = ?", subscription).stream().findFirst();
+  }
+
+  /** The watches that have been started, including those with a pending request to end. */
+  List<WatchedSubscription> installed(String watchdog) {
+    return select("watchdog = ? AND state <> 'pending'", watchdog);
+  }
+
+  /** The watches with a pending request to start or to end. */
+  List<WatchedSubscription> waiting(String watchdog) {
+    return select("watchdog = ? AND (state = 'pending' OR ending IS NOT NULL)", watchdog);
+  }
+
+  /** The subscriptions that name the subject and were requested before this change number. */
+  List<String> concerning(SubjectId subject, long before) {
+    String sql = "SELECT subscription FROM watches WHERE ? = ANY (concerns) AND earliest < ?";
+    return db.sql(sql).params(ApiCaller.ownerOf(subject), before).query(String.class).list();
+  }
+
+  void update(Collection<WatchedSubscription> watches) {
+    if (!watches.isEmpty()) {
+      db.sql(
+              """
+              UPDATE watches SET state = new.state, reason = new.reason, start = new.start::bigint,
+                params = new.params, sequence = new.sequence::bigint,
+                verdict_revision = new.revision::bigint
+              FROM unnest(?::text[], ?::text[], ?::text[], ?::text[], ?::text[], ?::text[], ?::text[])
+                AS new (subscription, state, reason, start, params, sequence, revision)
+              WHERE watches.subscription = new.subscription
+              """)
+          .params(
+              column(watches, watch -> watch.subscription),
+              column(watches, watch -> watch.state),
+              column(watches, watch -> watch.reason),
+              column(watches, watch -> watch.start),
+              column(watches, watch -> watch.params),
+              column(watches, watch -> watch.sequence),
+              column(watches, watch -> watch.verdictRevision))
+          .update();
+    }
+  }
+
+  void delete(Collection<String> subscriptions) {
+    if (!subscriptions.isEmpty()) {
+      String sql = "DELETE FROM watches WHERE subscription = ANY (?)";
+      db.sql(sql).param(subscriptions.toArray(String[]::new)).update();
+    }
+  }
+
+  private void checkQuota(String asker, WatchdogTarget target) {
+    db.sql("SELECT FROM pg_advisory_xact_lock(hashtextextended('watches ' || ?, 0))")
+        .param(asker)
+        .query(row -> {});
+    String count =
+        "SELECT count(DISTINCT watchdog) FROM watches WHERE asker = ? AND watchdog <> ? AND ending IS NULL";
+    long others = db.sql(count).params(asker, target.id()).query(Long.class).single();
+    SubscriptionValidator.checkQueryLimit(others);
+  }
+
+  private List<WatchedSubscription> select(String condition, String value) {
+    return db.sql("SELECT * FROM watches WHERE " + condition + " ORDER BY earliest, subscription")
+        .param(value)
+        .query((row, index) -> new WatchedSubscription(row))
+        .list();
+  }
+
+  private static String[] column(
+      Collection<WatchedSubscription> watches, Function<WatchedSubscription, ?> field) {
+    return watches.stream()
+        .map(watch -> Objects.toString(field.apply(watch), null))
+        .toArray(String[]::new);
+  }
+}
