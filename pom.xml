@@ -34,6 +34,7 @@
     <module>libs/console</module>
     <module>libs/platform</module>
     <module>libs/platform-web</module>
+    <module>libs/history</module>
     <module>infra/embedded</module>
     <module>infra/testkit</module>
     <module>infra/service-testkit</module>
@@ -118,6 +119,11 @@
       <dependency>
         <groupId>dev.tendril</groupId>
         <artifactId>tendril-platform-web</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.tendril</groupId>
+        <artifactId>tendril-history</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>
@@ -244,6 +250,11 @@
         <groupId>com.google.guava</groupId>
         <artifactId>guava</artifactId>
         <version>33.8.0-jre</version>
+      </dependency>
+      <dependency>
+        <groupId>org.duckdb</groupId>
+        <artifactId>duckdb_jdbc</artifactId>
+        <version>1.5.6.0</version>
       </dependency>
       <dependency>
         <groupId>com.tngtech.archunit</groupId>

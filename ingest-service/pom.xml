@@ -19,6 +19,10 @@
     </dependency>
     <dependency>
       <groupId>dev.tendril</groupId>
+      <artifactId>tendril-history</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>dev.tendril</groupId>
       <artifactId>tendril-readings</artifactId>
     </dependency>
     <dependency>

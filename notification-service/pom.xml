@@ -23,6 +23,14 @@
     </dependency>
     <dependency>
       <groupId>dev.tendril</groupId>
+      <artifactId>tendril-history</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>org.duckdb</groupId>
+      <artifactId>duckdb_jdbc</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>dev.tendril</groupId>
       <artifactId>tendril-testkit</artifactId>
       <scope>test</scope>
     </dependency>

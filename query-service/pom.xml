@@ -19,6 +19,14 @@
     </dependency>
     <dependency>
       <groupId>dev.tendril</groupId>
+      <artifactId>tendril-history</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>org.duckdb</groupId>
+      <artifactId>duckdb_jdbc</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>dev.tendril</groupId>
       <artifactId>tendril-dpl</artifactId>
     </dependency>
     <dependency>

@@ -2,6 +2,7 @@ package dev.tendril.lifelog.export;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.tendril.history.log.ChangeLogReader;
 import dev.tendril.lifelog.export.SubjectOrderExporter.ExportRange;
 import dev.tendril.lifelog.subjects.CurrentStateRepository;
 import dev.tendril.lifelog.subjects.CurrentStateRepository.KeyedState;
@@ -13,7 +14,6 @@ import dev.tendril.model.KeyRole;
 import dev.tendril.model.NameRules;
 import dev.tendril.model.TypeCatalog;
 import dev.tendril.platform.OutageException;
-import dev.tendril.platform.changes.ChangeLogReader;
 import dev.tendril.platform.trust.AllowRoles;
 import io.swagger.v3.oas.annotations.Operation;
 import io.swagger.v3.oas.annotations.Parameter;

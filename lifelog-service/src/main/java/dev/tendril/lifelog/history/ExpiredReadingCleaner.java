@@ -3,6 +3,7 @@ package dev.tendril.lifelog.history;
 import static dev.tendril.platform.JdbcColumnConverter.instant;
 import static dev.tendril.platform.JdbcColumnConverter.timestamp;
 
+import dev.tendril.history.log.LifelogRowMappers;
 import dev.tendril.lifelog.history.ReadingRevisionWriter.Revision;
 import dev.tendril.lifelog.journal.CachedSubject;
 import dev.tendril.lifelog.journal.LifelogTransaction;
@@ -14,7 +15,6 @@ import dev.tendril.lifelog.subjects.StoredReading;
 import dev.tendril.model.SubjectId;
 import dev.tendril.platform.FailureTolerantLoop;
 import dev.tendril.platform.PeriodicTaskScheduler;
-import dev.tendril.platform.changes.LifelogRowMappers;
 import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;

@@ -1,12 +1,12 @@
 package dev.tendril.lifelog.history;
 
+import dev.tendril.history.log.ChangeLogReader;
+import dev.tendril.history.log.LifelogRowMappers;
 import dev.tendril.lifelog.subjects.ReadingId;
 import dev.tendril.lifelog.subjects.ReadingRepository;
 import dev.tendril.lifelog.subjects.StoredReading;
 import dev.tendril.model.ItemValues;
 import dev.tendril.platform.JdbcColumnConverter;
-import dev.tendril.platform.changes.ChangeLogReader;
-import dev.tendril.platform.changes.LifelogRowMappers;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;

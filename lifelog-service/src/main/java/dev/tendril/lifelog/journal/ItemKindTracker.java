@@ -1,12 +1,12 @@
 package dev.tendril.lifelog.journal;
 
+import dev.tendril.history.log.LifelogRowMappers;
 import dev.tendril.model.ItemValues;
 import dev.tendril.model.JsonMappers;
 import dev.tendril.model.NameRules;
 import dev.tendril.model.SubjectType;
 import dev.tendril.model.TypeCatalog;
 import dev.tendril.model.ValueKind;
-import dev.tendril.platform.changes.LifelogRowMappers;
 import java.util.EnumMap;
 import java.util.HashMap;
 import java.util.HashSet;

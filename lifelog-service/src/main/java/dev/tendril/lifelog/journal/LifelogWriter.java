@@ -1,11 +1,11 @@
 package dev.tendril.lifelog.journal;
 
+import dev.tendril.history.log.ChangeLogReader;
 import dev.tendril.model.events.ChangeSet;
 import dev.tendril.model.events.SmileMessageCodec;
 import dev.tendril.platform.JdbcColumnConverter;
 import dev.tendril.platform.broker.BrokerClient;
 import dev.tendril.platform.broker.BrokerDestinations;
-import dev.tendril.platform.changes.ChangeLogReader;
 import java.time.Clock;
 import java.util.Objects;
 import java.util.concurrent.locks.Lock;

@@ -2,13 +2,13 @@ package dev.tendril.lifelog.journal;
 
 import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
+import dev.tendril.history.log.LifelogRowMappers;
 import dev.tendril.model.EpochMicros;
 import dev.tendril.model.JsonMappers;
 import dev.tendril.model.SubjectId;
 import dev.tendril.model.SubjectRelayState;
 import dev.tendril.model.SubjectState;
 import dev.tendril.platform.JdbcColumnConverter;
-import dev.tendril.platform.changes.LifelogRowMappers;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.time.Instant;

@@ -1,9 +1,9 @@
 package dev.tendril.lifelog.journal;
 
+import dev.tendril.history.log.ChangeLogReader;
 import dev.tendril.model.ItemValues;
 import dev.tendril.model.SubjectType;
 import dev.tendril.model.TypeCatalog;
-import dev.tendril.platform.changes.ChangeLogReader;
 import java.util.HashMap;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;

@@ -3,9 +3,9 @@ package dev.tendril.lifelog.purge;
 import static dev.tendril.model.HubComponent.LIFELOG;
 import static dev.tendril.platform.trust.HashFunctions.tombstoneHex;
 
+import dev.tendril.history.log.LifelogRowMappers;
 import dev.tendril.model.ApiCaller;
 import dev.tendril.model.SubjectId;
-import dev.tendril.platform.changes.LifelogRowMappers;
 import dev.tendril.platform.trust.ReceptionIdSigner;
 import java.util.Set;
 import org.springframework.boot.ApplicationArguments;

@@ -1,10 +1,10 @@
 package dev.tendril.lifelog.subjects;
 
+import dev.tendril.history.log.LifelogRowMappers;
 import dev.tendril.model.SubjectId;
 import dev.tendril.model.SubjectState;
 import dev.tendril.model.SubjectType;
 import dev.tendril.model.TypeCatalog;
-import dev.tendril.platform.changes.LifelogRowMappers;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.ArrayList;

@@ -1,10 +1,10 @@
 package dev.tendril.lifelog.subjects;
 
 import com.fasterxml.jackson.annotation.JsonIgnore;
+import dev.tendril.history.log.LifelogRowMappers;
 import dev.tendril.model.ItemValues;
 import dev.tendril.model.SubjectState;
 import dev.tendril.platform.JdbcColumnConverter;
-import dev.tendril.platform.changes.LifelogRowMappers;
 import io.swagger.v3.oas.annotations.media.Schema;
 import java.sql.ResultSet;
 import java.sql.SQLException;

@@ -1,11 +1,11 @@
 package dev.tendril.lifelog.subjects;
 
 import dev.tendril.api.ApiException;
+import dev.tendril.history.log.ChangeLogReader;
 import dev.tendril.model.ApiCaller;
 import dev.tendril.model.NameRules;
 import dev.tendril.model.SubjectId;
 import dev.tendril.model.TypeCatalog;
-import dev.tendril.platform.changes.ChangeLogReader;
 import org.springframework.jdbc.core.simple.JdbcClient;
 import org.springframework.stereotype.Component;
 

@@ -3,10 +3,10 @@ package dev.tendril.lifelog.journal;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.tendril.history.log.LifelogRowMappers;
 import dev.tendril.model.StalenessSettings;
 import dev.tendril.model.SubjectType;
 import dev.tendril.model.ValueKind;
-import dev.tendril.platform.changes.LifelogRowMappers;
 import dev.tendril.testkit.TestServers;
 import java.io.IOException;
 import java.sql.Connection;

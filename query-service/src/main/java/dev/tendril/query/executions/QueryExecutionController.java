@@ -1,12 +1,12 @@
 package dev.tendril.query.executions;
 
+import dev.tendril.history.log.ChangeLogReader;
 import dev.tendril.model.ApiCaller;
 import dev.tendril.model.KeyRole;
 import dev.tendril.model.SubjectId;
 import dev.tendril.model.events.Execution;
 import dev.tendril.platform.broker.BrokerClient;
 import dev.tendril.platform.broker.BrokerDestinations;
-import dev.tendril.platform.changes.ChangeLogReader;
 import dev.tendril.platform.trust.AllowRoles;
 import dev.tendril.platform.trust.ReceptionIdSigner;
 import io.swagger.v3.oas.annotations.Hidden;

@@ -2,13 +2,13 @@ package dev.tendril.query.hierarchies;
 
 import dev.tendril.api.Page;
 import dev.tendril.api.PagingParams;
+import dev.tendril.history.log.ChangeLogReader;
 import dev.tendril.model.ApiCaller;
 import dev.tendril.model.BadInputException;
 import dev.tendril.model.KeyRole;
 import dev.tendril.model.NameRules;
 import dev.tendril.model.SubjectType;
 import dev.tendril.model.TypeCatalog;
-import dev.tendril.platform.changes.ChangeLogReader;
 import dev.tendril.platform.persistence.LockedTransactions;
 import dev.tendril.platform.trust.AllowRoles;
 import dev.tendril.xpath.tree.HierarchyLevels;

@@ -5,12 +5,12 @@ import static java.util.stream.Collectors.mapping;
 import static java.util.stream.Collectors.toList;
 
 import com.google.common.collect.Lists;
+import dev.tendril.history.log.ChangeFeed;
+import dev.tendril.history.log.ChangeLogReader;
+import dev.tendril.history.log.LifelogRowMappers;
 import dev.tendril.model.SubjectId;
 import dev.tendril.model.SubjectState;
 import dev.tendril.model.events.LifelogChange;
-import dev.tendril.platform.changes.ChangeFeed;
-import dev.tendril.platform.changes.ChangeLogReader;
-import dev.tendril.platform.changes.LifelogRowMappers;
 import dev.tendril.xpath.gathering.HierarchyDelta;
 import dev.tendril.xpath.gathering.SubtreeMap;
 import dev.tendril.xpath.tree.SubjectLeaf;

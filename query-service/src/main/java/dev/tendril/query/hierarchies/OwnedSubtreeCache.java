@@ -1,10 +1,10 @@
 package dev.tendril.query.hierarchies;
 
+import dev.tendril.history.log.ChangeLogReader;
+import dev.tendril.history.log.LifelogSnapshot;
 import dev.tendril.model.SubjectState;
 import dev.tendril.model.TypeCatalog;
 import dev.tendril.platform.FailureTolerantLoop;
-import dev.tendril.platform.changes.ChangeLogReader;
-import dev.tendril.platform.changes.LifelogSnapshot;
 import dev.tendril.xpath.gathering.LocalHierarchyStore;
 import dev.tendril.xpath.gathering.SubtreeMap;
 import dev.tendril.xpath.tree.SubjectLeaf;

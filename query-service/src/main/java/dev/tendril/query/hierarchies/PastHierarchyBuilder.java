@@ -1,11 +1,11 @@
 package dev.tendril.query.hierarchies;
 
+import dev.tendril.history.log.ChangeLogReader;
+import dev.tendril.history.log.LifelogRowMappers;
 import dev.tendril.model.ItemValues;
 import dev.tendril.model.SubjectId;
 import dev.tendril.model.SubjectState;
 import dev.tendril.platform.JdbcColumnConverter;
-import dev.tendril.platform.changes.ChangeLogReader;
-import dev.tendril.platform.changes.LifelogRowMappers;
 import dev.tendril.xpath.gathering.LocalHierarchyStore;
 import dev.tendril.xpath.language.CompiledXPath;
 import dev.tendril.xpath.language.XPathBudget;

@@ -1,6 +1,7 @@
 package dev.tendril.query.hierarchies;
 
 import dev.tendril.api.ApiException;
+import dev.tendril.history.log.ChangeLogReader;
 import dev.tendril.model.BadInputException;
 import dev.tendril.model.JsonMappers;
 import dev.tendril.model.RequestTimeParser;
@@ -8,7 +9,6 @@ import dev.tendril.model.TypeCatalog;
 import dev.tendril.model.UnitConverter;
 import dev.tendril.platform.ConditionPoller;
 import dev.tendril.platform.OutageException;
-import dev.tendril.platform.changes.ChangeLogReader;
 import dev.tendril.query.hierarchies.QueryInstanceClient.RoutedXPathQuery;
 import dev.tendril.query.hierarchies.QueryInstanceClient.XPathSubqueryRequest;
 import dev.tendril.query.queries.QueryConcurrencyLimiter;

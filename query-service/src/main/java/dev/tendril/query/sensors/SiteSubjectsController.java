@@ -5,6 +5,8 @@ import static java.util.Objects.requireNonNullElse;
 
 import com.google.common.collect.HashMultimap;
 import com.google.common.collect.SetMultimap;
+import dev.tendril.history.log.ChangeLogReader;
+import dev.tendril.history.log.LifelogRowMappers;
 import dev.tendril.model.ItemValues;
 import dev.tendril.model.NameRules;
 import dev.tendril.model.Point;
@@ -14,8 +16,6 @@ import dev.tendril.model.StalenessSettings;
 import dev.tendril.model.SubjectId;
 import dev.tendril.model.SubjectState;
 import dev.tendril.model.TypeCatalog;
-import dev.tendril.platform.changes.ChangeLogReader;
-import dev.tendril.platform.changes.LifelogRowMappers;
 import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;

@@ -3,13 +3,13 @@ package dev.tendril.query.watchdogs;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.tendril.api.Page;
+import dev.tendril.history.log.LifelogRowMappers;
 import dev.tendril.model.ApiCaller;
 import dev.tendril.model.ItemValues;
 import dev.tendril.model.KeyRole;
 import dev.tendril.model.SubjectId;
 import dev.tendril.model.SubjectState;
 import dev.tendril.model.TypeCatalog;
-import dev.tendril.platform.changes.LifelogRowMappers;
 import dev.tendril.platform.clients.GatewayServiceClient;
 import dev.tendril.platform.trust.AllowRoles;
 import io.swagger.v3.oas.annotations.Operation;

@@ -1,6 +1,6 @@
 package dev.tendril.query.watchdogs;
 
-import dev.tendril.platform.changes.ChangeFeed;
+import dev.tendril.history.log.ChangeFeed;
 import java.time.Clock;
 import org.springframework.stereotype.Component;
 

@@ -6,12 +6,12 @@ import static dev.tendril.model.HubComponent.LIFELOG;
 
 import dev.tendril.api.ApiException;
 import dev.tendril.dpl.standing.EngineCheckpoint;
+import dev.tendril.history.log.LifelogRowMappers;
 import dev.tendril.model.SubjectId;
 import dev.tendril.model.SubscriptionWatchStatus;
 import dev.tendril.model.TypeCatalog;
 import dev.tendril.model.VerdictUpdate;
 import dev.tendril.model.WatchdogVerdictReport;
-import dev.tendril.platform.changes.LifelogRowMappers;
 import dev.tendril.platform.peers.ServiceInstanceRegistry;
 import java.time.Instant;
 import java.util.LinkedHashSet;

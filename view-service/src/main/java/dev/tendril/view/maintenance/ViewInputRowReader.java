@@ -4,10 +4,10 @@ import static dev.tendril.platform.JdbcColumnConverter.instant;
 import static dev.tendril.platform.JdbcColumnConverter.timestamp;
 
 import dev.tendril.dpl.sql.LastHeardSql;
+import dev.tendril.history.log.LifelogRowMappers;
 import dev.tendril.model.EpochMicros;
 import dev.tendril.model.ItemValues;
 import dev.tendril.model.SubjectId;
-import dev.tendril.platform.changes.LifelogRowMappers;
 import dev.tendril.view.aggregation.CompiledViewQuery;
 import dev.tendril.view.aggregation.SubjectTimeRange;
 import java.time.Instant;

@@ -1,10 +1,10 @@
 package dev.tendril.view.maintenance;
 
+import dev.tendril.history.log.ChangeFeed;
+import dev.tendril.history.log.ChangeLogReader;
+import dev.tendril.history.log.LifelogSnapshot;
 import dev.tendril.model.BadInputException;
 import dev.tendril.platform.OutageException;
-import dev.tendril.platform.changes.ChangeFeed;
-import dev.tendril.platform.changes.ChangeLogReader;
-import dev.tendril.platform.changes.LifelogSnapshot;
 import dev.tendril.platform.leases.Lease;
 import dev.tendril.platform.leases.WorkLeaseCoordinator;
 import dev.tendril.view.aggregation.CompiledViewQuery;

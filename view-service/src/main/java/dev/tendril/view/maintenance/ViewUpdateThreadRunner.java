@@ -1,10 +1,10 @@
 package dev.tendril.view.maintenance;
 
+import dev.tendril.history.log.ChangeFeed;
+import dev.tendril.history.log.ChangeLogReader;
 import dev.tendril.model.SubjectType;
 import dev.tendril.platform.PeriodicTaskScheduler;
 import dev.tendril.platform.PeriodicTaskScheduler.PeriodicTask;
-import dev.tendril.platform.changes.ChangeFeed;
-import dev.tendril.platform.changes.ChangeLogReader;
 import dev.tendril.platform.leases.Lease;
 import dev.tendril.platform.leases.WorkLeaseCoordinator;
 import java.time.Duration;

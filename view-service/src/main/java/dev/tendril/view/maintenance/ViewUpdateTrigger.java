@@ -1,9 +1,9 @@
 package dev.tendril.view.maintenance;
 
+import dev.tendril.history.log.ChangeFeed;
+import dev.tendril.history.log.ChangeLogReader;
 import dev.tendril.model.events.ChangeSet;
 import dev.tendril.model.events.LifelogChange;
-import dev.tendril.platform.changes.ChangeFeed;
-import dev.tendril.platform.changes.ChangeLogReader;
 import dev.tendril.platform.leases.Lease;
 import dev.tendril.view.maintenance.ViewMaintainer.Position;
 import dev.tendril.view.maintenance.ViewMaintainer.SkippableRange;

@@ -1,5 +1,6 @@
 package dev.tendril.view.purges;
 
+import dev.tendril.history.log.ChangeLogReader;
 import dev.tendril.model.HubComponent;
 import dev.tendril.model.NameRules;
 import dev.tendril.model.SubjectId;
@@ -9,7 +10,6 @@ import dev.tendril.platform.ConditionPoller;
 import dev.tendril.platform.OutageException;
 import dev.tendril.platform.broker.BrokerClient;
 import dev.tendril.platform.broker.DeadLetterRepository;
-import dev.tendril.platform.changes.ChangeLogReader;
 import dev.tendril.view.maintenance.ViewUpdateThreadRunner;
 import dev.tendril.view.pushes.ViewWebhookOutbox;
 import dev.tendril.view.receptions.ReceptionRedactor;

@@ -1,4 +1,4 @@
-package dev.tendril.platform.changes;
+package dev.tendril.history.log;
 
 import dev.tendril.model.SubjectState;
 import dev.tendril.model.SubjectType;

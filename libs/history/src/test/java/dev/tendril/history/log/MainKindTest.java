@@ -1,4 +1,4 @@
-package dev.tendril.platform.changes;
+package dev.tendril.history.log;
 
 import static org.assertj.core.api.Assertions.assertThat;
 

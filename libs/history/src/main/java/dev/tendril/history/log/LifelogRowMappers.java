@@ -1,4 +1,4 @@
-package dev.tendril.platform.changes;
+package dev.tendril.history.log;
 
 import static dev.tendril.platform.JdbcColumnConverter.instant;
 import static dev.tendril.platform.JdbcColumnConverter.timeOrNull;

@@ -1,0 +1,60 @@
+-- The lifelog by column: a change log row holds each batch, until it is compacted into Parquet
+-- files (segments).
+
+-- `subjects` is current state as of change `saved`, and later changes are replayed onto it.
+-- The readings of changes after `compacted` are the tail. All others are in segments.
+ALTER TABLE head ADD saved bigint, ADD compacted bigint;
+UPDATE head SET saved = number, compacted = number;
+ALTER TABLE head ALTER saved SET NOT NULL, ALTER compacted SET NOT NULL;
+
+-- The types and the count of the readings that a change added.
+ALTER TABLE changes ADD types text[] NOT NULL DEFAULT '{}', ADD readings integer NOT NULL DEFAULT 0;
+
+-- The manifest. Each segment holds readings of one type, sorted by subject and time. Times are
+-- microseconds since 1970, and all bounds are inclusive.
+CREATE TABLE segments (
+  id uuid PRIMARY KEY,
+  type text NOT NULL,
+  readings bigint NOT NULL,
+  bytes bigint NOT NULL,
+  checksum bytea NOT NULL,
+  first_id text COLLATE "C" NOT NULL,
+  last_id text COLLATE "C" NOT NULL,
+  earliest bigint NOT NULL,
+  latest bigint NOT NULL,
+  first_arrival bigint NOT NULL,
+  last_arrival bigint NOT NULL,
+  sources text[] NOT NULL,
+  -- Which column of the file holds each item.
+  layout jsonb NOT NULL
+);
+CREATE INDEX ON segments (type, latest);
+
+-- Readings that are deleted, and so hidden, but not yet removed from the segments and the tail.
+-- They arrived before `arrived_before`, and are either all of one subject's (a purge), or one
+-- source's up to a time and arrival, inclusive (retention).
+CREATE TABLE deletions (
+  key bigint GENERATED ALWAYS AS IDENTITY PRIMARY KEY,
+  type text NOT NULL,
+  arrived_before bigint NOT NULL,
+  id text COLLATE "C",
+  source text,
+  through_time bigint,
+  through_arrival bigint,
+  CHECK ((id IS NULL) <> (source IS NULL))
+);
+
+-- The present version of each reading that was ever corrected or erased. It replaces the copy in
+-- a segment or the tail, which never changes.
+CREATE TABLE revised_readings (
+  subject bigint NOT NULL REFERENCES subjects ON DELETE CASCADE,
+  time timestamptz NOT NULL,
+  identity bigint NOT NULL,
+  received timestamptz NOT NULL,
+  arrival bigint NOT NULL,
+  source integer NOT NULL,
+  algorithm integer NOT NULL,
+  erased boolean NOT NULL,
+  items jsonb NOT NULL,
+  PRIMARY KEY (subject, time, identity)
+);
