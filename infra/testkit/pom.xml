@@ -47,5 +47,19 @@
       <groupId>tools.jackson.core</groupId>
       <artifactId>jackson-databind</artifactId>
     </dependency>
+    <dependency>
+      <groupId>org.flywaydb</groupId>
+      <artifactId>flyway-database-postgresql</artifactId>
+    </dependency>
   </dependencies>
+
+  <build>
+    <resources>
+      <!-- Under another path, so that lifelog-service does not find its migrations twice. -->
+      <resource>
+        <directory>../../lifelog-service/src/main/resources/db/lifelog</directory>
+        <targetPath>lifelog-schema</targetPath>
+      </resource>
+    </resources>
+  </build>
 </project>

@@ -18,6 +18,10 @@
       <groupId>dev.tendril</groupId>
       <artifactId>tendril-platform</artifactId>
     </dependency>
+    <dependency>
+      <groupId>com.google.guava</groupId>
+      <artifactId>guava</artifactId>
+    </dependency>
     <!-- Optional, since it is large and a service that reads only types does not need it. -->
     <dependency>
       <groupId>org.duckdb</groupId>

@@ -7,6 +7,20 @@ ALTER TABLE head ADD saved bigint, ADD compacted bigint;
 UPDATE head SET saved = number, compacted = number;
 ALTER TABLE head ALTER saved SET NOT NULL, ALTER compacted SET NOT NULL;
 
+-- Counts the commits that changed current state in a way that a replay cannot repeat.
+ALTER TABLE head ADD restatements bigint NOT NULL DEFAULT 0;
+
+-- Bounds on the times of a subject's readings, in microseconds since 1970. A reading outside them
+-- is no duplicate.
+ALTER TABLE subjects
+  ADD earliest bigint NOT NULL DEFAULT 9223372036854775807,
+  ADD latest bigint NOT NULL DEFAULT -9223372036854775808;
+UPDATE subjects SET (earliest, latest) = (
+  SELECT coalesce(extract(epoch FROM min(time)) * 1000000, earliest),
+    coalesce(extract(epoch FROM max(time)) * 1000000, latest)
+  FROM readings WHERE subject = key
+);
+
 -- The types and the count of the readings that a change added.
 ALTER TABLE changes ADD types text[] NOT NULL DEFAULT '{}', ADD readings integer NOT NULL DEFAULT 0;
 

@@ -4,7 +4,7 @@ import com.github.benmanes.caffeine.cache.Caffeine;
 import com.github.benmanes.caffeine.cache.LoadingCache;
 import com.google.common.util.concurrent.Uninterruptibles;
 import dev.tendril.api.ApiException;
-import dev.tendril.history.log.ChangeLogReader;
+import dev.tendril.history.types.TypeCatalogReader;
 import dev.tendril.model.ReadingSource;
 import dev.tendril.model.TypeCatalog;
 import dev.tendril.platform.LeasedCache;
@@ -47,7 +47,7 @@ public final class SourceCache {
 
   SourceCache(
       SourceRepository sources,
-      ChangeLogReader lifelog,
+      TypeCatalogReader lifelog,
       PeriodicTaskScheduler scheduler,
       Clock clock) {
     this.clock = clock;
@@ -99,7 +99,7 @@ public final class SourceCache {
     return stored;
   }
 
-  private static Snapshot load(SourceRepository sources, ChangeLogReader lifelog) {
+  private static Snapshot load(SourceRepository sources, TypeCatalogReader lifelog) {
     Map<String, SourceRow> rows = new HashMap<>();
     for (StoredSource stored : sources.findByOrderByName()) {
       ReadingSource source = stored.definition();

@@ -70,6 +70,11 @@ public final class TypeCatalog {
     return types.values().stream().filter(type -> isA(type.name(), name)).toList();
   }
 
+  /** The stored names of the type and its subtypes. */
+  public List<String> familyNames(String name) {
+    return family(name).stream().map(SubjectType::name).toList();
+  }
+
   /** How long the type's data stays fresh, by its own or inherited setting; empty for no limit. */
   public Optional<Duration> fresh(String name) {
     return setterOfFresh(name).map(SubjectType::fresh);

@@ -2,7 +2,7 @@ package dev.tendril.lifelog.export;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.tendril.history.log.ChangeLogReader;
+import dev.tendril.history.LifelogReader;
 import dev.tendril.lifelog.export.SubjectOrderExporter.ExportRange;
 import dev.tendril.lifelog.subjects.CurrentStateRepository;
 import dev.tendril.lifelog.subjects.CurrentStateRepository.KeyedState;
@@ -53,7 +53,7 @@ final class ReadingExportController {
   private final CurrentStateRepository states;
   private final SubjectOrderExporter exporter;
   private final TimeOrderExporter inTimeOrder;
-  private final ChangeLogReader log;
+  private final LifelogReader log;
   private final Semaphore exportPermits = new Semaphore(AT_ONCE);
   private final Semaphore cursorPermits = new Semaphore(IN_TIME_ORDER_AT_ONCE);
 
@@ -62,7 +62,7 @@ final class ReadingExportController {
       CurrentStateRepository states,
       SubjectOrderExporter exporter,
       TimeOrderExporter inTimeOrder,
-      ChangeLogReader log) {
+      LifelogReader log) {
     this.access = access;
     this.states = states;
     this.exporter = exporter;

@@ -1,6 +1,6 @@
 package dev.tendril.lifelog.history;
 
-import dev.tendril.history.log.ChangeLogReader;
+import dev.tendril.history.LifelogReader;
 import dev.tendril.history.log.LifelogRowMappers;
 import dev.tendril.lifelog.subjects.ReadingId;
 import dev.tendril.lifelog.subjects.ReadingRepository;
@@ -26,9 +26,9 @@ final class ReadingHistoryReader {
 
   private final JdbcClient db;
   private final ReadingRepository readings;
-  private final ChangeLogReader log;
+  private final LifelogReader log;
 
-  ReadingHistoryReader(JdbcClient db, ReadingRepository readings, ChangeLogReader log) {
+  ReadingHistoryReader(JdbcClient db, ReadingRepository readings, LifelogReader log) {
     this.db = db;
     this.readings = readings;
     this.log = log;

@@ -1,6 +1,6 @@
 package dev.tendril.lifelog.journal;
 
-import dev.tendril.history.log.ChangeLogReader;
+import dev.tendril.history.LifelogReader;
 import dev.tendril.model.events.ChangeSet;
 import dev.tendril.model.events.SmileMessageCodec;
 import dev.tendril.platform.JdbcColumnConverter;
@@ -51,7 +51,7 @@ public final class LifelogWriter {
   LifelogWriter(
       JdbcClient db,
       TransactionTemplate transaction,
-      ChangeLogReader log,
+      LifelogReader log,
       BrokerClient broker,
       Clock clock) {
     this.db = db;
@@ -113,7 +113,7 @@ public final class LifelogWriter {
       db.sql(
               """
               WITH logged AS (INSERT INTO changes VALUES (?, ?, ?, ?) RETURNING number)
-              UPDATE head SET number = logged.number, era = era + 1 FROM logged
+              UPDATE head SET number = logged.number, saved = logged.number, era = era + 1 FROM logged
               """)
           .params(
               set.number(),

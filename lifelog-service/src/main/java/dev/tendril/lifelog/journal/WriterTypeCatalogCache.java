@@ -1,6 +1,6 @@
 package dev.tendril.lifelog.journal;
 
-import dev.tendril.history.log.ChangeLogReader;
+import dev.tendril.history.LifelogReader;
 import dev.tendril.model.ItemValues;
 import dev.tendril.model.SubjectType;
 import dev.tendril.model.TypeCatalog;
@@ -12,11 +12,11 @@ import org.springframework.jdbc.core.simple.JdbcClient;
 /** Caches subject types for the writer, and tracks the item names and kinds stored on each. */
 public final class WriterTypeCatalogCache {
   private final JdbcClient db;
-  private final ChangeLogReader log;
+  private final LifelogReader log;
   private final Map<String, ItemKindTracker> seen = new HashMap<>();
   private @Nullable TypeCatalog catalog;
 
-  WriterTypeCatalogCache(JdbcClient db, ChangeLogReader log) {
+  WriterTypeCatalogCache(JdbcClient db, LifelogReader log) {
     this.db = db;
     this.log = log;
   }

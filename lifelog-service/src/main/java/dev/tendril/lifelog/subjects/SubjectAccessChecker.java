@@ -1,7 +1,7 @@
 package dev.tendril.lifelog.subjects;
 
 import dev.tendril.api.ApiException;
-import dev.tendril.history.log.ChangeLogReader;
+import dev.tendril.history.LifelogReader;
 import dev.tendril.model.ApiCaller;
 import dev.tendril.model.NameRules;
 import dev.tendril.model.SubjectId;
@@ -18,10 +18,10 @@ public final class SubjectAccessChecker {
   /** A subject's primary key, and its id with the stored spelling of its type. */
   public record ResolvedSubject(long key, SubjectId id) {}
 
-  private final ChangeLogReader log;
+  private final LifelogReader log;
   private final JdbcClient db;
 
-  SubjectAccessChecker(ChangeLogReader log, JdbcClient db) {
+  SubjectAccessChecker(LifelogReader log, JdbcClient db) {
     this.log = log;
     this.db = db;
   }

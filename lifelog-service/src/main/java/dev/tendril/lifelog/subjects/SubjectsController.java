@@ -3,7 +3,7 @@ package dev.tendril.lifelog.subjects;
 import dev.tendril.api.ApiException;
 import dev.tendril.api.Page;
 import dev.tendril.api.PagingParams;
-import dev.tendril.history.log.ChangeLogReader;
+import dev.tendril.history.LifelogReader;
 import dev.tendril.lifelog.subjects.ReadingRepository.Criteria;
 import dev.tendril.lifelog.subjects.ReadingRepository.Cursor;
 import dev.tendril.model.ApiCaller;
@@ -46,14 +46,14 @@ final class SubjectsController {
   private final SubjectAccessChecker access;
   private final CurrentStateRepository states;
   private final ReadingRepository readings;
-  private final ChangeLogReader log;
+  private final LifelogReader log;
   private final Clock clock;
 
   SubjectsController(
       SubjectAccessChecker access,
       CurrentStateRepository states,
       ReadingRepository readings,
-      ChangeLogReader log,
+      LifelogReader log,
       Clock clock) {
     this.access = access;
     this.states = states;

@@ -6,7 +6,7 @@ import com.fasterxml.jackson.annotation.JsonProperty;
 import dev.tendril.api.ApiException;
 import dev.tendril.api.Page;
 import dev.tendril.api.PagingParams;
-import dev.tendril.history.log.ChangeLogReader;
+import dev.tendril.history.LifelogReader;
 import dev.tendril.model.ApiCaller;
 import dev.tendril.model.KeyRole;
 import dev.tendril.model.StalenessSettings;
@@ -70,9 +70,9 @@ final class TypesController {
   }
 
   private final TypeDefinitionService definitions;
-  private final ChangeLogReader log;
+  private final LifelogReader log;
 
-  TypesController(TypeDefinitionService definitions, ChangeLogReader log) {
+  TypesController(TypeDefinitionService definitions, LifelogReader log) {
     this.definitions = definitions;
     this.log = log;
   }

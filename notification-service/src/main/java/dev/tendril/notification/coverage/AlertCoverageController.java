@@ -3,7 +3,7 @@ package dev.tendril.notification.coverage;
 import com.fasterxml.jackson.annotation.JsonInclude;
 import dev.tendril.api.Page;
 import dev.tendril.api.PagingParams;
-import dev.tendril.history.log.ChangeLogReader;
+import dev.tendril.history.LifelogReader;
 import dev.tendril.history.log.LifelogRowMappers;
 import dev.tendril.model.ApiCaller;
 import dev.tendril.model.NameRules;
@@ -79,7 +79,7 @@ final class AlertCoverageController {
   private final QuerySubscriberFinder finder;
   private final SubscriptionRepository subscriptions;
   private final SubscriptionStatusReader verdicts;
-  private final ChangeLogReader lifelog;
+  private final LifelogReader lifelog;
   private final JdbcClient db;
   private final Clock clock;
 
@@ -87,7 +87,7 @@ final class AlertCoverageController {
       QuerySubscriberFinder finder,
       SubscriptionRepository subscriptions,
       SubscriptionStatusReader verdicts,
-      ChangeLogReader lifelog,
+      LifelogReader lifelog,
       JdbcClient db,
       Clock clock) {
     this.finder = finder;

@@ -1,6 +1,6 @@
 package dev.tendril.query.executions;
 
-import dev.tendril.history.log.ChangeLogReader;
+import dev.tendril.history.LifelogReader;
 import dev.tendril.model.ApiCaller;
 import dev.tendril.model.KeyRole;
 import dev.tendril.model.SubjectId;
@@ -35,13 +35,13 @@ class QueryExecutionController {
   record ExecutionReceipt(String receptionId) {}
 
   private final QueuedQueryRunner executions;
-  private final ChangeLogReader lifelog;
+  private final LifelogReader lifelog;
   private final ReceptionIdSigner receptions;
   private final BrokerClient broker;
 
   QueryExecutionController(
       QueuedQueryRunner executions,
-      ChangeLogReader lifelog,
+      LifelogReader lifelog,
       ReceptionIdSigner receptions,
       BrokerClient broker) {
     this.executions = executions;

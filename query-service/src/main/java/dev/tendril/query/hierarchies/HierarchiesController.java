@@ -2,7 +2,7 @@ package dev.tendril.query.hierarchies;
 
 import dev.tendril.api.Page;
 import dev.tendril.api.PagingParams;
-import dev.tendril.history.log.ChangeLogReader;
+import dev.tendril.history.LifelogReader;
 import dev.tendril.model.ApiCaller;
 import dev.tendril.model.BadInputException;
 import dev.tendril.model.KeyRole;
@@ -49,14 +49,14 @@ class HierarchiesController {
   private final LockedTransactions transactions;
   private final SubtreeOwnership ownership;
   private final OwnedSubtreeCache subtrees;
-  private final ChangeLogReader lifelog;
+  private final LifelogReader lifelog;
 
   HierarchiesController(
       HierarchyRepository hierarchies,
       LockedTransactions transactions,
       SubtreeOwnership ownership,
       OwnedSubtreeCache subtrees,
-      ChangeLogReader lifelog) {
+      LifelogReader lifelog) {
     this.hierarchies = hierarchies;
     this.transactions = transactions;
     this.ownership = ownership;

@@ -5,8 +5,8 @@ import static java.util.stream.Collectors.mapping;
 import static java.util.stream.Collectors.toList;
 
 import com.google.common.collect.Lists;
+import dev.tendril.history.LifelogReader;
 import dev.tendril.history.log.ChangeFeed;
-import dev.tendril.history.log.ChangeLogReader;
 import dev.tendril.history.log.LifelogRowMappers;
 import dev.tendril.model.SubjectId;
 import dev.tendril.model.SubjectState;
@@ -34,11 +34,11 @@ import org.springframework.stereotype.Component;
 final class HierarchyChangeReader {
   private static final int IDS_AT_ONCE = 5_000;
 
-  private final ChangeLogReader lifelog;
+  private final LifelogReader lifelog;
   private final ChangeFeed feed;
   private final JdbcClient db;
 
-  HierarchyChangeReader(ChangeLogReader lifelog, ChangeFeed feed, JdbcClient db) {
+  HierarchyChangeReader(LifelogReader lifelog, ChangeFeed feed, JdbcClient db) {
     this.lifelog = lifelog;
     this.feed = feed;
     this.db = db;

@@ -1,7 +1,8 @@
 package dev.tendril.query.hierarchies;
 
+import dev.tendril.history.LifelogReader;
+import dev.tendril.history.LifelogSnapshot;
 import dev.tendril.history.log.ChangeLogReader;
-import dev.tendril.history.log.LifelogSnapshot;
 import dev.tendril.model.SubjectState;
 import dev.tendril.model.TypeCatalog;
 import dev.tendril.platform.FailureTolerantLoop;
@@ -26,7 +27,7 @@ final class OwnedSubtreeCache {
 
   private final HierarchyRepository hierarchies;
   private final SubtreeOwnership ownership;
-  private final ChangeLogReader lifelog;
+  private final LifelogReader lifelog;
   private final HierarchyChangeReader changes;
   private final Clock clock;
   private final String self;
@@ -37,7 +38,7 @@ final class OwnedSubtreeCache {
   OwnedSubtreeCache(
       HierarchyRepository hierarchies,
       SubtreeOwnership ownership,
-      ChangeLogReader lifelog,
+      LifelogReader lifelog,
       HierarchyChangeReader changes,
       QueryInstanceClient instances,
       Clock clock) {
@@ -96,7 +97,8 @@ final class OwnedSubtreeCache {
       StoredHierarchy hierarchy, SubtreeMap<Boolean> share, LifelogSnapshot snapshot) {
     Function<SubjectState, SubjectLeaf> placer = hierarchy.placer(snapshot.catalog());
     Consumer<Consumer<SubjectLeaf>> subjects =
-        each -> snapshot.subjects(hierarchy.type(), state -> each.accept(placer.apply(state)));
+        each ->
+            snapshot.statesOf(hierarchy.type()).forEach(state -> each.accept(placer.apply(state)));
     var store = new LocalHierarchyStore(hierarchy.levels(), share, snapshot.number(), subjects);
     return new Entry(hierarchy, hierarchy.staticProperties(snapshot.catalog()), store);
   }

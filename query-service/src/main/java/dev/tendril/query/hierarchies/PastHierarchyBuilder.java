@@ -1,6 +1,6 @@
 package dev.tendril.query.hierarchies;
 
-import dev.tendril.history.log.ChangeLogReader;
+import dev.tendril.history.LifelogReader;
 import dev.tendril.history.log.LifelogRowMappers;
 import dev.tendril.model.ItemValues;
 import dev.tendril.model.SubjectId;
@@ -42,10 +42,10 @@ final class PastHierarchyBuilder {
 
   private static final String CANCELLED = "57014";
 
-  private final ChangeLogReader lifelog;
+  private final LifelogReader lifelog;
   private final JdbcClient db;
 
-  PastHierarchyBuilder(ChangeLogReader lifelog, JdbcClient db) {
+  PastHierarchyBuilder(LifelogReader lifelog, JdbcClient db) {
     this.lifelog = lifelog;
     this.db = db;
   }

@@ -1,7 +1,7 @@
 package dev.tendril.query.hierarchies;
 
 import dev.tendril.api.ApiException;
-import dev.tendril.history.log.ChangeLogReader;
+import dev.tendril.history.LifelogReader;
 import dev.tendril.model.BadInputException;
 import dev.tendril.model.JsonMappers;
 import dev.tendril.model.RequestTimeParser;
@@ -62,7 +62,7 @@ final class XPathQueryRunner {
   private final QueryInstanceClient instances;
   private final HierarchyChangeReader changes;
   private final PastHierarchyBuilder history;
-  private final ChangeLogReader lifelog;
+  private final LifelogReader lifelog;
   private final Clock clock;
   private final Duration limit;
 
@@ -74,7 +74,7 @@ final class XPathQueryRunner {
       QueryInstanceClient instances,
       HierarchyChangeReader changes,
       PastHierarchyBuilder history,
-      ChangeLogReader lifelog,
+      LifelogReader lifelog,
       Clock clock,
       @Value("${tendril.hierarchies.time-limit}") String limit) {
     this.hierarchies = hierarchies;

@@ -6,7 +6,7 @@ import dev.tendril.dpl.explain.PlanPrinter;
 import dev.tendril.dpl.plan.QueryPlan;
 import dev.tendril.dpl.pushdown.PushdownPlannerInput;
 import dev.tendril.dpl.sql.SqlStatement;
-import dev.tendril.history.log.ChangeLogReader;
+import dev.tendril.history.LifelogReader;
 import dev.tendril.model.ApiCaller;
 import dev.tendril.model.BadInputException;
 import dev.tendril.model.KeyRole;
@@ -78,7 +78,7 @@ class DplQueryController {
   record Standing(boolean possible, @Nullable String reason) {}
 
   private final DplQueryRunner runner;
-  private final ChangeLogReader lifelog;
+  private final LifelogReader lifelog;
   private final Clock clock;
   private final QueryConcurrencyLimiter limiter;
   private final AgentTaskPreviewer previews;
@@ -86,7 +86,7 @@ class DplQueryController {
   DplQueryController(
       QueryConcurrencyLimiter limiter,
       DplQueryRunner runner,
-      ChangeLogReader lifelog,
+      LifelogReader lifelog,
       Clock clock,
       AgentTaskPreviewer previews) {
     this.previews = previews;

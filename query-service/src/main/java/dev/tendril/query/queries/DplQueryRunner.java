@@ -3,7 +3,7 @@ package dev.tendril.query.queries;
 import dev.tendril.api.ApiException;
 import dev.tendril.dpl.plan.QueryPlan;
 import dev.tendril.dpl.sql.SqlStatement;
-import dev.tendril.history.log.ChangeLogReader;
+import dev.tendril.history.LifelogReader;
 import dev.tendril.model.BadInputException;
 import dev.tendril.model.TypeCatalog;
 import dev.tendril.model.UnitConverter;
@@ -28,7 +28,7 @@ public final class DplQueryRunner {
   /** SQL states for too complex, out of disk or out of memory. A retry would not help. */
   private static final List<String> TOO_LARGE = List.of("54", "53100", "53200", "53400");
 
-  private final ChangeLogReader lifelog;
+  private final LifelogReader lifelog;
   private final JdbcTemplate db;
   private final Clock clock;
   private final Duration limit;
@@ -38,7 +38,7 @@ public final class DplQueryRunner {
   public record Result(String json, List<String> types) {}
 
   DplQueryRunner(
-      ChangeLogReader lifelog,
+      LifelogReader lifelog,
       JdbcTemplate db,
       Clock clock,
       MeterRegistry meters,

@@ -5,7 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import com.google.common.collect.HashMultimap;
 import com.google.common.collect.SetMultimap;
-import dev.tendril.history.log.ChangeLogReader;
+import dev.tendril.history.LifelogReader;
 import dev.tendril.history.log.LifelogRowMappers;
 import dev.tendril.model.ItemValues;
 import dev.tendril.model.NameRules;
@@ -62,10 +62,10 @@ final class SiteSubjectsController {
   private record SiteSubject(SubjectState state, boolean relayed) {}
 
   private final JdbcClient db;
-  private final ChangeLogReader log;
+  private final LifelogReader log;
   private final Clock clock;
 
-  SiteSubjectsController(JdbcClient db, ChangeLogReader log, Clock clock) {
+  SiteSubjectsController(JdbcClient db, LifelogReader log, Clock clock) {
     this.db = db;
     this.log = log;
     this.clock = clock;

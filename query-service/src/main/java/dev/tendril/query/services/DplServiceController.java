@@ -6,7 +6,7 @@ import dev.tendril.api.PagingParams;
 import dev.tendril.dpl.DplCompiler;
 import dev.tendril.dpl.watching.DplServiceDefinition;
 import dev.tendril.dpl.watching.ServiceInfo;
-import dev.tendril.history.log.ChangeLogReader;
+import dev.tendril.history.LifelogReader;
 import dev.tendril.model.ApiCaller;
 import dev.tendril.model.BadInputException;
 import dev.tendril.model.KeyRole;
@@ -42,14 +42,14 @@ class DplServiceController {
   record ServiceWithTypes(DplServiceDefinition service, List<String> types) {}
 
   private final DplServiceCatalog services;
-  private final ChangeLogReader lifelog;
+  private final LifelogReader lifelog;
 
   /** Cached, because the gateway polls every second and compiling the queries is expensive. */
   private Map<DplServiceDefinition, ServiceWithTypes> known = Map.of();
 
   private List<SubjectType> knownUnder = List.of();
 
-  DplServiceController(DplServiceCatalog services, ChangeLogReader lifelog) {
+  DplServiceController(DplServiceCatalog services, LifelogReader lifelog) {
     this.services = services;
     this.lifelog = lifelog;
   }

@@ -5,7 +5,7 @@ import dev.tendril.dpl.plan.QueryPlan;
 import dev.tendril.dpl.pushdown.PushdownPlanner;
 import dev.tendril.dpl.pushdown.PushdownPlannerInput;
 import dev.tendril.dpl.pushdown.RelationPushdownPlan;
-import dev.tendril.history.log.ChangeLogReader;
+import dev.tendril.history.LifelogReader;
 import dev.tendril.model.ReadingSource;
 import dev.tendril.model.TypeCatalog;
 import dev.tendril.platform.OutageException;
@@ -20,14 +20,11 @@ public final class AgentTaskPreviewer {
 
   private final IngestSourceCache sources;
   private final ConnectedAgentRegistry registry;
-  private final ChangeLogReader log;
+  private final LifelogReader log;
   private final Clock clock;
 
   AgentTaskPreviewer(
-      IngestSourceCache sources,
-      ConnectedAgentRegistry registry,
-      ChangeLogReader log,
-      Clock clock) {
+      IngestSourceCache sources, ConnectedAgentRegistry registry, LifelogReader log, Clock clock) {
     this.sources = sources;
     this.registry = registry;
     this.log = log;

@@ -5,8 +5,8 @@ import dev.tendril.dpl.pushdown.AgentSensorAreas;
 import dev.tendril.dpl.pushdown.PushdownPlanner;
 import dev.tendril.dpl.pushdown.TaskStreamCodec;
 import dev.tendril.dpl.pushdown.TaskStreamSession;
+import dev.tendril.history.LifelogReader;
 import dev.tendril.history.log.ChangeFeed;
-import dev.tendril.history.log.ChangeLogReader;
 import dev.tendril.history.log.LifelogRowMappers;
 import dev.tendril.model.ApiCaller;
 import dev.tendril.model.NameRules;
@@ -76,7 +76,7 @@ final class AgentTaskStreamer {
   AgentTaskStreamer(
       IngestSourceCache sources,
       ActiveWatchdogReader demands,
-      ChangeLogReader log,
+      LifelogReader log,
       ChangeFeed feed,
       AgentQueryTaskAssigner uploads,
       SiteSourceGrantCache siteSources,

@@ -3,8 +3,8 @@ package dev.tendril.query.tasks;
 import dev.tendril.dpl.plan.QueryPlan;
 import dev.tendril.dpl.pushdown.PushdownPlanner;
 import dev.tendril.dpl.pushdown.PushdownPlannerInput;
+import dev.tendril.history.LifelogReader;
 import dev.tendril.history.log.ChangeFeed;
-import dev.tendril.history.log.ChangeLogReader;
 import dev.tendril.model.ReadingSource;
 import dev.tendril.model.SubjectState;
 import dev.tendril.model.SubjectType;
@@ -35,7 +35,7 @@ final class TaskPlanUpdater {
   final PushdownPlanner planner = new PushdownPlanner();
   private final IngestSourceCache sources;
   private final ActiveWatchdogReader demands;
-  private final ChangeLogReader log;
+  private final LifelogReader log;
   private final ChangeFeed feed;
   private @Nullable Inputs inputs;
   private Instant reviewed = Instant.EPOCH;
@@ -43,10 +43,7 @@ final class TaskPlanUpdater {
   private long number;
 
   TaskPlanUpdater(
-      IngestSourceCache sources,
-      ActiveWatchdogReader demands,
-      ChangeLogReader log,
-      ChangeFeed feed) {
+      IngestSourceCache sources, ActiveWatchdogReader demands, LifelogReader log, ChangeFeed feed) {
     this.sources = sources;
     this.demands = demands;
     this.log = log;
@@ -54,11 +51,11 @@ final class TaskPlanUpdater {
   }
 
   /** Loads the planner's tracked subjects from a snapshot, and returns its change number. */
-  static long load(PushdownPlanner planner, ChangeLogReader log, Instant now) {
+  static long load(PushdownPlanner planner, LifelogReader log, Instant now) {
     return log.snapshot(
         snapshot -> {
           List<SubjectState> states = new ArrayList<>();
-          planner.tracked().forEach(type -> snapshot.subjects(type, states::add));
+          planner.tracked().forEach(type -> snapshot.statesOf(type).forEach(states::add));
           planner.load(states, now);
           return snapshot.number();
         });

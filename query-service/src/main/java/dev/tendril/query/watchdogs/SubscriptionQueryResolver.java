@@ -4,7 +4,7 @@ import dev.tendril.dpl.watching.CompiledWatchdogQuery;
 import dev.tendril.dpl.watching.DplServiceDefinition;
 import dev.tendril.dpl.watching.SubscriptionValidator;
 import dev.tendril.dpl.watching.WatchdogTarget;
-import dev.tendril.history.log.ChangeLogReader;
+import dev.tendril.history.LifelogReader;
 import dev.tendril.model.ApiCaller;
 import dev.tendril.model.BadInputException;
 import dev.tendril.model.TypeCatalog;
@@ -20,12 +20,12 @@ import org.springframework.stereotype.Component;
 @Component
 final class SubscriptionQueryResolver {
   private final DplServiceCatalog services;
-  private final ChangeLogReader log;
+  private final LifelogReader log;
   private final LeasedCache<String, TypeCatalog> lease =
       new LeasedCache<>(any -> Optional.of(readCatalog()));
   private volatile TypeCatalog catalog = new TypeCatalog(List.of());
 
-  SubscriptionQueryResolver(DplServiceCatalog services, ChangeLogReader log) {
+  SubscriptionQueryResolver(DplServiceCatalog services, LifelogReader log) {
     this.services = services;
     this.log = log;
   }

@@ -3,15 +3,19 @@ package dev.tendril.query.watchdogs;
 import dev.tendril.dpl.plan.QueryPlan;
 import dev.tendril.dpl.standing.StandingQueryEngine;
 import dev.tendril.dpl.standing.StandingQueryListener;
+import dev.tendril.history.LifelogReader;
 import dev.tendril.history.log.ChangeFeed;
-import dev.tendril.history.log.ChangeLogReader;
 import dev.tendril.history.log.LifelogRowMappers;
+import dev.tendril.history.state.StoredSubject;
 import dev.tendril.model.SubjectType;
 import dev.tendril.model.TypeCatalog;
+import dev.tendril.model.events.LifelogChange.CustodyChanged;
 import dev.tendril.query.watchdogs.WatchdogCheckpointRepository.Position;
 import java.time.Clock;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.TimeUnit;
 import org.springframework.jdbc.core.RowCallbackHandler;
@@ -24,18 +28,14 @@ final class WatchdogEngineLoader {
   /** An engine, and the number of the last change that it reflects. */
   record LoadedEngine(StandingQueryEngine engine, long number) {}
 
-  private final ChangeLogReader log;
+  private final LifelogReader log;
   private final WatchdogRepositories stores;
   private final Clock clock;
   private final ChangeFeed feed;
   private final JdbcClient db;
 
   WatchdogEngineLoader(
-      ChangeLogReader log,
-      WatchdogRepositories stores,
-      Clock clock,
-      ChangeFeed feed,
-      JdbcClient db) {
+      LifelogReader log, WatchdogRepositories stores, Clock clock, ChangeFeed feed, JdbcClient db) {
     this.log = log;
     this.stores = stores;
     this.clock = clock;
@@ -47,8 +47,19 @@ final class WatchdogEngineLoader {
     return log.snapshot(
         snapshot -> {
           var engine = new StandingQueryEngine(plan, catalog, clock.instant(), listener);
-          plan.types().forEach(type -> snapshot.subjects(type, engine::load));
-          plan.types().forEach(type -> snapshot.custody(type, engine::load));
+          List<CustodyChanged> relayed = new ArrayList<>();
+          for (String type : plan.types()) {
+            for (StoredSubject subject :
+                snapshot.states().subjects(snapshot.catalog().familyNames(type))) {
+              if (subject.state() != null) {
+                engine.load(subject.state());
+                if (subject.custody() != null) {
+                  relayed.add(new CustodyChanged(subject.id(), subject.custody()));
+                }
+              }
+            }
+          }
+          relayed.forEach(engine::load);
           plan.windows().stream()
               .map(QueryPlan.Window::length)
               .max(Comparator.naturalOrder())

@@ -1,8 +1,9 @@
 package dev.tendril.view.maintenance;
 
+import dev.tendril.history.LifelogReader;
+import dev.tendril.history.LifelogSnapshot;
 import dev.tendril.history.log.ChangeFeed;
 import dev.tendril.history.log.ChangeLogReader;
-import dev.tendril.history.log.LifelogSnapshot;
 import dev.tendril.model.BadInputException;
 import dev.tendril.platform.OutageException;
 import dev.tendril.platform.leases.Lease;
@@ -52,7 +53,7 @@ public final class ViewMaintainer {
   private static final Duration BROADCAST = Duration.ofMillis(20);
 
   private final JdbcClient db;
-  private final ChangeLogReader log;
+  private final LifelogReader log;
   private final ChangeFeed feed;
   private final ViewInputRowReader scanner;
   private final ViewWebhookOutbox outbox;
@@ -62,7 +63,7 @@ public final class ViewMaintainer {
 
   ViewMaintainer(
       JdbcClient db,
-      ChangeLogReader log,
+      LifelogReader log,
       ChangeFeed feed,
       ViewInputRowReader scanner,
       ViewWebhookOutbox outbox,

@@ -1,7 +1,7 @@
 package dev.tendril.view.maintenance;
 
+import dev.tendril.history.LifelogReader;
 import dev.tendril.history.log.ChangeFeed;
-import dev.tendril.history.log.ChangeLogReader;
 import dev.tendril.model.SubjectType;
 import dev.tendril.platform.PeriodicTaskScheduler;
 import dev.tendril.platform.PeriodicTaskScheduler.PeriodicTask;
@@ -28,7 +28,7 @@ public final class ViewUpdateThreadRunner {
   private static final Duration REVIEW = Duration.ofMillis(500);
 
   private final JdbcClient db;
-  private final ChangeLogReader log;
+  private final LifelogReader log;
   private final ChangeFeed feed;
   private final ViewMaintainer maintainer;
   private final WorkLeaseCoordinator leases;
@@ -40,7 +40,7 @@ public final class ViewUpdateThreadRunner {
 
   ViewUpdateThreadRunner(
       JdbcClient db,
-      ChangeLogReader log,
+      LifelogReader log,
       ChangeFeed feed,
       ViewMaintainer maintainer,
       WorkLeaseCoordinator leases,

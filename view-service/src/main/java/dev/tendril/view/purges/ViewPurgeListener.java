@@ -1,6 +1,6 @@
 package dev.tendril.view.purges;
 
-import dev.tendril.history.log.ChangeLogReader;
+import dev.tendril.history.LifelogReader;
 import dev.tendril.model.HubComponent;
 import dev.tendril.model.NameRules;
 import dev.tendril.model.SubjectId;
@@ -23,7 +23,7 @@ import org.springframework.stereotype.Component;
 /** Removes a purged (permanently deleted) subject from this service's tables, and reports that. */
 @Component
 final class ViewPurgeListener {
-  private final ChangeLogReader log;
+  private final LifelogReader log;
   private final ViewUpdateThreadRunner followers;
   private final ViewWebhookOutbox outbox;
   private final ReceptionRedactor redactor;
@@ -31,7 +31,7 @@ final class ViewPurgeListener {
   private final BrokerClient broker;
 
   ViewPurgeListener(
-      ChangeLogReader log,
+      LifelogReader log,
       ViewUpdateThreadRunner followers,
       ViewWebhookOutbox outbox,
       ReceptionRedactor redactor,

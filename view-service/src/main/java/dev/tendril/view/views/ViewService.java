@@ -4,7 +4,7 @@ import dev.tendril.api.ApiException;
 import dev.tendril.api.Page;
 import dev.tendril.api.PagingParams;
 import dev.tendril.api.Webhook;
-import dev.tendril.history.log.ChangeLogReader;
+import dev.tendril.history.LifelogReader;
 import dev.tendril.model.ApiCaller;
 import dev.tendril.model.JsonMappers;
 import dev.tendril.model.NameRules;
@@ -36,7 +36,7 @@ final class ViewService {
   private final ViewRepository views;
   private final JdbcClient db;
   private final LockedTransactions transaction;
-  private final ChangeLogReader log;
+  private final LifelogReader log;
   private final ViewMaintainer maintainer;
   private final ViewUpdateThreadRunner followers;
   private final ViewWebhookRepository pushes;
@@ -45,7 +45,7 @@ final class ViewService {
       ViewRepository views,
       JdbcClient db,
       LockedTransactions transaction,
-      ChangeLogReader log,
+      LifelogReader log,
       ViewMaintainer maintainer,
       ViewUpdateThreadRunner followers,
       ViewWebhookRepository pushes) {

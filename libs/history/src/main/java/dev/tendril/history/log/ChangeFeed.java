@@ -1,9 +1,7 @@
 package dev.tendril.history.log;
 
-import dev.tendril.model.ItemValues;
 import dev.tendril.model.events.ChangeLogProgress;
 import dev.tendril.model.events.ChangeSet;
-import dev.tendril.model.events.LifelogChange;
 import dev.tendril.platform.OutageException;
 import dev.tendril.platform.PeriodicTaskScheduler;
 import dev.tendril.platform.PeriodicTaskScheduler.PeriodicTask;
@@ -13,10 +11,8 @@ import dev.tendril.platform.peers.ServiceInstanceRegistry;
 import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.MeterRegistry;
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
-import java.util.TreeMap;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -32,29 +28,30 @@ import org.springframework.stereotype.Component;
 @Lazy
 @Component
 public final class ChangeFeed {
-  /** About how many bytes of changes are kept in memory, and at most returned at once. */
-  private static final int CACHE_BYTES = 8 << 20;
+  /** About how many bytes of changes are at most returned at once. */
+  private static final int MOST_BYTES = 8 << 20;
 
   private final ChangeLogReader log;
   private final BrokerClient broker;
   private final String self;
   private final PeriodicTask reporting;
-  private final TreeMap<Long, ChangeSet> recent = new TreeMap<>();
-  private long recentBytes;
+  private final ChangeSetCache recent;
   private long head;
   private volatile long lastBulk;
   private volatile @Nullable ChangeLogProgress progress;
 
   ChangeFeed(
       ChangeLogReader log,
+      ChangeSetCache recent,
       BrokerClient broker,
       ServiceInstanceRegistry registry,
       PeriodicTaskScheduler scheduler,
       MeterRegistry meters) {
     this.log = log;
+    this.recent = recent;
     this.broker = broker;
     this.self = registry.self();
-    scheduler.every(Duration.ofMillis(500), "log-head", () -> reached(log.head()));
+    scheduler.every(Duration.ofMillis(500), "log-head", () -> reached(log.head().number()));
     reporting = scheduler.every(Duration.ofSeconds(1), "progress", this::report);
     Gauge.builder("tendril.changes.lag", this::lag).register(meters);
   }
@@ -70,13 +67,12 @@ public final class ChangeFeed {
    * @throws ChangeLogReader.PrunedException if they have been deleted from the log
    */
   public List<ChangeSet> await(long after, Duration wait) {
-    List<ChangeSet> sets = new ArrayList<>();
     synchronized (this) {
       long deadline = System.nanoTime() + wait.toNanos();
       while (head <= after) {
         long left = deadline - System.nanoTime();
         if (left <= 0) {
-          return sets;
+          return List.of();
         }
         try {
           TimeUnit.NANOSECONDS.timedWait(this, left);
@@ -84,10 +80,8 @@ public final class ChangeFeed {
           throw OutageException.stopping(e);
         }
       }
-      for (long next = after + 1; recent.containsKey(next); next++) {
-        sets.add(recent.get(next));
-      }
     }
+    List<ChangeSet> sets = recent.after(after, Long.MAX_VALUE, MOST_BYTES);
     return sets.isEmpty() ? log.after(after) : sets;
   }
 
@@ -144,12 +138,7 @@ public final class ChangeFeed {
   }
 
   private synchronized void onBroadcast(ChangeSet set) {
-    if (recent.put(set.number(), set) == null) {
-      recentBytes += weight(set);
-    }
-    while (recentBytes > CACHE_BYTES && recent.size() > 1) {
-      recentBytes -= weight(recent.pollFirstEntry().getValue());
-    }
+    recent.add(set);
     if (set.changes().size() >= ChangeSet.BULK) {
       lastBulk = set.number();
     }
@@ -161,25 +150,5 @@ public final class ChangeFeed {
       head = number;
       notifyAll();
     }
-  }
-
-  private static long weight(ChangeSet set) {
-    return 500 + set.changes().stream().mapToLong(ChangeFeed::weight).sum();
-  }
-
-  private static long weight(LifelogChange change) {
-    if (change instanceof LifelogChange.Added added) {
-      List<String> evaluated = added.custody() == null ? null : added.custody().evaluated();
-      return 200L + added.values().footprint() + (evaluated == null ? 0 : 80L * evaluated.size());
-    }
-    if (change instanceof LifelogChange.Revised revised) {
-      return 200L + weight(revised.before()) + weight(revised.after());
-    }
-    var state = change instanceof LifelogChange.StateReplaced restated ? restated.state() : null;
-    return 200L + (state == null ? 0 : state.values().footprint());
-  }
-
-  private static int weight(@Nullable ItemValues items) {
-    return items == null ? 0 : items.footprint();
   }
 }

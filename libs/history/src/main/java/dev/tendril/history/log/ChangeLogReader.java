@@ -1,17 +1,16 @@
 package dev.tendril.history.log;
 
-import dev.tendril.model.TypeCatalog;
+import com.google.common.collect.AbstractIterator;
 import dev.tendril.model.events.ChangeSet;
 import dev.tendril.model.events.SmileMessageCodec;
+import java.util.ArrayDeque;
+import java.util.Collection;
+import java.util.Deque;
 import java.util.List;
-import java.util.Objects;
-import java.util.function.Function;
-import org.springframework.jdbc.core.JdbcTemplate;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 import org.springframework.jdbc.core.simple.JdbcClient;
 import org.springframework.stereotype.Component;
-import org.springframework.transaction.PlatformTransactionManager;
-import org.springframework.transaction.TransactionDefinition;
-import org.springframework.transaction.support.TransactionTemplate;
 
 /** Reads the log of changes to stored readings by SQL, so even while lifelog-service is down. */
 @Component
@@ -23,41 +22,36 @@ public final class ChangeLogReader {
     }
   }
 
+  /** A row of the log, without its set if that was not wanted. */
+  private record LogRow(long number, @Nullable ChangeSet set) {}
+
   /** About how many bytes of the log one read returns. */
   private static final int READ_BYTES = 1 << 20;
 
+  private static final int READ_ROWS = 1_000;
+
+  private static final String ROWS =
+      """
+      SELECT number, body FROM (
+        SELECT number, body,
+          sum(length(body)) OVER (ORDER BY number ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING) AS before
+        FROM (
+          SELECT number, CASE WHEN ?::text[] IS NULL OR types && ?::text[] THEN body END AS body
+          FROM lifelog.changes WHERE number > ? AND number <= ?
+        ) wanted
+      ) sized WHERE coalesce(before, 0) < ? ORDER BY number
+      """;
+
   private final JdbcClient db;
-  private final JdbcTemplate cursors;
-  private final TransactionTemplate repeatable;
+  private final ChangeSetCache cache;
 
-  ChangeLogReader(JdbcClient db, JdbcTemplate template, PlatformTransactionManager transactions) {
+  public ChangeLogReader(JdbcClient db, ChangeSetCache cache) {
     this.db = db;
-    cursors = new JdbcTemplate(Objects.requireNonNull(template.getDataSource()));
-    cursors.setFetchSize(100); // A row may hold a megabyte.
-    repeatable = new TransactionTemplate(transactions);
-    repeatable.setIsolationLevel(TransactionDefinition.ISOLATION_REPEATABLE_READ);
-    repeatable.setPropagationBehavior(TransactionDefinition.PROPAGATION_REQUIRES_NEW);
+    this.cache = cache;
   }
 
-  public TypeCatalog catalog() {
-    return new TypeCatalog(
-        db.sql("SELECT * FROM published.types")
-            .query((row, index) -> LifelogRowMappers.type(row))
-            .list());
-  }
-
-  /** The number of the newest entry in the change log. */
-  public long head() {
-    return db.sql("SELECT number FROM published.head").query(Long.class).single();
-  }
-
-  /**
-   * Runs work on a consistent snapshot of the lifelog. The work's own SQL joins the same new
-   * repeatable-read transaction.
-   */
-  public <T> T snapshot(Function<LifelogSnapshot, T> work) {
-    return Objects.requireNonNull(
-        repeatable.execute(status -> work.apply(new LifelogSnapshot(head(), catalog(), cursors))));
+  public LifelogHead head() {
+    return db.sql("SELECT * FROM lifelog.head").query((row, index) -> LifelogHead.of(row)).single();
   }
 
   /**
@@ -66,25 +60,71 @@ public final class ChangeLogReader {
    * @throws PrunedException if the first of them has been deleted
    */
   public List<ChangeSet> after(long number) {
-    long head = head();
-    if (head <= number) {
-      return List.of();
+    Deque<ChangeSet> sets = new ArrayDeque<>();
+    long head = head().number();
+    if (head > number) {
+      read(number, head, null, sets);
     }
-    List<ChangeSet> sets =
-        db.sql(
-                """
-                SELECT body FROM (
-                  SELECT number, body, sum(length(body)) OVER (ORDER BY number) - length(body) AS before
-                  FROM published.changes WHERE number > ? AND number <= ?
-                ) sized WHERE before < ? ORDER BY number
-                """)
-            .params(number, number + 500, READ_BYTES)
-            .query(
-                (row, index) -> SmileMessageCodec.SMILE.readValue(row.getBytes(1), ChangeSet.class))
+    return List.copyOf(sets);
+  }
+
+  /** Passes on the change sets of {@link #between}. */
+  public void forEach(long after, long last, Collection<String> types, Consumer<ChangeSet> each) {
+    between(after, last, types).forEach(each);
+  }
+
+  /**
+   * The change sets after one number and up to another that add readings of these types, in order
+   * and in bounded memory. Other sets may be among them. Iterating throws {@link PrunedException}
+   * if one has been deleted.
+   *
+   * @param types in their stored spelling
+   */
+  public Iterable<ChangeSet> between(long after, long last, Collection<String> types) {
+    String[] names = types.toArray(String[]::new);
+    return () ->
+        new AbstractIterator<>() {
+          private final Deque<ChangeSet> ready = new ArrayDeque<>();
+          private long reached = after;
+
+          @Override
+          protected @Nullable ChangeSet computeNext() {
+            while (ready.isEmpty() && reached < last) {
+              reached = read(reached, last, names, ready);
+            }
+            return ready.isEmpty() ? endOfData() : ready.remove();
+          }
+        };
+  }
+
+  /** Adds the next few sets, and returns the number reached. Null types stand for every set. */
+  private long read(long after, long last, String @Nullable [] types, Deque<ChangeSet> into) {
+    List<ChangeSet> cached = cache.after(after, last, READ_BYTES);
+    if (!cached.isEmpty()) {
+      into.addAll(cached);
+      return after + cached.size();
+    }
+    long through = Math.min(Math.min(last, after + READ_ROWS), cache.nextHeld(after + 1) - 1);
+    List<LogRow> rows =
+        db.sql(ROWS)
+            .param(types)
+            .param(types)
+            .params(after, through, READ_BYTES)
+            .query((row, index) -> new LogRow(row.getLong(1), decode(row.getBytes(2))))
             .list();
-    if (sets.isEmpty() || sets.get(0).number() != number + 1) {
-      throw new PrunedException(number + 1);
+    if (rows.isEmpty() || rows.get(0).number() != after + 1) {
+      throw new PrunedException(after + 1);
     }
-    return sets;
+    for (LogRow row : rows) {
+      if (row.set() != null) {
+        cache.add(row.set());
+        into.add(row.set());
+      }
+    }
+    return after + rows.size();
+  }
+
+  private static @Nullable ChangeSet decode(byte @Nullable [] body) {
+    return body == null ? null : SmileMessageCodec.SMILE.readValue(body, ChangeSet.class);
   }
 }

@@ -1,4 +1,4 @@
-/** Lets other services read the lifelog: a snapshot first, then the change log from there on. */
+/** Reads and follows the change log, which has one numbered row for each commit. */
 @NullMarked
 package dev.tendril.history.log;
 

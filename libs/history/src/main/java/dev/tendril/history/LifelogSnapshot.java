@@ -1,0 +1,63 @@
+package dev.tendril.history;
+
+import com.google.common.base.Suppliers;
+import dev.tendril.history.log.ChangeLogReader;
+import dev.tendril.history.log.LifelogHead;
+import dev.tendril.history.state.CurrentStates;
+import dev.tendril.history.types.TypeCatalogReader;
+import dev.tendril.model.SubjectState;
+import dev.tendril.model.TypeCatalog;
+import java.util.Collection;
+import java.util.function.Supplier;
+import org.springframework.jdbc.core.simple.JdbcClient;
+
+/**
+ * A view of the lifelog that has every change up to {@link #number} and none after. It is bound to
+ * its transaction's connection, so other threads, such as DuckDB's, may read it too.
+ */
+public final class LifelogSnapshot {
+  private final ChangeLogReader log;
+  private final LifelogHead head;
+  private final Supplier<TypeCatalog> catalog;
+  private final CurrentStates states;
+
+  LifelogSnapshot(JdbcClient db, ChangeLogReader log) {
+    this.log = log;
+    head = log.head();
+    catalog = Suppliers.memoize(new TypeCatalogReader(db)::catalog);
+    states = new CurrentStates(db, log);
+  }
+
+  public long number() {
+    return head.number();
+  }
+
+  public LifelogHead head() {
+    return head;
+  }
+
+  public TypeCatalog catalog() {
+    return catalog.get();
+  }
+
+  public ChangeLogReader log() {
+    return log;
+  }
+
+  public CurrentStates states() {
+    return states;
+  }
+
+  /** The current states of a type and its subtypes, by type and id, read a page at a time. */
+  public Iterable<SubjectState> statesOf(String type) {
+    return states.ofTypes(catalog().familyNames(type));
+  }
+
+  /**
+   * The current states of exactly these types, in no order, for queries that read them again and
+   * again.
+   */
+  public Iterable<SubjectState> cachedStates(Collection<String> types) {
+    return states.ofTypes(types);
+  }
+}

@@ -1,0 +1,78 @@
+package dev.tendril.history.log;
+
+import dev.tendril.model.ItemValues;
+import dev.tendril.model.events.ChangeSet;
+import dev.tendril.model.events.LifelogChange;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
+import org.springframework.stereotype.Component;
+
+/**
+ * Holds the newest committed rows of the change log, which never change, up to a size in bytes. The
+ * oldest go first, so a long scan of the log cannot push out the rows that every reader needs.
+ */
+@Component
+public final class ChangeSetCache {
+  private static final long MOST_BYTES = 32 << 20;
+
+  private record Entry(ChangeSet set, long bytes) {}
+
+  private final TreeMap<Long, Entry> entries = new TreeMap<>();
+  private long bytes;
+
+  /** Keeps a change set. Call it only once the set is committed. */
+  public void add(ChangeSet set) {
+    Entry entry = new Entry(set, footprint(set));
+    synchronized (this) {
+      if (entries.putIfAbsent(set.number(), entry) == null) {
+        bytes += entry.bytes();
+      }
+      while (bytes > MOST_BYTES && entries.size() > 1) {
+        bytes -= entries.pollFirstEntry().getValue().bytes();
+      }
+    }
+  }
+
+  /** The sets that follow a number without a gap, up to the last one and to about a size. */
+  synchronized List<ChangeSet> after(long number, long last, long mostBytes) {
+    List<ChangeSet> sets = new ArrayList<>();
+    long size = 0;
+    for (Entry entry : entries.tailMap(number, false).values()) {
+      long next = number + 1 + sets.size();
+      if (entry.set().number() != next || next > last || size >= mostBytes) {
+        break;
+      }
+      sets.add(entry.set());
+      size += entry.bytes();
+    }
+    return sets;
+  }
+
+  /** The lowest number held above this one, or {@link Long#MAX_VALUE}. */
+  synchronized long nextHeld(long number) {
+    Long next = entries.higherKey(number);
+    return next == null ? Long.MAX_VALUE : next;
+  }
+
+  private static long footprint(ChangeSet set) {
+    return 500 + set.changes().stream().mapToLong(ChangeSetCache::footprint).sum();
+  }
+
+  private static long footprint(LifelogChange change) {
+    if (change instanceof LifelogChange.Added added) {
+      List<String> evaluated = added.custody() == null ? null : added.custody().evaluated();
+      return 200L + added.values().footprint() + (evaluated == null ? 0 : 80L * evaluated.size());
+    }
+    if (change instanceof LifelogChange.Revised revised) {
+      return 200L + footprint(revised.before()) + footprint(revised.after());
+    }
+    var state = change instanceof LifelogChange.StateReplaced restated ? restated.state() : null;
+    return 200L + (state == null ? 0 : state.values().footprint());
+  }
+
+  private static int footprint(@Nullable ItemValues items) {
+    return items == null ? 0 : items.footprint();
+  }
+}

@@ -1,0 +1,23 @@
+package dev.tendril.history.log;
+
+import java.sql.ResultSet;
+import java.sql.SQLException;
+
+/**
+ * How far the change log and its two stored forms have come, as change numbers.
+ *
+ * @param number the newest change
+ * @param saved the table of subjects holds current state as of this change
+ * @param compacted Parquet segments hold the readings up to this change; later ones are the tail
+ * @param restatements counts the commits that changed state in a way that a replay cannot repeat
+ */
+public record LifelogHead(long number, long saved, long compacted, long restatements) {
+  /** Reads a row of the table {@code head}. */
+  public static LifelogHead of(ResultSet row) throws SQLException {
+    return new LifelogHead(
+        row.getLong("number"),
+        row.getLong("saved"),
+        row.getLong("compacted"),
+        row.getLong("restatements"));
+  }
+}
