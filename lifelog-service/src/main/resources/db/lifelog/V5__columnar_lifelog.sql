@@ -24,6 +24,24 @@ UPDATE subjects SET (earliest, latest) = (
 -- The types and the count of the readings that a change added.
 ALTER TABLE changes ADD types text[] NOT NULL DEFAULT '{}', ADD readings integer NOT NULL DEFAULT 0;
 
+-- Every stored file, from before its first byte is written until its last is deleted. One that is
+-- not in the manifest is `retired`, and is deleted once no reader can need it.
+CREATE TABLE segment_files (
+  id uuid PRIMARY KEY,
+  -- If false, its bytes are in the object store.
+  in_database boolean NOT NULL,
+  retired timestamptz
+);
+
+CREATE TABLE segment_chunks (
+  file uuid NOT NULL REFERENCES segment_files ON DELETE CASCADE,
+  number integer NOT NULL,
+  bytes bytea NOT NULL,
+  PRIMARY KEY (file, number)
+);
+-- The files are compressed already.
+ALTER TABLE segment_chunks ALTER bytes SET STORAGE EXTERNAL;
+
 -- The manifest. Each segment holds readings of one type, sorted by subject and time. Times are
 -- microseconds since 1970, and all bounds are inclusive.
 CREATE TABLE segments (
@@ -31,7 +49,7 @@ CREATE TABLE segments (
   type text NOT NULL,
   readings bigint NOT NULL,
   bytes bigint NOT NULL,
-  checksum bytea NOT NULL,
+  checksum integer NOT NULL,
   first_id text COLLATE "C" NOT NULL,
   last_id text COLLATE "C" NOT NULL,
   earliest bigint NOT NULL,

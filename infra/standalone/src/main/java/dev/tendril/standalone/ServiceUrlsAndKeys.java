@@ -52,6 +52,7 @@ record ServiceUrlsAndKeys(
     var settings = new HashMap<>(options.of(service));
     settings.put("tendril.db.url", databaseUrl);
     settings.put("tendril.amqp.url", brokerUrl);
+    settings.put("tendril.cache.folder", options.data.path.toAbsolutePath() + "/cache");
     settings.put("tendril.secret", secret);
     settings.put("tendril.verifying-key", signingKeys.verifyingKey());
     if (service == HubComponent.GATEWAY) {
