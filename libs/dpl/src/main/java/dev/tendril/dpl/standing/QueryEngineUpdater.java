@@ -10,6 +10,7 @@ import dev.tendril.model.TypeCatalog;
 import dev.tendril.model.events.ChangeSet;
 import dev.tendril.model.events.LifelogChange;
 import java.util.LinkedHashSet;
+import java.util.List;
 import java.util.Set;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
@@ -46,11 +47,12 @@ final class QueryEngineUpdater {
 
   void apply(ChangeSet set) {
     parts.hub.noteCommit(EpochMicros.of(set.committed()));
-    for (int i = 0; i < set.changes().size(); i++) {
+    List<LifelogChange> changes = set.changes();
+    for (int i = 0; i < changes.size(); i++) {
       if (i % MemoryPrefetcher.READINGS == 0) {
-        parts.subjects.prefetch(set.changes(), i, parts.joinIndex);
+        parts.subjects.prefetch(changes, i, parts.joinIndex);
       }
-      LifelogChange change = set.changes().get(i);
+      LifelogChange change = changes.get(i);
       if (change instanceof LifelogChange.Added reading) {
         add(reading);
       } else if (change instanceof LifelogChange.Revised revision) {

@@ -6,6 +6,7 @@ import dev.tendril.model.NameRules;
 import dev.tendril.model.Reading;
 import dev.tendril.model.ReadingSource.Shard;
 import dev.tendril.model.SubjectId;
+import dev.tendril.model.columns.ReadingColumns;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
@@ -41,10 +42,30 @@ public record Batch(Shard shard, String type, List<Part> parts, @Nullable Long p
       int index,
       Instant received,
       int algorithm,
-      List<Reading> readings,
+      ReadingColumns readings,
       int dropped,
       List<Rejected> rejected,
       @Nullable UploadCompletion closing) {
+
+    public Part(
+        String reception,
+        int index,
+        Instant received,
+        int algorithm,
+        List<Reading> readings,
+        int dropped,
+        List<Rejected> rejected,
+        @Nullable UploadCompletion closing) {
+      this(
+          reception,
+          index,
+          received,
+          algorithm,
+          ReadingColumns.of(readings),
+          dropped,
+          rejected,
+          closing);
+    }
 
     /** Removed readings count as dropped, so that the reception's totals still add up. */
     private Part without(SubjectId subject) {

@@ -3,8 +3,48 @@ package dev.tendril.model.events;
 import java.time.Instant;
 import java.util.List;
 
-/** The changes to stored readings in one commit. Set numbers start at 1 and have no gaps. */
-public record ChangeSet(long number, Instant committed, List<LifelogChange> changes) {
+/**
+ * The changes to stored readings in one commit. Set numbers start at 1 and have no gaps.
+ *
+ * @param entries what was logged, with added readings in batches
+ */
+public record ChangeSet(long number, Instant committed, List<LifelogChange> entries) {
   /** This many readings in one commit are treated as bulk load rather than live traffic. */
   public static final int BULK = 400;
+
+  private static final int PLACE_BITS = 20;
+
+  /** The most readings that one set may add, so that their arrivals are distinct. */
+  public static final int MOST_READINGS = 1 << PLACE_BITS;
+
+  /**
+   * A reading's arrival, which identifies it and orders it among all stored readings.
+   *
+   * @param number the number of the set that added the reading
+   * @param place the reading's row, counted from 0 across the set's {@link #batches}
+   */
+  public static long arrival(long number, int place) {
+    return number << PLACE_BITS | place;
+  }
+
+  /** The number of the set that added the reading with this {@link #arrival}. */
+  public static long numberOf(long arrival) {
+    return arrival >> PLACE_BITS;
+  }
+
+  public List<LifelogChange.AddedBatch> batches() {
+    return entries.stream()
+        .filter(LifelogChange.AddedBatch.class::isInstance)
+        .map(LifelogChange.AddedBatch.class::cast)
+        .toList();
+  }
+
+  /**
+   * The entries, with one {@link LifelogChange.Added} for each reading of a batch. The list decodes
+   * nothing until it is read, and makes such a change anew each time. Call this once, not in a
+   * loop.
+   */
+  public List<LifelogChange> changes() {
+    return new UnbatchedChanges(entries);
+  }
 }

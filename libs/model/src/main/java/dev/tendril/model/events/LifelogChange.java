@@ -7,8 +7,11 @@ import dev.tendril.model.ItemValues;
 import dev.tendril.model.SubjectId;
 import dev.tendril.model.SubjectRelayState;
 import dev.tendril.model.SubjectState;
+import dev.tendril.model.columns.ReadingColumns;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
@@ -16,6 +19,7 @@ import org.jspecify.annotations.Nullable;
 @JsonTypeInfo(use = JsonTypeInfo.Id.NAME, include = JsonTypeInfo.As.WRAPPER_OBJECT)
 @JsonSubTypes({
   @JsonSubTypes.Type(value = LifelogChange.Added.class, name = "added"),
+  @JsonSubTypes.Type(value = LifelogChange.AddedBatch.class, name = "batch"),
   @JsonSubTypes.Type(value = LifelogChange.Revised.class, name = "revised"),
   @JsonSubTypes.Type(value = LifelogChange.StateReplaced.class, name = "restated"),
   @JsonSubTypes.Type(value = LifelogChange.Purged.class, name = "purged"),
@@ -41,6 +45,70 @@ public sealed interface LifelogChange {
     public Added(
         SubjectId subject, String source, Instant time, Instant received, ItemValues values) {
       this(subject, source, time, received, values, null);
+    }
+  }
+
+  /**
+   * One or more readings of one source were stored. It stands for an {@link Added} for each row.
+   *
+   * @param runs cover all rows, in order
+   * @param custody by row, which agents relay the subject after that reading; absent if none does
+   */
+  record AddedBatch(
+      String type,
+      String source,
+      ReadingColumns readings,
+      List<Run> runs,
+      Map<Integer, SubjectRelayState> custody)
+      implements LifelogChange {
+
+    /**
+     * Consecutive rows that the hub received together.
+     *
+     * @param end the row after the run's last
+     * @param algorithm the version of the filter algorithm that was applied; 0 for none
+     */
+    public record Run(int end, Instant received, int algorithm) {}
+
+    public AddedBatch {
+      if (readings.isEmpty() || runs.get(runs.size() - 1).end() != readings.size()) {
+        throw new IllegalArgumentException("A batch needs readings, and runs that cover them.");
+      }
+    }
+
+    public Instant received(int row) {
+      return run(row).received();
+    }
+
+    public int algorithm(int row) {
+      return run(row).algorithm();
+    }
+
+    public @Nullable SubjectRelayState custodyAfter(int row) {
+      return custody.isEmpty() ? null : custody.get(row);
+    }
+
+    public Added added(int row) {
+      return new Added(
+          new SubjectId(type, readings.subject(row)),
+          source,
+          readings.time(row),
+          received(row),
+          readings.values(row),
+          custodyAfter(row));
+    }
+
+    private Run run(int row) {
+      int low = 0;
+      for (int high = runs.size() - 1; low < high; ) {
+        int middle = (low + high) >>> 1;
+        if (runs.get(middle).end() <= row) {
+          low = middle + 1;
+        } else {
+          high = middle;
+        }
+      }
+      return runs.get(low);
     }
   }
 

@@ -7,6 +7,7 @@ import dev.tendril.model.Reading;
 import dev.tendril.model.RelayMetadata;
 import dev.tendril.model.SubjectId;
 import dev.tendril.model.SubjectRelayState;
+import dev.tendril.model.columns.ReadingColumns;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
@@ -27,9 +28,9 @@ import tools.jackson.dataformat.smile.SmileMapper;
 import tools.jackson.dataformat.smile.SmileWriteFeature;
 
 /**
- * Encodes broker messages and the change log in Smile (binary JSON), which is cheap to parse. Each
- * reading is written three times and read four, so it is encoded as an array, without field names.
- * New fields must go at the end.
+ * Encodes broker messages and the change log in Smile (binary JSON), which is cheap to parse. A
+ * batch of readings is one binary value. A single reading is an array, without field names, so its
+ * new fields must go at the end.
  */
 public final class SmileMessageCodec {
   private interface Writer<T> {
@@ -44,6 +45,7 @@ public final class SmileMessageCodec {
       SmileMapper.builder()
           // Shares repeated strings, since relayed readings repeat the same subscription ids.
           .enable(SmileWriteFeature.CHECK_SHARED_STRING_VALUES)
+          .disable(SmileWriteFeature.ENCODE_BINARY_AS_7BIT)
           .disable(DeserializationFeature.FAIL_ON_NULL_FOR_PRIMITIVES)
           .addModule(module())
           .build();
@@ -55,6 +57,8 @@ public final class SmileMessageCodec {
     Writer<Instant> micros = (time, out, context) -> out.writeNumber(EpochMicros.of(time));
     add(module, Instant.class, micros, (in, context) -> EpochMicros.toInstant(in.getLongValue()));
     add(module, Reading.class, SmileMessageCodec::writeReading, SmileMessageCodec::readReading);
+    Writer<ReadingColumns> binary = (batch, out, context) -> out.writeBinary(batch.encoded());
+    add(module, ReadingColumns.class, binary, SmileMessageCodec::readColumns);
     add(module, ChangeSet.class, SmileMessageCodec::writeSet, SmileMessageCodec::readSet);
     return module;
   }
@@ -78,10 +82,17 @@ public final class SmileMessageCodec {
         last(RelayMetadata.class, in, context));
   }
 
+  /** Messages and dead letters of version 0.1.0 have an array of single readings. */
+  private static ReadingColumns readColumns(JsonParser in, DeserializationContext context) {
+    return in.isExpectedStartArrayToken()
+        ? ReadingColumns.of(List.of(context.readValue(in, Reading[].class)))
+        : ReadingColumns.decode(in.getBinaryValue());
+  }
+
   /** Writes an added reading as an array, and any other change as an object keyed by its kind. */
   private static void writeSet(ChangeSet set, JsonGenerator out, SerializationContext context) {
     out.writeStartArray().writeNumber(set.number()).writeNumber(EpochMicros.of(set.committed()));
-    for (LifelogChange change : set.changes()) {
+    for (LifelogChange change : set.entries()) {
       if (change instanceof LifelogChange.Added added) {
         out.writeStartArray()
             .writeString(added.subject().type())
@@ -100,7 +111,7 @@ public final class SmileMessageCodec {
 
   private static ChangeSet readSet(JsonParser in, DeserializationContext context) {
     ChangeSet set = new ChangeSet(next(in).getLongValue(), time(in), new ArrayList<>());
-    List<LifelogChange> changes = set.changes();
+    List<LifelogChange> changes = set.entries();
     while (in.nextToken() != JsonToken.END_ARRAY) {
       changes.add(
           in.isExpectedStartArrayToken()
