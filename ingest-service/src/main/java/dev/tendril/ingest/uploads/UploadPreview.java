@@ -39,7 +39,7 @@ record UploadPreview(
     @Override
     public void accept(Reading reading) {
       stopIfFull();
-      bytes += UploadSplitter.size(reading.values().map());
+      bytes += reading.values().footprint();
       readings.add(new PreviewedReading(reading.subject(), reading.time(), reading.values().map()));
     }
 

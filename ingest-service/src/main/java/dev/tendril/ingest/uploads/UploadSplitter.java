@@ -5,6 +5,8 @@ import dev.tendril.ingest.sources.SourceCache;
 import dev.tendril.model.Reading;
 import dev.tendril.model.ReadingSource;
 import dev.tendril.model.ReadingSource.Shard;
+import dev.tendril.model.columns.ReadingColumns;
+import dev.tendril.model.columns.ReadingColumnsBuilder;
 import dev.tendril.model.events.Batch;
 import dev.tendril.model.events.Batch.Rejected;
 import dev.tendril.model.events.Execution;
@@ -16,6 +18,7 @@ import dev.tendril.readings.decoding.ReadingValidator;
 import java.time.Clock;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.BitSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -36,10 +39,10 @@ public final class UploadSplitter implements ReadingValidator.Sink {
   private final SourceCache cache;
   private final ShardPublisher publisher;
   private final List<SentPart> unconfirmed = new ArrayList<>();
-  private List<Reading> readings = new ArrayList<>();
+  private ReadingColumnsBuilder readings = ReadingColumns.builder();
   private List<Rejected> rejected = new ArrayList<>();
   private int dropped;
-  private int bytes;
+  private int rejectedBytes;
   private int parts;
   private int confirmedParts;
   private long accepted;
@@ -65,14 +68,13 @@ public final class UploadSplitter implements ReadingValidator.Sink {
   public void accept(Reading reading) {
     sendIfFull();
     readings.add(reading);
-    bytes += 32 + reading.subject().length() + size(reading.values().map());
   }
 
   @Override
   public void reject(Rejected reading) {
     sendIfFull();
     rejected.add(reading);
-    bytes += size(reading.message()) + size(reading.raw());
+    rejectedBytes += reading.message().length() + reading.raw().length();
   }
 
   @Override
@@ -83,7 +85,7 @@ public final class UploadSplitter implements ReadingValidator.Sink {
   /** Sets whether the next readings are already filtered. A change starts a new part. */
   @Override
   public void filtered(boolean already) {
-    if (already != filtered && !readings.isEmpty()) {
+    if (already != filtered && readings.size() > 0) {
       send(false, null);
     }
     filtered = already;
@@ -137,7 +139,7 @@ public final class UploadSplitter implements ReadingValidator.Sink {
 
   private void sendIfFull() {
     if (readings.size() + rejected.size() >= ShardPublisher.PART_READINGS
-        || bytes >= ShardPublisher.PART_BYTES) {
+        || readings.footprint() + rejectedBytes >= ShardPublisher.PART_BYTES) {
       send(false, null);
     }
   }
@@ -146,18 +148,19 @@ public final class UploadSplitter implements ReadingValidator.Sink {
     awaitConfirms();
     // Look the source up for each part: its shards (queues) or filter may change during an upload.
     ReadingSource now = cache.awaitUnpaused(source.name());
-    Map<Shard, List<Reading>> shares = groupByShard(now);
+    Map<Shard, ReadingColumns> shares = groupByShard(readings.build(), now);
     // Read the clock for each part, since later stages cap a reading's time at this arrival time.
     Instant received = clock.instant();
     int total = parts + shares.size();
     int algorithm = filtered ? 0 : now.algorithm();
-    for (Map.Entry<Shard, List<Reading>> share : shares.entrySet()) {
+    for (Map.Entry<Shard, ReadingColumns> share : shares.entrySet()) {
       int index = parts++;
       UploadCompletion closing =
           last && parts == total ? new UploadCompletion(total, null, execution, warnings) : null;
       Batch.Part part =
           new Batch.Part(
               reception, index, received, algorithm, share.getValue(), dropped, rejected, closing);
+      int bytes = (int) part.readings().footprint() + rejectedBytes;
       CompletableFuture<Void> confirm = publisher.queue(share.getKey(), source.type(), part, bytes);
       // If this thread stalled while the source's shards changed, the shard may have no consumer
       // any more. A change that starts after this check waits until the part is stored.
@@ -165,26 +168,26 @@ public final class UploadSplitter implements ReadingValidator.Sink {
       unconfirmed.add(
           new SentPart(part.readings().size() + dropped + rejected.size(), confirm, shardRemoved));
       rejected = new ArrayList<>();
+      rejectedBytes = 0;
       dropped = 0;
     }
-    readings = new ArrayList<>();
-    bytes = 0;
+    readings = ReadingColumns.builder();
     if (!last) {
       publisher.flush();
     }
   }
 
   /** Groups the readings by shard. Never empty: rejections and the end marker need a part too. */
-  private Map<Shard, List<Reading>> groupByShard(ReadingSource now) {
-    if (now.shards() == 1 || readings.isEmpty()) {
-      return Map.of(new Shard(now.name(), 0), readings);
+  private static Map<Shard, ReadingColumns> groupByShard(ReadingColumns all, ReadingSource now) {
+    if (now.shards() == 1 || all.isEmpty()) {
+      return Map.of(new Shard(now.name(), 0), all);
     }
-    Map<Shard, List<Reading>> shares = new LinkedHashMap<>();
-    for (Reading reading : readings) {
-      shares
-          .computeIfAbsent(now.shardOf(reading.subject()), first -> new ArrayList<>())
-          .add(reading);
+    Map<Shard, BitSet> rows = new LinkedHashMap<>();
+    for (int row = 0; row < all.size(); row++) {
+      rows.computeIfAbsent(now.shardOf(all.subject(row)), first -> new BitSet()).set(row);
     }
+    Map<Shard, ReadingColumns> shares = new LinkedHashMap<>();
+    rows.forEach((shard, own) -> shares.put(shard, all.select(own)));
     return shares;
   }
 
@@ -209,22 +212,5 @@ public final class UploadSplitter implements ReadingValidator.Sink {
     if (failure != null) {
       throw failure;
     }
-  }
-
-  /** Estimates the bytes that a value takes in a broker message. */
-  static int size(@Nullable Object value) {
-    int size = 8;
-    if (value instanceof String text) {
-      size += text.length();
-    } else if (value instanceof Map<?, ?> object) {
-      for (Map.Entry<?, ?> member : object.entrySet()) {
-        size += size(member.getKey()) + size(member.getValue());
-      }
-    } else if (value instanceof List<?> list) {
-      for (Object element : list) {
-        size += size(element);
-      }
-    }
-    return size;
   }
 }

@@ -58,6 +58,11 @@ final class DecodedColumns {
     }
   }
 
+  /** Estimates the heap that a batch takes, as bytes and as arrays together. */
+  static long footprint(long encodedBytes, long rows, long cells, long texts, long columns) {
+    return 300 + 2 * encodedBytes + 28 * rows + 24 * cells + 48 * texts + 150 * columns;
+  }
+
   int itemCount(int row) {
     return firstCells[row + 1] - firstCells[row];
   }

@@ -112,12 +112,7 @@ public final class ReadingColumns extends AbstractList<Reading> implements Rando
 
   /** Estimates the size in memory once decoded, in bytes, without decoding. */
   public long footprint() {
-    return 300
-        + 2L * bytes.length
-        + 28L * size
-        + 24L * cells
-        + 48L * textCount
-        + 150L * columnCount;
+    return DecodedColumns.footprint(bytes.length, size, cells, textCount, columnCount);
   }
 
   @Override

@@ -21,7 +21,7 @@ import org.jspecify.annotations.Nullable;
  * header    format, rows, cells (items of all rows), texts in both dictionaries, columns,
  *           earliest time, latest time
  * subjects  count, each id
- * texts     count, each distinct text value
+ * texts     count, each text value; a short one only once
  * columns   count; for each its item name, type and number of values
  * marks     the distinct relay metadata, as a Smile array; no bytes if there are none
  * rows      for each its subject's index, time since the previous row, identity, marks' index
@@ -30,6 +30,9 @@ import org.jspecify.annotations.Nullable;
  */
 public final class ReadingColumnsBuilder {
   static final int FORMAT = 1;
+
+  /** Longer texts are repeated, so that limits on a batch's bytes also limit its readers' work. */
+  private static final int LONGEST_SHARED_TEXT = 64;
 
   private record ColumnKey(String name, ColumnType type) {}
 
@@ -106,6 +109,12 @@ public final class ReadingColumnsBuilder {
     return subjects.encodedSize() + texts.encodedSize() + columnBytes + rows.size();
   }
 
+  /** About what {@link ReadingColumns#footprint} will be. */
+  public long footprint() {
+    int textCount = subjects.size() + texts.size();
+    return DecodedColumns.footprint(encodedSize(), size, cells, textCount, columns.size());
+  }
+
   public ReadingColumns build() {
     VarintWriter head = new VarintWriter(64 + encodedSize() - rows.size());
     head.unsigned(FORMAT);
@@ -137,7 +146,7 @@ public final class ReadingColumnsBuilder {
     switch (type) {
       case LONG -> rows.signed((Long) value);
       case DOUBLE -> rows.fixed(Double.doubleToRawLongBits((Double) value));
-      case TEXT -> rows.unsigned(texts.indexOf((String) value));
+      case TEXT -> rows.unsigned(textIndex((String) value));
       case BOOLEAN -> rows.unsigned((Boolean) value ? 1 : 0);
       case POINT -> {
         rows.fixed(Double.doubleToRawLongBits(((Point) value).lat()));
@@ -145,6 +154,10 @@ public final class ReadingColumnsBuilder {
       }
       case JSON -> rows.bytes(EmbeddedSmile.MAPPER.writeValueAsBytes(value));
     }
+  }
+
+  private int textIndex(String text) {
+    return text.length() <= LONGEST_SHARED_TEXT ? texts.indexOf(text) : texts.append(text);
   }
 
   /** Most readings repeat the items of the one before, so a look-up by name is rarely needed. */

@@ -3,23 +3,30 @@ package dev.tendril.model.columns;
 import java.util.HashMap;
 import java.util.Map;
 
-/** Numbers distinct texts in the order of their first use, and encodes each of them once. */
+/** Numbers and encodes texts, in the order of their first use. */
 final class TextDictionary {
   private final Map<String, Integer> indexes = new HashMap<>();
   private final VarintWriter encoded = new VarintWriter(32);
+  private int size;
 
+  /** Adds the text unless an earlier call did. */
   int indexOf(String text) {
     Integer index = indexes.get(text);
     if (index == null) {
-      index = indexes.size();
+      index = append(text);
       indexes.put(text, index);
-      encoded.text(text);
     }
     return index;
   }
 
+  /** Adds the text even if it is there already, and returns its index. */
+  int append(String text) {
+    encoded.text(text);
+    return size++;
+  }
+
   int size() {
-    return indexes.size();
+    return size;
   }
 
   int encodedSize() {
