@@ -55,6 +55,8 @@
     <java.version>17</java.version>
     <antlr.version>4.13.2</antlr.version>
     <springdoc.version>3.2.0</springdoc.version>
+    <!-- A test's JVM is short-lived, so these favour a quick start. -->
+    <test.jvm.options>-XX:+UseSerialGC -XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=240m -XX:MetaspaceSize=256m -XX:+UnlockDiagnosticVMOptions -XX:-BytecodeVerificationRemote -Djdk.httpclient.allowRestrictedHeaders=connection</test.jvm.options>
   </properties>
 
   <dependencyManagement>
@@ -332,7 +334,7 @@
         <plugin>
           <artifactId>maven-surefire-plugin</artifactId>
           <configuration>
-            <argLine>-XX:+UseSerialGC -XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=240m -Djdk.httpclient.allowRestrictedHeaders=connection</argLine>
+            <argLine>${test.jvm.options}</argLine>
             <runOrder>alphabetical</runOrder>
           </configuration>
         </plugin>

@@ -144,7 +144,7 @@
       <plugin>
         <artifactId>maven-failsafe-plugin</artifactId>
         <configuration>
-          <argLine>-XX:+UseSerialGC -XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=240m -Djdk.httpclient.allowRestrictedHeaders=connection</argLine>
+          <argLine>${test.jvm.options}</argLine>
           <systemPropertyVariables>
             <e2e.root>${project.basedir}/../..</e2e.root>
             <junit.jupiter.execution.parallel.enabled>${e2e.concurrent}</junit.jupiter.execution.parallel.enabled>

@@ -42,9 +42,9 @@ public final class ClassSchedule implements ClassOrderer {
           // Browsers and demos use the CPU all the time, and would slow down the fault tests.
           "WorkerPageIT",
           "TourIT",
+          "ArchiveIT", // Before the next two, since a thread that takes one waits for its lock.
           "ConsoleActionsIT",
-          "ConsoleIT",
-          "ArchiveIT");
+          "ConsoleIT");
 
   @Override
   public void orderClasses(ClassOrdererContext context) {

@@ -19,10 +19,13 @@ import java.util.Map;
 public final class CommandRun implements AutoCloseable {
   /**
    * No test is timed, and the optimising compiler would take half of a small machine. Turning it
-   * off shrinks the code cache to 48 MB, which a hub overflows and then fails calls.
+   * off shrinks the code cache to 48 MB, which a hub overflows and then fails calls. Verifying
+   * bytecode and collecting for the classes of a start only slow that start. {@code ArchiveIT} runs
+   * a hub without these options.
    */
   public static final String JAVA_OPTIONS =
-      "-XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=240m";
+      "-XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=240m -XX:MetaspaceSize=256m"
+          + " -XX:+UnlockDiagnosticVMOptions -XX:-BytecodeVerificationRemote";
 
   private static final Path CONSOLES = ProjectFiles.file("infra/e2e/target/consoles");
 

@@ -119,7 +119,7 @@ class ArchiveIT {
       command.addAll(List.of("setpriv", "--reuid=65534", "--regid=65534", "--clear-groups"));
     }
     command.addAll(List.of("env", "-i", "-C", home, "HOME=" + home, "PATH=" + home.resolve("bin")));
-    command.addAll(List.of("TENDRIL_JAVA_OPTS=" + CommandRun.JAVA_OPTIONS, "tendril"));
+    command.add("tendril");
     command.addAll(List.of(arguments));
     return CommandRun.program(command.toArray());
   }
