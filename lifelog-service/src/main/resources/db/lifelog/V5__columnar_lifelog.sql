@@ -21,7 +21,12 @@ UPDATE subjects SET (earliest, latest) = (
   FROM readings WHERE subject = key
 );
 
--- The types and the count of the readings that a change added.
+-- The last change that the row reflects, so that a cache can fetch only the rows saved since.
+ALTER TABLE subjects ADD saved_at bigint NOT NULL DEFAULT 0;
+
+ALTER TABLE changes ALTER subjects SET DEFAULT '{}';
+
+-- The types whose readings or custody a change has, and the count of the readings that it added.
 ALTER TABLE changes ADD types text[] NOT NULL DEFAULT '{}', ADD readings integer NOT NULL DEFAULT 0;
 
 -- Every stored file, from before its first byte is written until its last is deleted. One that is

@@ -3,6 +3,7 @@ package dev.tendril.history;
 import dev.tendril.history.log.ChangeLogReader;
 import dev.tendril.history.log.ChangeSetCache;
 import dev.tendril.history.state.CurrentStates;
+import dev.tendril.history.state.TypeStateCache;
 import dev.tendril.history.types.TypeCatalogReader;
 import dev.tendril.model.TypeCatalog;
 import java.util.Objects;
@@ -25,6 +26,7 @@ public final class LifelogReader {
   private final TypeCatalogReader types;
   private final ChangeLogReader log;
   private final CurrentStates states;
+  private final TypeStateCache typeStates = new TypeStateCache();
   private final TransactionTemplate repeatable;
 
   public LifelogReader(
@@ -73,6 +75,6 @@ public final class LifelogReader {
     }
     JdbcClient db =
         JdbcClient.create(new SingleConnectionDataSource(transaction.getConnection(), true));
-    return new LifelogSnapshot(db, new ChangeLogReader(db, changeSets));
+    return new LifelogSnapshot(db, new ChangeLogReader(db, changeSets), typeStates);
   }
 }

@@ -1,9 +1,11 @@
 package dev.tendril.history;
 
 import com.google.common.base.Suppliers;
+import com.google.common.collect.Iterables;
 import dev.tendril.history.log.ChangeLogReader;
 import dev.tendril.history.log.LifelogHead;
 import dev.tendril.history.state.CurrentStates;
+import dev.tendril.history.state.TypeStateCache;
 import dev.tendril.history.types.TypeCatalogReader;
 import dev.tendril.model.SubjectState;
 import dev.tendril.model.TypeCatalog;
@@ -20,8 +22,10 @@ public final class LifelogSnapshot {
   private final LifelogHead head;
   private final Supplier<TypeCatalog> catalog;
   private final CurrentStates states;
+  private final TypeStateCache typeStates;
 
-  LifelogSnapshot(JdbcClient db, ChangeLogReader log) {
+  LifelogSnapshot(JdbcClient db, ChangeLogReader log, TypeStateCache typeStates) {
+    this.typeStates = typeStates;
     this.log = log;
     head = log.head();
     catalog = Suppliers.memoize(new TypeCatalogReader(db)::catalog);
@@ -58,6 +62,8 @@ public final class LifelogSnapshot {
    * again.
    */
   public Iterable<SubjectState> cachedStates(Collection<String> types) {
-    return states.ofTypes(types);
+    return CurrentStates.statesOf(
+        Iterables.concat(
+            types.stream().map(type -> typeStates.subjects(type, head, states, log)).toList()));
   }
 }

@@ -19,6 +19,11 @@ public record SubjectRelayState(
   /** Items whose newer values an agent may be holding back, since the reading of the given time. */
   public record HeldItems(Instant since, List<String> items, UnsentReadingBounds hold) {}
 
+  /** Estimates the size in memory, in bytes. */
+  public long footprint() {
+    return 100 + 300L * held.size() + (evaluated == null ? 0 : 80L * evaluated.size());
+  }
+
   /**
    * Returns this record as updated by one more reading. Duplicates count too, because an agent with
    * no newer reading ends a hold by resending its last reading.

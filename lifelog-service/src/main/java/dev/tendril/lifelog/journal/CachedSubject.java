@@ -1,76 +1,72 @@
 package dev.tendril.lifelog.journal;
 
+import dev.tendril.history.state.StoredSubject;
 import dev.tendril.model.SubjectId;
 import dev.tendril.model.SubjectRelayState;
 import dev.tendril.model.SubjectState;
 import java.time.Instant;
 import org.jspecify.annotations.Nullable;
 
-/** A subject's row in the writer's cache. Change its state through {@link SubjectWriteCache}. */
+/** A subject in the writer's cache. It shows each change of the open transaction at once. */
 public final class CachedSubject {
-  private final long key;
-  private final SubjectId id;
-  private @Nullable SubjectState state;
-  private @Nullable SubjectRelayState custody;
+  private StoredSubject current;
 
-  /** A copy of the state's field, which survives when erasing all readings makes the state null. */
-  private @Nullable Instant outOfServiceSince;
-
-  /** An upper bound on its readings' times, erased ones included, in microseconds. */
-  private long latest;
-
-  CachedSubject(
-      long key,
-      SubjectId id,
-      @Nullable SubjectState state,
-      @Nullable SubjectRelayState custody,
-      @Nullable Instant outOfServiceSince,
-      long latest) {
-    this.outOfServiceSince = outOfServiceSince;
-    this.latest = latest;
-    this.key = key;
-    this.id = id;
-    this.state = state;
-    this.custody = custody;
+  CachedSubject(StoredSubject loaded) {
+    current = loaded;
   }
 
-  /** The primary key, by which the readings table refers to the subject. */
+  /** The primary key, by which corrections and erasures refer to the subject. */
   public long key() {
-    return key;
+    return current.key();
   }
 
   public SubjectId id() {
-    return id;
+    return current.id();
   }
 
   /** Null if the subject has no readings, or only erased ones. */
   public @Nullable SubjectState state() {
-    return state;
+    return current.state();
   }
 
   public @Nullable SubjectRelayState custody() {
-    return custody;
+    return current.custody();
   }
 
   public @Nullable Instant outOfServiceSince() {
-    return outOfServiceSince;
+    return current.outOfServiceSince();
+  }
+
+  /** No reading, erased or not, is dated before this; microseconds since 1970. */
+  public long earliest() {
+    return current.earliest();
+  }
+
+  /** No reading is dated after this; less than {@link #earliest} if there has been none. */
+  public long latest() {
+    return current.latest();
   }
 
   /** Records a new reading's time. Returns whether it is later than all of the subject's others. */
   public boolean advanceLatest(long micros) {
-    boolean later = micros > latest;
-    latest = Math.max(latest, micros);
+    boolean later = micros > latest();
+    current =
+        new StoredSubject(
+            key(),
+            id(),
+            state(),
+            custody(),
+            outOfServiceSince(),
+            Math.min(earliest(), micros),
+            Math.max(latest(), micros));
     return later;
   }
 
-  void custody(@Nullable SubjectRelayState next) {
-    custody = next;
+  StoredSubject current() {
+    return current;
   }
 
-  void state(@Nullable SubjectState next) {
-    state = next;
-    if (next != null) {
-      outOfServiceSince = next.outOfServiceSince();
-    }
+  void replace(StoredSubject next) {
+    current = next;
   }
 }

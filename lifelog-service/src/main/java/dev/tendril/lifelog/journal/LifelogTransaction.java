@@ -1,39 +1,55 @@
 package dev.tendril.lifelog.journal;
 
+import dev.tendril.history.log.LifelogHead;
 import dev.tendril.model.events.ChangeSet;
 import dev.tendril.model.events.LifelogChange;
 import java.time.Instant;
 import java.util.ArrayList;
-import java.util.HashSet;
+import java.util.Collections;
 import java.util.List;
-import java.util.Set;
+import org.springframework.jdbc.core.simple.JdbcClient;
 
 /** One open write transaction: gives access to the writer's caches and collects changes to log. */
 public final class LifelogTransaction {
-  private final long number;
+  private final LifelogHead head;
+  private final boolean cachesValid;
   private final Instant now;
   private final SubjectWriteCache subjects;
   private final PurgeTombstoneStore tombstones;
   private final WriterTypeCatalogCache types;
   private final List<LifelogChange> changes = new ArrayList<>();
-  private final Set<Long> subjectKeys = new HashSet<>();
+  private final List<String> lastStatements = new ArrayList<>();
+  private final List<Object> lastParameters = new ArrayList<>();
+  private boolean savesState;
 
   LifelogTransaction(
-      long number,
+      LifelogHead head,
+      boolean cachesValid,
       Instant now,
       SubjectWriteCache subjects,
       PurgeTombstoneStore tombstones,
       WriterTypeCatalogCache types) {
-    this.number = number;
+    this.head = head;
+    this.cachesValid = cachesValid;
     this.now = now;
     this.subjects = subjects;
     this.tombstones = tombstones;
     this.types = types;
   }
 
+  /** The lifelog's position as this transaction found it. */
+  public LifelogHead head() {
+    return head;
+  }
+
   /** The change log number that this transaction gets if it logs any change. */
   public long number() {
-    return number;
+    return head.number() + 1;
+  }
+
+  /** False if another instance has written, or a write has failed, since this one's last commit. */
+  public boolean cachesValid() {
+    return cachesValid;
   }
 
   public Instant now() {
@@ -52,21 +68,37 @@ public final class LifelogTransaction {
     return types;
   }
 
+  /** Logs a change. A batch of readings or a change of custody is applied to its subjects too. */
   public void log(LifelogChange change) {
+    subjects.apply(change);
     changes.add(change);
   }
 
-  /** Logs a change with its subject's key, so that deleting the subject can find the log entry. */
   public void log(CachedSubject subject, LifelogChange change) {
-    subjectKeys.add(subject.key());
-    changes.add(change);
+    log(change);
+  }
+
+  /** Brings the table of subjects up to this commit, so that no replay needs the log before it. */
+  public void saveState() {
+    savesState = true;
+  }
+
+  /** Runs a statement that returns no rows in the same round trip as the commit. */
+  public void atCommit(String sql, Object... parameters) {
+    lastStatements.add(sql);
+    Collections.addAll(lastParameters, parameters);
+  }
+
+  boolean savesState() {
+    return savesState || subjects.hasRestated();
   }
 
   ChangeSet changeSet() {
-    return new ChangeSet(number, now, changes);
+    return new ChangeSet(number(), now, changes);
   }
 
-  long[] subjectKeys() {
-    return subjectKeys.stream().mapToLong(Long::longValue).toArray();
+  /** The driver sends the statements together, and then finds nothing left to commit. */
+  void commit(JdbcClient db) {
+    db.sql(String.join(";\n", lastStatements) + ";\nCOMMIT").params(lastParameters).update();
   }
 }

@@ -1,9 +1,14 @@
 package dev.tendril.lifelog.journal;
 
 import dev.tendril.history.LifelogReader;
+import dev.tendril.history.log.ChangeLogReader;
+import dev.tendril.history.log.ChangeSetCache;
+import dev.tendril.history.log.LifelogHead;
+import dev.tendril.history.state.StateReplay;
 import dev.tendril.model.events.ChangeSet;
 import dev.tendril.model.events.SmileMessageCodec;
 import dev.tendril.platform.JdbcColumnConverter;
+import dev.tendril.platform.PeriodicTaskScheduler;
 import dev.tendril.platform.broker.BrokerClient;
 import dev.tendril.platform.broker.BrokerDestinations;
 import java.time.Clock;
@@ -14,71 +19,81 @@ import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import org.springframework.jdbc.core.simple.JdbcClient;
 import org.springframework.stereotype.Component;
+import org.springframework.transaction.TransactionStatus;
 import org.springframework.transaction.support.TransactionTemplate;
 
 /**
  * Runs write transactions one at a time across all instances, and appends each one's changes to the
- * change log in the same commit. A write blocks all others, so split long work into chunks.
+ * change log in the same commit. A plain write is two round trips: the lock, then the inserts with
+ * the commit. A write blocks all others, so split long work into chunks.
  */
 @Component
 public final class LifelogWriter {
-  private record LogHead(long number, long era) {}
+  /** The row of the table {@code head}. Its {@code era} counts all writes, logged or not. */
+  private record HeadRow(LifelogHead position, long era) {}
+
+  @SuppressWarnings("ArrayRecordComponent") // Never compared or hashed.
+  private record Commit<T>(T result, HeadRow head, ChangeSet set, byte @Nullable [] logged) {}
 
   /** The timeout releases the row lock if an instance freezes while holding it. */
   private static final String LOCK =
-      """
-      SELECT number, era, set_config('idle_in_transaction_session_timeout', '15s', true)
-      FROM head FOR UPDATE
-      """;
+      "SELECT *, set_config('idle_in_transaction_session_timeout', '15s', true) FROM head FOR UPDATE";
+
+  private static final boolean LAG = Boolean.getBoolean("tendril.state.lag");
 
   private final JdbcClient db;
   private final TransactionTemplate transaction;
-
+  private final ChangeSetCache changeSets;
   private final BrokerClient broker;
   private final Clock clock;
   private final SubjectWriteCache subjects;
   private final PurgeTombstoneStore tombstones;
   private final WriterTypeCatalogCache types;
+  private final StateSaveSchedule saves = new StateSaveSchedule();
 
   /** A fair lock, so that the consumers of different queues take turns to write. */
   private final Lock writeLock = new ReentrantLock(true);
 
-  /** The database's count of writes at our last commit. If it differs, caches are stale. */
-  private long era = -1;
+  /** The head after our last write; null if that failed, since the caches may then be wrong. */
+  private @Nullable HeadRow committed;
 
   private volatile long number;
 
   LifelogWriter(
       JdbcClient db,
       TransactionTemplate transaction,
-      LifelogReader log,
+      LifelogReader lifelog,
+      ChangeSetCache changeSets,
       BrokerClient broker,
-      Clock clock) {
+      Clock clock,
+      PeriodicTaskScheduler scheduler) {
     this.db = db;
     this.transaction = transaction;
-
+    this.changeSets = changeSets;
     this.broker = broker;
     this.clock = clock;
-    this.subjects = new SubjectWriteCache(db);
-    this.tombstones = new PurgeTombstoneStore(db);
-    this.types = new WriterTypeCatalogCache(db, log);
+    subjects = new SubjectWriteCache(db, lifelog.states(), new ChangeLogReader(db, changeSets));
+    tombstones = new PurgeTombstoneStore(db);
+    types = new WriterTypeCatalogCache(db, lifelog);
+    scheduler.every(StateSaveSchedule.INTERVAL, "save-state", this::saveStateIfDue);
   }
 
   /** Commits the work and its changes together, then broadcasts the changes. */
   public <T> T write(Function<LifelogTransaction, T> work) {
     writeLock.lock();
     try {
-      long known = era;
-      // Marks the caches stale until the commit succeeds, since they may hold uncommitted data.
-      era = -1;
-      WriteResult<T> written =
-          Objects.requireNonNull(transaction.execute(status -> writeInTransaction(known, work)));
-      era = written.era();
-      if (written.logged() != null) {
-        number = written.number();
-        broker.broadcastEncoded(BrokerDestinations.CHANGES, written.logged());
+      HeadRow known = committed;
+      committed = null;
+      Commit<T> commit =
+          Objects.requireNonNull(transaction.execute(status -> run(work, known, status)));
+      committed = commit.head();
+      if (commit.logged() != null) {
+        number = commit.set().number();
+        changeSets.add(commit.set());
+        broker.broadcastEncoded(BrokerDestinations.CHANGES, commit.logged());
       }
-      return written.result();
+      subjects.trim();
+      return commit.result();
     } finally {
       writeLock.unlock();
     }
@@ -89,39 +104,88 @@ public final class LifelogWriter {
     return number;
   }
 
-  @SuppressWarnings("ArrayRecordComponent") // Never compared or hashed.
-  private record WriteResult<T>(T result, long number, byte @Nullable [] logged, long era) {}
+  private void saveStateIfDue() {
+    if (saves.due()) {
+      write(
+          tx -> {
+            tx.saveState();
+            return tx.number();
+          });
+    }
+  }
 
-  private <T> WriteResult<T> writeInTransaction(long known, Function<LifelogTransaction, T> work) {
-    LogHead head =
-        db.sql(LOCK).query((row, index) -> new LogHead(row.getLong(1), row.getLong(2))).single();
-    if (head.era() != known) {
-      subjects.invalidate();
+  private <T> Commit<T> run(
+      Function<LifelogTransaction, T> work, @Nullable HeadRow known, TransactionStatus status) {
+    HeadRow head = lock(known);
+    LifelogTransaction tx =
+        new LifelogTransaction(
+            head.position(),
+            known != null && known.era() == head.era(),
+            clock.instant(),
+            subjects,
+            tombstones,
+            types);
+    T result = work.apply(tx);
+    types.flush();
+    status.flush();
+    ChangeSet set = tx.changeSet();
+    byte[] logged = set.entries().isEmpty() ? null : append(tx, set);
+    LifelogHead next = saveIfNeeded(tx, set, logged == null ? tx.head().number() : set.number());
+    tx.atCommit(
+        "UPDATE head SET number = ?, saved = ?, restatements = ?, era = era + 1",
+        next.number(),
+        next.saved(),
+        next.restatements());
+    tx.commit(db);
+    return new Commit<>(result, new HeadRow(next, head.era() + 1), set, logged);
+  }
+
+  /** Takes the lock, and brings the caches up to date if the last write was not ours. */
+  private HeadRow lock(@Nullable HeadRow known) {
+    HeadRow head =
+        db.sql(LOCK)
+            .query((row, index) -> new HeadRow(LifelogHead.of(row), row.getLong("era")))
+            .single();
+    if (known == null || known.era() != head.era()) {
       tombstones.invalidate();
       types.invalidate();
+      if (known == null) {
+        subjects.invalidate();
+      } else {
+        subjects.catchUp(known.position(), head.position());
+      }
     }
-    LifelogTransaction tx =
-        new LifelogTransaction(head.number() + 1, clock.instant(), subjects, tombstones, types);
-    T result = work.apply(tx);
-    subjects.flush();
-    types.flush();
-    ChangeSet set = tx.changeSet();
-    byte[] logged = set.changes().isEmpty() ? null : SmileMessageCodec.SMILE.writeValueAsBytes(set);
-    if (logged == null) {
-      db.sql("UPDATE head SET era = era + 1").update();
-    } else {
-      db.sql(
-              """
-              WITH logged AS (INSERT INTO changes VALUES (?, ?, ?, ?) RETURNING number)
-              UPDATE head SET number = logged.number, saved = logged.number, era = era + 1 FROM logged
-              """)
-          .params(
-              set.number(),
-              JdbcColumnConverter.timestamp(set.committed()),
-              tx.subjectKeys(),
-              logged)
-          .update();
+    return head;
+  }
+
+  private static byte[] append(LifelogTransaction tx, ChangeSet set) {
+    byte[] body = SmileMessageCodec.SMILE.writeValueAsBytes(set);
+    tx.atCommit(
+        "INSERT INTO changes (number, committed, types, readings, body) VALUES (?, ?, ?, ?, ?)",
+        set.number(),
+        JdbcColumnConverter.timestamp(set.committed()),
+        StateReplay.typesOf(set).toArray(String[]::new),
+        set.batches().stream().mapToInt(batch -> batch.readings().size()).sum(),
+        body);
+    return body;
+  }
+
+  /** Saves current state if it must be saved, and returns the head after this transaction. */
+  private LifelogHead saveIfNeeded(LifelogTransaction tx, ChangeSet set, long last) {
+    LifelogHead head = tx.head();
+    long bytes = set.footprint();
+    long restatements = head.restatements() + (subjects.hasRestated() ? 1 : 0);
+    long saved = head.saved();
+    if (!LAG || tx.savesState() || saves.overflows(bytes)) {
+      long start = System.nanoTime();
+      subjects.save(head, set, last);
+      saves.saveTook(System.nanoTime() - start);
+      saved = last;
+    } else if (saved == head.number() && StateReplay.typesOf(set).isEmpty()) {
+      saved = last;
     }
-    return new WriteResult<>(result, set.number(), logged, head.era() + 1);
+    subjects.grew(bytes);
+    saves.committed(bytes, saved < last);
+    return new LifelogHead(last, saved, head.compacted(), restatements);
   }
 }

@@ -1,190 +1,191 @@
 package dev.tendril.lifelog.journal;
 
-import com.github.benmanes.caffeine.cache.Cache;
-import com.github.benmanes.caffeine.cache.Caffeine;
-import dev.tendril.history.log.LifelogRowMappers;
-import dev.tendril.model.EpochMicros;
-import dev.tendril.model.JsonMappers;
+import com.google.common.collect.Iterables;
+import dev.tendril.history.log.ChangeLogReader;
+import dev.tendril.history.log.LifelogHead;
+import dev.tendril.history.state.CurrentStates;
+import dev.tendril.history.state.StateReplay;
+import dev.tendril.history.state.StoredSubject;
 import dev.tendril.model.SubjectId;
 import dev.tendril.model.SubjectRelayState;
 import dev.tendril.model.SubjectState;
-import dev.tendril.platform.JdbcColumnConverter;
-import java.sql.ResultSet;
-import java.sql.SQLException;
-import java.time.Instant;
+import dev.tendril.model.events.ChangeSet;
+import dev.tendril.model.events.LifelogChange;
 import java.util.ArrayList;
 import java.util.Collection;
-import java.util.HashMap;
-import java.util.LinkedHashSet;
+import java.util.HashSet;
+import java.util.Iterator;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
-import org.springframework.jdbc.core.RowCallbackHandler;
 import org.springframework.jdbc.core.simple.JdbcClient;
 
 /**
- * Caches subjects' current state for the writer, and saves each changed subject once per
- * transaction. Ids passed in must use the stored spelling of their type.
+ * Holds subjects' current state for the writer. The table of subjects is saved behind the change
+ * log, which has all that is needed to catch up, so the cache may be emptied between transactions.
+ * Ids passed in must use the stored spelling of their type.
  */
 public final class SubjectWriteCache {
-  /** About how many bytes of state stay in memory. */
+  /** About how many bytes of state stay in memory. Up to twice as many may be there for a time. */
   private static final long MEMORY = 32 << 20;
 
-  private final JdbcClient db;
-  private final Cache<SubjectId, CachedSubject> cache =
-      Caffeine.newBuilder()
-          .executor(Runnable::run)
-          .maximumWeight(MEMORY)
-          .<SubjectId, CachedSubject>weigher((id, subject) -> weight(subject.state()))
-          .build();
+  private final SubjectTableWriter table;
+  private final CurrentStates states;
+  private final ChangeLogReader log;
 
-  /** The subjects that the open transaction uses, held here so the cache cannot evict them. */
-  private final Map<SubjectId, CachedSubject> pinned = new HashMap<>();
+  /** In the order of last use. Nothing leaves while a transaction is open. */
+  private final Map<SubjectId, CachedSubject> cache = new LinkedHashMap<>(1_024, 0.75f, true);
 
-  private final Set<CachedSubject> changed = new LinkedHashSet<>();
+  /** The subjects that the open transaction changed in a way that a replay cannot repeat. */
+  private final Set<SubjectId> restated = new HashSet<>();
 
-  SubjectWriteCache(JdbcClient db) {
-    this.db = db;
+  /** At most how many bytes the cache has grown by since it was last trimmed. */
+  private long growth;
+
+  SubjectWriteCache(JdbcClient db, CurrentStates states, ChangeLogReader log) {
+    this.table = new SubjectTableWriter(db);
+    this.states = states;
+    this.log = log;
   }
 
   public Optional<CachedSubject> find(SubjectId id) {
     load(List.of(id));
-    return Optional.ofNullable(pinned.get(id));
+    return Optional.ofNullable(cache.get(id));
   }
 
   /** Returns a map that includes these subjects, inserting those that are new. */
   public Map<SubjectId, CachedSubject> getOrCreate(Set<SubjectId> ids) {
     List<SubjectId> missing = load(ids);
     if (!missing.isEmpty()) {
-      loadRows(
-          "INSERT INTO subjects (type, id) SELECT * FROM unnest(?::text[], ?::text[]) RETURNING *, NULL::timestamptz AS latest",
-          missing);
+      table.insert(missing).forEach(this::hold);
     }
-    return pinned;
+    return cache;
   }
 
+  /** Replaces a state. That saves all unsaved state in this transaction, so it is not cheap. */
   public void setState(CachedSubject subject, @Nullable SubjectState state) {
-    subject.state(state);
-    changed.add(subject);
+    restate(subject, subject.current().withState(state));
   }
 
   public void setCustody(CachedSubject subject, @Nullable SubjectRelayState custody) {
-    subject.custody(custody);
-    changed.add(subject);
+    restate(subject, subject.current().withCustody(custody));
   }
 
-  /** Deletes the subject's row, and with it the only link from its id to its readings. */
+  /** Deletes the subject's row, and with it its corrections and erasures. */
   public void delete(CachedSubject subject) {
-    db.sql("DELETE FROM subjects WHERE key = ?").param(subject.key()).update();
-    changed.remove(subject);
-    pinned.remove(subject.id());
-    cache.invalidate(subject.id());
+    table.delete(subject.key());
+    cache.remove(subject.id());
+    restated.add(subject.id());
   }
 
-  void flush() {
-    if (!changed.isEmpty()) {
-      write(List.copyOf(changed));
+  /** Applies a change that the open transaction logs. */
+  void apply(LifelogChange change) {
+    StateReplay.apply(change, this::heldOrCreated, this::replace);
+  }
+
+  /** Applies what other instances have logged since this one's last commit. */
+  void catchUp(LifelogHead known, LifelogHead head) {
+    if (known.restatements() != head.restatements() || known.number() < head.saved()) {
+      invalidate();
+      return;
     }
-    cache.putAll(pinned);
-    pinned.clear();
-    changed.clear();
+    for (ChangeSet set : log.between(known.number(), head.number())) {
+      set.entries().forEach(change -> StateReplay.apply(change, this::held, this::replace));
+      grew(set.footprint());
+    }
+  }
+
+  boolean hasRestated() {
+    return !restated.isEmpty();
+  }
+
+  /**
+   * Saves every subject that has changed since {@code head.saved()}, through whichever instance.
+   *
+   * @param open what the open transaction logs
+   * @param number the last change that the table then reflects
+   */
+  void save(LifelogHead head, ChangeSet open, long number) {
+    Set<SubjectId> unsaved = new HashSet<>(restated);
+    for (ChangeSet set :
+        Iterables.concat(log.between(head.saved(), head.number()), List.of(open))) {
+      set.entries().forEach(change -> unsaved.addAll(StateReplay.subjectsOf(change)));
+    }
+    List<StoredSubject> held = new ArrayList<>();
+    List<SubjectId> others = new ArrayList<>();
+    for (SubjectId id : unsaved) {
+      StoredSubject subject = held(id);
+      if (subject == null) {
+        others.add(id);
+      } else {
+        held.add(subject);
+      }
+    }
+    table.update(Iterables.concat(held, states.findEach(others)), number);
+    restated.clear();
+  }
+
+  void grew(long bytes) {
+    growth += bytes;
+  }
+
+  /** Evicts the subjects used longest ago, if there may be too many. Call between transactions. */
+  void trim() {
+    if (growth > MEMORY) {
+      growth = 0;
+      long bytes = cache.values().stream().mapToLong(held -> held.current().footprint()).sum();
+      for (Iterator<CachedSubject> oldest = cache.values().iterator(); bytes > MEMORY; ) {
+        bytes -= oldest.next().current().footprint();
+        oldest.remove();
+      }
+    }
   }
 
   void invalidate() {
-    cache.invalidateAll();
-    pinned.clear();
-    changed.clear();
+    cache.clear();
+    restated.clear();
+    growth = 0;
   }
 
-  /** Loads and pins the subjects that exist, and returns the ids of the others. */
+  /** Loads the subjects that exist, and returns the ids of the others. */
   private List<SubjectId> load(Collection<SubjectId> ids) {
     List<SubjectId> missing = new ArrayList<>();
     for (SubjectId id : ids) {
-      if (pinned.computeIfAbsent(id, cache::getIfPresent) == null) {
+      if (cache.get(id) == null) {
         missing.add(id);
       }
     }
-    if (!missing.isEmpty()) {
-      // LATERAL with LIMIT forces an index lookup, whatever the planner's size estimates.
-      loadRows(
-          """
-          SELECT s.*, (SELECT max(time) FROM readings WHERE subject = s.key) AS latest
-          FROM unnest(?::text[], ?::text[]) w (type, id),
-          LATERAL (SELECT * FROM subjects WHERE type = w.type AND id = w.id LIMIT 1) s
-          """,
-          missing);
-      missing.removeIf(pinned::containsKey);
-    }
+    states.findAll(missing).values().forEach(this::hold);
+    missing.removeIf(cache::containsKey);
     return missing;
   }
 
-  private void loadRows(String sql, List<SubjectId> ids) {
-    db.sql(sql)
-        .params(
-            ids.stream().map(SubjectId::type).toArray(String[]::new),
-            ids.stream().map(SubjectId::id).toArray(String[]::new))
-        .query((RowCallbackHandler) this::loadRows);
+  private void hold(StoredSubject subject) {
+    cache.put(subject.id(), new CachedSubject(subject));
+    grew(subject.footprint());
   }
 
-  private void loadRows(ResultSet row) throws SQLException {
-    SubjectId id = LifelogRowMappers.subject(row);
-    pinned.put(
-        id,
-        new CachedSubject(
-            row.getLong("key"),
-            id,
-            row.getString("items") == null ? null : LifelogRowMappers.state(row),
-            LifelogRowMappers.custody(row),
-            LifelogRowMappers.outOfServiceSince(row),
-            row.getObject("latest") == null
-                ? Long.MIN_VALUE
-                : EpochMicros.of(JdbcColumnConverter.instant(row, "latest"))));
+  private @Nullable StoredSubject held(SubjectId id) {
+    CachedSubject subject = cache.get(id);
+    return subject == null ? null : subject.current();
   }
 
-  private void write(List<CachedSubject> subjects) {
-    int count = subjects.size();
-    long[] keys = new long[count];
-    Long[] times = new Long[count];
-    Long[] arrivals = new Long[count];
-    String[] items = new String[count];
-    String[] older = new String[count];
-    String[] custody = new String[count];
-    Long[] outOfService = new Long[count];
-    for (int i = 0; i < count; i++) {
-      keys[i] = subjects.get(i).key();
-      SubjectState state = subjects.get(i).state();
-      SubjectRelayState marked = subjects.get(i).custody();
-      if (marked != null) {
-        custody[i] = JsonMappers.TEXT.writeValueAsString(marked);
-      }
-      Instant since = subjects.get(i).outOfServiceSince();
-      if (since != null) {
-        outOfService[i] = EpochMicros.of(since);
-      }
-      if (state != null) {
-        times[i] = EpochMicros.of(state.time());
-        arrivals[i] = EpochMicros.of(state.received());
-        items[i] = JsonMappers.TEXT.writeValueAsString(state.values());
-        older[i] =
-            state.older().isEmpty() ? "{}" : JsonMappers.TEXT.writeValueAsString(state.older());
-      }
-    }
-    db.sql(
-            """
-            UPDATE subjects s
-            SET time = at_micros(n.time), received = at_micros(n.received), items = n.items::jsonb, older = n.older::jsonb,
-              custody = n.custody::jsonb, out_of_service_since = at_micros(n.out_of_service)
-            FROM unnest(?::bigint[], ?::bigint[], ?::bigint[], ?::text[], ?::text[], ?::text[], ?::bigint[])
-              n (key, time, received, items, older, custody, out_of_service)
-            WHERE s.key = n.key
-            """)
-        .params(keys, times, arrivals, items, older, custody, outOfService)
-        .update();
+  private StoredSubject heldOrCreated(SubjectId id) {
+    StoredSubject held = held(id);
+    return held != null ? held : Objects.requireNonNull(getOrCreate(Set.of(id)).get(id)).current();
   }
 
-  private static int weight(@Nullable SubjectState state) {
-    return 300 + (state == null ? 0 : state.values().footprint());
+  private void replace(StoredSubject next) {
+    Objects.requireNonNull(cache.get(next.id())).replace(next);
+  }
+
+  private void restate(CachedSubject subject, StoredSubject next) {
+    subject.replace(next);
+    restated.add(next.id());
+    grew(next.footprint());
   }
 }

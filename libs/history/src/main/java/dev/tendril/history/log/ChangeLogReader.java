@@ -1,7 +1,9 @@
 package dev.tendril.history.log;
 
 import com.google.common.collect.AbstractIterator;
+import com.google.common.collect.FluentIterable;
 import dev.tendril.model.events.ChangeSet;
+import dev.tendril.model.events.LifelogChange;
 import dev.tendril.model.events.SmileMessageCodec;
 import java.util.ArrayDeque;
 import java.util.Collection;
@@ -74,14 +76,27 @@ public final class ChangeLogReader {
   }
 
   /**
-   * The change sets after one number and up to another that add readings of these types, in order
-   * and in bounded memory. Other sets may be among them. Iterating throws {@link PrunedException}
-   * if one has been deleted.
+   * The change sets after one number and up to another that concern subjects of these types, in
+   * order and in bounded memory. Other sets may be among them. Iterating throws {@link
+   * PrunedException} if one has been deleted.
    *
    * @param types in their stored spelling
    */
   public Iterable<ChangeSet> between(long after, long last, Collection<String> types) {
-    String[] names = types.toArray(String[]::new);
+    return sets(after, last, types.toArray(String[]::new));
+  }
+
+  /** Every change set after one number and up to another. */
+  public Iterable<ChangeSet> between(long after, long last) {
+    return sets(after, last, null);
+  }
+
+  /** The entries of the sets that {@link #between(long, long, Collection)} gives. */
+  public Iterable<LifelogChange> entries(long after, long last, Collection<String> types) {
+    return FluentIterable.from(between(after, last, types)).transformAndConcat(ChangeSet::entries);
+  }
+
+  private Iterable<ChangeSet> sets(long after, long last, String @Nullable [] types) {
     return () ->
         new AbstractIterator<>() {
           private final Deque<ChangeSet> ready = new ArrayDeque<>();
@@ -90,7 +105,7 @@ public final class ChangeLogReader {
           @Override
           protected @Nullable ChangeSet computeNext() {
             while (ready.isEmpty() && reached < last) {
-              reached = read(reached, last, names, ready);
+              reached = read(reached, last, types, ready);
             }
             return ready.isEmpty() ? endOfData() : ready.remove();
           }

@@ -1,12 +1,9 @@
 package dev.tendril.history.log;
 
-import dev.tendril.model.ItemValues;
 import dev.tendril.model.events.ChangeSet;
-import dev.tendril.model.events.LifelogChange;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.TreeMap;
-import org.jspecify.annotations.Nullable;
 import org.springframework.stereotype.Component;
 
 /**
@@ -24,7 +21,7 @@ public final class ChangeSetCache {
 
   /** Keeps a change set. Call it only once the set is committed. */
   public void add(ChangeSet set) {
-    Entry entry = new Entry(set, footprint(set));
+    Entry entry = new Entry(set, set.footprint());
     synchronized (this) {
       if (entries.putIfAbsent(set.number(), entry) == null) {
         bytes += entry.bytes();
@@ -54,25 +51,5 @@ public final class ChangeSetCache {
   synchronized long nextHeld(long number) {
     Long next = entries.higherKey(number);
     return next == null ? Long.MAX_VALUE : next;
-  }
-
-  private static long footprint(ChangeSet set) {
-    return 500 + set.changes().stream().mapToLong(ChangeSetCache::footprint).sum();
-  }
-
-  private static long footprint(LifelogChange change) {
-    if (change instanceof LifelogChange.Added added) {
-      List<String> evaluated = added.custody() == null ? null : added.custody().evaluated();
-      return 200L + added.values().footprint() + (evaluated == null ? 0 : 80L * evaluated.size());
-    }
-    if (change instanceof LifelogChange.Revised revised) {
-      return 200L + footprint(revised.before()) + footprint(revised.after());
-    }
-    var state = change instanceof LifelogChange.StateReplaced restated ? restated.state() : null;
-    return 200L + (state == null ? 0 : state.values().footprint());
-  }
-
-  private static int footprint(@Nullable ItemValues items) {
-    return items == null ? 0 : items.footprint();
   }
 }

@@ -1,28 +1,28 @@
 package dev.tendril.history.state;
 
-import com.google.common.collect.AbstractIterator;
 import com.google.common.collect.FluentIterable;
 import com.google.common.collect.Iterables;
 import dev.tendril.history.log.ChangeLogReader;
+import dev.tendril.history.log.LifelogHead;
+import dev.tendril.history.state.SubjectTableReader.RowCondition;
 import dev.tendril.model.SubjectId;
 import dev.tendril.model.SubjectState;
-import dev.tendril.model.events.ChangeSet;
-import java.sql.ResultSet;
-import java.sql.SQLException;
+import dev.tendril.model.events.LifelogChange;
+import dev.tendril.platform.JdbcColumnConverter;
+import java.time.Instant;
 import java.util.Collection;
-import java.util.LinkedHashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 import org.springframework.jdbc.core.simple.JdbcClient;
 
 /**
- * Reads subjects with their current state. The table of subjects is saved behind the change log, so
- * each read replays the changes since. One statement reads the rows and the log's position, so the
- * result is right in any transaction or none. A subject has a row from its first reading on.
+ * Reads subjects with their current state, which has every reading committed before the read. Types
+ * are given in their stored spelling, and do not include their subtypes.
  */
 public final class CurrentStates {
   /**
@@ -32,40 +32,20 @@ public final class CurrentStates {
    */
   public record SubjectPage(List<StoredSubject> subjects, boolean full) {}
 
-  /** Subjects as of change {@code saved}, read when the newest change was {@code number}. */
-  private record SavedRows(
-      Map<SubjectId, StoredSubject> subjects, long saved, long number, long bytes) {}
+  private static final int IDS_AT_ONCE = 2_000;
 
-  private static final int PAGE_BYTES = 4 << 20;
-  private static final int FIRST_PAGE_ROWS = 1_024;
-  private static final int MOST_PAGE_ROWS = 16_384;
-
-  /** LATERAL with LIMIT forces an index lookup, whatever the planner's size estimates. */
-  private static final String BY_ID =
-      """
-      SELECT s.*, saved, number, 0 AS bytes
-      FROM lifelog.head, unnest(?::text[], ?::text[]) w (type, id)
-      JOIN lifelog.types t ON lower(t.name) = lower(w.type),
-      LATERAL (SELECT * FROM lifelog.subjects WHERE type = t.name AND id = w.id LIMIT 1) s
-      """;
-
-  private static final String PAGE =
-      """
-      SELECT sized.*, saved, number FROM lifelog.head, (
-        SELECT *, sum(coalesce(octet_length(items), 0)) OVER (ORDER BY id ROWS UNBOUNDED PRECEDING) AS bytes
-        FROM (
-          SELECT key, type, id, time, received, items::text, older, custody, out_of_service_since, earliest, latest
-          FROM lifelog.subjects WHERE type = ? AND id > ? ORDER BY id LIMIT ?
-        ) chosen
-      ) sized WHERE bytes - coalesce(octet_length(items), 0) < ? ORDER BY id
-      """;
-
-  private final JdbcClient db;
+  private final SubjectTableReader table;
   private final ChangeLogReader log;
 
   public CurrentStates(JdbcClient db, ChangeLogReader log) {
-    this.db = db;
+    this.table = new SubjectTableReader(db, log);
     this.log = log;
+  }
+
+  /** The states of those subjects that have one. */
+  public static Iterable<SubjectState> statesOf(Iterable<StoredSubject> subjects) {
+    return FluentIterable.from(subjects)
+        .transformAndConcat(subject -> Stream.ofNullable(subject.state()).toList());
   }
 
   /** A subject's state. Empty if it has no readings, or only erased ones. */
@@ -79,90 +59,66 @@ public final class CurrentStates {
 
   /** Those of the subjects that exist. Their types may be in any letter case. */
   public Map<SubjectId, StoredSubject> findAll(Collection<SubjectId> ids) {
-    if (ids.isEmpty()) {
-      return Map.of();
-    }
-    String[] types = ids.stream().map(SubjectId::type).toArray(String[]::new);
-    String[] names = ids.stream().map(SubjectId::id).toArray(String[]::new);
-    return read(BY_ID, types, names).subjects();
+    return ids.isEmpty() ? Map.of() : table.byId(ids);
+  }
+
+  /** As {@link #findAll}, for more subjects than should be in memory at once. */
+  public Iterable<StoredSubject> findEach(Iterable<SubjectId> ids) {
+    return FluentIterable.from(Iterables.partition(ids, IDS_AT_ONCE))
+        .transformAndConcat(chunk -> findAll(chunk).values());
   }
 
   /**
-   * The next subjects of exactly this type, up to a count and about 4 MB.
+   * The next subjects of a type, up to a count and about 4 MB.
    *
    * @param after the last id of the page before, or an empty text
    */
   public SubjectPage page(String type, String after, int limit) {
-    SavedRows rows = read(PAGE, type, after, limit, PAGE_BYTES);
-    List<StoredSubject> subjects = List.copyOf(rows.subjects().values());
-    return new SubjectPage(subjects, subjects.size() == limit || rows.bytes() >= PAGE_BYTES);
+    return table.page(type, RowCondition.ANY, after, limit);
   }
 
-  /** The states of exactly these types, given in their stored spelling, by type and id. */
+  /** The states of these types, by type and id, read a page at a time. */
   public Iterable<SubjectState> ofTypes(Collection<String> types) {
-    return FluentIterable.from(subjects(types)).transformAndConcat(CurrentStates::stateIfAny);
+    return statesOf(subjects(types));
   }
 
-  /** The subjects of exactly these types, by type and id, read a page at a time. */
+  /** The subjects of these types, by type and id, read a page at a time. */
   public Iterable<StoredSubject> subjects(Collection<String> types) {
-    return Iterables.concat(
-        FluentIterable.from(types).<List<StoredSubject>>transformAndConcat(this::pages));
+    return FluentIterable.from(types).transformAndConcat(type -> table.all(type, RowCondition.ANY));
   }
 
-  private Iterable<List<StoredSubject>> pages(String type) {
-    return () ->
-        new AbstractIterator<>() {
-          private @Nullable String after = "";
-          private int limit = FIRST_PAGE_ROWS;
-
-          @Override
-          protected @Nullable List<StoredSubject> computeNext() {
-            if (after == null) {
-              return endOfData();
-            }
-            SubjectPage page = page(type, after, limit);
-            after = page.full() ? Iterables.getLast(page.subjects()).id().id() : null;
-            // The server measures every row up to the limit, so ask for about as many as fit.
-            limit = Math.min(2 * page.subjects().size(), MOST_PAGE_ROWS);
-            return page.subjects();
-          }
-        };
+  /** The subjects whose newest reading came through the agents of a site. Use it in a snapshot. */
+  public Iterable<StoredSubject> relayedBy(String site, String type) {
+    Predicate<LifelogChange> hasCustody =
+        change -> !(change instanceof LifelogChange.AddedBatch batch && batch.custody().isEmpty());
+    return candidates(type, new RowCondition("custody ->> 'site' = ?", site), hasCustody)
+        .filter(subject -> site.equals(subject.site()));
   }
 
-  private SavedRows read(String sql, Object... parameters) {
-    try {
-      return replayed(sql, parameters);
-    } catch (ChangeLogReader.PrunedException savedMeanwhile) {
-      return replayed(sql, parameters);
+  /** The subjects whose newest reading is dated after a time. Use it in a snapshot. */
+  public Iterable<StoredSubject> newerThan(Instant time, String type) {
+    RowCondition newer = new RowCondition("time > ?", JdbcColumnConverter.timestamp(time));
+    return candidates(type, newer, change -> true)
+        .filter(subject -> subject.state() != null && subject.state().time().isAfter(time));
+  }
+
+  /** The subjects whose row was saved after a change number. */
+  Iterable<StoredSubject> savedAfter(long number, String type) {
+    return table.all(type, new RowCondition("saved_at > ?", number));
+  }
+
+  /** The subjects whose saved row meets a condition, or that an unsaved change may make meet it. */
+  private FluentIterable<StoredSubject> candidates(
+      String type, RowCondition condition, Predicate<LifelogChange> mayMeet) {
+    LifelogHead head = log.head();
+    Set<SubjectId> changed = new HashSet<>();
+    for (LifelogChange change : log.entries(head.saved(), head.number(), List.of(type))) {
+      if (mayMeet.test(change)) {
+        changed.addAll(StateReplay.subjectsOf(change));
+      }
     }
-  }
-
-  private SavedRows replayed(String sql, Object... parameters) {
-    SavedRows rows =
-        Objects.requireNonNull(db.sql(sql).params(parameters).query(CurrentStates::savedRows));
-    List<String> types = rows.subjects().keySet().stream().map(SubjectId::type).distinct().toList();
-    for (ChangeSet set : log.between(rows.saved(), rows.number(), types)) {
-      set.changes().forEach(change -> StateReplay.apply(change, rows.subjects()));
-    }
-    return rows;
-  }
-
-  private static SavedRows savedRows(ResultSet row) throws SQLException {
-    Map<SubjectId, StoredSubject> subjects = new LinkedHashMap<>();
-    long saved = 0;
-    long number = 0;
-    long bytes = 0;
-    while (row.next()) {
-      StoredSubject subject = StoredSubject.saved(row);
-      subjects.put(subject.id(), subject);
-      saved = row.getLong("saved");
-      number = row.getLong("number");
-      bytes = row.getLong("bytes");
-    }
-    return new SavedRows(subjects, saved, number, bytes);
-  }
-
-  private static List<SubjectState> stateIfAny(StoredSubject subject) {
-    return Stream.ofNullable(subject.state()).toList();
+    return FluentIterable.from(table.all(type, condition))
+        .filter(subject -> !changed.contains(subject.id()))
+        .append(findEach(changed));
   }
 }

@@ -42,6 +42,21 @@ public record StoredSubject(
         row.getLong("latest"));
   }
 
+  public static StoredSubject withoutReadings(long key, SubjectId id) {
+    return new StoredSubject(key, id, null, null, null, Long.MAX_VALUE, Long.MIN_VALUE);
+  }
+
+  /** The site whose agents relayed the newest reading; null if none did. */
+  public @Nullable String site() {
+    return custody == null ? null : custody.site();
+  }
+
+  /** Estimates the size in memory, in bytes. */
+  public long footprint() {
+    long items = state == null ? 0 : state.values().footprint() + 60L * state.older().size();
+    return 450 + items + (custody == null ? 0 : custody.footprint());
+  }
+
   public StoredSubject withState(@Nullable SubjectState next) {
     Instant since = next == null ? outOfServiceSince : next.outOfServiceSince();
     return new StoredSubject(key, id, next, custody, since, earliest, latest);

@@ -1,7 +1,10 @@
 package dev.tendril.model.events;
 
+import dev.tendril.model.ItemValues;
+import dev.tendril.model.SubjectRelayState;
 import java.time.Instant;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The changes to stored readings in one commit. Set numbers start at 1 and have no gaps.
@@ -46,5 +49,31 @@ public record ChangeSet(long number, Instant committed, List<LifelogChange> entr
    */
   public List<LifelogChange> changes() {
     return new UnbatchedChanges(entries);
+  }
+
+  /** Estimates the size in memory, in bytes, without decoding a batch. */
+  public long footprint() {
+    return 500 + entries.stream().mapToLong(entry -> 200 + footprint(entry)).sum();
+  }
+
+  private static long footprint(LifelogChange entry) {
+    if (entry instanceof LifelogChange.AddedBatch batch) {
+      long custody =
+          batch.custody().values().stream().mapToLong(SubjectRelayState::footprint).sum();
+      return batch.readings().footprint() + 60L * batch.runs().size() + custody;
+    }
+    if (entry instanceof LifelogChange.Added added) {
+      return footprint(added.values())
+          + (added.custody() == null ? 0 : added.custody().footprint());
+    }
+    if (entry instanceof LifelogChange.Revised revised) {
+      return footprint(revised.before()) + footprint(revised.after());
+    }
+    var state = entry instanceof LifelogChange.StateReplaced replaced ? replaced.state() : null;
+    return state == null ? 0 : footprint(state.values());
+  }
+
+  private static long footprint(@Nullable ItemValues items) {
+    return items == null ? 0 : items.footprint();
   }
 }
