@@ -4,7 +4,7 @@ import com.fasterxml.jackson.annotation.JsonInclude;
 import dev.tendril.api.Page;
 import dev.tendril.api.PagingParams;
 import dev.tendril.history.LifelogReader;
-import dev.tendril.history.log.LifelogRowMappers;
+import dev.tendril.history.state.CurrentStates;
 import dev.tendril.model.ApiCaller;
 import dev.tendril.model.NameRules;
 import dev.tendril.model.SubjectId;
@@ -33,7 +33,6 @@ import java.util.Optional;
 import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 import org.springdoc.core.annotations.ParameterObject;
-import org.springframework.jdbc.core.simple.JdbcClient;
 import org.springframework.web.bind.annotation.GetMapping;
 import org.springframework.web.bind.annotation.PathVariable;
 import org.springframework.web.bind.annotation.RestController;
@@ -80,7 +79,6 @@ final class AlertCoverageController {
   private final SubscriptionRepository subscriptions;
   private final SubscriptionStatusReader verdicts;
   private final LifelogReader lifelog;
-  private final JdbcClient db;
   private final Clock clock;
 
   AlertCoverageController(
@@ -88,13 +86,11 @@ final class AlertCoverageController {
       SubscriptionRepository subscriptions,
       SubscriptionStatusReader verdicts,
       LifelogReader lifelog,
-      JdbcClient db,
       Clock clock) {
     this.finder = finder;
     this.subscriptions = subscriptions;
     this.verdicts = verdicts;
     this.lifelog = lifelog;
-    this.db = db;
     this.clock = clock;
   }
 
@@ -163,21 +159,12 @@ final class AlertCoverageController {
 
   private Map<SubjectId, Instant> lastHeard(List<SubjectId> subjects, TypeCatalog catalog) {
     Map<SubjectId, Instant> heard = new HashMap<>();
-    db.sql(
-            """
-            SELECT * FROM unnest(?::text[], ?::text[]) wanted(type, id)
-            JOIN published.subjects USING (type, id)
-            """)
-        .param(subjects.stream().map(it -> catalog.storedName(it.type())).toArray(String[]::new))
-        .param(subjects.stream().map(SubjectId::id).toArray(String[]::new))
-        .query(
-            row -> {
-              SubjectState state = LifelogRowMappers.state(row);
-              Instant last = state.heard(catalog.staticProperties(state.subject().type()));
-              if (last != null) {
-                heard.put(state.subject(), last);
-              }
-            });
+    for (SubjectState state : CurrentStates.statesOf(lifelog.states().findEach(subjects))) {
+      Instant last = state.heard(catalog.staticProperties(state.subject().type()));
+      if (last != null) {
+        heard.put(state.subject(), last);
+      }
+    }
     return heard;
   }
 }

@@ -1,13 +1,9 @@
 package dev.tendril.query.hierarchies;
 
-import static java.util.stream.Collectors.groupingBy;
-import static java.util.stream.Collectors.mapping;
-import static java.util.stream.Collectors.toList;
-
-import com.google.common.collect.Lists;
 import dev.tendril.history.LifelogReader;
+import dev.tendril.history.LifelogSnapshot;
 import dev.tendril.history.log.ChangeFeed;
-import dev.tendril.history.log.LifelogRowMappers;
+import dev.tendril.history.state.CurrentStates;
 import dev.tendril.model.SubjectId;
 import dev.tendril.model.SubjectState;
 import dev.tendril.model.events.LifelogChange;
@@ -22,7 +18,6 @@ import java.util.Set;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Consumer;
 import java.util.function.Function;
-import org.springframework.jdbc.core.simple.JdbcClient;
 import org.springframework.stereotype.Component;
 
 /**
@@ -32,16 +27,12 @@ import org.springframework.stereotype.Component;
  */
 @Component
 final class HierarchyChangeReader {
-  private static final int IDS_AT_ONCE = 5_000;
-
   private final LifelogReader lifelog;
   private final ChangeFeed feed;
-  private final JdbcClient db;
 
-  HierarchyChangeReader(LifelogReader lifelog, ChangeFeed feed, JdbcClient db) {
+  HierarchyChangeReader(LifelogReader lifelog, ChangeFeed feed) {
     this.lifelog = lifelog;
     this.feed = feed;
-    this.db = db;
   }
 
   /**
@@ -67,7 +58,7 @@ final class HierarchyChangeReader {
               number, snapshot.number(), Duration.ZERO, set -> set.changes().forEach(note));
           boolean wanted = share.places().containsValue(true);
           List<SubjectLeaf> states =
-              wanted ? states(touched, hierarchy.placer(snapshot.catalog()), share) : List.of();
+              wanted ? states(snapshot, touched, hierarchy, share) : List.of();
           return new HierarchyDelta(
               Math.max(number, snapshot.number()), touched, states, revised.get());
         });
@@ -78,19 +69,17 @@ final class HierarchyChangeReader {
     return feed.head();
   }
 
-  private List<SubjectLeaf> states(
+  private static List<SubjectLeaf> states(
+      LifelogSnapshot snapshot,
       Set<SubjectId> subjects,
-      Function<SubjectState, SubjectLeaf> placer,
+      StoredHierarchy hierarchy,
       SubtreeMap<Boolean> share) {
+    Function<SubjectState, SubjectLeaf> placer = hierarchy.placer(snapshot.catalog());
     List<SubjectLeaf> states = new ArrayList<>();
-    var idsByType =
-        subjects.stream().collect(groupingBy(SubjectId::type, mapping(SubjectId::id, toList())));
-    for (var ofType : idsByType.entrySet()) {
-      for (List<String> ids : Lists.partition(ofType.getValue(), IDS_AT_ONCE)) {
-        String sql = "SELECT * FROM published.subjects WHERE type = ? AND id = ANY (?)";
-        var select = db.sql(sql).params(ofType.getKey(), ids.toArray(String[]::new));
-        var found = select.query((row, index) -> placer.apply(LifelogRowMappers.state(row))).list();
-        found.stream().filter(subject -> share.at(subject.parent())).forEach(states::add);
+    for (SubjectState state : CurrentStates.statesOf(snapshot.states().findEach(subjects))) {
+      SubjectLeaf subject = placer.apply(state);
+      if (share.at(subject.parent())) {
+        states.add(subject);
       }
     }
     return states;

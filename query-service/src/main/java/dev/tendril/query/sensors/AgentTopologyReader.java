@@ -5,10 +5,13 @@ import static dev.tendril.platform.JdbcColumnConverter.json;
 import com.fasterxml.jackson.annotation.JsonInclude;
 import dev.tendril.api.Page;
 import dev.tendril.api.PagingParams;
+import dev.tendril.history.LifelogReader;
+import dev.tendril.history.state.CurrentStates;
 import dev.tendril.model.ItemValues;
 import dev.tendril.model.JsonMappers;
 import dev.tendril.model.Point;
 import dev.tendril.model.SubjectId;
+import dev.tendril.model.SubjectState;
 import dev.tendril.model.events.AgentReport;
 import dev.tendril.platform.JdbcColumnConverter;
 import io.swagger.v3.oas.annotations.media.Schema;
@@ -18,6 +21,7 @@ import java.time.Clock;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -66,10 +70,28 @@ final class AgentTopologyReader {
       Instant due,
       String report) {}
 
+  private record SensorRow(
+      String id,
+      @Nullable String type,
+      @Nullable String source,
+      @Nullable Point location,
+      @Nullable Instant heard,
+      @Nullable SensorDescription described) {
+
+    /** The subject whose state gives the sensor's position, if it reports and has no fixed one. */
+    Optional<SubjectId> moving() {
+      return type == null || heard == null || location != null
+          ? Optional.empty()
+          : Optional.of(new SubjectId(type, id));
+    }
+  }
+
   private final JdbcClient db;
+  private final CurrentStates states;
   private final Clock clock;
 
-  AgentTopologyReader(JdbcClient db, Clock clock) {
+  AgentTopologyReader(JdbcClient db, LifelogReader lifelog, Clock clock) {
+    this.states = lifelog.states();
     this.db = db;
     this.clock = clock;
   }
@@ -114,21 +136,16 @@ final class AgentTopologyReader {
   }
 
   private Optional<Point> location(SubjectId subject) {
-    return db.sql(
-            "SELECT items -> 'location' FROM published.subjects WHERE type = (SELECT name FROM published.types WHERE lower(name) = lower(?)) AND id = ?")
-        .params(subject.type(), subject.id())
-        .query(String.class)
-        .optional()
-        .map(AgentTopologyReader::point);
+    return states.of(subject).map(AgentTopologyReader::locationIn);
   }
 
   /** The sensors that the agent reports, plus those registered for it that have never reported. */
   private List<TopologySensor> sensors(AgentRow agent) {
-    return db.sql(
-            """
-            SELECT s.id, s.type, s.source, coalesce(s.location, state.items -> 'location'), s.heard, d.summary
+    List<SensorRow> rows =
+        db.sql(
+                """
+            SELECT s.id, s.type, s.source, s.location, s.heard, d.summary
             FROM topology_sensors s
-            LEFT JOIN published.subjects state ON (state.type, state.id) = (s.type, s.id)
             LEFT JOIN sensor_descriptions d ON d.id = s.id AND (d.owner IS NULL OR d.owner = s.owner)
             WHERE s.agent = :agent
             UNION ALL
@@ -137,24 +154,44 @@ final class AgentTopologyReader {
               AND NOT EXISTS (SELECT FROM topology_sensors s WHERE s.id = d.id AND s.owner = :owner)
             ORDER BY 1, 2
             """)
-        .param("agent", agent.id())
-        .param("key", agent.key())
-        .param("owner", agent.owner())
-        .query(AgentTopologyReader::sensor)
-        .list();
+            .param("agent", agent.id())
+            .param("key", agent.key())
+            .param("owner", agent.owner())
+            .query(AgentTopologyReader::sensor)
+            .list();
+    List<SubjectId> moving = rows.stream().flatMap(row -> row.moving().stream()).toList();
+    Map<SubjectId, @Nullable Point> positions = new HashMap<>();
+    for (SubjectState state : CurrentStates.statesOf(states.findEach(moving))) {
+      positions.put(state.subject(), locationIn(state));
+    }
+    return rows.stream()
+        .map(row -> located(row, row.moving().map(positions::get).orElse(row.location())))
+        .toList();
   }
 
-  private static TopologySensor sensor(ResultSet row, int index) throws SQLException {
-    SensorDescription described =
-        row.getString("summary") == null ? null : json(row, "summary", SensorDescription.class);
-    Point location = point(row.getString(4));
-    return new TopologySensor(
+  private static SensorRow sensor(ResultSet row, int index) throws SQLException {
+    return new SensorRow(
         row.getString(1),
         row.getString(2),
         row.getString(3),
-        location == null && described != null ? described.location() : location,
+        point(row.getString(4)),
         JdbcColumnConverter.timeOrNull(row, "heard"),
+        row.getString("summary") == null ? null : json(row, "summary", SensorDescription.class));
+  }
+
+  private static TopologySensor located(SensorRow row, @Nullable Point location) {
+    SensorDescription described = row.described();
+    return new TopologySensor(
+        row.id(),
+        row.type(),
+        row.source(),
+        location == null && described != null ? described.location() : location,
+        row.heard(),
         described == null ? null : described.outputs());
+  }
+
+  private static @Nullable Point locationIn(SubjectState state) {
+    return state.values().get(ItemValues.LOCATION) instanceof Point point ? point : null;
   }
 
   private static @Nullable Point point(@Nullable String json) {

@@ -4,9 +4,14 @@ import static dev.tendril.platform.JdbcColumnConverter.instant;
 import static java.util.Objects.requireNonNullElse;
 
 import com.google.common.collect.HashMultimap;
+import com.google.common.collect.ImmutableList;
+import com.google.common.collect.Iterables;
 import com.google.common.collect.SetMultimap;
 import dev.tendril.history.LifelogReader;
+import dev.tendril.history.LifelogSnapshot;
 import dev.tendril.history.log.LifelogRowMappers;
+import dev.tendril.history.state.CurrentStates;
+import dev.tendril.history.state.StoredSubject;
 import dev.tendril.model.ItemValues;
 import dev.tendril.model.NameRules;
 import dev.tendril.model.Point;
@@ -15,19 +20,21 @@ import dev.tendril.model.SiteSubjectFacts.SubjectFacts;
 import dev.tendril.model.StalenessSettings;
 import dev.tendril.model.SubjectId;
 import dev.tendril.model.SubjectState;
+import dev.tendril.model.SubjectType;
 import dev.tendril.model.TypeCatalog;
 import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.Comparator;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
-import java.util.stream.Stream;
+import java.util.TreeSet;
 import org.jspecify.annotations.Nullable;
 import org.springframework.jdbc.core.RowCallbackHandler;
 import org.springframework.jdbc.core.simple.JdbcClient;
@@ -55,9 +62,6 @@ final class SiteSubjectsController {
   /** An agent that withholds a subject's readings still sends one at this interval. */
   private static final Duration HEARTBEAT = Duration.ofMinutes(1);
 
-  private static final String SUBJECTS =
-      "published.subjects s LEFT JOIN published.custody c USING (type, id)";
-
   /** {@code relayed} is true if the subject's newest reading came through the site's agents. */
   private record SiteSubject(SubjectState state, boolean relayed) {}
 
@@ -75,7 +79,7 @@ final class SiteSubjectsController {
   SiteSubjectFacts facts(@PathVariable String site, @RequestBody SiteSubjectFacts.Request request) {
     TypeCatalog catalog = log.catalog();
     List<SubjectFacts> notes = new ArrayList<>();
-    List<SiteSubject> subjects = ownSubjects(site, request, catalog);
+    List<SiteSubject> subjects = log.snapshot(snapshot -> ownSubjects(site, request, snapshot));
     SetMultimap<SubjectId, Instant> revisions =
         revisions(subjects.stream().map(own -> own.state().subject()).toList());
     Set<Point> places = new HashSet<>();
@@ -113,60 +117,70 @@ final class SiteSubjectsController {
   @GetMapping("/internal/sites/{site}/silence")
   SiteSubjectFacts.SilentAgentEvidence silence(
       @PathVariable String site, @RequestParam long sinceMillis) {
-    TypeCatalog catalog = log.catalog();
-    Set<String> heard = new HashSet<>();
-    Set<String> held = new HashSet<>();
-    db.sql(
-            """
-            SELECT type, max(s.time) AS time, max(s.received) FILTER (
-              WHERE c.custody ->> 'site' = :site AND jsonb_array_length(c.custody -> 'held') > 0) AS held
-            FROM %s WHERE coalesce(c.custody ->> 'site', :site) = :site GROUP BY type
-            """
-                .formatted(SUBJECTS))
-        .param("site", site)
-        .query(
-            row -> {
-              String type = row.getString("type");
-              List<String> names =
-                  catalog.lineage(type).stream()
-                      .map(ancestor -> NameRules.fold(ancestor.name()))
-                      .toList();
-              if (instant(row, "time").toEpochMilli() > sinceMillis) {
-                heard.addAll(names);
-              }
-              Duration trust =
-                  HEARTBEAT.plus(catalog.fresh(type).orElse(StalenessSettings.DEFAULT_TRUST));
-              if (row.getObject("held") != null
-                  && instant(row, "held").plus(trust).isAfter(clock.instant())) {
-                held.addAll(names);
-              }
-            });
-    return new SiteSubjectFacts.SilentAgentEvidence(heard, held);
+    Instant since = Instant.ofEpochMilli(sinceMillis);
+    return log.snapshot(
+        snapshot -> {
+          Set<String> heard = new HashSet<>();
+          Set<String> held = new HashSet<>();
+          for (SubjectType type : snapshot.catalog().types()) {
+            List<String> names =
+                snapshot.catalog().lineage(type.name()).stream()
+                    .map(ancestor -> NameRules.fold(ancestor.name()))
+                    .toList();
+            if (heardAfter(since, site, type.name(), snapshot)) {
+              heard.addAll(names);
+            }
+            if (heldBack(site, type.name(), snapshot)) {
+              held.addAll(names);
+            }
+          }
+          return new SiteSubjectFacts.SilentAgentEvidence(heard, held);
+        });
+  }
+
+  /** Whether a subject that no other site relays has a reading from a later millisecond. */
+  private static boolean heardAfter(
+      Instant since, String site, String type, LifelogSnapshot snapshot) {
+    return Iterables.any(
+        snapshot.states().newerThan(since.plusNanos(999_000), type),
+        subject -> subject.site() == null || site.equals(subject.site()));
+  }
+
+  /** Whether the site's agents may still be holding back readings of the type. */
+  private boolean heldBack(String site, String type, LifelogSnapshot snapshot) {
+    Duration fresh = snapshot.catalog().fresh(type).orElse(StalenessSettings.DEFAULT_TRUST);
+    Instant oldestTrusted = clock.instant().minus(HEARTBEAT).minus(fresh);
+    return Iterables.any(
+        snapshot.states().relayedBy(site, type),
+        subject ->
+            subject.custody() != null
+                && !subject.custody().held().isEmpty()
+                && subject.state() != null
+                && subject.state().received().isAfter(oldestTrusted));
   }
 
   /** The subjects that have a key of the site or that its agents reported, in a stable order. */
   private List<SiteSubject> ownSubjects(
-      String site, SiteSubjectFacts.Request request, TypeCatalog catalog) {
-    List<SubjectId> keyed = request.subjects();
-    Stream<String> keyTypes = keyed.stream().map(subject -> catalog.storedName(subject.type()));
-    return db.sql(
-            """
-            SELECT s.*, coalesce(c.custody ->> 'site' = :site, false) AS relayed FROM %s
-            WHERE type = ANY(:types) AND (c.custody ->> 'site' = :site
-              OR (type, id) IN (SELECT * FROM unnest(:keyTypes::text[], :keyIds::text[]))
-              OR (type, id) IN (SELECT t.type, t.id COLLATE "C" FROM topology_sensors t WHERE owner = :owner))
-            ORDER BY type, id
-            """
-                .formatted(SUBJECTS))
-        .param("site", site)
-        .param("owner", SiteOwnerId.ofSite(site))
-        .param("types", request.types().toArray(String[]::new))
-        .param("keyTypes", keyTypes.toArray(String[]::new))
-        .param("keyIds", keyed.stream().map(SubjectId::id).toArray(String[]::new))
-        .query(
-            (row, index) ->
-                new SiteSubject(LifelogRowMappers.state(row), row.getBoolean("relayed")))
-        .list();
+      String site, SiteSubjectFacts.Request request, LifelogSnapshot snapshot) {
+    List<SubjectId> named = new ArrayList<>(request.subjects());
+    named.addAll(
+        db.sql("SELECT type, id FROM topology_sensors WHERE owner = ?")
+            .param(SiteOwnerId.ofSite(site))
+            .query((row, index) -> LifelogRowMappers.subject(row))
+            .list());
+    Set<StoredSubject> found =
+        new TreeSet<>(
+            Comparator.comparing((StoredSubject subject) -> subject.id().type())
+                .thenComparing(subject -> subject.id().id()));
+    snapshot.states().findEach(named).forEach(found::add);
+    request.types().forEach(type -> snapshot.states().relayedBy(site, type).forEach(found::add));
+    List<SiteSubject> own = new ArrayList<>();
+    for (StoredSubject subject : found) {
+      if (subject.state() != null && request.types().contains(subject.id().type())) {
+        own.add(new SiteSubject(subject.state(), site.equals(subject.site())));
+      }
+    }
+    return own;
   }
 
   /** By subject, the times of the readings most recently corrected, erased or restored. */
@@ -187,12 +201,9 @@ final class SiteSubjectsController {
   }
 
   private List<SubjectState> others(String site, String type) {
-    return db.sql(
-            "SELECT s.* FROM %s WHERE type = ? AND c.custody ->> 'site' IS DISTINCT FROM ? LIMIT ?"
-                .formatted(SUBJECTS))
-        .params(type, site, MOST_MEASURED + 1)
-        .query((row, index) -> LifelogRowMappers.state(row))
-        .list();
+    Iterable<StoredSubject> others =
+        Iterables.filter(log.states().subjects(List.of(type)), other -> !site.equals(other.site()));
+    return ImmutableList.copyOf(Iterables.limit(CurrentStates.statesOf(others), MOST_MEASURED + 1));
   }
 
   private static Optional<SubjectFacts> note(

@@ -1,5 +1,6 @@
 package dev.tendril.query.tasks;
 
+import com.google.common.collect.Streams;
 import dev.tendril.api.ApiException;
 import dev.tendril.dpl.pushdown.AgentSensorAreas;
 import dev.tendril.dpl.pushdown.PushdownPlanner;
@@ -7,9 +8,8 @@ import dev.tendril.dpl.pushdown.TaskStreamCodec;
 import dev.tendril.dpl.pushdown.TaskStreamSession;
 import dev.tendril.history.LifelogReader;
 import dev.tendril.history.log.ChangeFeed;
-import dev.tendril.history.log.LifelogRowMappers;
+import dev.tendril.history.state.CurrentStates;
 import dev.tendril.model.ApiCaller;
-import dev.tendril.model.NameRules;
 import dev.tendril.model.Point;
 import dev.tendril.model.ReadingSource;
 import dev.tendril.platform.FailureTolerantLoop;
@@ -34,7 +34,6 @@ import org.jspecify.annotations.Nullable;
 import org.springframework.context.event.ContextClosedEvent;
 import org.springframework.context.event.EventListener;
 import org.springframework.http.HttpHeaders;
-import org.springframework.jdbc.core.simple.JdbcClient;
 import org.springframework.stereotype.Component;
 
 /**
@@ -67,7 +66,7 @@ final class AgentTaskStreamer {
   private final AgentQueryTaskAssigner uploads;
   private final IngestSourceCache sources;
   private final SiteSourceGrantCache siteSources;
-  private final JdbcClient db;
+  private final LifelogReader log;
   private final ConnectedAgentRegistry registry;
   private final Clock clock;
   private final PeriodicTask round;
@@ -80,14 +79,13 @@ final class AgentTaskStreamer {
       ChangeFeed feed,
       AgentQueryTaskAssigner uploads,
       SiteSourceGrantCache siteSources,
-      JdbcClient db,
       ConnectedAgentRegistry registry,
       Clock clock,
       PeriodicTaskScheduler scheduler) {
     this.sources = sources;
     this.uploads = uploads;
     this.siteSources = siteSources;
-    this.db = db;
+    this.log = log;
     this.registry = registry;
     this.clock = clock;
     fresh = () -> new TaskPlanUpdater(sources, demands, log, feed);
@@ -163,20 +161,15 @@ final class AgentTaskStreamer {
 
   /** The positions of these sources' subjects whose newest reading came through the site. */
   private List<Point> sitePositions(ApiCaller agent, List<ReadingSource> holdable) {
-    return db
-        .sql(
-            """
-            SELECT items FROM published.custody JOIN published.subjects USING (type, id)
-            WHERE type IN (SELECT name FROM published.types WHERE lower(name) = ANY (?))
-              AND custody ->> 'site' = ?
-            """)
-        .param(holdable.stream().map(each -> NameRules.fold(each.type())).toArray(String[]::new))
-        .param(agent.home())
-        .query((row, index) -> LifelogRowMappers.items(row, "items"))
-        .list()
-        .stream()
-        .flatMap(items -> items.points().stream())
-        .toList();
+    return log.snapshot(
+        snapshot ->
+            holdable.stream()
+                .map(source -> snapshot.catalog().storedName(source.type()))
+                .distinct()
+                .map(type -> snapshot.states().relayedBy(agent.home(), type))
+                .flatMap(relayed -> Streams.stream(CurrentStates.statesOf(relayed)))
+                .flatMap(state -> state.values().points().stream())
+                .toList());
   }
 
   private static boolean disconnect(AgentConnection call) {

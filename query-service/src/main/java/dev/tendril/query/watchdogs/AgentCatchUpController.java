@@ -3,13 +3,14 @@ package dev.tendril.query.watchdogs;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.tendril.api.Page;
-import dev.tendril.history.log.LifelogRowMappers;
+import dev.tendril.history.LifelogReader;
+import dev.tendril.history.state.CurrentStates;
+import dev.tendril.history.state.StoredSubject;
 import dev.tendril.model.ApiCaller;
 import dev.tendril.model.ItemValues;
 import dev.tendril.model.KeyRole;
 import dev.tendril.model.SubjectId;
 import dev.tendril.model.SubjectState;
-import dev.tendril.model.TypeCatalog;
 import dev.tendril.platform.clients.GatewayServiceClient;
 import dev.tendril.platform.trust.AllowRoles;
 import io.swagger.v3.oas.annotations.Operation;
@@ -24,7 +25,6 @@ import java.util.Objects;
 import java.util.Set;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
-import org.springframework.jdbc.core.simple.JdbcClient;
 import org.springframework.web.bind.annotation.PostMapping;
 import org.springframework.web.bind.annotation.RequestBody;
 import org.springframework.web.bind.annotation.RestController;
@@ -42,15 +42,12 @@ final class AgentCatchUpController {
   /** {@code relayed} is true if the subject's newest reading came through an agent of any site. */
   private record FoundSubject(SubjectState state, boolean relayed, boolean ofSite) {}
 
-  private final JdbcClient db;
+  private final CurrentStates states;
   private final GatewayServiceClient gateway;
-  private final SubscriptionQueryResolver resolver;
 
-  AgentCatchUpController(
-      JdbcClient db, GatewayServiceClient gateway, SubscriptionQueryResolver resolver) {
-    this.db = db;
+  AgentCatchUpController(LifelogReader lifelog, GatewayServiceClient gateway) {
+    this.states = lifelog.states();
     this.gateway = gateway;
-    this.resolver = resolver;
   }
 
   @PostMapping("/v1/agents/sightings")
@@ -70,35 +67,23 @@ final class AgentCatchUpController {
     return new Page<>(answer, null);
   }
 
-  private <T> Map<SubjectId, T> bySubject(@Nullable Map<String, T> given) {
-    TypeCatalog catalog = resolver.catalog();
+  private static <T> Map<SubjectId, T> bySubject(@Nullable Map<String, T> given) {
     Map<SubjectId, T> parsed = new HashMap<>();
     for (var entry : requireNonNullElse(given, Map.<String, T>of()).entrySet()) {
-      SubjectId id = SubjectId.parse(entry.getKey());
-      parsed.put(new SubjectId(catalog.storedName(id.type()), id.id()), entry.getValue());
+      parsed.put(SubjectId.parse(entry.getKey()), entry.getValue());
     }
     return parsed;
   }
 
   private List<FoundSubject> find(ApiCaller caller, Set<SubjectId> asked) {
-    return db.sql(
-            """
-            SELECT s.*, c.custody ->> 'evaluated' IS NOT NULL AS relayed,
-              coalesce(c.custody ->> 'site' = ?, false) AS of_site
-            FROM unnest(?::text[], ?::text[]) AS asked (type, id)
-            JOIN published.subjects s USING (type, id) LEFT JOIN published.custody c USING (type, id)
-            """)
-        .params(
-            caller.home(),
-            asked.stream().map(SubjectId::type).toArray(String[]::new),
-            asked.stream().map(SubjectId::id).toArray(String[]::new))
-        .query(
-            (row, index) ->
-                new FoundSubject(
-                    LifelogRowMappers.state(row),
-                    row.getBoolean("relayed"),
-                    row.getBoolean("of_site")))
-        .list();
+    List<FoundSubject> found = new ArrayList<>();
+    for (StoredSubject subject : states.findEach(asked)) {
+      if (subject.state() != null) {
+        boolean relayed = subject.custody() != null && subject.custody().evaluated() != null;
+        found.add(new FoundSubject(subject.state(), relayed, caller.home().equals(subject.site())));
+      }
+    }
+    return found;
   }
 
   /**

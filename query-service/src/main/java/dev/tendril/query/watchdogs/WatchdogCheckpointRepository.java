@@ -5,6 +5,7 @@ import static dev.tendril.platform.JdbcColumnConverter.json;
 import dev.tendril.dpl.standing.EngineCheckpoint;
 import dev.tendril.dpl.standing.StandingQueryEngine;
 import dev.tendril.dpl.watching.WatchdogDefinition;
+import dev.tendril.history.LifelogReader;
 import dev.tendril.model.ApiCaller;
 import dev.tendril.model.JsonMappers;
 import dev.tendril.model.events.SmileMessageCodec;
@@ -37,9 +38,11 @@ final class WatchdogCheckpointRepository {
       WatchdogDefinition definition, long number, long checkpoint, EngineCheckpoint.Clock clock) {}
 
   private final JdbcClient db;
+  private final LifelogReader lifelog;
 
-  WatchdogCheckpointRepository(JdbcClient db) {
+  WatchdogCheckpointRepository(JdbcClient db, LifelogReader lifelog) {
     this.db = db;
+    this.lifelog = lifelog;
   }
 
   /** Returns the watchdog's stored position; empty if it has no query running. */
@@ -99,12 +102,8 @@ final class WatchdogCheckpointRepository {
 
   /** The change number of the oldest checkpoint, or the head of the log if there is none. */
   long lowest() {
-    String sql =
-        """
-        SELECT coalesce(min(checkpoint), (SELECT number FROM published.head))
-        FROM watchdogs WHERE definition IS NOT NULL
-        """;
-    return db.sql(sql).query(Long.class).single();
+    String sql = "SELECT coalesce(min(checkpoint), ?) FROM watchdogs WHERE definition IS NOT NULL";
+    return db.sql(sql).param(lifelog.head()).query(Long.class).single();
   }
 
   /** Whether every watchdog has started and has no checkpoint older than this change number. */

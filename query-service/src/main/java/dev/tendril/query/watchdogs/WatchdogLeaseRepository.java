@@ -4,6 +4,7 @@ import static dev.tendril.platform.JdbcColumnConverter.json;
 
 import com.google.common.collect.ImmutableMap;
 import dev.tendril.dpl.watching.WatchdogTarget;
+import dev.tendril.history.LifelogReader;
 import dev.tendril.model.JsonMappers;
 import dev.tendril.platform.leases.Lease;
 import dev.tendril.platform.leases.WorkLeaseCoordinator;
@@ -44,10 +45,12 @@ final class WatchdogLeaseRepository {
   }
 
   private final JdbcClient db;
+  private final LifelogReader lifelog;
   private final WorkLeaseCoordinator leases;
 
-  WatchdogLeaseRepository(JdbcClient db, WorkLeaseCoordinator leases) {
+  WatchdogLeaseRepository(JdbcClient db, LifelogReader lifelog, WorkLeaseCoordinator leases) {
     this.db = db;
+    this.lifelog = lifelog;
     this.leases = leases;
   }
 
@@ -62,9 +65,9 @@ final class WatchdogLeaseRepository {
             """
             UPDATE watchdogs SET epoch = ?, pace = CASE WHEN definition IS NULL THEN pace ELSE 'held' END
             WHERE id = (SELECT id FROM watchdogs WHERE id = ? AND epoch <= ? FOR UPDATE SKIP LOCKED)
-            RETURNING target, (SELECT number FROM published.head WHERE definition IS NOT NULL)
+            RETURNING target, CASE WHEN definition IS NOT NULL THEN ?::bigint END
             """)
-        .params(lease.epoch(), lease.unit(), lease.epoch())
+        .params(lease.epoch(), lease.unit(), lease.epoch(), lifelog.head())
         .query(
             (row, index) ->
                 new WatchdogLease(lease, json(row, "target", WatchdogTarget.class), row.getLong(2)))

@@ -6,7 +6,7 @@ import static dev.tendril.model.HubComponent.LIFELOG;
 
 import dev.tendril.api.ApiException;
 import dev.tendril.dpl.standing.EngineCheckpoint;
-import dev.tendril.history.log.LifelogRowMappers;
+import dev.tendril.history.LifelogReader;
 import dev.tendril.model.SubjectId;
 import dev.tendril.model.SubscriptionWatchStatus;
 import dev.tendril.model.TypeCatalog;
@@ -38,22 +38,22 @@ final class WatchdogStatusReader {
   private final ServiceInstanceRegistry registry;
   private final MatchStateRepository matchState;
   private final VerdictOutbox verdicts;
-  private final SubscriptionQueryResolver resolver;
+  private final LifelogReader lifelog;
 
   WatchdogStatusReader(
       JdbcClient db,
       WatchdogRepositories stores,
-      SubscriptionQueryResolver resolver,
+      LifelogReader lifelog,
       ServiceInstanceRegistry registry) {
     this.registry = registry;
     this.db = db;
     this.matchState = stores.matchState();
     this.verdicts = stores.verdicts();
-    this.resolver = resolver;
+    this.lifelog = lifelog;
   }
 
   SubscriptionWatchStatus status(WatchedSubscription watch) {
-    TypeCatalog catalog = resolver.catalog();
+    TypeCatalog catalog = lifelog.catalog();
     List<SubjectId> reallyStale = List.copyOf(stale(watch));
     List<String> stale =
         reallyStale.stream().map(subject -> watch.redactor().name(subject, catalog)).toList();
@@ -118,10 +118,9 @@ final class WatchdogStatusReader {
     if (self == null) {
       return null;
     }
-    return db.sql("SELECT * FROM published.subjects WHERE type = ? AND id = ?")
-        .params(catalog.storedName(self.type()), self.id())
-        .query((row, index) -> LifelogRowMappers.state(row))
-        .optional()
+    return lifelog
+        .states()
+        .of(self)
         .map(state -> state.heard(catalog.staticProperties(self.type())))
         .orElse(null);
   }

@@ -2,6 +2,7 @@ package dev.tendril.query.watchdogs;
 
 import dev.tendril.dpl.watching.SubscriptionValidator;
 import dev.tendril.dpl.watching.WatchdogTarget;
+import dev.tendril.history.LifelogReader;
 import dev.tendril.model.ApiCaller;
 import dev.tendril.model.JsonMappers;
 import dev.tendril.model.SubjectId;
@@ -23,10 +24,13 @@ import org.springframework.transaction.support.TransactionTemplate;
 @Component
 final class WatchdogSubscriptionRepository {
   private final JdbcClient db;
+  private final LifelogReader lifelog;
   private final TransactionTemplate transaction;
 
-  WatchdogSubscriptionRepository(JdbcClient db, TransactionTemplate transaction) {
+  WatchdogSubscriptionRepository(
+      JdbcClient db, LifelogReader lifelog, TransactionTemplate transaction) {
     this.db = db;
+    this.lifelog = lifelog;
     this.transaction = transaction;
   }
 
@@ -53,11 +57,12 @@ final class WatchdogSubscriptionRepository {
           db.sql(
                   """
                   INSERT INTO watches (subscription, watchdog, request, concerns, asker, earliest)
-                  SELECT ?, ?, ?::jsonb, ?, ?, number FROM published.head ON CONFLICT DO NOTHING
+                  VALUES (?, ?, ?::jsonb, ?, ?, ?) ON CONFLICT DO NOTHING
                   """)
               .params(
                   subscription, target.id(), JsonMappers.TEXT.writeValueAsString(request), concerns)
               .param(asker)
+              .param(lifelog.head())
               .update();
         });
   }

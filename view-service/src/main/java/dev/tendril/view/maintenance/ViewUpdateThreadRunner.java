@@ -61,8 +61,8 @@ public final class ViewUpdateThreadRunner {
 
   /** The last change that every view reflects; with no views, the latest change in the log. */
   public long lowest() {
-    String sql = "SELECT coalesce(min(number), (SELECT number FROM published.head)) FROM views";
-    return db.sql(sql).query(Long.class).single();
+    String sql = "SELECT coalesce(min(number), ?) FROM views";
+    return db.sql(sql).param(log.head()).query(Long.class).single();
   }
 
   private void review() {
