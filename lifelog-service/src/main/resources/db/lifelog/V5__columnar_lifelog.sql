@@ -95,3 +95,17 @@ CREATE TABLE revised_readings (
   items jsonb NOT NULL,
   PRIMARY KEY (subject, time, identity)
 );
+
+-- Parts of uploads with readings that cannot be checked for duplicates while a segment is out of
+-- reach. `body` has those readings, and the counts are of the part's others. The part is reported
+-- when none is left, and never from its row of `outcomes`.
+CREATE TABLE deferred_parts (
+  key bigint GENERATED ALWAYS AS IDENTITY PRIMARY KEY,
+  version integer NOT NULL DEFAULT 0,
+  body bytea NOT NULL,
+  stored integer NOT NULL,
+  duplicates integer NOT NULL,
+  since timestamptz NOT NULL DEFAULT now(),
+  retry timestamptz NOT NULL DEFAULT now()
+);
+ALTER TABLE outcomes ADD deferred boolean;

@@ -16,10 +16,10 @@ import java.util.Map;
 import java.util.Optional;
 
 /** The one lifelog-service that this module's tests share. Each test uses names of its own. */
-final class RunningLifelog {
-  static final RunningLifelog SHARED = new RunningLifelog(TestServers.fresh());
+public final class RunningLifelog {
+  public static final RunningLifelog SHARED = new RunningLifelog(TestServers.fresh());
 
-  final ServiceUnderTest service;
+  public final ServiceUnderTest service;
   private final TestBrokerClient broker;
   private final IngestStub ingest;
 
@@ -30,7 +30,7 @@ final class RunningLifelog {
   }
 
   /** Declares a type with these properties, and a source for it. */
-  void declare(String type, String source, Map<String, String> properties) {
+  public void declare(String type, String source, Map<String, String> properties) {
     define(type, Map.of("properties", properties), source);
   }
 
@@ -43,12 +43,12 @@ final class RunningLifelog {
     ingest.define(source, type);
   }
 
-  ReceptionReport.Outcome store(String source, Reading reading) {
+  public ReceptionReport.Outcome store(String source, Reading reading) {
     return store(source, List.of(reading));
   }
 
   /** Queues readings as the filter would, and waits for the report that follows their commit. */
-  ReceptionReport.Outcome store(String source, List<Reading> readings) {
+  public ReceptionReport.Outcome store(String source, List<Reading> readings) {
     Batch batch = upload(source, readings);
     send(batch);
     return eventually()
@@ -56,16 +56,16 @@ final class RunningLifelog {
         .get();
   }
 
-  Batch upload(String source, List<Reading> readings) {
+  public Batch upload(String source, List<Reading> readings) {
     return TestReadings.upload(ingest.source(source), readings, List.of());
   }
 
-  void send(Batch batch) {
+  public void send(Batch batch) {
     broker.send("accepted." + batch.shard(), batch);
   }
 
   /** One for each time that the batch has been handled so far. */
-  List<ReceptionReport.Outcome> outcomes(Batch batch) {
+  public List<ReceptionReport.Outcome> outcomes(Batch batch) {
     return broker.received("reports", ReceptionReport.Bundle.class).stream()
         .flatMap(bundle -> bundle.reports().stream())
         .filter(report -> report.reception().equals(batch.parts().get(0).reception()))

@@ -90,10 +90,15 @@ public record ItemValues(@JsonValue Map<String, Object> map) {
   public int footprint() {
     int bytes = 0;
     for (Object value : map.values()) {
-      boolean small = value instanceof Number || value instanceof Boolean || value instanceof Point;
-      bytes += 80 + (small ? 0 : value.toString().length());
+      bytes += footprint(value);
     }
     return bytes;
+  }
+
+  /** Estimates the size in memory of one item with this value, in bytes. */
+  public static int footprint(Object value) {
+    boolean small = value instanceof Number || value instanceof Boolean || value instanceof Point;
+    return 80 + (small ? 0 : value.toString().length());
   }
 
   /** Returns these items if they can be stored, or else throws. Call it on all user input. */

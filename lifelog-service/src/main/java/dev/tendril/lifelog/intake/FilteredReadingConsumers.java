@@ -10,45 +10,60 @@ import dev.tendril.lifelog.sources.StoredSourceDefinition;
 import dev.tendril.lifelog.ticks.ShardBacklogProber;
 import dev.tendril.model.ReadingSource.Shard;
 import dev.tendril.model.events.Batch;
+import dev.tendril.model.events.Batch.Part;
 import dev.tendril.model.events.ReceptionReport;
 import dev.tendril.platform.broker.BrokerClient;
 import dev.tendril.platform.broker.BrokerDestinations;
 import dev.tendril.platform.broker.QueueConsumerHandle;
 import dev.tendril.platform.broker.QueueMessageHandler;
+import java.time.Clock;
+import java.time.Duration;
+import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
 import org.springframework.stereotype.Component;
 
 /** Runs one consumer on each queue of filtered readings, as sources are created and deleted. */
 @Component
 final class FilteredReadingConsumers {
+  /** Identifies a part (a chunk of an upload), which one group of messages may hold twice. */
+  private record PartId(String reception, int index) {}
+
   private final SourceDefinitionMirror sources;
   private final BrokerClient broker;
   private final ReadingBatchWriter writer;
+  private final PartOutcomeRepository outcomeStore;
   private final ReceptionReportBatcher reporter;
   private final LifelogWriter lifelog;
   private final ChangeLogConsumerTracker followers;
   private final ShardBacklogProber prober;
+  private final Clock clock;
   private final Map<Shard, QueueConsumerHandle> consumers = new HashMap<>();
 
   FilteredReadingConsumers(
       SourceDefinitionMirror sources,
       BrokerClient broker,
       ReadingBatchWriter writer,
+      PartOutcomeRepository outcomeStore,
       ReceptionReportBatcher reporter,
       LifelogWriter lifelog,
       ChangeLogConsumerTracker followers,
-      ShardBacklogProber prober) {
+      ShardBacklogProber prober,
+      Clock clock) {
     this.sources = sources;
     this.broker = broker;
     this.writer = writer;
+    this.outcomeStore = outcomeStore;
     this.reporter = reporter;
     this.lifelog = lifelog;
     this.followers = followers;
     this.prober = prober;
+    this.clock = clock;
     sources.onChange(this::syncConsumers);
   }
 
@@ -83,27 +98,19 @@ final class FilteredReadingConsumers {
 
     @Override
     public void accept(List<Batch> batches) {
-      int readings =
-          batches.stream()
-              .flatMap(batch -> batch.parts().stream())
-              .mapToInt(part -> part.readings().size())
-              .sum();
-      if (batches.stream().anyMatch(batch -> !batch.parts().isEmpty())) {
-        if (readings >= BULK) {
-          throttle.awaitTurn();
+      // A source that is deleted and defined again may have another type.
+      Map<String, Map<PartId, Part>> byType = new LinkedHashMap<>();
+      for (Batch batch : batches) {
+        for (Part part : batch.parts()) {
+          byType
+              .computeIfAbsent(batch.type(), type -> new LinkedHashMap<>())
+              .putIfAbsent(new PartId(part.reception(), part.index()), part);
         }
-        // Fetch the source's current retention before dropping any reading as too old.
-        if (writer.anyExpired(source(), batches)) {
-          sources.refresh();
-        }
-        long start = System.nanoTime();
-        BatchOutcomeRepository.BatchCounts counts = writer.store(source(), batches);
-        throttle.wrote(
-            lifelog.lastWritten(), System.nanoTime() - start, counts.newlyStored() >= BULK);
-        counts
-            .forQuarantine(batches)
-            .forEach(batch -> broker.send(BrokerDestinations.source(shard), batch));
-        reported = reporter.report(counts.reports(batches), batches.size());
+      }
+      if (!byType.isEmpty()) {
+        List<ReceptionReport> reports = new ArrayList<>();
+        byType.forEach((type, parts) -> store(type, List.copyOf(parts.values()), reports));
+        reported = reporter.report(reports, batches.size());
       }
       for (Batch batch : batches) {
         if (batch.probe() != null) {
@@ -127,8 +134,32 @@ final class FilteredReadingConsumers {
               .toList());
     }
 
-    private StoredSourceDefinition source() {
-      return sources.named(shard.source()).orElse(first);
+    private void store(String type, List<Part> parts, List<ReceptionReport> reports) {
+      IncomingReadings incoming = new IncomingReadings(shard, retention(), type, parts);
+      if (incoming.readings().size() >= BULK) {
+        throttle.awaitTurn();
+      }
+      // Fetch the source's current retention before dropping any reading as too old.
+      if (incoming.anyExpired(clock.instant())) {
+        sources.refresh();
+        incoming = new IncomingReadings(shard, retention(), type, parts);
+      }
+      long start = System.nanoTime();
+      List<PartOutcome> outcomes = writer.store(incoming, outcomeStore);
+      boolean large = PartOutcome.newlyStored(outcomes) >= BULK;
+      throttle.wrote(lifelog.lastWritten(), System.nanoTime() - start, large);
+      for (PartOutcome outcome : outcomes) {
+        if (outcome.anyRefused()) {
+          broker.send(BrokerDestinations.source(shard), incoming.batchOf(outcome.forQuarantine()));
+        }
+        if (!outcome.deferred) {
+          reports.add(outcome.report(type));
+        }
+      }
+    }
+
+    private @Nullable Duration retention() {
+      return sources.named(shard.source()).orElse(first).definition().retention();
     }
   }
 }

@@ -7,6 +7,8 @@ import dev.tendril.model.NameRules;
 import dev.tendril.model.SubjectType;
 import dev.tendril.model.TypeCatalog;
 import dev.tendril.model.ValueKind;
+import dev.tendril.model.columns.ColumnType;
+import dev.tendril.model.columns.ItemColumn;
 import java.util.EnumMap;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -60,33 +62,46 @@ final class ItemKindTracker {
         });
   }
 
-  /** Counts the items' kinds, and returns the items under the type's stored spellings. */
+  /** The stored spelling of an item's name, which is the first that it had. */
+  String spelling(String name) {
+    return seen.containsKey(name)
+        ? name
+        : byFoldedName.computeIfAbsent(NameRules.fold(name), folded -> name);
+  }
+
+  /** Counts the items' kinds, and returns the items under their stored spellings. */
   ItemValues note(ItemValues items) {
-    if (seen.keySet().containsAll(items.map().keySet())) {
-      items.map().forEach(this::note);
-      return items;
-    }
     Map<String, Object> spelled = new LinkedHashMap<>();
-    items
-        .map()
-        .forEach(
-            (name, value) -> {
-              String stored = byFoldedName.computeIfAbsent(NameRules.fold(name), folded -> name);
-              note(stored, value);
-              spelled.put(stored, value);
-            });
+    items.map().forEach((name, value) -> spelled.put(spelling(name), value));
+    spelled.forEach(
+        (name, value) ->
+            count(
+                name,
+                ValueKind.of(value),
+                value instanceof String text && isPlaceholder(text) ? 0 : 1));
     return new ItemValues(spelled);
   }
 
-  private void note(String name, Object value) {
-    if (value instanceof String text && isPlaceholder(text)) {
+  /** Counts the values of a column that has its stored spelling. */
+  void count(ItemColumn column) {
+    int values = column.size();
+    if (column.type() == ColumnType.TEXT) {
+      for (int index = 0; index < column.size(); index++) {
+        values -= isPlaceholder(column.text(index)) ? 1 : 0;
+      }
+    }
+    count(column.name(), column.type().kind(), values);
+  }
+
+  /** {@code values} leaves out placeholders, so it may be 0. */
+  private void count(String name, ValueKind kind, long values) {
+    if (values == 0) {
       if (seen.putIfAbsent(name, ValueKind.TEXT) == null) {
         unsettled.add(name);
         changed = true;
       }
       return;
     }
-    ValueKind kind = ValueKind.of(value);
     Map<ValueKind, Long> kinds = counts.get(name);
     if (kinds == null) {
       kinds = new EnumMap<>(ValueKind.class);
@@ -96,7 +111,8 @@ final class ItemKindTracker {
     }
     // Saving only when a count doubles avoids a write per batch. It also makes an item's most
     // common kind change rarely, which matters because each change rebuilds views.
-    changed |= Long.bitCount(kinds.merge(kind, 1L, Long::sum)) == 1;
+    long total = kinds.merge(kind, values, Long::sum);
+    changed |= Long.highestOneBit(total) > total - values;
   }
 
   boolean settled(String item) {

@@ -4,6 +4,7 @@ import dev.tendril.history.LifelogReader;
 import dev.tendril.model.ItemValues;
 import dev.tendril.model.SubjectType;
 import dev.tendril.model.TypeCatalog;
+import dev.tendril.model.columns.ReadingColumns;
 import java.util.HashMap;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -40,6 +41,16 @@ public final class WriterTypeCatalogCache {
   /** Records the items as seen, and returns them under the type's stored spellings. */
   public ItemValues spelled(SubjectType type, ItemValues items) {
     return seenOn(type).note(items);
+  }
+
+  /** Returns the readings with their items under the type's stored spellings. */
+  public ReadingColumns spelled(SubjectType type, ReadingColumns readings) {
+    return readings.renamed(seenOn(type)::spelling);
+  }
+
+  /** Records the items of readings that are being stored, which have their stored spellings. */
+  public void countKinds(SubjectType type, ReadingColumns readings) {
+    readings.columns().forEach(seenOn(type)::count);
   }
 
   /** Whether the item has had a real value, not only placeholders such as "n/a". */

@@ -1,0 +1,101 @@
+package dev.tendril.lifelog.intake;
+
+import dev.tendril.lifelog.journal.CachedSubject;
+import dev.tendril.lifelog.journal.LifelogTransaction;
+import dev.tendril.lifelog.journal.PurgeTombstone;
+import dev.tendril.model.SubjectId;
+import dev.tendril.model.SubjectType;
+import dev.tendril.model.columns.ReadingColumns;
+import java.time.Instant;
+import java.util.BitSet;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The rows of a batch that may be stored, and their subjects, which it creates if need be. The
+ * others are past their source's retention, or predate the purge (deletion) of their subject.
+ */
+final class AdmittedRows {
+  private final SubjectType type;
+  private final ReadingColumns readings;
+  private final BitSet dropped = new BitSet();
+  private final BitSet withinSpan = new BitSet();
+  private final @Nullable CachedSubject[] subjects;
+
+  AdmittedRows(LifelogTransaction tx, IncomingReadings incoming) {
+    type = tx.types().getOrCreate(incoming.type());
+    readings = incoming.readings();
+    List<SubjectId> ids =
+        readings.subjects().stream().map(id -> new SubjectId(type.name(), id)).toList();
+    Set<SubjectId> admitted = new LinkedHashSet<>(ids);
+    Map<SubjectId, PurgeTombstone> tombstones = tx.tombstones().of(admitted);
+    if (!tombstones.isEmpty() || incoming.anyExpired(tx.now())) {
+      drop(incoming, incoming.oldestKept(tx.now()), ids, tombstones);
+      admitted.clear();
+      for (int row = next(0); row < readings.size(); row = next(row + 1)) {
+        admitted.add(ids.get(readings.subjectIndex(row)));
+      }
+    }
+    Map<SubjectId, CachedSubject> cached = tx.subjects().getOrCreate(admitted);
+    subjects = ids.stream().map(cached::get).toArray(CachedSubject[]::new);
+    for (int row = next(0); row < readings.size(); row = next(row + 1)) {
+      long time = readings.timeMicros(row);
+      if (subject(row).earliest() <= time && time <= subject(row).latest()) {
+        withinSpan.set(row);
+      }
+    }
+  }
+
+  SubjectType type() {
+    return type;
+  }
+
+  boolean dropped(int row) {
+    return dropped.get(row);
+  }
+
+  /** The subject of a row that is not dropped. */
+  CachedSubject subject(int row) {
+    return Objects.requireNonNull(subjects[readings.subjectIndex(row)]);
+  }
+
+  /** The rows between their subjects' earliest and latest readings. No other is stored already. */
+  BitSet withinSpan() {
+    return withinSpan;
+  }
+
+  /** Whether the range has rows, and none of them is dropped or could be stored already. */
+  boolean plainlyNew(int start, int end) {
+    return start < end && noneIn(dropped, start, end) && noneIn(withinSpan, start, end);
+  }
+
+  private void drop(
+      IncomingReadings incoming,
+      Instant oldestKept,
+      List<SubjectId> ids,
+      Map<SubjectId, PurgeTombstone> tombstones) {
+    for (int part = 0; part < incoming.parts().size(); part++) {
+      Instant received = incoming.parts().get(part).received();
+      for (int row = incoming.start(part); row < incoming.end(part); row++) {
+        PurgeTombstone tombstone = tombstones.get(ids.get(readings.subjectIndex(row)));
+        if (readings.time(row).isBefore(oldestKept)
+            || (tombstone != null && tombstone.blocks(readings.get(row), received))) {
+          dropped.set(row);
+        }
+      }
+    }
+  }
+
+  private int next(int row) {
+    return dropped.nextClearBit(row);
+  }
+
+  private static boolean noneIn(BitSet rows, int start, int end) {
+    int first = rows.nextSetBit(start);
+    return first < 0 || first >= end;
+  }
+}

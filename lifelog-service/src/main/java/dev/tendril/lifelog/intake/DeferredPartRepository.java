@@ -1,0 +1,101 @@
+package dev.tendril.lifelog.intake;
+
+import static dev.tendril.model.events.SmileMessageCodec.SMILE;
+
+import dev.tendril.model.SubjectId;
+import dev.tendril.model.events.Batch;
+import java.util.List;
+import java.util.Optional;
+import org.springframework.jdbc.core.simple.JdbcClient;
+import org.springframework.stereotype.Component;
+import org.springframework.transaction.support.TransactionTemplate;
+
+/**
+ * Keeps readings that cannot be checked for duplicates because a file of stored readings is out of
+ * reach. They wait here and not in their queue, so that their source's other readings go on.
+ */
+@Component
+public final class DeferredPartRepository {
+  /**
+   * @param version counts the changes to the row
+   * @param batch has one part (a chunk of an upload), with only the readings that still wait
+   * @param stored how many of the part's other readings were stored
+   */
+  record DeferredPart(long key, int version, Batch batch, int stored, int duplicates) {
+    Batch.Part part() {
+      return batch.parts().get(0);
+    }
+  }
+
+  private final JdbcClient db;
+  private final TransactionTemplate transaction;
+
+  DeferredPartRepository(JdbcClient db, TransactionTemplate transaction) {
+    this.db = db;
+    this.transaction = transaction;
+  }
+
+  /** Removes a purged subject's readings, which then count as dropped. */
+  public void scrub(SubjectId subject) {
+    for (long key : keys("SELECT key FROM deferred_parts")) {
+      transaction.executeWithoutResult(
+          status ->
+              lock(key)
+                  .ifPresent(
+                      old ->
+                          update(key, old.batch().without(subject), old.stored, old.duplicates)));
+    }
+  }
+
+  void add(Batch batch, int stored, int duplicates) {
+    db.sql("INSERT INTO deferred_parts (body, stored, duplicates) VALUES (?, ?, ?)")
+        .params(SMILE.writeValueAsBytes(batch), stored, duplicates)
+        .update();
+  }
+
+  /** The keys of the first parts that are due for another try, in their order of arrival. */
+  List<Long> due() {
+    return keys("SELECT key FROM deferred_parts WHERE retry <= now() ORDER BY key LIMIT 1000");
+  }
+
+  /** Reads the part, and locks it until the caller's transaction ends, if there is one. */
+  Optional<DeferredPart> lock(long key) {
+    return db.sql("SELECT * FROM deferred_parts WHERE key = ? FOR UPDATE")
+        .param(key)
+        .query(
+            (row, index) ->
+                new DeferredPart(
+                    key,
+                    row.getInt("version"),
+                    SMILE.readValue(row.getBytes("body"), Batch.class),
+                    row.getInt("stored"),
+                    row.getInt("duplicates")))
+        .optional();
+  }
+
+  void update(long key, Batch batch, int stored, int duplicates) {
+    db.sql(
+            "UPDATE deferred_parts SET body = ?, stored = ?, duplicates = ?, version = version + 1 WHERE key = ?")
+        .params(SMILE.writeValueAsBytes(batch), stored, duplicates, key)
+        .update();
+  }
+
+  /** Delays the next try by a tenth of the wait so far, and at most a minute. */
+  void postpone(long key) {
+    db.sql(
+            """
+            UPDATE deferred_parts SET retry = now() + least((now() - since) / 10, interval '1 minute')
+            WHERE key = ?
+            """)
+        .param(key)
+        .update();
+  }
+
+  void delete(long key) {
+    db.sql("DELETE FROM deferred_parts WHERE key = ?").param(key).update();
+  }
+
+  private List<Long> keys(String sql) {
+    return db.sql(sql).query((row, index) -> row.getLong(1)).list();
+  }
+}
