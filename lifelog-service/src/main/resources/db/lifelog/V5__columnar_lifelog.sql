@@ -101,6 +101,9 @@ CREATE TABLE revised_readings (
 -- when none is left, and never from its row of `outcomes`.
 CREATE TABLE deferred_parts (
   key bigint GENERATED ALWAYS AS IDENTITY PRIMARY KEY,
+  reception text NOT NULL,
+  -- Whether it is an earlier piece of a part that was too large for one message.
+  piece boolean NOT NULL,
   version integer NOT NULL DEFAULT 0,
   body bytea NOT NULL,
   stored integer NOT NULL,

@@ -4,7 +4,6 @@ import dev.tendril.history.log.ChangeLogReader;
 import dev.tendril.model.EpochMicros;
 import dev.tendril.model.SubjectId;
 import dev.tendril.model.columns.ReadingColumns;
-import dev.tendril.model.events.ChangeSet;
 import dev.tendril.model.events.LifelogChange;
 import java.util.HashMap;
 import java.util.Map;
@@ -60,11 +59,8 @@ final class KeyWindows {
   /** Applies the log up to a number. Call it under the writer's lock. */
   void catchUp(ChangeLogReader log, long head) {
     try {
-      while (number < head && !bySubject.isEmpty()) {
-        for (ChangeSet set : log.after(number)) {
-          set.entries().forEach(this::apply);
-          number = set.number();
-        }
+      if (!bySubject.isEmpty()) {
+        log.between(number, head).forEach(set -> set.entries().forEach(this::apply));
       }
     } catch (ChangeLogReader.PrunedException e) {
       clear();

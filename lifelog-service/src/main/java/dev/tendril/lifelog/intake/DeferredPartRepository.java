@@ -6,6 +6,7 @@ import dev.tendril.model.SubjectId;
 import dev.tendril.model.events.Batch;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import org.springframework.jdbc.core.simple.JdbcClient;
 import org.springframework.stereotype.Component;
 import org.springframework.transaction.support.TransactionTemplate;
@@ -48,14 +49,32 @@ public final class DeferredPartRepository {
   }
 
   void add(Batch batch, int stored, int duplicates) {
-    db.sql("INSERT INTO deferred_parts (body, stored, duplicates) VALUES (?, ?, ?)")
+    Batch.Part part = batch.parts().get(0);
+    db.sql(
+            "INSERT INTO deferred_parts (reception, piece, body, stored, duplicates) VALUES (?, ?, ?, ?, ?)")
+        .params(part.reception(), part.index() < 0)
         .params(SMILE.writeValueAsBytes(batch), stored, duplicates)
         .update();
   }
 
+  /**
+   * The uploads of which a piece waits. A part that is too large for one message comes in pieces,
+   * and an upload counts as done without all but the last, so that one must not be reported first.
+   */
+  Set<String> receptionsWithPieces() {
+    return db.sql("SELECT DISTINCT reception FROM deferred_parts WHERE piece")
+        .query((row, index) -> row.getString(1))
+        .set();
+  }
+
   /** The keys of the first parts that are due for another try, in their order of arrival. */
   List<Long> due() {
-    return keys("SELECT key FROM deferred_parts WHERE retry <= now() ORDER BY key LIMIT 1000");
+    return keys(
+        """
+        SELECT key FROM deferred_parts
+        WHERE retry <= now() AND (piece OR reception NOT IN (SELECT reception FROM deferred_parts WHERE piece))
+        ORDER BY key LIMIT 1000
+        """);
   }
 
   /** Reads the part, and locks it until the caller's transaction ends, if there is one. */

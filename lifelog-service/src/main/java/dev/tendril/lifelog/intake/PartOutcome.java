@@ -29,7 +29,7 @@ final class PartOutcome {
   /** Whether the part was handled before, so that these counts are those of that time. */
   boolean redelivered;
 
-  /** Whether some readings were put aside, so that {@link DeferredPartRetrier} reports the part. */
+  /** Whether the part was put aside, so that {@link DeferredPartRetrier} reports it. */
   boolean deferred;
 
   PartOutcome(Part part) {

@@ -1,11 +1,14 @@
 package dev.tendril.lifelog.intake;
 
 import dev.tendril.lifelog.journal.LifelogTransaction;
+import dev.tendril.model.events.Batch.Part;
 import dev.tendril.platform.JdbcColumnConverter;
 import java.sql.Array;
 import java.sql.ResultSet;
 import java.sql.SQLException;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Set;
 import java.util.function.ToIntFunction;
 import org.springframework.jdbc.core.RowCallbackHandler;
 import org.springframework.jdbc.core.simple.JdbcClient;
@@ -16,6 +19,9 @@ import org.springframework.stereotype.Component;
 final class PartOutcomeRepository implements OutcomeStore {
   private final JdbcClient db;
   private final DeferredPartRepository deferred;
+
+  /** Spares most commits a query. The writer's lock guards it. */
+  private boolean piecesMayWait = true;
 
   PartOutcomeRepository(JdbcClient db, DeferredPartRepository deferred) {
     this.db = db;
@@ -36,6 +42,7 @@ final class PartOutcomeRepository implements OutcomeStore {
 
   @Override
   public void save(LifelogTransaction tx, IncomingReadings incoming, List<PartOutcome> outcomes) {
+    defer(tx, incoming, outcomes);
     tx.atCommit(
         """
         INSERT INTO outcomes (committed, reception, part, stored, duplicates, dropped)
@@ -48,9 +55,6 @@ final class PartOutcomeRepository implements OutcomeStore {
         ints(outcomes, each -> each.duplicates),
         ints(outcomes, each -> each.dropped));
     for (PartOutcome outcome : outcomes) {
-      if (outcome.deferred) {
-        deferred.add(incoming.batchOf(outcome.remainder()), outcome.stored, outcome.duplicates);
-      }
       if (outcome.deferred || !outcome.refused.isEmpty()) {
         tx.atCommit(
             "UPDATE outcomes SET refused = ?, deferred = ? WHERE reception = ? AND part = ?",
@@ -60,6 +64,25 @@ final class PartOutcomeRepository implements OutcomeStore {
             outcome.part.index());
       }
     }
+  }
+
+  /** Puts aside the parts with undecided readings, and those that must be reported after one. */
+  private void defer(LifelogTransaction tx, IncomingReadings incoming, List<PartOutcome> outcomes) {
+    Set<String> behindPieces = new HashSet<>();
+    if (piecesMayWait || !tx.cachesValid()) {
+      behindPieces.addAll(deferred.receptionsWithPieces());
+    }
+    for (PartOutcome outcome : outcomes) {
+      Part part = outcome.part;
+      outcome.deferred = !outcome.undecided.isEmpty() || behindPieces.contains(part.reception());
+      if (outcome.deferred) {
+        deferred.add(incoming.batchOf(outcome.remainder()), outcome.stored, outcome.duplicates);
+        if (part.index() < 0) {
+          behindPieces.add(part.reception());
+        }
+      }
+    }
+    piecesMayWait = !behindPieces.isEmpty();
   }
 
   private static void read(ResultSet row, PartOutcome outcome) throws SQLException {

@@ -63,7 +63,6 @@ final class ReadingAppender {
       outcome.dropped++;
     } else if (checked.undecided().get(row)) {
       outcome.undecided.set(place);
-      outcome.deferred = true;
     } else if (checked.duplicates().get(row) || stored.get(incoming.firstEqualTo(row))) {
       outcome.duplicates++;
       if (preview != null && preview.repeat(readings.get(row), outcome.part.received())) {

@@ -47,21 +47,6 @@ public final class CachedSubject {
     return current.latest();
   }
 
-  /** Records a new reading's time. Returns whether it is later than all of the subject's others. */
-  public boolean advanceLatest(long micros) {
-    boolean later = micros > latest();
-    current =
-        new StoredSubject(
-            key(),
-            id(),
-            state(),
-            custody(),
-            outOfServiceSince(),
-            Math.min(earliest(), micros),
-            Math.max(latest(), micros));
-    return later;
-  }
-
   StoredSubject current() {
     return current;
   }
