@@ -69,7 +69,7 @@ final class RelayedReadingValidator implements ReadingValidator.Sink {
     // Duplicates are detected by a hash of the values, so rehash if validation changed them.
     boolean byValues =
         !checked.values().equals(sent.values())
-            && sent.identity() == ReadingIdentityHash.ofValues(source.name(), sent.values());
+            && sent.identity() == new ReadingIdentityHash(source.name()).ofValues(sent.values());
     long identity = byValues ? checked.identity() : sent.identity();
     var marks = sent.marksOrNone().from(site);
     next.accept(new Reading(checked.subject(), checked.time(), identity, checked.values(), marks));

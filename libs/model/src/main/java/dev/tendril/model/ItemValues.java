@@ -114,23 +114,26 @@ public record ItemValues(@JsonValue Map<String, Object> map) {
             throw new BadInputException(
                 "Item '%s' is given twice. Names ignore letter case.".formatted(name));
           }
-          check(name, value);
+          checkValue(name, value);
         });
     return this;
   }
 
-  private static void check(String item, @Nullable Object value) {
-    if (value instanceof String text) {
+  /** Throws unless the value can be stored. */
+  public static void checkValue(String item, @Nullable Object value) {
+    if (value instanceof Number number) {
+      if (!Double.isFinite(number.doubleValue())) {
+        throw new BadInputException("Item '%s' is not a finite number.".formatted(item));
+      }
+    } else if (value instanceof String text) {
       NameRules.text("Item '" + item + "'", text);
-    } else if (value instanceof Number number && !Double.isFinite(number.doubleValue())) {
-      throw new BadInputException("Item '%s' is not a finite number.".formatted(item));
     } else if (value instanceof List<?> list) {
-      list.forEach(element -> check(item, element));
+      list.forEach(element -> checkValue(item, element));
     } else if (value instanceof Map<?, ?> object) {
       object.forEach(
           (key, member) -> {
-            check(item, key);
-            check(item, member);
+            checkValue(item, key);
+            checkValue(item, member);
           });
     }
   }

@@ -14,12 +14,13 @@ import java.util.Map;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
+import tools.jackson.core.io.NumberInput;
 
 /** Converts a value to its property's declared kind, such as number or point, or throws. */
 public final class ItemValueConverter {
   private static final String DECIMAL = "[+-]?(?:\\d++\\.?+\\d*+|\\.\\d++)(?:[eE][+-]?\\d{1,3})?";
   private static final Pattern NUMBER = Pattern.compile(DECIMAL);
-  private static final Pattern WHOLE = Pattern.compile("[+-]?\\d{1,18}");
+  private static final int MOST_WHOLE_DIGITS = 18;
   private static final Pattern LAT_LON =
       Pattern.compile("\\(?(%1$s) *+[,;] *+(%1$s)\\)?".formatted(DECIMAL));
   private static final Pattern WITH_DECIMAL_COMMAS =
@@ -49,10 +50,24 @@ public final class ItemValueConverter {
   /** Parses a decimal number, allowing a plus sign and leading zeros. Null if it is not one. */
   public static @Nullable Number number(String typed) {
     String text = toHalfWidth(typed);
-    if (WHOLE.matcher(text).matches()) {
+    int start = text.startsWith("-") || text.startsWith("+") ? 1 : 0;
+    int point = endOfDigits(text, start);
+    boolean hasDigits = point > start;
+    if (hasDigits && point == text.length() && point - start <= MOST_WHOLE_DIGITS) {
       return Long.valueOf(text);
     }
-    return NUMBER.matcher(text).matches() ? Double.valueOf(text) : null;
+    // The usual spelling is recognised without the regular expression, which is much slower.
+    boolean usual =
+        hasDigits && text.startsWith(".", point) && endOfDigits(text, point + 1) == text.length();
+    return usual || NUMBER.matcher(text).matches() ? NumberInput.parseDouble(text, true) : null;
+  }
+
+  private static int endOfDigits(String text, int from) {
+    int end = from;
+    while (end < text.length() && text.charAt(end) >= '0' && text.charAt(end) <= '9') {
+      end++;
+    }
+    return end;
   }
 
   /** Converts full-width characters and − to ASCII. NFKC would not do: it turns 10² into 102. */

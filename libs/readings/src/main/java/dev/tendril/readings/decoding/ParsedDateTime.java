@@ -1,5 +1,6 @@
 package dev.tendril.readings.decoding;
 
+import com.google.common.base.CharMatcher;
 import dev.tendril.model.NameRules;
 import java.time.LocalDate;
 import java.time.LocalTime;
@@ -61,10 +62,15 @@ record ParsedDateTime(
     return new DatePattern(Pattern.compile("(?i)" + date + CLOCK + ZONE), 3, 1, 2, order);
   }
 
+  private static final CharMatcher DIGIT = CharMatcher.inRange('0', '9');
+
+  private static final DatePattern COMPACT =
+      fixed("((?:19|20)\\d\\d)(\\d\\d)(\\d\\d)" + COMPACT_CLOCK, 1, 2, 3);
+
   private static final List<DatePattern> FORMS =
       List.of(
           fixed("(\\d{4})[-/.:](\\d{1,2})[-/.:](\\d{1,2})" + CLOCK, 1, 2, 3),
-          fixed("((?:19|20)\\d\\d)(\\d\\d)(\\d\\d)" + COMPACT_CLOCK, 1, 2, 3),
+          COMPACT,
           ambiguous(
               "(\\d{1,2})\\. ?(\\d{1,2})\\. ?(\\d{4}|\\d\\d)", DayMonthOrder.USUALLY_DAY_FIRST),
           ambiguous("(\\d{1,2})[-/](\\d{1,2})[-/](\\d{4})", DayMonthOrder.UNKNOWN),
@@ -83,7 +89,13 @@ record ParsedDateTime(
 
   /** Null for an unknown notation. Throws DateTimeException for an impossible clock or offset. */
   static @Nullable ParsedDateTime of(String text) {
-    for (DatePattern form : FORMS) {
+    ParsedDateTime standard = Rfc3339Scanner.scan(text);
+    return standard != null ? standard : byForms(text);
+  }
+
+  static @Nullable ParsedDateTime byForms(String text) {
+    // Every other form has a separator, so a count since 1970 is spared their failing matches.
+    for (DatePattern form : DIGIT.matchesAllOf(text) ? List.of(COMPACT) : FORMS) {
       Matcher parts = form.pattern().matcher(text);
       if (parts.matches()) {
         ZoneOffset offset = offset(parts);

@@ -1,78 +1,146 @@
 package dev.tendril.readings.decoding;
 
-import com.google.common.hash.Hasher;
 import com.google.common.hash.Hashing;
 import dev.tendril.model.ItemValues;
 import dev.tendril.model.NameRules;
 import dev.tendril.model.Point;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Computes the hash that, with subject and time, detects duplicate readings. Hashes are stored, so
- * the algorithm must never change: resent readings would no longer match.
+ * Computes the hash that, with subject and time, detects duplicate readings of a source. Hashes are
+ * stored, so the algorithm must never change: resent readings would no longer match. An instance is
+ * for one thread.
  */
 public final class ReadingIdentityHash {
-  private ReadingIdentityHash() {}
+  /** An item's name in lower case, as it is hashed, and its place in the reading. */
+  private record SortedName(byte[] hashed, int place) {}
 
-  static long ofId(String source, String id) {
-    return text(start(source).putChar('i'), id).hash().asLong();
-  }
+  /** The bytes to hash. They are collected first, which is far quicker than hashing each part. */
+  private ByteBuffer input = ByteBuffer.allocate(256).order(ByteOrder.LITTLE_ENDIAN);
 
-  /** Hashes the values. Ignores item order, the case of names, and 1 versus 1.0. */
-  public static long ofValues(String source, ItemValues values) {
-    Map<String, Object> folded = new TreeMap<>();
-    values.map().forEach((name, value) -> folded.put(NameRules.fold(name), value));
-    return members(start(source), folded).hash().asLong();
+  private final int sourceLength;
+
+  /** The last reading's item names. They are sorted again only if the next reading's differ. */
+  private String[] names = {};
+
+  private List<SortedName> sortedNames = List.of();
+
+  public ReadingIdentityHash(String source) {
+    text(source);
+    sourceLength = input.position();
   }
 
   /** Derives a reading's id from the parsed JSON values that distinguish it from other readings. */
   public static String idOf(Map<String, Object> values) {
-    return Long.toHexString(members(start(""), new TreeMap<>(values)).hash().asLong());
+    ReadingIdentityHash hash = new ReadingIdentityHash("");
+    hash.value(values);
+    return Long.toHexString(hash.finish());
   }
 
-  private static Hasher start(String source) {
-    return text(Hashing.murmur3_128().newHasher(), source);
+  long ofId(String id) {
+    tag('i');
+    text(id);
+    return finish();
   }
 
-  private static Hasher members(Hasher hash, Map<?, ?> sorted) {
-    hash.putChar('{').putInt(sorted.size());
-    sorted.forEach((name, value) -> value(text(hash, name.toString()), value));
-    return hash;
+  /** Hashes the values. Ignores item order, the case of names, and 1 versus 1.0. */
+  public long ofValues(ItemValues items) {
+    Object[] values = new Object[items.map().size()];
+    boolean sameNames = values.length == names.length;
+    int place = 0;
+    for (Map.Entry<String, Object> item : items.map().entrySet()) {
+      sameNames = sameNames && item.getKey().equals(names[place]);
+      values[place++] = item.getValue();
+    }
+    if (!sameNames) {
+      sortNames(items);
+    }
+    tag('{').putInt(sortedNames.size());
+    for (SortedName name : sortedNames) {
+      withRoomFor(name.hashed().length).put(name.hashed());
+      value(values[name.place()]);
+    }
+    return finish();
   }
 
-  private static void value(Hasher hash, @Nullable Object value) {
+  private void sortNames(ItemValues items) {
+    names = items.map().keySet().toArray(String[]::new);
+    Map<String, SortedName> sorted = new TreeMap<>();
+    for (int place = 0; place < names.length; place++) {
+      String folded = NameRules.fold(names[place]);
+      text(folded);
+      byte[] hashed = Arrays.copyOfRange(input.array(), sourceLength, input.position());
+      input.position(sourceLength);
+      sorted.put(folded, new SortedName(hashed, place));
+    }
+    sortedNames = List.copyOf(sorted.values());
+  }
+
+  private void value(@Nullable Object value) {
     if (value instanceof Number number) {
-      number(hash, number);
+      number(number);
     } else if (value instanceof String text) {
-      text(hash.putChar('"'), text);
+      tag('"');
+      text(text);
     } else if (value instanceof Boolean truth) {
-      hash.putChar(truth ? 't' : 'f');
+      tag(truth ? 't' : 'f');
     } else if (value instanceof Point point) {
-      number(hash.putChar('p'), point.lat());
-      number(hash, point.lon());
+      tag('p');
+      number(point.lat());
+      number(point.lon());
     } else if (value instanceof List<?> list) {
-      hash.putChar('[').putInt(list.size());
-      list.forEach(element -> value(hash, element));
+      tag('[').putInt(list.size());
+      list.forEach(this::value);
     } else if (value instanceof Map<?, ?> object) {
-      members(hash, new TreeMap<Object, Object>(object));
+      tag('{').putInt(object.size());
+      for (Map.Entry<Object, Object> member : new TreeMap<Object, Object>(object).entrySet()) {
+        text(member.getKey().toString());
+        value(member.getValue());
+      }
     } else {
-      hash.putChar('n');
+      tag('n');
     }
   }
 
-  private static void number(Hasher hash, Number number) {
+  private void number(Number number) {
     double real = number.doubleValue();
     if (number instanceof Long || (real == Math.rint(real) && Math.abs(real) < 0x1p63)) {
-      hash.putChar('l').putLong(number.longValue());
+      tag('l').putLong(number.longValue());
     } else {
-      hash.putChar('d').putDouble(real);
+      tag('d').putDouble(real);
     }
   }
 
-  private static Hasher text(Hasher hash, String text) {
-    return hash.putInt(text.length()).putUnencodedChars(text);
+  private void text(String text) {
+    ByteBuffer out = withRoomFor(Integer.BYTES + Character.BYTES * text.length());
+    out.putInt(text.length());
+    for (int i = 0; i < text.length(); i++) {
+      out.putChar(text.charAt(i));
+    }
+  }
+
+  /** Writes the character that says what follows, and leaves room for one number. */
+  private ByteBuffer tag(char kind) {
+    return withRoomFor(Character.BYTES + Long.BYTES).putChar(kind);
+  }
+
+  private ByteBuffer withRoomFor(int bytes) {
+    if (input.remaining() < bytes) {
+      input =
+          ByteBuffer.allocate(2 * input.capacity() + bytes).order(input.order()).put(input.flip());
+    }
+    return input;
+  }
+
+  private long finish() {
+    long hash = Hashing.murmur3_128().hashBytes(input.array(), 0, input.position()).asLong();
+    input.position(sourceLength);
+    return hash;
   }
 }

@@ -51,6 +51,8 @@ public final class ReadingValidator {
   private final InstantSource clock;
   private final Sink sink;
   private final UploadTimeParser times;
+  private final ReadingItemsConverter items;
+  private final ReadingIdentityHash hashes;
   private final @Nullable String ownSubject;
   private final @Nullable String defaultSubject;
   private final @Nullable Instant defaultTime;
@@ -75,6 +77,8 @@ public final class ReadingValidator {
     this.clock = clock;
     this.sink = sink;
     this.times = new UploadTimeParser(options, source.zone());
+    this.items = new ReadingItemsConverter(itemNames, times);
+    this.hashes = new ReadingIdentityHash(source.name());
     String subject = options.get("subject");
     this.ownSubject = ownSubject;
     this.defaultSubject = subject == null ? ownSubject : permitted(NameRules.subjectId(subject));
@@ -206,7 +210,7 @@ public final class ReadingValidator {
         throw new BadInputException(
             "The time %s is more than a day ahead. Check the sender's clock.".formatted(time));
       }
-      ItemValues values = items(draft.values());
+      ItemValues values = items.convert(draft.values());
       reading = new Reading(subject, time, identity(draft.id(), stated != null, values), values);
     } catch (BadInputException e) {
       if (e instanceof AmbiguousUploadException && refusing) {
@@ -318,29 +322,13 @@ public final class ReadingValidator {
     return subject;
   }
 
-  private ItemValues items(Map<String, Object> json) {
-    Map<String, Object> items = new LinkedHashMap<>();
-    json.forEach(
-        (name, value) -> {
-          if (value != null) {
-            items.put(
-                name, ItemValueConverter.convert(name, value, itemNames.declared(name), times));
-          }
-        });
-    ItemValues checked = new ItemValues(items).checked();
-    itemNames.admit(items.keySet());
-    return checked;
-  }
-
   private long identity(@Nullable Object id, boolean timed, ItemValues values) {
     String given = id == null ? null : label("A reading's id", id);
     if (!timed) {
       // A random identity: equal readings with the same arrival time are still separate events.
       return ThreadLocalRandom.current().nextLong();
     }
-    return given == null
-        ? ReadingIdentityHash.ofValues(source.name(), values)
-        : ReadingIdentityHash.ofId(source.name(), given);
+    return given == null ? hashes.ofValues(values) : hashes.ofId(given);
   }
 
   private static String label(String what, Object value) {

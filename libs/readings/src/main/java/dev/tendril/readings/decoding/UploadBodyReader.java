@@ -114,10 +114,15 @@ public final class UploadBodyReader extends Reader {
   /** Returns the first 65,536 characters without consuming them. Call before reading. */
   public String start() throws IOException {
     if (peeked.capacity() == 0) {
-      char[] start = new char[START];
+      // The array grows, since most bodies are one small reading.
+      char[] start = new char[512];
       int length = 0;
-      for (int count; length < START && (count = decode(start, length, START - length)) >= 0; ) {
+      for (int count;
+          length < START && (count = decode(start, length, start.length - length)) >= 0; ) {
         length += count;
+        if (length == start.length && length < START) {
+          start = Arrays.copyOf(start, 2 * length);
+        }
       }
       peeked = CharBuffer.wrap(start, 0, length);
     }

@@ -170,8 +170,8 @@ public final class UploadTimeParser {
       if (epoch != null && NUMBER.matcher(text).matches()) {
         return sinceEpoch(text, epoch);
       }
-      Matcher halves = DAY_AND_CLOCK.matcher(text);
-      if (pattern == null && halves.matches()) {
+      Matcher halves = text.contains(" ") ? DAY_AND_CLOCK.matcher(text) : null;
+      if (pattern == null && halves != null && halves.matches()) {
         return parse(joined(halves), otherwise);
       }
       if (SPREADSHEET_DAYS.equals(format) && DAYS.matcher(text).matches()) {

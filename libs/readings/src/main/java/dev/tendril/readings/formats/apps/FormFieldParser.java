@@ -19,17 +19,19 @@ public final class FormFieldParser {
   public static Map<String, String> fields(@Nullable String encoded) {
     Map<String, String> fields = new LinkedHashMap<>();
     for (String pair : encoded == null ? new String[0] : encoded.split("&", -1)) {
-      String[] halves = pair.split("=", 2);
-      String value = halves.length == 2 ? decode(halves[1]) : "";
+      int equals = pair.indexOf('=');
+      String value = equals < 0 ? "" : decode(pair.substring(equals + 1));
       if (!value.isEmpty()) {
-        fields.putIfAbsent(decode(halves[0]), value);
+        fields.putIfAbsent(decode(pair.substring(0, equals)), value);
       }
     }
     return fields;
   }
 
   static boolean isPlaceholder(@Nullable Object value) {
-    return value instanceof String text && PLACEHOLDER.matcher(text).matches();
+    return value instanceof String text
+        && (text.startsWith("{") || text.startsWith("%"))
+        && PLACEHOLDER.matcher(text).matches();
   }
 
   private static String decode(String text) {

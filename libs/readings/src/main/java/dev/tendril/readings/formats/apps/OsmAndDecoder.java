@@ -22,6 +22,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -32,6 +33,9 @@ public final class OsmAndDecoder implements ReadingDecoder {
   /** Fields that must not be stored: settings, secrets, and scans of nearby networks. */
   private static final Set<String> IGNORED =
       Set.of("subject", "key", "notificationtoken", "cell", "wifi", "_");
+
+  private static final Pattern OFFSET_WITHOUT_SIGN =
+      Pattern.compile("(:\\d\\d(?:\\.\\d+)?) (\\d\\d:?\\d\\d)$");
 
   private final Map<String, String> query;
 
@@ -148,7 +152,7 @@ public final class OsmAndDecoder implements ReadingDecoder {
   private static Object timeOrNow(@Nullable Object time, ReadingValidator validator) {
     if (time instanceof String text) {
       // Restore the plus sign of a zone offset, which URL decoding turns into a space.
-      return text.replaceFirst("(:\\d\\d(?:\\.\\d+)?) (\\d\\d:?\\d\\d)$", "$1+$2");
+      return OFFSET_WITHOUT_SIGN.matcher(text).replaceFirst("$1+$2");
     }
     return time == null ? validator.now() : time;
   }
