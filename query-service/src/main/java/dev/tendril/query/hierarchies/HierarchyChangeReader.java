@@ -55,7 +55,10 @@ final class HierarchyChangeReader {
                 }
               };
           feed.forEach(
-              number, snapshot.number(), Duration.ZERO, set -> set.changes().forEach(note));
+              number,
+              snapshot.number(),
+              Duration.ZERO,
+              set -> set.changes(family::contains).forEach(note));
           boolean wanted = share.places().containsValue(true);
           List<SubjectLeaf> states =
               wanted ? states(snapshot, touched, hierarchy, share) : List.of();

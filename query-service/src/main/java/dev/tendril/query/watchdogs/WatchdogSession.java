@@ -181,7 +181,7 @@ final class WatchdogSession {
         run.engine().apply(set);
         number = set.number();
         Set<SubjectId> revised = new HashSet<>();
-        for (LifelogChange change : set.changes()) {
+        for (LifelogChange change : set.entries()) {
           if (change instanceof LifelogChange.Purged purged) {
             writer.makeCheckpointDue();
             revised.add(purged.subject());

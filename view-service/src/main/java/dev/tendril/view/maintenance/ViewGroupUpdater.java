@@ -1,6 +1,7 @@
 package dev.tendril.view.maintenance;
 
 import dev.tendril.model.SubjectId;
+import dev.tendril.model.events.ChangeSet;
 import dev.tendril.model.events.LifelogChange;
 import dev.tendril.view.aggregation.CompiledViewQuery;
 import dev.tendril.view.aggregation.SubjectTimeRange;
@@ -60,7 +61,11 @@ final class ViewGroupUpdater {
     differences.flush();
   }
 
-  void apply(LifelogChange change) {
+  void apply(ChangeSet set) {
+    set.changes(types::contains).forEach(this::apply);
+  }
+
+  private void apply(LifelogChange change) {
     if (!(change instanceof LifelogChange.OfSubject about)
         || !types.contains(about.subject().type())) {
       return;

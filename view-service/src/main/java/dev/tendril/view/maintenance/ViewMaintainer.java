@@ -156,7 +156,7 @@ public final class ViewMaintainer {
 
   private boolean replay(ViewGroupUpdater step, long from, long to) {
     try {
-      feed.forEach(from, to, BROADCAST, set -> set.changes().forEach(step::apply));
+      feed.forEach(from, to, BROADCAST, step::apply);
       return step.finish();
     } catch (ChangeLogReader.PrunedException e) {
       return false;

@@ -77,7 +77,7 @@ final class ViewUpdateTrigger implements Runnable {
         }
         for (ChangeSet set :
             feed.await(seen, concerned ? BUSY_INTERVAL.minus(passed) : BUSY_INTERVAL)) {
-          concerned = concerned || set.changes().stream().anyMatch(each -> concerns(each, stored));
+          concerned = concerned || set.entries().stream().anyMatch(each -> concerns(each, stored));
           if (concerned) {
             waiting += set.changes().size();
           } else {
@@ -101,6 +101,8 @@ final class ViewUpdateTrigger implements Runnable {
   /** Whether the change affects the view. A subject's deletion does, as it waits for all views. */
   private static boolean concerns(LifelogChange change, Position position) {
     return change instanceof LifelogChange.Purged
+        || (change instanceof LifelogChange.AddedBatch batch
+            && position.types().contains(batch.type()))
         || (change instanceof LifelogChange.OfSubject about
             && position.types().contains(about.subject().type()));
   }

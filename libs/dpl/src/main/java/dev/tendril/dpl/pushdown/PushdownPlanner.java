@@ -83,7 +83,7 @@ public final class PushdownPlanner {
   }
 
   public void apply(ChangeSet set) {
-    for (LifelogChange change : set.changes()) {
+    for (LifelogChange change : set.changes(tracked::contains)) {
       if (change instanceof LifelogChange.OfSubject own && tracked.contains(own.subject().type())) {
         SubjectState state = states.compute(own.subject(), (same, old) -> after(own, old));
         regions.forEach(each -> each.draw(own.subject(), state, set.committed(), moved::add));

@@ -30,10 +30,11 @@ final class MemoryPrefetcher {
     this.table = table;
   }
 
-  void fetch(List<LifelogChange> changes, int from, JoinIndex joinIndex) {
+  /** Takes at most {@link #READINGS} changes. */
+  void fetch(List<LifelogChange> changes, JoinIndex joinIndex) {
     int count = 0;
-    for (int i = from; i < Math.min(from + READINGS, changes.size()); i++) {
-      if (changes.get(i) instanceof LifelogChange.Added reading) {
+    for (LifelogChange change : changes) {
+      if (change instanceof LifelogChange.Added reading) {
         hashes[count++] = reading.subject().hashCode();
       }
     }

@@ -9,6 +9,7 @@ import dev.tendril.model.SubjectState;
 import dev.tendril.model.TypeCatalog;
 import dev.tendril.model.events.ChangeSet;
 import dev.tendril.model.events.LifelogChange;
+import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
@@ -47,26 +48,13 @@ final class QueryEngineUpdater {
 
   void apply(ChangeSet set) {
     parts.hub.noteCommit(EpochMicros.of(set.committed()));
-    List<LifelogChange> changes = set.changes();
-    for (int i = 0; i < changes.size(); i++) {
-      if (i % MemoryPrefetcher.READINGS == 0) {
-        parts.subjects.prefetch(changes, i, parts.joinIndex);
-      }
-      LifelogChange change = changes.get(i);
-      if (change instanceof LifelogChange.Added reading) {
-        add(reading);
-      } else if (change instanceof LifelogChange.Revised revision) {
-        revise(revision);
-      } else if (change instanceof LifelogChange.StateReplaced restated) {
-        restate(restated.subject(), restated.state());
-      } else if (change instanceof LifelogChange.Purged purged) {
-        restate(purged.subject(), null);
-      } else if (change instanceof LifelogChange.CustodyChanged marked) {
-        mark(marked);
-      } else if (change instanceof LifelogChange.Ticked tick) {
-        tick(tick);
-      }
-      endStep();
+    List<LifelogChange> changes = set.changes(type -> parts.subjects.traits(type).sides() != 0);
+    for (int from = 0; from < changes.size(); from += MemoryPrefetcher.READINGS) {
+      // Copied, because the set makes a reading's change anew each time that it is read.
+      int to = Math.min(from + MemoryPrefetcher.READINGS, changes.size());
+      List<LifelogChange> next = new ArrayList<>(changes.subList(from, to));
+      parts.subjects.prefetch(next, parts.joinIndex);
+      next.forEach(this::apply);
     }
     // Corrected windows are retested last, or an erased subject would exit as "left", not
     // "removed".
@@ -75,6 +63,23 @@ final class QueryEngineUpdater {
       endStep();
     }
     revised.clear();
+  }
+
+  private void apply(LifelogChange change) {
+    if (change instanceof LifelogChange.Added reading) {
+      add(reading);
+    } else if (change instanceof LifelogChange.Revised revision) {
+      revise(revision);
+    } else if (change instanceof LifelogChange.StateReplaced restated) {
+      restate(restated.subject(), restated.state());
+    } else if (change instanceof LifelogChange.Purged purged) {
+      restate(purged.subject(), null);
+    } else if (change instanceof LifelogChange.CustodyChanged marked) {
+      mark(marked);
+    } else if (change instanceof LifelogChange.Ticked tick) {
+      tick(tick);
+    }
+    endStep();
   }
 
   void retype(TypeCatalog catalog, long now) {

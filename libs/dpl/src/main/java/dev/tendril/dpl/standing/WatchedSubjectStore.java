@@ -98,8 +98,8 @@ final class WatchedSubjectStore {
     return known.size();
   }
 
-  void prefetch(List<LifelogChange> changes, int from, JoinIndex joinIndex) {
-    prefetch.fetch(changes, from, joinIndex);
+  void prefetch(List<LifelogChange> changes, JoinIndex joinIndex) {
+    prefetch.fetch(changes, joinIndex);
   }
 
   void changed(WatchedSubject subject) {

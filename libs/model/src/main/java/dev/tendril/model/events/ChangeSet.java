@@ -4,6 +4,7 @@ import dev.tendril.model.ItemValues;
 import dev.tendril.model.SubjectRelayState;
 import java.time.Instant;
 import java.util.List;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -49,6 +50,17 @@ public record ChangeSet(long number, Instant committed, List<LifelogChange> entr
    */
   public List<LifelogChange> changes() {
     return new UnbatchedChanges(entries);
+  }
+
+  /** Like {@link #changes()}, but skips the batches of unwanted subject types, undecoded. */
+  public List<LifelogChange> changes(Predicate<String> wantedType) {
+    return new UnbatchedChanges(
+        entries.stream()
+            .filter(
+                entry ->
+                    !(entry instanceof LifelogChange.AddedBatch batch)
+                        || wantedType.test(batch.type()))
+            .toList());
   }
 
   /** Estimates the size in memory, in bytes, without decoding a batch. */

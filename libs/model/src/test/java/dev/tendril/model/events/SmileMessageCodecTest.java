@@ -83,6 +83,7 @@ class SmileMessageCodecTest {
 
     assertThat(read).isEqualTo(set);
     assertThat(read.batches().get(0).algorithm(2)).isEqualTo(4);
+    assertThat(read.changes("Van"::equals)).containsExactly(purged, purged);
     assertThat(read.changes())
         .containsExactly(
             purged,
