@@ -3,12 +3,16 @@ package dev.tendril.bench;
 import static java.util.Map.entry;
 
 import dev.tendril.bench.agent.AgentHeapBenchmark;
+import dev.tendril.bench.fleet.DiskSpaceBenchmark;
+import dev.tendril.bench.fleet.HistoryQueryBenchmark;
+import dev.tendril.bench.fleet.IngestBenchmark;
+import dev.tendril.bench.fleet.LifelogGrowthBenchmark;
+import dev.tendril.bench.fleet.ResendBenchmark;
 import dev.tendril.bench.frames.CameraFrameBenchmark;
 import dev.tendril.bench.harness.BenchmarkResult;
-import dev.tendril.bench.hub.AlertLatencyBenchmark;
+import dev.tendril.bench.hub.CrowdAlertBenchmark;
 import dev.tendril.bench.hub.GeofenceBenchmark;
-import dev.tendril.bench.hub.IngestBenchmark;
-import dev.tendril.bench.hub.LifelogGrowthBenchmark;
+import dev.tendril.bench.hub.QuietAlertBenchmark;
 import dev.tendril.bench.proximity.ProximityBenchmark;
 import dev.tendril.bench.pushdown.PushdownBenchmark;
 import dev.tendril.bench.xpath.XPathBenchmark;
@@ -26,14 +30,18 @@ public final class BenchmarkCommand {
   private static final Map<String, Callable<BenchmarkResult>> BENCHMARKS =
       Map.ofEntries(
           entry("agent", AgentHeapBenchmark::measure),
-          entry("alert", AlertLatencyBenchmark::alert),
+          entry("alert", QuietAlertBenchmark::measure),
+          entry("crowd", CrowdAlertBenchmark::crowd),
+          entry("disk", DiskSpaceBenchmark::measure),
           entry("frames", CameraFrameBenchmark::measure),
           entry("growth", LifelogGrowthBenchmark::measure),
+          entry("history", HistoryQueryBenchmark::measure),
           entry("ingest", IngestBenchmark::ingest),
-          entry("isolation", AlertLatencyBenchmark::isolation),
+          entry("isolation", CrowdAlertBenchmark::isolation),
+          entry("phones", IngestBenchmark::phones),
           entry("proximity", ProximityBenchmark::measure),
           entry("pushdown", PushdownBenchmark::measure),
-          entry("single", IngestBenchmark::single),
+          entry("resend", ResendBenchmark::measure),
           entry("xpath", XPathBenchmark::measure),
           entry("zones", GeofenceBenchmark::measure));
 

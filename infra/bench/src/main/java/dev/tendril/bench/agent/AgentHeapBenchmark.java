@@ -2,10 +2,10 @@ package dev.tendril.bench.agent;
 
 import com.google.common.math.Quantiles;
 import dev.tendril.bench.agent.AgentLoadGenerator.LoadResult;
+import dev.tendril.bench.harness.BenchmarkHttpClient;
+import dev.tendril.bench.harness.BenchmarkHubProcess;
 import dev.tendril.bench.harness.BenchmarkResult;
 import dev.tendril.bench.harness.TendrilProcess;
-import dev.tendril.bench.hub.BenchmarkHttpClient;
-import dev.tendril.bench.hub.BenchmarkHubProcess;
 import java.io.IOException;
 import java.net.URI;
 import java.nio.file.Files;

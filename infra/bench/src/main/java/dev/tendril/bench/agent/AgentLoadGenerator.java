@@ -2,8 +2,8 @@ package dev.tendril.bench.agent;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.tendril.bench.hub.BenchmarkHttpClient;
-import dev.tendril.bench.hub.ParallelJobRunner;
+import dev.tendril.bench.harness.BenchmarkHttpClient;
+import dev.tendril.bench.harness.ParallelJobRunner;
 import java.io.IOException;
 import java.util.Arrays;
 import java.util.concurrent.ExecutionException;

@@ -1,4 +1,4 @@
-/** What all benchmarks share: the form of a result, and the process that is measured. */
+/** What all benchmarks share: a result, the measured process, and a client to call it. */
 @NullMarked
 package dev.tendril.bench.harness;
 

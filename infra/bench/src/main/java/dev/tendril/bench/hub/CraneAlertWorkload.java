@@ -2,6 +2,9 @@ package dev.tendril.bench.hub;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.tendril.bench.fleet.VanSimulator;
+import dev.tendril.bench.harness.BenchmarkHttpClient;
+import dev.tendril.bench.harness.ParallelJobRunner;
 import dev.tendril.model.JsonMappers;
 import dev.tendril.model.Point;
 import java.io.BufferedReader;
@@ -110,7 +113,7 @@ final class CraneAlertWorkload {
   /** Encodes the reading's number in its time, so that a notification identifies its cause. */
   private static byte[] reading(int worker, long number, double metresFromCrane) {
     double lat = 60 + worker * 0.002 + Math.toDegrees(metresFromCrane / Point.EARTH_RADIUS);
-    String time = FleetWorkload.START.plusMillis(number).toString();
+    String time = VanSimulator.START.plusMillis(number).toString();
     var values = Map.of("location", Map.of("lat", lat, "lon", 25));
     var reading = Map.of("subject", String.valueOf(worker), "time", time, "values", values);
     return JsonMappers.TEXT.writeValueAsBytes(reading);
@@ -130,7 +133,7 @@ final class CraneAlertWorkload {
             JsonMappers.TEXT.readTree(line.startsWith("data:") ? line.substring(5) : "");
         if (event.has("kind")) {
           long time = Instant.parse(event.path("time").asString()).toEpochMilli();
-          long reading = time - FleetWorkload.START.toEpochMilli();
+          long reading = time - VanSimulator.START.toEpochMilli();
           heard.add(new ReceivedAlert(worker, event.path("kind").asString(), reading, at));
         }
       }

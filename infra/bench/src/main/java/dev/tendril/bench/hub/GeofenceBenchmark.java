@@ -1,5 +1,6 @@
 package dev.tendril.bench.hub;
 
+import dev.tendril.bench.harness.BenchmarkHubProcess;
 import dev.tendril.bench.harness.BenchmarkResult;
 import java.util.Map;
 

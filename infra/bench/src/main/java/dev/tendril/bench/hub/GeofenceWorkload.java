@@ -4,6 +4,10 @@ import com.google.common.collect.HashMultiset;
 import com.google.common.collect.Multiset;
 import com.google.common.collect.Multisets;
 import com.google.common.collect.Sets;
+import dev.tendril.bench.fleet.FleetWorkload;
+import dev.tendril.bench.fleet.VanSimulator;
+import dev.tendril.bench.harness.BenchmarkHttpClient;
+import dev.tendril.bench.harness.ParallelJobRunner;
 import dev.tendril.model.JsonMappers;
 import dev.tendril.model.Point;
 import dev.tendril.model.SubjectId;
@@ -26,8 +30,8 @@ import tools.jackson.databind.JsonNode;
 final class GeofenceWorkload {
   static final int VEHICLES = 1_000;
 
-  private static final int CLIENTS = IngestBenchmark.BATCH_CLIENTS;
-  private static final int SECONDS_A_BATCH = IngestBenchmark.BATCH * CLIENTS / VEHICLES;
+  private static final int CLIENTS = FleetWorkload.CLIENTS;
+  private static final int SECONDS_A_BATCH = FleetWorkload.BATCH * CLIENTS / VEHICLES;
   private static final Duration LONGEST_TURN = Duration.ofMinutes(1);
 
   private final BenchmarkHttpClient admin;
@@ -116,7 +120,7 @@ final class GeofenceWorkload {
     for (int zone : Sets.symmetricDifference(before, after)) {
       String kind = after.contains(zone) ? "enter" : "exit";
       expected.add(
-          "%s %s %d %s".formatted(kind, vehicle, zone, FleetWorkload.START.plusSeconds(second)));
+          "%s %s %d %s".formatted(kind, vehicle, zone, VanSimulator.START.plusSeconds(second)));
     }
     return reading(vehicle, second, Map.of("location", new Point(to.y, to.x)));
   }
@@ -151,6 +155,6 @@ final class GeofenceWorkload {
 
   private static Object reading(String subject, int second, Map<String, Object> values) {
     return Map.of(
-        "subject", subject, "time", FleetWorkload.START.plusSeconds(second), "values", values);
+        "subject", subject, "time", VanSimulator.START.plusSeconds(second), "values", values);
   }
 }

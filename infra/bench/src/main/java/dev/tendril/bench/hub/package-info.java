@@ -1,4 +1,6 @@
-/** Benchmarks of a whole hub, through its gateway, with its default durability and keys. */
+/**
+ * Benchmarks of alerts on a whole hub, through its gateway, with its default durability and keys.
+ */
 @NullMarked
 package dev.tendril.bench.hub;
 

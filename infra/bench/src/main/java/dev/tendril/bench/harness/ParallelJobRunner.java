@@ -1,4 +1,4 @@
-package dev.tendril.bench.hub;
+package dev.tendril.bench.harness;
 
 import java.util.ArrayList;
 import java.util.List;

@@ -1,12 +1,14 @@
 package dev.tendril.bench.hub;
 
+import dev.tendril.bench.fleet.FleetWorkload;
+import dev.tendril.bench.fleet.VanSimulator;
+import dev.tendril.bench.harness.BenchmarkHubProcess;
 import dev.tendril.bench.harness.BenchmarkResult;
 import java.util.Map;
 import java.util.concurrent.FutureTask;
-import java.util.stream.IntStream;
 
 /** Measures the time from sending a reading to its notification, at 1,000 readings a second. */
-public final class AlertLatencyBenchmark {
+public final class CrowdAlertBenchmark {
   private static final String UNIT = "milliseconds at the 99th percentile";
   private static final int TURN_SECONDS = 15;
   private static final int WARM_UP_TURNS = 8;
@@ -14,10 +16,10 @@ public final class AlertLatencyBenchmark {
   private static final int WARM_UP_IMPORT = 250_000;
   private static final int IMPORT = 5_000_000;
 
-  private AlertLatencyBenchmark() {}
+  private CrowdAlertBenchmark() {}
 
   /** Measures alert latency, with the time to the HTTP 202 as the baseline. */
-  public static BenchmarkResult alert() throws Exception {
+  public static BenchmarkResult crowd() throws Exception {
     try (BenchmarkHubProcess hub = BenchmarkHubProcess.start()) {
       CraneAlertWorkload crew = new CraneAlertWorkload(hub.admin());
       walk(crew, WARM_UP_TURNS);
@@ -31,12 +33,13 @@ public final class AlertLatencyBenchmark {
   public static BenchmarkResult isolation() throws Exception {
     try (BenchmarkHubProcess hub = BenchmarkHubProcess.start()) {
       CraneAlertWorkload crew = new CraneAlertWorkload(hub.admin());
-      FleetWorkload fleet = new FleetWorkload(hub.admin());
-      load(fleet, 0, WARM_UP_IMPORT);
+      VanSimulator vans = new VanSimulator();
+      FleetWorkload fleet = new FleetWorkload(hub.admin(), "Van");
+      fleet.importFile(vans.next(WARM_UP_IMPORT));
       walk(crew, WARM_UP_TURNS);
       LatencySamples alone = walk(crew, TURNS);
 
-      var importing = new FutureTask<>(() -> load(fleet, WARM_UP_IMPORT, IMPORT));
+      var importing = new FutureTask<>(() -> fleet.importFile(vans.next(IMPORT)));
       new Thread(importing).start();
       LatencySamples beside = LatencySamples.NONE;
       double worst = 0;
@@ -47,18 +50,9 @@ public final class AlertLatencyBenchmark {
       }
       Map<String, Object> more =
           Map.of("worstTurn", worst, "importedPerSecond", IMPORT / importing.get());
-      fleet.check(WARM_UP_IMPORT + IMPORT);
+      fleet.check(vans);
       return new BenchmarkResult(beside.alertedP99(), alone.alertedP99(), UNIT, hub.figures(more));
     }
-  }
-
-  /** Imports in one request, and returns the seconds until everything is stored. */
-  private static double load(FleetWorkload fleet, int first, int count) throws Exception {
-    long start = System.nanoTime();
-    Iterable<String> lines =
-        () -> IntStream.range(first, first + count).mapToObj(FleetWorkload::json).iterator();
-    fleet.sender.awaitDone(fleet.sender.stream(fleet.name, lines));
-    return (System.nanoTime() - start) / 1e9;
   }
 
   private static LatencySamples walk(CraneAlertWorkload crew, int turns) throws Exception {

@@ -1,16 +1,11 @@
-package dev.tendril.bench.hub;
+package dev.tendril.bench.harness;
 
 import com.google.common.io.MoreFiles;
 import com.google.common.io.RecursiveDeleteOption;
-import dev.tendril.bench.harness.TendrilProcess;
 import java.io.IOException;
 import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.sql.Connection;
-import java.sql.DriverManager;
-import java.sql.SQLException;
-import java.sql.Statement;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.TreeMap;
@@ -30,19 +25,8 @@ public record BenchmarkHubProcess(Path data, TendrilProcess program) implements 
     return new BenchmarkHttpClient(URI.create(read("run/url")), read("admin.key"));
   }
 
-  Connection database() throws IOException, SQLException {
-    return DriverManager.getConnection(read("run/database.url"));
-  }
-
-  void sql(String statements) throws IOException, SQLException {
-    try (Connection connection = database();
-        Statement statement = connection.createStatement()) {
-      statement.execute(statements);
-    }
-  }
-
   /** Adds the hub's start-up time and memory to a benchmark's own figures. */
-  Map<String, Object> figures(Map<String, Object> own) {
+  public Map<String, Object> figures(Map<String, Object> own) {
     Map<String, Object> all = new LinkedHashMap<>(new TreeMap<>(own));
     all.put("secondsToReady", program.secondsToStart());
     program.residentMegabytes().ifPresent(megabytes -> all.put("residentMegabytes", megabytes));

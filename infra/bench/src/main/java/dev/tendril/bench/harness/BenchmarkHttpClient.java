@@ -1,4 +1,4 @@
-package dev.tendril.bench.hub;
+package dev.tendril.bench.harness;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -11,7 +11,7 @@ import java.net.URI;
 import java.util.Map;
 import tools.jackson.databind.JsonNode;
 
-/** Calls a hub's API, and throws on any error status. */
+/** Calls a hub's API or a peer's, and throws on any error status. */
 public record BenchmarkHttpClient(URI url, String key) {
   static {
     System.setProperty("http.maxConnections", "256");
@@ -28,6 +28,14 @@ public record BenchmarkHttpClient(URI url, String key) {
 
   public JsonNode get(String path) throws IOException {
     return answer(open("GET", path));
+  }
+
+  /** Makes a call whose answer names a reception in its Location, and returns that ID. */
+  public String getReception(String path) throws IOException {
+    HttpURLConnection call = open("GET", path);
+    answer(call);
+    String location = call.getHeaderField("Location");
+    return location.substring(location.lastIndexOf('/') + 1);
   }
 
   public JsonNode call(String method, String path, Object json) throws IOException {
@@ -62,13 +70,13 @@ public record BenchmarkHttpClient(URI url, String key) {
   }
 
   /** Posts readings, and returns the reception ID, with which their storing can be awaited. */
-  String send(String source, byte[] readings) throws IOException {
+  public String send(String source, byte[] readings) throws IOException {
     JsonNode accepted = call("POST", readings(source), "application/json", readings);
     return accepted.path("receptionId").asString();
   }
 
   /** Streams NDJSON lines in one request, and returns the reception's ID. */
-  String stream(String source, Iterable<String> lines) throws IOException {
+  public String stream(String source, Iterable<String> lines) throws IOException {
     HttpURLConnection call = open("POST", readings(source));
     call.setRequestProperty("Content-Type", "application/x-ndjson");
     call.setDoOutput(true);
@@ -82,7 +90,7 @@ public record BenchmarkHttpClient(URI url, String key) {
   }
 
   /** Waits until the readings can be read back. */
-  JsonNode awaitDone(String reception) throws IOException {
+  public JsonNode awaitDone(String reception) throws IOException {
     while (true) {
       JsonNode found = get("/v1/receptions/" + reception + "?wait=30s");
       switch (found.path("state").asString()) {
@@ -96,11 +104,15 @@ public record BenchmarkHttpClient(URI url, String key) {
   }
 
   /** Runs a query, and returns column {@code n} of its first row. */
-  long count(String query) throws IOException {
-    return call("POST", "/v1/queries", Map.of("query", query)).at("/rows/0/n").asLong();
+  public long count(String query) throws IOException {
+    return rows(query).at("/0/n").asLong();
   }
 
-  InputStream events(String path) throws IOException {
+  public JsonNode rows(String query) throws IOException {
+    return call("POST", "/v1/queries", Map.of("query", query)).path("rows");
+  }
+
+  public InputStream events(String path) throws IOException {
     HttpURLConnection call = open("GET", path);
     call.setRequestProperty("Accept", "text/event-stream");
     return call.getInputStream();
