@@ -26,6 +26,7 @@ final class EmbeddedBrokerMain {
       claimStore(claim);
       startQpid();
       skipCompression(claim);
+      skipFlushOfDeletes(claim);
       Files.createFile(Path.of(System.getProperty("qpid.work_dir"), READY_FILE));
       while (claim.isValid(0)) {
         MILLISECONDS.sleep(250);
@@ -57,6 +58,27 @@ final class EmbeddedBrokerMain {
     try (var statement = claim.createStatement()) {
       statement.execute(
           "ALTER TABLE %s.qpid_message_content ALTER content SET STORAGE EXTERNAL"
+              .formatted(QpidJdbcPoolFactory.SCHEMA));
+    }
+  }
+
+  /**
+   * Lets the two transactions that remove an acknowledged message commit without waiting for the
+   * disk, so a message costs one flush and not three. If a crash undoes them, the message is
+   * delivered again, which consumers expect. Qpid stores each message in a transaction of its own,
+   * which still waits.
+   */
+  private static void skipFlushOfDeletes(Connection claim) throws SQLException {
+    try (var statement = claim.createStatement()) {
+      statement.execute(
+          """
+          CREATE OR REPLACE FUNCTION %1$s.skip_flush() RETURNS trigger LANGUAGE plpgsql
+            AS 'BEGIN SET LOCAL synchronous_commit = off; RETURN NULL; END';
+          CREATE OR REPLACE TRIGGER skip_flush AFTER DELETE ON %1$s.qpid_queue_entries
+            EXECUTE FUNCTION %1$s.skip_flush();
+          CREATE OR REPLACE TRIGGER skip_flush AFTER DELETE ON %1$s.qpid_message_content
+            EXECUTE FUNCTION %1$s.skip_flush()
+          """
               .formatted(QpidJdbcPoolFactory.SCHEMA));
     }
   }
