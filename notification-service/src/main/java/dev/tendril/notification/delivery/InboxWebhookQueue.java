@@ -8,6 +8,7 @@ import dev.tendril.notification.inbox.DeliveryReceiptRecorder;
 import dev.tendril.notification.inbox.DeliveryReceiptRecorder.Receiver;
 import dev.tendril.notification.inbox.InboxReader;
 import dev.tendril.notification.inbox.InboxReader.ReadRequest;
+import dev.tendril.notification.subscriptions.InboxChangeNotifier;
 import dev.tendril.notification.subscriptions.SubscriptionStatusReader;
 import dev.tendril.platform.JdbcColumnConverter;
 import dev.tendril.subscriptions.InboxContents;
@@ -26,6 +27,8 @@ import java.util.Optional;
 import java.util.UUID;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
+import org.springframework.beans.factory.InitializingBean;
+import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Import;
 import org.springframework.jdbc.core.simple.JdbcClient;
 import org.springframework.scheduling.annotation.Scheduled;
@@ -71,6 +74,12 @@ final class InboxWebhookQueue implements WebhookStore {
     this.verdicts = verdicts;
     this.receipts = receipts;
     this.clock = clock;
+  }
+
+  /** Calls a webhook as soon as its inbox changes, and not at the sender's next poll. */
+  @Bean
+  InitializingBean sendOnInboxChange(InboxChangeNotifier notifier, WebhookSender sender) {
+    return () -> notifier.onWake(changed -> sender.sendSoon());
   }
 
   @Override
@@ -123,6 +132,7 @@ final class InboxWebhookQueue implements WebhookStore {
     return !status.verdict().reasons().isEmpty();
   }
 
+  /** The commit does not wait for the disk: if a crash undoes a claim, the call is repeated. */
   private List<ClaimedWebhook> claimDue(int most, Duration timeout) {
     Instant now = clock.instant();
     return db.sql(
@@ -134,7 +144,8 @@ final class InboxWebhookQueue implements WebhookStore {
               ORDER BY backlog = 0, webhook_failures > 0, priority DESC, webhook_due
               LIMIT :most FOR NO KEY UPDATE SKIP LOCKED))
             RETURNING id AS subscription, webhook AS url, webhook_secret AS secret,
-              webhook_failures AS failures, webhook_doubts AS doubts
+              webhook_failures AS failures, webhook_doubts AS doubts,
+              set_config('synchronous_commit', 'off', true)
             """)
         .param("until", JdbcColumnConverter.timestamp(now.plus(timeout)))
         .param("now", JdbcColumnConverter.timestamp(now))

@@ -136,8 +136,8 @@ final class SubscriptionChangeBuffer implements StandingQueryListener {
     return notices.size() + rows.size() + changed.size() + ended.size() + verdicts.due();
   }
 
-  /** Numbers the notifications and stores the buffer. Returns whether a message was queued. */
-  boolean write(
+  /** Numbers the notifications and stores the buffer. Returns the messages to send. */
+  List<WatchdogOutbox.PendingMessage> write(
       String watchdog, WatchdogStateWriter.CommitContext context, WatchdogRepositories stores) {
     List<Match> matches = new ArrayList<>(notices.size());
     for (SubscriberNotice notice : notices) {
@@ -155,14 +155,14 @@ final class SubscriptionChangeBuffer implements StandingQueryListener {
     stores.matchState().clear(suspended);
     stores.watches().update(changed);
     stores.watches().delete(ended);
-    stores.outbox().add(watchdog, stated, matches);
+    var messages = stores.outbox().add(watchdog, stated, matches);
     watches.keySet().removeAll(ended);
     notices.clear();
     rows.clear();
     changed.clear();
     suspended.clear();
     ended.clear();
-    return !matches.isEmpty() || !stated.isEmpty();
+    return messages;
   }
 
   private WatchedSubscription watch(String subscription) {

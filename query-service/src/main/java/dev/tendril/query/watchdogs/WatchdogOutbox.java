@@ -20,7 +20,7 @@ final class WatchdogOutbox {
 
   private static final int READ_AT_ONCE = 8;
 
-  private record PendingMessage(long serial, Matches matches) {}
+  record PendingMessage(long serial, Matches matches) {}
 
   private final JdbcClient db;
   private final BrokerClient broker;
@@ -34,7 +34,8 @@ final class WatchdogOutbox {
    * Call in the transaction that stores the watchdog's state. Verdicts (subscriptions' overall
    * states) are queued before matches, so no notification arrives ahead of the state it implies.
    */
-  void add(String watchdog, List<VerdictUpdate> verdicts, List<Match> matches) {
+  List<PendingMessage> add(String watchdog, List<VerdictUpdate> verdicts, List<Match> matches) {
+    List<PendingMessage> added = new ArrayList<>();
     Matches message = empty();
     int size = 0;
     int count = verdicts.size() + matches.size();
@@ -48,18 +49,18 @@ final class WatchdogOutbox {
         size += size(match);
       }
       if (size >= MESSAGE_SIZE || i == count - 1) {
-        String sql = "INSERT INTO watchdog_outbox (watchdog, body) VALUES (?, ?)";
-        db.sql(sql).params(watchdog, SmileMessageCodec.SMILE.writeValueAsBytes(message)).update();
+        String sql = "INSERT INTO watchdog_outbox (watchdog, body) VALUES (?, ?) RETURNING serial";
+        byte[] body = SmileMessageCodec.SMILE.writeValueAsBytes(message);
+        long serial = db.sql(sql).params(watchdog, body).query(Long.class).single();
+        added.add(new PendingMessage(serial, message));
         message = empty();
         size = 0;
       }
     }
+    return added;
   }
 
-  /**
-   * Sends a watchdog's messages, each after the previous one is confirmed. So even an instance that
-   * has lost its lease can only duplicate a match, never reorder matches.
-   */
+  /** Reads and sends all of a watchdog's stored messages. */
   void relay(String watchdog) {
     List<PendingMessage> messages;
     do {
@@ -72,12 +73,20 @@ final class WatchdogOutbox {
                           row.getLong(1),
                           SmileMessageCodec.SMILE.readValue(row.getBytes(2), Matches.class)))
               .list();
-      for (PendingMessage pending : messages) {
-        broker.send(BrokerDestinations.MATCHES, pending.matches());
-        String delete = "DELETE FROM watchdog_outbox WHERE watchdog = ? AND serial = ?";
-        db.sql(delete).params(watchdog, pending.serial()).update();
-      }
+      send(watchdog, messages);
     } while (messages.size() == READ_AT_ONCE);
+  }
+
+  /**
+   * Sends a watchdog's oldest messages, each after the previous one is confirmed. So even an
+   * instance that has lost its lease can only duplicate a match, never reorder matches.
+   */
+  void send(String watchdog, List<PendingMessage> oldest) {
+    for (PendingMessage pending : oldest) {
+      broker.send(BrokerDestinations.MATCHES, pending.matches());
+      String delete = "DELETE FROM watchdog_outbox WHERE watchdog = ? AND serial = ?";
+      db.sql(delete).params(watchdog, pending.serial()).update();
+    }
   }
 
   /** The serial number of the newest unsent message, or 0 if there is none. */

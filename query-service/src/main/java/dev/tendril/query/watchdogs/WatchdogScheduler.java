@@ -139,6 +139,9 @@ final class WatchdogScheduler {
   }
 
   private void announceChanges() {
+    if (deps.feed().head() == announced) {
+      deps.feed().await(announced, Duration.ofMillis(50));
+    }
     long head = deps.feed().head();
     long slowest = Long.MAX_VALUE;
     Set<String> timedTypes = new HashSet<>();
@@ -152,6 +155,5 @@ final class WatchdogScheduler {
     }
     announced = head;
     deps.feed().progress(slowest, timedTypes);
-    deps.feed().await(head, Duration.ofMillis(50));
   }
 }

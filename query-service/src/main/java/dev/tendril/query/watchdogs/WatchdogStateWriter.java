@@ -6,9 +6,12 @@ import dev.tendril.dpl.watching.WatchdogDefinition;
 import dev.tendril.model.TypeCatalog;
 import dev.tendril.platform.OutageException;
 import dev.tendril.query.watchdogs.WatchdogLeaseRepository.WatchdogLease;
+import dev.tendril.query.watchdogs.WatchdogOutbox.PendingMessage;
 import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -111,9 +114,13 @@ final class WatchdogStateWriter {
 
   /** Sends the outbox to the broker, and returns whether everything was sent. */
   boolean relay() {
+    return relay(() -> stores.outbox().relay(lease.watchdog()));
+  }
+
+  private boolean relay(Runnable sendAll) {
     if (unsent) {
       try {
-        stores.outbox().relay(lease.watchdog());
+        sendAll.run();
         unsent = false;
       } catch (OutageException e) {
         // Not rethrown: a broker outage leaves the in-memory state valid.
@@ -133,13 +140,18 @@ final class WatchdogStateWriter {
   }
 
   private void write(CommitContext context, Runnable more) {
+    List<PendingMessage> added = new ArrayList<>();
     transaction.executeWithoutResult(
         status -> {
           stores.leases().fence(lease, context.number(), answered);
-          unsent |= buffer.write(lease.watchdog(), context, stores);
+          added.addAll(buffer.write(lease.watchdog(), context, stores));
           more.run();
         });
-    if (!brokerDown) {
+    if (!unsent) {
+      // The outbox holds only these messages, so it need not be read back.
+      unsent = !added.isEmpty();
+      relay(() -> stores.outbox().send(lease.watchdog(), added));
+    } else if (!brokerDown) {
       relay();
     }
   }
