@@ -1,23 +1,29 @@
 package dev.tendril.gateway.routing;
 
-import static java.nio.charset.StandardCharsets.US_ASCII;
-
 import dev.tendril.api.ApiException;
 import dev.tendril.gateway.security.CallerResolver;
 import dev.tendril.model.ApiCaller;
+import dev.tendril.model.JsonMappers;
+import dev.tendril.model.events.UploadBatchRequest;
 import dev.tendril.model.events.UploadBatchRequest.Answer;
 import dev.tendril.model.events.UploadBatchRequest.Call;
 import dev.tendril.model.events.UploadBatchRequest.Refusal;
+import dev.tendril.model.events.UploadRoute;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.util.HashMap;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Objects;
 import java.util.concurrent.Semaphore;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import org.jspecify.annotations.Nullable;
+import java.util.zip.GZIPInputStream;
 import org.springframework.core.Ordered;
 import org.springframework.core.annotation.Order;
 import org.springframework.core.io.buffer.DataBufferUtils;
 import org.springframework.http.HttpHeaders;
 import org.springframework.http.HttpMethod;
-import org.springframework.http.HttpStatus;
 import org.springframework.http.MediaType;
 import org.springframework.http.server.reactive.ServerHttpRequest;
 import org.springframework.http.server.reactive.ServerHttpResponse;
@@ -28,14 +34,17 @@ import org.springframework.web.server.WebFilterChain;
 import reactor.core.publisher.Mono;
 
 /**
- * Hands small uploads to the {@link UploadBatcher}, after the key and limits are checked. Other
- * uploads are streamed one by one. Clients get the same response either way.
+ * Hands small uploads, on any route, to the {@link UploadBatcher}, after the key and limits are
+ * checked. Other uploads are streamed one by one. Clients get the same response either way.
  */
 @Component
 @Order(Ordered.HIGHEST_PRECEDENCE + 5)
 final class UploadBatchingFilter implements WebFilter {
-  private static final Pattern UPLOAD = Pattern.compile("/v1/sources/(\\w[\\w.-]*)/readings");
-  private static final int LARGEST_BODY = 64 << 10;
+  private static final Pattern UPLOAD =
+      Pattern.compile("/v1/sources/(\\w[\\w.-]*)/(readings|owntracks|osmand|overland)");
+
+  /** A batch is decoded upload by upload, so a larger one would keep the others waiting. */
+  private static final int LARGEST_BODY = 256 << 10;
 
   /** Bytes left for buffering request bodies. When they run out, uploads are streamed. */
   private final Semaphore bufferBudget = new Semaphore(16 << 20);
@@ -50,54 +59,79 @@ final class UploadBatchingFilter implements WebFilter {
   public Mono<Void> filter(ServerWebExchange exchange, WebFilterChain chain) {
     ServerHttpRequest request = exchange.getRequest();
     ApiCaller caller = CallerResolver.callerOf(exchange);
-    String source = plainUploadTo(request);
-    long length = request.getHeaders().getContentLength();
-    if (source == null
-        || caller == null
-        || !caller.mayWrite(source)
-        || length < 1
+    Matcher path = UPLOAD.matcher(request.getPath().value());
+    if (caller == null || !path.matches() || !caller.mayWrite(path.group(1))) {
+      return chain.filter(exchange);
+    }
+    String source = path.group(1);
+    UploadRoute route = UploadRoute.valueOf(path.group(2).toUpperCase(Locale.ROOT));
+    long length = Math.max(0, request.getHeaders().getContentLength());
+    if (!isBatchable(route, request)
         || length > LARGEST_BODY
         || !bufferBudget.tryAcquire((int) length)) {
       return chain.filter(exchange);
     }
-    String contentType = request.getHeaders().getFirst(HttpHeaders.CONTENT_TYPE);
+    if (length == 0) {
+      return submit(exchange, source, route, caller, new byte[0]);
+    }
     return DataBufferUtils.join(request.getBody(), LARGEST_BODY)
         .map(RequestRetryPolicy::bytes)
         .flatMap(
             body ->
-                isZipped(body)
+                unzippedLength(body) > LARGEST_BODY
                     ? chain.filter(RequestRetryPolicy.withBody(exchange, body))
-                    : Mono.fromFuture(batcher.submit(source, new Call(caller, contentType, body)))
-                        .flatMap(answer -> respond(exchange.getResponse(), answer)))
+                    : submit(exchange, source, route, caller, body))
         .doFinally(signal -> bufferBudget.release((int) length));
   }
 
-  /** The source that the call uploads to; null for other calls, compression or URL options. */
-  private static @Nullable String plainUploadTo(ServerHttpRequest request) {
-    if (!HttpMethod.POST.equals(request.getMethod())
-        || request.getURI().getRawQuery() != null
-        || request.getHeaders().containsHeader(HttpHeaders.CONTENT_ENCODING)) {
-      return null;
+  private static boolean isBatchable(UploadRoute route, ServerHttpRequest request) {
+    HttpMethod method = request.getMethod();
+    String query = request.getURI().getRawQuery();
+    return (HttpMethod.POST.equals(method)
+            || (HttpMethod.GET.equals(method) && route == UploadRoute.OSMAND))
+        && !request.getHeaders().containsHeader(HttpHeaders.TRANSFER_ENCODING)
+        // query-service checks this option first, and the whole batch would wait for that.
+        && (query == null || !query.contains("execute="));
+  }
+
+  /** A gzip file states its unzipped length in its last four bytes. */
+  private static long unzippedLength(byte[] body) {
+    ByteBuffer bytes = ByteBuffer.wrap(body).order(ByteOrder.LITTLE_ENDIAN);
+    boolean zipped = body.length > 4 && bytes.getChar(0) == GZIPInputStream.GZIP_MAGIC;
+    return zipped ? Integer.toUnsignedLong(bytes.getInt(body.length - 4)) : body.length;
+  }
+
+  private Mono<Void> submit(
+      ServerWebExchange exchange, String source, UploadRoute route, ApiCaller caller, byte[] body) {
+    ServerHttpRequest request = exchange.getRequest();
+    Map<String, String> headers = new HashMap<>();
+    for (String name : UploadBatchRequest.HEADERS) {
+      String value = request.getHeaders().getFirst(name);
+      if (value != null) {
+        headers.put(name, value);
+      }
     }
-    Matcher upload = UPLOAD.matcher(request.getPath().value());
-    return upload.matches() ? upload.group(1) : null;
+    Call call = new Call(caller, route, request.getURI().getRawQuery(), headers, body);
+    return Mono.fromFuture(() -> batcher.submit(source, call))
+        .flatMap(answer -> respond(exchange.getResponse(), route, answer));
   }
 
-  private static boolean isZipped(byte[] body) {
-    return body.length > 1 && body[0] == 0x1f && body[1] == (byte) 0x8b;
-  }
-
-  private static Mono<Void> respond(ServerHttpResponse response, Answer answer) {
+  private static Mono<Void> respond(ServerHttpResponse response, UploadRoute route, Answer answer) {
     Refusal refusal = answer.refusal();
     if (refusal != null) {
       ApiException problem = new ApiException(refusal.status(), refusal.detail());
       refusal.fields().forEach(problem::with);
       return Mono.error(problem);
     }
-    byte[] receipt = ("{\"receptionId\":\"" + answer.receptionId() + "\"}").getBytes(US_ASCII);
-    response.setStatusCode(HttpStatus.ACCEPTED);
-    response.getHeaders().set(HttpHeaders.LOCATION, "/v1/receptions/" + answer.receptionId());
+    String reception = Objects.requireNonNull(answer.receptionId());
+    response.setRawStatusCode(route.status());
+    response.getHeaders().set(HttpHeaders.LOCATION, "/v1/receptions/" + reception);
+    Object receipt = route.receipt(reception);
+    if (receipt == null) {
+      return Mono.empty();
+    }
     response.getHeaders().set(HttpHeaders.CONTENT_TYPE, MediaType.APPLICATION_JSON_VALUE);
-    return response.writeWith(Mono.just(response.bufferFactory().wrap(receipt)));
+    byte[] json = JsonMappers.TEXT.writeValueAsBytes(receipt);
+    return response.writeWith(Mono.just(response.bufferFactory().wrap(json)));
   }
 }

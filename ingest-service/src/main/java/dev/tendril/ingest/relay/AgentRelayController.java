@@ -17,6 +17,7 @@ import io.swagger.v3.oas.annotations.tags.Tag;
 import jakarta.servlet.http.HttpServletRequest;
 import java.io.IOException;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 import org.springframework.web.bind.annotation.PostMapping;
 import org.springframework.web.bind.annotation.RestController;
@@ -54,7 +55,8 @@ final class AgentRelayController {
               content =
                   @Content(mediaType = "application/json", schema = @Schema(type = "object"))))
   @PostMapping("/v1/relay/readings")
-  OutboxRelayRequest.Delivery relayReadings(ApiCaller caller, HttpServletRequest request) {
+  CompletableFuture<OutboxRelayRequest.Delivery> relayReadings(
+      ApiCaller caller, HttpServletRequest request) {
     return relay.deliver(caller, read(request));
   }
 

@@ -22,6 +22,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import org.springframework.stereotype.Component;
@@ -53,10 +54,20 @@ final class RelayedUploadService {
     this.accepted = meters.counter("tendril.ingest.readings");
   }
 
-  /** Returns once all accepted batches are durable. If it throws, the agent resends them all. */
-  OutboxRelayRequest.Delivery deliver(ApiCaller agent, List<OutboxBatch> batches) {
+  /** Completes once all accepted batches are durable. If it fails, the agent resends them all. */
+  CompletableFuture<OutboxRelayRequest.Delivery> deliver(
+      ApiCaller agent, List<OutboxBatch> batches) {
+    try {
+      return queue(agent, batches);
+    } finally {
+      publisher.flush();
+    }
+  }
+
+  private CompletableFuture<OutboxRelayRequest.Delivery> queue(
+      ApiCaller agent, List<OutboxBatch> batches) {
     List<OutboxRelayRequest.Outcome> outcomes = new ArrayList<>();
-    List<UploadSplitter> uploads = new ArrayList<>();
+    List<CompletableFuture<Void>> confirms = new ArrayList<>();
     // After a refusal, refuse later batches of the same source and key too, to keep their order.
     Map<SourceAndKey, String> refusals = new HashMap<>();
     for (OutboxBatch batch : batches) {
@@ -64,7 +75,7 @@ final class RelayedUploadService {
       String reception = ids.issue(agent);
       try {
         if (!refusals.containsKey(origin)) {
-          uploads.add(send(batch, sender(batch.key(), agent), reception));
+          confirms.add(send(batch, sender(batch.key(), agent), reception));
         }
       } catch (ApiException refused) {
         refusals.put(origin, refused.getMessage());
@@ -72,11 +83,8 @@ final class RelayedUploadService {
       String refusal = refusals.get(origin);
       outcomes.add(new OutboxRelayRequest.Outcome(refusal == null ? reception : null, refusal));
     }
-    for (UploadSplitter upload : uploads) {
-      upload.awaitConfirms();
-      accepted.increment((double) upload.accepted());
-    }
-    return new OutboxRelayRequest.Delivery(outcomes);
+    return CompletableFuture.allOf(confirms.toArray(CompletableFuture[]::new))
+        .thenApply(all -> new OutboxRelayRequest.Delivery(outcomes));
   }
 
   /** The site's keys whose readings an agent may relay, by id: those of devices and agents. */
@@ -101,7 +109,7 @@ final class RelayedUploadService {
     return sender;
   }
 
-  private UploadSplitter send(OutboxBatch batch, ApiCaller sender, String reception) {
+  private CompletableFuture<Void> send(OutboxBatch batch, ApiCaller sender, String reception) {
     ReadingSource source = SourceWritePolicy.writable(batch.source(), sender, cache::source);
     String own = SourceWritePolicy.ownSubject(sender);
     if (own != null && !batch.without(own::equals).readings().isEmpty()) {
@@ -112,6 +120,6 @@ final class RelayedUploadService {
             source, cache.vocabulary(source.type()), own, sender.home(), clock, upload)
         .validate(batch);
     upload.end(null);
-    return upload;
+    return upload.confirmed().thenRun(() -> accepted.increment((double) upload.accepted()));
   }
 }

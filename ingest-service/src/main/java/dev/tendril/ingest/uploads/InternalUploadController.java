@@ -1,27 +1,23 @@
 package dev.tendril.ingest.uploads;
 
-import static java.util.Collections.nCopies;
 
 import dev.tendril.api.ApiException;
-import dev.tendril.ingest.uploads.UploadController.UploadReceipt;
 import dev.tendril.model.ApiCaller;
 import dev.tendril.model.JsonMappers;
 import dev.tendril.model.events.SmileMessageCodec;
 import dev.tendril.model.events.UploadBatchRequest;
 import dev.tendril.model.events.UploadBatchRequest.Answer;
 import dev.tendril.model.events.UploadBatchRequest.Answers;
-import dev.tendril.model.events.UploadBatchRequest.Call;
 import dev.tendril.model.events.UploadBatchRequest.Refusal;
-import dev.tendril.platform.OutageException;
+import dev.tendril.model.events.UploadRoute.UploadReceipt;
 import dev.tendril.platform.requests.ProblemResponseMapper;
-import dev.tendril.readings.formats.HttpUpload;
 import dev.tendril.readings.formats.QuarantineReplayRequest;
 import jakarta.servlet.http.HttpServletRequest;
-import jakarta.servlet.http.HttpServletResponse;
 import java.io.IOException;
-import java.util.ArrayList;
 import java.util.List;
-import java.util.function.Supplier;
+import java.util.concurrent.CompletableFuture;
+import org.springframework.http.MediaType;
+import org.springframework.http.ResponseEntity;
 import org.springframework.web.bind.annotation.PathVariable;
 import org.springframework.web.bind.annotation.PostMapping;
 import org.springframework.web.bind.annotation.RestController;
@@ -30,59 +26,42 @@ import org.springframework.web.bind.annotation.RestController;
 @RestController
 final class InternalUploadController {
   private final UploadService uploads;
+  private final HttpUploadReceiver receiver;
 
-  InternalUploadController(UploadService uploads) {
+  InternalUploadController(UploadService uploads, HttpUploadReceiver receiver) {
     this.uploads = uploads;
+    this.receiver = receiver;
   }
 
   @PostMapping("/internal/sources/{name}/replays")
-  UploadReceipt replay(@PathVariable String name, ApiCaller caller, HttpServletRequest request)
-      throws IOException {
+  CompletableFuture<UploadReceipt> replay(
+      @PathVariable String name, ApiCaller caller, HttpServletRequest request) throws IOException {
     // Not @RequestBody, since a replay may exceed the usual size limit of a request body.
     var replay =
         JsonMappers.TEXT.readValue(request.getInputStream(), QuarantineReplayRequest.class);
-    return new UploadReceipt(uploads.receive(name, caller, replay));
+    return uploads.receive(name, caller, replay).thenApply(UploadReceipt::new);
   }
 
   /** Takes small uploads that the gateway has batched into one call. Each can fail separately. */
   @PostMapping(UploadBatchRequest.PATH)
-  void take(HttpServletRequest request, HttpServletResponse response) throws IOException {
+  CompletableFuture<ResponseEntity<byte[]>> take(HttpServletRequest request) throws IOException {
     var batch =
         SmileMessageCodec.SMILE.readValue(request.getInputStream(), UploadBatchRequest.class);
-    Answers answers = new Answers(begin(batch).stream().map(Supplier::get).toList());
-    byte[] body = SmileMessageCodec.SMILE.writeValueAsBytes(answers);
-    response.setContentLength(body.length);
-    response.getOutputStream().write(body);
+    List<CompletableFuture<Answer>> answers =
+        receiver.receive(batch).stream()
+            .map(
+                id ->
+                    id.handle(
+                        (reception, failure) ->
+                            failure == null ? new Answer(reception, null) : refusal(failure)))
+            .toList();
+    return CompletableFuture.allOf(answers.toArray(CompletableFuture[]::new))
+        .thenApply(all -> new Answers(answers.stream().map(CompletableFuture::join).toList()))
+        .thenApply(SmileMessageCodec.SMILE::writeValueAsBytes)
+        .thenApply(ResponseEntity.ok().contentType(MediaType.APPLICATION_OCTET_STREAM)::body);
   }
 
-  private List<Supplier<Answer>> begin(UploadBatchRequest load) {
-    List<Supplier<Answer>> begun = new ArrayList<>();
-    for (Call call : load.calls()) {
-      try {
-        HttpUpload upload = HttpUpload.of(call.contentType(), call.body());
-        UploadService.QueuedUpload queued = uploads.queue(load.source(), call.caller(), upload);
-        begun.add(() -> confirmed(queued));
-      } catch (RuntimeException e) {
-        begun.add(() -> refusal(e));
-        if (e instanceof OutageException) {
-          // Fail the remaining uploads at once, since each would wait for the same timeout.
-          begun.addAll(nCopies(load.calls().size() - begun.size(), () -> refusal(e)));
-          break;
-        }
-      }
-    }
-    return begun;
-  }
-
-  private static Answer confirmed(UploadService.QueuedUpload queued) {
-    try {
-      return new Answer(queued.awaitDurable(), null);
-    } catch (RuntimeException e) {
-      return refusal(e);
-    }
-  }
-
-  private static Answer refusal(RuntimeException failure) {
+  private static Answer refusal(Throwable failure) {
     ApiException problem = ProblemResponseMapper.describe(failure);
     return new Answer(null, new Refusal(problem.status(), problem.getMessage(), problem.fields()));
   }

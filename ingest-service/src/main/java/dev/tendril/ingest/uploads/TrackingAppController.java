@@ -1,27 +1,27 @@
 package dev.tendril.ingest.uploads;
 
 import static io.swagger.v3.oas.annotations.enums.ParameterIn.QUERY;
-import static org.springframework.http.MediaType.APPLICATION_JSON;
 
 import dev.tendril.ingest.sources.SourceCache;
 import dev.tendril.model.ApiCaller;
 import dev.tendril.model.KeyRole;
+import dev.tendril.model.events.UploadRoute;
 import dev.tendril.platform.requests.ParsesOwnQueryString;
 import dev.tendril.platform.trust.AllowRoles;
 import dev.tendril.readings.decoding.SourceWritePolicy;
-import dev.tendril.readings.formats.TrackingAppRequest;
 import io.swagger.v3.oas.annotations.Operation;
 import io.swagger.v3.oas.annotations.Parameter;
+import io.swagger.v3.oas.annotations.media.ArraySchema;
 import io.swagger.v3.oas.annotations.media.Content;
 import io.swagger.v3.oas.annotations.media.ExampleObject;
 import io.swagger.v3.oas.annotations.media.Schema;
 import io.swagger.v3.oas.annotations.parameters.RequestBody;
+import io.swagger.v3.oas.annotations.responses.ApiResponse;
 import io.swagger.v3.oas.annotations.tags.Tag;
 import jakarta.servlet.http.HttpServletRequest;
 import java.io.IOException;
-import java.net.URI;
-import java.util.List;
 import java.util.Map;
+import java.util.concurrent.CompletableFuture;
 import org.springframework.http.MediaType;
 import org.springframework.http.ResponseEntity;
 import org.springframework.web.bind.annotation.GetMapping;
@@ -44,15 +44,13 @@ final class TrackingAppController {
       {"locations": [{"geometry": {"type": "Point", "coordinates": [24.94, 60.17]},
                       "properties": {"timestamp": "2026-05-01T08:00:00Z"}}]}""";
 
-  record OverlandResult(String result) {}
-
   record OverlandEndpoint(String name) {}
 
-  private final UploadService uploads;
+  private final HttpUploadReceiver receiver;
   private final SourceCache cache;
 
-  TrackingAppController(UploadService uploads, SourceCache cache) {
-    this.uploads = uploads;
+  TrackingAppController(HttpUploadReceiver receiver, SourceCache cache) {
+    this.receiver = receiver;
     this.cache = cache;
   }
 
@@ -62,13 +60,14 @@ final class TrackingAppController {
           @Content(
               schema = @Schema(implementation = Map.class),
               examples = @ExampleObject(OWNTRACKS)))
+  @ApiResponse(
+      responseCode = "200",
+      description = "OK",
+      content = @Content(array = @ArraySchema(schema = @Schema(implementation = Map.class))))
   @PostMapping("/v1/sources/{name}/owntracks")
-  ResponseEntity<List<Object>> takeOwnTracks(
+  CompletableFuture<ResponseEntity<Object>> takeOwnTracks(
       @PathVariable String name, ApiCaller caller, HttpServletRequest request) throws IOException {
-    String user = request.getHeader("X-Limit-U");
-    var call =
-        TrackingAppRequest.ownTracks(request.getQueryString(), user, request.getInputStream());
-    return taken(name, caller, call).contentType(APPLICATION_JSON).body(List.of());
+    return receiver.receive(UploadRoute.OWNTRACKS, name, caller, request);
   }
 
   @Operation(summary = "Take a position in the URL, from OsmAnd or GPSLogger")
@@ -85,12 +84,11 @@ final class TrackingAppController {
       name = "speedUnit",
       description = "knots, mps, kmh or mph",
       schema = @Schema(type = "string"))
+  @ApiResponse(responseCode = "200", description = "OK", content = @Content)
   @GetMapping("/v1/sources/{name}/osmand")
-  ResponseEntity<Void> takeOsmAnd(
+  CompletableFuture<ResponseEntity<Object>> takeOsmAnd(
       @PathVariable String name, ApiCaller caller, HttpServletRequest request) throws IOException {
-    var call = TrackingAppRequest.osmAnd(request.getQueryString(), request.getInputStream());
-    // Send no body: Traccar Client would interpret it as a command.
-    return taken(name, caller, call).build();
+    return receiver.receive(UploadRoute.OSMAND, name, caller, request);
   }
 
   @Operation(summary = "Take a position from Traccar Client: in the URL, as a form or as JSON")
@@ -100,8 +98,9 @@ final class TrackingAppController {
               mediaType = MediaType.APPLICATION_FORM_URLENCODED_VALUE,
               schema = @Schema(type = "string"),
               examples = @ExampleObject(FORM)))
+  @ApiResponse(responseCode = "200", description = "OK", content = @Content)
   @PostMapping("/v1/sources/{name}/osmand")
-  ResponseEntity<Void> takeTraccar(
+  CompletableFuture<ResponseEntity<Object>> takeTraccar(
       @PathVariable String name, ApiCaller caller, HttpServletRequest request) throws IOException {
     return takeOsmAnd(name, caller, request);
   }
@@ -112,21 +111,19 @@ final class TrackingAppController {
           @Content(
               schema = @Schema(implementation = Map.class),
               examples = @ExampleObject(OVERLAND)))
+  @ApiResponse(
+      responseCode = "200",
+      description = "OK",
+      content = @Content(schema = @Schema(implementation = UploadRoute.OverlandResult.class)))
   @PostMapping("/v1/sources/{name}/overland")
-  ResponseEntity<OverlandResult> takeOverland(
+  CompletableFuture<ResponseEntity<Object>> takeOverland(
       @PathVariable String name, ApiCaller caller, HttpServletRequest request) throws IOException {
-    var call = TrackingAppRequest.overland(request.getQueryString(), request.getInputStream());
-    return taken(name, caller, call).contentType(APPLICATION_JSON).body(new OverlandResult("ok"));
+    return receiver.receive(UploadRoute.OVERLAND, name, caller, request);
   }
 
   @Operation(summary = "Tell Overland the name of the source, which the app shows")
   @GetMapping("/v1/sources/{name}/overland")
   OverlandEndpoint describeOverland(@PathVariable String name, ApiCaller caller) {
     return new OverlandEndpoint(SourceWritePolicy.writable(name, caller, cache::source).name());
-  }
-
-  private ResponseEntity.BodyBuilder taken(String name, ApiCaller caller, TrackingAppRequest call) {
-    return ResponseEntity.ok()
-        .location(URI.create("/v1/receptions/" + uploads.receive(name, caller, call)));
   }
 }

@@ -104,7 +104,7 @@ public final class UploadSplitter implements ReadingValidator.Sink {
     warnings = all.isEmpty() ? null : all;
   }
 
-  /** Queues the last part. It is published by {@link #awaitConfirms} at the latest. */
+  /** Queues the last part. The caller must then flush the publisher. */
   public void end(@Nullable Execution execution) {
     send(true, execution);
   }
@@ -120,6 +120,7 @@ public final class UploadSplitter implements ReadingValidator.Sink {
       if (keepRest && (parts > 0 || evenFirst)) {
         send(false, null);
       }
+      publisher.flush();
       awaitConfirms();
     } catch (RuntimeException alsoFailed) {
       // Ignored: the caller reports the first failure, and unconfirmed parts are not counted.
@@ -191,10 +192,15 @@ public final class UploadSplitter implements ReadingValidator.Sink {
     return shares;
   }
 
-  public void awaitConfirms() {
-    if (!unconfirmed.isEmpty()) {
-      publisher.flush();
-    }
+  /** Completes when the broker has confirmed every part, and fails once it cannot any more. */
+  public CompletableFuture<Void> confirmed() {
+    var confirms = unconfirmed.stream().map(SentPart::confirm).toArray(CompletableFuture[]::new);
+    return CompletableFuture.allOf(confirms)
+        .exceptionally(failure -> null)
+        .thenRun(this::awaitConfirms);
+  }
+
+  private void awaitConfirms() {
     RuntimeException failure = null;
     for (SentPart sent : unconfirmed) {
       try {

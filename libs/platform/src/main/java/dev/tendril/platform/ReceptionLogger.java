@@ -13,6 +13,7 @@ import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.StringJoiner;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.slf4j.Logger;
@@ -39,8 +40,17 @@ public final class ReceptionLogger {
   }
 
   public void began(String reception, ApiCaller caller) {
-    log.info("Key {} began {}", caller.id(), reception);
-    httpSpans.ifPresent(spans -> spans.began(reception));
+    began(Map.of(reception, caller));
+  }
+
+  /** Logs one line for all these receptions, each with the caller that began it. */
+  public void began(Map<String, ApiCaller> receptions) {
+    if (log.isInfoEnabled() && !receptions.isEmpty()) {
+      StringJoiner line = new StringJoiner(", ");
+      receptions.forEach((id, caller) -> line.add("Key " + caller.id() + " began " + id));
+      log.info("{}", line);
+    }
+    httpSpans.ifPresent(spans -> receptions.keySet().forEach(spans::began));
   }
 
   /** Logs one line for the whole group of messages, to keep logging cheap under load. */

@@ -9,9 +9,18 @@ import org.jspecify.annotations.Nullable;
 public record UploadBatchRequest(String source, List<Call> calls) {
   public static final String PATH = "/internal/small-uploads";
 
-  /** One upload request, already authenticated by the gateway. */
+  /** The request headers that can affect how an upload is read. */
+  public static final List<String> HEADERS =
+      List.of("Content-Type", "Content-Length", "Content-Encoding", "X-Limit-U");
+
+  /** One upload request, already authenticated by the gateway. The query is still URL-encoded. */
   @SuppressWarnings("ArrayRecordComponent") // The body is never compared.
-  public record Call(ApiCaller caller, @Nullable String contentType, byte[] body) {}
+  public record Call(
+      ApiCaller caller,
+      UploadRoute route,
+      @Nullable String query,
+      Map<String, String> headers,
+      byte[] body) {}
 
   /** The response, with one answer for each upload, in order. */
   public record Answers(List<Answer> answers) {}

@@ -51,13 +51,18 @@ public final class ReceptionIdSigner {
    * Issues an ID. If {@code service} names a saved query, its readers need a grant for that too.
    */
   public String issue(ApiCaller owner, @Nullable String service) {
+    String id = create(owner, service);
+    trail.began(id, owner);
+    return id;
+  }
+
+  /** Like {@link #issue}, but leaves it to the caller to log that the reception began. */
+  public String create(ApiCaller owner, @Nullable String service) {
     String reader = service == null ? owner.owner() : reader(owner, service, owner.frames());
     String body =
         HEX.toHexDigits(clock.millis(), TIME)
             + HEX.toHexDigits(ThreadLocalRandom.current().nextLong(), BODY - TIME);
-    String id = body + sign(body) + sign(body + reader);
-    trail.began(id, owner);
-    return id;
+    return body + sign(body) + sign(body + reader);
   }
 
   /** Returns the ID's issue time, or empty if it is forged or the caller may not read it. */
