@@ -28,7 +28,7 @@ public final class ShardPublisher {
   public static final int PART_BYTES = 1 << 20;
 
   /** A message takes no more parts once it has this many readings, or {@code PART_BYTES}. */
-  private static final int MESSAGE_READINGS = 4 * PART_READINGS;
+  private static final int MESSAGE_READINGS = 8 * PART_READINGS;
 
   private record PendingPart(
       String type, Batch.Part part, int bytes, CompletableFuture<Void> sent) {

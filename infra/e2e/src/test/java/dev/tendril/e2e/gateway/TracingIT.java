@@ -83,7 +83,9 @@ class TracingIT {
                       .containsEntry("query-service", "lifelog-service"));
       assertThat(received.toString())
           .contains("/internal/small-uploads", "process source.traced.0", "stored=1")
-          .doesNotContain(SUBJECT, key, hub.adminKey());
+          .doesNotContain(SUBJECT, key, hub.adminKey())
+          .as("A tracking app's upload shares a call too")
+          .doesNotContain("/osmand");
     } finally {
       receiver.stop(0);
     }
