@@ -4,6 +4,7 @@ import dev.tendril.history.log.ChangeLogReader;
 import dev.tendril.history.log.ChangeSetCache;
 import dev.tendril.history.state.CurrentStates;
 import dev.tendril.history.state.TypeStateCache;
+import dev.tendril.history.storage.SegmentCache;
 import dev.tendril.history.types.TypeCatalogReader;
 import dev.tendril.model.TypeCatalog;
 import java.util.Objects;
@@ -23,6 +24,7 @@ import org.springframework.transaction.support.TransactionTemplate;
 public final class LifelogReader {
   private final DataSource database;
   private final ChangeSetCache changeSets;
+  private final SegmentCache segments;
   private final TypeCatalogReader types;
   private final ChangeLogReader log;
   private final CurrentStates states;
@@ -30,9 +32,13 @@ public final class LifelogReader {
   private final TransactionTemplate repeatable;
 
   public LifelogReader(
-      DataSource database, PlatformTransactionManager transactions, ChangeSetCache changeSets) {
+      DataSource database,
+      PlatformTransactionManager transactions,
+      ChangeSetCache changeSets,
+      SegmentCache segments) {
     this.database = database;
     this.changeSets = changeSets;
+    this.segments = segments;
     JdbcClient db = JdbcClient.create(database);
     types = new TypeCatalogReader(db);
     log = new ChangeLogReader(db, changeSets);
@@ -75,6 +81,6 @@ public final class LifelogReader {
     }
     JdbcClient db =
         JdbcClient.create(new SingleConnectionDataSource(transaction.getConnection(), true));
-    return new LifelogSnapshot(db, new ChangeLogReader(db, changeSets), typeStates);
+    return new LifelogSnapshot(db, new ChangeLogReader(db, changeSets), typeStates, segments);
   }
 }

@@ -4,11 +4,15 @@ import com.google.common.base.Suppliers;
 import com.google.common.collect.Iterables;
 import dev.tendril.history.log.ChangeLogReader;
 import dev.tendril.history.log.LifelogHead;
+import dev.tendril.history.readings.LifelogSql;
+import dev.tendril.history.readings.ReadingHistory;
 import dev.tendril.history.state.CurrentStates;
 import dev.tendril.history.state.TypeStateCache;
+import dev.tendril.history.storage.SegmentCache;
 import dev.tendril.history.types.TypeCatalogReader;
 import dev.tendril.model.SubjectState;
 import dev.tendril.model.TypeCatalog;
+import java.time.Duration;
 import java.util.Collection;
 import java.util.function.Supplier;
 import org.springframework.jdbc.core.simple.JdbcClient;
@@ -23,13 +27,16 @@ public final class LifelogSnapshot {
   private final Supplier<TypeCatalog> catalog;
   private final CurrentStates states;
   private final TypeStateCache typeStates;
+  private final ReadingHistory readings;
 
-  LifelogSnapshot(JdbcClient db, ChangeLogReader log, TypeStateCache typeStates) {
+  LifelogSnapshot(
+      JdbcClient db, ChangeLogReader log, TypeStateCache typeStates, SegmentCache segments) {
     this.typeStates = typeStates;
     this.log = log;
     head = log.head();
     catalog = Suppliers.memoize(new TypeCatalogReader(db)::catalog);
     states = new CurrentStates(db, log);
+    readings = new ReadingHistory(db, log, head, segments);
   }
 
   public long number() {
@@ -50,6 +57,15 @@ public final class LifelogSnapshot {
 
   public CurrentStates states() {
     return states;
+  }
+
+  public ReadingHistory readings() {
+    return readings;
+  }
+
+  /** Starts a user's SQL query, which is stopped after the time limit. Close it in the snapshot. */
+  public LifelogSql sql(Duration timeLimit) {
+    return readings.sql(timeLimit);
   }
 
   /** The current states of a type and its subtypes, by type and id, read a page at a time. */

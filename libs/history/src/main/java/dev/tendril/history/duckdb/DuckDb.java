@@ -1,0 +1,133 @@
+package dev.tendril.history.duckdb;
+
+import dev.tendril.platform.OutageException;
+import java.io.File;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.time.Duration;
+import java.util.HashSet;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Properties;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import org.duckdb.DuckDBConnection;
+import org.duckdb.DuckDBDriver;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * An in-memory DuckDB that can touch one folder, and no other file, extension or host. A process
+ * has two, each opened on first use, so that users' queries cannot take the memory that Tendril's
+ * own work needs.
+ */
+public final class DuckDb {
+  private static final Map<Path, DuckDb> BY_SPILL_FOLDER = new ConcurrentHashMap<>();
+
+  private final Path folder;
+  private final Path spill;
+  private final String memory;
+  private final int threads;
+  private final Set<Class<?>> installed = new HashSet<>();
+  private @Nullable DuckDBConnection database;
+
+  private DuckDb(Path folder, Path spill, String memory, int threads) {
+    this.folder = folder;
+    this.spill = spill;
+    this.memory = memory;
+    this.threads = threads;
+  }
+
+  /** Starts a session for a user's query, which is stopped after the time limit. */
+  public static DuckDbSession querySession(Path folder, Duration timeLimit) {
+    // Each thread needs buffers of its own, so more would leave little memory for the query.
+    int threads = Math.min(4, Runtime.getRuntime().availableProcessors());
+    return new DuckDbSession(shared(folder, "spill-queries", "192MiB", threads), timeLimit);
+  }
+
+  /**
+   * Starts a session for Tendril's own reads and writes of files. It runs on the caller's thread
+   * alone, so rows keep their order.
+   */
+  public static DuckDbSession internalSession(Path folder) {
+    return new DuckDbSession(shared(folder, "spill-internal", "128MiB", 1), null);
+  }
+
+  private static DuckDb shared(Path folder, String spillName, String memory, int threads) {
+    return BY_SPILL_FOLDER.computeIfAbsent(
+        folder.resolve(spillName), spill -> new DuckDb(folder, spill, memory, threads));
+  }
+
+  synchronized DuckDBConnection connect() throws SQLException {
+    try {
+      Files.createDirectories(spill); // An admin may delete a cache at any time.
+    } catch (IOException e) {
+      throw new OutageException("DuckDB cannot use its folder.", e);
+    }
+    if (database == null) {
+      database = open();
+      deleteAbandonedLibraries();
+    }
+    return database.duplicate();
+  }
+
+  synchronized void install(Class<?> key, DuckDbSession.Installer installer) throws SQLException {
+    if (!installed.contains(key)) {
+      try (DuckDBConnection connection = connect()) {
+        installer.install(connection);
+      }
+      installed.add(key);
+    }
+  }
+
+  private DuckDBConnection open() throws SQLException {
+    Properties settings = new Properties();
+    settings.setProperty(DuckDBDriver.JDBC_STREAM_RESULTS, "true");
+    settings.setProperty("memory_limit", memory);
+    settings.setProperty("threads", String.valueOf(threads));
+    settings.setProperty("temp_directory", spill.toString());
+    settings.setProperty("max_temp_directory_size", "2GiB");
+    settings.setProperty("preserve_insertion_order", "false");
+    settings.setProperty("autoinstall_known_extensions", "false");
+    settings.setProperty("autoload_known_extensions", "false");
+    settings.setProperty("allow_community_extensions", "false");
+    settings.setProperty("allow_persistent_secrets", "false");
+    var connection = DuckDBConnection.newConnection("jdbc:duckdb:", false, null, settings);
+    try (Statement statement = connection.createStatement()) {
+      // Files never change, so their footers stay valid. The system caches their other bytes.
+      statement.execute(
+          """
+          SET GLOBAL parquet_metadata_cache = true;
+          SET GLOBAL validate_external_file_cache = 'NO_VALIDATION';
+          SET GLOBAL enable_external_file_cache = false;
+          SET GLOBAL max_expression_depth = 10000;
+          SET GLOBAL allowed_directories = ['%s'];
+          SET GLOBAL enable_external_access = false;
+          SET GLOBAL lock_configuration = true
+          """
+              .formatted(folder.toString().replace("'", "''")));
+      SuppliedRowsFunction.register(connection);
+    } catch (SQLException | RuntimeException e) {
+      connection.close();
+      throw e;
+    }
+    return connection;
+  }
+
+  /**
+   * The driver unpacks 50 MB into the temp folder at each start, and a killed process leaves that
+   * behind. A library that is a minute old has been loaded, and its process no longer needs it.
+   */
+  private static void deleteAbandonedLibraries() {
+    long loaded = System.currentTimeMillis() - Duration.ofMinutes(1).toMillis();
+    File temp = new File(System.getProperty("java.io.tmpdir"));
+    File[] libraries = temp.listFiles((in, name) -> name.matches("libduckdb_java\\d+\\.so"));
+    for (File library : Objects.requireNonNullElse(libraries, new File[0])) {
+      if (library.lastModified() < loaded) {
+        boolean unused = library.delete(); // It fails for the file of another user.
+      }
+    }
+  }
+}

@@ -1,0 +1,157 @@
+package dev.tendril.history.readings;
+
+import com.google.common.base.Suppliers;
+import com.google.common.collect.Iterables;
+import dev.tendril.history.duckdb.DuckDb;
+import dev.tendril.history.duckdb.DuckDbSession;
+import dev.tendril.history.duckdb.SuppliedColumn;
+import dev.tendril.history.segments.ItemLayout;
+import dev.tendril.history.segments.LoggedReading;
+import dev.tendril.history.segments.ReadingFilter;
+import dev.tendril.history.segments.Segment;
+import dev.tendril.history.segments.SegmentLayout;
+import dev.tendril.history.segments.SegmentLayoutBuilder;
+import dev.tendril.history.segments.SegmentScan;
+import dev.tendril.history.segments.SegmentSql;
+import dev.tendril.history.storage.PinnedSegments;
+import dev.tendril.history.storage.SegmentCache;
+import dev.tendril.model.ItemValues;
+import dev.tendril.model.SubjectState;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Function;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
+import org.duckdb.DuckDBColumnType;
+
+/**
+ * Offers readings and current states as relations to one user's SQL query. An item is given as the
+ * list of its stored spellings. Segments (Parquet files of readings) are fetched only when a
+ * statement that reads them runs.
+ */
+public final class LifelogSql implements AutoCloseable {
+  private static final SqlRelationBuilder.RowFields<LoggedReading> READING_FIELDS =
+      new SqlRelationBuilder.RowFields<>(
+          LoggedReading::subject,
+          LoggedReading::time,
+          LoggedReading::received,
+          LoggedReading::values,
+          List.of());
+
+  private final Function<ReadingFilter, ReadingScanPlan> planner;
+  private final SegmentCache cache;
+  private final DuckDbSession session;
+
+  /** What to close at the end, since DuckDB may abandon a scan. Its threads add to this too. */
+  private final List<Runnable> releases = Collections.synchronizedList(new ArrayList<>());
+
+  LifelogSql(Function<ReadingFilter, ReadingScanPlan> planner, SegmentCache cache, Duration limit) {
+    this.planner = planner;
+    this.cache = cache;
+    session = DuckDb.querySession(cache.folder(), limit);
+  }
+
+  /** Binds values, and runs the statements that use the relations. */
+  public DuckDbSession session() {
+    return session;
+  }
+
+  /** The matching readings, in no order and with no limit. */
+  public SqlRelation history(ReadingFilter filter, List<List<String>> items) {
+    SqlRelationBuilder relation = new SqlRelationBuilder(session, items);
+    Set<String> names = relation.names();
+    ReadingScanPlan plan = planner.apply(filter.items(names));
+    SegmentSql conditions = new SegmentSql(session, filter, plan.superseded());
+
+    Iterable<LoggedReading> rows = Iterables.concat(() -> revised(plan), plan.tail());
+    SegmentLayoutBuilder layout = new SegmentLayoutBuilder();
+    long count = survey(rows, LoggedReading::values, names, layout);
+    List<Iterable<LoggedReading>> decoded = new ArrayList<>(List.of(rows));
+    for (Segment segment : plan.segments()) {
+      List<ItemLayout> stored = segment.layout().named(names);
+      if (stored.stream().allMatch(ItemLayout::hasColumns) && SegmentSql.isExact(segment, filter)) {
+        String path = session.bindLater(Suppliers.memoize(() -> pin(segment)));
+        relation.addFile(segment, path, conditions.condition(segment));
+      } else {
+        // Rare items share a column of JSON, which only Java decodes.
+        decoded.add(() -> scan(plan, segment));
+        layout.add(new SegmentLayout(stored, 0));
+        count += segment.readings();
+      }
+    }
+    if (count > 0 || relation.isEmpty()) {
+      relation.addRows(
+          Iterables.concat(decoded), count, layout.build(Integer.MAX_VALUE), READING_FIELDS);
+    }
+    return relation.build();
+  }
+
+  /** The states, which are iterated several times, and on other threads. */
+  public SqlRelation state(
+      Iterable<SubjectState> states, Predicate<SubjectState> stale, List<List<String>> items) {
+    SqlRelationBuilder relation = new SqlRelationBuilder(session, items);
+    SegmentLayoutBuilder layout = new SegmentLayoutBuilder();
+    long count = survey(states, SubjectState::values, relation.names(), layout);
+    var fields =
+        new SqlRelationBuilder.RowFields<SubjectState>(
+            SubjectState::subject,
+            SubjectState::time,
+            SubjectState::received,
+            SubjectState::values,
+            List.of(new SuppliedColumn<>("stale", DuckDBColumnType.BOOLEAN, stale::test)));
+    relation.addRows(states, count, layout.build(Integer.MAX_VALUE), fields);
+    return relation.build();
+  }
+
+  /** Shows the layout the named items of each row, and returns the number of rows. */
+  private static <T> long survey(
+      Iterable<T> rows,
+      Function<T, ItemValues> values,
+      Set<String> names,
+      SegmentLayoutBuilder layout) {
+    long count = 0;
+    for (T row : rows) {
+      count++;
+      Map<String, Object> all = values.apply(row).map();
+      for (String name : names) {
+        Object value = all.get(name);
+        if (value != null) {
+          layout.add(name, value);
+        }
+      }
+    }
+    return count;
+  }
+
+  private Iterator<LoggedReading> revised(ReadingScanPlan plan) {
+    Stream<LoggedReading> readings = plan.revised();
+    releases.add(readings::close);
+    return readings.iterator();
+  }
+
+  private Iterator<LoggedReading> scan(ReadingScanPlan plan, Segment segment) {
+    SegmentScan scan = plan.scan(segment);
+    releases.add(scan::close);
+    return scan;
+  }
+
+  private String pin(Segment segment) {
+    PinnedSegments file = cache.pin(List.of(segment.file()));
+    releases.add(file::close);
+    return file.paths().get(0).toString();
+  }
+
+  @Override
+  public void close() {
+    try {
+      session.close();
+    } finally {
+      releases.forEach(Runnable::run);
+    }
+  }
+}

@@ -1,0 +1,99 @@
+package dev.tendril.history.readings;
+
+import com.google.common.collect.FluentIterable;
+import com.google.common.collect.Iterables;
+import dev.tendril.history.log.ChangeLogReader;
+import dev.tendril.history.log.LifelogHead;
+import dev.tendril.history.segments.BatchRow;
+import dev.tendril.history.segments.Deletion;
+import dev.tendril.history.segments.LoggedReading;
+import dev.tendril.history.segments.ReadingFilter;
+import dev.tendril.history.segments.ReadingOrder;
+import dev.tendril.history.segments.Segment;
+import dev.tendril.history.segments.SegmentManifest;
+import dev.tendril.history.segments.SegmentScan;
+import dev.tendril.history.segments.SupersededReadings;
+import dev.tendril.history.storage.SegmentCache;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import org.springframework.jdbc.core.simple.JdbcClient;
+
+/**
+ * Where the readings that match a filter are held. Each is in exactly one of three places: the
+ * table of revised readings, a segment (a Parquet file), or the tail (the change log's rows that
+ * are not yet in segments).
+ */
+final class ReadingScanPlan {
+  private final ChangeLogReader log;
+  private final LifelogHead head;
+  private final SegmentCache cache;
+  private final RevisedReadings revised;
+  private final boolean anyRevised;
+  private final List<Deletion> deletions;
+  private final List<Segment> segments;
+  private ReadingFilter filter;
+  private @Nullable SupersededReadings superseded;
+
+  ReadingScanPlan(
+      JdbcClient db,
+      ChangeLogReader log,
+      LifelogHead head,
+      SegmentCache cache,
+      ReadingFilter filter) {
+    this.log = log;
+    this.head = head;
+    this.cache = cache;
+    this.filter = filter;
+    revised = new RevisedReadings(db);
+    anyRevised = revised.exist(filter);
+    deletions =
+        Deletion.all(db).stream().filter(each -> filter.types().contains(each.type())).toList();
+    segments = new ArrayList<>(new SegmentManifest(db).matching(filter));
+    segments.removeIf(segment -> deletions.stream().anyMatch(each -> each.covers(segment)));
+    if (filter.order() == ReadingOrder.NEWEST_FIRST) {
+      segments.sort(Comparator.comparing(Segment::latest).reversed());
+    }
+  }
+
+  ReadingFilter filter() {
+    return filter;
+  }
+
+  /** Skips, from now on, the times that come after this one in the filter's order. */
+  void stopAt(Instant time) {
+    filter = filter.notPast(time);
+  }
+
+  /** Close the stream. */
+  Stream<LoggedReading> revised() {
+    return anyRevised ? revised.matching(filter, deletions) : Stream.empty();
+  }
+
+  Iterable<LoggedReading> tail() {
+    SupersededReadings skipped = superseded();
+    return FluentIterable.from(log.between(head.compacted(), head.number(), filter.types()))
+        .transformAndConcat(set -> BatchRow.readings(set, filter))
+        .filter(reading -> !skipped.contains(reading));
+  }
+
+  /** With the filter's first times first. It skips those that {@link #stopAt} rules out. */
+  Iterable<Segment> segments() {
+    return Iterables.filter(segments, segment -> segment.mayMatch(filter));
+  }
+
+  SegmentScan scan(Segment segment) {
+    return new SegmentScan(cache, segment, filter, superseded());
+  }
+
+  SupersededReadings superseded() {
+    if (superseded == null) {
+      long[] arrivals = anyRevised ? revised.arrivals(filter) : new long[0];
+      superseded = new SupersededReadings(deletions, arrivals);
+    }
+    return superseded;
+  }
+}

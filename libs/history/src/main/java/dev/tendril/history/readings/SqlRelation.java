@@ -1,0 +1,28 @@
+package dev.tendril.history.readings;
+
+import dev.tendril.model.ValueKind;
+import java.util.List;
+import java.util.Set;
+
+/**
+ * Readings or current states as a SELECT for DuckDB. Its columns are {@code type} and {@code id},
+ * the UTC timestamps {@code time} and {@code received}, {@code stale} for states, and for item
+ * number i:
+ *
+ * <ul>
+ *   <li>{@code n<i>}, {@code t<i>}, {@code b<i>}, {@code lat<i>} and {@code lon<i>}: its value if
+ *       that is a number, text, a boolean or a point, and otherwise NULL;
+ *   <li>{@code j<i>}: the exact JSON of a value of any kind;
+ *   <li>{@code k<i>}, only if the item has a scale: the number times ten to that power, a BIGINT of
+ *       at most 15 digits.
+ * </ul>
+ */
+public record SqlRelation(String select, List<Item> items) {
+  /**
+   * What is known of an item's values in this relation.
+   *
+   * @param kinds no other kind occurs
+   * @param scale -1 if it has none
+   */
+  public record Item(Set<ValueKind> kinds, int scale) {}
+}

@@ -1,0 +1,121 @@
+package dev.tendril.history.readings;
+
+import static org.duckdb.DuckDBColumnType.BIGINT;
+import static org.duckdb.DuckDBColumnType.VARCHAR;
+
+import dev.tendril.history.duckdb.DuckDbSession;
+import dev.tendril.history.duckdb.SuppliedColumn;
+import dev.tendril.history.duckdb.SuppliedRows;
+import dev.tendril.history.segments.Segment;
+import dev.tendril.history.segments.SegmentLayout;
+import dev.tendril.history.segments.SegmentSql;
+import dev.tendril.model.EpochMicros;
+import dev.tendril.model.ItemValues;
+import dev.tendril.model.SubjectId;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Function;
+import java.util.function.ToIntFunction;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/** Joins Parquet files and rows from Java, each with its own layout, into one relation. */
+final class SqlRelationBuilder {
+  /** Reads the fields that every relation has from a kind of Java object. */
+  record RowFields<T>(
+      Function<T, SubjectId> subject,
+      Function<T, Instant> time,
+      Function<T, Instant> received,
+      Function<T, ItemValues> values,
+      List<SuppliedColumn<T>> others) {}
+
+  /** A SELECT without the items' columns. It reads either the file or the table. */
+  private record Branch(
+      String columns,
+      SegmentLayout layout,
+      @Nullable String path,
+      String table,
+      String condition) {}
+
+  /** Files that the same SQL can read are read by one scan, which is much quicker to plan. */
+  private record Scan(String columns, String table, String condition) {}
+
+  private final DuckDbSession session;
+  private final List<List<String>> spellings;
+  private final List<Branch> branches = new ArrayList<>();
+
+  SqlRelationBuilder(DuckDbSession session, List<List<String>> spellings) {
+    this.session = session;
+    this.spellings = spellings;
+  }
+
+  /** Every spelling of every item. */
+  Set<String> names() {
+    return spellings.stream().flatMap(List::stream).collect(Collectors.toSet());
+  }
+
+  boolean isEmpty() {
+    return branches.isEmpty();
+  }
+
+  /** Adds a file, given the placeholder of its path. */
+  void addFile(Segment segment, String path, String condition) {
+    String columns = session.bind(segment.type()) + "::VARCHAR AS type, id, time, received";
+    branches.add(new Branch(columns, segment.layout(), path, "", condition));
+  }
+
+  /** Adds rows whose items fit the layout. */
+  <T> void addRows(Iterable<T> rows, long count, SegmentLayout layout, RowFields<T> fields) {
+    List<SuppliedColumn<T>> columns = new ArrayList<>(fields.others());
+    columns.add(new SuppliedColumn<>("type", VARCHAR, row -> fields.subject().apply(row).type()));
+    columns.add(new SuppliedColumn<>("id", VARCHAR, row -> fields.subject().apply(row).id()));
+    columns.add(micros("time", fields.time()));
+    columns.add(micros("received", fields.received()));
+    columns.addAll(layout.columns(fields.values()));
+    ToIntFunction<T> bytes = row -> fields.values().apply(row).footprint();
+    String table = session.table(new SuppliedRows<>(rows, count, columns, bytes));
+    String select =
+        "type, id, make_timestamp(time) AS time, make_timestamp(received) AS received"
+            + fields.others().stream()
+                .map(each -> ", " + each.name())
+                .collect(Collectors.joining());
+    branches.add(new Branch(select, layout, null, table, "true"));
+  }
+
+  SqlRelation build() {
+    List<SqlRelation.Item> items = spellings.stream().map(this::describe).toList();
+    Map<Scan, List<String>> paths = new LinkedHashMap<>();
+    for (Branch branch : branches) {
+      StringBuilder columns = new StringBuilder(branch.columns());
+      for (int i = 0; i < items.size(); i++) {
+        var item = new ItemColumnsSql(branch.layout().named(spellings.get(i)));
+        columns.append(item.select(i, items.get(i).scale()));
+      }
+      Scan scan = new Scan(columns.toString(), branch.table(), branch.condition());
+      List<String> files = paths.computeIfAbsent(scan, key -> new ArrayList<>());
+      if (branch.path() != null) {
+        files.add(branch.path());
+      }
+    }
+    List<String> selects = new ArrayList<>();
+    paths.forEach(
+        (scan, files) -> {
+          String table = files.isEmpty() ? scan.table() : SegmentSql.files(files);
+          selects.add("SELECT " + scan.columns() + " FROM " + table + " WHERE " + scan.condition());
+        });
+    return new SqlRelation(String.join(" UNION ALL ", selects), items);
+  }
+
+  private SqlRelation.Item describe(List<String> names) {
+    return ItemColumnsSql.describe(
+        branches.stream().flatMap(branch -> branch.layout().named(names).stream()).toList());
+  }
+
+  private static <T> SuppliedColumn<T> micros(String name, Function<T, Instant> time) {
+    return new SuppliedColumn<>(name, BIGINT, row -> EpochMicros.of(time.apply(row)));
+  }
+}
