@@ -1,5 +1,6 @@
 package dev.tendril.lifelog.duplicates;
 
+import dev.tendril.history.LifelogReader;
 import dev.tendril.lifelog.journal.CachedSubject;
 import dev.tendril.lifelog.journal.LifelogTransaction;
 import dev.tendril.model.columns.ReadingColumns;
@@ -10,7 +11,6 @@ import java.util.Set;
 import java.util.function.IntFunction;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
-import org.springframework.jdbc.core.simple.JdbcClient;
 
 /**
  * Finds the rows of one batch that are already stored. Call {@link #attempt} in a write. If that
@@ -25,7 +25,7 @@ public final class DuplicateCheck {
   public record Result(BitSet duplicates, BitSet undecided) {}
 
   private final KeyCache cache;
-  private final JdbcClient reader;
+  private final LifelogReader reader;
   private final ReadingColumns readings;
 
   /** By index, the subjects that ever missed. It only grows, so evictions cannot starve a batch. */
@@ -34,7 +34,7 @@ public final class DuplicateCheck {
   private final BitSet fetchedRows = new BitSet();
   private @Nullable KeyFetch fetch;
 
-  DuplicateCheck(KeyCache cache, JdbcClient reader, ReadingColumns readings) {
+  DuplicateCheck(KeyCache cache, LifelogReader reader, ReadingColumns readings) {
     this.cache = cache;
     this.reader = reader;
     this.readings = readings;

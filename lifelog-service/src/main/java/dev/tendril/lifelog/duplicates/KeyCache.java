@@ -1,5 +1,6 @@
 package dev.tendril.lifelog.duplicates;
 
+import dev.tendril.history.LifelogReader;
 import dev.tendril.history.log.ChangeLogReader;
 import dev.tendril.model.SubjectId;
 import dev.tendril.model.columns.ReadingColumns;
@@ -7,7 +8,6 @@ import java.util.Collection;
 import java.util.HashMap;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
-import org.springframework.jdbc.core.simple.JdbcClient;
 import org.springframework.stereotype.Component;
 
 /**
@@ -25,14 +25,14 @@ public final class KeyCache {
   private static final double FASTEST_GROWTH = 8;
   private static final long SECOND = 1_000_000;
 
-  private final JdbcClient reader;
+  private final LifelogReader reader;
   private final ChangeLogReader log;
   private final KeyWindows windows = new KeyWindows(0);
 
   /** By type, the subjects times the microseconds of the last fetch that had too many keys. */
   private final Map<String, Double> overflowed = new HashMap<>();
 
-  KeyCache(JdbcClient reader, ChangeLogReader log) {
+  KeyCache(LifelogReader reader, ChangeLogReader log) {
     this.reader = reader;
     this.log = log;
   }

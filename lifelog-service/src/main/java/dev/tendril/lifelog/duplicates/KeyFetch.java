@@ -3,15 +3,21 @@ package dev.tendril.lifelog.duplicates;
 import static com.google.common.math.LongMath.saturatedAdd;
 import static com.google.common.math.LongMath.saturatedSubtract;
 
+import dev.tendril.history.LifelogReader;
+import dev.tendril.history.segments.LoggedReading;
+import dev.tendril.history.segments.ReadingFilter;
+import dev.tendril.history.segments.Segment;
 import dev.tendril.lifelog.journal.CachedSubject;
+import dev.tendril.model.EpochMicros;
 import dev.tendril.model.SubjectId;
+import java.time.Instant;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
-import org.springframework.jdbc.core.simple.JdbcClient;
 
 /**
  * One read of the keys that some subjects have at some times, and around those. It is planned under
@@ -28,6 +34,9 @@ final class KeyFetch {
   private final boolean wantedTimesOnly;
   private final Map<String, KeyWindow> byId = new HashMap<>();
   private final KeyWindows windows;
+
+  /** The files of stored readings that could not be read. */
+  private final List<Segment> unavailable = new ArrayList<>();
 
   private long keys;
 
@@ -53,19 +62,20 @@ final class KeyFetch {
     windows = new KeyWindows(head);
   }
 
-  void run(JdbcClient reader) {
-    reader
-        .sql(
-            """
-        SELECT s.id, (extract(epoch FROM r.time) * 1000000)::bigint, identity
-        FROM subjects s JOIN readings r ON r.subject = s.key
-        WHERE type = ? AND id = ANY (?) AND r.time BETWEEN at_micros(?) AND at_micros(?)
-        """)
-        .params(type, byId.keySet().toArray(String[]::new), from, to)
-        .query(
-            row -> {
-              add(row.getString(1), row.getLong(2), row.getLong(3));
-            });
+  void run(LifelogReader reader) {
+    ReadingFilter range =
+        ReadingFilter.ofTypes(List.of(type))
+            .ids(byId.keySet())
+            .from(EpochMicros.toInstant(from))
+            .to(EpochMicros.toInstant(to + 1))
+            .erasedToo()
+            .items(List.of());
+    reader.snapshot(
+        snapshot -> {
+          ReadingFilter filter = wantedTimesOnly ? range.atTimes(times) : range;
+          snapshot.readings().forEach(filter, this::add, unavailable::add);
+          return keys;
+        });
     byId.forEach((id, window) -> windows.put(new SubjectId(type, id), window));
   }
 
@@ -77,7 +87,7 @@ final class KeyFetch {
   }
 
   boolean complete() {
-    return !wantedTimesOnly && !overflowed();
+    return !wantedTimesOnly && !overflowed() && unavailable.isEmpty();
   }
 
   boolean overflowed() {
@@ -86,7 +96,10 @@ final class KeyFetch {
 
   /** Whether a reading of this subject and time could be in a file that was not read. */
   boolean mayHaveMissed(String id, long time) {
-    return false;
+    Instant at = EpochMicros.toInstant(time);
+    return unavailable.stream()
+        .anyMatch(
+            file -> file.spans(id) && !at.isBefore(file.earliest()) && !at.isAfter(file.latest()));
   }
 
   String type() {
@@ -97,9 +110,10 @@ final class KeyFetch {
     return byId.size() * (to - from + 1.0);
   }
 
-  private void add(String id, long time, long identity) {
+  private void add(LoggedReading reading) {
+    long time = EpochMicros.of(reading.time());
     if (++keys <= MOST_KEYS || Arrays.binarySearch(times, time) >= 0) {
-      Objects.requireNonNull(byId.get(id)).add(time, identity);
+      Objects.requireNonNull(byId.get(reading.subject().id())).add(time, reading.identity());
     }
   }
 }
