@@ -19,13 +19,13 @@ import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.TimeoutException;
 
 /**
- * Sends and receives messages in the released wire format, with none of the platform's broker code.
- * Queues are named without the prefix {@code tendril.}, and the service must declare them.
+ * Sends and receives messages in the wire format, with none of the platform's broker code. Queues
+ * are named without the prefix {@code tendril.}, and the service must declare them.
  */
 public final class TestBrokerClient {
   private static final String EXCHANGE = "tendril";
   private static final AMQP.BasicProperties FORMAT =
-      new AMQP.BasicProperties.Builder().contentType("application/vnd.tendril.v1+smile").build();
+      new AMQP.BasicProperties.Builder().contentType("application/vnd.tendril.v2+smile").build();
 
   private final Connection connection;
   private final Map<String, List<Object>> received = new ConcurrentHashMap<>();

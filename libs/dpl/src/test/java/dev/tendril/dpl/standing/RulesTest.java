@@ -5,9 +5,14 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.within;
 
 import dev.tendril.model.ItemValues;
+import dev.tendril.model.Reading;
 import dev.tendril.model.SubjectId;
 import dev.tendril.model.SubjectState;
+import dev.tendril.model.columns.ReadingColumns;
+import dev.tendril.model.columns.ReadingColumnsBuilder;
 import dev.tendril.model.events.LifelogChange;
+import dev.tendril.model.events.LifelogChange.AddedBatch;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import org.junit.jupiter.api.Test;
@@ -340,5 +345,29 @@ class RulesTest {
         new LifelogChange.Revised(
             SubjectId.parse(ANN), "s", EngineFixture.START, new ItemValues(Map.of("x", 9L)), null));
     assertThat(scene.heard()).containsExactly("s enter ann @0", "s exit/left ann @5");
+  }
+
+  @Test
+  void everyReadingOfALongBatchIsAppliedInOrderAndOtherTypesAreSkipped() {
+    EngineFixture scene = site("SELECT id FROM Worker WHERE x > 50", 0, 0).waitUntil(300);
+    Set<Integer> fast = Set.of(127, 256, 299);
+    ReadingColumnsBuilder readings = ReadingColumns.builder();
+    for (int second = 0; second < 300; second++) {
+      ItemValues x = new ItemValues(Map.of("x", fast.contains(second) ? 60L : 10L));
+      readings.add(new Reading("bo", EngineFixture.time(second), second, x));
+    }
+    var runs = List.of(new AddedBatch.Run(300, EngineFixture.time(300), 0));
+
+    scene.apply(
+        new AddedBatch("Crane", "cranes", readings.build(), runs, Map.of()),
+        new AddedBatch("Worker", "phones", readings.build(), runs, Map.of()));
+
+    assertThat(scene.heard())
+        .containsExactly(
+            "ann enter bo @127",
+            "ann exit/left bo @128",
+            "ann enter bo @256",
+            "ann exit/left bo @257",
+            "ann enter bo @299");
   }
 }

@@ -17,7 +17,7 @@ import org.springframework.messaging.MessageHeaders;
 /** A message received from the broker, with the channel and tag needed to acknowledge it. */
 @SuppressWarnings("ArrayRecordComponent") // equals() and hashCode() are never used.
 record BrokerDelivery(Channel channel, long tag, String contentType, byte[] body) {
-  private static final int FORMAT = 1;
+  private static final int FORMAT = 2;
   private static final Pattern VERSIONED =
       Pattern.compile("application/vnd\\.tendril\\.v(\\d{1,9})\\+.*");
 

@@ -361,7 +361,7 @@ class BrokerContractTest {
     broker.declare(queue);
     Message newer =
         MessageBuilder.withBody(SmileMessageCodec.SMILE.writeValueAsBytes(7))
-            .setContentType("application/vnd.tendril.v2+smile")
+            .setContentType("application/vnd.tendril.v3+smile")
             .build();
     new RabbitTemplate(context.getBean(ConnectionFactory.class))
         .send(BrokerQueueAdmin.EXCHANGE, BrokerQueueAdmin.routingKey(queue.name()), newer);
