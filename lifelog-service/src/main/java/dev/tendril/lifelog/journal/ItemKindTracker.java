@@ -1,6 +1,6 @@
 package dev.tendril.lifelog.journal;
 
-import dev.tendril.history.log.LifelogRowMappers;
+import dev.tendril.history.types.TypeRowMapper;
 import dev.tendril.model.ItemValues;
 import dev.tendril.model.JsonMappers;
 import dev.tendril.model.NameRules;
@@ -51,7 +51,7 @@ final class ItemKindTracker {
             (RowCallbackHandler)
                 row -> {
                   unsettled.addAll(List.of((String[]) row.getArray("unsettled").getArray()));
-                  counts.putAll(LifelogRowMappers.kindCounts(row));
+                  counts.putAll(TypeRowMapper.kindCounts(row));
                 });
     // The migration from 0.1.0 left some items uncounted (fully declared types, expired readings).
     seen.forEach(

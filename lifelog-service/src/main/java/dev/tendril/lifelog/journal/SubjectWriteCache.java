@@ -7,7 +7,6 @@ import dev.tendril.history.state.CurrentStates;
 import dev.tendril.history.state.StateReplay;
 import dev.tendril.history.state.StoredSubject;
 import dev.tendril.model.SubjectId;
-import dev.tendril.model.SubjectRelayState;
 import dev.tendril.model.SubjectState;
 import dev.tendril.model.events.ChangeSet;
 import dev.tendril.model.events.LifelogChange;
@@ -68,11 +67,9 @@ public final class SubjectWriteCache {
 
   /** Replaces a state. That saves all unsaved state in this transaction, so it is not cheap. */
   public void setState(CachedSubject subject, @Nullable SubjectState state) {
-    restate(subject, subject.current().withState(state));
-  }
-
-  public void setCustody(CachedSubject subject, @Nullable SubjectRelayState custody) {
-    restate(subject, subject.current().withCustody(custody));
+    subject.replace(subject.current().withState(state));
+    restated.add(subject.id());
+    grew(subject.current().footprint());
   }
 
   /** Deletes the subject's row, and with it its corrections and erasures. */
@@ -181,11 +178,5 @@ public final class SubjectWriteCache {
 
   private void replace(StoredSubject next) {
     Objects.requireNonNull(cache.get(next.id())).replace(next);
-  }
-
-  private void restate(CachedSubject subject, StoredSubject next) {
-    subject.replace(next);
-    restated.add(next.id());
-    grew(next.footprint());
   }
 }

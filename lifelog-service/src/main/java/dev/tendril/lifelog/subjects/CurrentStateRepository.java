@@ -1,6 +1,5 @@
 package dev.tendril.lifelog.subjects;
 
-import com.google.common.collect.Iterables;
 import dev.tendril.history.LifelogReader;
 import dev.tendril.history.state.CurrentStates;
 import dev.tendril.history.state.CurrentStates.SubjectPage;
@@ -48,7 +47,7 @@ public final class CurrentStateRepository {
         if (found.size() == limit || (page.subjects().size() < room && !found.isEmpty())) {
           return new SizeLimitedPage<>(found, true);
         }
-        after = Iterables.getLast(page.subjects()).id().id();
+        after = page.lastId();
       }
     }
     return new SizeLimitedPage<>(found, false);

@@ -55,7 +55,7 @@ final class OutOfServiceController {
           SubjectState next = state.withOutOfServiceSince(outOfService ? tx.now() : null);
           if (!next.equals(state)) {
             tx.subjects().setState(subject, next);
-            tx.log(subject, new LifelogChange.StateReplaced(id, next));
+            tx.log(new LifelogChange.StateReplaced(id, next));
           }
           return next;
         });

@@ -3,7 +3,7 @@ package dev.tendril.lifelog.journal;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.tendril.history.log.LifelogRowMappers;
+import dev.tendril.history.types.TypeRowMapper;
 import dev.tendril.model.StalenessSettings;
 import dev.tendril.model.SubjectType;
 import dev.tendril.model.ValueKind;
@@ -39,7 +39,7 @@ class KindCountsMigrationTest {
 
       try (ResultSet row = db.executeQuery("SELECT * FROM published.types")) {
         assertThat(row.next()).isTrue();
-        SubjectType van = LifelogRowMappers.type(row);
+        SubjectType van = TypeRowMapper.type(row);
         assertThat(van.seen())
             .isEqualTo(
                 Map.of("speed", ValueKind.NUMBER, "load", ValueKind.NUMBER, "at", ValueKind.POINT));

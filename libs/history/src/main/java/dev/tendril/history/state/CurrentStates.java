@@ -30,7 +30,12 @@ public final class CurrentStates {
    *
    * @param full whether a limit was reached, so that more may follow
    */
-  public record SubjectPage(List<StoredSubject> subjects, boolean full) {}
+  public record SubjectPage(List<StoredSubject> subjects, boolean full) {
+    /** Where the next page starts. Only a full page has one. */
+    public String lastId() {
+      return subjects.get(subjects.size() - 1).id().id();
+    }
+  }
 
   private static final int IDS_AT_ONCE = 2_000;
 

@@ -1,15 +1,20 @@
 package dev.tendril.history.state;
 
+import static dev.tendril.platform.JdbcColumnConverter.instant;
 import static dev.tendril.platform.JdbcColumnConverter.timeOrNull;
 
 import dev.tendril.history.log.LifelogRowMappers;
+import dev.tendril.model.ItemValues;
+import dev.tendril.model.JsonMappers;
 import dev.tendril.model.SubjectId;
 import dev.tendril.model.SubjectRelayState;
 import dev.tendril.model.SubjectState;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.time.Instant;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
+import tools.jackson.databind.ObjectReader;
 
 /**
  * All that the lifelog keeps about a subject besides its readings.
@@ -30,14 +35,33 @@ public record StoredSubject(
     long earliest,
     long latest) {
 
+  private static final ObjectReader ITEMS = JsonMappers.TEXT.readerFor(ItemValues.class);
+  private static final ObjectReader TIMES = JsonMappers.TEXT.readerForMapOf(Instant.class);
+  private static final ObjectReader CUSTODY = JsonMappers.TEXT.readerFor(SubjectRelayState.class);
+
   /** Reads a row of the table {@code subjects}, which may be behind the change log. */
   public static StoredSubject saved(ResultSet row) throws SQLException {
+    SubjectId id = LifelogRowMappers.subject(row);
+    Instant outOfServiceSince = timeOrNull(row, "out_of_service_since");
+    String items = row.getString("items");
+    String older = row.getString("older");
+    String custody = row.getString("custody");
+    SubjectState state =
+        items == null
+            ? null
+            : new SubjectState(
+                id,
+                instant(row, "time"),
+                instant(row, "received"),
+                ITEMS.readValue(items),
+                older.equals("{}") ? Map.of() : TIMES.readValue(older),
+                outOfServiceSince);
     return new StoredSubject(
         row.getLong("key"),
-        LifelogRowMappers.subject(row),
-        row.getString("items") == null ? null : LifelogRowMappers.state(row),
-        LifelogRowMappers.custody(row),
-        timeOrNull(row, "out_of_service_since"),
+        id,
+        state,
+        custody == null ? null : CUSTODY.readValue(custody),
+        outOfServiceSince,
         row.getLong("earliest"),
         row.getLong("latest"));
   }
@@ -62,7 +86,7 @@ public record StoredSubject(
     return new StoredSubject(key, id, next, custody, since, earliest, latest);
   }
 
-  public StoredSubject withCustody(@Nullable SubjectRelayState next) {
+  StoredSubject withCustody(@Nullable SubjectRelayState next) {
     return new StoredSubject(key, id, state, next, outOfServiceSince, earliest, latest);
   }
 }

@@ -90,7 +90,7 @@ final class SubjectTableReader {
                   return endOfData();
                 }
                 SubjectPage page = page(type, condition, after, limit);
-                after = page.full() ? Iterables.getLast(page.subjects()).id().id() : null;
+                after = page.full() ? page.lastId() : null;
                 // The server measures every row up to the limit, so ask for about as many as fit.
                 limit = Math.min(2 * page.subjects().size(), MOST_PAGE_ROWS);
                 return page.subjects();

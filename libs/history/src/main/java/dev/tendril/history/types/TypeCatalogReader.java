@@ -1,6 +1,5 @@
 package dev.tendril.history.types;
 
-import dev.tendril.history.log.LifelogRowMappers;
 import dev.tendril.model.TypeCatalog;
 import org.springframework.jdbc.core.simple.JdbcClient;
 
@@ -15,7 +14,7 @@ public final class TypeCatalogReader {
   public TypeCatalog catalog() {
     return new TypeCatalog(
         db.sql("SELECT * FROM lifelog.types")
-            .query((row, index) -> LifelogRowMappers.type(row))
+            .query((row, index) -> TypeRowMapper.type(row))
             .list());
   }
 }

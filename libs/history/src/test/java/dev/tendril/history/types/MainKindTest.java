@@ -1,4 +1,4 @@
-package dev.tendril.history.log;
+package dev.tendril.history.types;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -11,7 +11,7 @@ class MainKindTest {
   @ParameterizedTest
   @CsvSource({"3, 2, NUMBER", "1, 1, NUMBER", "200, 2, NUMBER", "2, 1, TEXT", "201, 2, TEXT"})
   void numbersOutrankTextUnlessTheyAreStray(long texts, long numbers, ValueKind expected) {
-    assertThat(LifelogRowMappers.mainKind(Map.of(ValueKind.TEXT, texts, ValueKind.NUMBER, numbers)))
+    assertThat(TypeRowMapper.mainKind(Map.of(ValueKind.TEXT, texts, ValueKind.NUMBER, numbers)))
         .isEqualTo(expected);
   }
 }
