@@ -13,6 +13,10 @@
   <artifactId>tendril-history</artifactId>
   <description>Reads the lifelog: its change log, current state and stored readings</description>
 
+  <properties>
+    <awssdk.version>2.59.7</awssdk.version>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>dev.tendril</groupId>
@@ -21,6 +25,27 @@
     <dependency>
       <groupId>com.google.guava</groupId>
       <artifactId>guava</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>software.amazon.awssdk</groupId>
+      <artifactId>s3</artifactId>
+      <version>${awssdk.version}</version>
+      <!-- The JDK's HTTP client is used in place of these. -->
+      <exclusions>
+        <exclusion>
+          <groupId>software.amazon.awssdk</groupId>
+          <artifactId>apache5-client</artifactId>
+        </exclusion>
+        <exclusion>
+          <groupId>software.amazon.awssdk</groupId>
+          <artifactId>netty-nio-client</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
+    <dependency>
+      <groupId>software.amazon.awssdk</groupId>
+      <artifactId>url-connection-client</artifactId>
+      <version>${awssdk.version}</version>
     </dependency>
     <!-- Optional, since it is large and a service that reads only types does not need it. -->
     <dependency>

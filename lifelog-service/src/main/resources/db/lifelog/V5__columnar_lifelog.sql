@@ -35,8 +35,15 @@ CREATE TABLE segment_files (
   id uuid PRIMARY KEY,
   -- If false, its bytes are in the object store.
   in_database boolean NOT NULL,
+  -- The file was written without the readings of the `deletions` up to this key.
+  applied_deletions bigint NOT NULL DEFAULT 0,
   retired timestamptz
 );
+
+-- This hub's folder in the object store. It is random, so that a hub never takes another's objects
+-- for leftovers of its own.
+CREATE TABLE segment_folder (name text PRIMARY KEY);
+INSERT INTO segment_folder VALUES (gen_random_uuid());
 
 CREATE TABLE segment_chunks (
   file uuid NOT NULL REFERENCES segment_files ON DELETE CASCADE,
@@ -112,3 +119,6 @@ CREATE TABLE deferred_parts (
   retry timestamptz NOT NULL DEFAULT now()
 );
 ALTER TABLE outcomes ADD deferred boolean;
+
+-- A purge finds its subject's readings by type and id.
+ALTER TABLE purges DROP subject;

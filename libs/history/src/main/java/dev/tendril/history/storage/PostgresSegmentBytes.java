@@ -30,8 +30,8 @@ final class PostgresSegmentBytes {
     }
   }
 
-  /** Writes the chunks up to the first that is missing. The caller checks the result. */
-  void download(UUID id, Path target) throws IOException {
+  /** Writes the chunks up to the first that is missing, and returns whether there were any. */
+  boolean download(UUID id, Path target) throws IOException {
     try (OutputStream out = Files.newOutputStream(target)) {
       for (int number = 0; ; number++) {
         List<byte[]> chunk =
@@ -40,7 +40,7 @@ final class PostgresSegmentBytes {
                 .query((row, index) -> row.getBytes(1))
                 .list();
         if (chunk.isEmpty()) {
-          return;
+          return number > 0;
         }
         out.write(chunk.get(0));
       }

@@ -8,6 +8,7 @@ import java.util.Collection;
 import java.util.List;
 import java.util.Set;
 import java.util.UUID;
+import java.util.function.Supplier;
 
 /** Keeps local copies of segments (Parquet files of readings), for DuckDB to read. */
 public final class SegmentCache {
@@ -83,20 +84,24 @@ public final class SegmentCache {
     }
   }
 
-  /**
-   * Deletes the copies of segments that have been replaced, and the caches of ended processes.
-   *
-   * @param pinnedToo also delete files in use, which may fail their readers
-   * @return whether no such copy is left
-   */
-  public boolean evictReplaced(boolean pinnedToo) {
+  /** Deletes the copies of files that have been replaced, unless they are pinned. */
+  public void evictRetired() {
+    evictAllBut(store::current, false);
+  }
+
+  /** Deletes the copies of files that the store has deleted, even if that fails their readers. */
+  public void evictDeleted() {
+    evictAllBut(store::all, true);
+  }
+
+  private void evictAllBut(Supplier<Set<UUID>> kept, boolean pinnedToo) {
     try {
       index.claim.deleteAbandoned();
-      Set<UUID> replaced = index.ids();
-      if (!replaced.isEmpty()) {
-        replaced.removeAll(store.listed());
+      Set<UUID> unwanted = index.ids();
+      if (!unwanted.isEmpty()) {
+        unwanted.removeAll(kept.get());
+        index.evict(unwanted, pinnedToo);
       }
-      return index.evict(replaced, pinnedToo);
     } catch (IOException e) {
       throw diskFailed(e);
     }

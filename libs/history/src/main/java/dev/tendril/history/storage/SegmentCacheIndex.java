@@ -76,19 +76,12 @@ final class SegmentCacheIndex {
     return new HashSet<>(oldestFirst.keySet());
   }
 
-  /** Deletes these files, and returns false if it left some because they are pinned. */
-  synchronized boolean evict(Set<UUID> ids, boolean pinnedToo) throws IOException {
-    boolean all = true;
+  synchronized void evict(Set<UUID> ids, boolean pinnedToo) throws IOException {
     for (CachedSegment segment : List.copyOf(oldestFirst.values())) {
-      if (ids.contains(segment.file.id())) {
-        if (pinnedToo || !pins.contains(segment)) {
-          remove(segment);
-        } else {
-          all = false;
-        }
+      if (ids.contains(segment.file.id()) && (pinnedToo || !pins.contains(segment))) {
+        remove(segment);
       }
     }
-    return all;
   }
 
   private void remove(CachedSegment segment) throws IOException {

@@ -7,11 +7,13 @@ import java.sql.SQLException;
 import javax.sql.DataSource;
 import org.springframework.beans.factory.DisposableBean;
 import org.springframework.beans.factory.annotation.Value;
+import org.springframework.boot.context.properties.EnableConfigurationProperties;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Configuration;
 import org.springframework.util.unit.DataSize;
 
 @Configuration(proxyBeanMethods = false)
+@EnableConfigurationProperties(ObjectStoreSettings.class)
 class SegmentStorageConfiguration implements DisposableBean {
   /**
    * A reader fetches files while it holds a connection of the service's pool. If it needed a second
@@ -27,8 +29,8 @@ class SegmentStorageConfiguration implements DisposableBean {
   }
 
   @Bean
-  SegmentStore segmentStore() {
-    return new SegmentStore(transfers);
+  SegmentStore segmentStore(ObjectStoreSettings settings) {
+    return new SegmentStore(transfers, settings);
   }
 
   @Bean
