@@ -30,6 +30,7 @@ spring:
         uri: http://lifelog
         predicates:
           - Path=/v1/types/**, /v1/subjects/**, /v1/sources/*/retention-preview/**,
+            /v1/storage/**, /v1/compactions/**,
             /actuator/lifelog/**, /actuator/lifelog-service/**
       - id: ingest
         uri: http://ingest

@@ -1,81 +1,80 @@
 package dev.tendril.lifelog.purge;
 
-import com.google.common.collect.Lists;
-import dev.tendril.model.SubjectId;
+import static dev.tendril.model.HubComponent.LIFELOG;
+import static dev.tendril.model.HubComponent.NOTIFICATION;
+import static dev.tendril.model.HubComponent.QUERY;
+import static dev.tendril.model.HubComponent.VIEW;
+
+import dev.tendril.history.storage.SegmentCache;
+import dev.tendril.lifelog.compaction.LifelogCompactor;
+import dev.tendril.lifelog.intake.DeferredPartRepository;
+import dev.tendril.lifelog.journal.ChangeLogPruner;
+import dev.tendril.model.HubComponent;
 import dev.tendril.model.events.Batch;
-import dev.tendril.model.events.ChangeSet;
-import dev.tendril.model.events.LifelogChange;
 import dev.tendril.model.events.Purge;
-import dev.tendril.model.events.SmileMessageCodec;
 import dev.tendril.platform.broker.DeadLetterRepository;
+import dev.tendril.platform.peers.InstanceHeartbeat;
+import dev.tendril.platform.peers.ServiceInstanceRegistry;
 import java.util.List;
 import java.util.Optional;
-import org.springframework.jdbc.core.simple.JdbcClient;
 import org.springframework.stereotype.Component;
-import org.springframework.transaction.support.TransactionTemplate;
+import org.springframework.web.bind.annotation.PathVariable;
+import org.springframework.web.bind.annotation.RequestAttribute;
+import org.springframework.web.service.annotation.DeleteExchange;
+import org.springframework.web.service.invoker.HttpServiceProxyFactory;
 
-/** Removes a deleted subject's rows. They are already hidden, so this need not block writers. */
+/** Removes a deleted subject's data. It is already hidden, so this need not block writers. */
 @Component
 final class PurgedDataCleaner {
-  private static final int CHUNK_SIZE = 10_000;
-  private static final int SETS_A_COMMIT = 100;
+  /** The services that cache segments, the Parquet files of readings. */
+  private static final List<HubComponent> READERS = List.of(LIFELOG, VIEW, QUERY, NOTIFICATION);
 
-  private final JdbcClient db;
-  private final TransactionTemplate transaction;
+  interface SegmentCacheClient {
+    @DeleteExchange("http://{service}/internal/deleted-segments")
+    void evictDeleted(
+        @PathVariable HubComponent service, @RequestAttribute InstanceHeartbeat instance);
+  }
+
+  private final LifelogCompactor compactor;
+  private final ChangeLogPruner log;
   private final DeadLetterRepository deadLetters;
+  private final DeferredPartRepository deferred;
+  private final SegmentCache ownCache;
+  private final ServiceInstanceRegistry instances;
+  private final SegmentCacheClient caches;
 
   PurgedDataCleaner(
-      JdbcClient db, TransactionTemplate transaction, DeadLetterRepository deadLetters) {
-    this.db = db;
-    this.transaction = transaction;
+      LifelogCompactor compactor,
+      ChangeLogPruner log,
+      DeadLetterRepository deadLetters,
+      DeferredPartRepository deferred,
+      SegmentCache ownCache,
+      ServiceInstanceRegistry instances,
+      HttpServiceProxyFactory clients) {
+    this.compactor = compactor;
+    this.log = log;
     this.deadLetters = deadLetters;
+    this.deferred = deferred;
+    this.ownCache = ownCache;
+    this.instances = instances;
+    caches = clients.createClient(SegmentCacheClient.class);
   }
 
-  void deleteReadings(long subject) {
-    String sql =
-        "DELETE FROM readings WHERE ctid = ANY (ARRAY(SELECT ctid FROM readings WHERE subject = ? LIMIT ?))";
-    int deleted;
-    do {
-      deleted = db.sql(sql).params(subject, CHUNK_SIZE).update();
-    } while (deleted > 0);
-  }
-
-  /** Removes the subject's data from the change log and the dead letters. */
-  void scrub(long subject, Purge purge) {
-    List<Long> numbers =
-        db.sql(
-                "SELECT number FROM changes WHERE number = ? OR (number < ? AND ? = ANY (subjects)) ORDER BY 1")
-            .params(purge.number(), purge.number(), subject)
-            .query((row, index) -> row.getLong(1))
-            .list();
-    for (List<Long> some : Lists.partition(numbers, SETS_A_COMMIT)) {
-      transaction.executeWithoutResult(
-          status -> some.forEach(number -> removeFromChangeSet(number, subject, purge.subject())));
+  /** Returns false if it must be called again, since a consumer of the change log is behind. */
+  boolean remove(Purge purge) {
+    compactor.removePurged(purge.number());
+    if (!log.pruneThrough(purge.number())) {
+      return false;
     }
+    deferred.scrub(purge.subject());
     deadLetters.scrub(Batch.class, batch -> Optional.of(batch.without(purge.subject())));
-  }
-
-  private static boolean concerns(LifelogChange change, SubjectId subject) {
-    return (change instanceof LifelogChange.OfSubject own && own.subject().equals(subject))
-        || (change instanceof LifelogChange.CustodyChanged marked
-            && marked.subject().equals(subject));
-  }
-
-  private void removeFromChangeSet(long number, long key, SubjectId subject) {
-    ChangeSet set =
-        db.sql("SELECT body FROM changes WHERE number = ? FOR UPDATE")
-            .param(number)
-            .query(
-                (row, index) -> SmileMessageCodec.SMILE.readValue(row.getBytes(1), ChangeSet.class))
-            .optional()
-            .orElse(null);
-    if (set != null) {
-      var rest = set.changes().stream().filter(change -> !concerns(change, subject)).toList();
-      byte[] body =
-          SmileMessageCodec.SMILE.writeValueAsBytes(new ChangeSet(number, set.committed(), rest));
-      db.sql("UPDATE changes SET body = ?, subjects = array_remove(subjects, ?) WHERE number = ?")
-          .params(body, key, number)
-          .update();
+    // The stored files go first, so that no reader can fetch one into its cache again.
+    compactor.deleteRetiredFiles();
+    // A new instance may not have heard its own heartbeat yet.
+    ownCache.evictDeleted();
+    for (HubComponent service : READERS) {
+      instances.live(service).forEach(instance -> caches.evictDeleted(service, instance));
     }
+    return true;
   }
 }

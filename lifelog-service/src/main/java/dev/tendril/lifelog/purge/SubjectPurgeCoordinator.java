@@ -2,17 +2,19 @@ package dev.tendril.lifelog.purge;
 
 import static dev.tendril.lifelog.journal.PurgeTombstone.fingerprint;
 
+import dev.tendril.history.LifelogReader;
+import dev.tendril.history.segments.ReadingFilter;
 import dev.tendril.lifelog.journal.CachedSubject;
-import dev.tendril.lifelog.journal.ChangeLogConsumerTracker;
 import dev.tendril.lifelog.journal.LifelogWriter;
 import dev.tendril.model.ApiCaller;
+import dev.tendril.model.EpochMicros;
 import dev.tendril.model.HubComponent;
 import dev.tendril.model.JsonMappers;
 import dev.tendril.model.SubjectId;
+import dev.tendril.model.events.ChangeSet;
 import dev.tendril.model.events.LifelogChange;
 import dev.tendril.model.events.Purge;
 import dev.tendril.platform.FailureTolerantLoop;
-import dev.tendril.platform.JdbcColumnConverter;
 import dev.tendril.platform.PeriodicTaskScheduler;
 import dev.tendril.platform.PeriodicTaskScheduler.PeriodicTask;
 import dev.tendril.platform.broker.BrokerClient;
@@ -20,9 +22,11 @@ import dev.tendril.platform.broker.BrokerDestinations;
 import dev.tendril.platform.clients.GatewayServiceClient;
 import java.time.Duration;
 import java.time.Instant;
+import java.time.temporal.ChronoUnit;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.stream.LongStream;
 import org.jspecify.annotations.Nullable;
 import org.springframework.jdbc.core.simple.JdbcClient;
 import org.springframework.stereotype.Component;
@@ -33,11 +37,10 @@ import org.springframework.stereotype.Component;
  */
 @Component
 final class SubjectPurgeCoordinator {
-  /** {@code subject} is the subject's primary key, or 0 if it had no row. */
-  private record PendingPurge(String reception, long subject, @Nullable Purge purge) {}
+  private record PendingPurge(String reception, @Nullable Purge purge) {}
 
   private final LifelogWriter lifelog;
-  private final ChangeLogConsumerTracker followers;
+  private final LifelogReader history;
   private final PurgedDataCleaner cleaner;
   private final JdbcClient db;
   private final BrokerClient broker;
@@ -47,14 +50,14 @@ final class SubjectPurgeCoordinator {
 
   SubjectPurgeCoordinator(
       LifelogWriter lifelog,
-      ChangeLogConsumerTracker followers,
+      LifelogReader history,
       PurgedDataCleaner cleaner,
       JdbcClient db,
       BrokerClient broker,
       GatewayServiceClient gateway,
       PeriodicTaskScheduler scheduler) {
     this.lifelog = lifelog;
-    this.followers = followers;
+    this.history = history;
     this.cleaner = cleaner;
     this.db = db;
     this.broker = broker;
@@ -76,27 +79,37 @@ final class SubjectPurgeCoordinator {
     lifelog.write(
         tx -> {
           Optional<CachedSubject> subject = tx.subjects().find(id);
-          long key = subject.map(CachedSubject::key).orElse(0L);
-          tx.tombstones().create(id, tx.now(), datedAfter(key, tx.now()));
+          long[] ahead = subject.map(known -> datedAfter(known, tx.now())).orElse(new long[0]);
+          tx.tombstones().create(id, tx.now(), ahead);
           subject.ifPresent(tx.subjects()::delete);
           tx.log(new LifelogChange.Purged(id));
+          db.sql("INSERT INTO deletions (type, id, arrived_before) VALUES (?, ?, ?)")
+              .params(id.type(), id.id(), ChangeSet.arrival(tx.number(), 0))
+              .update();
           Purge purge = new Purge(reception, id, tx.number(), tx.now());
-          return db.sql("INSERT INTO purges (reception, subject, purge) VALUES (?, ?, ?::jsonb)")
-              .params(reception, key, JsonMappers.TEXT.writeValueAsString(purge))
+          return db.sql("INSERT INTO purges (reception, purge) VALUES (?, ?::jsonb)")
+              .params(reception, JsonMappers.TEXT.writeValueAsString(purge))
               .update();
         });
     notifying.wakeUp();
   }
 
-  private long[] datedAfter(long subject, Instant time) {
-    List<Long> fingerprints =
-        db.sql("SELECT time, identity FROM readings WHERE subject = ? AND time > ?")
-            .params(subject, JdbcColumnConverter.timestamp(time))
-            .query(
-                (row, i) ->
-                    fingerprint(JdbcColumnConverter.instant(row, "time"), row.getLong("identity")))
-            .list();
-    return fingerprints.stream().mapToLong(Long::longValue).toArray();
+  /** The fingerprints of the subject's readings that are dated after this time. */
+  private long[] datedAfter(CachedSubject subject, Instant time) {
+    LongStream.Builder fingerprints = LongStream.builder();
+    // Most subjects have none, and their purge can then begin without reading any history.
+    if (subject.latest() > EpochMicros.of(time)) {
+      ReadingFilter later =
+          ReadingFilter.ofSubject(subject.id())
+              .from(time.plus(1, ChronoUnit.MICROS))
+              .erasedToo()
+              .items(List.of());
+      history
+          .joined()
+          .readings()
+          .forEach(later, each -> fingerprints.add(fingerprint(each.time(), each.identity())));
+    }
+    return fingerprints.build().toArray();
   }
 
   private List<PendingPurge> pending(boolean told) {
@@ -107,7 +120,6 @@ final class SubjectPurgeCoordinator {
               String purge = row.getString("purge");
               return new PendingPurge(
                   row.getString("reception"),
-                  row.getLong("subject"),
                   purge == null ? null : JsonMappers.TEXT.readValue(purge, Purge.class));
             })
         .list();
@@ -129,12 +141,9 @@ final class SubjectPurgeCoordinator {
   private void finish(PendingPurge pending) {
     Purge purge = pending.purge();
     if (purge != null) {
-      cleaner.deleteReadings(pending.subject());
-      // scrub() removes the purge's own change log entry, so wait until all consumers have read it.
-      if (followers.stored() < purge.number()) {
+      if (!cleaner.remove(purge)) {
         return;
       }
-      cleaner.scrub(pending.subject(), purge);
       db.sql("UPDATE purges SET purge = NULL WHERE reception = ?")
           .param(pending.reception())
           .update();
