@@ -7,13 +7,24 @@ x-service: &service
     TENDRIL_DB_USER: tendril
     TENDRIL_OTLP_ENDPOINT: ${TENDRIL_OTLP_ENDPOINT:-}
     TENDRIL_OTLP_SAMPLING: ${TENDRIL_OTLP_SAMPLING:-1}
+    TENDRIL_SEGMENTS_URL: ${TENDRIL_SEGMENTS_URL:-}
+    TENDRIL_SEGMENTS_ENDPOINT: ${TENDRIL_SEGMENTS_ENDPOINT:-}
+    TENDRIL_SEGMENTS_REGION: ${TENDRIL_SEGMENTS_REGION:-}
+    TENDRIL_SEGMENTS_ACCESS_KEY: ${TENDRIL_SEGMENTS_ACCESS_KEY:-}
+    TENDRIL_SEGMENTS_SECRET_KEY: ${TENDRIL_SEGMENTS_SECRET_KEY:-}
+    TENDRIL_SEGMENTS_KEEP: ${TENDRIL_SEGMENTS_KEEP:-6h}
+    TENDRIL_CACHE_SIZE: ${TENDRIL_CACHE_SIZE:-2GB}
+    TENDRIL_CACHE_FOLDER: /var/cache/tendril
   volumes:
     - service-secrets:/run/secrets:ro
+    # Shared, so that a purge also reaches what a removed container left in it.
+    - cache:/var/cache/tendril
   depends_on:
     postgres: {condition: service_healthy}
     rabbitmq: {condition: service_healthy}
   read_only: true
-  tmpfs: [/tmp]
+  # DuckDB unpacks its native library there, and loads it.
+  tmpfs: ["/tmp:exec"]
   cap_drop: [ALL]
   # Each reception is logged, and Docker's default driver keeps all until the disk is full.
   logging: {driver: local}
@@ -101,6 +112,7 @@ services:
       - gateway-secrets:/secrets/gateway
 
 volumes:
+  cache:
   postgres:
   rabbitmq:
   secrets:

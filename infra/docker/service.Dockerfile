@@ -8,6 +8,7 @@ RUN --mount=type=cache,target=/root/.m2,sharing=locked \
 FROM eclipse-temurin:25-jre
 ARG SERVICE
 COPY --from=build /src/${SERVICE}-service/target/*-boot.jar /opt/tendril/service.jar
+RUN install -d -o 10001 -g 10001 -m 700 /var/cache/tendril
 USER 10001:10001
 ENV SERVER_ADDRESS=0.0.0.0 SERVER_PORT=8080
 EXPOSE 8080

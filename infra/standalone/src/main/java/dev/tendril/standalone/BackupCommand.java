@@ -61,6 +61,10 @@ final class BackupCommand extends ForegroundCommand {
     System.out.printf(
         "Wrote %s (%.1f MB). It holds the admin key and every secret.%n",
         file, Files.size(file) / 1e6);
+    if (ObjectStoreVariables.usesObjectStore(folder)) {
+      System.out.println(
+          "It does not hold the readings in the object store. Copy those now: see docs/storage.md.");
+    }
   }
 
   private HubDataFolder hubFolder() throws IOException {

@@ -9,13 +9,14 @@ import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.Map;
 
-/** The database and broker URLs and the keys that a service needs. All are secret. */
+/** The servers' URLs and the keys that a service needs. All are secret. */
 record ServiceUrlsAndKeys(
     String databaseUrl,
     String brokerUrl,
     String secret,
     String adminKey,
-    SigningKeyFiles signingKeys) {
+    SigningKeyFiles signingKeys,
+    Map<String, String> objectStore) {
   private static final String DATABASE_FILE = "database.url";
   private static final String BROKER_FILE = "broker.url";
 
@@ -34,7 +35,8 @@ record ServiceUrlsAndKeys(
         Files.readString(folder.run(BROKER_FILE)).strip(),
         folder.secret("tokens"),
         HubDataFolder.secretIn(adminKeyFile(folder)),
-        new SigningKeyFiles(folder));
+        new SigningKeyFiles(folder),
+        ObjectStoreVariables.read(folder));
   }
 
   /** Whether the last run used the embedded database. True for a freshly restored folder. */
@@ -52,6 +54,7 @@ record ServiceUrlsAndKeys(
     var settings = new HashMap<>(options.of(service));
     settings.put("tendril.db.url", databaseUrl);
     settings.put("tendril.amqp.url", brokerUrl);
+    settings.putAll(objectStore);
     settings.put("tendril.cache.folder", options.data.path.toAbsolutePath() + "/cache");
     settings.put("tendril.secret", secret);
     settings.put("tendril.verifying-key", signingKeys.verifyingKey());

@@ -53,6 +53,7 @@ final class StartHubCommand extends ForegroundCommand {
     if (!without.contains(HubComponent.GATEWAY)) {
       options.check();
     }
+    ObjectStoreVariables.publish(folder, System.getenv());
     SharedLoggingSystem.sendTo(folder.log("hub"));
 
     ProcessSupervisor supervisor = closeOnExit(new ProcessSupervisor(folder));
