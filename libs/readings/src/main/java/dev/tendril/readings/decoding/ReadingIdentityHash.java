@@ -19,6 +19,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class ReadingIdentityHash {
   /** An item's name in lower case, as it is hashed, and its place in the reading. */
+  @SuppressWarnings("ArrayRecordComponent") // equals() and hashCode() are never used.
   private record SortedName(byte[] hashed, int place) {}
 
   /** The bytes to hash. They are collected first, which is far quicker than hashing each part. */
