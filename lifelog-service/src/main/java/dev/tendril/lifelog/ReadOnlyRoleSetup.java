@@ -37,7 +37,7 @@ final class ReadOnlyRoleSetup implements HealthIndicator {
           GRANT tendril_reader TO current_user;
         END IF;
         GRANT USAGE ON SCHEMA published TO tendril_reader;
-        GRANT SELECT ON published.types, published.subjects, published.readings, published.versions
+        GRANT SELECT ON published.types, published.subjects, published.readings
           TO tendril_reader;
       EXCEPTION WHEN insufficient_privilege OR undefined_object THEN NULL;
       END $$

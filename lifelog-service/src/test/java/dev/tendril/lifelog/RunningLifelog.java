@@ -11,6 +11,7 @@ import dev.tendril.servicetest.ServiceUnderTest;
 import dev.tendril.servicetest.TestBrokerClient;
 import dev.tendril.servicetest.TestReadings;
 import dev.tendril.testkit.TestServers;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -41,6 +42,10 @@ public final class RunningLifelog {
 
   void defineSource(String source, String type) {
     ingest.define(source, type);
+  }
+
+  public void retain(String source, Duration retention) {
+    ingest.retain(source, retention);
   }
 
   public ReceptionReport.Outcome store(String source, Reading reading) {

@@ -12,9 +12,11 @@ import java.io.UncheckedIOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Executors;
+import org.jspecify.annotations.Nullable;
 
 /** A fake ingest-service, from which the service under test learns the queues of readings. */
 public final class IngestStub {
@@ -43,6 +45,12 @@ public final class IngestStub {
   /** Adds a source of readings, with one queue and no filter query. */
   public void define(String name, String type) {
     sources.put(name, new ReadingSource(name, type, null, 1, null, 0));
+    broker.broadcast("sources", name);
+  }
+
+  /** Sets how long the source's readings are kept; null for ever. */
+  public void retain(String name, @Nullable Duration retention) {
+    sources.put(name, new ReadingSource(name, source(name).type(), null, 1, retention, 0));
     broker.broadcast("sources", name);
   }
 

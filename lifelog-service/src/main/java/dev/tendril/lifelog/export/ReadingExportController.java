@@ -3,15 +3,15 @@ package dev.tendril.lifelog.export;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.tendril.history.LifelogReader;
-import dev.tendril.lifelog.export.SubjectOrderExporter.ExportRange;
-import dev.tendril.lifelog.subjects.CurrentStateRepository;
-import dev.tendril.lifelog.subjects.CurrentStateRepository.KeyedState;
+import dev.tendril.history.segments.ReadingFilter;
+import dev.tendril.lifelog.export.ReadingExporter.ExportRange;
 import dev.tendril.lifelog.subjects.ReadingTimeRange;
 import dev.tendril.lifelog.subjects.SubjectAccessChecker;
 import dev.tendril.model.ApiCaller;
 import dev.tendril.model.BadInputException;
 import dev.tendril.model.KeyRole;
 import dev.tendril.model.NameRules;
+import dev.tendril.model.SubjectId;
 import dev.tendril.model.TypeCatalog;
 import dev.tendril.platform.OutageException;
 import dev.tendril.platform.trust.AllowRoles;
@@ -24,9 +24,11 @@ import io.swagger.v3.oas.annotations.tags.Tag;
 import jakarta.servlet.http.HttpServletResponse;
 import java.io.BufferedOutputStream;
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.util.List;
-import java.util.Optional;
+import java.util.Objects;
 import java.util.concurrent.Semaphore;
+import java.util.function.Consumer;
 import org.springframework.http.ContentDisposition;
 import org.springframework.http.HttpHeaders;
 import org.springframework.web.bind.annotation.GetMapping;
@@ -40,33 +42,17 @@ import org.springframework.web.bind.annotation.RestController;
 final class ReadingExportController {
   private static final int AT_ONCE = 16;
 
-  /** Low, because each export in time order holds a database connection throughout. */
-  private static final int IN_TIME_ORDER_AT_ONCE = 2;
-
-  private interface ExportBody {
-    void fill(ExportWriter writer) throws IOException;
-  }
-
   private record ExportFile(String name, ReadingExportFormat format, List<String> items) {}
 
   private final SubjectAccessChecker access;
-  private final CurrentStateRepository states;
-  private final SubjectOrderExporter exporter;
-  private final TimeOrderExporter inTimeOrder;
+  private final ReadingExporter exporter;
   private final LifelogReader log;
   private final Semaphore exportPermits = new Semaphore(AT_ONCE);
-  private final Semaphore cursorPermits = new Semaphore(IN_TIME_ORDER_AT_ONCE);
 
   ReadingExportController(
-      SubjectAccessChecker access,
-      CurrentStateRepository states,
-      SubjectOrderExporter exporter,
-      TimeOrderExporter inTimeOrder,
-      LifelogReader log) {
+      SubjectAccessChecker access, ReadingExporter exporter, LifelogReader log) {
     this.access = access;
-    this.states = states;
     this.exporter = exporter;
-    this.inTimeOrder = inTimeOrder;
     this.log = log;
   }
 
@@ -94,19 +80,11 @@ final class ReadingExportController {
         catalog.properties(type).values().stream().map(TypeCatalog.Property::name).toList();
     ExportRange extent = new ExportRange(span, head, catalog.family(type).size() > 1);
     ExportFile file = new ExportFile(type, ReadingExportFormat.named(format), items);
-    if (!isByTime(order, file.format())) {
-      send(file, response, writer -> exporter.type(type, catalog, extent, writer));
-      return;
-    }
-    if (!cursorPermits.tryAcquire()) {
-      throw new OutageException(
-          "%d exports in time order are running, which is the most."
-              .formatted(IN_TIME_ORDER_AT_ONCE));
-    }
-    try {
-      send(file, response, writer -> inTimeOrder.type(type, catalog, extent, writer));
-    } finally {
-      cursorPermits.release();
+    List<String> types = catalog.familyNames(type);
+    if (isByTime(order, file.format())) {
+      send(file, response, writer -> exporter.byTime(ReadingFilter.ofTypes(types), extent, writer));
+    } else {
+      send(file, response, writer -> exporter.bySubject(types, extent, writer));
     }
   }
 
@@ -139,23 +117,19 @@ final class ReadingExportController {
       HttpServletResponse response)
       throws IOException {
     ExportRange extent = new ExportRange(span, log.head(), false);
-    Optional<KeyedState> subject = states.of(access.readable(caller, type, id));
+    SubjectId subject = access.readable(caller, type, id).id();
     List<String> items =
-        subject.stream()
-            .flatMap(keyed -> keyed.state().values().map().keySet().stream())
+        log.states().of(subject).stream()
+            .flatMap(state -> state.values().map().keySet().stream())
             .sorted()
             .toList();
     send(
         new ExportFile(type + "-" + id, ReadingExportFormat.named(format), items),
         response,
-        writer -> {
-          if (subject.isPresent()) {
-            exporter.subject(subject.get(), extent, writer);
-          }
-        });
+        writer -> exporter.byTime(ReadingFilter.ofSubject(subject), extent, writer));
   }
 
-  private void send(ExportFile file, HttpServletResponse response, ExportBody body)
+  private void send(ExportFile file, HttpServletResponse response, Consumer<ExportWriter> body)
       throws IOException {
     if (!exportPermits.tryAcquire()) {
       throw new OutageException("%d exports are running, which is the most.".formatted(AT_ONCE));
@@ -168,8 +142,11 @@ final class ReadingExportController {
       response.setHeader(HttpHeaders.CONTENT_DISPOSITION, disposition.toString());
       var out = new BufferedOutputStream(response.getOutputStream(), 64 << 10);
       ExportWriter writer = format.open(out, file.items());
-      body.fill(writer);
+      body.accept(writer);
       writer.finish();
+    } catch (UncheckedIOException e) {
+      // Spring recognises a client that has gone away by the cause.
+      throw Objects.requireNonNull(e.getCause());
     } finally {
       exportPermits.release();
     }

@@ -2,22 +2,28 @@ package dev.tendril.lifelog.history;
 
 import com.fasterxml.jackson.annotation.JsonIgnore;
 import com.fasterxml.jackson.annotation.JsonInclude;
+import com.google.common.collect.Lists;
 import dev.tendril.api.Page;
 import dev.tendril.api.PagingParams;
+import dev.tendril.history.LifelogReader;
 import dev.tendril.history.log.LifelogRowMappers;
+import dev.tendril.history.state.StoredSubject;
 import dev.tendril.lifelog.subjects.ReadingId;
 import dev.tendril.lifelog.subjects.SizeLimitedPage;
 import dev.tendril.model.ItemValues;
+import dev.tendril.model.SubjectId;
 import dev.tendril.model.SubjectType;
 import dev.tendril.platform.JdbcColumnConverter;
 import io.swagger.v3.oas.annotations.media.Schema;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.time.Instant;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import org.springframework.jdbc.core.simple.JdbcClient;
 import org.springframework.stereotype.Component;
@@ -53,9 +59,9 @@ final class ErasedValueRepository {
       SELECT * FROM (
         SELECT DISTINCT ON (e.time, e.identity, gone.item)
           e.time, e.identity, e.serial, e.revised, gone.item, gone.items::text
-        FROM revisions e JOIN readings r USING (subject, time, identity), LATERAL (
-          SELECT key, jsonb_build_object(key, value) FROM jsonb_each(e.was_items)
-          WHERE NOT jsonb_exists(r.items, key)
+        FROM revisions e JOIN revised_readings r USING (subject, time, identity), LATERAL (
+          SELECT key, json_build_object(key, value) FROM json_each(e.was_items)
+          WHERE r.items -> key IS NULL
           UNION ALL
           SELECT '', r.items WHERE r.erased AND NOT EXISTS (
             SELECT FROM revisions later
@@ -68,9 +74,11 @@ final class ErasedValueRepository {
       """;
 
   private final JdbcClient db;
+  private final LifelogReader lifelog;
 
-  ErasedValueRepository(JdbcClient db) {
+  ErasedValueRepository(JdbcClient db, LifelogReader lifelog) {
     this.db = db;
+    this.lifelog = lifelog;
   }
 
   /** Lists the most recently erased first. */
@@ -90,7 +98,7 @@ final class ErasedValueRepository {
   Optional<ItemValues> lastValue(long subject, ReadingId reading, String item) {
     return db.sql(
             """
-            SELECT jsonb_build_object(key, value)::text AS items FROM revisions, jsonb_each(was_items)
+            SELECT json_build_object(key, value)::text AS items FROM revisions, json_each(was_items)
             WHERE (subject, time, identity) = (?, ?, ?) AND lower(key) = lower(?)
             ORDER BY serial DESC LIMIT 1
             """)
@@ -105,12 +113,23 @@ final class ErasedValueRepository {
         """
         SELECT type, id, key FROM subjects s
         WHERE type = ANY (?) AND items IS NULL AND key > ?
-          AND EXISTS (SELECT FROM readings WHERE subject = s.key)
+          AND EXISTS (SELECT FROM revised_readings WHERE subject = s.key)
         ORDER BY key LIMIT ?
         """;
     String[] names = types.stream().map(SubjectType::name).toArray(String[]::new);
     var query = db.sql(sql).params(names, paging.after(Long::valueOf).orElse(0L), paging.fetch());
-    return paging.page(query.query(ErasedSubject.class).list(), last -> String.valueOf(last.key()));
+    Page<ErasedSubject> saved =
+        paging.page(query.query(ErasedSubject.class).list(), last -> String.valueOf(last.key()));
+    // The table is saved behind the change log, which may hold a newer reading.
+    Set<Long> stillErased = new HashSet<>();
+    var ids = Lists.transform(saved.items(), each -> new SubjectId(each.type(), each.id()));
+    for (StoredSubject subject : lifelog.states().findEach(ids)) {
+      if (subject.state() == null) {
+        stillErased.add(subject.key());
+      }
+    }
+    var items = saved.items().stream().filter(each -> stillErased.contains(each.key())).toList();
+    return new Page<>(items, saved.next());
   }
 
   private static ErasedValue erasedValue(ResultSet row, int index) throws SQLException {

@@ -1,8 +1,8 @@
 package dev.tendril.lifelog.history;
 
 import com.fasterxml.jackson.annotation.JsonInclude;
+import dev.tendril.history.segments.LoggedReading;
 import dev.tendril.lifelog.subjects.ReadingTimeRange;
-import dev.tendril.lifelog.subjects.StoredReading;
 import dev.tendril.model.BadInputException;
 import dev.tendril.model.ItemValues;
 import dev.tendril.model.Point;
@@ -69,7 +69,7 @@ record ErasureRequest(
   }
 
   /** Returns the test of a reading's location. One without a location fails any test of an area. */
-  Predicate<StoredReading> place() {
+  Predicate<LoggedReading> place() {
     if (within == null && outside == null) {
       return reading -> true;
     }

@@ -1,14 +1,14 @@
 package dev.tendril.lifelog.history;
 
 import dev.tendril.api.ApiException;
-import dev.tendril.lifelog.history.ReadingRevisionWriter.Revision;
+import dev.tendril.history.LifelogReader;
+import dev.tendril.history.segments.LoggedReading;
 import dev.tendril.lifelog.journal.CachedSubject;
 import dev.tendril.lifelog.journal.LifelogTransaction;
 import dev.tendril.lifelog.journal.LifelogWriter;
 import dev.tendril.lifelog.journal.WriterTypeCatalogCache;
 import dev.tendril.lifelog.subjects.ReadingId;
 import dev.tendril.lifelog.subjects.ReadingRepository;
-import dev.tendril.lifelog.subjects.StoredReading;
 import dev.tendril.model.BadInputException;
 import dev.tendril.model.ItemValues;
 import dev.tendril.model.JsonMappers;
@@ -30,22 +30,25 @@ final class ReadingCorrectionService {
   private static final int LARGEST = 1 << 20;
 
   private final LifelogWriter lifelog;
+  private final LifelogReader reader;
   private final ReadingRepository readings;
   private final ReadingRevisionWriter revisionWriter;
   private final ErasedValueRepository erasedValues;
 
   ReadingCorrectionService(
       LifelogWriter lifelog,
+      LifelogReader reader,
       ReadingRepository readings,
       ReadingRevisionWriter revisionWriter,
       ErasedValueRepository erasedValues) {
     this.lifelog = lifelog;
+    this.reader = reader;
     this.readings = readings;
     this.revisionWriter = revisionWriter;
     this.erasedValues = erasedValues;
   }
 
-  StoredReading correct(SubjectId subject, ReadingId id, ItemValues values) {
+  LoggedReading correct(SubjectId subject, ReadingId id, ItemValues values) {
     return change(
         subject,
         id,
@@ -58,7 +61,7 @@ final class ReadingCorrectionService {
   }
 
   /** Restores an erased item's last value, without checking it against the item's current kind. */
-  StoredReading restoreItem(SubjectId subject, ReadingId id, String item) {
+  LoggedReading restoreItem(SubjectId subject, ReadingId id, String item) {
     return change(
         subject,
         id,
@@ -91,28 +94,30 @@ final class ReadingCorrectionService {
         });
   }
 
-  StoredReading setErased(SubjectId subject, ReadingId id, boolean erased) {
+  LoggedReading setErased(SubjectId subject, ReadingId id, boolean erased) {
     return change(subject, id, (tx, reading) -> reading.with(reading.values(), erased));
   }
 
-  private StoredReading change(
+  private LoggedReading change(
       SubjectId id,
       ReadingId reading,
-      BiFunction<LifelogTransaction, StoredReading, StoredReading> change) {
+      BiFunction<LifelogTransaction, LoggedReading, LoggedReading> change) {
+    // This fetches the file that holds the reading, so that other writers need not wait for that.
+    readings.get(id, reading);
     return lifelog.write(
         tx -> {
           CachedSubject subject = ReadingRevisionWriter.subject(tx, id);
-          StoredReading before = readings.get(subject.key(), reading);
-          StoredReading after = change.apply(tx, before);
+          LoggedReading before = ReadingRepository.get(reader.joined(), id, reading);
+          LoggedReading after = change.apply(tx, before);
           // Record a repeated erase too, so undoing a bulk erasure does not restore this reading.
           if (after.erased() || !after.equals(before)) {
-            revisionWriter.revise(tx, subject, List.of(new Revision(before, after)), null);
+            revisionWriter.revise(tx, subject, List.of(new ReadingRevision(before, after)), null);
           }
           return after;
         });
   }
 
-  private static void requireNotErased(StoredReading reading) {
+  private static void requireNotErased(LoggedReading reading) {
     if (reading.erased()) {
       throw ApiException.conflict(
           "This reading is erased. Restore it first, with POST to its /restore.");
@@ -124,8 +129,8 @@ final class ReadingCorrectionService {
         404, "This reading has no item '%s'.".formatted(NameRules.excerpt(item)));
   }
 
-  private static StoredReading withItems(
-      LifelogTransaction tx, SubjectId subject, StoredReading reading, ItemValues more) {
+  private static LoggedReading withItems(
+      LifelogTransaction tx, SubjectId subject, LoggedReading reading, ItemValues more) {
     Map<String, Object> items = new LinkedHashMap<>(reading.values().map());
     items.putAll(more.map());
     if (JsonMappers.TEXT.writeValueAsBytes(items).length > LARGEST) {

@@ -2,16 +2,19 @@ package dev.tendril.lifelog.history;
 
 import dev.tendril.api.ApiException;
 import dev.tendril.api.PagingParams;
-import dev.tendril.lifelog.history.ReadingRevisionWriter.Revision;
+import dev.tendril.history.LifelogReader;
+import dev.tendril.history.log.LifelogRowMappers;
+import dev.tendril.history.segments.LoggedReading;
+import dev.tendril.history.segments.ReadingFilter;
+import dev.tendril.history.segments.ReadingOrder;
 import dev.tendril.lifelog.journal.LifelogTransaction;
 import dev.tendril.lifelog.journal.LifelogWriter;
-import dev.tendril.lifelog.subjects.ReadingRepository;
-import dev.tendril.lifelog.subjects.ReadingRepository.Criteria;
-import dev.tendril.lifelog.subjects.ReadingRepository.Cursor;
 import dev.tendril.lifelog.subjects.SizeLimitedPage;
-import dev.tendril.lifelog.subjects.StoredReading;
+import dev.tendril.lifelog.subjects.SlicedReadingScanner;
 import dev.tendril.lifelog.subjects.SubjectAccessChecker.ResolvedSubject;
+import dev.tendril.model.EpochMicros;
 import dev.tendril.model.JsonMappers;
+import dev.tendril.model.SubjectId;
 import dev.tendril.platform.JdbcColumnConverter;
 import io.swagger.v3.oas.annotations.media.Schema;
 import java.sql.ResultSet;
@@ -19,9 +22,12 @@ import java.sql.SQLException;
 import java.time.Clock;
 import java.time.Instant;
 import java.time.OffsetDateTime;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.Set;
 import java.util.UUID;
 import java.util.function.Predicate;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import org.springframework.jdbc.core.simple.JdbcClient;
 import org.springframework.stereotype.Component;
@@ -39,50 +45,80 @@ final class ReadingErasureService {
   private static final int CHUNK_SIZE = 1_000;
 
   private final LifelogWriter lifelog;
-  private final ReadingRepository readings;
+  private final LifelogReader reader;
+  private final SlicedReadingScanner scanner;
   private final ReadingRevisionWriter revisionWriter;
   private final JdbcClient db;
   private final Clock clock;
 
   ReadingErasureService(
       LifelogWriter lifelog,
-      ReadingRepository readings,
+      LifelogReader reader,
+      SlicedReadingScanner scanner,
       ReadingRevisionWriter revisionWriter,
       JdbcClient db,
       Clock clock) {
     this.lifelog = lifelog;
-    this.readings = readings;
+    this.reader = reader;
+    this.scanner = scanner;
     this.revisionWriter = revisionWriter;
     this.db = db;
     this.clock = clock;
   }
 
   Erasure erase(ResolvedSubject subject, ErasureRequest request) {
-    Criteria choice = new Criteria(subject.key(), request.span(), null, null, true);
-    Predicate<StoredReading> place = request.place();
+    // Include erased readings, so they stay erased if their first erasure is undone.
+    ReadingFilter filter = request.span().narrow(ReadingFilter.ofSubject(subject.id())).erasedToo();
+    Predicate<LoggedReading> place = request.place();
     UUID id = UUID.randomUUID();
     String criteria = JsonMappers.TEXT.writeValueAsString(request);
     db.sql(
             "INSERT INTO erasures (id, subject, created, criteria) SELECT ?, key, ?, ?::jsonb FROM subjects WHERE key = ?")
         .params(id, JdbcColumnConverter.timestamp(clock.instant()), criteria, subject.key())
         .update();
-    SizeLimitedPage<StoredReading> chunk = null;
-    do {
-      Cursor after = chunk == null ? null : Cursor.of(chunk.last());
-      chunk =
-          lifelog.write(
-              tx -> {
-                SizeLimitedPage<StoredReading> seen = readings.after(after, choice, CHUNK_SIZE);
-                // Include erased readings, so they stay erased if their first erasure is undone.
-                List<StoredReading> chosen = seen.rows().stream().filter(place).toList();
-                setErased(tx, subject, chosen, true, id);
-                db.sql("UPDATE erasures SET readings = readings + ? WHERE id = ?")
-                    .params(chosen.stream().filter(reading -> !reading.erased()).count(), id)
-                    .update();
-                return seen;
-              });
-    } while (chunk.full());
+    scanner.byTime(
+        filter,
+        chunk -> {
+          erase(subject, chunk.stream().filter(place).toList(), place, id);
+          return true;
+        });
     return get(subject, id);
+  }
+
+  private void erase(
+      ResolvedSubject subject, List<LoggedReading> found, Predicate<LoggedReading> place, UUID id) {
+    if (found.isEmpty()) {
+      return;
+    }
+    lifelog.write(
+        tx -> {
+          List<LoggedReading> chosen = asTheyAreNow(subject, found).stream().filter(place).toList();
+          setErased(tx, subject, chosen, true, id);
+          return db.sql("UPDATE erasures SET readings = readings + ? WHERE id = ?")
+              .params(chosen.stream().filter(reading -> !reading.erased()).count(), id)
+              .update();
+        });
+  }
+
+  /** The readings were found outside the writer's lock, so they may have changed or expired. */
+  private List<LoggedReading> asTheyAreNow(ResolvedSubject subject, List<LoggedReading> found) {
+    Set<Long> arrivals = found.stream().map(LoggedReading::arrival).collect(Collectors.toSet());
+    long[] times = found.stream().mapToLong(reading -> EpochMicros.of(reading.time())).toArray();
+    List<LoggedReading> present = new ArrayList<>();
+    reader
+        .joined()
+        .readings()
+        .forEach(
+            ReadingFilter.ofSubject(subject.id())
+                .atTimes(times)
+                .erasedToo()
+                .order(ReadingOrder.TIME),
+            reading -> {
+              if (arrivals.contains(reading.arrival())) {
+                present.add(reading);
+              }
+            });
+    return present;
   }
 
   /** Restores the erasure's readings, except those that another request has also erased. */
@@ -91,14 +127,14 @@ final class ReadingErasureService {
     db.sql("UPDATE erasures SET undone = coalesce(undone, ?) WHERE id = ?")
         .params(JdbcColumnConverter.timestamp(clock.instant()), id)
         .update();
-    SizeLimitedPage<StoredReading> chunk = null;
+    SizeLimitedPage<LoggedReading> chunk = null;
     do {
       OffsetDateTime from =
           chunk == null ? OffsetDateTime.MIN : JdbcColumnConverter.timestamp(chunk.last().time());
       chunk =
           lifelog.write(
               tx -> {
-                SizeLimitedPage<StoredReading> released = restorable(subject, id, from);
+                SizeLimitedPage<LoggedReading> released = restorable(subject, id, from);
                 setErased(tx, subject, released.rows(), false, null);
                 return released;
               });
@@ -126,31 +162,45 @@ final class ReadingErasureService {
   private void setErased(
       LifelogTransaction tx,
       ResolvedSubject subject,
-      List<StoredReading> chosen,
+      List<LoggedReading> chosen,
       boolean erased,
       @Nullable UUID erasure) {
-    List<Revision> revisions =
-        chosen.stream().map(reading -> Revision.erasing(reading, erased)).toList();
+    List<ReadingRevision> revisions =
+        chosen.stream().map(reading -> ReadingRevision.erasing(reading, erased)).toList();
     revisionWriter.revise(tx, ReadingRevisionWriter.subject(tx, subject.id()), revisions, erasure);
   }
 
   /** Returns this erasure's readings that no other erasure, bulk or single, still keeps erased. */
-  private SizeLimitedPage<StoredReading> restorable(
+  private SizeLimitedPage<LoggedReading> restorable(
       ResolvedSubject subject, UUID erasure, OffsetDateTime from) {
     String query =
         """
-        SELECT %s, r.items::text, r.erased FROM revisions e JOIN readings r USING (subject, time, identity)
+        SELECT r.time, r.identity, r.received, r.arrival, r.algorithm, r.items::text,
+          (SELECT name FROM sources WHERE key = r.source) AS source
+        FROM revisions e JOIN revised_readings r USING (subject, time, identity)
         WHERE e.subject = ? AND e.erasure = ? AND e.time >= ? AND r.erased AND (
           SELECT max(o.serial) FILTER (WHERE NOT o.was_erased)
             > coalesce(max(o.serial) FILTER (WHERE x.undone IS NULL), 0)
           FROM revisions o LEFT JOIN erasures x ON x.id = o.erasure
           WHERE (o.subject, o.time, o.identity) = (e.subject, e.time, e.identity)
         ) ORDER BY e.time LIMIT ?
-        """
-            .formatted(StoredReading.COLUMNS);
+        """;
     return db.sql(SizeLimitedPage.sql(query, "time"))
         .params(subject.key(), erasure, from, CHUNK_SIZE)
-        .query(SizeLimitedPage.of(CHUNK_SIZE, (row, index) -> StoredReading.read(row)));
+        .query(SizeLimitedPage.of(CHUNK_SIZE, (row, index) -> erasedReading(subject.id(), row)));
+  }
+
+  private static LoggedReading erasedReading(SubjectId subject, ResultSet row) throws SQLException {
+    return new LoggedReading(
+        subject,
+        JdbcColumnConverter.instant(row, "time"),
+        row.getLong("identity"),
+        JdbcColumnConverter.instant(row, "received"),
+        row.getLong("arrival"),
+        row.getString("source"),
+        row.getInt("algorithm"),
+        LifelogRowMappers.items(row, "items"),
+        true);
   }
 
   private static Erasure erasure(ResultSet row, int index) throws SQLException {

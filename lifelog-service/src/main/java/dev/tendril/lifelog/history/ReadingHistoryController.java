@@ -64,8 +64,9 @@ final class ReadingHistoryController {
       throw new BadInputException(
           "'values' needs at least one item, and no null. To erase an item, use DELETE with ?item=.");
     }
-    return corrections.correct(
-        subject, ReadingId.parse(reading), ItemValues.of(correction.values()).checked());
+    return StoredReading.of(
+        corrections.correct(
+            subject, ReadingId.parse(reading), ItemValues.of(correction.values()).checked()));
   }
 
   @Operation(summary = "Erase a reading, or one of its items")
@@ -94,9 +95,10 @@ final class ReadingHistoryController {
       @PathVariable String reading,
       @RequestParam(required = false) @Nullable String item) {
     SubjectId subject = access.manageable(caller, type, id);
-    return item == null
-        ? corrections.setErased(subject, ReadingId.parse(reading), false)
-        : corrections.restoreItem(subject, ReadingId.parse(reading), item);
+    return StoredReading.of(
+        item == null
+            ? corrections.setErased(subject, ReadingId.parse(reading), false)
+            : corrections.restoreItem(subject, ReadingId.parse(reading), item));
   }
 
   @Operation(summary = "List every value that a reading's items have had, oldest first")
@@ -107,8 +109,7 @@ final class ReadingHistoryController {
       @PathVariable String id,
       @PathVariable String reading,
       PagingParams paging) {
-    List<HistoryRow> rows =
-        history.of(access.readable(caller, type, id).key(), ReadingId.parse(reading));
+    List<HistoryRow> rows = history.of(access.readable(caller, type, id), ReadingId.parse(reading));
     int first =
         paging.after(Integer::parseUnsignedInt).map(last -> Math.max(0, last + 1)).orElse(0);
     var indexes = IntStream.range(first, rows.size()).limit(paging.fetch()).boxed().toList();

@@ -2,9 +2,10 @@ package dev.tendril.lifelog.history;
 
 import dev.tendril.history.LifelogReader;
 import dev.tendril.history.log.LifelogRowMappers;
+import dev.tendril.history.segments.LoggedReading;
 import dev.tendril.lifelog.subjects.ReadingId;
 import dev.tendril.lifelog.subjects.ReadingRepository;
-import dev.tendril.lifelog.subjects.StoredReading;
+import dev.tendril.lifelog.subjects.SubjectAccessChecker.ResolvedSubject;
 import dev.tendril.model.ItemValues;
 import dev.tendril.platform.JdbcColumnConverter;
 import java.time.Instant;
@@ -25,20 +26,18 @@ final class ReadingHistoryReader {
   private record Version(ItemValues onView, Instant until) {}
 
   private final JdbcClient db;
-  private final ReadingRepository readings;
   private final LifelogReader log;
 
-  ReadingHistoryReader(JdbcClient db, ReadingRepository readings, LifelogReader log) {
+  ReadingHistoryReader(JdbcClient db, LifelogReader log) {
     this.db = db;
-    this.readings = readings;
     this.log = log;
   }
 
-  List<HistoryRow> of(long subject, ReadingId id) {
+  List<HistoryRow> of(ResolvedSubject subject, ReadingId id) {
     return log.snapshot(
         snapshot -> {
-          StoredReading now = readings.get(subject, id);
-          List<Version> versions = new ArrayList<>(earlier(subject, id));
+          LoggedReading now = ReadingRepository.get(snapshot, subject.id(), id);
+          List<Version> versions = new ArrayList<>(earlier(subject.key(), id));
           versions.add(new Version(now.erased() ? ItemValues.NONE : now.values(), Instant.MAX));
           return rows(versions, now.received());
         });

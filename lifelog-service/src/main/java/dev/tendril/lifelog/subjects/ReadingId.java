@@ -6,7 +6,7 @@ import java.time.Instant;
 import java.util.HexFormat;
 import java.util.regex.Pattern;
 
-/** A reading's public id. It encodes the row's key, so it needs no index of its own. */
+/** A reading's public id. It encodes the reading's time, so finding it needs no index. */
 public record ReadingId(Instant time, long identity) {
   private static final Pattern SHAPE = Pattern.compile("(0[0-3]|ff)[0-9a-f]{30}");
 

@@ -1,10 +1,9 @@
 package dev.tendril.lifelog.subjects;
 
+import dev.tendril.history.segments.ReadingFilter;
 import dev.tendril.model.BadInputException;
-import dev.tendril.platform.JdbcColumnConverter;
 import io.swagger.v3.oas.annotations.Parameter;
 import java.time.Instant;
-import java.time.OffsetDateTime;
 import org.jspecify.annotations.Nullable;
 
 /** A range of reading times. Either end may be open. */
@@ -18,12 +17,7 @@ public record ReadingTimeRange(
     }
   }
 
-  /** The JDBC driver sends {@code OffsetDateTime.MIN} and {@code MAX} as infinities. */
-  public OffsetDateTime start() {
-    return from == null ? OffsetDateTime.MIN : JdbcColumnConverter.timestamp(from);
-  }
-
-  public OffsetDateTime end() {
-    return to == null ? OffsetDateTime.MAX : JdbcColumnConverter.timestamp(to);
+  public ReadingFilter narrow(ReadingFilter filter) {
+    return filter.from(from).to(to);
   }
 }

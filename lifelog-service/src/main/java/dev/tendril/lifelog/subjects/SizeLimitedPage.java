@@ -10,7 +10,7 @@ import org.springframework.jdbc.core.RowMapper;
  * {@code full} if a limit was reached, so that more rows may follow.
  */
 public record SizeLimitedPage<T>(List<T> rows, boolean full) {
-  private static final int BYTES = 4 << 20;
+  static final int BYTES = 4 << 20;
 
   /** Adds a limit on the total size of the {@code items} column. The query must limit its rows. */
   public static String sql(String query, String order) {

@@ -4,7 +4,8 @@ import dev.tendril.api.ApiException;
 import dev.tendril.api.Page;
 import dev.tendril.api.PagingParams;
 import dev.tendril.history.LifelogReader;
-import dev.tendril.lifelog.subjects.ReadingRepository.Criteria;
+import dev.tendril.history.segments.LoggedReading;
+import dev.tendril.history.segments.ReadingFilter;
 import dev.tendril.lifelog.subjects.ReadingRepository.Cursor;
 import dev.tendril.model.ApiCaller;
 import dev.tendril.model.ItemValues;
@@ -19,8 +20,8 @@ import io.swagger.v3.oas.annotations.media.Schema;
 import io.swagger.v3.oas.annotations.tags.Tag;
 import java.time.Clock;
 import java.time.Instant;
+import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import org.springframework.web.bind.annotation.GetMapping;
@@ -105,11 +106,15 @@ final class SubjectsController {
       throw ApiException.forbidden(
           "'asOf' shows erased readings, so it needs an admin key or the subject's own.");
     }
-    String stored = item == null ? null : spelling(subject.id().type(), item);
-    Criteria criteria = new Criteria(subject.key(), span, stored, asOf, false);
-    var chunk = readings.after(paging.after(Cursor::parse).orElse(null), criteria, paging.fetch());
-    var page = paging.page(chunk.rows(), chunk.full(), reading -> Cursor.of(reading).toString());
-    return stored == null ? page : page.map(reading -> only(stored, reading));
+    ReadingFilter filter = span.narrow(ReadingFilter.ofSubject(subject.id())).asOf(asOf);
+    if (item != null) {
+      List<String> stored = List.of(spelling(subject.id().type(), item));
+      filter = filter.havingAny(stored).items(stored);
+    }
+    var chunk = readings.after(paging.after(Cursor::parse).orElse(null), filter, paging.fetch());
+    return paging
+        .page(chunk.rows(), chunk.full(), reading -> Cursor.of(reading).toString())
+        .map(StoredReading::of);
   }
 
   @Operation(summary = "Get one reading")
@@ -119,17 +124,12 @@ final class SubjectsController {
       @PathVariable String type,
       @PathVariable String id,
       @PathVariable String reading) {
-    StoredReading found =
-        readings.get(access.readable(caller, type, id).key(), ReadingId.parse(reading));
+    LoggedReading found =
+        readings.get(access.readable(caller, type, id).id(), ReadingId.parse(reading));
     if (found.erased()) {
       throw ApiException.missing("reading", reading);
     }
-    return found;
-  }
-
-  private static StoredReading only(String item, StoredReading reading) {
-    Object value = Objects.requireNonNull(reading.values().get(item));
-    return reading.with(new ItemValues(Map.of(item, value)), false);
+    return StoredReading.of(found);
   }
 
   private String spelling(String type, String item) {

@@ -1,109 +1,80 @@
 package dev.tendril.query.hierarchies;
 
 import dev.tendril.history.LifelogReader;
-import dev.tendril.history.log.LifelogRowMappers;
-import dev.tendril.model.ItemValues;
-import dev.tendril.model.SubjectId;
+import dev.tendril.history.segments.LoggedReading;
+import dev.tendril.history.segments.ReadingFilter;
+import dev.tendril.history.segments.ReadingOrder;
 import dev.tendril.model.SubjectState;
-import dev.tendril.platform.JdbcColumnConverter;
 import dev.tendril.xpath.gathering.LocalHierarchyStore;
 import dev.tendril.xpath.language.CompiledXPath;
 import dev.tendril.xpath.language.XPathBudget;
-import dev.tendril.xpath.language.XPathLimitException;
 import dev.tendril.xpath.tree.HierarchyBranch;
 import dev.tendril.xpath.tree.HierarchyPath;
 import dev.tendril.xpath.tree.SubjectLeaf;
-import java.sql.ResultSet;
-import java.sql.SQLException;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
-import org.springframework.dao.DataAccessException;
-import org.springframework.jdbc.core.RowCallbackHandler;
-import org.springframework.jdbc.core.simple.JdbcClient;
 import org.springframework.stereotype.Component;
 
 /** Rebuilds a hierarchy's tree at a past time from stored readings, asking no other instance. */
 @Component
 final class PastHierarchyBuilder {
-  /**
-   * Selects readings as they stood at the given time, before later corrections and erasures. A
-   * reading dated earlier that arrived later, as in an import, is selected as it stands now.
-   */
-  private static final String READINGS =
-      """
-      SELECT type, id, time, received, items FROM published.versions, (SELECT ?::timestamptz) past (at)
-      WHERE type = ANY (?) AND least(time, received) <= at
-        AND CASE WHEN received <= at THEN since <= at AND at < until ELSE until = 'infinity' END
-      ORDER BY type, id, arrival
-      """;
-
-  private static final String CANCELLED = "57014";
-
   private final LifelogReader lifelog;
-  private final JdbcClient db;
 
-  PastHierarchyBuilder(LifelogReader lifelog, JdbcClient db) {
+  PastHierarchyBuilder(LifelogReader lifelog) {
     this.lifelog = lifelog;
-    this.db = db;
   }
 
-  /** Returns a tree with at least the subjects that the XPath can reach. */
+  /**
+   * Returns a tree with at least the subjects that the XPath can reach. Readings count as they
+   * stood at that time. One dated earlier that arrived later, as in an import, counts as it is now.
+   */
   HierarchyBranch tree(
       StoredHierarchy hierarchy, CompiledXPath xpath, Instant at, XPathBudget budget) {
-    try {
-      return lifelog.snapshot(
-          snapshot -> {
-            var replay =
-                new ReadingFolder(hierarchy.placer(snapshot.catalog()), xpath.ancestor(), budget);
-            db.sql("SET LOCAL statement_timeout = " + budget.limit().toMillis()).update();
-            // The SQL view's cost estimate triggers JIT, which takes longer than a small query.
-            db.sql("SET LOCAL jit = off").update();
-            db.sql(READINGS)
-                .param(JdbcColumnConverter.timestamp(at))
-                .param(hierarchy.family(snapshot.catalog()).toArray(String[]::new))
-                .withFetchSize(100)
-                .query(replay);
-            return replay.tree();
-          });
-    } catch (DataAccessException e) {
-      if (e.getCause() instanceof SQLException sql && CANCELLED.equals(sql.getSQLState())) {
-        throw XPathLimitException.pastTime(budget.limit());
-      }
-      throw e;
-    }
+    return lifelog.snapshot(
+        snapshot -> {
+          var replay = new ReadingFolder(hierarchy.placer(snapshot.catalog()), xpath.ancestor());
+          ReadingFilter filter =
+              ReadingFilter.ofTypes(hierarchy.family(snapshot.catalog()))
+                  .revisedAsOf(at)
+                  .order(ReadingOrder.SUBJECT_ARRIVAL);
+          snapshot
+              .readings()
+              .forEach(
+                  filter,
+                  reading -> {
+                    budget.spend(16);
+                    if (!SubjectState.effective(reading.time(), reading.received()).isAfter(at)) {
+                      replay.add(reading);
+                    }
+                  });
+          return replay.tree();
+        });
   }
 
   /** Folds each subject's readings into its state, by the same rules as the lifelog. */
-  private static final class ReadingFolder implements RowCallbackHandler {
+  private static final class ReadingFolder {
     private final Function<SubjectState, SubjectLeaf> placer;
     private final HierarchyPath within;
-    private final XPathBudget budget;
     private final List<SubjectLeaf> subjects = new ArrayList<>();
     private @Nullable SubjectState state;
     private long weight;
 
-    ReadingFolder(
-        Function<SubjectState, SubjectLeaf> placer, HierarchyPath within, XPathBudget budget) {
+    ReadingFolder(Function<SubjectState, SubjectLeaf> placer, HierarchyPath within) {
       this.placer = placer;
       this.within = within;
-      this.budget = budget;
     }
 
-    @Override
-    public void processRow(ResultSet row) throws SQLException {
-      budget.spend(16);
-      SubjectId subject = LifelogRowMappers.subject(row);
-      Instant time = JdbcColumnConverter.instant(row, "time");
-      Instant received = JdbcColumnConverter.instant(row, "received");
-      ItemValues items = LifelogRowMappers.items(row, "items");
-      if (state != null && state.subject().equals(subject)) {
-        state = state.with(time, received, items);
+    void add(LoggedReading reading) {
+      if (state != null && state.subject().equals(reading.subject())) {
+        state = state.with(reading.time(), reading.received(), reading.values());
       } else {
         keep();
-        state = SubjectState.of(subject, time, received, items);
+        state =
+            SubjectState.of(
+                reading.subject(), reading.time(), reading.received(), reading.values());
       }
     }
 

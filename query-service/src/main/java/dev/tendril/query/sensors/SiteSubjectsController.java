@@ -1,15 +1,14 @@
 package dev.tendril.query.sensors;
 
-import static dev.tendril.platform.JdbcColumnConverter.instant;
 import static java.util.Objects.requireNonNullElse;
 
-import com.google.common.collect.HashMultimap;
 import com.google.common.collect.ImmutableList;
 import com.google.common.collect.Iterables;
 import com.google.common.collect.SetMultimap;
 import dev.tendril.history.LifelogReader;
 import dev.tendril.history.LifelogSnapshot;
 import dev.tendril.history.log.LifelogRowMappers;
+import dev.tendril.history.revisions.RevisionReader;
 import dev.tendril.history.state.CurrentStates;
 import dev.tendril.history.state.StoredSubject;
 import dev.tendril.model.ItemValues;
@@ -36,7 +35,6 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
 import org.jspecify.annotations.Nullable;
-import org.springframework.jdbc.core.RowCallbackHandler;
 import org.springframework.jdbc.core.simple.JdbcClient;
 import org.springframework.web.bind.annotation.GetMapping;
 import org.springframework.web.bind.annotation.PathVariable;
@@ -67,11 +65,14 @@ final class SiteSubjectsController {
 
   private final JdbcClient db;
   private final LifelogReader log;
+  private final RevisionReader revisionReader;
   private final Clock clock;
 
-  SiteSubjectsController(JdbcClient db, LifelogReader log, Clock clock) {
+  SiteSubjectsController(
+      JdbcClient db, LifelogReader log, RevisionReader revisionReader, Clock clock) {
     this.db = db;
     this.log = log;
+    this.revisionReader = revisionReader;
     this.clock = clock;
   }
 
@@ -81,7 +82,8 @@ final class SiteSubjectsController {
     List<SubjectFacts> notes = new ArrayList<>();
     List<SiteSubject> subjects = log.snapshot(snapshot -> ownSubjects(site, request, snapshot));
     SetMultimap<SubjectId, Instant> revisions =
-        revisions(subjects.stream().map(own -> own.state().subject()).toList());
+        revisionReader.latest(
+            subjects.stream().map(own -> own.state().subject()).toList(), MOST_REVISIONS);
     Set<Point> places = new HashSet<>();
     Set<SubjectId> heardHere = new HashSet<>();
     for (SiteSubject own : subjects) {
@@ -181,23 +183,6 @@ final class SiteSubjectsController {
       }
     }
     return own;
-  }
-
-  /** By subject, the times of the readings most recently corrected, erased or restored. */
-  private SetMultimap<SubjectId, Instant> revisions(List<SubjectId> subjects) {
-    SetMultimap<SubjectId, Instant> times = HashMultimap.create();
-    db.sql(
-            """
-            SELECT type, id, time FROM published.erased_items
-            WHERE (type, id) IN (SELECT * FROM unnest(?::text[], ?::text[])) ORDER BY serial DESC LIMIT ?
-            """)
-        .param(subjects.stream().map(SubjectId::type).toArray(String[]::new))
-        .param(subjects.stream().map(SubjectId::id).toArray(String[]::new))
-        .param(MOST_REVISIONS)
-        .query(
-            (RowCallbackHandler)
-                row -> times.put(LifelogRowMappers.subject(row), instant(row, "time")));
-    return times;
   }
 
   private List<SubjectState> others(String site, String type) {

@@ -8,7 +8,6 @@ import dev.tendril.dpl.plan.AggregateCall;
 import dev.tendril.dpl.plan.DplType;
 import dev.tendril.dpl.plan.PlanRelation;
 import dev.tendril.dpl.plan.QueryPlan;
-import dev.tendril.dpl.sql.LastHeardSql;
 import dev.tendril.model.BadInputException;
 import dev.tendril.model.ItemValues;
 import dev.tendril.model.JsonMappers;
@@ -23,6 +22,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
 /** A view's aggregate query, compiled against one catalog of types. Not thread-safe. */
@@ -35,7 +36,6 @@ public final class CompiledViewQuery {
   private final List<AggregateCall> aggregates;
   private final List<String> types;
   private final List<String> spellings;
-  private final @Nullable String staticItems;
   private final String basis;
   private final ExprEvaluator where;
   private final ExprEvaluator having;
@@ -64,13 +64,9 @@ public final class CompiledViewQuery {
     Map<String, TypeCatalog.Property> properties = catalog.properties(type());
     List<String> fields =
         relation.fields().stream().map(field -> signature(field, properties)).toList();
-    staticItems =
-        readsTime() && !overHistory()
-            ? LastHeardSql.staticItems(type(), catalog).orElse(null)
-            : null;
     basis =
         JsonMappers.TEXT.writeValueAsString(List.of(query, types, fields))
-            + Objects.toString(staticItems, "");
+            + (readsTime() && !overHistory() ? staticItems(catalog.family(type()), catalog) : "");
     where = ExprEvaluator.all(plan.where());
     having = ExprEvaluator.all(grouping.having());
     keys = grouping.keys().stream().map(ExprEvaluator::of).toList();
@@ -78,6 +74,22 @@ public final class CompiledViewQuery {
     outputs = plan.outputs().stream().map(each -> ExprEvaluator.of(each.value())).toList();
     order =
         plan.arrangement().order().stream().map(each -> ExprEvaluator.of(each.value())).toList();
+  }
+
+  /** JSON that lists each type's static items, which do not move a subject's time; or nothing. */
+  private static String staticItems(List<SubjectType> family, TypeCatalog catalog) {
+    Map<String, List<String>> byType = new TreeMap<>();
+    for (SubjectType member : family) {
+      Set<String> folded = catalog.staticProperties(member.name());
+      byType.put(
+          member.name(),
+          member.seen().keySet().stream()
+              .filter(item -> folded.contains(NameRules.fold(item)))
+              .sorted()
+              .toList());
+    }
+    byType.values().removeIf(List::isEmpty);
+    return byType.isEmpty() ? "" : JsonMappers.TEXT.writeValueAsString(byType);
   }
 
   private static String signature(
@@ -104,11 +116,6 @@ public final class CompiledViewQuery {
   /** Every stored spelling of the item names that the query reads. */
   public List<String> spellings() {
     return spellings;
-  }
-
-  /** Properties whose updates leave a subject's timestamp as is; null if none affects the query. */
-  public @Nullable String staticItems() {
-    return staticItems;
   }
 
   /** A signature of the query and its types. If it changes, the stored groups must be rebuilt. */

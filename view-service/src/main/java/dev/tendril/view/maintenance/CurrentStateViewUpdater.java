@@ -56,7 +56,6 @@ final class CurrentStateViewUpdater {
     Map<SubjectId, SubjectValues> joined = new HashMap<>();
     boolean timed = aggregation.readsTime();
     scanner.states(
-        aggregation,
         changed,
         (subject, time, items) -> {
           var now = new SubjectValues(timed ? time : Instant.EPOCH, aggregation.read(items));

@@ -9,7 +9,6 @@ import dev.tendril.view.aggregation.ViewDeltaBuffer;
 import dev.tendril.view.aggregation.ViewGroupDelta;
 import dev.tendril.view.maintenance.ViewInputRowReader.RowConsumer;
 import java.util.ArrayList;
-import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -56,7 +55,7 @@ final class ViewGroupUpdater {
     groups.clear();
     differences.addGlobalGroup();
     RowConsumer markChanged = (subject, time, items) -> members.changed(subject);
-    scanner.scan(aggregation, null, aggregation.overHistory() ? differences::add : markChanged);
+    scanner.all(aggregation.overHistory() ? differences::add : markChanged);
     members.flush();
     differences.flush();
   }
@@ -133,19 +132,7 @@ final class ViewGroupUpdater {
             aggregation,
             found -> groups.apply(aggregation, found.stream().filter(wanted).toList()));
     anew.addGlobalGroup();
-    cover(toRecount.values()).forEach(extent -> scanner.scan(aggregation, extent, anew::add));
+    scanner.within(toRecount.values(), anew::add);
     anew.flush();
-  }
-
-  /** Merges the ranges into ones that do not overlap, so that no row is counted twice. */
-  private static Collection<SubjectTimeRange> cover(Collection<SubjectTimeRange> extents) {
-    Map<SubjectId, SubjectTimeRange> bySubject = new HashMap<>();
-    for (SubjectTimeRange extent : extents) {
-      if (extent.subject() == null) {
-        return extents.stream().reduce(SubjectTimeRange::with).stream().toList();
-      }
-      bySubject.merge(extent.subject(), extent, SubjectTimeRange::with);
-    }
-    return bySubject.values();
   }
 }

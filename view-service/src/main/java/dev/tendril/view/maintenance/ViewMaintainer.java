@@ -55,7 +55,6 @@ public final class ViewMaintainer {
   private final JdbcClient db;
   private final LifelogReader log;
   private final ChangeFeed feed;
-  private final ViewInputRowReader scanner;
   private final ViewWebhookOutbox outbox;
   private final WebhookSender sender;
   private final WorkLeaseCoordinator leases;
@@ -65,14 +64,12 @@ public final class ViewMaintainer {
       JdbcClient db,
       LifelogReader log,
       ChangeFeed feed,
-      ViewInputRowReader scanner,
       ViewWebhookOutbox outbox,
       WebhookSender sender,
       WorkLeaseCoordinator leases) {
     this.db = db;
     this.log = log;
     this.feed = feed;
-    this.scanner = scanner;
     this.outbox = outbox;
     this.sender = sender;
     this.leases = leases;
@@ -143,6 +140,7 @@ public final class ViewMaintainer {
       groups.clear();
       return store(view, new Position(snapshot.number(), null, Set.of()), invalid.getMessage());
     }
+    var scanner = new ViewInputRowReader(snapshot, aggregation);
     Supplier<ViewGroupUpdater> steps =
         () -> new ViewGroupUpdater(db, view, aggregation, groups, scanner);
     String basis = aggregation.basis();

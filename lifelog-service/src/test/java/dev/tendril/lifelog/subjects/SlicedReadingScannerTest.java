@@ -1,0 +1,86 @@
+package dev.tendril.lifelog.subjects;
+
+import static dev.tendril.servicetest.TestReadings.reading;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.google.common.collect.Iterables;
+import dev.tendril.history.LifelogReader;
+import dev.tendril.history.segments.LoggedReading;
+import dev.tendril.history.segments.ReadingFilter;
+import dev.tendril.history.segments.ReadingOrder;
+import dev.tendril.lifelog.RunningLifelog;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+import org.springframework.transaction.support.TransactionSynchronizationManager;
+
+class SlicedReadingScannerTest {
+  private static final Instant NOON = Instant.parse("2026-03-01T12:00:00Z");
+  private static final int SLICE = 40;
+  private static final ReadingFilter KITES = ReadingFilter.ofTypes(List.of("Kite"));
+  private static final RunningLifelog lifelog = RunningLifelog.SHARED;
+  private static final LifelogReader reader = lifelog.service.bean(LifelogReader.class);
+  private static final SlicedReadingScanner scanner = new SlicedReadingScanner(reader, SLICE);
+
+  private final List<List<LoggedReading>> chunks = new ArrayList<>();
+
+  @BeforeAll
+  static void oneLongSubjectManyShortOnesAndAStrayTime() {
+    Random random = new Random(1);
+    lifelog.declare("Kite", "kites", Map.of());
+    lifelog.store("kites", reading("long", Instant.EPOCH, Map.of("n", 1e15)));
+    lifelog.store(
+        "kites",
+        IntStream.range(0, 400)
+            .mapToObj(
+                i ->
+                    reading(
+                        i % 2 == 0 ? "long" : "k" + random.nextInt(60),
+                        NOON.plusSeconds(random.nextInt(90)),
+                        Map.of("n", i)))
+            .toList());
+  }
+
+  @Test
+  void slicesOfTimeAddUpToOneScan() {
+    assertThat(scanner.byTime(KITES, this::keep)).isTrue();
+
+    assertSlicesOf(all(ReadingOrder.TIME));
+  }
+
+  @Test
+  void slicesOfSubjectsAddUpToOneScan() {
+    List<LoggedReading> all = all(ReadingOrder.SUBJECT_TIME);
+    List<String> ids = all.stream().map(each -> each.subject().id()).distinct().toList();
+
+    assertThat(scanner.bySubject(KITES, ids, this::keep)).isTrue();
+
+    assertSlicesOf(all);
+  }
+
+  @Test
+  void theConsumerCanEndAScan() {
+    assertThat(scanner.byTime(KITES, chunk -> keep(chunk) && chunks.size() < 2)).isFalse();
+
+    assertThat(chunks).hasSize(2);
+  }
+
+  private boolean keep(List<LoggedReading> chunk) {
+    assertThat(TransactionSynchronizationManager.isActualTransactionActive()).isFalse();
+    return chunks.add(chunk);
+  }
+
+  private void assertSlicesOf(List<LoggedReading> all) {
+    assertThat(Iterables.concat(chunks)).hasSize(401).containsExactlyElementsOf(all);
+    assertThat(chunks).allSatisfy(chunk -> assertThat(chunk).hasSizeLessThanOrEqualTo(SLICE));
+  }
+
+  private static List<LoggedReading> all(ReadingOrder order) {
+    return reader.snapshot(snapshot -> snapshot.readings().list(KITES.order(order)));
+  }
+}

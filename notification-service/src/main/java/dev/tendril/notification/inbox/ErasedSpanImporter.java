@@ -1,0 +1,105 @@
+package dev.tendril.notification.inbox;
+
+import static dev.tendril.model.SubjectState.effective;
+
+import com.google.common.collect.Comparators;
+import com.google.common.collect.Iterables;
+import dev.tendril.history.LifelogReader;
+import dev.tendril.history.revisions.RevisedItem;
+import dev.tendril.history.revisions.RevisionReader;
+import dev.tendril.model.ApiCaller;
+import dev.tendril.model.JsonMappers;
+import java.time.Instant;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+import org.springframework.jdbc.core.simple.JdbcClient;
+import org.springframework.stereotype.Component;
+import org.springframework.transaction.support.TransactionTemplate;
+
+/**
+ * Follows the lifelog's erasures and restorations. For each erased value it keeps a row in {@code
+ * erased_spans}, which says when the value was part of its subject's current state.
+ */
+@Component
+final class ErasedSpanImporter {
+  /** The span is given twice: by the readings' times, and by their arrival. */
+  private record Span(
+      String subject,
+      @Nullable String item,
+      Instant time,
+      Instant until,
+      Instant arrived,
+      Instant replaced,
+      Instant erased) {}
+
+  /** A span with no item only removes its reading's older spans, as after a restoration. */
+  private static final String REPLACE_SPANS =
+      """
+      WITH revised AS (
+        SELECT * FROM json_to_recordset(?::json) span (
+          subject text, item text, time timestamptz, until timestamptz,
+          arrived timestamptz, replaced timestamptz, erased timestamptz)
+      ), outdated AS (
+        DELETE FROM erased_spans WHERE (subject, time) IN (SELECT subject, time FROM revised)
+      )
+      INSERT INTO erased_spans (subject, item, time, until, arrived, erased)
+      SELECT subject, lower(item), time, until, tstzrange(arrived, replaced), erased
+      FROM revised WHERE item IS NOT NULL
+      """;
+
+  private final JdbcClient db;
+  private final TransactionTemplate transactions;
+  private final RevisionReader revisions;
+  private final LifelogReader lifelog;
+
+  ErasedSpanImporter(
+      JdbcClient db,
+      TransactionTemplate transactions,
+      RevisionReader revisions,
+      LifelogReader lifelog) {
+    this.db = db;
+    this.transactions = transactions;
+    this.revisions = revisions;
+    this.lifelog = lifelog;
+  }
+
+  /** Imports the next chunk of revisions. Returns false if there was none. */
+  boolean importSome() {
+    long cursor = db.sql("SELECT serial FROM erasure_cursor").query(Long.class).single();
+    List<RevisedItem> revised = revisions.after(cursor);
+    if (revised.isEmpty()) {
+      return false;
+    }
+    var replacing =
+        new ReplacingReadings(
+            lifelog, revised.stream().filter(each -> each.item() != null).toList());
+    List<Span> spans = revised.stream().map(each -> span(each, replacing)).toList();
+    transactions.executeWithoutResult(
+        status -> {
+          // If the cursor has moved, another instance has imported these.
+          String move = "UPDATE erasure_cursor SET serial = ? WHERE serial = ?";
+          if (db.sql(move).params(Iterables.getLast(revised).serial(), cursor).update() > 0) {
+            db.sql(REPLACE_SPANS).param(JsonMappers.TEXT.writeValueAsString(spans)).update();
+          }
+        });
+    return true;
+  }
+
+  private static Span span(RevisedItem value, ReplacingReadings replacing) {
+    Instant erased = value.revised();
+    Instant time = effective(value.time(), value.received());
+    Optional<ReplacingReadings.Times> next =
+        value.item() == null ? Optional.empty() : replacing.after(value);
+    Instant nextTime = next.map(each -> effective(each.time(), each.received())).orElse(erased);
+    Instant nextArrival = next.map(ReplacingReadings.Times::received).orElse(erased);
+    return new Span(
+        ApiCaller.ownerOf(value.subject()),
+        value.item(),
+        time,
+        Comparators.max(time, Comparators.min(nextTime, erased)),
+        value.received(),
+        Comparators.max(value.received(), Comparators.min(nextArrival, erased)),
+        erased);
+  }
+}
