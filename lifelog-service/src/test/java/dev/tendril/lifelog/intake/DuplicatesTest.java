@@ -27,7 +27,7 @@ class DuplicatesTest {
   private final TestServiceHttpClient admin = lifelog.service.admin();
 
   @Test
-  void eachReadingIsStoredOnceInAnyOrderByAnyInstance() {
+  void eachReadingIsStoredOnceInAnyOrderAcrossInstancesRestartsAndCompactions() {
     lifelog.declare("Tram", "trams", Map.of());
     Random random = new Random(17);
     ReadingBatchWriter[] instances = {
@@ -38,6 +38,9 @@ class DuplicatesTest {
     for (int commit = 0; commit < 120; commit++) {
       if (commit % 40 == 39) {
         instances[1] = newInstance();
+      }
+      if (commit % 25 == 24) {
+        admin.post("/v1/compactions", null).ok();
       }
       List<Batch> uploads = new ArrayList<>();
       List<Long> expected = new ArrayList<>();
@@ -73,6 +76,9 @@ class DuplicatesTest {
     admin.post("/v1/subjects/Ferry/f/erasures", Map.of("from", START.toString())).ok();
 
     assertThat(lifelog.store("ferries", readings).duplicates()).isEqualTo(2);
+    admin.post("/v1/compactions", null).ok();
+    assertThat(store(newInstance(), List.of(lifelog.upload("ferries", readings))))
+        .allMatch(outcome -> outcome.duplicates == 2);
     assertThat(admin.all("/v1/subjects/Ferry/f/readings")).isEmpty();
   }
 
