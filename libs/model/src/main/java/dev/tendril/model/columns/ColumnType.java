@@ -2,8 +2,9 @@ package dev.tendril.model.columns;
 
 import dev.tendril.model.Point;
 import dev.tendril.model.ValueKind;
+import java.util.List;
 
-/** The Java type of a column's values. The ordinals are stored, so add new types at the end. */
+/** The Java type of a column's values. */
 public enum ColumnType {
   LONG(ValueKind.NUMBER),
   DOUBLE(ValueKind.NUMBER),
@@ -11,6 +12,9 @@ public enum ColumnType {
   BOOLEAN(ValueKind.BOOLEAN),
   POINT(ValueKind.POINT),
   JSON(ValueKind.JSON);
+
+  /** A type is stored as its index in this list, so add new types at the end. */
+  static final List<ColumnType> BY_CODE = List.of(LONG, DOUBLE, TEXT, BOOLEAN, POINT, JSON);
 
   private final ValueKind kind;
 

@@ -7,8 +7,6 @@ import org.jspecify.annotations.Nullable;
 
 /** A batch's bytes, read into arrays. {@link ReadingColumnsBuilder} describes the format. */
 final class DecodedColumns {
-  private static final ColumnType[] TYPES = ColumnType.values();
-
   final List<String> subjects;
   final List<ItemColumn> columns;
   final int[] subjectIndexes;
@@ -28,7 +26,7 @@ final class DecodedColumns {
     String[] texts = texts(in);
     ItemColumn[] table = new ItemColumn[in.count()];
     for (int i = 0; i < table.length; i++) {
-      table[i] = new ItemColumn(in.text(), TYPES[in.index()], in.count(), texts);
+      table[i] = new ItemColumn(in.text(), ColumnType.BY_CODE.get(in.index()), in.count(), texts);
     }
     columns = List.of(table);
     byte[] relayed = in.bytes();

@@ -129,7 +129,7 @@ public final class ReadingColumnsBuilder {
     head.unsigned(columns.size());
     for (Column column : columns) {
       head.text(column.key.name());
-      head.unsigned(column.key.type().ordinal());
+      head.unsigned(ColumnType.BY_CODE.indexOf(column.key.type()));
       head.unsigned(column.size);
     }
     head.bytes(
