@@ -30,7 +30,7 @@ class ItemValueConverterTest {
   void decimalsAreRoundedAsJavaRoundsThem() {
     Random random = new Random(1);
     for (int i = 0; i < 10_000; i++) {
-      String text = (random.nextLong() >> i % 64) + "." + (random.nextLong() >>> 1 + i % 63);
+      String text = (random.nextLong() >> (i % 64)) + "." + (random.nextLong() >>> (1 + i % 63));
       assertThat(ItemValueConverter.number(text)).isEqualTo(Double.valueOf(text));
     }
   }
