@@ -29,11 +29,11 @@ public final class DuckDbSession implements AutoCloseable {
 
   private final DuckDb database;
   private final @Nullable Duration timeLimit;
-  private final List<Supplier<?>> values = new ArrayList<>();
+  private final List<Object> values = new ArrayList<>();
   private final Map<Object, String> placeholders = new HashMap<>();
   private final List<Long> supplied = new ArrayList<>();
   private @Nullable DuckDBConnection connection;
-  private @Nullable QueryDeadline deadline;
+  private volatile @Nullable QueryDeadline deadline;
 
   /** What Java code threw while DuckDB called it. DuckDB itself would keep only the text. */
   private volatile @Nullable Throwable supplierFailure;
@@ -45,11 +45,22 @@ public final class DuckDbSession implements AutoCloseable {
 
   /** Returns a placeholder for the value. Statements may use it any number of times, or never. */
   public String bind(Object value) {
-    return placeholders.computeIfAbsent(value, key -> bindLater(() -> value));
+    return placeholders.computeIfAbsent(value, this::add);
   }
 
   /** Like {@link #bind}, but asks for the value only when a statement that uses it runs. */
   public String bindLater(Supplier<?> value) {
+    return add(value);
+  }
+
+  /** What $1, $2 and so on stand for. It asks for no value that is bound later. */
+  public List<String> values() {
+    return values.stream()
+        .map(value -> value instanceof Supplier<?> ? "(a segment)" : value.toString())
+        .toList();
+  }
+
+  private String add(Object value) {
     values.add(value);
     return "$" + values.size();
   }
@@ -102,7 +113,11 @@ public final class DuckDbSession implements AutoCloseable {
                     "\\$"
                         + used.computeIfAbsent(
                             Integer.valueOf(found.group(1)), n -> used.size() + 1));
-    List<?> parameters = used.keySet().stream().map(n -> values.get(n - 1).get()).toList();
+    List<?> parameters =
+        used.keySet().stream()
+            .map(n -> values.get(n - 1))
+            .map(value -> value instanceof Supplier<?> later ? later.get() : value)
+            .toList();
     try {
       return new ChunkCursor(this, connection().prepare(renumbered), parameters);
     } catch (SQLException e) {
@@ -118,8 +133,10 @@ public final class DuckDbSession implements AutoCloseable {
     return connection;
   }
 
-  void checkDeadline() {
-    if (deadline != null && deadline.hasPassed()) {
+  /** Throws if the time is up. Functions that DuckDB calls may ask, on any thread. */
+  public void checkDeadline() {
+    QueryDeadline started = deadline;
+    if (started != null && started.hasPassed()) {
       throw new QueryLimitException(QueryLimitException.Limit.TIME);
     }
   }

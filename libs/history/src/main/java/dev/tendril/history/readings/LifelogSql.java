@@ -18,6 +18,7 @@ import dev.tendril.history.storage.SegmentCache;
 import dev.tendril.model.ItemValues;
 import dev.tendril.model.SubjectState;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Iterator;
@@ -93,14 +94,17 @@ public final class LifelogSql implements AutoCloseable {
 
   /** The states, which are iterated several times, and on other threads. */
   public SqlRelation state(
-      Iterable<SubjectState> states, Predicate<SubjectState> stale, List<List<String>> items) {
+      Iterable<SubjectState> states,
+      Function<SubjectState, Instant> time,
+      Predicate<SubjectState> stale,
+      List<List<String>> items) {
     SqlRelationBuilder relation = new SqlRelationBuilder(session, items);
     SegmentLayoutBuilder layout = new SegmentLayoutBuilder();
     long count = survey(states, SubjectState::values, relation.names(), layout);
     var fields =
         new SqlRelationBuilder.RowFields<SubjectState>(
             SubjectState::subject,
-            SubjectState::time,
+            time,
             SubjectState::received,
             SubjectState::values,
             List.of(new SuppliedColumn<>("stale", DuckDBColumnType.BOOLEAN, stale::test)));
