@@ -13,7 +13,7 @@ final class QueryDeadline {
       new ScheduledThreadPoolExecutor(
           1, new ThreadFactoryBuilder().setDaemon(true).setNameFormat("query-deadline").build());
 
-  /** DuckDB forgets an interrupt that comes between two steps of a statement, so it is repeated. */
+  /** An interrupt is lost if it comes between two steps of a statement, so it is repeated. */
   private static final long REPEAT_MILLIS = 50;
 
   static {
