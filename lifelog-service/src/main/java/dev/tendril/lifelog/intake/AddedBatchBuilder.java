@@ -25,20 +25,13 @@ final class AddedBatchBuilder {
   private final Map<Integer, SubjectRelayState> custody = new HashMap<>();
   private int size;
   private @Nullable Part lastPart;
-  private final ReadingBulkInserter table; // STEP4
-  private int logged; // STEP4
 
   AddedBatchBuilder(
-      LifelogTransaction tx,
-      SubjectType type,
-      String source,
-      ReadingColumns readings,
-      ReadingBulkInserter table) {
+      LifelogTransaction tx, SubjectType type, String source, ReadingColumns readings) {
     this.tx = tx;
     this.type = type;
     this.source = source;
     this.readings = readings;
-    this.table = table; // STEP4
   }
 
   void add(int row, Part part, @Nullable SubjectRelayState custodyAfter) {
@@ -65,8 +58,6 @@ final class AddedBatchBuilder {
     tx.types().countKinds(type, stored);
     var batch = new AddedBatch(type.name(), source, stored, List.copyOf(runs), Map.copyOf(custody));
     tx.log(batch);
-    table.write(tx, logged, batch); // STEP4
-    logged += size; // STEP4
     rows.clear();
     runs.clear();
     custody.clear();

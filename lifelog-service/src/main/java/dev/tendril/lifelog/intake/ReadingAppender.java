@@ -32,14 +32,13 @@ final class ReadingAppender {
       LifelogTransaction tx,
       IncomingReadings incoming,
       AdmittedRows rows,
-      DuplicateCheck.Result checked,
-      ReadingBulkInserter table) {
+      DuplicateCheck.Result checked) {
     this.tx = tx;
     this.incoming = incoming;
     this.rows = rows;
     this.checked = checked;
     readings = tx.types().spelled(rows.type(), incoming.readings());
-    added = new AddedBatchBuilder(tx, rows.type(), incoming.source(), readings, table);
+    added = new AddedBatchBuilder(tx, rows.type(), incoming.source(), readings);
     statics = tx.types().catalog().staticProperties(rows.type().name());
     previews = SubjectPreview.whereNeeded(readings, rows, statics);
   }

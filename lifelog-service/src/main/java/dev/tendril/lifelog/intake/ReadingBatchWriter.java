@@ -25,17 +25,10 @@ final class ReadingBatchWriter {
   private final MeterRegistry meters;
   private final Timer delay;
   private final Clock clock;
-  private final ReadingBulkInserter table; // STEP4
 
-  ReadingBatchWriter(
-      LifelogWriter lifelog,
-      KeyCache keys,
-      ReadingBulkInserter table, // STEP4
-      MeterRegistry meters,
-      Clock clock) {
+  ReadingBatchWriter(LifelogWriter lifelog, KeyCache keys, MeterRegistry meters, Clock clock) {
     this.lifelog = lifelog;
     this.keys = keys;
-    this.table = table; // STEP4
     this.meters = meters;
     this.clock = clock;
     delay = meters.timer("tendril.readings.delay");
@@ -98,7 +91,7 @@ final class ReadingBatchWriter {
     if (checked.isEmpty()) {
       return Optional.empty();
     }
-    new ReadingAppender(tx, incoming, rows, checked.get(), table).append(outcomes);
+    new ReadingAppender(tx, incoming, rows, checked.get()).append(outcomes);
     List<PartOutcome> fresh = outcomes.stream().filter(each -> !each.redelivered).toList();
     if (!fresh.isEmpty()) {
       store.save(tx, incoming, fresh);

@@ -105,7 +105,6 @@ class DuplicatesTest {
     return new ReadingBatchWriter(
         beans.createBean(LifelogWriter.class),
         beans.createBean(KeyCache.class),
-        beans.getBean(ReadingBulkInserter.class), // STEP4
         new SimpleMeterRegistry(),
         Clock.systemUTC());
   }

@@ -63,7 +63,7 @@ class OutboxIT {
           .isEqualTo("pending");
 
       link.heal().loseAnswers();
-      eventually().until(() -> !stored().isEmpty());
+      eventually().until(() -> !hub.admin().all("/v1/subjects/OutboxMeter").isEmpty());
       assertThat(agent.figure("outbox.readings")).isEqualTo(total);
       link.heal();
 
@@ -79,13 +79,20 @@ class OutboxIT {
     return Map.of("subject", "m" + n % 7, "values", Map.of("n", n));
   }
 
-  /** In the order in which the lifelog took them. */
+  /** In the order in which the lifelog took them, which a table shows once they are erased. */
   private static List<Integer> stored() throws SQLException {
+    for (JsonNode meter : hub.admin().all("/v1/subjects/OutboxMeter")) {
+      String erasures = "/v1/subjects/OutboxMeter/" + meter.path("id").asString() + "/erasures";
+      hub.admin().post(erasures, Map.of("from", "2000-01-01T00:00:00Z")).ok();
+    }
     try (Connection database = hub.database();
         Statement statement = database.createStatement();
         ResultSet rows =
             statement.executeQuery(
-                "SELECT (items ->> 'n')::int FROM published.readings WHERE type = 'OutboxMeter' ORDER BY arrival")) {
+                """
+                SELECT (r.items ->> 'n')::int FROM lifelog.revised_readings r
+                JOIN lifelog.subjects s ON s.key = r.subject WHERE type = 'OutboxMeter' ORDER BY arrival
+                """)) {
       var numbers = new ArrayList<Integer>();
       while (rows.next()) {
         numbers.add(rows.getInt(1));

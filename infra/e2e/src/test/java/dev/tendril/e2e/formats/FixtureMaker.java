@@ -122,7 +122,7 @@ class FixtureMaker {
   }
 
   private void leaveADeadLetter() throws SQLException {
-    String table = "ALTER TABLE lifelog.readings ";
+    String table = "ALTER TABLE lifelog.outcomes ";
     try (Connection db = hub.database();
         var sql = db.createStatement()) {
       sql.execute(table + "ADD CONSTRAINT fault CHECK (false) NOT VALID");

@@ -91,11 +91,11 @@ class OperationsIT {
   @Test
   void aDeadLetterCanBeSeenReplayedAndDeleted() throws SQLException {
     admin.declare("Cursed", "cursed", Map.of());
-    String table = "ALTER TABLE lifelog.readings ";
+    String table = "ALTER TABLE lifelog.subjects ";
     JsonNode reception;
     try (Connection db = hub.database();
         var sql = db.createStatement()) {
-      sql.execute(table + "ADD CONSTRAINT fault CHECK (items -> 'curse' IS NULL) NOT VALID");
+      sql.execute(table + "ADD CONSTRAINT fault CHECK ((type, id) <> ('Cursed', 'a')) NOT VALID");
       try {
         reception =
             admin.reception(

@@ -10,7 +10,6 @@ import dev.tendril.e2e.harness.TestHubs;
 import dev.tendril.testkit.HttpAnswer;
 import java.io.IOException;
 import java.net.HttpURLConnection;
-import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -26,7 +25,7 @@ class SourcesIT {
   private final ApiClient admin = TestHubs.shared().admin();
 
   @Test
-  void orderHoldsForEachSubjectWhileTheShardsChange() throws SQLException {
+  void orderHoldsForEachSubjectWhileTheShardsChange() {
     admin.put("/v1/sources/railcars", Map.of("type", "Railcar")).ok();
     AtomicBoolean changing = new AtomicBoolean(true);
     CompletableFuture<List<HttpAnswer>> sending =
@@ -118,18 +117,10 @@ class SourcesIT {
     assertThat(ReadingCounts.of(reception)).isEqualTo(new ReadingCounts(16, 16, 0, 0, 0));
   }
 
-  /** The order of the change log, which no public call shows. */
-  private static List<Integer> inOrderOfArrival(String railcar) throws SQLException {
-    String sql =
-        "SELECT items ->> 'n' FROM published.readings WHERE type = 'Railcar' AND id = ? ORDER BY arrival";
-    try (var database = TestHubs.shared().database();
-        var query = database.prepareStatement(sql)) {
-      query.setString(1, railcar);
-      List<Integer> numbers = new ArrayList<>();
-      for (var rows = query.executeQuery(); rows.next(); ) {
-        numbers.add(rows.getInt(1));
-      }
-      return numbers;
-    }
+  /** Readings that have the same time are listed by arrival. */
+  private List<Integer> inOrderOfArrival(String railcar) {
+    return admin.all("/v1/subjects/Railcar/" + railcar + "/readings").stream()
+        .map(reading -> reading.at("/values/n").asInt())
+        .toList();
   }
 }
