@@ -27,6 +27,12 @@
       <artifactId>antlr4-runtime</artifactId>
     </dependency>
     <dependency>
+      <!-- Only the sql package uses it, and the agent does not. -->
+      <groupId>org.duckdb</groupId>
+      <artifactId>duckdb_jdbc</artifactId>
+      <optional>true</optional>
+    </dependency>
+    <dependency>
       <groupId>dev.tendril</groupId>
       <artifactId>tendril-testkit</artifactId>
       <scope>test</scope>

@@ -5,9 +5,6 @@ tendril.hierarchies:
   # The DNS listener runs only if it is given a dns-port.
   dns-address: 127.0.0.1
 
-# A few very long rows must fail their query, not the JVM. The unit is per cent of the heap.
-spring.datasource.hikari.data-source-properties.maxResultBuffer: 10p
-
 # How long after an instance's last heartbeat the others take over its work.
 tendril.lease-time: 3s
 

@@ -204,8 +204,9 @@ class QueriesIT {
     assertThat(explained.path("plan").asString())
         .contains("└─ Spatial join on DIFF(me.location, arm.location) < :range");
     assertThat(explained.path("sql").asString())
-        .contains("published.subjects")
+        .startsWith("WITH r0 AS (SELECT")
         .doesNotContain("ida");
+    assertThat(explained.path("values")).map(JsonNode::asString).contains("30.48");
     assertThat(explained.at("/standing/possible").asBoolean()).isTrue();
     assertThat(explained.at("/agents/1").asString()).contains("arm.location within :range");
     assertThat(grouped.required("agents")).isEmpty();

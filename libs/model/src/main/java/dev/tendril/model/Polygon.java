@@ -9,9 +9,6 @@ import org.locationtech.jts.geom.LineSegment;
 /**
  * An area of the globe, in one or more parts with holes. An edge is straight in longitude and
  * latitude and takes the short way round, except that one from -180 to 180 goes all the way.
- *
- * <p>{@link #contains} avoids JTS because SQL queries repeat its exact arithmetic, so that both
- * agree even about a point on the boundary.
  */
 public record Polygon(List<Part> parts) {
   /** A ring across the 180th meridian extends past ±180, so a point is tested at each shift. */
@@ -79,10 +76,8 @@ public record Polygon(List<Part> parts) {
 
   /** Whether the point is inside the polygon or on its boundary. */
   public boolean contains(Point point) {
-    double x = flush(point.lon());
-    double y = flush(point.lat());
     for (Part part : parts) {
-      if (part.contains(x, y)) {
+      if (part.contains(point.lon(), point.lat())) {
         return true;
       }
     }
@@ -124,10 +119,11 @@ public record Polygon(List<Part> parts) {
     for (int i = 0; i < ring.size(); i++) {
       Point from = ring.get(i);
       Point to = ring.get((i + 1) % ring.size());
-      corners.add(new Coordinate(flush(from.lon()) + turn, flush(from.lat())));
-      double step = flush(to.lon()) - flush(from.lon());
+      // Adding zero turns -0.0 into 0.0, so that equal polygons have equal corners.
+      corners.add(new Coordinate(from.lon() + turn, from.lat() + 0.0));
+      double step = to.lon() - from.lon();
       turn -= Math.abs(step) > 180 && Math.abs(step) < 360 ? 360 * Math.signum(step) : 0;
-      edges += step != 0 || flush(to.lat()) != flush(from.lat()) ? 1 : 0;
+      edges += step != 0 || to.lat() != from.lat() ? 1 : 0;
     }
     if (edges < 3) {
       throw new BadInputException(PolygonReader.TOO_FEW_CORNERS);
@@ -138,10 +134,5 @@ public record Polygon(List<Part> parts) {
               + " Add corners, so that no edge spans more than 180 degrees of longitude.");
     }
     return corners;
-  }
-
-  /** Rounds tiny numbers to zero, as the SQL form of {@link #contains} does to avoid underflow. */
-  private static double flush(double degrees) {
-    return degrees + 1e-100 - 1e-100;
   }
 }

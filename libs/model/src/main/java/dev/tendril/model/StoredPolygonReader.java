@@ -2,41 +2,35 @@ package dev.tendril.model;
 
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
-import java.util.Objects;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import java.util.stream.Collectors;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.locationtech.jts.geom.Coordinate;
 
 /**
- * Parses a stored item as a polygon, with regular expressions that the SQL back end shares so that
- * both agree. It is more lenient than {@link Polygon#of}: rings close automatically, and a
- * self-crossing ring follows the even-odd rule.
+ * Parses a stored item as a polygon. It is more lenient than {@link Polygon#of}: rings close
+ * automatically, and a self-crossing ring follows the even-odd rule.
  */
 public final class StoredPolygonReader {
   private static final String NUMBER =
       "[-+]?(?:[0-9]{1,20}(?:[.][0-9]{0,60})?|[.][0-9]{1,60})(?:[eE][+-]?[0-9]{1,2})?";
 
   /** Matches a WKT polygon or multipolygon; group 1 is the bracketed list of corners. */
-  public static final String WKT =
-      "(?i)^\\s*(?:SRID\\s*=\\s*4326\\s*;\\s*)?(?:MULTI)?POLYGON\\s*(?:[ZM]\\s*)?([(][-+0-9.e,()\\s]*[)])\\s*$";
+  private static final Pattern WKT =
+      Pattern.compile(
+          "(?i)^\\s*(?:SRID\\s*=\\s*4326\\s*;\\s*)?(?:MULTI)?POLYGON\\s*(?:[ZM]\\s*)?([(][-+0-9.e,()\\s]*[)])\\s*$");
 
-  public static final String GEOJSON_TYPE = "\"type\"\\s*:\\s*\"(?:Multi)?Polygon\"";
-  public static final String GEOJSON = "\"coordinates\"\\s*:\\s*(\\[[-+0-9.eE,\\[\\]\\s]*\\])";
-  public static final String GEOJSON_CORNER =
-      "\\[\\s*([-+0-9.eE]+)\\s*,\\s*([-+0-9.eE]+)[^\\[\\]]*\\]";
-  public static final String PART_END = "[)]\\s*[)]";
-  public static final String RING_END = "[)]";
-  public static final String CORNER_END = "[,(]";
-  public static final String CORNER =
-      "^\\s*(" + NUMBER + ")\\s+(" + NUMBER + ")(?:\\s+" + NUMBER + ")?\\s*$";
-
-  private static final Map<String, Pattern> COMPILED =
-      Stream.of(WKT, GEOJSON_TYPE, GEOJSON, GEOJSON_CORNER, PART_END, RING_END, CORNER_END, CORNER)
-          .collect(Collectors.toMap(pattern -> pattern, Pattern::compile));
+  private static final Pattern GEOJSON_TYPE =
+      Pattern.compile("\"type\"\\s*:\\s*\"(?:Multi)?Polygon\"");
+  private static final Pattern GEOJSON =
+      Pattern.compile("\"coordinates\"\\s*:\\s*(\\[[-+0-9.eE,\\[\\]\\s]*\\])");
+  private static final Pattern GEOJSON_CORNER =
+      Pattern.compile("\\[\\s*([-+0-9.eE]+)\\s*,\\s*([-+0-9.eE]+)[^\\[\\]]*\\]");
+  private static final Pattern PART_END = Pattern.compile("[)]\\s*[)]");
+  private static final Pattern RING_END = Pattern.compile("[)]");
+  private static final Pattern CORNER_END = Pattern.compile("[,(]");
+  private static final Pattern CORNER =
+      Pattern.compile("^\\s*(" + NUMBER + ")\\s+(" + NUMBER + ")(?:\\s+" + NUMBER + ")?\\s*$");
 
   private StoredPolygonReader() {}
 
@@ -78,32 +72,27 @@ public final class StoredPolygonReader {
 
   /** Extracts the corners of WKT or GeoJSON text in WKT notation; empty if there are none. */
   private static String corners(String text) {
-    Matcher wkt = pattern(WKT).matcher(text);
+    Matcher wkt = WKT.matcher(text);
     if (wkt.matches()) {
       return wkt.group(1);
     }
-    List<String> found =
-        pattern(GEOJSON).matcher(text).results().map(each -> each.group(1)).toList();
-    if (found.size() != pattern(GEOJSON_TYPE).matcher(text).results().count()) {
+    List<String> found = GEOJSON.matcher(text).results().map(each -> each.group(1)).toList();
+    if (found.size() != GEOJSON_TYPE.matcher(text).results().count()) {
       return "";
     }
-    String pairs = pattern(GEOJSON_CORNER).matcher(String.join("", found)).replaceAll("$1 $2");
+    String pairs = GEOJSON_CORNER.matcher(String.join("", found)).replaceAll("$1 $2");
     return pairs.replace('[', '(').replace(']', ')');
   }
 
   private static Point corner(String text) {
-    Matcher corner = pattern(CORNER).matcher(text);
+    Matcher corner = CORNER.matcher(text);
     if (!corner.matches()) {
       throw new BadInputException("A corner is not two numbers.");
     }
     return new Point(Double.parseDouble(corner.group(2)), Double.parseDouble(corner.group(1)));
   }
 
-  private static List<String> split(String text, String end) {
-    return pattern(end).splitAsStream(text).filter(piece -> !piece.isBlank()).toList();
-  }
-
-  private static Pattern pattern(String source) {
-    return Objects.requireNonNull(COMPILED.get(source));
+  private static List<String> split(String text, Pattern end) {
+    return end.splitAsStream(text).filter(piece -> !piece.isBlank()).toList();
   }
 }

@@ -5,7 +5,6 @@ import dev.tendril.dpl.analysis.AnalysisContext;
 import dev.tendril.dpl.explain.PlanPrinter;
 import dev.tendril.dpl.plan.QueryPlan;
 import dev.tendril.dpl.pushdown.PushdownPlannerInput;
-import dev.tendril.dpl.sql.SqlStatement;
 import dev.tendril.history.LifelogReader;
 import dev.tendril.model.ApiCaller;
 import dev.tendril.model.BadInputException;
@@ -20,7 +19,6 @@ import io.swagger.v3.oas.annotations.media.Content;
 import io.swagger.v3.oas.annotations.media.Schema;
 import io.swagger.v3.oas.annotations.responses.ApiResponse;
 import io.swagger.v3.oas.annotations.tags.Tag;
-import java.time.Clock;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -79,7 +77,6 @@ class DplQueryController {
 
   private final DplQueryRunner runner;
   private final LifelogReader lifelog;
-  private final Clock clock;
   private final QueryConcurrencyLimiter limiter;
   private final AgentTaskPreviewer previews;
 
@@ -87,13 +84,11 @@ class DplQueryController {
       QueryConcurrencyLimiter limiter,
       DplQueryRunner runner,
       LifelogReader lifelog,
-      Clock clock,
       AgentTaskPreviewer previews) {
     this.previews = previews;
     this.limiter = limiter;
     this.runner = runner;
     this.lifelog = lifelog;
-    this.clock = clock;
   }
 
   @PostMapping("/v1/queries")
@@ -115,8 +110,8 @@ class DplQueryController {
     TypeCatalog catalog = lifelog.catalog();
     QueryPlan plan = question.uncheckedPlan(catalog);
     SubjectId self = question.self();
-    SqlStatement sql =
-        plan.usesSelf() && self == null ? null : question.sql(plan, catalog, clock.instant());
+    DplQueryRunner.Sql sql =
+        plan.usesSelf() && self == null ? null : limiter.run(caller, () -> runner.sql(question));
     AnalysisContext context = request.context(catalog, self == null ? null : self.type(), caller);
     Standing standing = standing(request.query(), context);
     List<AgentTasks> tasks = List.of();

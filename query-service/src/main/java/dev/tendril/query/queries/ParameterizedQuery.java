@@ -5,6 +5,8 @@ import dev.tendril.dpl.analysis.TypeDeniedException;
 import dev.tendril.dpl.eval.ParameterBinder;
 import dev.tendril.dpl.plan.QueryPlan;
 import dev.tendril.dpl.sql.SqlStatement;
+import dev.tendril.history.LifelogSnapshot;
+import dev.tendril.history.readings.LifelogSql;
 import dev.tendril.model.ApiCaller;
 import dev.tendril.model.BadInputException;
 import dev.tendril.model.SubjectId;
@@ -50,7 +52,13 @@ public record ParameterizedQuery(
     }
   }
 
-  SqlStatement sql(QueryPlan plan, TypeCatalog catalog, Instant now) {
-    return SqlStatement.of(plan, catalog, ParameterBinder.bind(plan, params), self, now);
+  SqlStatement statement(QueryPlan plan, LifelogSnapshot snapshot, LifelogSql sql, Instant now) {
+    return new SqlStatement(
+        new SnapshotSqlLifelog(snapshot, sql, now),
+        plan,
+        snapshot.catalog(),
+        ParameterBinder.bind(plan, params),
+        self,
+        now);
   }
 }

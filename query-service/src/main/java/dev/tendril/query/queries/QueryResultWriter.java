@@ -5,21 +5,23 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.tendril.api.ApiException;
 import dev.tendril.dpl.eval.DplValueConverter;
 import dev.tendril.model.JsonMappers;
+import dev.tendril.model.Point;
 import io.swagger.v3.oas.annotations.media.Schema;
 import java.io.ByteArrayOutputStream;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.core.JsonGenerator;
+import tools.jackson.core.io.SerializedString;
 
 /** Writes a query result as JSON, row by row. An oversized result is refused, never truncated. */
 final class QueryResultWriter {
-  static final int MOST_ROWS = 100_000;
+  private static final int MOST_ROWS = 100_000;
 
   /** A queued query's result is sent as one broker message, and RabbitMQ's limit is 16 MiB. */
   private static final int MOST_BYTES = 12_000_000;
 
-  private final List<String> columns;
+  private final List<SerializedString> columns;
   private final ByteArrayOutputStream bytes = new ByteArrayOutputStream();
   private final JsonGenerator out = JsonMappers.TEXT.createGenerator(bytes);
   private int rows;
@@ -32,11 +34,11 @@ final class QueryResultWriter {
           List<Map<String, Object>> rows) {}
 
   QueryResultWriter(List<String> columns) {
-    this.columns = columns;
+    this.columns = columns.stream().map(SerializedString::new).toList();
     out.writeStartObject().writePOJOProperty("columns", columns).writeArrayPropertyStart("rows");
   }
 
-  static ApiException tooLarge(String limit) {
+  private static ApiException tooLarge(String limit) {
     return new ApiException(
         422,
         "The result has more than %s. Add LIMIT or GROUP BY, or use an export.".formatted(limit));
@@ -48,12 +50,30 @@ final class QueryResultWriter {
     }
     out.writeStartObject();
     for (int i = 0; i < columns.size(); i++) {
-      out.writePOJOProperty(columns.get(i), DplValueConverter.json(row.get(i)));
+      out.writeName(columns.get(i));
+      write(DplValueConverter.json(row.get(i)));
       if (bytes.size() > MOST_BYTES) {
         throw tooLarge("12 MB");
       }
     }
     out.writeEndObject();
+  }
+
+  /** Common values skip Jackson's search for a serializer, which costs more than writing them. */
+  private void write(@Nullable Object value) {
+    if (value instanceof String text) {
+      out.writeString(text);
+    } else if (value instanceof Double number) {
+      out.writeNumber(number);
+    } else if (value instanceof Long number) {
+      out.writeNumber(number);
+    } else if (value instanceof Point point) {
+      out.writeStartObject();
+      out.writeNumberProperty("lat", point.lat()).writeNumberProperty("lon", point.lon());
+      out.writeEndObject();
+    } else {
+      out.writePOJO(value);
+    }
   }
 
   String json() {

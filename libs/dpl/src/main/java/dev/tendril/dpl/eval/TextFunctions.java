@@ -4,13 +4,13 @@ import java.util.Arrays;
 import java.util.function.IntUnaryOperator;
 import org.jspecify.annotations.Nullable;
 
-/** DPL's text functions. Like PostgreSQL they count code points, so surrogate pairs stay whole. */
-public final class TextFunctions {
+/** DPL's text functions. They count code points, so surrogate pairs stay whole. */
+final class TextFunctions {
   /** CONCAT and REPLACE return NULL rather than build a text longer than this. */
-  public static final int LONGEST = 1_000_000;
+  private static final int LONGEST = 1_000_000;
 
   /** LIKE and REPLACE return NULL if text length times pattern length exceeds this. */
-  public static final long LONGEST_SEARCH = 200_000_000;
+  private static final long LONGEST_SEARCH = 200_000_000;
 
   private TextFunctions() {}
 

@@ -4,8 +4,8 @@ import java.math.BigDecimal;
 import tools.jackson.core.io.NumberOutput;
 
 /**
- * Numeric rules shared by the in-memory and SQL back ends. PostgreSQL fails a whole query if one
- * row overflows or underflows, so operands are first limited to a safe range.
+ * Numeric rules shared by the in-memory and SQL back ends. Operands are first limited to a range in
+ * which no result overflows or underflows.
  */
 public final class ArithmeticRules {
   /** Arithmetic on a number this large gives NULL. */
@@ -14,7 +14,7 @@ public final class ArithmeticRules {
   /** Adding and then subtracting this rounds tiny numbers to zero, and leaves others unchanged. */
   public static final double TINY = 1e-100;
 
-  /** The pattern of numeric text, for Java and PostgreSQL. No match can overflow a double. */
+  /** The pattern of numeric text. No match can overflow a double. */
   public static final String TEXT =
       "^ *([+-]?(?:[0-9]{1,100}(?:[.][0-9]{0,100})?|[.][0-9]{1,100})(?:[eE][+-]?[0-9]{1,2})?) *$";
 

@@ -21,21 +21,11 @@ public record DistanceJoin(Expr.Column first, Expr.Column second, Expr bound) {
 
   /** Recognises {@code DIFF(a.x, b.y) < bound}, also reversed, inclusive or as BETWEEN. */
   public static Optional<DistanceJoin> of(Expr condition) {
-    if (!(condition instanceof Expr.Call call)) {
-      return Optional.empty();
-    }
-    return switch (call.op()) {
-      case LESS, AT_MOST -> of(call.argument(0), call.argument(1));
-      case GREATER, AT_LEAST -> of(call.argument(1), call.argument(0));
-      case BETWEEN -> of(call.argument(0), call.argument(2));
-      default -> Optional.empty();
-    };
+    return DistanceBound.of(condition).flatMap(near -> of(near.diff(), near.bound()));
   }
 
-  private static Optional<DistanceJoin> of(Expr distance, Expr bound) {
-    if (distance instanceof Expr.Call diff
-        && diff.op() == DplOp.DIFF
-        && diff.argument(0) instanceof Expr.Column a
+  private static Optional<DistanceJoin> of(Expr.Call diff, Expr bound) {
+    if (diff.argument(0) instanceof Expr.Column a
         && diff.argument(1) instanceof Expr.Column b
         && a.relation() != b.relation()
         && (decidedBy(a.relation(), bound) || decidedBy(b.relation(), bound))) {

@@ -24,8 +24,8 @@ public final class DplTimeRules {
           + "|(?:0[13-9]|1[0-2])-(?:29|30)|(?:0[13578]|1[02])-31)"
           + "|(?:[0-9]{2}(?:0[48]|[2468][048]|[13579][26])|(?:[02468][048]|[13579][26])00)-02-29)";
 
-  /** Matches RFC 3339 with valid dates only, since a failed cast aborts a PostgreSQL 15 query. */
-  public static final String TEXT =
+  /** Matches RFC 3339 with valid dates only, so that parsing a match cannot fail. */
+  private static final String TEXT =
       "^"
           + DATE
           + "[Tt ](?:[01][0-9]|2[0-3]):[0-5][0-9]:[0-5][0-9](?:[.][0-9]{1,9})?"
@@ -53,7 +53,7 @@ public final class DplTimeRules {
     return time;
   }
 
-  /** Parses a region name. Java and PostgreSQL read offsets and abbreviations differently. */
+  /** Parses a region name. Abbreviations are ambiguous, and the sign of an offset is too. */
   public static ZoneId zone(String name) {
     for (String id : ZoneId.getAvailableZoneIds()) {
       boolean region = id.equals("UTC") || (id.contains("/") && !id.startsWith("SystemV"));

@@ -1,8 +1,10 @@
 package dev.tendril.dpl.plan;
 
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -49,6 +51,25 @@ public record QueryPlan(
 
   public List<String> columns() {
     return outputs.stream().map(Output::name).toList();
+  }
+
+  /** The whole expressions, of any clause, that are evaluated for rows or groups. */
+  public Stream<Expr> expressions() {
+    List<Expr> all = new ArrayList<>(where);
+    from.forEach(join -> all.addAll(join.on()));
+    windows.forEach(window -> all.add(window.aggregate().argument()));
+    if (grouping != null) {
+      all.addAll(grouping.keys());
+      grouping.aggregates().forEach(aggregate -> all.add(aggregate.argument()));
+      all.addAll(grouping.having());
+    }
+    List<Expr> selected = outputs.stream().map(Output::value).toList();
+    all.addAll(selected);
+    arrangement.order().stream()
+        .map(Order::value)
+        .filter(key -> !selected.contains(key))
+        .forEach(all::add);
+    return all.stream();
   }
 
   public boolean usesSelf() {

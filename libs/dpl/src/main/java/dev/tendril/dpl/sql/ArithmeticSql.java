@@ -1,55 +1,39 @@
 package dev.tendril.dpl.sql;
 
-import static dev.tendril.dpl.sql.ExprSqlWriter.let;
-
 import dev.tendril.dpl.plan.ArithmeticRules;
 import dev.tendril.dpl.plan.DplOp;
-import dev.tendril.model.NameRules;
-import java.util.List;
+import dev.tendril.dpl.plan.DplTimeRules;
+import dev.tendril.model.EpochMicros;
 
-/** Writes the SQL for arithmetic, following {@link ArithmeticRules} so that nothing overflows. */
+/** Writes the arithmetic that is common enough to do in SQL. Each operand is written repeatedly. */
 final class ArithmeticSql {
+  private static final long FIRST = EpochMicros.of(DplTimeRules.FIRST);
+  private static final long LAST = EpochMicros.of(DplTimeRules.LAST);
+
   private ArithmeticSql() {}
 
-  static String of(DplOp op, List<String> in) {
-    String a = in.get(0);
-    String b = in.get(in.size() - 1);
-    return switch (op) {
-      case ADD, SUBTRACT, MULTIPLY -> "(%s %s %s)".formatted(toOperand(a), op, toOperand(b));
-      case DIVIDE -> "(%s / NULLIF(%s, 0))".formatted(toOperand(a), toOperand(b));
-      case MOD -> let("v.a - v.b * trunc(v.a / NULLIF(v.b, 0))", toOperand(a), toOperand(b));
-      case POWER ->
-          let(
-              "CASE WHEN v.a = 0 THEN CASE WHEN v.b >= 0 THEN power(v.a, v.b) END"
-                  + " WHEN (v.a > 0 OR v.b = floor(v.b)) AND abs(v.b * ln(abs(v.a))) < 700 THEN power(v.a, v.b) END",
-              toOperand(a),
-              toOperand(b));
-      case NEGATE -> "(- %s)".formatted(a);
-      case ROUND -> "round(%s, %s::int)::float8".formatted(decimal(a), b);
-      case SQRT -> let("CASE WHEN v.a >= 0 THEN sqrt(v.a) END", a);
-      case LN -> let("CASE WHEN v.a > 0 THEN ln(v.a) END", a);
-      case EXP -> let("CASE WHEN v.a < 700 THEN exp(GREATEST(v.a, -700)) END", a);
-      default -> "%s(%s)".formatted(NameRules.fold(op.name()), a);
-    };
+  /** One of the four operations, on numbers that {@link #toOperand} would leave as they are. */
+  static String of(DplOp op, String a, String b) {
+    return op == DplOp.DIVIDE
+        ? "(%s / NULLIF(%s, 0))".formatted(a, b)
+        : "(%s %s %s)".formatted(a, op, b);
   }
 
-  static String flush(String number) {
-    return "(%1$s + %2$s - %2$s)".formatted(number, ArithmeticRules.TINY);
-  }
-
+  /** Mirrors {@link ArithmeticRules#toOperand}. */
   static String toOperand(String number) {
-    return flush(
-        inside(number, "-" + ArithmeticRules.HUGE, "" + ArithmeticRules.HUGE) + "::float8");
+    return "CASE WHEN abs(%1$s) < %2$s THEN %1$s + %3$s - %3$s END"
+        .formatted(number, ArithmeticRules.HUGE, ArithmeticRules.TINY);
   }
 
-  /** Casts to numeric through text, since a direct cast keeps only 15 digits. */
-  static String decimal(String number) {
-    return number + "::text::numeric";
-  }
-
-  /** SQL for the value if strictly between the bounds, else NULL. It evaluates the value once. */
-  static String inside(String value, String low, String high) {
-    return "NULLIF(NULLIF(LEAST(GREATEST(%1$s, %2$s), %3$s), %2$s), %3$s)"
-        .formatted(value, low, high);
+  /** BUCKET in UTC, with a width in microseconds. A start outside the range of times is NULL. */
+  static String bucket(String time, long width, SqlParameters bindings) {
+    long pastLastBucket = LAST + Math.floorMod(FIRST - LAST, width);
+    return "CASE WHEN %1$s BETWEEN %2$s AND %3$s THEN %1$s - (%1$s + %4$d) %% %5$s END"
+        .formatted(
+            time,
+            bindings.integer(FIRST + width),
+            bindings.integer(pastLastBucket - 1),
+            -FIRST,
+            bindings.integer(width));
   }
 }

@@ -1,98 +1,92 @@
 package dev.tendril.dpl.sql;
 
+import dev.tendril.dpl.plan.AggregateCall;
+import dev.tendril.dpl.plan.ArithmeticRules;
 import dev.tendril.dpl.plan.DplOp;
+import dev.tendril.dpl.plan.DplTimeRules;
 import dev.tendril.dpl.plan.DplType;
 import dev.tendril.dpl.plan.Expr;
-import dev.tendril.model.BadInputException;
-import dev.tendril.model.Polygon;
-import java.util.EnumSet;
-import java.util.HashSet;
+import dev.tendril.dpl.plan.QueryPlan;
+import java.time.ZoneId;
 import java.util.List;
-import java.util.Set;
+import java.util.Optional;
+import java.util.function.Function;
 
 /**
- * Writes expressions as SQL that cannot raise an error for any row. Each argument is written only
- * once, so that the SQL grows linearly with the query.
+ * Writes expressions as SQL that cannot raise an error for any row. Logic, comparisons and common
+ * arithmetic are plain SQL. Any other call goes, with all that is inside it, to the in-memory
+ * engine.
  */
 final class ExprSqlWriter {
-  /** Limits the SQL's size, since a window is written out in full wherever its alias is used. */
-  private static final int MOST_TERMS = 30_000;
+  /** The most terms of an operand that is written repeatedly; else nesting would multiply it. */
+  private static final int SMALL = 5;
 
-  /** Limits the texts built per row: each may be a megabyte, and PostgreSQL holds all at once. */
-  private static final int MOST_TEXTS = 200;
-
-  private static final Set<DplOp> MAKE_TEXT =
-      EnumSet.of(
-          DplOp.CONCAT, DplOp.LOWER, DplOp.UPPER, DplOp.TRIM, DplOp.SUBSTRING, DplOp.REPLACE);
-
-  private final SelectSqlWriter clauses;
+  private final List<QueryPlan.Window> windows;
+  private final ConstantFolder constants;
   private final SqlParameters bindings;
-  private int terms;
-  private int reads;
-  private int texts;
+  private final EngineCallSet engine;
+  private final Function<Expr.Exists, String> subqueries;
+  private final Function<Expr.Column, Optional<ScaledColumn>> scaledColumns;
 
-  ExprSqlWriter(SelectSqlWriter clauses, SqlParameters bindings) {
-    this.clauses = clauses;
+  ExprSqlWriter(
+      List<QueryPlan.Window> windows,
+      ConstantFolder constants,
+      SqlParameters bindings,
+      EngineCallSet engine,
+      Function<Expr.Exists, String> subqueries,
+      Function<Expr.Column, Optional<ScaledColumn>> scaledColumns) {
+    this.windows = windows;
+    this.constants = constants;
     this.bindings = bindings;
+    this.engine = engine;
+    this.subqueries = subqueries;
+    this.scaledColumns = scaledColumns;
   }
 
-  /**
-   * Evaluates values once and names them {@code v.a}, {@code v.b} and {@code v.c} for the body.
-   * OFFSET 0 stops PostgreSQL from inlining them.
-   */
-  static String let(String body, String... values) {
-    return "(SELECT %s FROM (SELECT %s OFFSET 0) v (%s))"
-        .formatted(
-            body,
-            String.join(", ", values),
-            String.join(", ", List.of("a", "b", "c").subList(0, values.length)));
+  /** A writer for expressions that read only the rows of one scan. */
+  ExprSqlWriter over(TableScanSql.Rows rows) {
+    return new ExprSqlWriter(windows, constants, bindings, engine, subqueries, rows::scaled);
   }
 
-  List<String> all(List<Expr> exprs) {
-    return exprs.stream().map(this::of).toList();
-  }
-
-  /** How many column references have been written so far. */
-  int reads() {
-    return reads;
-  }
-
-  /** Counts the texts that a result or sort copies, except the first copy of each stored item. */
-  void countCopiedTexts(List<Expr> values) {
-    Set<Expr> items = new HashSet<>();
-    for (Expr value : values) {
-      boolean large =
-          !value.fixed() && (value.type() == DplType.TEXT || value.type() == DplType.JSON);
-      boolean counted = value instanceof Expr.Call call && MAKE_TEXT.contains(call.op());
-      if (large && !counted && !(value instanceof Expr.Column && items.add(value))) {
-        countTexts(1);
-      }
-    }
-  }
-
-  private void countTexts(int more) {
-    texts += more;
-    if (texts > MOST_TEXTS) {
-      throw new BadInputException(
-          "The query joins, changes or copies more than %d texts for each row. Split it."
-              .formatted(MOST_TEXTS));
-    }
-  }
-
+  /** The SQL of a value that is not a point. */
   String of(Expr expr) {
-    if (++terms > MOST_TERMS) {
-      throw new BadInputException(
-          "With its windows written out, the query has more than 30,000 terms.");
+    return write(constants.fold(expr));
+  }
+
+  /** The SQL of each column that holds the value: two for a point, and else one. */
+  List<String> columns(Expr expr) {
+    return expr.type() == DplType.POINT
+        ? List.of(coordinate(DplOp.LAT, expr), coordinate(DplOp.LON, expr))
+        : List.of(of(expr));
+  }
+
+  /** Like {@link #columns}, in a form that is the same for equal values, as grouping needs. */
+  List<String> comparable(Expr expr) {
+    return expr.type() == DplType.JSON
+        ? List.of(engine.sql(of(expr), DplType.JSON, DplType.JSON, CanonicalJson::of))
+        : columns(expr);
+  }
+
+  Optional<ScaledColumn> scaled(Expr expr) {
+    return expr instanceof Expr.Column column ? scaledColumns.apply(column) : Optional.empty();
+  }
+
+  private String coordinate(DplOp which, Expr point) {
+    return of(new Expr.Call(which, List.of(point), DplType.NUMBER));
+  }
+
+  private String write(Expr expr) {
+    if (expr instanceof Expr.Constant constant) {
+      return bindings.value(constant);
     }
-    if (expr.type() == DplType.ANY) {
-      // In SQL every property has a known type, so an untyped expression can only be NULL.
-      return SqlParameters.typedNull(DplType.ANY);
+    if (expr instanceof Expr.Call call) {
+      return isPlain(call) ? plain(call) : engine.sql(call, this::columns);
     }
-    if (expr.fixed()) {
-      return bindings.value(bindings.evaluate(expr), expr.type());
-    }
+    return expr instanceof Expr.Exists exists ? subqueries.apply(exists) : name(expr);
+  }
+
+  private String name(Expr expr) {
     if (expr instanceof Expr.Column column) {
-      reads++;
       return "r%d.c%d".formatted(column.relation(), column.slot());
     }
     if (expr instanceof Expr.GroupKey key) {
@@ -101,105 +95,113 @@ final class ExprSqlWriter {
     if (expr instanceof Expr.Aggregated aggregated) {
       return "g.a" + aggregated.index();
     }
-    if (expr instanceof Expr.Windowed windowed) {
-      return clauses.window(windowed.index());
-    }
-    return expr instanceof Expr.Exists exists ? clauses.exists(exists) : call((Expr.Call) expr);
+    int index = ((Expr.Windowed) expr).index();
+    QueryPlan.Window window = windows.get(index);
+    String name = "r%d.w%d".formatted(window.relation(), index);
+    return window.aggregate().fold() == AggregateCall.AggregateOp.COUNT
+        ? "COALESCE(%s, 0)".formatted(name)
+        : name;
   }
 
-  private String call(Expr.Call call) {
-    DplOp op = call.op();
-    if (MAKE_TEXT.contains(op)) {
-      countTexts(op == DplOp.CONCAT ? call.arguments().size() : 1);
-    }
-    List<String> in =
-        all(
-            call.arguments().stream()
-                .filter(each -> op == DplOp.IS_NULL || !isSetting(each))
-                .toList());
-    return switch (op) {
-      case AND, OR, EQUAL, UNEQUAL, LESS, AT_MOST, GREATER, AT_LEAST ->
-          "(" + String.join(" " + op + " ", in) + ")";
-      case NOT -> "(NOT %s)".formatted(in.get(0));
-      case IS_NULL -> "(%s IS NULL)".formatted(in.get(0));
-      case BETWEEN -> test(call, in.get(0), "BETWEEN %s AND %s".formatted(in.get(1), in.get(2)));
-      case IN ->
-          test(call, in.get(0), "IN (%s)".formatted(String.join(", ", in.subList(1, in.size()))));
-      case CASE -> choice("", in);
-      case CASE_OF -> choice(" " + in.get(0), in.subList(1, in.size()));
-      case COALESCE, NULLIF, LEAST, GREATEST -> "%s(%s)".formatted(op, String.join(", ", in));
-      case CAST -> CastSql.of(in.get(0), call.argument(0).type(), call.type(), bindings);
-      case NARROW ->
-          call.argument(0).type() == DplType.JSON
-              ? TableScanSql.narrow(in.get(0), call.type(), bindings)
-              : SqlParameters.typedNull(call.type());
-      case ADD,
-          SUBTRACT,
-          MULTIPLY,
-          DIVIDE,
-          MOD,
-          NEGATE,
-          ABS,
-          SIGN,
-          FLOOR,
-          CEIL,
-          ROUND,
-          SQRT,
-          POWER,
-          EXP,
-          LN ->
-          ArithmeticSql.of(op, in);
-      case CONCAT, LIKE, LOWER, UPPER, TRIM, LENGTH, SUBSTRING, REPLACE ->
-          TextFunctionSql.of(op, in, bindings);
-      case NOW -> bindings.time(bindings.now());
-      case SHIFT, ELAPSED, BUCKET, YEAR, MONTH, DAY, WEEKDAY, HOUR, MINUTE ->
-          TimeFunctionSql.of(call, in, bindings);
-      case POINT ->
-          let(
-              "CASE WHEN abs(v.a) <= 90 AND abs(v.b) <= 180 THEN ARRAY[v.a, v.b] END",
-              in.get(0),
-              in.get(1));
-      case LAT -> "(%s)[1]".formatted(in.get(0));
-      case LON -> "(%s)[2]".formatted(in.get(0));
-      case DIFF ->
-          call.arguments().stream().allMatch(this::cheap)
-              ? GeometrySql.distance(in.get(0), in.get(1))
-              : let(GeometrySql.distance("v.a", "v.b"), in.get(0), in.get(1));
-      case WITHIN -> within(call.argument(1), in);
-      case MOTION, OCCUPIED -> throw new IllegalArgumentException("Only an agent has frames");
+  private static boolean isPlain(Expr.Call call) {
+    List<Expr> in = call.arguments();
+    boolean points = in.stream().anyMatch(each -> each.type() == DplType.POINT);
+    return switch (call.op()) {
+      case AND, OR, NOT, IS_NULL, NEGATE, ABS, FLOOR, CEIL -> true;
+      case EQUAL, UNEQUAL, LESS, AT_MOST, GREATER, AT_LEAST, CASE, COALESCE, LEAST, GREATEST ->
+          !points;
+      // DuckDB itself copies the operands of the first four.
+      case BETWEEN, IN, CASE_OF, NULLIF, ADD, SUBTRACT, MULTIPLY, DIVIDE ->
+          !points && in.stream().allMatch(ExprSqlWriter::isSmall);
+      case BUCKET -> isSmall(in.get(0)) && utcBucketWidth(call) > 0;
+      case LAT, LON, DIFF -> in.stream().noneMatch(Expr.Call.class::isInstance);
+      default -> false;
     };
   }
 
-  /** Writes BETWEEN or IN with the left side evaluated once; PostgreSQL would duplicate it. */
-  private static String test(Expr.Call call, String value, String test) {
-    return call.argument(0) instanceof Expr.Column
-        ? "(%s %s)".formatted(value, test)
-        : let("v.a " + test, value);
+  private static boolean isSmall(Expr operand) {
+    return operand.walk().limit(SMALL + 1).count() <= SMALL;
   }
 
-  private String within(Expr polygon, List<String> in) {
-    if (!polygon.fixed()) {
-      return StoredPolygonSql.within(in.get(0), in.get(1));
+  /** The width in microseconds; 0 if it is out of range or the bucket has another zone. */
+  private static long utcBucketWidth(Expr.Call bucket) {
+    boolean utc =
+        bucket.arguments().size() == 2
+            || bucket.argument(2).equals(new Expr.Constant(ZoneId.of("UTC"), DplType.ZONE));
+    return utc
+            && bucket.argument(1) instanceof Expr.Constant width
+            && width.value() instanceof Double seconds
+            && seconds >= 1e-6
+            && seconds < DplTimeRules.LONGEST
+        ? DplTimeRules.micros(seconds)
+        : 0;
+  }
+
+  private String plain(Expr.Call call) {
+    DplOp op = call.op();
+    List<Expr> in = call.arguments();
+    Expr first = in.get(0);
+    List<Expr> rest = in.subList(1, in.size());
+    return switch (op) {
+      case AND, OR, EQUAL, UNEQUAL -> infix(call);
+      case LESS, AT_MOST, GREATER, AT_LEAST -> scaledComparison(call).orElseGet(() -> infix(call));
+      case NOT -> "(NOT %s)".formatted(write(first));
+      case NEGATE -> "(- %s)".formatted(write(first));
+      case IS_NULL -> "(%s IS NULL)".formatted(columns(first).get(0));
+      case BETWEEN -> "(%s BETWEEN %s)".formatted(write(first), joined(" AND ", rest));
+      case IN -> "(%s IN (%s))".formatted(write(first), joined(", ", rest));
+      case CASE -> choice("", in);
+      case CASE_OF -> choice(" " + write(first), rest);
+      case ADD, SUBTRACT, MULTIPLY, DIVIDE ->
+          ArithmeticSql.of(op, operand(first), operand(in.get(1)));
+      case BUCKET -> ArithmeticSql.bucket(write(first), utcBucketWidth(call), bindings);
+      case LAT -> SqlValueFormat.columns(name(first), DplType.POINT).get(0);
+      case LON -> SqlValueFormat.columns(name(first), DplType.POINT).get(1);
+      case DIFF -> GeometrySql.distance(columns(first), columns(in.get(1)));
+      default -> "%s(%s)".formatted(op, joined(", ", in));
+    };
+  }
+
+  /** Compares a column with a constant through the integers that store it, if it has them. */
+  private Optional<String> scaledComparison(Expr.Call call) {
+    if (!(call.argument(1) instanceof Expr.Constant constant
+        && constant.value() instanceof Double bound)) {
+      return Optional.empty();
     }
-    return bindings.evaluate(polygon) instanceof Polygon area
-        ? GeometrySql.within(in.get(0), area, bindings)
-        : SqlParameters.typedNull(DplType.BOOLEAN);
+    boolean below = call.op() == DplOp.LESS || call.op() == DplOp.AT_MOST;
+    boolean orEqual = call.op() == DplOp.LESS || call.op() == DplOp.AT_LEAST;
+    return scaled(call.argument(0))
+        .map(
+            column ->
+                "(%s %s %s)"
+                    .formatted(
+                        column.integers(),
+                        below ? "<" : ">=",
+                        bindings.integer(column.firstAbove(bound, orEqual))));
   }
 
-  private boolean cheap(Expr point) {
-    return point.fixed() || (point instanceof Expr.Column column && clauses.stored(column));
+  private String operand(Expr number) {
+    boolean moderate =
+        scaled(number).isPresent()
+            || (number instanceof Expr.Constant constant
+                && constant.value() instanceof Double value
+                && ArithmeticRules.toOperand(value) == value);
+    return moderate ? write(number) : ArithmeticSql.toOperand(write(number));
   }
 
-  private static boolean isSetting(Expr argument) {
-    return (argument.type() == DplType.POLYGON || argument.type() == DplType.ZONE)
-        && argument.fixed();
+  private String infix(Expr.Call call) {
+    return "(" + joined(" " + call.op() + " ", call.arguments()) + ")";
   }
 
-  private static String choice(String operand, List<String> branches) {
+  private String joined(String separator, List<Expr> operands) {
+    return String.join(separator, operands.stream().map(this::write).toList());
+  }
+
+  private String choice(String operand, List<Expr> branches) {
     StringBuilder sql = new StringBuilder("CASE" + operand);
     for (int i = 0; i < branches.size() - 1; i += 2) {
-      sql.append(" WHEN ").append(branches.get(i)).append(" THEN ").append(branches.get(i + 1));
+      sql.append(" WHEN ").append(joined(" THEN ", branches.subList(i, i + 2)));
     }
-    return "(%s ELSE %s END)".formatted(sql, branches.get(branches.size() - 1));
+    return "(%s ELSE %s END)".formatted(sql, write(branches.get(branches.size() - 1)));
   }
 }

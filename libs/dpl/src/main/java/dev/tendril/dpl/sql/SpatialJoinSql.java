@@ -26,11 +26,13 @@ final class SpatialJoinSql {
   private static final long X = 1L << 42;
   private static final String CORNERS =
       LongStream.of(0, 1, Y, Y + 1, X, X + 1, X + Y, X + Y + 1)
-          .mapToObj("(%d)"::formatted)
+          .mapToObj(Long::toString)
           .collect(Collectors.joining(", "));
 
   private final QueryPlan plan;
+  private final ConstantFolder constants;
   private final SqlParameters bindings;
+  private final PolygonJoinSql polygons;
 
   /** The distance joins, keyed by the later of their two relations, whose rows are repeated. */
   private final Map<Integer, DistanceJoin> joins = new TreeMap<>();
@@ -38,17 +40,18 @@ final class SpatialJoinSql {
   /** The WITHIN joins, keyed by the later of their two relations. */
   private final Map<Integer, PolygonJoin> polygonJoins = new TreeMap<>();
 
-  SpatialJoinSql(QueryPlan plan, SqlParameters bindings) {
+  SpatialJoinSql(
+      QueryPlan plan, ConstantFolder constants, SqlParameters bindings, PolygonJoinSql polygons) {
     this.plan = plan;
+    this.constants = constants;
     this.bindings = bindings;
+    this.polygons = polygons;
     find(plan.from(), plan.where());
-    plan.outputs().forEach(output -> findInside(output.value()));
-  }
-
-  boolean involves(int relation) {
-    return joins.containsKey(relation)
-        || paired(relation)
-        || joins.values().stream().anyMatch(join -> join.first().relation() == relation);
+    for (Expr part : plan.expressions().flatMap(Expr::walk).toList()) {
+      if (part instanceof Expr.Exists exists) {
+        find(exists.from(), exists.where());
+      }
+    }
   }
 
   /** The equality condition that makes the relation's join hashable; empty if there is none. */
@@ -74,14 +77,13 @@ final class SpatialJoinSql {
   /** The relation's entries in WITH: its rows and, for a WITHIN join, the matching pairs. */
   String definition(int relation, String rows) {
     String indexed = withCells(relation, rows);
-    if (paired(relation)) {
-      indexed = "SELECT *, row_number() OVER () AS place FROM (%s) s".formatted(indexed);
+    if (!paired(relation)) {
+      return "r%d AS (%s)".formatted(relation, indexed);
     }
     PolygonJoin within = polygonJoins.get(relation);
-    return "r%d AS MATERIALIZED (%s)".formatted(relation, indexed)
-        + (within == null
-            ? ""
-            : ",\npairs%d AS MATERIALIZED (%s)".formatted(relation, PolygonJoinSql.of(within)));
+    return "r%d AS MATERIALIZED (SELECT *, row_number() OVER () AS place FROM (%s))"
+            .formatted(relation, indexed)
+        + (within == null ? "" : ",\npairs%d AS (%s)".formatted(relation, polygons.pairs(within)));
   }
 
   /** The relation's entry in FROM. */
@@ -103,31 +105,29 @@ final class SpatialJoinSql {
     joins.forEach(
         (repeated, join) -> {
           if (repeated == relation) {
-            cells.append(", %s AS corner".formatted(cell(join.second(), join.bound(), true)));
+            String corner = cell(join.second(), join.bound(), true);
+            cells.append(", %s + unnest([%s]) AS cell%d".formatted(corner, CORNERS, relation));
           } else if (join.first().relation() == relation) {
             cells.append(
                 ", %s AS cell%d".formatted(cell(join.first(), join.bound(), false), repeated));
           }
         });
-    if (cells.isEmpty()) {
-      return rows;
-    }
-    String located = "SELECT *%s FROM (%s OFFSET 0) s".formatted(cells, rows);
-    if (!joins.containsKey(relation)) {
-      return located;
-    }
-    return "SELECT s.*, corner + step AS cell%d FROM (%s OFFSET 0) s, (VALUES %s) steps (step)"
-        .formatted(relation, located, CORNERS);
+    return cells.isEmpty() ? rows : "SELECT *%s FROM (%s)".formatted(cells, rows);
   }
 
   private String cell(Expr.Column point, Expr bound, boolean lowestCorner) {
-    double metres = bindings.evaluate(bound) instanceof Double known ? Math.min(known, 1e8) : 0;
+    double metres =
+        constants.fold(bound) instanceof Expr.Constant fixed
+                && fixed.value() instanceof Double known
+            ? Math.min(known, 1e8)
+            : 0;
     // The extra metre covers rounding; a chord is never longer than its arc.
     String scale = bindings.number(Point.EARTH_RADIUS / Math.max(SMALLEST, 2 * metres + 1));
-    String lat = "radians(%s)".formatted(ArithmeticSql.flush("c" + point.slot() + "[1]"));
-    String lon = "radians(%s)".formatted(ArithmeticSql.flush("c" + point.slot() + "[2]"));
+    List<String> degrees = SqlValueFormat.columns("c" + point.slot(), point.type());
+    String lat = "radians(%s)".formatted(degrees.get(0));
+    String lon = "radians(%s)".formatted(degrees.get(1));
     UnaryOperator<String> index =
-        axis -> "floor(%s * %s%s)::bigint".formatted(axis, scale, lowestCorner ? " - 0.5" : "");
+        axis -> "floor(%s * %s%s)::BIGINT".formatted(axis, scale, lowestCorner ? " - 0.5" : "");
     return "%s * %d + %s * %d + %s"
         .formatted(
             index.apply("cos(%s) * cos(%s)".formatted(lat, lon)),
@@ -162,16 +162,6 @@ final class SpatialJoinSql {
             .findFirst()
             .ifPresent(within -> polygonJoins.put(join.relation(), within));
       }
-      join.on().forEach(this::findInside);
-    }
-    where.forEach(this::findInside);
-  }
-
-  private void findInside(Expr expr) {
-    if (expr instanceof Expr.Exists exists) {
-      find(exists.from(), exists.where());
-    } else if (expr instanceof Expr.Call call) {
-      call.arguments().forEach(this::findInside);
     }
   }
 

@@ -1,164 +1,170 @@
 package dev.tendril.dpl.sql;
 
+import dev.tendril.dpl.eval.DplValueConverter;
 import dev.tendril.dpl.plan.DplTimeRules;
 import dev.tendril.dpl.plan.DplType;
+import dev.tendril.dpl.plan.Expr;
 import dev.tendril.dpl.plan.PlanRelation;
 import dev.tendril.dpl.plan.PlanRelation.Field;
+import dev.tendril.dpl.plan.PlanRelation.RowKind;
 import dev.tendril.model.NameRules;
 import dev.tendril.model.SubjectId;
 import dev.tendril.model.SubjectType;
 import dev.tendril.model.TypeCatalog;
-import java.time.Duration;
+import dev.tendril.model.ValueKind;
+import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
-import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
-/** Writes the SELECT that reads one relation's fields from the lifelog's published views. */
+/**
+ * Writes the SELECT that reads a relation's fields from the lifelog. Field n is column {@code cn}.
+ */
 final class TableScanSql {
-  /**
-   * PostgreSQL unpacks a row's items again for each reference, and keeps every copy until the next
-   * row. A query with more references than this is "wide": it unpacks each row once, up front, even
-   * for rows that WHERE then rejects.
-   */
-  static final int NARROW = 24;
-
+  private final SqlLifelog lifelog;
   private final TypeCatalog catalog;
   private final @Nullable SubjectId self;
-  private final SqlParameters bindings;
-  private final boolean wide;
+  private final ConstantFolder constants;
+  private final EngineCallSet engine;
+
+  /** A relation's rows, with the scale of each field that is also a {@link ScaledColumn}. */
+  record Rows(String select, Map<Integer, Integer> scales) {
+    Optional<ScaledColumn> scaled(Expr.Column column) {
+      String integers = "r%d.c%d_scaled".formatted(column.relation(), column.slot());
+      return Optional.ofNullable(scales.get(column.slot()))
+          .map(scale -> new ScaledColumn(integers, scale));
+    }
+  }
 
   TableScanSql(
-      TypeCatalog catalog, @Nullable SubjectId self, SqlParameters bindings, boolean wide) {
+      SqlLifelog lifelog,
+      TypeCatalog catalog,
+      @Nullable SubjectId self,
+      ConstantFolder constants,
+      EngineCallSet engine) {
+    this.lifelog = lifelog;
     this.catalog = catalog;
     this.self = self;
-    this.bindings = bindings;
-    this.wide = wide;
+    this.constants = constants;
+    this.engine = engine;
   }
 
-  String rows(PlanRelation relation) {
-    String type = Objects.requireNonNull(relation.type(), "The type of Self must be known");
-    String filter =
-        relation.self()
-            ? "type = %s AND id = %s"
-                .formatted(
-                    bindings.plainText(type), bindings.plainText(Objects.requireNonNull(self).id()))
-            : catalog.family(type).stream()
-                .map(each -> bindings.plainText(each.name()))
-                .collect(Collectors.joining(", ", "type IN (", ")"));
+  /** The relation's rows, less some that cannot meet the conditions, which read no other. */
+  Rows rows(PlanRelation relation, List<Expr> conditions) {
+    ScanBounds bounds = bounds(relation, conditions);
     if (relation.span() != null) {
-      long micros = DplTimeRules.micros(bindings.amount(relation.span()));
-      filter += " AND time > " + bindings.time(bindings.now().minus(micros, ChronoUnit.MICROS));
+      long micros = DplTimeRules.micros(constants.amount(relation.span()));
+      bounds.allowAfter(constants.now().minus(micros, ChronoUnit.MICROS));
     }
-    return select(
-        relation, relation.rows() == PlanRelation.RowKind.STATE ? "subjects" : "readings", filter);
+    return select(relation, relation.rows(), bounds);
   }
 
-  /** Selects the recent readings of the subject in the outer row named {@code alias}. */
-  String window(PlanRelation relation, String alias, Duration length) {
-    // Windows use the earlier of time and arrival. `time` is also tested alone, for its index.
-    return select(
-        relation,
-        "readings",
-        "type = %1$s.type AND id = %1$s.id AND time > %2$s AND received > %2$s AND LEAST(time, received) <= %3$s"
-            .formatted(
-                alias, bindings.time(bindings.now().minus(length)), bindings.time(bindings.now())));
+  /** The readings after a time, of the subjects that {@link #rows} gives for current state. */
+  Rows readingsAfter(Instant time, PlanRelation relation, List<Expr> conditions) {
+    ScanBounds bounds = bounds(relation, conditions);
+    bounds.allowAfter(time);
+    return select(relation, RowKind.HISTORY, bounds);
   }
 
-  private String select(PlanRelation relation, String view, String filter) {
-    String type = Objects.requireNonNull(relation.type());
-    Map<String, TypeCatalog.Property> properties = catalog.properties(type);
-    StringBuilder columns = new StringBuilder("type, id");
-    List<String> items = new ArrayList<>();
+  private ScanBounds bounds(PlanRelation relation, List<Expr> conditions) {
+    ScanBounds bounds = new ScanBounds(relation);
+    if (relation.self()) {
+      bounds.allowOnly(List.of(Objects.requireNonNull(self).id()));
+    }
+    conditions.forEach(condition -> bounds.require(constants.fold(condition)));
+    return bounds;
+  }
+
+  private Rows select(PlanRelation relation, RowKind rows, ScanBounds bounds) {
+    String type = Objects.requireNonNull(relation.type(), "The type of Self must be known");
+    List<String> types =
+        relation.self()
+            ? List.of(type)
+            : catalog.family(type).stream().map(SubjectType::name).toList();
+    Map<String, List<String>> spellings = spellings(type, relation.items());
+    SqlLifelog.Scan scan =
+        lifelog.scan(
+            new SqlLifelog.ScanRequest(
+                rows,
+                types,
+                bounds.ids(),
+                bounds.from(),
+                bounds.to(),
+                List.copyOf(spellings.values())));
+    List<String> items = List.copyOf(spellings.keySet());
+    List<String> columns = new ArrayList<>(List.of("type", "id", "time", "received"));
+    Map<Integer, Integer> scales = new HashMap<>();
     for (int slot = 0; slot < relation.fields().size(); slot++) {
       Field field = relation.fields().get(slot);
-      String column =
-          switch (field.origin()) {
-            case ID -> "id";
-            case TIME -> view.equals("subjects") ? time(type) : "time";
-            case STALE -> stale(type);
-            case ITEM -> item(field.type(), properties.get(NameRules.fold(field.name())));
-          };
-      if (wide && field.origin() == PlanRelation.FieldOrigin.ITEM) {
-        items.add(column + " AS i" + slot);
-        column = "i" + slot;
+      int item = field.origin() == PlanRelation.FieldOrigin.ITEM ? items.indexOf(field.name()) : -1;
+      List<String> value =
+          item < 0 ? notAnItem(field, rows) : item(field.type(), item, scan.items().get(item));
+      columns.addAll(SqlValueFormat.named(value, "c" + slot, field.type()));
+      if (item >= 0 && field.type().numeric() && isScaled(scan.items().get(item))) {
+        columns.add("k%d AS c%d_scaled".formatted(item, slot));
+        scales.put(slot, scan.items().get(item).scale());
       }
-      columns.append(", ").append(column).append(" AS c").append(slot);
     }
-    String once =
-        items.isEmpty()
-            ? ""
-            : ", LATERAL (SELECT %s FROM (SELECT items || '{}' AS items OFFSET 0) unpacked OFFSET 0) taken"
-                .formatted(String.join(", ", items));
-    return "SELECT %s FROM published.%s%s WHERE %s".formatted(columns, view, once, filter);
+    return new Rows(
+        "SELECT %s FROM (%s)".formatted(String.join(", ", columns), scan.select()), scales);
   }
 
-  private String time(String type) {
-    return heard(type).map("COALESCE(%s, time)"::formatted).orElse("time");
-  }
-
-  /** SQL for the time of the last non-static item; empty if the type has no static items. */
-  private Optional<String> heard(String type) {
-    return LastHeardSql.staticItems(type, catalog).map(bindings::plainText).map(LastHeardSql::of);
-  }
-
-  private String stale(String type) {
-    StringBuilder cases = new StringBuilder();
-    for (SubjectType each : catalog.family(type)) {
-      catalog
-          .fresh(each.name())
-          .ifPresent(
-              fresh ->
-                  cases.append(
-                      " WHEN %s THEN %s"
-                          .formatted(
-                              bindings.plainText(each.name()),
-                              bindings.time(bindings.now().minus(fresh)))));
+  /** The stored spellings of those of the items that any reading has had. */
+  private Map<String, List<String>> spellings(String type, List<String> items) {
+    Map<String, TypeCatalog.Property> properties = catalog.properties(type);
+    Map<String, List<String>> spellings = new LinkedHashMap<>();
+    for (String item : items) {
+      TypeCatalog.Property property = properties.get(NameRules.fold(item));
+      if (property != null && !property.spellings().isEmpty()) {
+        spellings.put(item, List.copyOf(property.spellings()));
+      }
     }
-    String heard = heard(type).map("COALESCE(%s, '-infinity')"::formatted).orElse("time");
-    return cases.isEmpty() ? "false" : "((%s < CASE type%s END) IS TRUE)".formatted(heard, cases);
+    return spellings;
   }
 
-  private String item(DplType type, TypeCatalog.@Nullable Property property) {
-    if (property == null || property.spellings().isEmpty()) {
-      return SqlParameters.typedNull(type);
-    }
-    List<String> spellings =
-        property.spellings().stream()
-            .map(key -> "(items -> %s)".formatted(bindings.plainText(key)))
-            .toList();
-    String json =
-        spellings.size() == 1
-            ? spellings.get(0)
-            : "COALESCE(%s)".formatted(String.join(", ", spellings));
-    return narrow(json, type, bindings);
-  }
-
-  /** SQL that converts a JSON value to the type, or gives NULL if it does not fit. */
-  static String narrow(String json, DplType type, SqlParameters bindings) {
-    String text =
-        "(CASE jsonb_typeof(%1$s) WHEN 'string' THEN %1$s #>> '{}' END COLLATE \"C\")"
-            .formatted(json);
-    return switch (type) {
-      case NUMBER ->
-          "CASE jsonb_typeof(%1$s) WHEN 'number' THEN %1$s::float8 WHEN 'string' THEN %2$s END"
-              .formatted(
-                  json, CastSql.of("(%s #>> '{}')".formatted(json), DplType.TEXT, type, bindings));
-      case BOOLEAN ->
-          "CASE jsonb_typeof(%1$s) WHEN 'boolean' THEN %1$s::boolean END".formatted(json);
-      case TEXT -> text;
-      case POLYGON -> StoredPolygonSql.read(json, bindings);
-      case TIME -> TimeFunctionSql.parse(text, bindings);
-      case POINT ->
-          ("CASE WHEN jsonb_typeof(%1$s -> 'lat') = 'number' AND jsonb_typeof(%1$s -> 'lon') = 'number'"
-                  + " THEN CASE WHEN %1$s - 'lat' - 'lon' = '{}'"
-                  + " THEN ARRAY[(%1$s -> 'lat')::float8, (%1$s -> 'lon')::float8] END END")
-              .formatted(json);
-      default -> json;
+  /** The SQL of a built-in column, or of a property that no reading has had. */
+  private static List<String> notAnItem(Field field, RowKind rows) {
+    String none = SqlValueFormat.typedNull(field.type());
+    return switch (field.origin()) {
+      case ID -> List.of("id");
+      case TIME -> List.of("epoch_us(time)");
+      case STALE -> List.of(rows == RowKind.STATE ? "stale" : none);
+      case ITEM -> field.type() == DplType.POINT ? List.of(none, none) : List.of(none);
     };
+  }
+
+  /** Mirrors {@link DplValueConverter#narrow}: a value of another kind is NULL. */
+  private List<String> item(DplType type, int index, SqlLifelog.ScannedItem item) {
+    String text = "t" + index;
+    return switch (type) {
+      case NUMBER, DISTANCE, DURATION ->
+          List.of(
+              item.kinds().contains(ValueKind.TEXT)
+                  ? "COALESCE(n%d, %s)".formatted(index, parsed(text, type))
+                  : "n" + index);
+      case TEXT -> List.of(text);
+      case BOOLEAN -> List.of("b" + index);
+      case TIME -> List.of(parsed(text, type));
+      case POINT -> List.of("lat" + index, "lon" + index);
+      case POLYGON -> List.of("COALESCE(%s, j%d)".formatted(text, index));
+      default -> List.of("j" + index);
+    };
+  }
+
+  private String parsed(String text, DplType type) {
+    return engine.sql(text, DplType.TEXT, type, value -> DplValueConverter.narrow(type, value));
+  }
+
+  /** Text such as "120" counts as a number, but has no integer. */
+  private static boolean isScaled(SqlLifelog.ScannedItem item) {
+    return item.scale() >= 0
+        && item.scale() <= ScaledColumn.LARGEST_SCALE
+        && !item.kinds().contains(ValueKind.TEXT);
   }
 }

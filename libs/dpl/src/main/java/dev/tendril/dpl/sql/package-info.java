@@ -1,4 +1,4 @@
-/** Compiles a plan to PostgreSQL and runs it once, over the lifelog's published views. */
+/** Compiles a plan to DuckDB's SQL, and runs it once on a snapshot of the lifelog. */
 @NullMarked
 package dev.tendril.dpl.sql;
 

@@ -19,7 +19,6 @@ import dev.tendril.model.ValueKind;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.sql.SQLException;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Collection;
@@ -29,7 +28,6 @@ import java.util.Map;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
-import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -49,7 +47,7 @@ class ManualTest {
   private static AnalysisContext context;
 
   @BeforeAll
-  static void load() throws IOException, SQLException {
+  static void load() throws IOException {
     List<TestLifelog.Row> rows =
         READING
             .matcher(Files.readString(MANUAL))
@@ -74,11 +72,6 @@ class ManualTest {
     lifelog.load(rows);
   }
 
-  @AfterAll
-  static void disconnect() throws SQLException {
-    lifelog.close();
-  }
-
   static Stream<String[]> examples() throws IOException {
     return EXAMPLE
         .matcher(Files.readString(MANUAL))
@@ -88,7 +81,7 @@ class ManualTest {
 
   @ParameterizedTest(name = "{0}")
   @MethodSource("examples")
-  void eachExampleGivesTheTableBelowIt(String query, String shown) throws SQLException {
+  void eachExampleGivesTheTableBelowIt(String query, String shown) {
     assertThat(query.startsWith("-- An algorithm") ? filtered(query) : answered(query))
         .isEqualTo(shown);
   }
@@ -109,16 +102,17 @@ class ManualTest {
                 + "\n```");
   }
 
-  private static String answered(String query) throws SQLException {
+  private static String answered(String query) {
     QueryPlan plan =
         query.startsWith("-- Standing")
             ? DplCompiler.standing(query, context)
             : query.startsWith("-- A view")
                 ? DplCompiler.view(query, context.catalog())
                 : DplCompiler.oneOff(query, context);
-    SqlStatement sql =
-        SqlStatement.of(plan, context.catalog(), ParameterBinder.bind(plan, PARAMS), ALICE, NOW);
-    return table(plan.columns(), sql.run(lifelog.connection, 100));
+    TableLifelog tables = lifelog.tables(context.catalog(), NOW);
+    Object[] arguments = ParameterBinder.bind(plan, PARAMS);
+    SqlStatement sql = new SqlStatement(tables, plan, context.catalog(), arguments, ALICE, NOW);
+    return table(plan.columns(), TableLifelog.rows(sql));
   }
 
   private static String filtered(String query) {

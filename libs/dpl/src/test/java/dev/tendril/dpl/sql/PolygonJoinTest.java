@@ -5,13 +5,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.tendril.model.ItemValues;
 import dev.tendril.model.Point;
 import dev.tendril.model.SubjectId;
-import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
 import java.util.StringJoiner;
-import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -19,11 +17,11 @@ import org.junit.jupiter.params.provider.ValueSource;
 /** The index on WITHIN finds what the evaluator finds by testing every pair. */
 class PolygonJoinTest {
   private static final Random RANDOM = new Random(1);
-  private static TestLifelog lifelog;
+  private static final TestLifelog lifelog = new TestLifelog();
 
   /** Zones of many sizes, and points, around the 180th meridian and around Greenwich. */
   @BeforeAll
-  static void load() throws SQLException {
+  static void load() {
     List<TestLifelog.Row> rows = new ArrayList<>();
     for (int i = 0; i < 60; i++) {
       Object location = i == 0 ? "nowhere" : somewhere();
@@ -34,13 +32,7 @@ class PolygonJoinTest {
     rows.add(row("Thing", 60, Map.of("t", "POLYGON((-180 0, 180 0, 180 90, -180 90, -180 0))")));
     rows.add(row("Other", 60, Map.of("location", new Point(0.5, 180))));
     rows.add(row("Other", 61, Map.of("location", new Point(0.5, -180))));
-    lifelog = new TestLifelog();
     lifelog.load(rows);
-  }
-
-  @AfterAll
-  static void disconnect() throws SQLException {
-    lifelog.close();
   }
 
   @ParameterizedTest
@@ -55,7 +47,7 @@ class PolygonJoinTest {
         "SELECT a.id, b.id, z.id FROM Other a, Thing z, Other b WHERE WITHIN(a.location, z.t) AND WITHIN(b.location, z.t) AND z.k = 2",
         "SELECT a.id, b.id, z.id FROM Other a, Other b, Thing z WHERE DIFF(a.location, b.location) < 60 km AND WITHIN(b.location, z.t) AND z.k = 2"
       })
-  void findsEveryPairOnce(String query) throws SQLException {
+  void findsEveryPairOnce(String query) {
     List<List<Object>> expected = new BruteForceRunner(lifelog, query).rows();
 
     assertThat(lifelog.run(query)).containsExactlyInAnyOrderElementsOf(expected);

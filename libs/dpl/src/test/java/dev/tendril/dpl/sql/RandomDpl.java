@@ -12,7 +12,7 @@ import java.util.Random;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
-/** Random data and expressions, biased to values on which Java and PostgreSQL tend to differ. */
+/** Random data and expressions, biased to values on which Java and DuckDB tend to differ. */
 final class RandomDpl {
   static final Map<String, Object> PARAMS =
       Map.of(

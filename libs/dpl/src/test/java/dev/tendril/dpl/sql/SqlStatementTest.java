@@ -8,24 +8,22 @@ import dev.tendril.model.ItemValues;
 import dev.tendril.model.JsonMappers;
 import dev.tendril.model.Point;
 import dev.tendril.model.SubjectId;
-import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
+import java.util.Random;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
-import org.junit.jupiter.api.AfterAll;
-import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.MethodSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** Checks that the SQL back end and the in-memory evaluator agree, on a real PostgreSQL. */
+/** Checks that the SQL back end and the in-memory evaluator agree, on DuckDB. */
 class SqlStatementTest {
   private static final List<String> SHAPES =
       List.of(
@@ -38,19 +36,12 @@ class SqlStatementTest {
           "SELECT COUNT(b.id), SUM(b.k / 3), MAX(#N) FROM Part a LEFT JOIN HISTORY(Other) b ON a.t = b.t WHERE #B",
           "SELECT a.id, b.id FROM Thing a, Other b WHERE DIFF(a.location, b.location) < b.k * 100 + :range",
           "SELECT DISTINCT #T AS x, #B AS y, a.j FROM Part a, Part b",
-          "SELECT a.*, a.stale, AVG(a.k) OVER 2 hours, MAX(b.t) OVER 1 hour FROM Thing a, Self b WHERE COUNT(a.n) OVER 3 hours > 0");
+          "SELECT a.*, a.stale, AVG(a.k) OVER 2 hours, MAX(b.t) OVER 1 hour FROM Thing a, Self b WHERE COUNT(a.n) OVER 3 hours > 0",
+          "SELECT a.id, b.id FROM Thing a LEFT JOIN Other b ON a.k = b.k AND EXISTS (SELECT * FROM Part c WHERE c.b = b.b AND c.k > a.k)",
+          "SELECT a.id FROM Thing a WHERE EXISTS (SELECT * FROM Other b LEFT JOIN Part c ON c.k = b.k AND c.t = a.t WHERE c.id IS NOT NULL OR #B)",
+          "SELECT #P AS p, COUNT(DISTINCT #P), COUNT(#P), COUNT(DISTINCT b.j), SUM(DISTINCT a.k) FROM Part a, Other b GROUP BY p");
 
-  private static TestLifelog lifelog;
-
-  @BeforeAll
-  static void connect() throws SQLException {
-    lifelog = new TestLifelog();
-  }
-
-  @AfterAll
-  static void disconnect() throws SQLException {
-    lifelog.close();
-  }
+  private static final TestLifelog lifelog = new TestLifelog();
 
   static LongStream seeds() {
     return LongStream.range(0, Long.getLong("seeds", 6));
@@ -58,7 +49,7 @@ class SqlStatementTest {
 
   @ParameterizedTest
   @MethodSource("seeds")
-  void randomExpressionsAgree(long seed) throws SQLException {
+  void randomExpressionsAgree(long seed) {
     RandomDpl queries = new RandomDpl(seed);
     lifelog.load(queries.rows(160));
 
@@ -73,7 +64,7 @@ class SqlStatementTest {
 
   @ParameterizedTest
   @MethodSource("seeds")
-  void randomJoinsAndGroupsAgree(long seed) throws SQLException {
+  void randomJoinsAndGroupsAgree(long seed) {
     RandomDpl queries = new RandomDpl(seed);
     lifelog.load(queries.rows(120));
     int rows = 0;
@@ -87,7 +78,7 @@ class SqlStatementTest {
 
   @ParameterizedTest
   @MethodSource("seeds")
-  void itemsOfSeveralKindsAgree(long seed) throws SQLException {
+  void itemsOfSeveralKindsAgree(long seed) {
     RandomDpl queries = new RandomDpl(seed);
     lifelog.load(
         queries.rows(90).stream()
@@ -125,7 +116,7 @@ class SqlStatementTest {
           SELECT n FROM Loose WHERE n = 'off' OR n ORDER BY 1  | [[off], [true]]
           SELECT CONCAT(n, '!') FROM Loose WHERE n < 4         | [[3!]]
           """)
-  void anItemOfSeveralKindsIsReadAsEachUseNeeds(String query, String expected) throws SQLException {
+  void anItemOfSeveralKindsIsReadAsEachUseNeeds(String query, String expected) {
     List<TestLifelog.Row> rows = new ArrayList<>();
     for (Object value : List.of("off", 20, true, 3, "05", 20)) {
       rows.add(
@@ -140,7 +131,7 @@ class SqlStatementTest {
   }
 
   @Test
-  void staticItemsAreNoSignOfLife() throws SQLException {
+  void staticItemsAreNoSignOfLife() {
     lifelog.load(
         List.of(
             new TestLifelog.Row(
@@ -160,7 +151,7 @@ class SqlStatementTest {
     assertAgree(query);
   }
 
-  /** These go through each side's own mathematical library, whose last digit may differ. */
+  /** DIFF goes through each side's own mathematical library, whose last digit may differ. */
   @ParameterizedTest
   @ValueSource(
       strings = {
@@ -169,7 +160,7 @@ class SqlStatementTest {
         "EXP(a.n * b.k * 100)",
         "LN(a.n * b.n)"
       })
-  void inexactFunctionsAgreeToTwelveDigits(String value) throws SQLException {
+  void inexactFunctionsAgreeToTwelveDigits(String value) {
     lifelog.load(new RandomDpl(1).rows(400));
     String query = "SELECT %s AS x FROM Thing a, Other b ORDER BY x NULLS FIRST".formatted(value);
     List<Double> expected =
@@ -188,7 +179,7 @@ class SqlStatementTest {
   }
 
   @Test
-  void textSortsByCodePointWithNullsLast() throws SQLException {
+  void textSortsByCodePointWithNullsLast() {
     List<TestLifelog.Row> rows = new ArrayList<>();
     for (Object text : List.of("😀", "a", 5, "\uFF5E", "B", "Ä")) {
       rows.add(
@@ -223,8 +214,7 @@ class SqlStatementTest {
           {"type": "Polygon", "coordinates": [[[0, 0, 7], [4e0, 0], [4, 4], [0, 0]]]}    | corner edge hole rim
           {"type": "Feature", "geometry": {"type": "MultiPolygon", "coordinates": [[[[7, 7], [9, 7], [9, 9], [7, 9], [7, 7]]], [[[0, 0], [1, 0], [0, 1], [0, 0]]]]}} | corner far
           """)
-  void aPolygonMeansTheSameAsALiteralAndAsAnItem(String polygon, String inside)
-      throws SQLException {
+  void aPolygonMeansTheSameAsALiteralAndAsAnItem(String polygon, String inside) {
     loadPlaces(polygon);
 
     for (String shape : List.of("'" + polygon + "'", "z.t", "z.j")) {
@@ -257,7 +247,7 @@ class SqlStatementTest {
         "{\"type\": \"LineString\", \"coordinates\": [[0, 0], [4, 4]]}",
         "{\"type\": \"Polygon\", \"coordinates\": [[[0], [4, 4]]]}"
       })
-  void anItemThatIsNoPolygonGivesNull(String item) throws SQLException {
+  void anItemThatIsNoPolygonGivesNull(String item) {
     loadPlaces(item);
     String query = "SELECT DISTINCT WITHIN(a.location, z.j) AS x FROM Other a, Thing z";
 
@@ -266,7 +256,7 @@ class SqlStatementTest {
   }
 
   @Test
-  void textStopsGrowingAtAMillionCharacters() throws SQLException {
+  void textStopsGrowingAtAMillionCharacters() {
     lifelog.load(
         List.of(
             new TestLifelog.Row(
@@ -281,7 +271,7 @@ class SqlStatementTest {
   }
 
   @Test
-  void aQueryThatWouldHoldTooManyTextsIsRefused() throws SQLException {
+  void aQueryThatWouldHoldTooManyTextsIsRefused() {
     lifelog.load(
         List.of(
             new TestLifelog.Row(
@@ -291,7 +281,7 @@ class SqlStatementTest {
     String most = "SELECT LENGTH(t%s) FROM Self".formatted(" || t".repeat(199));
 
     assertThat(lifelog.run(most)).flatMap(row -> row).containsOnlyNulls();
-    assertThat(lifelog.sql(most).text()).containsOnlyOnce("items || '{}'");
+    assertThat(lifelog.sql(most).text()).containsOnlyOnce("r0.c0");
     for (String each : List.of("t || t", "UPPER(t)", "t", "COALESCE(t, '')")) {
       String columns =
           IntStream.range(0, 202).mapToObj(i -> each + " AS c" + i).collect(joining(", "));
@@ -302,24 +292,141 @@ class SqlStatementTest {
 
   @ParameterizedTest
   @ValueSource(strings = {"Thing a", "HISTORY(Thing) a", "Part a LEFT JOIN Other b ON a.k = b.k"})
-  void aWideQueryAgrees(String from) throws SQLException {
+  void aWideQueryAgrees(String from) {
     lifelog.load(new RandomDpl(3).rows(60));
 
-    assertAgree(
-        "SELECT a.*, a.k%s AS total FROM %s".formatted(" + a.k".repeat(TableScanSql.NARROW), from));
+    assertAgree("SELECT a.*, a.k%s AS total FROM %s".formatted(" + a.k".repeat(24), from));
   }
 
   @Test
   void noUserTextReachesTheStatement() {
+    TableLifelog tables = lifelog.tables(TestLifelog.CATALOG, TestLifelog.NOW);
+
     SqlStatement sql =
-        lifelog.sql("SELECT t AS \"secret\" FROM Other \"secret\" WHERE t IN ('secret', :word)");
+        TestLifelog.sql(
+            tables, "SELECT t AS \"secret\" FROM Other \"secret\" WHERE t IN ('secret', :word)");
 
     assertThat(sql.text()).doesNotContain("secret", "DROP", "Other");
-    assertThat(sql.values()).contains("secret", "Other");
+    assertThat(tables.values).contains("secret", RandomDpl.PARAMS.get("word"));
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "(%s + 1)",
+        "NULLIF(%s, 9)",
+        "ABS(%s)",
+        "COALESCE(%s, k)",
+        "LEAST(%s, k)",
+        "CASE WHEN b THEN %s END",
+        "CASE %s WHEN 1 THEN 2 WHEN 2 THEN 1 END"
+      })
+  void theDeepestNestingRuns(String level) {
+    lifelog.load(new RandomDpl(3).rows(60));
+    String value = "k";
+    for (int depth = 0; depth < (level.startsWith("(") ? 30 : 60); depth++) {
+      value = level.formatted(value);
+    }
+
+    assertAgree("SELECT %s AS x FROM Other".formatted(value));
+  }
+
+  @ParameterizedTest
+  @ValueSource(ints = {0, 1, 3, 12, 30})
+  void sumsAreExactAndComparisonsAgreeWithAnyCountOfDecimals(int decimals) {
+    Random random = new Random(decimals);
+    List<Double> numbers =
+        IntStream.range(0, 5_000)
+            .mapToObj(i -> Math.round(random.nextGaussian() * 300) + "e" + -decimals)
+            .map(Double::valueOf)
+            .toList();
+    lifelog.load(
+        numbers.stream()
+            .map(
+                n ->
+                    new TestLifelog.Row(
+                        TestLifelog.SELF, TestLifelog.NOW, ItemValues.of(Map.of("n", n))))
+            .toList());
+
+    assertAgree(
+        "SELECT SUM(n), AVG(n), SUM(DISTINCT n), MIN(n), MAX(n), SUM(n / 7), SUM(n * 1e20), AVG(DISTINCT n / 3) FROM HISTORY(Self)");
+    for (double bound : List.of(numbers.get(0), Math.nextUp(numbers.get(1)), 1e300, -1e300)) {
+      assertAgree(
+          "SELECT DISTINCT n, n < @ AS a, n <= @ AS b, n > @ AS c, n >= @ AS d FROM HISTORY(Self)"
+              .replace("@", String.valueOf(bound)));
+    }
   }
 
   @Test
-  void aProximityJoinFindsEveryPairByHashing() throws SQLException {
+  void equalJsonIsOneGroupHoweverItIsWritten() {
+    List<TestLifelog.Row> rows = new ArrayList<>();
+    for (String json : List.of("5", "5.0", "{\"a\": [1.0], \"b\": 2}", "{\"b\": 2, \"a\": [1]}")) {
+      ItemValues items =
+          JsonMappers.TEXT.readValue("{\"j\": %s}".formatted(json), ItemValues.class);
+      rows.add(new TestLifelog.Row(TestLifelog.SELF, TestLifelog.NOW, items));
+    }
+    lifelog.load(rows);
+
+    assertThat(lifelog.run("SELECT COUNT(*) FROM HISTORY(Self) GROUP BY j"))
+        .hasToString("[[2.0], [2.0]]");
+    assertThat(lifelog.run("SELECT DISTINCT j FROM HISTORY(Self)")).hasSize(2);
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"60, 25", "89.999, 0", "-89.99, 100", "0, 179.999", "0, -179.99"})
+  void aBoundingBoxKeepsEveryPointInRange(String centre) {
+    lifelog.load(new RandomDpl(5).rows(600));
+
+    for (String range : List.of("200 m", "2 km", "3000 km", "30000 km")) {
+      assertAgree(
+          "SELECT time FROM HISTORY(Other) WHERE DIFF(location, POINT(%s)) < %s"
+              .formatted(centre, range));
+    }
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      quoteCharacter = '"',
+      textBlock =
+          """
+          id = 's1' AND time >= NOW() - 2500 s                   | [s1] 2026-03-29T11:18:20Z null
+          id IN ('s1', 's2') AND 's2' = id AND time < NOW()      | [s2] null 2026-03-29T12:00:00Z
+          NOW() - 5000 s < time AND time <= NOW() - 2500 s       | null 2026-03-29T10:36:40.000001Z 2026-03-29T11:18:20.000001Z
+          time BETWEEN '2026-03-29' AND '2026-03-29T11:18:20Z'   | null 2026-03-29T00:00:00Z 2026-03-29T11:18:20.000001Z
+          id = 's1' OR time > NOW() - 1 hour                     | null null null
+          """)
+  void idsAndTimesAreHandedToTheScan(String condition, String bounds) {
+    lifelog.load(new RandomDpl(2).rows(160));
+    TableLifelog tables = lifelog.tables(TestLifelog.CATALOG, TestLifelog.NOW);
+    String query = "SELECT id, time FROM HISTORY(Other) WHERE " + condition;
+
+    TestLifelog.sql(tables, query);
+
+    SqlLifelog.ScanRequest scan = tables.requests.get(0);
+    assertThat(scan.ids() + " " + scan.from() + " " + scan.to()).isEqualTo(bounds);
+    assertAgree(query);
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "SELECT id, AVG(k), MAX(k) FROM HISTORY(Other) GROUP BY id",
+        "SELECT BUCKET(time, 1 hour) AS hour, AVG(k) FROM HISTORY(Other) GROUP BY hour",
+        "SELECT id, COUNT(*) FROM HISTORY(Other) WHERE k > 2 GROUP BY id",
+        "SELECT DISTINCT id FROM HISTORY(Other) WHERE DIFF(location, POINT(60, 25)) < 500 m",
+        "SELECT COUNT(*), AVG(k) FROM HISTORY(Other) WHERE time >= NOW() - 1 hour",
+        "SELECT time, location, k FROM HISTORY(Other) WHERE id = 's1' ORDER BY time"
+      })
+  void aPlainQuestionCallsNoJava(String query) {
+    lifelog.load(new RandomDpl(2).rows(160));
+
+    assertThat(lifelog.sql(query).text()).doesNotContain("dpl_");
+    assertThat(assertAgree(query)).isPositive();
+  }
+
+  @Test
+  void aProximityJoinFindsEveryPairByHashing() {
     RandomDpl queries = new RandomDpl(7);
     lifelog.load(
         IntStream.range(0, 3_000)
@@ -354,7 +461,7 @@ class SqlStatementTest {
   }
 
   @Test
-  void aSearchThatWouldTakeTooLongGivesNullInBoth() throws SQLException {
+  void aSearchThatWouldTakeTooLongGivesNullInBoth() {
     lifelog.load(
         List.of(
             new TestLifelog.Row(
@@ -367,7 +474,7 @@ class SqlStatementTest {
     assertThat(lifelog.run(query)).containsExactly(Arrays.asList(null, null, true));
   }
 
-  private static void loadPlaces(String polygon) throws SQLException {
+  private static void loadPlaces(String polygon) {
     Object parsed =
         polygon.startsWith("{") ? JsonMappers.TEXT.readValue(polygon, Object.class) : polygon;
     List<TestLifelog.Row> rows = new ArrayList<>();
@@ -407,7 +514,7 @@ class SqlStatementTest {
     lifelog.load(rows);
   }
 
-  private static int assertAgree(String query) throws SQLException {
+  private static int assertAgree(String query) {
     List<List<Object>> expected = new BruteForceRunner(lifelog, query).rows();
 
     assertThat(counted(lifelog.run(query)))

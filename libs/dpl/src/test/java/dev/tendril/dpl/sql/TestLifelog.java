@@ -5,29 +5,22 @@ import dev.tendril.dpl.analysis.AnalysisContext;
 import dev.tendril.dpl.eval.ParameterBinder;
 import dev.tendril.dpl.plan.QueryPlan;
 import dev.tendril.model.ItemValues;
-import dev.tendril.model.JsonMappers;
 import dev.tendril.model.StalenessSettings;
 import dev.tendril.model.SubjectId;
 import dev.tendril.model.SubjectState;
 import dev.tendril.model.SubjectType;
 import dev.tendril.model.TypeCatalog;
 import dev.tendril.model.ValueKind;
-import dev.tendril.testkit.TestServers;
-import java.sql.Connection;
-import java.sql.PreparedStatement;
-import java.sql.SQLException;
 import java.time.Duration;
 import java.time.Instant;
-import java.time.ZoneOffset;
 import java.util.ArrayList;
-import java.util.Collection;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 
-/** Readings, held both in memory and in tables shaped like the lifelog's published views. */
-final class TestLifelog implements AutoCloseable {
+/** Readings, which the oracle reads from memory and SQL from tables. */
+final class TestLifelog {
   static final Instant NOW = Instant.parse("2026-03-29T12:00:00Z");
   static final SubjectId SELF = new SubjectId("Thing", "s1");
   private static final Map<String, ValueKind> KINDS =
@@ -91,43 +84,39 @@ final class TestLifelog implements AutoCloseable {
 
   final List<Row> readings = new ArrayList<>();
   final List<Row> subjects = new ArrayList<>();
-  final Connection connection;
-
-  TestLifelog() throws SQLException {
-    connection = TestServers.freshDatabase().connect();
-    execute(
-        """
-        CREATE SCHEMA published;
-        CREATE TABLE published.subjects (
-          type text, id text COLLATE "C", time timestamptz, received timestamptz, items jsonb, older jsonb);
-        CREATE TABLE published.readings (LIKE published.subjects);
-        SET TimeZone = 'Asia/Kathmandu'""");
-    connection.setAutoCommit(false);
-  }
 
   /** Each subject's last row is its current state. */
-  void load(List<Row> rows) throws SQLException {
+  void load(List<Row> rows) {
     Map<SubjectId, Row> last = new LinkedHashMap<>();
     rows.forEach(row -> last.put(row.subject(), row));
-    connection.rollback();
-    insert("readings", rows, readings);
-    insert("subjects", last.values(), subjects);
-    connection.commit();
+    readings.clear();
+    readings.addAll(rows);
+    subjects.clear();
+    subjects.addAll(last.values());
+  }
+
+  TableLifelog tables(TypeCatalog catalog, Instant now) {
+    return new TableLifelog(
+        catalog,
+        now,
+        subjects.stream().map(Row::state).toList(),
+        readings.stream()
+            .map(row -> SubjectState.of(row.subject(), row.time(), row.time(), row.items()))
+            .toList());
   }
 
   SqlStatement sql(String query) {
-    QueryPlan plan = plan(query);
-    return SqlStatement.of(plan, CATALOG, ParameterBinder.bind(plan, RandomDpl.PARAMS), SELF, NOW);
+    return sql(tables(CATALOG, NOW), query);
   }
 
-  List<List<Object>> run(String query) throws SQLException {
-    try {
-      return sql(query).run(connection, 1_000_000);
-    } catch (SQLException e) {
-      throw new SQLException(query, e);
-    } finally {
-      connection.rollback();
-    }
+  static SqlStatement sql(TableLifelog tables, String query) {
+    QueryPlan plan = plan(query);
+    Object[] arguments = ParameterBinder.bind(plan, RandomDpl.PARAMS);
+    return new SqlStatement(tables, plan, CATALOG, arguments, SELF, NOW);
+  }
+
+  List<List<Object>> run(String query) {
+    return TableLifelog.rows(sql(query));
   }
 
   static QueryPlan plan(String query) {
@@ -135,40 +124,9 @@ final class TestLifelog implements AutoCloseable {
         query, AnalysisContext.of(CATALOG).withSelf(SELF.type()).given(RandomDpl.PARAMS));
   }
 
-  @Override
-  public void close() throws SQLException {
-    connection.close();
-  }
-
   private static Map<String, ValueKind> seenWithCapitalN() {
     Map<String, ValueKind> seen = new HashMap<>(KINDS);
     seen.put("N", seen.remove("n"));
     return seen;
-  }
-
-  private void insert(String table, Collection<Row> rows, List<Row> copy) throws SQLException {
-    copy.clear();
-    copy.addAll(rows);
-    execute("TRUNCATE published." + table);
-    try (PreparedStatement insert =
-        connection.prepareStatement(
-            "INSERT INTO published.%s VALUES (?, ?, ?, ?, ?::jsonb, ?::jsonb)".formatted(table))) {
-      for (Row row : rows) {
-        insert.setString(1, row.subject().type());
-        insert.setString(2, row.subject().id());
-        insert.setObject(3, row.time().atOffset(ZoneOffset.UTC));
-        insert.setObject(4, row.time().atOffset(ZoneOffset.UTC));
-        insert.setString(5, JsonMappers.TEXT.writeValueAsString(row.items()));
-        insert.setString(6, JsonMappers.TEXT.writeValueAsString(row.state().older()));
-        insert.addBatch();
-      }
-      insert.executeBatch();
-    }
-  }
-
-  private void execute(String sql) throws SQLException {
-    try (var statement = connection.createStatement()) {
-      statement.execute(sql);
-    }
   }
 }

@@ -4,17 +4,13 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.tendril.dpl.eval.ParameterBinder;
 import dev.tendril.dpl.sql.SqlStatement;
+import dev.tendril.dpl.sql.TableLifelog;
 import dev.tendril.dpl.standing.BruteForceOracle.Asker;
-import dev.tendril.model.JsonMappers;
 import dev.tendril.model.Point;
 import dev.tendril.model.SubjectId;
-import dev.tendril.model.SubjectState;
 import dev.tendril.model.events.Matches.Kind;
 import dev.tendril.model.events.Matches.Reason;
-import dev.tendril.testkit.TestServers;
-import java.sql.Connection;
-import java.sql.SQLException;
-import java.time.ZoneOffset;
+import java.time.Instant;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -23,12 +19,10 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.stream.IntStream;
-import org.junit.jupiter.api.AfterAll;
-import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 
-/** For random queries and streams, the engine, PostgreSQL and brute force find the same rows. */
+/** For random queries and streams, the engine, SQL and brute force find the same rows. */
 class AgreementPropertyTest {
   private static final int CHANGES = 120;
   private static final String[] TYPES = {"Worker", "Crane", "Crane_Arm"};
@@ -42,29 +36,9 @@ class AgreementPropertyTest {
     new Point(60.2, 24.9)
   };
 
-  private static Connection database;
-
   private final Map<String, Asker> askers = new TreeMap<>();
   private final Map<String, Set<String>> entered = new HashMap<>();
   private final Set<String> unknown = new TreeSet<>();
-
-  @BeforeAll
-  static void connect() throws SQLException {
-    database = TestServers.freshDatabase().connect();
-    try (var statement = database.createStatement()) {
-      statement.execute(
-          """
-          CREATE SCHEMA published;
-          CREATE TABLE published.subjects (
-            type text, id text COLLATE "C", time timestamptz, received timestamptz, items jsonb)""");
-    }
-    database.setAutoCommit(false);
-  }
-
-  @AfterAll
-  static void disconnect() throws SQLException {
-    database.close();
-  }
 
   static IntStream seeds() {
     return IntStream.range(0, 150);
@@ -72,7 +46,7 @@ class AgreementPropertyTest {
 
   @ParameterizedTest
   @MethodSource("seeds")
-  void agree(int seed) throws SQLException {
+  void agree(int seed) {
     Random random = new Random(seed * 7919L);
     Point place = PLACES[seed % PLACES.length];
     double scale = SCALES[seed % SCALES.length];
@@ -156,30 +130,16 @@ class AgreementPropertyTest {
     scene.notices.clear();
   }
 
-  private void checkSql(EngineFixture scene, BruteForceOracle oracle) throws SQLException {
-    try (var insert =
-        database.prepareStatement("INSERT INTO published.subjects VALUES (?, ?, ?, ?, ?::jsonb)")) {
-      for (SubjectState state : scene.states.values()) {
-        insert.setString(1, state.subject().type());
-        insert.setString(2, state.subject().id());
-        insert.setObject(3, state.time().atOffset(ZoneOffset.UTC));
-        insert.setObject(4, state.received().atOffset(ZoneOffset.UTC));
-        insert.setString(5, JsonMappers.TEXT.writeValueAsString(state.values()));
-        insert.addBatch();
-      }
-      insert.executeBatch();
-      for (var asker : askers.entrySet()) {
-        Object[] arguments = ParameterBinder.bind(scene.plan, params(asker.getValue()));
-        SubjectId self = new SubjectId("Worker", asker.getValue().self());
-        SqlStatement sql =
-            SqlStatement.of(
-                scene.plan, scene.catalog, arguments, self, EngineFixture.time(scene.now));
-        assertThat(sql.run(database, 1_000).stream().map(row -> row.get(0) + "+" + row.get(1)))
-            .as(oracle.query())
-            .containsExactlyInAnyOrderElementsOf(entered.get(asker.getKey()));
-      }
-    } finally {
-      database.rollback();
+  private void checkSql(EngineFixture scene, BruteForceOracle oracle) {
+    Instant now = EngineFixture.time(scene.now);
+    for (var asker : askers.entrySet()) {
+      Object[] arguments = ParameterBinder.bind(scene.plan, params(asker.getValue()));
+      SubjectId self = new SubjectId("Worker", asker.getValue().self());
+      TableLifelog tables = new TableLifelog(scene.catalog, now, scene.states.values(), List.of());
+      SqlStatement sql = new SqlStatement(tables, scene.plan, scene.catalog, arguments, self, now);
+      assertThat(TableLifelog.rows(sql).stream().map(row -> row.get(0) + "+" + row.get(1)))
+          .as(oracle.query())
+          .containsExactlyInAnyOrderElementsOf(entered.get(asker.getKey()));
     }
   }
 

@@ -1,0 +1,83 @@
+package dev.tendril.dpl.sql;
+
+import dev.tendril.dpl.plan.AggregateCall;
+import dev.tendril.dpl.plan.DplType;
+import dev.tendril.dpl.plan.Expr;
+import java.util.ArrayList;
+import java.util.List;
+
+/** Builds one grouped SELECT. An inner SELECT names each input, so that it is evaluated once. */
+final class AggregateSql {
+  private final ExprSqlWriter expressions;
+  private final List<String> inputs = new ArrayList<>();
+  private final List<String> keys = new ArrayList<>();
+  private final List<String> results = new ArrayList<>();
+
+  AggregateSql(ExprSqlWriter expressions) {
+    this.expressions = expressions;
+  }
+
+  /** Groups by a column of the rows, which keeps its name. */
+  void key(String column) {
+    inputs.add(column);
+    keys.add(column);
+  }
+
+  void key(Expr key, String name) {
+    inputs.addAll(SqlValueFormat.named(expressions.comparable(key), name, key.type()));
+    keys.addAll(SqlValueFormat.columns(name, key.type()));
+  }
+
+  void aggregate(AggregateCall aggregate, String name) {
+    results.add(result(aggregate, name + "_input") + " AS " + name);
+  }
+
+  /** The SELECT, given its FROM and WHERE clauses. */
+  String select(String rows) {
+    List<String> columns = new ArrayList<>(keys);
+    columns.addAll(results);
+    return "SELECT %s\nFROM (SELECT %s %s)\nGROUP BY %s"
+        .formatted(
+            columns.isEmpty() ? "count(*)" : String.join(", ", columns),
+            inputs.isEmpty() ? "true" : String.join(", ", inputs),
+            rows,
+            keys.isEmpty() ? "()" : String.join(", ", keys));
+  }
+
+  private String result(AggregateCall aggregate, String input) {
+    Expr argument = aggregate.argument();
+    boolean distinct = aggregate.distinct();
+    if (aggregate.fold() == AggregateCall.AggregateOp.COUNT
+        && !distinct
+        && argument instanceof Expr.Constant constant
+        && constant.value() != null) {
+      return "count(*)::DOUBLE";
+    }
+    ScaledColumn scaled = expressions.scaled(argument).orElse(null);
+    String value = scaled == null ? value(argument, distinct) : scaled.integers();
+    inputs.add(value + " AS " + input);
+    String count = "count(%s%s)::DOUBLE".formatted(distinct ? "DISTINCT " : "", input);
+    String sum =
+        scaled == null
+            ? ExactSumSql.of(input, distinct)
+            : ExactSumSql.ofScaled(input, scaled.scale(), distinct);
+    return switch (aggregate.fold()) {
+      case COUNT -> count;
+      case SUM -> sum;
+      case AVG -> sum + " / " + count;
+      case MIN, MAX -> {
+        String extreme = "%s(%s)".formatted(aggregate.fold(), input);
+        yield scaled == null ? extreme : scaled.toNumber(extreme);
+      }
+    };
+  }
+
+  private String value(Expr argument, boolean distinct) {
+    List<String> value =
+        distinct ? expressions.comparable(argument) : expressions.columns(argument);
+    return argument.type() == DplType.POINT && distinct
+        ? "CASE WHEN %1$s IS NOT NULL THEN row(%1$s, %2$s) END"
+            .formatted(value.get(0), value.get(1))
+        : value.get(0);
+  }
+}

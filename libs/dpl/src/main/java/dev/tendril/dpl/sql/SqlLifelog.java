@@ -1,0 +1,57 @@
+package dev.tendril.dpl.sql;
+
+import dev.tendril.dpl.plan.PlanRelation;
+import dev.tendril.model.ValueKind;
+import java.time.Instant;
+import java.util.List;
+import java.util.Set;
+import java.util.function.Consumer;
+import org.duckdb.DuckDBDataChunkReader;
+import org.jspecify.annotations.Nullable;
+
+/** One snapshot of the lifelog in DuckDB, on which one statement is written and run. */
+public interface SqlLifelog {
+
+  /**
+   * The rows that a relation reads.
+   *
+   * @param ids the only subjects wanted; null for all
+   * @param from the earliest time of a reading; null for no bound, and for current state
+   * @param to the time that readings must be before; null likewise
+   * @param items each item as the list of its stored spellings
+   */
+  record ScanRequest(
+      PlanRelation.RowKind rows,
+      List<String> types,
+      @Nullable Set<String> ids,
+      @Nullable Instant from,
+      @Nullable Instant to,
+      List<List<String>> items) {}
+
+  /**
+   * A SELECT with the columns {@code type, id, time, received} and, for current state, {@code
+   * stale}. Item 0 is in {@code n0} if a number, {@code t0} if text, {@code b0} if a boolean and
+   * {@code lat0, lon0} if a point, and always in {@code j0} as JSON.
+   */
+  record Scan(String select, List<ScannedItem> items) {}
+
+  /**
+   * What is known about an item's values in a scan.
+   *
+   * @param kinds those that can occur
+   * @param scale unless it is negative, each number of item 0 is exactly {@code k0} / 10^scale,
+   *     where {@code k0} is an integer of at most 15 digits
+   */
+  record ScannedItem(Set<ValueKind> kinds, int scale) {}
+
+  Scan scan(ScanRequest request);
+
+  /** Binds a String, Double or Long, and returns its placeholder, which may go unused. */
+  String bind(Object value);
+
+  /** Runs the SQL on a database where {@link EngineCallFunctions#register} has been called. */
+  void query(String sql, Consumer<DuckDBDataChunkReader> chunks);
+
+  /** Throws if the query's time is up. DuckDB cannot interrupt a Java function, so those ask. */
+  void checkTime();
+}

@@ -1,0 +1,88 @@
+package dev.tendril.query.queries;
+
+import com.google.common.collect.Lists;
+import dev.tendril.dpl.plan.PlanRelation;
+import dev.tendril.dpl.sql.EngineCallFunctions;
+import dev.tendril.dpl.sql.SqlLifelog;
+import dev.tendril.history.LifelogSnapshot;
+import dev.tendril.history.readings.LifelogSql;
+import dev.tendril.history.readings.SqlRelation;
+import dev.tendril.history.segments.ReadingFilter;
+import dev.tendril.history.state.CurrentStates;
+import dev.tendril.model.SubjectId;
+import dev.tendril.model.SubjectState;
+import dev.tendril.model.TypeCatalog;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.function.Consumer;
+import java.util.stream.Collectors;
+import org.duckdb.DuckDBDataChunkReader;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Gives DPL's SQL back end the relations of one snapshot of the lifelog.
+ *
+ * @param now the time that {@code stale} counts from
+ */
+record SnapshotSqlLifelog(LifelogSnapshot snapshot, LifelogSql sql, Instant now)
+    implements SqlLifelog {
+
+  @Override
+  public Scan scan(ScanRequest request) {
+    SqlRelation relation =
+        request.rows() == PlanRelation.RowKind.STATE ? state(request) : history(request);
+    return new Scan(
+        relation.select(),
+        relation.items().stream()
+            .map(item -> new ScannedItem(item.kinds(), item.scale()))
+            .toList());
+  }
+
+  @Override
+  public String bind(Object value) {
+    return sql.session().bind(value);
+  }
+
+  @Override
+  public void query(String text, Consumer<DuckDBDataChunkReader> chunks) {
+    sql.session().install(EngineCallFunctions.class, EngineCallFunctions::register);
+    sql.session().query(text, chunks);
+  }
+
+  @Override
+  public void checkTime() {
+    sql.session().checkDeadline();
+  }
+
+  private SqlRelation history(ScanRequest request) {
+    ReadingFilter filter =
+        ReadingFilter.ofTypes(request.types()).from(request.from()).to(request.to());
+    Set<String> ids = request.ids();
+    return sql.history(ids == null ? filter : filter.ids(ids), request.items());
+  }
+
+  private SqlRelation state(ScanRequest request) {
+    TypeCatalog catalog = snapshot.catalog();
+    Map<String, Set<String>> staticItems =
+        request.types().stream().collect(Collectors.toMap(type -> type, catalog::staticProperties));
+    return sql.state(
+        states(request.types(), request.ids()),
+        state -> state.shownTime(Objects.requireNonNull(staticItems.get(state.subject().type()))),
+        state -> catalog.isStale(state, now),
+        request.items());
+  }
+
+  private Iterable<SubjectState> states(List<String> types, @Nullable Set<String> ids) {
+    if (ids == null) {
+      return snapshot.cachedStates(types);
+    }
+    List<SubjectId> subjects =
+        types.stream().flatMap(type -> ids.stream().map(id -> new SubjectId(type, id))).toList();
+    Iterable<SubjectState> states = CurrentStates.statesOf(snapshot.states().findEach(subjects));
+    // Each pass over the states reads the database, which one subject, such as Self, is spared.
+    return ids.size() == 1 ? Lists.newArrayList(states) : states;
+  }
+}

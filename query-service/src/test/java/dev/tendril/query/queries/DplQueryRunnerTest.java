@@ -1,0 +1,146 @@
+package dev.tendril.query.queries;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import com.zaxxer.hikari.HikariDataSource;
+import dev.tendril.api.ApiException;
+import dev.tendril.dpl.DplCompiler;
+import dev.tendril.dpl.analysis.AnalysisContext;
+import dev.tendril.history.LifelogReader;
+import dev.tendril.history.log.ChangeSetCache;
+import dev.tendril.history.segments.LoggedReading;
+import dev.tendril.history.segments.SegmentManifest;
+import dev.tendril.history.segments.SegmentWriter;
+import dev.tendril.history.storage.SegmentCache;
+import dev.tendril.history.storage.SegmentStore;
+import dev.tendril.model.ItemValues;
+import dev.tendril.model.SubjectId;
+import dev.tendril.testkit.LifelogSchema;
+import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.time.Clock;
+import java.time.Instant;
+import java.time.ZoneOffset;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
+import org.springframework.jdbc.core.simple.JdbcClient;
+import org.springframework.jdbc.support.JdbcTransactionManager;
+
+/** Runs queries on a stored lifelog: 200 vans, and a Parquet file with four readings of each. */
+class DplQueryRunnerTest {
+  private static final Instant NOW = Instant.parse("2026-05-01T12:00:00Z");
+  private static final HikariDataSource database = new HikariDataSource();
+  private static LifelogReader lifelog;
+
+  @BeforeAll
+  static void store() throws IOException {
+    database.setJdbcUrl(LifelogSchema.freshDatabase().url());
+    database.setSchema("lifelog");
+    database.setMaximumPoolSize(3);
+    JdbcClient db = JdbcClient.create(database);
+    db.sql(
+            """
+            INSERT INTO types (name, fresh_micros, seen)
+            VALUES ('Van', 60000000, '{"speed": "number", "note": "text"}');
+            INSERT INTO subjects (type, id, time, received, items, older)
+            SELECT 'Van', 'v' || n, at, at, jsonb_build_object('speed', n, 'note', n || repeat('a', 14000)), '{}'
+            FROM generate_series(0, 199) n, LATERAL (SELECT timestamptz '2026-05-01T12:00:00Z' - n * interval '1 s') t (at)
+            """)
+        .update();
+    var cache = new SegmentCache(new SegmentStore(database), Path.of("target/cache"), 1L << 30);
+    List<LoggedReading> readings =
+        IntStream.range(0, 800).mapToObj(DplQueryRunnerTest::reading).toList();
+    new SegmentWriter(cache).fromReadings("Van", readings).ifPresent(new SegmentManifest(db)::add);
+    var transactions = new JdbcTransactionManager(database);
+    lifelog = new LifelogReader(database, transactions, new ChangeSetCache(), cache);
+  }
+
+  @AfterAll
+  static void disconnect() {
+    database.close();
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      quoteCharacter = '`',
+      textBlock =
+          """
+          SELECT COUNT(*) AS x FROM Van WHERE stale                                         | 139
+          SELECT time AS x FROM Self                                                        | "2026-05-01T11:59:53Z"
+          SELECT SUM(speed) AS x FROM Van WHERE id IN ('v1', 'v2', 'no such van')           | 3
+          SELECT COUNT(*) AS x FROM Van WHERE id = 'v1' AND id = 'v2'                       | 0
+          SELECT SUM(speed) AS x FROM HISTORY(Van)                                          | 120
+          SELECT SUM(speed) AS x FROM HISTORY(Self, 3 minutes)                              | 0.3
+          SELECT SUM(speed / 10) AS x FROM HISTORY(Self) WHERE time < NOW() - 2 minutes     | 0.03
+          SELECT COUNT(*) AS x FROM HISTORY(Van) WHERE speed >= 0.2                         | 400
+          SELECT COUNT(*) AS x FROM HISTORY(Van) WHERE time > NOW() AND time < NOW()        | 0
+          SELECT MAX(speed) OVER 2 minutes AS x FROM Self                                   | 0.1
+          SELECT COUNT(*) AS x FROM Van v WHERE EXISTS (SELECT * FROM HISTORY(Van) h WHERE h.speed * 10 = v.speed) | 4
+          """)
+  void aQueryReadsStateAndHistory(String query, String value) {
+    assertThat(run(query, "30 seconds"))
+        .isEqualTo("{\"columns\":[\"x\"],\"rows\":[{\"x\":%s}]}".formatted(value));
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "SELECT MAX(a.speed + b.speed * c.speed) FROM HISTORY(Van) a, HISTORY(Van) b, HISTORY(Van) c, Van d",
+        "SELECT COUNT(*) FROM Van a, Van b WHERE a.note LIKE '%' || SUBSTRING(b.note, 7000) || 'b'"
+      })
+  void aQueryPastItsTimeIsStopped(String query) {
+    assertThatThrownBy(() -> run(query, "200 ms"))
+        .isInstanceOf(ApiException.class)
+        .hasMessageStartingWith("The query ran past its limit of");
+  }
+
+  @Test
+  void aQueryPastItsMemoryIsStoppedAndTheNextRuns() {
+    String query =
+        "SELECT a.id, b.id, MAX(a.note) FROM Van a, Van b GROUP BY 1, 2 ORDER BY 3 LIMIT 1";
+
+    assertThatThrownBy(() -> run(query, "30 seconds"))
+        .isInstanceOf(ApiException.class)
+        .hasMessageStartingWith("The query needs more memory");
+    assertThat(run("SELECT id FROM Self", "30 seconds")).contains("v7");
+  }
+
+  private static String run(String query, String limit) {
+    var runner =
+        new DplQueryRunner(
+            lifelog, Clock.fixed(NOW, ZoneOffset.UTC), new SimpleMeterRegistry(), limit);
+    var question =
+        new ParameterizedQuery(
+            (catalog, self) ->
+                DplCompiler.oneOff(query, AnalysisContext.of(catalog).withSelf(self)),
+            Map.of(),
+            new SubjectId("Van", "v7"));
+    return runner.run(question).json();
+  }
+
+  /** A van's speed was 0 now, 0.1 a minute ago, and so on. */
+  private static LoggedReading reading(int serial) {
+    Instant time = NOW.minusSeconds(serial % 4 * 60);
+    ItemValues values = new ItemValues(Map.of("speed", serial % 4 / 10.0));
+    return new LoggedReading(
+        new SubjectId("Van", "v" + serial / 4),
+        time,
+        serial,
+        time,
+        serial,
+        "vans",
+        0,
+        values,
+        false);
+  }
+}
