@@ -24,7 +24,12 @@ UPDATE subjects SET (earliest, latest) = (
 -- The last change that the row reflects, so that a cache can fetch only the rows saved since.
 ALTER TABLE subjects ADD saved_at bigint NOT NULL DEFAULT 0;
 
-ALTER TABLE changes ALTER subjects SET DEFAULT '{}';
+-- json, not jsonb, which would turn 1.0E15 into a whole number: saving a state must not change it.
+DROP VIEW published.subjects, published.custody;
+ALTER TABLE subjects ALTER items TYPE json;
+
+-- A purge deletes whole log rows, and need not find a subject in them.
+ALTER TABLE changes DROP subjects;
 
 -- The types whose readings or custody a change has, and the count of the readings that it added.
 ALTER TABLE changes ADD types text[] NOT NULL DEFAULT '{}', ADD readings integer NOT NULL DEFAULT 0;

@@ -74,10 +74,6 @@ public final class LifelogTransaction {
     changes.add(change);
   }
 
-  public void log(CachedSubject subject, LifelogChange change) {
-    log(change);
-  }
-
   /** Brings the table of subjects up to this commit, so that no replay needs the log before it. */
   public void saveState() {
     savesState = true;

@@ -39,8 +39,6 @@ public final class LifelogWriter {
   private static final String LOCK =
       "SELECT *, set_config('idle_in_transaction_session_timeout', '15s', true) FROM head FOR UPDATE";
 
-  private static final boolean LAG = Boolean.getBoolean("tendril.state.lag");
-
   private final JdbcClient db;
   private final TransactionTemplate transaction;
   private final ChangeSetCache changeSets;
@@ -176,7 +174,7 @@ public final class LifelogWriter {
     long bytes = set.footprint();
     long restatements = head.restatements() + (subjects.hasRestated() ? 1 : 0);
     long saved = head.saved();
-    if (!LAG || tx.savesState() || saves.overflows(bytes)) {
+    if (tx.savesState() || saves.overflows(bytes)) {
       long start = System.nanoTime();
       subjects.save(head, set, last);
       saves.saveTook(System.nanoTime() - start);

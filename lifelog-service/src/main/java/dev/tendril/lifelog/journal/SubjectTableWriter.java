@@ -19,7 +19,7 @@ final class SubjectTableWriter {
   private static final String UPDATE =
       """
       UPDATE subjects s
-      SET time = at_micros(n.time), received = at_micros(n.received), items = n.items::jsonb, older = n.older::jsonb,
+      SET time = at_micros(n.time), received = at_micros(n.received), items = n.items::json, older = n.older::jsonb,
         custody = n.custody::jsonb, out_of_service_since = at_micros(n.out_of_service),
         earliest = n.earliest, latest = n.latest, saved_at = ?
       FROM unnest(?::bigint[], ?::bigint[], ?::bigint[], ?::text[], ?::text[], ?::text[], ?::bigint[], ?::bigint[], ?::bigint[])

@@ -45,14 +45,14 @@ final class SubjectsController {
       @Schema(implementation = Map.class) ItemValues values) {}
 
   private final SubjectAccessChecker access;
-  private final CurrentStateRepository states;
+  private final CurrentStatePager states;
   private final ReadingRepository readings;
   private final LifelogReader log;
   private final Clock clock;
 
   SubjectsController(
       SubjectAccessChecker access,
-      CurrentStateRepository states,
+      CurrentStatePager states,
       ReadingRepository readings,
       LifelogReader log,
       Clock clock) {
@@ -67,19 +67,20 @@ final class SubjectsController {
   @GetMapping
   Page<CurrentState> list(ApiCaller caller, @PathVariable String type, PagingParams paging) {
     TypeCatalog catalog = access.readable(caller, type);
-    SizeLimitedPage<CurrentStateRepository.KeyedState> chunk =
+    SizeLimitedPage<SubjectState> chunk =
         states.after(paging.after(SubjectId::parse).orElse(null), type, catalog, paging.fetch());
     return paging
-        .page(chunk.rows(), chunk.full(), keyed -> keyed.state().subject().toString())
-        .map(keyed -> shown(keyed.state(), catalog));
+        .page(chunk.rows(), chunk.full(), state -> state.subject().toString())
+        .map(state -> shown(state, catalog));
   }
 
   @Operation(summary = "Get a subject's current state")
   @GetMapping("/{id}")
   CurrentState get(ApiCaller caller, @PathVariable String type, @PathVariable String id) {
-    SubjectAccessChecker.ResolvedSubject subject = access.readable(caller, type, id);
-    var keyed = states.of(subject).orElseThrow(() -> ApiException.missing("subject", subject.id()));
-    return shown(keyed.state(), log.catalog());
+    SubjectId subject = access.readable(caller, type, id).id();
+    var state =
+        log.states().of(subject).orElseThrow(() -> ApiException.missing("subject", subject));
+    return shown(state, log.catalog());
   }
 
   @Operation(summary = "Get a subject's current state, even if its id is 'export'")

@@ -1,26 +1,15 @@
 package dev.tendril.history.log;
 
-import static dev.tendril.platform.JdbcColumnConverter.instant;
 
 import dev.tendril.model.ItemValues;
 import dev.tendril.model.JsonMappers;
 import dev.tendril.model.SubjectId;
-import dev.tendril.model.events.LifelogChange;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 
 /** Maps columns that several of the lifelog's tables have. */
 public final class LifelogRowMappers {
   private LifelogRowMappers() {}
-
-  public static LifelogChange.Added reading(ResultSet row) throws SQLException {
-    return new LifelogChange.Added(
-        subject(row),
-        row.getString("source"),
-        instant(row, "time"),
-        instant(row, "received"),
-        items(row, "items"));
-  }
 
   public static SubjectId subject(ResultSet row) throws SQLException {
     return new SubjectId(row.getString("type"), row.getString("id"));

@@ -3,43 +3,34 @@ package dev.tendril.lifelog.subjects;
 import dev.tendril.history.LifelogReader;
 import dev.tendril.history.state.CurrentStates;
 import dev.tendril.history.state.CurrentStates.SubjectPage;
-import dev.tendril.history.state.StoredSubject;
 import dev.tendril.model.SubjectId;
 import dev.tendril.model.SubjectState;
 import dev.tendril.model.TypeCatalog;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import org.springframework.stereotype.Component;
 
-/** Reads subjects' current state (latest values). One whose readings are all erased has none. */
+/** Lists current states a page at a time. A subject whose readings are all erased has none. */
 @Component
-public final class CurrentStateRepository {
-  /** A subject's state with its primary key, by which the readings table refers to it. */
-  public record KeyedState(long key, SubjectState state) {}
-
+final class CurrentStatePager {
   private final CurrentStates states;
 
-  CurrentStateRepository(LifelogReader lifelog) {
+  CurrentStatePager(LifelogReader lifelog) {
     states = lifelog.states();
   }
 
-  public Optional<KeyedState> of(SubjectAccessChecker.ResolvedSubject subject) {
-    return states.find(subject.id()).flatMap(CurrentStateRepository::keyed);
-  }
-
   /** The next subjects of the type and its subtypes, by type and id. */
-  public SizeLimitedPage<KeyedState> after(
+  SizeLimitedPage<SubjectState> after(
       @Nullable SubjectId last, String type, TypeCatalog catalog, int limit) {
-    List<KeyedState> found = new ArrayList<>();
+    List<SubjectState> found = new ArrayList<>();
     for (String member : catalog.familyNames(type)) {
       int order = last == null ? 1 : member.compareToIgnoreCase(last.type());
       String after = last == null || order > 0 ? "" : last.id();
       while (order >= 0) {
         int room = limit - found.size();
         SubjectPage page = states.page(member, after, room);
-        page.subjects().forEach(subject -> keyed(subject).ifPresent(found::add));
+        CurrentStates.statesOf(page.subjects()).forEach(found::add);
         if (!page.full()) {
           break;
         }
@@ -51,9 +42,5 @@ public final class CurrentStateRepository {
       }
     }
     return new SizeLimitedPage<>(found, false);
-  }
-
-  private static Optional<KeyedState> keyed(StoredSubject subject) {
-    return Optional.ofNullable(subject.state()).map(state -> new KeyedState(subject.key(), state));
   }
 }
