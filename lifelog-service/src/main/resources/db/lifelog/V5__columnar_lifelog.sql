@@ -7,6 +7,10 @@ ALTER TABLE head ADD saved bigint, ADD compacted bigint;
 UPDATE head SET saved = number, compacted = number;
 ALTER TABLE head ALTER saved SET NOT NULL, ALTER compacted SET NOT NULL;
 
+-- True until the rows of `readings` have been moved into segments. Readers wait meanwhile.
+ALTER TABLE head ADD migrating boolean NOT NULL DEFAULT false;
+UPDATE head SET migrating = EXISTS (SELECT FROM readings);
+
 -- Counts the commits that changed current state in a way that a replay cannot repeat.
 ALTER TABLE head ADD restatements bigint NOT NULL DEFAULT 0;
 

@@ -13,6 +13,15 @@
       <maxFileSize>20MB</maxFileSize>
     </triggeringPolicy>
   </appender>
+  <!-- An upgrade can take minutes, during which the hub is not ready. -->
+  <appender name="progress" class="ch.qos.logback.core.ConsoleAppender">
+    <encoder>
+      <pattern>%msg%n</pattern>
+    </encoder>
+  </appender>
+  <logger name="dev.tendril.lifelog.migration">
+    <appender-ref ref="progress"/>
+  </logger>
   <!-- It quotes a malformed URL, password and all. -->
   <logger name="org.postgresql.Driver" level="ERROR"/>
   <root level="INFO">

@@ -17,10 +17,10 @@ import org.springframework.web.client.RestClientException;
 public final class OutageException extends RuntimeException {
   /**
    * SQLSTATE prefixes worth a retry: connection, deadlock, resources, shutdown, I/O, lock timeout,
-   * read-only standby, idle timeout, and a table or schema that is not migrated yet.
+   * read-only standby, idle timeout, and a column, table or schema that is not migrated yet.
    */
   private static final List<String> TRANSIENT_STATES =
-      List.of("08", "40", "53", "57", "58", "55P03", "25006", "25P03", "42P01", "3F000");
+      List.of("08", "40", "53", "57", "58", "55P03", "25006", "25P03", "42703", "42P01", "3F000");
 
   public OutageException(String message) {
     super(message);

@@ -1,5 +1,6 @@
 package dev.tendril.history.log;
 
+import dev.tendril.platform.OutageException;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 
@@ -12,8 +13,11 @@ import java.sql.SQLException;
  * @param restatements counts the commits that changed state in a way that a replay cannot repeat
  */
 public record LifelogHead(long number, long saved, long compacted, long restatements) {
-  /** Reads a row of the table {@code head}. */
+  /** Reads a row of the table {@code head}, unless old readings are still being moved. */
   public static LifelogHead of(ResultSet row) throws SQLException {
+    if (row.getBoolean("migrating")) {
+      throw new OutageException("The lifelog is being upgraded. Its log shows the progress.");
+    }
     return new LifelogHead(
         row.getLong("number"),
         row.getLong("saved"),
