@@ -60,7 +60,18 @@
       <version>1.7.0-alpha</version>
       <scope>test</scope>
     </dependency>
-    <!-- For Await and HttpAnswer alone: each hub starts its own servers. -->
+    <!-- These two only to wait, to read answers and to run S3: each hub starts its own servers. -->
+    <dependency>
+      <groupId>dev.tendril</groupId>
+      <artifactId>tendril-embedded</artifactId>
+      <scope>test</scope>
+      <exclusions>
+        <exclusion>
+          <groupId>*</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
     <dependency>
       <groupId>dev.tendril</groupId>
       <artifactId>tendril-testkit</artifactId>

@@ -1,5 +1,6 @@
 package dev.tendril.standalone;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.nio.file.StandardCopyOption.ATOMIC_MOVE;
 import static java.nio.file.StandardOpenOption.WRITE;
 
@@ -15,6 +16,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.stream.Stream;
 import java.util.zip.Deflater;
 import java.util.zip.ZipEntry;
@@ -61,7 +63,7 @@ final class BackupCommand extends ForegroundCommand {
     System.out.printf(
         "Wrote %s (%.1f MB). It holds the admin key and every secret.%n",
         file, Files.size(file) / 1e6);
-    if (ObjectStoreVariables.usesObjectStore(folder)) {
+    if (ObjectStoreVariables.url(folder).isPresent()) {
       System.out.println(
           "It does not hold the readings in the object store. Copy those now: see docs/storage.md.");
     }
@@ -90,6 +92,11 @@ final class BackupCommand extends ForegroundCommand {
       for (Path secret : secrets(folder)) {
         zip.putNextEntry(new ZipEntry(folder.root().relativize(secret).toString()));
         Files.copy(secret, zip);
+      }
+      Optional<String> objectStore = ObjectStoreVariables.url(folder);
+      if (objectStore.isPresent()) {
+        zip.putNextEntry(new ZipEntry(ObjectStoreVariables.ORIGINAL_URL_FILE));
+        zip.write(objectStore.get().getBytes(UTF_8));
       }
       zip.finish();
       zip.flush();

@@ -11,6 +11,7 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Properties;
 import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
@@ -20,6 +21,11 @@ import java.util.stream.Collectors;
  * folder, so that an instance which joins from another shell uses the same object store.
  */
 final class ObjectStoreVariables {
+  /**
+   * In a backup, and so in a restored folder: the store that the hub used when it was backed up.
+   */
+  static final String ORIGINAL_URL_FILE = "original-segments.url";
+
   private static final String FILE = "segments.properties";
   private static final String PREFIX = "tendril.segments.";
   private static final List<String> NAMES =
@@ -48,6 +54,7 @@ final class ObjectStoreVariables {
     } catch (IllegalArgumentException e) {
       throw new StartupException(String.valueOf(e.getMessage()), e);
     }
+    requireOwnStore(folder, given.apply("url"));
     var text = new StringWriter();
     settings.store(text, null);
     HubDataFolder.write(folder.run(FILE), text.toString());
@@ -66,7 +73,27 @@ final class ObjectStoreVariables {
         .collect(Collectors.toMap(name -> name, settings::getProperty));
   }
 
-  static boolean usesObjectStore(HubDataFolder folder) throws IOException {
-    return read(folder).containsKey(PREFIX + "url");
+  /** The object store of the hub's last run, if it had one. */
+  static Optional<String> url(HubDataFolder folder) throws IOException {
+    return Optional.ofNullable(read(folder).get(PREFIX + "url"));
+  }
+
+  /** A restored hub would delete objects that its original still needs, if they shared a prefix. */
+  private static void requireOwnStore(HubDataFolder folder, String url) throws IOException {
+    Path file = folder.root().resolve(ORIGINAL_URL_FILE);
+    if (Files.exists(file)) {
+      String original = Files.readString(file);
+      if (url.isBlank() || normalized(url).equals(normalized(original))) {
+        throw new StartupException(
+            ("this is a copy of a hub that kept its readings in %s; put the backup's objects under"
+                    + " another prefix, and name that in TENDRIL_SEGMENTS_URL. To take over the"
+                    + " original's objects for good, delete %s")
+                .formatted(original, file));
+      }
+    }
+  }
+
+  private static String normalized(String url) {
+    return url.strip().toLowerCase(Locale.ROOT).replaceAll("/+", "/").replaceAll("/$", "");
   }
 }

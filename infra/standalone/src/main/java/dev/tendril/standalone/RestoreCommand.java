@@ -76,9 +76,9 @@ final class RestoreCommand implements Callable<Integer> {
       }
       String removals = repeatRemovals(draft);
       try (Stream<Path> files = Files.walk(draft)) {
-        for (Path secret : files.filter(each -> isSecret(draft, each)).toList()) {
+        for (Path setting : files.filter(each -> isSetting(draft, each)).toList()) {
           HubDataFolder.write(
-              folder.root().resolve(draft.relativize(secret)), Files.readString(secret));
+              folder.root().resolve(draft.relativize(setting)), Files.readString(setting));
         }
       }
       Files.move(draft.resolve("postgres"), folder.root().resolve("postgres"), ATOMIC_MOVE);
@@ -99,8 +99,9 @@ final class RestoreCommand implements Callable<Integer> {
         .formatted(newer, counts.subjects(), counts.revoked(), counts.rotated());
   }
 
-  private static boolean isSecret(Path draft, Path file) {
+  private static boolean isSetting(Path draft, Path file) {
     return file.equals(draft.resolve("admin.key"))
+        || file.equals(draft.resolve(ObjectStoreVariables.ORIGINAL_URL_FILE))
         || draft.resolve("secrets").equals(file.getParent());
   }
 

@@ -11,14 +11,18 @@ import dev.tendril.history.storage.SegmentCache;
 import dev.tendril.history.storage.SegmentFile;
 import dev.tendril.platform.OutageException;
 import dev.tendril.platform.requests.ProblemResponseMapper;
+import dev.tendril.testkit.LoopbackS3Server;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.DriverManager;
 import java.sql.SQLException;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.HexFormat;
 import java.util.List;
+import java.util.Locale;
+import java.util.Map;
 import java.util.UUID;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
@@ -213,7 +217,14 @@ class CompactionTest {
       oneSegment("truck", "a", "b");
       s3 = new LoopbackS3Server(root);
       s3.start();
-      lifelog.restart(s3.settings());
+      Map<String, String> settings = new HashMap<>();
+      s3.variables("hub/")
+          .forEach(
+              (name, value) ->
+                  settings.put(
+                      name.toLowerCase(Locale.ROOT).replaceAll("_(?!key)", ".").replace('_', '-'),
+                      value));
+      lifelog.restart(settings);
     }
 
     @AfterAll
@@ -293,7 +304,7 @@ class CompactionTest {
       Segment first = oneSegment("worker", him, "zoe");
       // As after the database is restored from a backup that is older than the object.
       Files.copy(object(first.id()), object(UUID.randomUUID()));
-      Path otherHubs = Files.createDirectories(s3.bucket.resolve("hub/another"));
+      Path otherHubs = Files.createDirectories(s3.folder("hub/another"));
       Files.writeString(otherHubs.resolve(SegmentFile.name(UUID.randomUUID())), "not ours");
       lifelog.store("worker", him);
       lifelog.compact().ok();
@@ -312,7 +323,7 @@ class CompactionTest {
     private static Path object(UUID id) {
       String folder =
           lifelog.db.sql("SELECT name FROM lifelog.segment_folder").query(String.class).single();
-      return s3.bucket.resolve("hub").resolve(folder).resolve(SegmentFile.name(id));
+      return s3.folder("hub").resolve(folder).resolve(SegmentFile.name(id));
     }
   }
 

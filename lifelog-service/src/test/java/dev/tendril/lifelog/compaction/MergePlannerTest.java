@@ -21,7 +21,8 @@ class MergePlannerTest {
     long rewritten = 0;
     for (int minute = 0; minute < 1_440; minute++) {
       segments.add(segment("van", minute, minute, readings));
-      for (List<Segment> inputs; !(inputs = MergePlanner.next(segments, false)).isEmpty(); ) {
+      List<Segment> inputs = MergePlanner.next(segments, false);
+      while (!inputs.isEmpty()) {
         long sum = inputs.stream().mapToLong(Segment::readings).sum();
         long from = inputs.get(0).earliest().getEpochSecond();
         long to = inputs.get(inputs.size() - 1).latest().getEpochSecond();
@@ -29,6 +30,7 @@ class MergePlannerTest {
         segments.removeAll(inputs);
         segments.add(segment("van", from, to, sum));
         rewritten += Math.max(0, sum - 100_000);
+        inputs = MergePlanner.next(segments, false);
       }
     }
 

@@ -33,6 +33,7 @@ public final class ClassSchedule implements ClassOrderer {
           "RestartIT", // Last on its hub, since it undoes the separation of the services.
           // The slowest classes without a lock.
           "RecoveryIT",
+          "ObjectStoreIT",
           "VerdictsIT",
           "FieldIT",
           "FixturesIT",

@@ -10,6 +10,7 @@ import dev.tendril.e2e.harness.ApiClient;
 import dev.tendril.e2e.harness.HubProcess;
 import dev.tendril.e2e.harness.TestHubs;
 import dev.tendril.e2e.harness.TestSubscription;
+import java.io.File;
 import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.SQLException;
@@ -35,7 +36,7 @@ class PurgeIT {
   }
 
   @Test
-  void afterAPurgeNoTableHoldsHerAndARetryDoesNotBringHerBack() throws SQLException {
+  void afterAPurgeNoTableOrFileHoldsHerAndARetryDoesNotBringHerBack() throws SQLException {
     String notes = "SELECT id, note FROM Patient";
     admin
         .put(
@@ -75,13 +76,22 @@ class PurgeIT {
     admin.done(admin.post("/v1/services/patient-notes/executions", Map.of()));
     nurse.take(2);
     eventually().until(() -> admin.all("/v1/views/patient-notes/rows").size() == 3);
+    admin.post("/v1/compactions", Map.of()).ok();
+    // The files are compressed, but the manifest names the first and last subject of each.
+    assertThat(tablesWith(HER)).contains("lifelog.segments");
+    List<String> herFiles = segmentsOfPatients();
+    assertThat(cachedFiles()).containsAll(herFiles);
     assertThat(tablesWith(SECRET))
-        .contains("lifelog.readings", "lifelog.changes", "lifelog.revisions")
+        .contains("lifelog.revisions")
         .anyMatch(table -> table.startsWith("filter."));
 
     admin.done(admin.delete("/v1/subjects/Patient/" + HER + "?purge=true"));
 
     assertThat(tablesWith(SECRET)).isEmpty();
+    assertThat(cachedFiles()).doesNotContainAnyElementsOf(herFiles);
+    for (String file : herFiles) {
+      assertThat(tablesWith(file)).isEmpty();
+    }
     phone.get("/v1/me").problem(401);
     JsonNode exit = nurse.next();
     assertThat(exit.path("reason").asString()).isEqualTo("removed");
@@ -142,6 +152,25 @@ class PurgeIT {
   private static String firstReading(String type, String id) {
     String path = "/v1/subjects/%s/%s/readings".formatted(type, id);
     return path + "/" + admin.get(path).items().get(0).path("id").asString();
+  }
+
+  private static List<String> segmentsOfPatients() throws SQLException {
+    try (Connection db = hub.database();
+        var sql = db.createStatement();
+        ResultSet row =
+            sql.executeQuery(
+                "SELECT array_agg(id::text) FROM lifelog.segments WHERE type = 'Patient'")) {
+      row.next();
+      return List.of((String[]) row.getArray(1).getArray());
+    }
+  }
+
+  /** The ids of the segments in the caches of all the hub's processes. */
+  private static List<String> cachedFiles() {
+    return Stream.of(hub.data().resolve("cache").toFile().listFiles(File::isDirectory))
+        .flatMap(folder -> Stream.ofNullable(folder.list()).flatMap(Stream::of))
+        .map(name -> name.replace(".parquet", ""))
+        .toList();
   }
 
   /** Every table of the seven services that has the text in any column, binary ones included. */

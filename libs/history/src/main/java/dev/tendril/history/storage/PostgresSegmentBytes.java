@@ -1,8 +1,10 @@
 package dev.tendril.history.storage;
 
+import com.google.common.math.LongMath;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
+import java.math.RoundingMode;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
@@ -21,10 +23,10 @@ final class PostgresSegmentBytes {
 
   void upload(UUID id, Path source) throws IOException {
     try (InputStream in = Files.newInputStream(source)) {
-      byte[] chunk;
-      for (int number = 0; (chunk = in.readNBytes(CHUNK_BYTES)).length > 0; number++) {
+      long chunks = LongMath.divide(Files.size(source), CHUNK_BYTES, RoundingMode.CEILING);
+      for (int number = 0; number < chunks; number++) {
         db.sql("INSERT INTO lifelog.segment_chunks VALUES (?, ?, ?)")
-            .params(id, number, chunk)
+            .params(id, number, in.readNBytes(CHUNK_BYTES))
             .update();
       }
     }

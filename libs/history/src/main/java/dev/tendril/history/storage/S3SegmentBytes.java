@@ -14,6 +14,8 @@ import java.util.function.Supplier;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 import org.springframework.util.DigestUtils;
 import software.amazon.awssdk.auth.credentials.AwsBasicCredentials;
 import software.amazon.awssdk.auth.credentials.StaticCredentialsProvider;
@@ -31,6 +33,8 @@ import software.amazon.awssdk.services.s3.model.S3Exception;
 
 /** Keeps files as objects in one folder of an S3-compatible store. */
 final class S3SegmentBytes {
+  private static final Logger log = LoggerFactory.getLogger(S3SegmentBytes.class);
+
   /** After a failure, calls fail at once for this long, so that few of them wait for a timeout. */
   private static final long PAUSE_NANOS = Duration.ofSeconds(5).toNanos();
 
@@ -50,6 +54,11 @@ final class S3SegmentBytes {
     folder = settings.prefix() + hubFolder + "/";
     downloads = connect(settings, Duration.ofMillis(1_500));
     client = connect(settings, Duration.ofSeconds(30));
+  }
+
+  /** Throws unless the store answers, and accepts the bucket and the keys. */
+  void probe() {
+    call(() -> client.listObjectsV2(list -> list.bucket(bucket).prefix(folder).maxKeys(1)));
   }
 
   void upload(UUID id, Path source) throws IOException {
@@ -94,7 +103,7 @@ final class S3SegmentBytes {
                 .toList());
   }
 
-  void failIfDown() {
+  private void failIfDown() {
     Failure failure = lastFailure;
     if (failure != null && System.nanoTime() - failure.at() < PAUSE_NANOS) {
       throw new OutageException(failure.message(), failure.cause());
@@ -104,7 +113,9 @@ final class S3SegmentBytes {
   private <T> T call(Supplier<T> request) {
     failIfDown();
     try {
-      return request.get();
+      T result = request.get();
+      lastFailure = null;
+      return result;
     } catch (SdkException e) {
       String message =
           e instanceof S3Exception refusal
@@ -113,6 +124,9 @@ final class S3SegmentBytes {
               : "The object store is out of reach.";
       // A cancelled query says nothing about the store.
       if (!Thread.currentThread().isInterrupted()) {
+        if (lastFailure == null) {
+          log.warn("The object store failed: {}", e.getMessage());
+        }
         lastFailure = new Failure(message, e, System.nanoTime());
       }
       throw new OutageException(message, e);

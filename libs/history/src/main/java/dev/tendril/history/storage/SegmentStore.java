@@ -39,10 +39,10 @@ public final class SegmentStore {
     return !settings.url().isEmpty();
   }
 
-  /** Throws if the object store has just failed, to spare the work of making a file for it. */
+  /** Throws if the object store is unusable, to spare making a file for it and recording that. */
   public void failIfDown() {
     if (usesObjectStore()) {
-      objects.get().failIfDown();
+      objects.get().probe();
     }
   }
 
