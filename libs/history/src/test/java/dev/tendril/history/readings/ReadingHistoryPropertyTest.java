@@ -133,14 +133,20 @@ class ReadingHistoryPropertyTest {
 
   private void check() {
     ReadingFilter everything = ReadingFilter.ofTypes(HistoryFixture.TYPES).erasedToo();
-    assertThat(lifelog.list(everything).stream().sorted(ReadingOrder.TIME).toList()).isEqualTo(stored.stream().sorted(ReadingOrder.TIME).toList());
+    assertThat(lifelog.list(everything).stream().sorted(ReadingOrder.TIME).toList())
+        .isEqualTo(stored.stream().sorted(ReadingOrder.TIME).toList());
 
     Question question = question();
     List<LoggedReading> matching = question.answer().toList();
     assertThat(lifelog.count(question.filter())).isEqualTo(matching.size());
 
     List<String> items = some(OddReadings.ITEMS);
-    assertThat(HashMultiset.create(lifelog.select(question.filter(), items))).isEqualTo(HashMultiset.create(matching.stream().map(reading -> SqlRelationRows.expected(reading, items)).toList()));
+    assertThat(HashMultiset.create(lifelog.select(question.filter(), items)))
+        .isEqualTo(
+            HashMultiset.create(
+                matching.stream()
+                    .map(reading -> SqlRelationRows.expected(reading, items))
+                    .toList()));
 
     ReadingOrder order = ReadingOrder.values()[random.nextInt(1, ReadingOrder.values().length)];
     List<LoggedReading> sorted =

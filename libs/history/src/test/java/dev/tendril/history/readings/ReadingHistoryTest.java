@@ -8,6 +8,7 @@ import com.google.common.collect.FluentIterable;
 import dev.tendril.history.segments.LoggedReading;
 import dev.tendril.history.segments.ReadingFilter;
 import dev.tendril.history.segments.ReadingOrder;
+import dev.tendril.history.segments.ReadingSorter;
 import dev.tendril.history.segments.Segment;
 import dev.tendril.history.storage.DamagedSegmentException;
 import dev.tendril.history.storage.SegmentFile;
@@ -23,7 +24,6 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.HashMap;
-import dev.tendril.history.segments.ReadingSorter;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
@@ -132,7 +132,8 @@ class ReadingHistoryTest {
     IntStream.range(0, 1_000).forEach(i -> items.put("i" + i, true));
     ItemValues wide = new ItemValues(items);
     List<Long> arrivals = new ArrayList<>();
-    try (ReadingSorter sorter = new ReadingSorter(lifelog.cache, ReadingOrder.TIME, Integer.MAX_VALUE)) {
+    try (ReadingSorter sorter =
+        new ReadingSorter(lifelog.cache, ReadingOrder.TIME, Integer.MAX_VALUE)) {
       for (long i = 0; i < 5_500; i++) {
         SubjectId van = new SubjectId("Van", "a");
         sorter.add(new LoggedReading(van, NOON, 0, NOON, i * 7 % 5_500, "files", 0, wide, false));
