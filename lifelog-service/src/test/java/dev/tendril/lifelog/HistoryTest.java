@@ -9,7 +9,9 @@ import dev.tendril.model.JsonMappers;
 import dev.tendril.servicetest.TestCallers;
 import dev.tendril.servicetest.TestServiceHttpClient;
 import dev.tendril.testkit.HttpAnswer;
+import java.time.Duration;
 import java.time.Instant;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
@@ -140,6 +142,7 @@ class HistoryTest {
                         NOON.plusSeconds(i),
                         Map.of("location", i % 2 == 0 ? point(60, 24) : point(0, 0))))
             .toList());
+    lifelog.compact();
     var home = Map.of("center", point(60, 24), "radius", "1 km");
 
     HttpAnswer erasure =
@@ -207,6 +210,40 @@ class HistoryTest {
         .isEqualTo(JsonMappers.TEXT.readTree("{\"n\": 199, \"rare\": 3}"));
   }
 
+  @Test
+  void eachItemFallsBackHoweverOldItsLastValueIs() {
+    List<Duration> ages =
+        List.of(
+            Duration.ofSeconds(1), Duration.ofHours(1), Duration.ofDays(9), Duration.ofDays(900));
+    Map<String, Integer> all = new HashMap<>();
+    for (int i = 0; i < ages.size(); i++) {
+      Instant time = NOON.minus(ages.get(i));
+      all.put("k" + i, 3);
+      lifelog.store("diaries", reading("aged", time, Map.of("k" + i, 2)));
+      lifelog.store("diaries", reading("aged", time.minusSeconds(1), Map.copyOf(all)));
+    }
+    lifelog.store("diaries", reading("aged", NOON, Map.of("k0", 1, "k1", 1, "k2", 1, "k3", 1)));
+    lifelog.compact();
+
+    admin.post(subject("aged") + "/erasures", Map.of("from", NOON)).ok();
+
+    JsonNode state = admin.get(subject("aged")).json();
+    assertThat(state.path("values"))
+        .isEqualTo(JsonMappers.TEXT.valueToTree(Map.of("k0", 2, "k1", 2, "k2", 2, "k3", 2)));
+    assertThat(state.path("time").asString()).isEqualTo(NOON.minusSeconds(1).toString());
+  }
+
+  @Test
+  void aSubjectIsListedAsErasedUntilItReportsAgain() {
+    lifelog.declare("Ghost", "ghosts", Map.of());
+    lifelog.store("ghosts", reading("g", NOON, Map.of("n", 1)));
+    admin.post("/v1/subjects/Ghost/g/erasures", Map.of("from", NOON)).ok();
+    assertThat(admin.all("/v1/types/Ghost/erased-subjects")).hasSize(1);
+
+    lifelog.store("ghosts", reading("g", NOON.plusSeconds(1), Map.of("n", 2)));
+    assertThat(admin.all("/v1/types/Ghost/erased-subjects")).isEmpty();
+  }
+
   /** Current state must stay what folding the visible readings gives, whatever is revised. */
   @ParameterizedTest
   @ValueSource(ints = {1, 2, 3})
@@ -236,6 +273,9 @@ class HistoryTest {
             default -> admin.delete(reading);
           };
       assertThat(answer.status()).isIn(200, 204, 404, 409);
+      if (step == 10 * seed) {
+        lifelog.compact();
+      }
 
       var expected = JsonMappers.TEXT.createObjectNode();
       admin

@@ -44,6 +44,10 @@ public final class RunningLifelog {
     ingest.define(source, type);
   }
 
+  public void compact() {
+    service.admin().post("/v1/compactions", null).ok();
+  }
+
   public void retain(String source, Duration retention) {
     ingest.retain(source, retention);
   }

@@ -4,22 +4,26 @@ import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.toSet;
 
 import com.google.common.collect.Comparators;
+import com.google.common.collect.Lists;
 import dev.tendril.history.LifelogReader;
+import dev.tendril.history.readings.ReadingHistory;
+import dev.tendril.history.segments.LoggedReading;
 import dev.tendril.history.segments.ReadingFilter;
 import dev.tendril.lifelog.journal.CachedSubject;
 import dev.tendril.lifelog.journal.LifelogTransaction;
+import dev.tendril.model.EpochMicros;
 import dev.tendril.model.SubjectId;
 import dev.tendril.model.SubjectState;
 import dev.tendril.model.events.LifelogChange;
 import java.time.Duration;
 import java.time.Instant;
-import java.util.ArrayList;
+import java.util.Collection;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
-import org.jspecify.annotations.Nullable;
 import org.springframework.stereotype.Component;
 
 /** Recomputes subjects' current state after an edit of their readings, reading few of them. */
@@ -35,6 +39,25 @@ final class CurrentStateRebuilder {
     this.lifelog = lifelog;
   }
 
+  /**
+   * Rehearses the search that erasing one subject's readings will need. Call it before taking the
+   * writer's lock, so that other writers do not wait while old files of readings are fetched.
+   */
+  void prefetch(SubjectId id, List<LoggedReading> toErase) {
+    List<ReadingRevision> revisions =
+        toErase.stream().map(reading -> ReadingRevision.erasing(reading, true)).toList();
+    Set<Long> gone = toErase.stream().map(LoggedReading::arrival).collect(toSet());
+    lifelog.snapshot(
+        snapshot -> {
+          List<RevisedState> state =
+              snapshot.states().find(id).stream()
+                  .map(subject -> new RevisedState(subject, revisions))
+                  .toList();
+          search(state, snapshot.readings(), gone);
+          return state;
+        });
+  }
+
   /** Call once the transaction has stored the revisions. They may be of many subjects. */
   void rebuild(LifelogTransaction tx, List<ReadingRevision> revisions) {
     Map<SubjectId, List<ReadingRevision>> bySubject =
@@ -42,62 +65,65 @@ final class CurrentStateRebuilder {
             .filter(ReadingRevision::visible)
             .collect(groupingBy(ReadingRevision::subject));
     Map<SubjectId, CachedSubject> subjects = tx.subjects().getOrCreate(bySubject.keySet());
-    List<RevisedState> states = new ArrayList<>();
+    Map<CachedSubject, RevisedState> states = new LinkedHashMap<>();
     bySubject.forEach(
-        (id, own) -> states.add(new RevisedState(Objects.requireNonNull(subjects.get(id)), own)));
-    search(states);
-    for (RevisedState revised : states) {
-      CachedSubject subject = revised.subject();
-      SubjectState state = revised.state();
-      if (!Objects.equals(state, subject.state())) {
-        tx.subjects().setState(subject, state);
-        tx.log(new LifelogChange.StateReplaced(subject.id(), state));
+        (id, own) -> {
+          CachedSubject subject = Objects.requireNonNull(subjects.get(id));
+          states.put(subject, new RevisedState(subject.current(), own));
+        });
+    search(states.values(), lifelog.joined().readings(), Set.of());
+    states.forEach(
+        (subject, revised) -> {
+          SubjectState state = revised.state();
+          if (!Objects.equals(state, subject.state())) {
+            tx.subjects().setState(subject, state);
+            tx.log(new LifelogChange.StateReplaced(subject.id(), state));
+          }
+        });
+  }
+
+  /**
+   * Offers ever older readings to the states, until each has found its values or none are left.
+   *
+   * @param skipped the arrival numbers of readings not to offer
+   */
+  private static void search(
+      Collection<RevisedState> states, ReadingHistory history, Set<Long> skipped) {
+    Map<SubjectId, RevisedState> open = new HashMap<>();
+    Instant lost = Instant.MAX;
+    long latest = Long.MIN_VALUE;
+    for (RevisedState state : states) {
+      if (!state.settled()) {
+        open.put(state.subject().id(), state);
+        lost = Comparators.min(lost, state.oldestLost());
+        latest = Math.max(latest, state.subject().latest());
       }
     }
-  }
-
-  /** Offers ever older readings to the states, until each has found its values or none are left. */
-  private void search(List<RevisedState> states) {
-    Instant lost = Instant.MAX;
-    for (RevisedState state : states) {
-      lost = Comparators.min(lost, state.oldestLost());
-    }
-    Instant to = null;
-    for (Duration lookBack : LOOK_BACK) {
-      Instant from = lost.minus(lookBack);
-      offer(states, from, to);
+    Instant to = EpochMicros.toInstant(latest + 1);
+    for (int step = 0; !open.isEmpty(); step++) {
+      Instant from = step < LOOK_BACK.size() ? lost.minus(LOOK_BACK.get(step)) : null;
+      history.forEach(
+          sought(open.values()).from(from).to(to),
+          reading -> {
+            RevisedState state = open.get(reading.subject());
+            if (state != null && !skipped.contains(reading.arrival())) {
+              state.offer(reading);
+            }
+          });
+      open.values().forEach(state -> state.offeredFrom(from));
+      open.values().removeIf(RevisedState::settled);
       to = from;
     }
-    offer(states, null, to);
   }
 
-  private void offer(List<RevisedState> states, @Nullable Instant from, @Nullable Instant to) {
-    Map<SubjectId, RevisedState> open = new HashMap<>();
-    states.stream()
-        .filter(state -> !state.settled())
-        .forEach(state -> open.put(state.subject().id(), state));
-    if (open.isEmpty()) {
-      return;
-    }
-    Set<String> items = open.values().stream().flatMap(RevisedState::soughtItems).collect(toSet());
+  private static ReadingFilter sought(Collection<RevisedState> states) {
+    List<SubjectId> subjects = states.stream().map(state -> state.subject().id()).toList();
+    Set<String> items = states.stream().flatMap(RevisedState::soughtItems).collect(toSet());
     ReadingFilter filter =
-        ReadingFilter.ofTypes(open.keySet().stream().map(SubjectId::type).collect(toSet()))
-            .ids(open.keySet().stream().map(SubjectId::id).collect(toSet()))
-            .from(from)
-            .to(to)
+        ReadingFilter.ofTypes(Lists.transform(subjects, SubjectId::type))
+            .ids(Lists.transform(subjects, SubjectId::id))
             .items(items);
-    boolean any = open.values().stream().anyMatch(RevisedState::seeksAnyReading);
-    lifelog
-        .joined()
-        .readings()
-        .forEach(
-            any ? filter : filter.havingAny(items),
-            reading -> {
-              RevisedState state = open.get(reading.subject());
-              if (state != null) {
-                state.offer(reading);
-              }
-            });
-    open.values().forEach(state -> state.offeredFrom(from));
+    boolean any = states.stream().anyMatch(RevisedState::seeksAnyReading);
+    return any ? filter : filter.havingAny(items);
   }
 }

@@ -33,6 +33,7 @@ final class ReadingCorrectionService {
   private final LifelogReader reader;
   private final ReadingRepository readings;
   private final ReadingRevisionWriter revisionWriter;
+  private final CurrentStateRebuilder rebuilder;
   private final ErasedValueRepository erasedValues;
 
   ReadingCorrectionService(
@@ -40,18 +41,19 @@ final class ReadingCorrectionService {
       LifelogReader reader,
       ReadingRepository readings,
       ReadingRevisionWriter revisionWriter,
+      CurrentStateRebuilder rebuilder,
       ErasedValueRepository erasedValues) {
     this.lifelog = lifelog;
     this.reader = reader;
     this.readings = readings;
     this.revisionWriter = revisionWriter;
+    this.rebuilder = rebuilder;
     this.erasedValues = erasedValues;
   }
 
   LoggedReading correct(SubjectId subject, ReadingId id, ItemValues values) {
     return change(
-        subject,
-        id,
+        readings.get(subject, id),
         (tx, reading) -> {
           requireNotErased(reading);
           SubjectType type = tx.types().getOrCreate(subject.type());
@@ -63,8 +65,7 @@ final class ReadingCorrectionService {
   /** Restores an erased item's last value, without checking it against the item's current kind. */
   LoggedReading restoreItem(SubjectId subject, ReadingId id, String item) {
     return change(
-        subject,
-        id,
+        readings.get(subject, id),
         (tx, reading) -> {
           requireNotErased(reading);
           if (reading.values().get(item) != null) {
@@ -78,9 +79,10 @@ final class ReadingCorrectionService {
 
   /** Erases one item. If it is the last, the reading is erased, so that no empty one is counted. */
   void eraseItem(SubjectId subject, ReadingId id, String item) {
+    LoggedReading found = readings.get(subject, id);
+    rebuilder.prefetch(subject, List.of(found));
     change(
-        subject,
-        id,
+        found,
         (tx, reading) -> {
           String stored = reading.values().spelling(item);
           if (stored == null) {
@@ -95,15 +97,18 @@ final class ReadingCorrectionService {
   }
 
   LoggedReading setErased(SubjectId subject, ReadingId id, boolean erased) {
-    return change(subject, id, (tx, reading) -> reading.with(reading.values(), erased));
+    LoggedReading found = readings.get(subject, id);
+    if (erased) {
+      rebuilder.prefetch(subject, List.of(found));
+    }
+    return change(found, (tx, reading) -> reading.with(reading.values(), erased));
   }
 
+  /** Finding the reading first, outside the writer's lock, has fetched the file that holds it. */
   private LoggedReading change(
-      SubjectId id,
-      ReadingId reading,
-      BiFunction<LifelogTransaction, LoggedReading, LoggedReading> change) {
-    // This fetches the file that holds the reading, so that other writers need not wait for that.
-    readings.get(id, reading);
+      LoggedReading found, BiFunction<LifelogTransaction, LoggedReading, LoggedReading> change) {
+    SubjectId id = found.subject();
+    ReadingId reading = new ReadingId(found.time(), found.identity());
     return lifelog.write(
         tx -> {
           CachedSubject subject = ReadingRevisionWriter.subject(tx, id);

@@ -48,6 +48,7 @@ final class ReadingErasureService {
   private final LifelogReader reader;
   private final SlicedReadingScanner scanner;
   private final ReadingRevisionWriter revisionWriter;
+  private final CurrentStateRebuilder rebuilder;
   private final JdbcClient db;
   private final Clock clock;
 
@@ -56,12 +57,14 @@ final class ReadingErasureService {
       LifelogReader reader,
       SlicedReadingScanner scanner,
       ReadingRevisionWriter revisionWriter,
+      CurrentStateRebuilder rebuilder,
       JdbcClient db,
       Clock clock) {
     this.lifelog = lifelog;
     this.reader = reader;
     this.scanner = scanner;
     this.revisionWriter = revisionWriter;
+    this.rebuilder = rebuilder;
     this.db = db;
     this.clock = clock;
   }
@@ -90,6 +93,7 @@ final class ReadingErasureService {
     if (found.isEmpty()) {
       return;
     }
+    rebuilder.prefetch(subject.id(), found);
     lifelog.write(
         tx -> {
           List<LoggedReading> chosen = asTheyAreNow(subject, found).stream().filter(place).toList();

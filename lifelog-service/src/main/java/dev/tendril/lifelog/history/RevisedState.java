@@ -3,7 +3,7 @@ package dev.tendril.lifelog.history;
 import com.google.common.collect.Comparators;
 import com.google.common.collect.Iterables;
 import dev.tendril.history.segments.LoggedReading;
-import dev.tendril.lifelog.journal.CachedSubject;
+import dev.tendril.history.state.StoredSubject;
 import dev.tendril.model.EpochMicros;
 import dev.tendril.model.ItemValues;
 import dev.tendril.model.SubjectState;
@@ -35,13 +35,13 @@ final class RevisedState {
   /** The arrival of a value from the old state, which does not record it. */
   private static final long UNKNOWN = Long.MAX_VALUE;
 
-  private final CachedSubject subject;
+  private final StoredSubject subject;
   private final Map<String, Newest> newest = new LinkedHashMap<>();
   private final Set<String> sought = new HashSet<>();
   private Instant oldestLost = Instant.MAX;
   private long bytes;
 
-  RevisedState(CachedSubject subject, List<ReadingRevision> revisions) {
+  RevisedState(StoredSubject subject, List<ReadingRevision> revisions) {
     this.subject = subject;
     SubjectState old = subject.state();
     if (old != null) {
@@ -60,7 +60,7 @@ final class RevisedState {
         .forEach(this::dropValuesFrom);
   }
 
-  CachedSubject subject() {
+  StoredSubject subject() {
     return subject;
   }
 

@@ -47,7 +47,7 @@ public final class CachedSubject {
     return current.latest();
   }
 
-  StoredSubject current() {
+  public StoredSubject current() {
     return current;
   }
 

@@ -36,6 +36,7 @@ class RetentionTest {
         IntStream.range(0, 2_500)
             .mapToObj(i -> reading("b" + i % 300, OLD.plusSeconds(i / 700), Map.of("depth", i)))
             .toList());
+    lifelog.compact();
     lifelog.store("buoys", reading("b1", Instant.now(), Map.of("wind", 3)));
     admin.patch(first("Buoy/b1"), Map.of("values", Map.of("depth", 7))).ok();
     admin.delete(first("Buoy/b2")).ok();
@@ -50,6 +51,8 @@ class RetentionTest {
     assertThat(admin.get("/v1/subjects/Buoy/export").ok().text().lines()).hasSize(2);
     assertThat(admin.all("/v1/subjects/Buoy/b2/erased")).isEmpty();
     assertThat(admin.all("/v1/types/Buoy/erased-subjects")).isEmpty();
+    lifelog.compact();
+    assertThat(admin.get("/v1/subjects/Buoy/export").ok().text().lines()).hasSize(2);
   }
 
   @Test
@@ -70,6 +73,8 @@ class RetentionTest {
     lifelog.retain("gauges", Duration.ofDays(30));
 
     eventually().until(() -> expiring("gauges") == 1);
+    assertThat(values("Gauge/g")).containsExactly("{\"n\":2}");
+    lifelog.compact();
     assertThat(values("Gauge/g")).containsExactly("{\"n\":2}");
   }
 

@@ -22,7 +22,7 @@ import org.springframework.transaction.support.TransactionSynchronizationManager
 class SlicedReadingScannerTest {
   private static final Instant NOON = Instant.parse("2026-03-01T12:00:00Z");
   private static final int SLICE = 40;
-  private static final ReadingFilter KITES = ReadingFilter.ofTypes(List.of("Kite"));
+  private static final ReadingFilter GLIDERS = ReadingFilter.ofTypes(List.of("Glider"));
   private static final RunningLifelog lifelog = RunningLifelog.SHARED;
   private static final LifelogReader reader = lifelog.service.bean(LifelogReader.class);
   private static final SlicedReadingScanner scanner = new SlicedReadingScanner(reader, SLICE);
@@ -32,10 +32,10 @@ class SlicedReadingScannerTest {
   @BeforeAll
   static void oneLongSubjectManyShortOnesAndAStrayTime() {
     Random random = new Random(1);
-    lifelog.declare("Kite", "kites", Map.of());
-    lifelog.store("kites", reading("long", Instant.EPOCH, Map.of("n", 1e15)));
+    lifelog.declare("Glider", "gliders", Map.of());
+    lifelog.store("gliders", reading("long", Instant.EPOCH, Map.of("n", 1e15)));
     lifelog.store(
-        "kites",
+        "gliders",
         IntStream.range(0, 400)
             .mapToObj(
                 i ->
@@ -44,11 +44,12 @@ class SlicedReadingScannerTest {
                         NOON.plusSeconds(random.nextInt(90)),
                         Map.of("n", i)))
             .toList());
+    lifelog.compact();
   }
 
   @Test
   void slicesOfTimeAddUpToOneScan() {
-    assertThat(scanner.byTime(KITES, this::keep)).isTrue();
+    assertThat(scanner.byTime(GLIDERS, this::keep)).isTrue();
 
     assertSlicesOf(all(ReadingOrder.TIME));
   }
@@ -58,14 +59,14 @@ class SlicedReadingScannerTest {
     List<LoggedReading> all = all(ReadingOrder.SUBJECT_TIME);
     List<String> ids = all.stream().map(each -> each.subject().id()).distinct().toList();
 
-    assertThat(scanner.bySubject(KITES, ids, this::keep)).isTrue();
+    assertThat(scanner.bySubject(GLIDERS, ids, this::keep)).isTrue();
 
     assertSlicesOf(all);
   }
 
   @Test
   void theConsumerCanEndAScan() {
-    assertThat(scanner.byTime(KITES, chunk -> keep(chunk) && chunks.size() < 2)).isFalse();
+    assertThat(scanner.byTime(GLIDERS, chunk -> keep(chunk) && chunks.size() < 2)).isFalse();
 
     assertThat(chunks).hasSize(2);
   }
@@ -81,6 +82,6 @@ class SlicedReadingScannerTest {
   }
 
   private static List<LoggedReading> all(ReadingOrder order) {
-    return reader.snapshot(snapshot -> snapshot.readings().list(KITES.order(order)));
+    return reader.snapshot(snapshot -> snapshot.readings().list(GLIDERS.order(order)));
   }
 }
