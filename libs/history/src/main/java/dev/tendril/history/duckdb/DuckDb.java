@@ -102,7 +102,6 @@ public final class DuckDb {
           SET GLOBAL parquet_metadata_cache = true;
           SET GLOBAL validate_external_file_cache = 'NO_VALIDATION';
           SET GLOBAL enable_external_file_cache = false;
-          SET GLOBAL max_expression_depth = 10000;
           SET GLOBAL allowed_directories = ['%s'];
           SET GLOBAL enable_external_access = false;
           SET GLOBAL lock_configuration = true

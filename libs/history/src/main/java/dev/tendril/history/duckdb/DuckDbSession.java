@@ -118,8 +118,13 @@ public final class DuckDbSession implements AutoCloseable {
             .map(n -> values.get(n - 1))
             .map(value -> value instanceof Supplier<?> later ? later.get() : value)
             .toList();
+    Supplier<ChunkCursor> start = () -> start(renumbered, parameters);
+    return timeLimit == null ? start.get() : LargeStackThreads.call(start);
+  }
+
+  private ChunkCursor start(String sql, List<?> parameters) {
     try {
-      return new ChunkCursor(this, connection().prepare(renumbered), parameters);
+      return new ChunkCursor(this, connection().prepare(sql), parameters);
     } catch (SQLException e) {
       throw translate(e);
     }

@@ -12,6 +12,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
+import java.util.concurrent.FutureTask;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.LongStream;
 import org.duckdb.DuckDBColumnType;
@@ -116,6 +117,18 @@ class DuckDbSessionTest {
               QueryLimitException.class,
               e -> assertThat(e.limit()).isEqualTo(QueryLimitException.Limit.MEMORY));
       assertThat(session.queryLong("SELECT count(*) FROM range(5)")).isEqualTo(5);
+    }
+  }
+
+  @Test
+  void runsOrRefusesDeepExpressionsOnAnOrdinaryThread() throws Exception {
+    try (DuckDbSession session = session()) {
+      String sum = "SELECT i%s FROM range(1, 2) t(i)";
+      var deep = new FutureTask<>(() -> session.queryLong(sum.formatted(" + i".repeat(980))));
+      new Thread(null, deep, "deep", 900_000).start();
+      assertThat(deep.get()).isEqualTo(981);
+      assertThatThrownBy(() -> session.queryLong(sum.formatted(" + i".repeat(5_000))))
+          .hasMessageContaining("depth");
     }
   }
 
