@@ -204,7 +204,7 @@ class QueriesIT {
     assertThat(explained.path("plan").asString())
         .contains("└─ Spatial join on DIFF(me.location, arm.location) < :range");
     assertThat(explained.path("sql").asString())
-        .startsWith("WITH r0 AS (SELECT")
+        .contains("WITH r0 AS (SELECT")
         .doesNotContain("ida");
     assertThat(explained.path("values")).map(JsonNode::asString).contains("30.48");
     assertThat(explained.at("/standing/possible").asBoolean()).isTrue();

@@ -2,8 +2,8 @@ package dev.tendril.query.queries;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.tendril.api.ApiException;
 import dev.tendril.dpl.eval.DplValueConverter;
+import dev.tendril.dpl.sql.ResultSizeLimit;
 import dev.tendril.model.JsonMappers;
 import dev.tendril.model.Point;
 import io.swagger.v3.oas.annotations.media.Schema;
@@ -17,9 +17,6 @@ import tools.jackson.core.io.SerializedString;
 /** Writes a query result as JSON, row by row. An oversized result is refused, never truncated. */
 final class QueryResultWriter {
   private static final int MOST_ROWS = 100_000;
-
-  /** A queued query's result is sent as one broker message, and RabbitMQ's limit is 16 MiB. */
-  private static final int MOST_BYTES = 12_000_000;
 
   private final List<SerializedString> columns;
   private final ByteArrayOutputStream bytes = new ByteArrayOutputStream();
@@ -38,23 +35,15 @@ final class QueryResultWriter {
     out.writeStartObject().writePOJOProperty("columns", columns).writeArrayPropertyStart("rows");
   }
 
-  private static ApiException tooLarge(String limit) {
-    return new ApiException(
-        422,
-        "The result has more than %s. Add LIMIT or GROUP BY, or use an export.".formatted(limit));
-  }
-
   void add(List<@Nullable Object> row) {
     if (++rows > MOST_ROWS) {
-      throw tooLarge("100,000 rows");
+      throw ResultSizeLimit.exceeded("100,000 rows");
     }
     out.writeStartObject();
     for (int i = 0; i < columns.size(); i++) {
       out.writeName(columns.get(i));
       write(DplValueConverter.json(row.get(i)));
-      if (bytes.size() > MOST_BYTES) {
-        throw tooLarge("12 MB");
-      }
+      ResultSizeLimit.check(bytes.size());
     }
     out.writeEndObject();
   }

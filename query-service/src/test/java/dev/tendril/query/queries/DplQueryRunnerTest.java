@@ -15,6 +15,7 @@ import dev.tendril.history.segments.SegmentWriter;
 import dev.tendril.history.storage.SegmentCache;
 import dev.tendril.history.storage.SegmentStore;
 import dev.tendril.model.ItemValues;
+import dev.tendril.model.JsonMappers;
 import dev.tendril.model.SubjectId;
 import dev.tendril.testkit.LifelogSchema;
 import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
@@ -102,6 +103,22 @@ class DplQueryRunnerTest {
     assertThatThrownBy(() -> run(query, "200 ms"))
         .isInstanceOf(ApiException.class)
         .hasMessageStartingWith("The query ran past its limit of");
+  }
+
+  @Test
+  void aLongResultWithTextKeepsItsOrder() {
+    String query =
+        "SELECT a.speed * 200 + b.speed AS n, UPPER(a.id) AS t FROM Van a, Van b ORDER BY n";
+
+    assertThat(
+            JsonMappers.TEXT
+                .readTree(run(query, "30 seconds"))
+                .path("rows")
+                .valueStream()
+                .map(row -> row.path("n").asInt())
+                .toList())
+        .hasSize(40_000)
+        .isSorted();
   }
 
   @Test

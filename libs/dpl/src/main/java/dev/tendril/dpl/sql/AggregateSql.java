@@ -5,6 +5,7 @@ import dev.tendril.dpl.plan.DplType;
 import dev.tendril.dpl.plan.Expr;
 import java.util.ArrayList;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** Builds one grouped SELECT. An inner SELECT names each input, so that it is evaluated once. */
 final class AggregateSql {
@@ -28,8 +29,9 @@ final class AggregateSql {
     keys.addAll(SqlValueFormat.columns(name, key.type()));
   }
 
-  void aggregate(AggregateCall aggregate, String name) {
-    results.add(result(aggregate, name + "_input") + " AS " + name);
+  /** Adds an aggregate of the rows that meet a condition, or of all if it is null. */
+  void aggregate(AggregateCall aggregate, String name, @Nullable String condition) {
+    results.add(result(aggregate, name + "_input", condition) + " AS " + name);
   }
 
   /** The SELECT, given its FROM and WHERE clauses. */
@@ -44,18 +46,21 @@ final class AggregateSql {
             keys.isEmpty() ? "()" : String.join(", ", keys));
   }
 
-  private String result(AggregateCall aggregate, String input) {
+  private String result(AggregateCall aggregate, String input, @Nullable String condition) {
     Expr argument = aggregate.argument();
     boolean distinct = aggregate.distinct();
     if (aggregate.fold() == AggregateCall.AggregateOp.COUNT
         && !distinct
+        && condition == null
         && argument instanceof Expr.Constant constant
         && constant.value() != null) {
       return "count(*)::DOUBLE";
     }
     ScaledColumn scaled = expressions.scaled(argument).orElse(null);
     String value = scaled == null ? value(argument, distinct) : scaled.integers();
-    inputs.add(value + " AS " + input);
+    String counted =
+        condition == null ? value : "CASE WHEN %s THEN %s END".formatted(condition, value);
+    inputs.add(counted + " AS " + input);
     String count = "count(%s%s)::DOUBLE".formatted(distinct ? "DISTINCT " : "", input);
     String sum =
         scaled == null
@@ -66,7 +71,9 @@ final class AggregateSql {
       case SUM -> sum;
       case AVG -> sum + " / " + count;
       case MIN, MAX -> {
-        String extreme = "%s(%s)".formatted(aggregate.fold(), input);
+        // Only the form that gives a list keeps its texts within DuckDB's memory limit.
+        String form = argument.type() == DplType.TEXT ? "%s(%s, 1)[1]" : "%s(%s)";
+        String extreme = form.formatted(aggregate.fold(), input);
         yield scaled == null ? extreme : scaled.toNumber(extreme);
       }
     };

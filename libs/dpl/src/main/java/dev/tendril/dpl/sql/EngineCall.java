@@ -59,8 +59,7 @@ record EngineCall(ExprEvaluator evaluator, List<DplType> inputs, EngineCallSet s
       Object value = evaluator.value(frame);
       room -= value instanceof String text ? text.length() : 0;
       if (room < 0) {
-        throw new ApiException(
-            422, "The query builds more text than its memory holds. Narrow it, or shorten them.");
+        throw new ApiException(422, "The query builds more text than its memory holds. Narrow it.");
       }
       SqlValueFormat.write(results, row, value);
     }

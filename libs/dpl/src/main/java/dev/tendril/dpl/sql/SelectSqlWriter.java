@@ -127,7 +127,7 @@ final class SelectSqlWriter {
       scanned.put(index, rows);
       String select =
           "SELECT * FROM (%s) r%d%s%s"
-              .formatted(rows.select(), index, windows.joins(index, own), where(boxes(own), own));
+              .formatted(rows.select(), index, windows.join(index, own), where(boxes(own), own));
       definitions.put(index, spatialJoins.definition(index, select));
     }
     return spatialJoins.from(index);
@@ -171,7 +171,7 @@ final class SelectSqlWriter {
       groups.key(grouping.keys().get(i), "k" + i);
     }
     for (int i = 0; i < grouping.aggregates().size(); i++) {
-      groups.aggregate(grouping.aggregates().get(i), "a" + i);
+      groups.aggregate(grouping.aggregates().get(i), "a" + i, null);
     }
     return "FROM (%s) g%s".formatted(groups.select(rows), where(List.of(), grouping.having()));
   }

@@ -39,7 +39,8 @@ public final class SqlStatement {
     ConstantFolder constants = new ConstantFolder(arguments, now.truncatedTo(ChronoUnit.MICROS));
     calls = new EngineCallSet(bindings, lifelog::checkTime);
     TableScanSql scans = new TableScanSql(lifelog, catalog, self, constants, calls);
-    text = new SelectSqlWriter(plan, scans, constants, bindings, calls).write();
+    String select = new SelectSqlWriter(plan, scans, constants, bindings, calls).write();
+    text = ResultSizeLimit.guard(select, plan, calls);
   }
 
   /** The SQL, with the placeholders that {@link SqlLifelog#bind} gave. */

@@ -10,6 +10,7 @@ import dev.tendril.model.Point;
 import dev.tendril.model.SubjectId;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
@@ -268,6 +269,17 @@ class SqlStatementTest {
 
     assertThat(lifelog.run(query)).containsExactly(Arrays.asList(1e6, null, null));
     assertAgree(query);
+  }
+
+  @Test
+  void longTextsAreRefusedBeforeDuckDbCopiesThem() {
+    ItemValues items = ItemValues.of(Map.of("t", "x".repeat(900_000)));
+    lifelog.load(
+        Collections.nCopies(4, new TestLifelog.Row(TestLifelog.SELF, TestLifelog.NOW, items)));
+
+    assertThat(lifelog.run("SELECT t FROM HISTORY(Self)")).hasSize(4);
+    assertThatThrownBy(() -> lifelog.run("SELECT a.t FROM HISTORY(Self) a, HISTORY(Self) b"))
+        .hasMessageContaining("more than 12 MB");
   }
 
   @Test

@@ -77,12 +77,12 @@ public final class TableLifelog implements SqlLifelog {
     String everyValue =
         IntStream.rangeClosed(1, values.size())
             .mapToObj(n -> ", $" + n)
-            .collect(Collectors.joining("", "WITH unused AS (SELECT 0", "), "));
+            .collect(Collectors.joining("", "WITH unused AS (SELECT 0", ") "));
     try (DuckDBConnection connection = DATABASE.duplicate()) {
       for (int i = 0; i < requests.size(); i++) {
         fill(connection, "scan" + (i + 1), requests.get(i));
       }
-      try (var statement = connection.prepare(everyValue + sql.substring("WITH ".length()))) {
+      try (var statement = connection.prepare(everyValue + "SELECT * FROM (" + sql + ")")) {
         for (int i = 0; i < values.size(); i++) {
           statement.setObject(i + 1, values.get(i));
         }
