@@ -56,8 +56,8 @@ public final class ShardBacklogProber {
     }
   }
 
-  /** Probes the sources' shards, and returns the subject types of those that time out. */
-  synchronized Set<String> stalledTypes(Collection<StoredSourceDefinition> sources, Instant now)
+  /** Probes the sources' shards, and returns the sources that time out, with their types. */
+  synchronized Map<String, String> backlogs(Collection<StoredSourceDefinition> sources, Instant now)
       throws InterruptedException {
     long stamp = EpochMicros.of(now);
     Map<Shard, String> types = new HashMap<>();
@@ -87,7 +87,9 @@ public final class ShardBacklogProber {
       TimeUnit.NANOSECONDS.timedWait(this, deadline - System.nanoTime());
     }
     types.keySet().removeIf(shard -> awaited.contains(shard) && !inFlight.containsKey(shard));
-    return Set.copyOf(types.values());
+    Map<String, String> backlogs = new HashMap<>();
+    types.forEach((shard, type) -> backlogs.put(shard.source(), type));
+    return backlogs;
   }
 
   private synchronized boolean complete(Shard shard, long sent) {

@@ -15,6 +15,7 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.stream.Collectors;
 import org.springframework.scheduling.annotation.Scheduled;
@@ -71,17 +72,18 @@ final class WatchdogTickWriter {
     Duration elapsed = gap.compareTo(LONGEST_GAP) > 0 ? Duration.ZERO : gap;
     // Probing a source for a backlog costs two durable messages, so skip types without timers.
     List<StoredSourceDefinition> probed = new ArrayList<>();
-    Set<String> stalled = new HashSet<>();
+    Set<String> unprobed = new HashSet<>();
     for (StoredSourceDefinition source : sources.all()) {
       String type = source.definition().type();
       if (timedTypes.stream().anyMatch(timed -> catalog.isA(type, timed))) {
         probed.add(source);
       } else {
-        stalled.add(type);
+        unprobed.add(type);
       }
     }
+    Map<String, String> backlogs;
     try {
-      stalled.addAll(prober.stalledTypes(probed, at));
+      backlogs = prober.backlogs(probed, at);
     } catch (InterruptedException e) {
       Thread.currentThread().interrupt();
       return;
@@ -89,12 +91,12 @@ final class WatchdogTickWriter {
     catalog =
         lifelog.write(
             tx -> {
-              Set<String> types =
-                  stalled.stream()
-                      .map(type -> tx.types().catalog().storedName(type))
-                      .collect(Collectors.toSet());
-              tx.log(new LifelogChange.Ticked(at, elapsed, types));
-              return tx.types().catalog();
+              TypeCatalog types = tx.types().catalog();
+              Set<String> stalled =
+                  unprobed.stream().map(types::storedName).collect(Collectors.toSet());
+              backlogs.replaceAll((source, type) -> types.storedName(type));
+              tx.log(new LifelogChange.Ticked(at, elapsed, stalled, backlogs));
+              return types;
             });
     lastTick = now;
   }

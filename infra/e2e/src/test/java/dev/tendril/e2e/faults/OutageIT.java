@@ -87,6 +87,35 @@ class OutageIT {
     }
   }
 
+  @Test
+  void aBacklogOfOneSourceStopsOnlyTheTimersOfItsOwnSubjects() throws Exception {
+    var hoist = Map.of("fresh", "8s", "properties", Map.of("n", "number", "location", "point"));
+    admin.define("Hoist", hoist, "live-hoists");
+    admin.put("/v1/sources/imported-hoists", Map.of("type", "Hoist")).ok();
+    try (var loaded = admin.subscribe(Map.of("query", "SELECT id FROM Hoist WHERE n > 0"));
+        var db = hub.database();
+        var sql = db.createStatement()) {
+      admin.send("imported-hoists", reading("queued", Instant.now(), Map.of("n", 1)));
+      // The filter reads this table for a rejected reading, and so stops at this source's next one.
+      db.setAutoCommit(false);
+      sql.execute("LOCK filter.tombstones IN EXCLUSIVE MODE");
+      var rejected = reading("bad", Instant.now(), Map.of("location", ApiClient.point(95, 0)));
+      var unloaded = reading("queued", Instant.now(), Map.of("n", 0));
+      var backlog = admin.post("/v1/sources/imported-hoists/readings", List.of(rejected, unloaded));
+      admin.send("live-hoists", reading("live", Instant.now(), Map.of("n", 1)));
+
+      assertThat(loaded.take(3))
+          .extracting(each -> each.path("kind").asString() + " " + each.at("/row/id").asString())
+          .containsExactly("enter queued", "enter live", "unknown live");
+      loaded.awaitVerdict("warning", "silent", "stalled");
+
+      db.rollback();
+      admin.done(backlog);
+      assertThat(loaded.next().path("kind").asString()).isEqualTo("exit");
+      loaded.awaitVerdict("unknown", "silent");
+    }
+  }
+
   private int readiness() {
     return hub.anonymous().get("/actuator/health/readiness").status();
   }

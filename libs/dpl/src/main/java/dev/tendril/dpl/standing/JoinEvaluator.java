@@ -140,6 +140,9 @@ final class JoinEvaluator {
   }
 
   private void test(WatchedSubject first, WatchedSubject second, WatchedSubject moved, long cause) {
+    if (waitsForBacklog(first, second)) {
+      return;
+    }
     long now = now(first, second, cause);
     evaluator.focus(first, second, now);
     List<BoundQuery> concerned = bindings.of(first, second);
@@ -158,6 +161,11 @@ final class JoinEvaluator {
         }
       }
     }
+  }
+
+  /** Time alone must not start or end a match on values that a queued reading may replace. */
+  private boolean waitsForBacklog(WatchedSubject first, WatchedSubject second) {
+    return hub.ticking && hub.isPaused(first, second);
   }
 
   private int doubted(BoundQuery binding, WatchedSubject first, WatchedSubject second) {
@@ -182,7 +190,9 @@ final class JoinEvaluator {
   private void endTheRest(WatchedSubject subject, @Nullable WatchedSubject changed, long cause) {
     for (MatchedSubjects match : subject.copyOfMatches()) {
       // A row left untested because of the test limit must not be reported as an exit.
-      if (match.round != round && !overLimit(match.binding)) {
+      if (match.round != round
+          && !overLimit(match.binding)
+          && !waitsForBacklog(match.first, match.second)) {
         match.round = round;
         long now = now(match.pair.first(), match.pair.second(), cause);
         match.doubtedSides = 0;

@@ -22,7 +22,7 @@ final class MatchedRowTracker {
   private final RowStalenessChecker staleness;
   private final StandingQueryLimits limits;
   private final TimerQueue<MatchedSubjects> timers = new TimerQueue<>();
-  private boolean ticking;
+  private boolean firingTimers;
 
   MatchedRowTracker(
       SubjectValueLayout layout,
@@ -99,7 +99,8 @@ final class MatchedRowTracker {
           missed(match, row, stale, changed, cause, now, builder.of(watch, row));
           row.restate(cause, builder);
         } else {
-          row.await(hub.healthy(), now, builder.of(watch, row));
+          row.await(
+              hub.healthy(), hub.isPaused(match.first, match.second), now, builder.of(watch, row));
           watch.waiting++;
         }
         stepped(match, watch, row);
@@ -124,11 +125,11 @@ final class MatchedRowTracker {
   }
 
   void fireTimers() {
-    ticking = true;
+    firingTimers = true;
     for (MatchedSubjects match : timers.takeDue(hub.healthy())) {
       runTo(match, match.pair.newest().clock(hub), true);
     }
-    ticking = false;
+    firingTimers = false;
   }
 
   /** Reports {@code unknown} now for the rows that wait for readings that an agent withholds. */
@@ -191,7 +192,8 @@ final class MatchedRowTracker {
   /**
    * The latest time up to which FOR and CLEAR AFTER may fire. After an outage one subject reports
    * first, and the other must get time to contradict it. A subject that has been silent for longer
-   * than these clauses, such as a fixed place, is not waited for.
+   * than these clauses, such as a fixed place, is not waited for, unless its readings may be in a
+   * backlog.
    */
   private long horizon(MatchedSubjects match, long now) {
     long span = Math.max(match.binding.timing.hold(), match.binding.timing.clear());
@@ -199,7 +201,8 @@ final class MatchedRowTracker {
     for (int side = 0; span > 0 && side < layout.sides; side++) {
       WatchedSubject subject = match.pair.on(side);
       long silence = subject.clock(hub) - subject.time;
-      if (subject.outageBefore(now, hub) && silence <= span + OutageAwareClock.LONGEST_TICK) {
+      if (hub.isPaused(subject)
+          || (subject.outageBefore(now, hub) && silence <= span + OutageAwareClock.LONGEST_TICK)) {
         horizon = Math.min(horizon, subject.witnessed(hub));
       }
     }
@@ -246,7 +249,8 @@ final class MatchedRowTracker {
       RowStateMachine row = match.rows.get(watch);
       if (row != null) {
         if (row.waiting()) {
-          row.await(hub.healthy(), now, builder.of(watch, row));
+          row.await(
+              hub.healthy(), hub.isPaused(match.first, match.second), now, builder.of(watch, row));
         } else {
           row.runTo(now, horizon(match, now), staleAt, settled, builder.of(watch, row));
         }
@@ -292,7 +296,7 @@ final class MatchedRowTracker {
       match.unusual |= row.unusual();
       timers.wakeBy(match.timer, row.waitDeadline());
     }
-    timers.wakeBy(match.timer, match.pair.newest().due(deadline));
+    timers.wakeBy(match.timer, match.pair.newest().due(deadline, hub));
     timers.wakeBy(match.timer, staleness.due(match));
   }
 
@@ -331,7 +335,7 @@ final class MatchedRowTracker {
         return;
       }
       // Sends nothing if on-site agents notify of this row, unless a timer found their site silent.
-      boolean mute = match.inTheField(watch) && !(ticking && kind == Kind.UNKNOWN);
+      boolean mute = match.inTheField(watch) && !(firingTimers && kind == Kind.UNKNOWN);
       if (kind != Kind.UPDATE) {
         speaking.muted = mute;
       }

@@ -10,8 +10,10 @@ import dev.tendril.model.TypeCatalog;
 import dev.tendril.model.events.ChangeSet;
 import dev.tendril.model.events.LifelogChange;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
@@ -48,7 +50,7 @@ final class QueryEngineUpdater {
 
   void apply(ChangeSet set) {
     parts.hub.noteCommit(EpochMicros.of(set.committed()));
-    List<LifelogChange> changes = set.changes(type -> parts.subjects.traits(type).sides() != 0);
+    List<LifelogChange> changes = set.changes(this::reads);
     for (int from = 0; from < changes.size(); from += MemoryPrefetcher.READINGS) {
       // Copied, because the set makes a reading's change anew each time that it is read.
       int to = Math.min(from + MemoryPrefetcher.READINGS, changes.size());
@@ -86,7 +88,7 @@ final class QueryEngineUpdater {
     if (!hasTimers()) {
       parts.hub.wake(now);
       for (WatchedSubject subject : parts.subjects.all()) {
-        parts.updater.reanchor(subject, parts.hub.anchorOf(subject.received));
+        parts.updater.reanchor(subject, parts.hub.anchorOf(subject, subject.received));
       }
     }
     parts.subjects.retype(catalog);
@@ -164,7 +166,7 @@ final class QueryEngineUpdater {
   }
 
   private void tick(LifelogChange.Ticked tick) {
-    if (tick.stalled().stream().anyMatch(type -> parts.subjects.traits(type).sides() != 0)) {
+    if (tick.stalled().stream().anyMatch(this::reads)) {
       return;
     }
     OutageAwareClock hub = parts.hub;
@@ -173,7 +175,12 @@ final class QueryEngineUpdater {
     }
     long from = hub.healthy();
     long to = from + TimeUnit.MICROSECONDS.convert(tick.elapsed());
-    hub.tick(EpochMicros.of(tick.at()), to).forEach(parts.subjects::changed);
+    Map<String, String> backlogs = new HashMap<>(tick.backlogs());
+    backlogs.values().removeIf(type -> !reads(type));
+    Set<String> before = hub.groups.backlogs().keySet();
+    hub.tick(EpochMicros.of(tick.at()), to, backlogs).forEach(parts.subjects::changed);
+    boolean backlogEnded = !hub.groups.backlogs().keySet().containsAll(before);
+    hub.ticking = true;
     // Window expiries change values, so the clock advances to each expiry in turn.
     while (parts.updater.firstExpiry() <= to) {
       hub.setHealthy(Math.max(from, parts.updater.firstExpiry()));
@@ -186,9 +193,16 @@ final class QueryEngineUpdater {
     parts.rows.fireTimers();
     parts.selfAlarms.fireTimers();
     parts.notices.flushByTime();
-    if (whereFollowsClock) {
+    // One subject's window may have moved while a backlog of the other kept their row untested.
+    boolean joinsWindows = parts.layout.sides == 2 && !parts.layout.plan.windows().isEmpty();
+    if (whereFollowsClock || (backlogEnded && joinsWindows)) {
       parts.join.retestAll(parts.subjects.all());
     }
+    hub.ticking = false;
+  }
+
+  private boolean reads(String type) {
+    return parts.subjects.traits(type).sides() != 0;
   }
 
   /** Expires the subject's window samples up to a time, retesting its rows after each expiry. */

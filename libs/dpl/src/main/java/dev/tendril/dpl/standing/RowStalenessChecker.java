@@ -37,7 +37,7 @@ record RowStalenessChecker(SubjectValueLayout layout, OutageAwareClock hub) {
       if ((match.staleSides & 1 << side) == 0) {
         WatchedSubject subject = match.pair.on(side);
         long stale = subject.freshUntil(layout.slotsRead[side]) + 1;
-        due = Math.min(due, Math.min(subject.due(stale), match.pair.newest().due(stale)));
+        due = Math.min(due, Math.min(subject.due(stale, hub), match.pair.newest().due(stale, hub)));
       }
     }
     return due;

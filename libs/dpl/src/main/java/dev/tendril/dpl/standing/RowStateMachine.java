@@ -147,13 +147,14 @@ final class RowStateMachine {
    * Waits for held-back readings, and emits {@code unknown} once they are overdue.
    *
    * @param healthy the engine's clock, which stops during outages
+   * @param backlog whether those readings may have arrived, and be waiting in a queue
    */
-  void await(long healthy, long now, RowContext context) {
+  void await(long healthy, boolean backlog, long now, RowContext context) {
     if (!waiting()) {
       phase = Phase.WAITING;
       doubt = ReasonCode.SILENT;
       overdue = healthy + WithheldDataRowFinder.WAIT_TIMEOUT;
-    } else if (healthy >= overdue) {
+    } else if (healthy >= overdue && !backlog) {
       emitUnknown(now, context);
     }
   }

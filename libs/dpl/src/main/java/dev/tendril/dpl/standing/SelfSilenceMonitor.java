@@ -100,7 +100,7 @@ final class SelfSilenceMonitor {
     }
     if (!layout.hasUsableValue(self)) {
       long deadline = watch.started + self.traits.fresh();
-      if (watch.selfHeard || hub.healthy() > deadline) {
+      if (watch.selfHeard || (hub.healthy() > deadline && !hub.isPaused(self))) {
         tell(watch, self, LOST, hub.now());
       } else {
         timers.wakeBy(watch.selfTimer, deadline + 1);
@@ -118,7 +118,7 @@ final class SelfSilenceMonitor {
       tell(watch, self, LOST, freshUntil);
     } else {
       tell(watch, self, null, self.time);
-      timers.wakeBy(watch.selfTimer, self.due(freshUntil + 1));
+      timers.wakeBy(watch.selfTimer, self.due(freshUntil + 1, hub));
     }
   }
 

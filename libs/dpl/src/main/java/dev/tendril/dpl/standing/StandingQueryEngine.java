@@ -72,18 +72,22 @@ public final class StandingQueryEngine {
   }
 
   /**
-   * Copies subjects' measured silence, accuracy and unconfirmed positions from the engine being
-   * replaced, so that an outage is not taken for silence. Both must have seen the same changes.
+   * Copies subjects' sources, measured silence, accuracy and unconfirmed positions from the engine
+   * being replaced, so that an outage is not taken for silence. Both must have seen the same
+   * changes.
    */
   public void inheritFrom(StandingQueryEngine older) {
+    parts.hub.groups.pause(older.parts.hub.groups.backlogs(), 0);
     for (WatchedSubject subject : parts.subjects.all()) {
       WatchedSubject same = older.parts.subjects.find(subject.id);
       if (same != null && same.present && same.received == subject.received) {
         parts.updater.inherit(subject, same, older.parts.updater);
+        var sources = older.parts.hub.groups.get(same.sourceGroup);
+        parts.hub.regroup(subject, parts.hub.groups.numberOf(sources));
         if (older.applier.hasTimers()) {
-          long silence = older.parts.hub.healthy() - same.anchor;
+          long silence = older.parts.hub.healthy(same) - same.anchor;
           subject.heldUp = same.heldUp;
-          parts.updater.reanchor(subject, parts.hub.healthy() - silence);
+          parts.updater.reanchor(subject, parts.hub.healthy(subject) - silence);
         }
       }
     }
@@ -159,9 +163,9 @@ public final class StandingQueryEngine {
     return applier.wantsTicks() || parts.heldRows.any();
   }
 
-  /** The time of the last clock event for the query's types. Timers have not run since. */
+  /** The time of the last clock event at which no source of the query's types had a backlog. */
   public Instant lastTick() {
-    return EpochMicros.toInstant(parts.hub.saved().wall());
+    return EpochMicros.toInstant(parts.hub.caughtUp());
   }
 
   /** The number of subjects in memory. */

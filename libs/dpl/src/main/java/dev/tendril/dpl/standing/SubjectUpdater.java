@@ -49,13 +49,16 @@ final class SubjectUpdater {
     long received = EpochMicros.of(reading.received());
     long listened =
         subject.present ? subject.witnessed(hub) + subject.heldUp : OutageAwareClock.NEVER;
-    if (subject.add(at, received, reading.values(), layout)) {
+    boolean first = !subject.present;
+    boolean newest = subject.add(at, received, reading.values(), layout);
+    hub.heardThrough(subject, reading.source(), first, newest);
+    if (newest) {
       // A reading stuck in an outage blocked newer ones, so its delay must not count as silence.
       boolean hung =
           received > listened + OutageAwareClock.LONGEST_TICK
               && at > listened - OutageAwareClock.LONGEST_TICK;
       subject.heldUp = hung ? received - at : 0;
-      hub.anchor(subject, hub.healthy());
+      hub.anchor(subject, hub.healthy(subject));
     }
     if (windowed) {
       windows(subject).add(reading, at, evaluator);
@@ -86,8 +89,11 @@ final class SubjectUpdater {
 
   void set(WatchedSubject subject, SubjectState state) {
     long received = EpochMicros.of(state.received());
+    if (!subject.present) {
+      hub.regroup(subject, hub.groups.unknownOf(subject.id.type()));
+    }
     if (!subject.present || subject.received != received) {
-      hub.anchor(subject, hub.anchorOf(received));
+      hub.anchor(subject, hub.anchorOf(subject, received));
     }
     converter.load(state, subject);
     verdicts.changed(subject);
@@ -117,6 +123,9 @@ final class SubjectUpdater {
     verdicts.changed(subject);
     subject.heldUp = saved.heldUp();
     heldRows.mark(subject, saved.custody());
+    Integer group = saved.sourceGroup();
+    subject.sourceGroup =
+        group == null ? hub.groups.unknownOf(subject.id.type()) : group.byteValue();
     hub.anchor(subject, saved.anchor());
     if (windowed) {
       windows(subject).restore(saved.windows());
@@ -134,7 +143,8 @@ final class SubjectUpdater {
         subject.custody,
         savedAccuracy(subject),
         subject.traits.statics().isEmpty() ? null : subject.heard(),
-        savedJump(subject));
+        savedJump(subject),
+        Byte.toUnsignedInt(subject.sourceGroup));
   }
 
   /** Copies position accuracy and any unconfirmed position from the previous engine's subject. */
@@ -175,7 +185,7 @@ final class SubjectUpdater {
     SlidingWindowSet windows = subject.windows;
     if (windows != null) {
       windows.slide(ownTime);
-      expiries.wakeBy(windows.timer, subject.due(windows.nextExpiry()));
+      expiries.wakeBy(windows.timer, subject.due(windows.nextExpiry(), hub));
     }
   }
 

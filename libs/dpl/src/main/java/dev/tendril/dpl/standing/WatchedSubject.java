@@ -79,6 +79,9 @@ final class WatchedSubject {
   /** How long an outage delayed the newest reading, in microseconds. */
   long heldUp;
 
+  /** Its number in the {@link SourceGroupTable}. One byte is all that this object has spare. */
+  byte sourceGroup = SourceGroupTable.ANY;
+
   boolean settled = true;
   boolean unsaved;
 
@@ -173,6 +176,7 @@ final class WatchedSubject {
     present = false;
     outOfService = false;
     accuracy = 0;
+    sourceGroup = SourceGroupTable.ANY;
     status.setJump(null);
     setHeard(-NEVER);
     placeSlot = SubjectValueLayout.NONE;
@@ -203,12 +207,12 @@ final class WatchedSubject {
 
   /** The subject's own time: its newest reading's time plus the silence since, less outages. */
   long clock(OutageAwareClock hub) {
-    return time + Math.max(0, hub.healthy() - anchor);
+    return time + Math.max(0, hub.healthy(this) - anchor);
   }
 
   /** The wall-clock time up to which the hub is sure that no newer reading was sent. */
   long witnessed(OutageAwareClock hub) {
-    return received - heldUp + Math.max(0, hub.healthy() - anchor);
+    return received - heldUp + Math.max(0, hub.healthy(this) - anchor);
   }
 
   /**
@@ -222,8 +226,8 @@ final class WatchedSubject {
   }
 
   /** Converts a time on the subject's own {@link #clock} to a time on the engine's clock. */
-  long due(long ownTime) {
-    return ownTime - time + anchor;
+  long due(long ownTime, OutageAwareClock hub) {
+    return ownTime - time + anchor + hub.groups.pausedMicros(sourceGroup);
   }
 
   boolean inService() {
@@ -315,6 +319,16 @@ final class WatchedSubject {
 
   boolean has(int slot) {
     return slot == placeSlot || values[slot] != null;
+  }
+
+  /** Whether the newest reading gave every value that is not static. */
+  boolean hasOnlyNewestValues() {
+    for (int slot = 0; slot < values.length; slot++) {
+      if (has(slot) && timeOf(slot) < time && !traits.staticSlots().get(slot)) {
+        return false;
+      }
+    }
+    return true;
   }
 
   /** Loads the whole object into the CPU cache, by reading fields spread across it. */

@@ -9,6 +9,7 @@ import dev.tendril.dpl.plan.DplType;
 import dev.tendril.dpl.plan.QueryPlan;
 import dev.tendril.model.EpochMicros;
 import dev.tendril.model.ItemValues;
+import dev.tendril.model.JsonMappers;
 import dev.tendril.model.Point;
 import dev.tendril.model.SubjectId;
 import dev.tendril.model.SubjectState;
@@ -59,6 +60,12 @@ final class EngineFixture implements StandingQueryListener {
   QueryPlan plan;
   TypeCatalog catalog;
   double now;
+
+  /** The source of the readings that are reported next. */
+  String source = "s";
+
+  /** The sources, with their types, for which ticks report a backlog. */
+  Map<String, String> backlogs = Map.of();
 
   private final List<LifelogChange.Added> history = new ArrayList<>();
   private final Map<String, Subscriber> subscribers = new LinkedHashMap<>();
@@ -140,6 +147,11 @@ final class EngineFixture implements StandingQueryListener {
     rows.remove(id);
   }
 
+  EngineFixture through(String source) {
+    this.source = source;
+    return this;
+  }
+
   /** A reading taken and received now. */
   EngineFixture report(String subject, Map<String, Object> values) {
     return report(subject, now, values);
@@ -149,7 +161,7 @@ final class EngineFixture implements StandingQueryListener {
   EngineFixture report(String subject, double at, Map<String, Object> values) {
     var reading =
         new LifelogChange.Added(
-            SubjectId.parse(subject), "s", time(at), time(now), new ItemValues(values));
+            SubjectId.parse(subject), source, time(at), time(now), new ItemValues(values));
     history.add(reading);
     states.compute(
         reading.subject(),
@@ -187,7 +199,8 @@ final class EngineFixture implements StandingQueryListener {
   EngineFixture tick(double elapsed, Set<String> stalled) {
     lastTick = now;
     return apply(
-        new LifelogChange.Ticked(time(now), Duration.ofMillis(Math.round(elapsed * 1e3)), stalled));
+        new LifelogChange.Ticked(
+            time(now), Duration.ofMillis(Math.round(elapsed * 1e3)), stalled, backlogs));
   }
 
   EngineFixture apply(LifelogChange... changes) {
@@ -212,7 +225,8 @@ final class EngineFixture implements StandingQueryListener {
 
   /** Loses the engine, and makes another from the last checkpoint, the log and the stored rows. */
   EngineFixture crash() {
-    engine = engine(clock);
+    String stored = JsonMappers.TEXT.writeValueAsString(clock);
+    engine = engine(JsonMappers.TEXT.readValue(stored, EngineCheckpoint.Clock.class));
     for (byte[] saved : checkpoint.values()) {
       engine.restore(SmileMessageCodec.SMILE.readValue(saved, EngineCheckpoint.Subject.class));
     }

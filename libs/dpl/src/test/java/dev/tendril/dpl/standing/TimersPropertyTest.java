@@ -68,6 +68,34 @@ class TimersPropertyTest {
   @ParameterizedTest
   @MethodSource("seeds")
   void aLiveStreamWithCrashesAndNewVersionsSaysWhatTheModelSays(int seed) {
+    assertLiveStreamFollowsModel(seed, false);
+  }
+
+  @ParameterizedTest
+  @MethodSource("seeds")
+  void backlogsOfOtherSourcesOfTheSameTypesChangeNothing(int seed) {
+    assertLiveStreamFollowsModel(seed, true);
+  }
+
+  @ParameterizedTest
+  @MethodSource("seeds")
+  void timeAloneNeitherStartsNorEndsARowWhileOneOfItsSubjectsHasABacklog(int seed) {
+    Random random = new Random(seed);
+    Case given = Case.random(random);
+    EngineFixture scene = new EngineFixture(given.fresh, 0).run(given.query()).subscribe("w");
+    for (Reading reading : given.readings.subList(0, 2 + random.nextInt(20))) {
+      scene.through(reading.crane ? "cranes" : "phones");
+      report(scene.waitUntil(reading.second + 0.5), reading);
+    }
+    scene.waitUntil(Math.ceil(scene.now)).heard();
+    boolean cranes = random.nextBoolean();
+    scene.backlogs = cranes ? Map.of("cranes", "Crane") : Map.of("phones", "Worker");
+    assertThat(scene.waitUntil(scene.now + 60).heard())
+        .as(given.query())
+        .allMatch(it -> it.startsWith("w update") || (!cranes && it.startsWith("w unknown")));
+  }
+
+  private static void assertLiveStreamFollowsModel(int seed, boolean imports) {
     Random random = new Random(seed);
     Case given = Case.random(random);
     if (given.fold != null) {
@@ -82,6 +110,9 @@ class TimersPropertyTest {
     EngineFixture scene = new EngineFixture(given.fresh, 0).run(given.query()).subscribe("w");
     for (Reading reading : given.readings) {
       scene.waitUntil(reading.second);
+      if (imports && reading.second > 1) {
+        scene.backlogs = random.nextBoolean() ? Map.of("a", "Crane", "b", "Worker") : Map.of();
+      }
       switch (random.nextInt(12)) {
         case 0 -> scene.checkpoint();
         case 1 -> scene.crash();

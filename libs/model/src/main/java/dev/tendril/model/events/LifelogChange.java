@@ -140,10 +140,25 @@ public sealed interface LifelogChange {
   /**
    * A clock tick, which drives the timers of standing queries.
    *
-   * @param at the hub's time; no reading that arrived before it is still queued
+   * @param at the hub's time; no reading that arrived before it is still queued, except as below
    * @param elapsed the time since the previous tick, not counting outages
-   * @param stalled the types that this tick does not apply to, because one of their sources has a
-   *     backlog or no query has timers on them
+   * @param stalled the types that this tick does not apply to, because their sources were not
+   *     checked for a backlog. A tick of 0.1.0 also lists here the types that have one.
+   * @param backlogs the sources that have a backlog, each with its type
    */
-  record Ticked(Instant at, Duration elapsed, Set<String> stalled) implements LifelogChange {}
+  record Ticked(Instant at, Duration elapsed, Set<String> stalled, Map<String, String> backlogs)
+      implements LifelogChange {
+
+    public Ticked(
+        Instant at, Duration elapsed, Set<String> stalled, @Nullable Map<String, String> backlogs) {
+      this.at = at;
+      this.elapsed = elapsed;
+      this.stalled = stalled;
+      this.backlogs = backlogs == null ? Map.of() : backlogs;
+    }
+
+    public Ticked(Instant at, Duration elapsed, Set<String> stalled) {
+      this(at, elapsed, stalled, Map.of());
+    }
+  }
 }
