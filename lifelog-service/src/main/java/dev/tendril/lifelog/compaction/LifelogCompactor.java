@@ -2,6 +2,7 @@ package dev.tendril.lifelog.compaction;
 
 import dev.tendril.history.LifelogReader;
 import dev.tendril.history.segments.Deletion;
+import dev.tendril.model.SubjectId;
 import dev.tendril.model.events.ChangeSet;
 import dev.tendril.platform.OutageException;
 import java.time.Clock;
@@ -84,11 +85,13 @@ public final class LifelogCompactor {
   }
 
   /**
-   * Rewrites the segments that may hold subjects which were purged up to this change. The change
-   * log is then no longer needed for any reading up to it.
+   * Rewrites the segments that may hold a subject which this change purged. The change log is then
+   * no longer needed for any reading up to it.
    */
-  public void removePurged(long number) {
-    Predicate<Deletion> purges = madeBy(number).and(deletion -> deletion.id() != null);
+  public void removePurged(SubjectId subject, long number) {
+    Predicate<Deletion> purges =
+        madeBy(number)
+            .and(each -> each.type().equals(subject.type()) && subject.id().equals(each.id()));
     repeat(() -> tail.compactTowards(number));
     repeat(() -> segments.applyDeletions(purges));
     if (Deletion.all(db).stream().anyMatch(purges)) {

@@ -24,7 +24,10 @@ import org.springframework.stereotype.Component;
 @Component
 final class TailCompactor {
   private static final int MAX_READINGS = 250_000;
-  private static final int MAX_BYTES = 32 << 20;
+
+  /** Measured in memory, since all readings of a range are decoded at once. */
+  private static final int MAX_BYTES = 80 << 20;
+
   private static final int MAX_ROWS = 20_000;
   private static final Duration MAX_AGE = Duration.ofMinutes(1);
 
@@ -37,7 +40,7 @@ final class TailCompactor {
         SELECT *, sum(readings) OVER upto - readings AS readings_before,
           sum(bytes) OVER upto - bytes AS bytes_before
         FROM (
-          SELECT number, committed, readings, length(body) AS bytes FROM changes
+          SELECT number, committed, readings, footprint AS bytes FROM changes
           WHERE number > (SELECT compacted FROM head) ORDER BY number LIMIT :rows
         ) tail WINDOW upto AS (ORDER BY number)
       ) summed WHERE readings_before < :readings AND bytes_before < :bytes HAVING count(*) > 0

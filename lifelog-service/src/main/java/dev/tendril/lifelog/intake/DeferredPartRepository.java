@@ -67,13 +67,13 @@ public final class DeferredPartRepository {
         .set();
   }
 
-  /** The keys of the first parts that are due for another try, in their order of arrival. */
+  /** The keys of parts due for a try, longest due first, so that failing ones starve no others. */
   List<Long> due() {
     return keys(
         """
         SELECT key FROM deferred_parts
         WHERE retry <= now() AND (piece OR reception NOT IN (SELECT reception FROM deferred_parts WHERE piece))
-        ORDER BY key LIMIT 1000
+        ORDER BY retry, key LIMIT 1000
         """);
   }
 

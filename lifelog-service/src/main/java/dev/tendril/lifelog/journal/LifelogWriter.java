@@ -21,6 +21,7 @@ import org.springframework.jdbc.core.simple.JdbcClient;
 import org.springframework.stereotype.Component;
 import org.springframework.transaction.TransactionStatus;
 import org.springframework.transaction.support.TransactionTemplate;
+import org.springframework.util.Assert;
 
 /**
  * Runs write transactions one at a time across all instances, and appends each one's changes to the
@@ -157,13 +158,16 @@ public final class LifelogWriter {
   }
 
   private static byte[] append(LifelogTransaction tx, ChangeSet set) {
+    int readings = set.batches().stream().mapToInt(batch -> batch.readings().size()).sum();
+    Assert.state(readings <= ChangeSet.MOST_READINGS, "Too many readings for one commit");
     byte[] body = SmileMessageCodec.SMILE.writeValueAsBytes(set);
     tx.atCommit(
-        "INSERT INTO changes (number, committed, types, readings, body) VALUES (?, ?, ?, ?, ?)",
+        "INSERT INTO changes (number, committed, types, readings, footprint, body) VALUES (?, ?, ?, ?, ?, ?)",
         set.number(),
         JdbcColumnConverter.timestamp(set.committed()),
         StateReplay.typesOf(set).toArray(String[]::new),
-        set.batches().stream().mapToInt(batch -> batch.readings().size()).sum(),
+        readings,
+        set.footprint(),
         body);
     return body;
   }

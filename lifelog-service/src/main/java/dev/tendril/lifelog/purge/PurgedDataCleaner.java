@@ -62,7 +62,7 @@ final class PurgedDataCleaner {
 
   /** Returns false if it must be called again, since a consumer of the change log is behind. */
   boolean remove(Purge purge) {
-    compactor.removePurged(purge.number());
+    compactor.removePurged(purge.subject(), purge.number());
     if (!log.pruneThrough(purge.number())) {
       return false;
     }

@@ -5,6 +5,7 @@ import static dev.tendril.lifelog.journal.PurgeTombstone.fingerprint;
 import dev.tendril.history.LifelogReader;
 import dev.tendril.history.segments.ReadingFilter;
 import dev.tendril.lifelog.journal.CachedSubject;
+import dev.tendril.lifelog.journal.LifelogTransaction;
 import dev.tendril.lifelog.journal.LifelogWriter;
 import dev.tendril.model.ApiCaller;
 import dev.tendril.model.EpochMicros;
@@ -81,17 +82,24 @@ final class SubjectPurgeCoordinator {
           Optional<CachedSubject> subject = tx.subjects().find(id);
           long[] ahead = subject.map(known -> datedAfter(known, tx.now())).orElse(new long[0]);
           tx.tombstones().create(id, tx.now(), ahead);
-          subject.ifPresent(tx.subjects()::delete);
+          subject.ifPresent(known -> hide(tx, known));
           tx.log(new LifelogChange.Purged(id));
-          db.sql("INSERT INTO deletions (type, id, arrived_before) VALUES (?, ?, ?)")
-              .params(id.type(), id.id(), ChangeSet.arrival(tx.number(), 0))
-              .update();
           Purge purge = new Purge(reception, id, tx.number(), tx.now());
           return db.sql("INSERT INTO purges (reception, purge) VALUES (?, ?::jsonb)")
               .params(reception, JsonMappers.TEXT.writeValueAsString(purge))
               .update();
         });
     notifying.wakeUp();
+  }
+
+  /** Deletes the subject's rows, and hides its readings until compaction removes them. */
+  private void hide(LifelogTransaction tx, CachedSubject subject) {
+    tx.subjects().delete(subject);
+    db.sql(
+            "INSERT INTO deletions (type, id, arrived_before, earliest, latest) VALUES (?, ?, ?, ?, ?)")
+        .params(subject.id().type(), subject.id().id(), ChangeSet.arrival(tx.number(), 0))
+        .params(subject.earliest(), subject.latest())
+        .update();
   }
 
   /** The fingerprints of the subject's readings that are dated after this time. */

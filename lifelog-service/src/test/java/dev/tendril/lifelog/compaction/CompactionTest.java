@@ -17,6 +17,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.DriverManager;
 import java.sql.SQLException;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HexFormat;
@@ -37,6 +38,9 @@ import org.junit.jupiter.api.io.TempDir;
 /** One lifelog keeps its segments in PostgreSQL, and is then switched to an object store. */
 @TestClassOrder(ClassOrderer.OrderAnnotation.class)
 class CompactionTest {
+  private static final String FLIP_BIT =
+      "UPDATE lifelog.segment_chunks SET bytes = set_bit(bytes, 99, 1 - get_bit(bytes, 99)) WHERE file = ?";
+
   private static CompactingLifelog lifelog;
 
   @BeforeAll
@@ -80,6 +84,36 @@ class CompactionTest {
       assertThat(lifelog.count("changes WHERE 'bus' = ANY (types)")).isOne();
       assertThat(lifelog.read("bus")).containsExactly("a");
       lifelog.peers.position = Long.MAX_VALUE;
+    }
+
+    @Test
+    void aTailThatIsSmallInTheLogButLargeInMemoryIsCompactedAtOnce() {
+      lifelog.declare("mill");
+      lifelog.store("mill", "a");
+      String ofMill = " WHERE 'mill' = ANY (types)";
+      assertThat(lifelog.count("changes" + ofMill + " AND footprint > length(body)")).isOne();
+
+      lifelog.db.sql("UPDATE lifelog.changes SET footprint = 100e6" + ofMill).update();
+
+      eventually().atMost(Duration.ofSeconds(30)).until(() -> lifelog.segments("mill").size() == 1);
+    }
+
+    @Test
+    void aPurgeWaitsOnlyForTheSegmentsThatMayHoldItsSubject() throws IOException {
+      Segment damaged = oneSegment("guest", "adam", "zoe");
+      lifelog.db.sql(FLIP_BIT).param(damaged.id()).update();
+      Files.deleteIfExists(lifelog.cached(damaged));
+      lifelog.store("guest", "late", "zoe");
+
+      String waiting = lifelog.beginPurge("guest", "adam");
+      lifelog.awaitReport(lifelog.beginPurge("guest", "late"));
+      lifelog.awaitReport(lifelog.beginPurge("guest", "never-seen"));
+
+      assertThat(lifelog.reported(waiting)).isFalse();
+      lifelog.db.sql(FLIP_BIT).param(damaged.id()).update();
+      lifelog.compact().ok();
+      lifelog.awaitReport(waiting);
+      assertThat(lifelog.read("guest")).containsExactly("zoe", "zoe");
     }
 
     @Test
@@ -152,9 +186,7 @@ class CompactionTest {
     void aDamagedStoredSegmentFailsByNameAndOthersAreStillCompacted() throws IOException {
       Segment damaged = oneSegment("bike", "a");
       oneSegment("car", "a");
-      String flipBit =
-          "UPDATE lifelog.segment_chunks SET bytes = set_bit(bytes, 99, 1 - get_bit(bytes, 99)) WHERE file = ?";
-      lifelog.db.sql(flipBit).param(damaged.id()).update();
+      lifelog.db.sql(FLIP_BIT).param(damaged.id()).update();
       Files.deleteIfExists(lifelog.cached(damaged));
       lifelog.store("bike", "b");
       lifelog.store("car", "b");
@@ -164,7 +196,7 @@ class CompactionTest {
       assertThat(lifelog.segments("bike")).hasSize(2);
       assertThat(lifelog.segments("car")).extracting(Segment::readings).containsExactly(2L);
 
-      lifelog.db.sql(flipBit).param(damaged.id()).update();
+      lifelog.db.sql(FLIP_BIT).param(damaged.id()).update();
       lifelog.compact().ok();
       assertThat(lifelog.read("bike")).containsExactly("a", "b");
     }

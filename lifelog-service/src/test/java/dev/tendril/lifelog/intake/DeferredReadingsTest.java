@@ -23,6 +23,7 @@ import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.springframework.jdbc.core.simple.JdbcClient;
+import org.springframework.transaction.support.TransactionTemplate;
 
 /** A segment holds the readings of seconds 10 to 20, and is damaged for a time. */
 class DeferredReadingsTest {
@@ -79,6 +80,31 @@ class DeferredReadingsTest {
     assertThat(eventually().until(() -> lifelog.outcomes(last), all -> all.size() == 2))
         .extracting(Outcome::part, Outcome::stored)
         .containsExactly(tuple(-1, 1), tuple(0, 1));
+  }
+
+  @Test
+  void aPartThatKeepsFailingGoesBehindLaterOnes() {
+    var deferred = lifelog.service.bean(DeferredPartRepository.class);
+    lifelog.declare("raft", "raft", Map.of());
+    Batch batch = lifelog.upload("raft", List.of(at("a", 10)));
+    JdbcClient db = lifelog.service.bean(JdbcClient.class);
+
+    // The retrier sees nothing of a transaction that is rolled back.
+    lifelog
+        .service
+        .bean(TransactionTemplate.class)
+        .executeWithoutResult(
+            status -> {
+              status.setRollbackOnly();
+              deferred.add(batch, 0, 0);
+              deferred.add(batch, 0, 0);
+              db.sql("UPDATE deferred_parts SET retry = now() - interval '1h'").update();
+              List<Long> arrived = deferred.due();
+
+              deferred.postpone(arrived.get(0));
+
+              assertThat(deferred.due()).startsWith(arrived.get(1));
+            });
   }
 
   private static Reading at(String subject, long second) {

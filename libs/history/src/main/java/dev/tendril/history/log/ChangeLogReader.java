@@ -9,7 +9,6 @@ import java.util.ArrayDeque;
 import java.util.Collection;
 import java.util.Deque;
 import java.util.List;
-import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import org.springframework.jdbc.core.simple.JdbcClient;
 import org.springframework.stereotype.Component;
@@ -70,15 +69,10 @@ public final class ChangeLogReader {
     return List.copyOf(sets);
   }
 
-  /** Passes on the change sets of {@link #between}. */
-  public void forEach(long after, long last, Collection<String> types, Consumer<ChangeSet> each) {
-    between(after, last, types).forEach(each);
-  }
-
   /**
-   * The change sets after one number and up to another that concern subjects of these types, in
-   * order and in bounded memory. Other sets may be among them. Iterating throws {@link
-   * PrunedException} if one has been deleted.
+   * The change sets after one number and up to another that add readings of these types or change
+   * their custody (which agents relay a subject), in order and in bounded memory. Other sets may be
+   * among them. Iterating throws {@link PrunedException} if one has been deleted.
    *
    * @param types in their stored spelling
    */

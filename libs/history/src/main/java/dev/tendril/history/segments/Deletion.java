@@ -11,6 +11,7 @@ import org.springframework.jdbc.core.simple.JdbcClient;
  * change log. They are either all of one subject's, or one source's oldest.
  *
  * @param id the purged subject, or null
+ * @param earliest with {@code latest}, bounds the times of that subject's readings, in microseconds
  * @param source the source whose readings have expired, or null
  * @param throughTime with {@code throughArrival}, the last expired reading in time order
  */
@@ -19,6 +20,8 @@ public record Deletion(
     String type,
     long arrivedBefore,
     @Nullable String id,
+    long earliest,
+    long latest,
     @Nullable String source,
     Instant throughTime,
     long throughArrival) {
@@ -32,6 +35,8 @@ public record Deletion(
                     row.getString("type"),
                     row.getLong("arrived_before"),
                     row.getString("id"),
+                    row.getLong("earliest"),
+                    row.getLong("latest"),
                     row.getString("source"),
                     EpochMicros.toInstant(row.getLong("through_time")),
                     row.getLong("through_arrival")))
@@ -56,6 +61,8 @@ public record Deletion(
         && segment.firstArrival() < arrivedBefore
         && (id != null
             ? segment.spans(id)
+                && earliest <= EpochMicros.of(segment.latest())
+                && latest >= EpochMicros.of(segment.earliest())
             : segment.sources().contains(source)
                 && reaches(segment.earliest(), segment.firstArrival()));
   }

@@ -132,8 +132,8 @@ public sealed interface LifelogChange {
   record StateReplaced(SubjectId subject, @Nullable SubjectState state) implements OfSubject {}
 
   /**
-   * The subject and its history were deleted, with no {@link Revised} for each reading. Its earlier
-   * changes are cut from the log, so a replay may meet this for an unknown subject.
+   * The subject and its history were deleted, with no {@link Revised} for each reading. The subject
+   * may be one that never had a reading.
    */
   record Purged(SubjectId subject) implements OfSubject {}
 
