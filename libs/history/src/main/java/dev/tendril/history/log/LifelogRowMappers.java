@@ -1,6 +1,5 @@
 package dev.tendril.history.log;
 
-
 import dev.tendril.model.ItemValues;
 import dev.tendril.model.JsonMappers;
 import dev.tendril.model.SubjectId;
