@@ -15,7 +15,7 @@ import org.duckdb.DuckDBColumnType;
 public record SuppliedRows<T>(
     Iterable<T> rows, long count, List<SuppliedColumn<T>> columns, ToIntFunction<T> bytes) {
 
-  /** A table with the one column {@code value}. */
+  /** A table with one column, named "value". */
   public static <T> SuppliedRows<T> ofValues(Collection<T> values, DuckDBColumnType type) {
     var column = new SuppliedColumn<T>("value", type, value -> value);
     return new SuppliedRows<>(values, values.size(), List.of(column), value -> 0);
