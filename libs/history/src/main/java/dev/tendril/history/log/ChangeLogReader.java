@@ -85,9 +85,16 @@ public final class ChangeLogReader {
     return sets(after, last, null);
   }
 
-  /** The entries of the sets that {@link #between(long, long, Collection)} gives. */
+  /** The added readings and changes of custody in these change sets, of only these types. */
   public Iterable<LifelogChange> entries(long after, long last, Collection<String> types) {
-    return FluentIterable.from(between(after, last, types)).transformAndConcat(ChangeSet::entries);
+    return FluentIterable.from(between(after, last, types))
+        .transformAndConcat(ChangeSet::entries)
+        .filter(
+            change ->
+                change instanceof LifelogChange.AddedBatch batch
+                    ? types.contains(batch.type())
+                    : change instanceof LifelogChange.CustodyChanged changed
+                        && types.contains(changed.subject().type()));
   }
 
   private Iterable<ChangeSet> sets(long after, long last, String @Nullable [] types) {

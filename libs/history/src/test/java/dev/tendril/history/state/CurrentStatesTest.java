@@ -133,6 +133,20 @@ class CurrentStatesTest {
   }
 
   @Test
+  void unsavedSubjectsOfAnotherTypeStayOut() {
+    TypeStateCache cache = new TypeStateCache();
+    assertThat(cached(cache)).hasSize(2);
+
+    add("Crane", "tall", 99, "yard");
+    // The log's cache now holds the change, and gives it to readers of any type.
+    assertThat(log.after(0)).hasSize(1);
+
+    assertThat(cached(cache)).containsExactlyInAnyOrder("a 1", "b 2");
+    assertThat(speeds(states.relayedBy("yard", "Van"))).containsExactly("b 2");
+    assertThat(states.newerThan(SAVED, "Van")).isEmpty();
+  }
+
+  @Test
   void theCacheForgetsADeletedSubject() {
     TypeStateCache cache = new TypeStateCache();
     assertThat(cached(cache)).hasSize(2);
