@@ -11,8 +11,8 @@ ALTER TABLE head ALTER saved SET NOT NULL, ALTER compacted SET NOT NULL;
 ALTER TABLE head ADD migrating boolean NOT NULL DEFAULT false;
 UPDATE head SET migrating = EXISTS (SELECT FROM readings);
 
--- Counts the commits that changed current state in a way that a replay cannot repeat.
-ALTER TABLE head ADD restatements bigint NOT NULL DEFAULT 0;
+-- Counts the commits that deleted a subject, which a cache cannot learn from the saved rows.
+ALTER TABLE head ADD purges bigint NOT NULL DEFAULT 0;
 
 -- Bounds on the times of a subject's readings, in microseconds since 1970. A reading outside them
 -- is no duplicate.

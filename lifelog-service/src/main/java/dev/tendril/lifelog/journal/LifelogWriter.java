@@ -131,10 +131,10 @@ public final class LifelogWriter {
     byte[] logged = set.entries().isEmpty() ? null : append(tx, set);
     LifelogHead next = saveIfNeeded(tx, set, logged == null ? tx.head().number() : set.number());
     tx.atCommit(
-        "UPDATE head SET number = ?, saved = ?, restatements = ?, era = era + 1",
+        "UPDATE head SET number = ?, saved = ?, purges = ?, era = era + 1",
         next.number(),
         next.saved(),
-        next.restatements());
+        next.purges());
     tx.commit(db);
     return new Commit<>(result, new HeadRow(next, head.era() + 1), set, logged);
   }
@@ -176,7 +176,7 @@ public final class LifelogWriter {
   private LifelogHead saveIfNeeded(LifelogTransaction tx, ChangeSet set, long last) {
     LifelogHead head = tx.head();
     long bytes = set.footprint();
-    long restatements = head.restatements() + (subjects.hasRestated() ? 1 : 0);
+    long purges = head.purges() + (subjects.hasDeleted() ? 1 : 0);
     long saved = head.saved();
     if (tx.savesState() || saves.overflows(bytes)) {
       long start = System.nanoTime();
@@ -188,6 +188,6 @@ public final class LifelogWriter {
     }
     subjects.grew(bytes);
     saves.committed(bytes, saved < last);
-    return new LifelogHead(last, saved, head.compacted(), restatements);
+    return new LifelogHead(last, saved, head.compacted(), purges);
   }
 }

@@ -42,6 +42,8 @@ public final class SubjectWriteCache {
   /** The subjects that the open transaction changed in a way that a replay cannot repeat. */
   private final Set<SubjectId> restated = new HashSet<>();
 
+  private boolean deleted;
+
   /** At most how many bytes the cache has grown by since it was last trimmed. */
   private long growth;
 
@@ -65,7 +67,7 @@ public final class SubjectWriteCache {
     return cache;
   }
 
-  /** Replaces a state. That saves all unsaved state in this transaction, so it is not cheap. */
+  /** Replaces a state, in a transaction that logs a change. It is not cheap: all unsaved state is then saved. */
   public void setState(CachedSubject subject, @Nullable SubjectState state) {
     subject.replace(subject.current().withState(state));
     restated.add(subject.id());
@@ -76,6 +78,7 @@ public final class SubjectWriteCache {
   public void delete(CachedSubject subject) {
     table.delete(subject.key());
     cache.remove(subject.id());
+    deleted = true;
     restated.add(subject.id());
   }
 
@@ -86,7 +89,7 @@ public final class SubjectWriteCache {
 
   /** Applies what other instances have logged since this one's last commit. */
   void catchUp(LifelogHead known, LifelogHead head) {
-    if (known.restatements() != head.restatements() || known.number() < head.saved()) {
+    if (known.number() < head.saved()) {
       invalidate();
       return;
     }
@@ -94,6 +97,10 @@ public final class SubjectWriteCache {
       set.entries().forEach(change -> StateReplay.apply(change, this::held, this::replace));
       grew(set.footprint());
     }
+  }
+
+  boolean hasDeleted() {
+    return deleted;
   }
 
   boolean hasRestated() {
@@ -124,6 +131,7 @@ public final class SubjectWriteCache {
     }
     table.update(Iterables.concat(held, states.findEach(others)), number);
     restated.clear();
+    deleted = false;
   }
 
   void grew(long bytes) {
@@ -145,6 +153,7 @@ public final class SubjectWriteCache {
   void invalidate() {
     cache.clear();
     restated.clear();
+    deleted = false;
     growth = 0;
   }
 

@@ -10,9 +10,9 @@ import java.sql.SQLException;
  * @param number the newest change
  * @param saved the table of subjects holds current state as of this change
  * @param compacted Parquet segments hold the readings up to this change; later ones are the tail
- * @param restatements counts the commits that changed state in a way that a replay cannot repeat
+ * @param purges counts the commits that deleted a subject
  */
-public record LifelogHead(long number, long saved, long compacted, long restatements) {
+public record LifelogHead(long number, long saved, long compacted, long purges) {
   /** Reads a row of the table {@code head}, unless old readings are still being moved. */
   public static LifelogHead of(ResultSet row) throws SQLException {
     if (row.getBoolean("migrating")) {
@@ -22,6 +22,6 @@ public record LifelogHead(long number, long saved, long compacted, long restatem
         row.getLong("number"),
         row.getLong("saved"),
         row.getLong("compacted"),
-        row.getLong("restatements"));
+        row.getLong("purges"));
   }
 }

@@ -73,7 +73,7 @@ public final class TypeStateCache {
     }
     long since = -1;
     TypeSubjects next = new TypeSubjects(head);
-    if (held != null && held.head.restatements() == head.restatements()) {
+    if (held != null && held.head.purges() == head.purges()) {
       since = held.head.number();
       if (since == head.number()) {
         return Collections.unmodifiableCollection(held.subjects.values());

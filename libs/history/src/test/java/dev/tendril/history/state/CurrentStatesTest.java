@@ -40,7 +40,7 @@ class CurrentStatesTest {
             """
             SET search_path = lifelog;
             DELETE FROM changes; DELETE FROM subjects; DELETE FROM types;
-            UPDATE head SET number = 0, saved = 0, restatements = 0;
+            UPDATE head SET number = 0, saved = 0, purges = 0;
             INSERT INTO types (name) VALUES ('Van'), ('Crane');
             INSERT INTO subjects (type, id, time, received, items, older, custody) VALUES
               ('Van', 'a', '2026-05-01 08:00Z', '2026-05-01 08:00Z', '{"speed": 1, "fuel": 9}', '{}', NULL),
@@ -152,7 +152,7 @@ class CurrentStatesTest {
     assertThat(cached(cache)).hasSize(2);
 
     db.sql(
-            "DELETE FROM subjects WHERE id = 'a'; UPDATE head SET number = 1, saved = 1, restatements = 1")
+            "DELETE FROM subjects WHERE id = 'a'; UPDATE head SET number = 1, saved = 1, purges = 1")
         .update();
 
     assertThat(cached(cache)).containsExactly("b 2");
