@@ -1,5 +1,7 @@
 package dev.tendril.history;
 
+import java.util.ArrayList;
+import java.util.List;
 import com.google.common.base.Suppliers;
 import com.google.common.collect.Iterables;
 import dev.tendril.history.log.ChangeLogReader;
@@ -75,11 +77,17 @@ public final class LifelogSnapshot {
 
   /**
    * The current states of exactly these types, in no order, for queries that read them again and
-   * again.
+   * again. They are a list if they fit the cache, and else are read at each iteration.
    */
   public Iterable<SubjectState> cachedStates(Collection<String> types) {
-    return CurrentStates.statesOf(
-        Iterables.concat(
-            types.stream().map(type -> typeStates.subjects(type, head, states, log)).toList()));
+    List<SubjectState> all = new ArrayList<>();
+    for (String type : types) {
+      var subjects = typeStates.subjects(type, head, states, log);
+      if (subjects.isEmpty()) {
+        return states.ofTypes(types);
+      }
+      CurrentStates.statesOf(subjects.get()).forEach(all::add);
+    }
+    return all;
   }
 }

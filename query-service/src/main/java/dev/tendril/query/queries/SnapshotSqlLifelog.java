@@ -82,7 +82,7 @@ record SnapshotSqlLifelog(LifelogSnapshot snapshot, LifelogSql sql, Instant now)
     List<SubjectId> subjects =
         types.stream().flatMap(type -> ids.stream().map(id -> new SubjectId(type, id))).toList();
     Iterable<SubjectState> states = CurrentStates.statesOf(snapshot.states().findEach(subjects));
-    // Each pass over the states reads the database, which one subject, such as Self, is spared.
+    // One subject, such as Self, is small enough to hold, and the planner then knows its size.
     return ids.size() == 1 ? Lists.newArrayList(states) : states;
   }
 }

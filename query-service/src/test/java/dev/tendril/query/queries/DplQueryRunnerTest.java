@@ -122,6 +122,26 @@ class DplQueryRunnerTest {
   }
 
   @Test
+  void aTypeTooLargeForTheCacheGivesValuesOfEveryKind() {
+    JdbcClient.create(database)
+        .sql(
+            """
+            INSERT INTO types (name, seen)
+            VALUES ('Drum', '{"litres": "number", "sealed": "boolean", "location": "point", "log": "text"}');
+            INSERT INTO subjects (type, id, time, received, older, items)
+            SELECT 'Drum', 'd' || n, now(), now(), '{}', json_build_object(
+              'litres', CASE WHEN n = 1 THEN '"2"'::json ELSE '0.1' END, 'sealed', n > 60,
+              'location', json_build_object('lat', n, 'lon', 2), 'log', repeat('a', 1000000))
+            FROM generate_series(1, 70) n
+            """)
+        .update();
+    String query =
+        "SELECT SUM(litres) AS a, MAX(LAT(location)) AS b, SUM(CASE WHEN sealed THEN 1 ELSE 0 END) AS c FROM Drum";
+
+    assertThat(run(query, "30 seconds")).contains("{\"a\":8.9,\"b\":70,\"c\":10}");
+  }
+
+  @Test
   void aQueryPastItsMemoryIsStoppedAndTheNextRuns() {
     String query =
         "SELECT a.id, b.id, MAX(a.note) FROM Van a, Van b GROUP BY 1, 2 ORDER BY 3 LIMIT 1";

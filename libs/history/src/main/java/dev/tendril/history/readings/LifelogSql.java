@@ -1,5 +1,6 @@
 package dev.tendril.history.readings;
 
+import java.util.Collection;
 import com.google.common.base.Suppliers;
 import com.google.common.collect.Iterables;
 import dev.tendril.history.duckdb.DuckDb;
@@ -43,6 +44,9 @@ public final class LifelogSql implements AutoCloseable {
           LoggedReading::received,
           LoggedReading::values,
           List.of());
+
+  /** A guess for DuckDB's planner. */
+  private static final long UNCOUNTED_STATES = 100_000;
 
   private final Function<ReadingFilter, ReadingScanPlan> planner;
   private final SegmentCache cache;
@@ -92,7 +96,9 @@ public final class LifelogSql implements AutoCloseable {
     return relation.build();
   }
 
-  /** The states, which are iterated several times, and on other threads. */
+  /**
+   * The states, which other threads iterate. A collection is first surveyed, to get the quickest columns. Any other states come from the database, so they are read only by the statement.
+   */
   public SqlRelation state(
       Iterable<SubjectState> states,
       Function<SubjectState, Instant> time,
@@ -100,7 +106,12 @@ public final class LifelogSql implements AutoCloseable {
       List<List<String>> items) {
     SqlRelationBuilder relation = new SqlRelationBuilder(session, items);
     SegmentLayoutBuilder layout = new SegmentLayoutBuilder();
-    long count = survey(states, SubjectState::values, relation.names(), layout);
+    long count = UNCOUNTED_STATES;
+    if (states instanceof Collection<?>) {
+      count = survey(states, SubjectState::values, relation.names(), layout);
+    } else {
+      relation.names().forEach(layout::addAnyValue);
+    }
     var fields =
         new SqlRelationBuilder.RowFields<SubjectState>(
             SubjectState::subject,

@@ -42,6 +42,12 @@ public final class SegmentLayoutBuilder {
     widest = Math.max(widest, other.widest());
   }
 
+  /** Makes room for any value of the item. */
+  public void addAnyValue(String item) {
+    statistics(item)
+        .add(new ItemLayout(item, null, 0, EnumSet.allOf(ValuePart.class), ItemLayout.UNSCALED, 0));
+  }
+
   /** Gives columns to the commonest items, up to a limit. The others share one. */
   public SegmentLayout build(int mostColumns) {
     List<ItemStatistics> commonestFirst = new ArrayList<>(items.values());

@@ -1,5 +1,6 @@
 package dev.tendril.history.state;
 
+import java.util.Objects;
 import com.google.common.collect.FluentIterable;
 import com.google.common.collect.Iterables;
 import dev.tendril.history.log.ChangeLogReader;
@@ -50,7 +51,8 @@ public final class CurrentStates {
   /** The states of those subjects that have one. */
   public static Iterable<SubjectState> statesOf(Iterable<StoredSubject> subjects) {
     return FluentIterable.from(subjects)
-        .transformAndConcat(subject -> Stream.ofNullable(subject.state()).toList());
+        .filter(subject -> subject.state() != null)
+        .transform(subject -> Objects.requireNonNull(subject.state()));
   }
 
   /** A subject's state. Empty if it has no readings, or only erased ones. */

@@ -1,5 +1,7 @@
 package dev.tendril.history.state;
 
+import java.util.Collection;
+import java.util.Optional;
 import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
 import dev.tendril.history.log.ChangeLogReader;
@@ -14,7 +16,7 @@ import java.util.Map;
 
 /**
  * Keeps all subjects of the types that queries read, and brings them up to date with only what has
- * changed since the last query. A type that is too large is read from the database each time.
+ * changed since the last query.
  */
 public final class TypeStateCache {
   private static final long MOST_BYTES = 64 << 20;
@@ -32,6 +34,10 @@ public final class TypeStateCache {
     void put(StoredSubject subject) {
       StoredSubject replaced = subjects.put(subject.id(), subject);
       bytes += subject.footprint() - (replaced == null ? 0 : replaced.footprint());
+    }
+
+    Collection<StoredSubject> all() {
+      return Collections.unmodifiableCollection(subjects.values());
     }
 
     StoredSubject getOrNew(SubjectId id) {
@@ -60,23 +66,23 @@ public final class TypeStateCache {
   }
 
   /**
-   * A type's subjects as of a snapshot, in no order. The keys of new subjects are not filled in.
+   * A type's subjects as of a snapshot, in no order. The keys of new subjects are not filled in. Empty if the type is too large, or the snapshot is older than the cache.
    *
    * @param head the snapshot's position; {@code states} and {@code log} read the same snapshot
    */
-  public Iterable<StoredSubject> subjects(
+  public Optional<Collection<StoredSubject>> subjects(
       String type, LifelogHead head, CurrentStates states, ChangeLogReader log) {
     TypeSubjects held = types.getIfPresent(type);
     if (tooLarge.getIfPresent(type) != null
         || (held != null && held.head.number() > head.number())) {
-      return states.subjects(List.of(type));
+      return Optional.empty();
     }
     long since = -1;
     TypeSubjects next = new TypeSubjects(head);
     if (held != null && held.head.purges() == head.purges()) {
       since = held.head.number();
       if (since == head.number()) {
-        return Collections.unmodifiableCollection(held.subjects.values());
+        return Optional.of(held.all());
       }
       next.subjects.putAll(held.subjects);
       next.bytes = held.bytes;
@@ -92,11 +98,11 @@ public final class TypeStateCache {
         if (next.bytes > mostBytes) {
           tooLarge.put(type, true);
           types.invalidate(type);
-          return states.subjects(List.of(type));
+          return Optional.empty();
         }
       }
     }
     types.asMap().merge(type, next, (a, b) -> a.head.number() > b.head.number() ? a : b);
-    return Collections.unmodifiableCollection(next.subjects.values());
+    return Optional.of(next.all());
   }
 }

@@ -159,17 +159,17 @@ class CurrentStatesTest {
   }
 
   @Test
-  void aTypeTooLargeForTheCacheIsStillReadWhole() {
+  void aTypeTooLargeForTheCacheIsNotGivenInPart() {
     TypeStateCache cache = new TypeStateCache(100);
     add("Van", "c", 30, null);
 
-    assertThat(cached(cache)).containsExactly("a 1", "b 2", "c 30");
+    assertThat(cache.subjects("Van", log.head(), states, log)).isEmpty();
     add("Van", "a", 40, null);
-    assertThat(cached(cache)).containsExactly("a 40", "b 2", "c 30");
+    assertThat(cache.subjects("Van", log.head(), states, log)).isEmpty();
   }
 
   private List<String> cached(TypeStateCache cache) {
-    return speeds(cache.subjects("Van", log.head(), states, log));
+    return speeds(cache.subjects("Van", log.head(), states, log).orElseThrow());
   }
 
   private static List<String> speeds(Iterable<StoredSubject> subjects) {
