@@ -1,5 +1,10 @@
 package dev.tendril.query.queries;
 
+import dev.tendril.platform.requests.ProblemResponseMapper;
+import dev.tendril.history.storage.SegmentFile;
+import dev.tendril.history.segments.Segment;
+import java.nio.file.Files;
+import static org.assertj.core.api.Assertions.catchThrowable;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -40,6 +45,7 @@ import org.springframework.jdbc.support.JdbcTransactionManager;
 class DplQueryRunnerTest {
   private static final Instant NOW = Instant.parse("2026-05-01T12:00:00Z");
   private static final HikariDataSource database = new HikariDataSource();
+  private static SegmentCache cache;
   private static LifelogReader lifelog;
 
   @BeforeAll
@@ -57,7 +63,7 @@ class DplQueryRunnerTest {
             FROM generate_series(0, 199) n, LATERAL (SELECT timestamptz '2026-05-01T12:00:00Z' - n * interval '1 s') t (at)
             """)
         .update();
-    var cache = new SegmentCache(new SegmentStore(database), Path.of("target/cache"), 1L << 30);
+    cache = new SegmentCache(new SegmentStore(database), Path.of("target/cache"), 1L << 30);
     List<LoggedReading> readings =
         IntStream.range(0, 800).mapToObj(DplQueryRunnerTest::reading).toList();
     new SegmentWriter(cache).fromReadings("Van", readings).ifPresent(new SegmentManifest(db)::add);
@@ -139,6 +145,28 @@ class DplQueryRunnerTest {
         "SELECT SUM(litres) AS a, MAX(LAT(location)) AS b, SUM(CASE WHEN sealed THEN 1 ELSE 0 END) AS c FROM Drum";
 
     assertThat(run(query, "30 seconds")).contains("{\"a\":8.9,\"b\":70,\"c\":10}");
+  }
+
+  @Test
+  void aQueryOnADamagedSegmentFailsByName() throws IOException {
+    JdbcClient db = JdbcClient.create(database);
+    db.sql("INSERT INTO types (name, seen) VALUES ('Barge', '{\"speed\": \"number\"}')").update();
+    var reading =
+        new LoggedReading(
+            new SubjectId("Barge", "b"), NOW, 1, NOW, 1_000, "barges", 0, reading(1).values(), false);
+    Segment segment = new SegmentWriter(cache).fromReadings("Barge", List.of(reading)).orElseThrow();
+    new SegmentManifest(db).add(segment);
+    String name = SegmentFile.name(segment.id());
+    Files.writeString(cache.folder().resolve(name), "damaged");
+    db.sql("UPDATE segment_chunks SET bytes = 'damaged' WHERE file = ?").param(segment.id()).update();
+
+    ApiException problem =
+        ProblemResponseMapper.describe(
+            catchThrowable(() -> run("SELECT COUNT(*) FROM HISTORY(Barge)", "30 seconds")));
+
+    assertThat(problem.status()).isEqualTo(500);
+    assertThat(problem).hasMessageContaining(name);
+    assertThat(run("SELECT COUNT(*) AS x FROM HISTORY(Van)", "30 seconds")).contains(":800}");
   }
 
   @Test
