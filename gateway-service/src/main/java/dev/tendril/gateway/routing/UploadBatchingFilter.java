@@ -1,5 +1,9 @@
 package dev.tendril.gateway.routing;
 
+import java.io.ByteArrayInputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import com.google.common.primitives.Shorts;
 import dev.tendril.api.ApiException;
 import dev.tendril.gateway.security.CallerResolver;
 import dev.tendril.model.ApiCaller;
@@ -78,7 +82,7 @@ final class UploadBatchingFilter implements WebFilter {
         .map(RequestRetryPolicy::bytes)
         .flatMap(
             body ->
-                unzippedLength(body) > LARGEST_BODY
+                unzipsLarge(body)
                     ? chain.filter(RequestRetryPolicy.withBody(exchange, body))
                     : submit(exchange, source, route, caller, body))
         .doFinally(signal -> bufferBudget.release((int) length));
@@ -94,11 +98,16 @@ final class UploadBatchingFilter implements WebFilter {
         && (query == null || !query.contains("execute="));
   }
 
-  /** A gzip file states its unzipped length in its last four bytes. */
-  private static long unzippedLength(byte[] body) {
-    ByteBuffer bytes = ByteBuffer.wrap(body).order(ByteOrder.LITTLE_ENDIAN);
-    boolean zipped = body.length > 4 && bytes.getChar(0) == GZIPInputStream.GZIP_MAGIC;
-    return zipped ? Integer.toUnsignedLong(bytes.getInt(body.length - 4)) : body.length;
+  /** The length that a gzip file states may be false, or that of only its last member. */
+  static boolean unzipsLarge(byte[] body) {
+    if (body.length < 2 || Shorts.fromBytes(body[1], body[0]) != (short) GZIPInputStream.GZIP_MAGIC) {
+      return false;
+    }
+    try (InputStream unzipped = new GZIPInputStream(new ByteArrayInputStream(body))) {
+      return unzipped.skip(LARGEST_BODY + 1) > LARGEST_BODY;
+    } catch (IOException damaged) {
+      return false; // ingest-service will stop at the same place, and say why.
+    }
   }
 
   private Mono<Void> submit(
