@@ -1,5 +1,6 @@
 package dev.tendril.notification.inbox;
 
+import java.util.Set;
 import static dev.tendril.model.SubjectState.effective;
 
 import com.google.common.collect.Comparators;
@@ -74,12 +75,19 @@ final class ErasedSpanImporter {
     var replacing =
         new ReplacingReadings(
             lifelog, revised.stream().filter(each -> each.item() != null).toList());
-    List<Span> spans = revised.stream().map(each -> span(each, replacing)).toList();
+    long last = Iterables.getLast(revised).serial();
     transactions.executeWithoutResult(
         status -> {
           // If the cursor has moved, another instance has imported these.
           String move = "UPDATE erasure_cursor SET serial = ? WHERE serial = ?";
-          if (db.sql(move).params(Iterables.getLast(revised).serial(), cursor).update() > 0) {
+          if (db.sql(move).params(last, cursor).update() > 0) {
+            // A subject may have been purged during the search.
+            Set<Long> remaining = revisions.remaining(cursor + 1, last);
+            List<Span> spans =
+                revised.stream()
+                    .filter(each -> remaining.contains(each.serial()))
+                    .map(each -> span(each, replacing))
+                    .toList();
             db.sql(REPLACE_SPANS).param(JsonMappers.TEXT.writeValueAsString(spans)).update();
           }
         });

@@ -93,6 +93,8 @@ public final class SubjectInboxPurger {
           forget(owner);
         });
     notifier.wake(touched);
+    // Wait for an import of erasures that began before the purge. It holds this row.
+    db.sql("SELECT serial FROM erasure_cursor FOR SHARE").query(Long.class).single();
     db.sql("DELETE FROM erased_spans WHERE subject = ?").param(owner).update();
     deadLetters.scrub(Matches.class, message -> without(subject, message));
     deadLetters.scrub(

@@ -1,5 +1,6 @@
 package dev.tendril.history.revisions;
 
+import java.util.Set;
 import static dev.tendril.platform.JdbcColumnConverter.instant;
 
 import com.google.common.collect.HashMultimap;
@@ -59,6 +60,14 @@ public final class RevisionReader {
     }
     long cutShort = Iterables.getLast(rows).serial();
     return rows.stream().filter(row -> row.serial() < cutShort).toList();
+  }
+
+  /** Those serial numbers in an inclusive range whose readings are not yet purged or expired. */
+  public Set<Long> remaining(long first, long last) {
+    return db.sql("SELECT serial FROM lifelog.revisions WHERE serial BETWEEN ? AND ?")
+        .params(first, last)
+        .query(Long.class)
+        .set();
   }
 
   /** The times, as current state counts them, of the subjects' most recently revised readings. */
