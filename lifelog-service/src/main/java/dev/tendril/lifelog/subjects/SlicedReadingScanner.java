@@ -1,5 +1,7 @@
 package dev.tendril.lifelog.subjects;
 
+import dev.tendril.history.segments.ReadingSpool;
+import java.nio.file.Files;
 import com.google.common.collect.Lists;
 import dev.tendril.history.LifelogReader;
 import dev.tendril.history.readings.ReadingHistory;
@@ -102,7 +104,7 @@ public final class SlicedReadingScanner {
   }
 
   private boolean copy(ReadingFilter slice, ChunkConsumer consumer) {
-    try (ReadingSpool spool = new ReadingSpool()) {
+    try (ReadingSpool spool = new ReadingSpool(Files.createTempFile("readings", null))) {
       query(
           readings -> {
             readings.forEach(slice, spool::add);

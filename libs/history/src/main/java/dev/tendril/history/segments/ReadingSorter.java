@@ -33,11 +33,9 @@ public final class ReadingSorter implements AutoCloseable {
   private static final int MERGED_RUNS = 32;
 
   /** A file of sorted readings, which have been merged {@code merges} times. */
-  private record Run(FileChannel file, int merges) {
+  private record Run(ReadingSpool file, int merges) {
     Iterator<LoggedReading> read() {
-      return SmileMessageCodec.SMILE
-          .readerFor(LoggedReading.class)
-          .readValues(Channels.newInputStream(file));
+      return file.read();
     }
   }
 
@@ -111,21 +109,11 @@ public final class ReadingSorter implements AutoCloseable {
     }
   }
 
-  /** The file loses its name at once, so not even a kill leaves readings behind. */
   private void write(Iterator<LoggedReading> readings, int merges) {
     try {
-      FileChannel file =
-          FileChannel.open(cache.scratch(), CREATE_NEW, READ, WRITE, DELETE_ON_CLOSE);
+      ReadingSpool file = new ReadingSpool(cache.scratch());
       runs.add(new Run(file, merges));
-      try (SequenceWriter out =
-          SmileMessageCodec.SMILE
-              .writerFor(LoggedReading.class)
-              .without(SerializationFeature.FLUSH_AFTER_WRITE_VALUE)
-              .without(StreamWriteFeature.AUTO_CLOSE_TARGET)
-              .writeValues(Channels.newOutputStream(file))) {
-        readings.forEachRemaining(out::write);
-      }
-      file.position(0);
+      readings.forEachRemaining(file::add);
     } catch (IOException e) {
       throw new OutageException("Readings cannot be sorted on disk.", e);
     }

@@ -1,10 +1,13 @@
-package dev.tendril.lifelog.subjects;
+package dev.tendril.history.segments;
 
+import java.nio.file.Path;
+import java.io.UncheckedIOException;
+import java.io.Closeable;
+import static java.nio.file.StandardOpenOption.CREATE;
 import static java.nio.file.StandardOpenOption.DELETE_ON_CLOSE;
 import static java.nio.file.StandardOpenOption.READ;
 import static java.nio.file.StandardOpenOption.WRITE;
 
-import dev.tendril.history.segments.LoggedReading;
 import dev.tendril.model.events.SmileMessageCodec;
 import java.io.IOException;
 import java.nio.channels.Channels;
@@ -16,12 +19,12 @@ import tools.jackson.databind.SequenceWriter;
 import tools.jackson.databind.SerializationFeature;
 
 /** A temporary file of readings. It has no name on disk, so a crash leaves nothing behind. */
-final class ReadingSpool implements AutoCloseable {
+public final class ReadingSpool implements Closeable {
   private final FileChannel file;
   private final SequenceWriter writer;
 
-  ReadingSpool() throws IOException {
-    file = FileChannel.open(Files.createTempFile("readings", null), READ, WRITE, DELETE_ON_CLOSE);
+  public ReadingSpool(Path path) throws IOException {
+    file = FileChannel.open(path, CREATE, READ, WRITE, DELETE_ON_CLOSE);
     writer =
         SmileMessageCodec.SMILE
             .writerFor(LoggedReading.class)
@@ -30,16 +33,20 @@ final class ReadingSpool implements AutoCloseable {
             .writeValues(Channels.newOutputStream(file));
   }
 
-  void add(LoggedReading reading) {
+  public void add(LoggedReading reading) {
     writer.write(reading);
   }
 
-  /** Ends the writing, and returns the readings in the order in which they were added. */
-  Iterator<LoggedReading> read() throws IOException {
+  /** Ends the writing, and returns the readings in the order of adding. Their end closes the file. */
+  public Iterator<LoggedReading> read() {
     writer.close();
-    return SmileMessageCodec.SMILE
-        .readerFor(LoggedReading.class)
-        .readValues(Channels.newInputStream(file.position(0)));
+    try {
+      return SmileMessageCodec.SMILE
+          .readerFor(LoggedReading.class)
+          .readValues(Channels.newInputStream(file.position(0)));
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
   }
 
   @Override
