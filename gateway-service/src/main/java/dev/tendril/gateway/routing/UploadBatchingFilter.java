@@ -1,9 +1,5 @@
 package dev.tendril.gateway.routing;
 
-import java.io.ByteArrayInputStream;
-import java.io.IOException;
-import java.io.InputStream;
-import com.google.common.primitives.Shorts;
 import dev.tendril.api.ApiException;
 import dev.tendril.gateway.security.CallerResolver;
 import dev.tendril.model.ApiCaller;
@@ -13,8 +9,9 @@ import dev.tendril.model.events.UploadBatchRequest.Answer;
 import dev.tendril.model.events.UploadBatchRequest.Call;
 import dev.tendril.model.events.UploadBatchRequest.Refusal;
 import dev.tendril.model.events.UploadRoute;
-import java.nio.ByteBuffer;
-import java.nio.ByteOrder;
+import java.io.ByteArrayInputStream;
+import java.io.IOException;
+import java.io.InputStream;
 import java.util.HashMap;
 import java.util.Locale;
 import java.util.Map;
@@ -100,7 +97,7 @@ final class UploadBatchingFilter implements WebFilter {
 
   /** The length that a gzip file states may be false, or that of only its last member. */
   static boolean unzipsLarge(byte[] body) {
-    if (body.length < 2 || Shorts.fromBytes(body[1], body[0]) != (short) GZIPInputStream.GZIP_MAGIC) {
+    if (body.length < 2 || body[0] != 0x1f || body[1] != (byte) 0x8b) {
       return false;
     }
     try (InputStream unzipped = new GZIPInputStream(new ByteArrayInputStream(body))) {

@@ -3,7 +3,6 @@ package dev.tendril.gateway.routing;
 import static dev.tendril.gateway.routing.UploadBatchingFilter.unzipsLarge;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import com.google.common.primitives.Bytes;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.util.Arrays;
@@ -17,15 +16,17 @@ class UploadBatchingFilterTest {
     Arrays.fill(understated, understated.length - 4, understated.length, (byte) 0);
 
     assertThat(unzipsLarge(understated)).isTrue();
-    assertThat(unzipsLarge(Bytes.concat(gzip(200_000), gzip(200_000)))).isTrue();
+    assertThat(unzipsLarge(gzip(200_000, 200_000))).isTrue();
     assertThat(unzipsLarge(gzip(200_000))).isFalse();
     assertThat(unzipsLarge(new byte[] {'{', '}'})).isFalse();
   }
 
-  private static byte[] gzip(int length) throws IOException {
+  private static byte[] gzip(int... memberLengths) throws IOException {
     var zipped = new ByteArrayOutputStream();
-    try (var out = new GZIPOutputStream(zipped)) {
-      out.write(new byte[length]);
+    for (int length : memberLengths) {
+      try (var out = new GZIPOutputStream(zipped)) {
+        out.write(new byte[length]);
+      }
     }
     return zipped.toByteArray();
   }

@@ -1,9 +1,6 @@
 package dev.tendril.history;
 
-import java.util.ArrayList;
-import java.util.List;
 import com.google.common.base.Suppliers;
-import com.google.common.collect.Iterables;
 import dev.tendril.history.log.ChangeLogReader;
 import dev.tendril.history.log.LifelogHead;
 import dev.tendril.history.readings.LifelogSql;
@@ -15,7 +12,9 @@ import dev.tendril.history.types.TypeCatalogReader;
 import dev.tendril.model.SubjectState;
 import dev.tendril.model.TypeCatalog;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.Collection;
+import java.util.List;
 import java.util.function.Supplier;
 import org.springframework.jdbc.core.simple.JdbcClient;
 

@@ -67,7 +67,10 @@ public final class SubjectWriteCache {
     return cache;
   }
 
-  /** Replaces a state, in a transaction that logs a change. It is not cheap: all unsaved state is then saved. */
+  /**
+   * Replaces a state, in a transaction that logs a change. It is not cheap: all unsaved state is
+   * then saved.
+   */
   public void setState(CachedSubject subject, @Nullable SubjectState state) {
     subject.replace(subject.current().withState(state));
     restated.add(subject.id());

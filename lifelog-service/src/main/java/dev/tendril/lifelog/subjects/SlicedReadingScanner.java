@@ -1,16 +1,16 @@
 package dev.tendril.lifelog.subjects;
 
-import dev.tendril.history.segments.ReadingSpool;
-import java.nio.file.Files;
 import com.google.common.collect.Lists;
 import dev.tendril.history.LifelogReader;
 import dev.tendril.history.readings.ReadingHistory;
 import dev.tendril.history.segments.LoggedReading;
 import dev.tendril.history.segments.ReadingFilter;
 import dev.tendril.history.segments.ReadingOrder;
+import dev.tendril.history.segments.ReadingSpool;
 import dev.tendril.model.EpochMicros;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.nio.file.Files;
 import java.util.Iterator;
 import java.util.List;
 import java.util.LongSummaryStatistics;

@@ -1,6 +1,5 @@
 package dev.tendril.notification.inbox;
 
-import java.util.Set;
 import static dev.tendril.model.SubjectState.effective;
 
 import com.google.common.collect.Comparators;
@@ -13,6 +12,7 @@ import dev.tendril.model.JsonMappers;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import org.springframework.jdbc.core.simple.JdbcClient;
 import org.springframework.stereotype.Component;

@@ -1,12 +1,8 @@
 package dev.tendril.query.queries;
 
-import dev.tendril.platform.requests.ProblemResponseMapper;
-import dev.tendril.history.storage.SegmentFile;
-import dev.tendril.history.segments.Segment;
-import java.nio.file.Files;
-import static org.assertj.core.api.Assertions.catchThrowable;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.catchThrowable;
 
 import com.zaxxer.hikari.HikariDataSource;
 import dev.tendril.api.ApiException;
@@ -15,16 +11,20 @@ import dev.tendril.dpl.analysis.AnalysisContext;
 import dev.tendril.history.LifelogReader;
 import dev.tendril.history.log.ChangeSetCache;
 import dev.tendril.history.segments.LoggedReading;
+import dev.tendril.history.segments.Segment;
 import dev.tendril.history.segments.SegmentManifest;
 import dev.tendril.history.segments.SegmentWriter;
 import dev.tendril.history.storage.SegmentCache;
+import dev.tendril.history.storage.SegmentFile;
 import dev.tendril.history.storage.SegmentStore;
 import dev.tendril.model.ItemValues;
 import dev.tendril.model.JsonMappers;
 import dev.tendril.model.SubjectId;
+import dev.tendril.platform.requests.ProblemResponseMapper;
 import dev.tendril.testkit.LifelogSchema;
 import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Clock;
 import java.time.Instant;
@@ -153,12 +153,23 @@ class DplQueryRunnerTest {
     db.sql("INSERT INTO types (name, seen) VALUES ('Barge', '{\"speed\": \"number\"}')").update();
     var reading =
         new LoggedReading(
-            new SubjectId("Barge", "b"), NOW, 1, NOW, 1_000, "barges", 0, reading(1).values(), false);
-    Segment segment = new SegmentWriter(cache).fromReadings("Barge", List.of(reading)).orElseThrow();
+            new SubjectId("Barge", "b"),
+            NOW,
+            1,
+            NOW,
+            1_000,
+            "barges",
+            0,
+            reading(1).values(),
+            false);
+    Segment segment =
+        new SegmentWriter(cache).fromReadings("Barge", List.of(reading)).orElseThrow();
     new SegmentManifest(db).add(segment);
     String name = SegmentFile.name(segment.id());
     Files.writeString(cache.folder().resolve(name), "damaged");
-    db.sql("UPDATE segment_chunks SET bytes = 'damaged' WHERE file = ?").param(segment.id()).update();
+    db.sql("UPDATE segment_chunks SET bytes = 'damaged' WHERE file = ?")
+        .param(segment.id())
+        .update();
 
     ApiException problem =
         ProblemResponseMapper.describe(

@@ -1,6 +1,5 @@
 package dev.tendril.history.readings;
 
-import java.util.Collection;
 import com.google.common.base.Suppliers;
 import com.google.common.collect.Iterables;
 import dev.tendril.history.duckdb.DuckDb;
@@ -21,6 +20,7 @@ import dev.tendril.model.SubjectState;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.Collections;
 import java.util.Iterator;
 import java.util.List;
@@ -97,7 +97,8 @@ public final class LifelogSql implements AutoCloseable {
   }
 
   /**
-   * The states, which other threads iterate. A collection is first surveyed, to get the quickest columns. Any other states come from the database, so they are read only by the statement.
+   * The states, which other threads iterate. A collection is first surveyed, to get the quickest
+   * columns. Any other states come from the database, so they are read only by the statement.
    */
   public SqlRelation state(
       Iterable<SubjectState> states,

@@ -1,6 +1,5 @@
 package dev.tendril.history.revisions;
 
-import java.util.Set;
 import static dev.tendril.platform.JdbcColumnConverter.instant;
 
 import com.google.common.collect.HashMultimap;
@@ -14,6 +13,7 @@ import java.sql.SQLException;
 import java.time.Instant;
 import java.util.Collection;
 import java.util.List;
+import java.util.Set;
 import org.springframework.jdbc.core.RowCallbackHandler;
 import org.springframework.jdbc.core.simple.JdbcClient;
 import org.springframework.stereotype.Component;

@@ -1,26 +1,16 @@
 package dev.tendril.history.segments;
 
-import static java.nio.file.StandardOpenOption.CREATE_NEW;
-import static java.nio.file.StandardOpenOption.DELETE_ON_CLOSE;
-import static java.nio.file.StandardOpenOption.READ;
-import static java.nio.file.StandardOpenOption.WRITE;
 
 import com.google.common.collect.Iterators;
 import com.google.common.io.Closer;
 import dev.tendril.history.storage.SegmentCache;
-import dev.tendril.model.events.SmileMessageCodec;
 import dev.tendril.platform.OutageException;
 import java.io.IOException;
 import java.io.UncheckedIOException;
-import java.nio.channels.Channels;
-import java.nio.channels.FileChannel;
 import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
-import tools.jackson.core.StreamWriteFeature;
-import tools.jackson.databind.SequenceWriter;
-import tools.jackson.databind.SerializationFeature;
 
 /**
  * Sorts any number of readings in bounded memory, by merging sorted runs on disk. DuckDB's sort

@@ -1,18 +1,17 @@
 package dev.tendril.history.segments;
 
-import java.nio.file.Path;
-import java.io.UncheckedIOException;
-import java.io.Closeable;
 import static java.nio.file.StandardOpenOption.CREATE;
 import static java.nio.file.StandardOpenOption.DELETE_ON_CLOSE;
 import static java.nio.file.StandardOpenOption.READ;
 import static java.nio.file.StandardOpenOption.WRITE;
 
 import dev.tendril.model.events.SmileMessageCodec;
+import java.io.Closeable;
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.nio.channels.Channels;
 import java.nio.channels.FileChannel;
-import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.Iterator;
 import tools.jackson.core.StreamWriteFeature;
 import tools.jackson.databind.SequenceWriter;
@@ -37,7 +36,9 @@ public final class ReadingSpool implements Closeable {
     writer.write(reading);
   }
 
-  /** Ends the writing, and returns the readings in the order of adding. Their end closes the file. */
+  /**
+   * Ends the writing, and returns the readings in the order of adding. Their end closes the file.
+   */
   public Iterator<LoggedReading> read() {
     writer.close();
     try {

@@ -1,6 +1,5 @@
 package dev.tendril.history.state;
 
-import java.util.Objects;
 import com.google.common.collect.FluentIterable;
 import com.google.common.collect.Iterables;
 import dev.tendril.history.log.ChangeLogReader;
@@ -15,10 +14,10 @@ import java.util.Collection;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Predicate;
-import java.util.stream.Stream;
 import org.springframework.jdbc.core.simple.JdbcClient;
 
 /**

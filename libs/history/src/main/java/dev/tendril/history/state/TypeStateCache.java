@@ -1,7 +1,5 @@
 package dev.tendril.history.state;
 
-import java.util.Collection;
-import java.util.Optional;
 import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
 import dev.tendril.history.log.ChangeLogReader;
@@ -9,10 +7,12 @@ import dev.tendril.history.log.LifelogHead;
 import dev.tendril.model.SubjectId;
 import dev.tendril.model.events.LifelogChange;
 import java.time.Duration;
+import java.util.Collection;
 import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 
 /**
  * Keeps all subjects of the types that queries read, and brings them up to date with only what has
@@ -66,7 +66,8 @@ public final class TypeStateCache {
   }
 
   /**
-   * A type's subjects as of a snapshot, in no order. The keys of new subjects are not filled in. Empty if the type is too large, or the snapshot is older than the cache.
+   * A type's subjects as of a snapshot, in no order. The keys of new subjects are not filled in.
+   * Empty if the type is too large, or the snapshot is older than the cache.
    *
    * @param head the snapshot's position; {@code states} and {@code log} read the same snapshot
    */

@@ -151,8 +151,7 @@ class CurrentStatesTest {
     TypeStateCache cache = new TypeStateCache();
     assertThat(cached(cache)).hasSize(2);
 
-    db.sql(
-            "DELETE FROM subjects WHERE id = 'a'; UPDATE head SET number = 1, saved = 1, purges = 1")
+    db.sql("DELETE FROM subjects WHERE id = 'a'; UPDATE head SET number = 1, saved = 1, purges = 1")
         .update();
 
     assertThat(cached(cache)).containsExactly("b 2");
