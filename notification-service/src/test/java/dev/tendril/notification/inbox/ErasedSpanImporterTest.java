@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import dev.tendril.notification.RunningNotificationService;
+import dev.tendril.testkit.LifelogSchema;
 import dev.tendril.testkit.TestServers;
 import java.io.IOException;
 import java.sql.Connection;
@@ -33,7 +34,9 @@ class ErasedSpanImporterTest {
 
   @Test
   void aSubjectThatIsPurgedDuringAnImportLeavesNoSpan() throws IOException, SQLException {
-    var hub = RunningNotificationService.start(TestServers.fresh().properties());
+    TestServers servers = TestServers.fresh();
+    LifelogSchema.createIn(servers.database());
+    var hub = RunningNotificationService.start(servers.properties());
     try (var context = hub.context();
         Connection holder = context.getBean(DataSource.class).getConnection();
         Statement lock = holder.createStatement()) {
