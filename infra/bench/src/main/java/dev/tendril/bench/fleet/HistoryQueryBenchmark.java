@@ -16,8 +16,8 @@ import tools.jackson.databind.JsonNode;
 /** Times six questions about three million readings, through HTTP, in the hub and in QuestDB. */
 public final class HistoryQueryBenchmark {
   private static final int MILLIONS = 3;
-  private static final int WARM_UP_ROUNDS = 40;
-  private static final int ROUNDS = 21;
+  private static final int WARM_UP_ROUNDS = 20;
+  private static final int ROUNDS = 11;
 
   private HistoryQueryBenchmark() {}
 
@@ -38,6 +38,7 @@ public final class HistoryQueryBenchmark {
       for (HistoryQuestion question : questions) {
         double tendril = medianMillis(ROUNDS, () -> admin.rows(question.dpl()));
         double peer = medianMillis(ROUNDS, () -> quest.rows(question.sql()));
+        System.err.printf("%s: %.1f ms against %.1f ms%n", question.name(), tendril, peer);
         each.put(question.name(), tendril);
         each.put(question.name() + "Baseline", peer);
         ours += tendril;
@@ -69,6 +70,7 @@ public final class HistoryQueryBenchmark {
     fleet.compact();
     fleet.check(vans);
     quest.awaitCount(vans.generated());
+    System.err.println("Loaded");
   }
 
   private static void checkEqual(HistoryQuestion question, JsonNode ours, JsonNode theirs) {

@@ -11,7 +11,7 @@ import java.util.Map;
 /** Measures readings stored a second, in turns between the hub and InfluxDB. */
 public final class IngestBenchmark {
   private static final int WARM_UP_TURNS = 4;
-  private static final int TURNS = 4;
+  private static final int TURNS = 3;
 
   private interface HubTurn {
     double seconds(FleetWorkload fleet, List<VanReading> readings) throws Exception;

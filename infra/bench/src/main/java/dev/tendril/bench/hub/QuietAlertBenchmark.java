@@ -26,11 +26,11 @@ import java.util.concurrent.atomic.AtomicBoolean;
 /** Times an alert on an otherwise idle hub, from sending its reading to a stream and a webhook. */
 public final class QuietAlertBenchmark {
   private static final String SPEEDING = "SELECT id, speed FROM %s WHERE speed > 50";
-  private static final int WARM_UP = 1_500;
-  private static final int SAMPLES = 200;
+  private static final int WARM_UP = 1_000;
+  private static final int SAMPLES = 100;
   private static final long PAUSE_MILLIS = 50;
 
-  /** Compares every pair of 30,000 readings, which keeps the cores busy for many seconds. */
+  /** Compares every pair of 6,000 readings, which keeps the cores busy for seconds. */
   private static final String HEAVY =
       "SELECT COUNT(*) AS n FROM HISTORY(Van) a, HISTORY(Van) b WHERE SQRT(a.speed * b.course) > a.battery";
 
@@ -55,6 +55,7 @@ public final class QuietAlertBenchmark {
       benchmark.time(posted, "Posted", WARM_UP, 0);
       Medians stream = benchmark.time(streamed, "Streamed", SAMPLES, PAUSE_MILLIS);
       Medians webhook = benchmark.time(posted, "Posted", SAMPLES, PAUSE_MILLIS);
+      System.err.printf("Stream: %s. Webhook: %s%n", stream, webhook);
       Map<String, Object> each =
           Map.of(
               "stream", stream.alerted,
@@ -140,7 +141,7 @@ public final class QuietAlertBenchmark {
   }
 
   private Medians besideHeavyQuery(BenchmarkHttpClient phone) throws Exception {
-    new FleetWorkload(admin, "Van").importFile(new VanSimulator().next(30_000));
+    new FleetWorkload(admin, "Van").importFile(new VanSimulator().next(6_000));
     AtomicBoolean timing = new AtomicBoolean(true);
     var querying =
         new FutureTask<>(
