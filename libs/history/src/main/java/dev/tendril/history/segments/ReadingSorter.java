@@ -1,6 +1,5 @@
 package dev.tendril.history.segments;
 
-
 import com.google.common.collect.Iterators;
 import com.google.common.io.Closer;
 import dev.tendril.history.storage.SegmentCache;
