@@ -103,6 +103,7 @@ final class SegmentRowDecoder {
   }
 
   /** Joins the parts of one item's value. */
+  @SuppressWarnings("EnumOrdinal") // An array is the quickest map, and this is read for each value.
   private final class ItemDecoder {
     private final String name;
     private final double factor;
