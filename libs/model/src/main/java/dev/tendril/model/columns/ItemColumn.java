@@ -1,5 +1,8 @@
 package dev.tendril.model.columns;
 
+import static dev.tendril.model.columns.ReadingColumnsBuilder.DEGREE_SCALE;
+import static dev.tendril.model.columns.ReadingColumnsBuilder.NUMBER_SCALE;
+
 import dev.tendril.model.Point;
 import java.util.Arrays;
 
@@ -88,16 +91,20 @@ public final class ItemColumn {
     };
   }
 
+  byte[] smile(int index) {
+    return json[index];
+  }
+
   /** Decodes the column's next value, and returns its index. */
   int read(int row, VarintReader in) {
     rows[size] = row;
     switch (type) {
       case LONG -> words[size] = in.signed();
-      case DOUBLE -> words[size] = in.fixed();
+      case DOUBLE -> words[size] = Double.doubleToRawLongBits(in.decimal(NUMBER_SCALE));
       case TEXT, BOOLEAN -> words[size] = in.unsigned();
       case POINT -> {
-        words[2 * size] = in.fixed();
-        words[2 * size + 1] = in.fixed();
+        words[2 * size] = Double.doubleToRawLongBits(in.decimal(DEGREE_SCALE));
+        words[2 * size + 1] = Double.doubleToRawLongBits(in.decimal(DEGREE_SCALE));
       }
       case JSON -> json[size] = in.bytes();
     }

@@ -31,6 +31,11 @@ import org.jspecify.annotations.Nullable;
 public final class ReadingColumnsBuilder {
   static final int FORMAT = 1;
 
+  /** A number with up to three decimals takes four bytes, as does a coordinate with up to seven. */
+  static final double NUMBER_SCALE = 1e3;
+
+  static final double DEGREE_SCALE = 1e7;
+
   /** Longer texts are repeated, so that limits on a batch's bytes also limit its readers' work. */
   private static final int LONGEST_SHARED_TEXT = 64;
 
@@ -78,26 +83,17 @@ public final class ReadingColumnsBuilder {
       long identity,
       ItemValues values,
       @Nullable RelayMetadata relayed) {
-    rows.unsigned(subjects.indexOf(subject));
-    rows.signed(timeMicros - lastTime);
-    rows.fixed(identity);
-    rows.unsigned(relayed == null ? 0 : marks.computeIfAbsent(relayed, key -> marks.size() + 1));
-    rows.unsigned(values.map().size());
+    startRow(subject, timeMicros, identity, relayed, values.map().size());
     values.map().forEach(addItem);
-    lastTime = timeMicros;
-    earliest = Math.min(earliest, timeMicros);
-    latest = Math.max(latest, timeMicros);
-    size++;
   }
 
   /** Adds one row of another batch. */
   public void add(ReadingColumns from, int row) {
-    add(
-        from.subject(row),
-        from.timeMicros(row),
-        from.identity(row),
-        from.values(row),
-        from.marks(row));
+    int items = from.itemCount(row);
+    startRow(from.subject(row), from.timeMicros(row), from.identity(row), from.marks(row), items);
+    for (int item = 0; item < items; item++) {
+      copyItem(from.column(row, item), from.indexInColumn(row, item));
+    }
   }
 
   public int size() {
@@ -137,20 +133,53 @@ public final class ReadingColumnsBuilder {
     return ReadingColumns.decode(head.followedBy(rows));
   }
 
-  private void addItem(String name, Object value) {
-    ColumnType type = ColumnType.of(value);
+  private void startRow(
+      String subject, long timeMicros, long identity, @Nullable RelayMetadata relayed, int items) {
+    rows.unsigned(subjects.indexOf(subject));
+    rows.signed(timeMicros - lastTime);
+    rows.fixed(identity);
+    rows.unsigned(relayed == null ? 0 : marks.computeIfAbsent(relayed, key -> marks.size() + 1));
+    rows.unsigned(items);
+    lastTime = timeMicros;
+    earliest = Math.min(earliest, timeMicros);
+    latest = Math.max(latest, timeMicros);
+    size++;
+  }
+
+  private void startItem(String name, ColumnType type) {
     Column column = column(name, type);
     column.size++;
     cells++;
     rows.unsigned(column.index);
+  }
+
+  /** Does what {@link #addItem} does, without making an object of the value. */
+  private void copyItem(ItemColumn from, int index) {
+    startItem(from.name(), from.type());
+    switch (from.type()) {
+      case LONG -> rows.signed(from.longValue(index));
+      case DOUBLE -> rows.decimal(from.doubleValue(index), NUMBER_SCALE);
+      case TEXT -> rows.unsigned(textIndex(from.text(index)));
+      case BOOLEAN -> rows.unsigned(from.booleanValue(index) ? 1 : 0);
+      case POINT -> {
+        rows.decimal(from.lat(index), DEGREE_SCALE);
+        rows.decimal(from.lon(index), DEGREE_SCALE);
+      }
+      case JSON -> rows.bytes(from.smile(index));
+    }
+  }
+
+  private void addItem(String name, Object value) {
+    ColumnType type = ColumnType.of(value);
+    startItem(name, type);
     switch (type) {
       case LONG -> rows.signed((Long) value);
-      case DOUBLE -> rows.fixed(Double.doubleToRawLongBits((Double) value));
+      case DOUBLE -> rows.decimal((Double) value, NUMBER_SCALE);
       case TEXT -> rows.unsigned(textIndex((String) value));
       case BOOLEAN -> rows.unsigned((Boolean) value ? 1 : 0);
       case POINT -> {
-        rows.fixed(Double.doubleToRawLongBits(((Point) value).lat()));
-        rows.fixed(Double.doubleToRawLongBits(((Point) value).lon()));
+        rows.decimal(((Point) value).lat(), DEGREE_SCALE);
+        rows.decimal(((Point) value).lon(), DEGREE_SCALE);
       }
       case JSON -> rows.bytes(EmbeddedSmile.MAPPER.writeValueAsBytes(value));
     }

@@ -45,6 +45,11 @@ final class VarintReader {
     return buffer.getLong();
   }
 
+  double decimal(double scale) {
+    int scaled = buffer.getInt();
+    return scaled == VarintWriter.UNSCALED ? buffer.getDouble() : scaled / scale;
+  }
+
   String text() {
     return new String(bytes(), UTF_8);
   }

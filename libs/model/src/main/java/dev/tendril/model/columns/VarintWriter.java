@@ -6,6 +6,9 @@ import java.nio.ByteBuffer;
 
 /** A growing buffer of numbers, in which small ones take few bytes. See {@link VarintReader}. */
 final class VarintWriter {
+  /** Stands in the place of a scaled number, and says that a double's eight bytes follow. */
+  static final int UNSCALED = Integer.MIN_VALUE;
+
   private ByteBuffer buffer;
 
   VarintWriter(int capacity) {
@@ -29,6 +32,16 @@ final class VarintWriter {
 
   void fixed(long value) {
     withRoomFor(Long.BYTES).putLong(value);
+  }
+
+  /** Writes the value times the scale in four bytes, if dividing gives back the very same value. */
+  void decimal(double value, double scale) {
+    int scaled = (int) Math.rint(value * scale);
+    if (scaled != UNSCALED && Double.compare(scaled / scale, value) == 0) {
+      withRoomFor(Integer.BYTES).putInt(scaled);
+    } else {
+      withRoomFor(Integer.BYTES + Double.BYTES).putInt(UNSCALED).putDouble(value);
+    }
   }
 
   void text(String text) {

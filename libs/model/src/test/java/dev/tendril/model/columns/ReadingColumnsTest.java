@@ -48,6 +48,12 @@ class ReadingColumnsTest {
           Double.MIN_VALUE,
           -Double.MAX_VALUE,
           0.1 + 0.2,
+          -12.345,
+          12.3456,
+          Integer.MIN_VALUE / 1e3,
+          Integer.MAX_VALUE / 1e3,
+          (Integer.MAX_VALUE + 1.0) / 1e3,
+          new Point(60.1234567, -179.99999999),
           true,
           false,
           "",
@@ -160,6 +166,17 @@ class ReadingColumnsTest {
 
     assertThat(ReadingColumns.of(Collections.nCopies(100, reading)).encoded())
         .hasSizeGreaterThan(100_000);
+  }
+
+  @Test
+  void aNumberWithFewDecimalsTakesFourBytes() {
+    int whole = ReadingColumns.of(List.of(reading("a", "x", 1L))).encoded().length;
+
+    assertThat(ReadingColumns.of(List.of(reading("a", "x", 1234.567))).encoded())
+        .hasSize(whole - 1 + 4);
+    assertThat(
+            ReadingColumns.of(List.of(reading("a", "x", new Point(60.1234567, -179.9)))).encoded())
+        .hasSize(whole - 1 + 2 * 4);
   }
 
   @Test
