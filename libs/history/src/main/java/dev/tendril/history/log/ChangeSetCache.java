@@ -14,6 +14,12 @@ import org.springframework.stereotype.Component;
 public final class ChangeSetCache {
   private static final long MOST_BYTES = 32 << 20;
 
+  /**
+   * Readers are usually done with a set once this many have followed it. Its decoded arrays are
+   * then let go, while they are still young and cheap for the garbage collector.
+   */
+  private static final int KEPT_DECODED = 6;
+
   private record Entry(ChangeSet set, long bytes) {}
 
   private final TreeMap<Long, Entry> entries = new TreeMap<>();
@@ -25,6 +31,9 @@ public final class ChangeSetCache {
     synchronized (this) {
       if (entries.putIfAbsent(set.number(), entry) == null) {
         bytes += entry.bytes();
+        entries.computeIfPresent(
+            set.number() - KEPT_DECODED,
+            (number, older) -> new Entry(older.set().undecoded(), older.bytes()));
       }
       while (bytes > MOST_BYTES && entries.size() > 1) {
         bytes -= entries.pollFirstEntry().getValue().bytes();

@@ -63,6 +63,16 @@ public record ChangeSet(long number, Instant committed, List<LifelogChange> entr
             .toList());
   }
 
+  /** The same set, whose batches have only their bytes in memory until they are read again. */
+  public ChangeSet undecoded() {
+    return new ChangeSet(
+        number,
+        committed,
+        entries.stream()
+            .map(entry -> entry instanceof LifelogChange.AddedBatch it ? it.undecoded() : entry)
+            .toList());
+  }
+
   /** Estimates the size in memory, in bytes, without decoding a batch. */
   public long footprint() {
     return 500 + entries.stream().mapToLong(entry -> 200 + footprint(entry)).sum();

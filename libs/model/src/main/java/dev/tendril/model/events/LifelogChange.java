@@ -76,6 +76,11 @@ public sealed interface LifelogChange {
       }
     }
 
+    /** The same batch with only its bytes in memory, until it is read again. */
+    AddedBatch undecoded() {
+      return new AddedBatch(type, source, ReadingColumns.decode(readings.encoded()), runs, custody);
+    }
+
     public Instant received(int row) {
       return run(row).received();
     }
