@@ -1,6 +1,5 @@
 package dev.tendril.readings.decoding;
 
-import com.google.common.hash.Hashing;
 import dev.tendril.model.ItemValues;
 import dev.tendril.model.NameRules;
 import dev.tendril.model.Point;
@@ -10,6 +9,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
+import org.apache.commons.codec.digest.MurmurHash3;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -140,7 +140,7 @@ public final class ReadingIdentityHash {
   }
 
   private long finish() {
-    long hash = Hashing.murmur3_128().hashBytes(input.array(), 0, input.position()).asLong();
+    long hash = MurmurHash3.hash128x64(input.array(), 0, input.position(), 0)[0];
     input.position(sourceLength);
     return hash;
   }

@@ -59,6 +59,10 @@ public final class ReadingValidator {
   private long count;
   private final UploadWarnings warnings = new UploadWarnings();
   private long lastLine = -1;
+
+  /** When the clock was last read. A file's reading from before then needs no new look at it. */
+  private Instant arrival = Instant.MIN;
+
   private boolean live;
   private boolean stampedAny;
   private boolean refusing = true;
@@ -203,10 +207,12 @@ public final class ReadingValidator {
     try {
       subject = subject(draft.subject());
       Instant stated = draft.time() == null ? defaultTime : times.read(draft.time());
-      Instant arrival = clock.instant().truncatedTo(ChronoUnit.MICROS);
-      time = stated == null ? arrival : withoutRollover(stated, arrival);
+      if (stated == null || live || stated.isAfter(arrival)) {
+        arrival = clock.instant().truncatedTo(ChronoUnit.MICROS);
+      }
+      time = stated == null ? arrival : withoutRollover(stated);
       stampedAny |= stated == null;
-      if (time.isAfter(arrival.plus(MAX_AHEAD))) {
+      if (time.isAfter(arrival) && time.isAfter(arrival.plus(MAX_AHEAD))) {
         throw new BadInputException(
             "The time %s is more than a day ahead. Check the sender's clock.".formatted(time));
       }
@@ -230,7 +236,7 @@ public final class ReadingValidator {
   }
 
   /** Corrects GPS week rollover, but only in live readings: a file may really be that old. */
-  private Instant withoutRollover(Instant stated, Instant arrival) {
+  private Instant withoutRollover(Instant stated) {
     if (!live) {
       return stated;
     }
