@@ -10,7 +10,8 @@ ARG SERVICE
 COPY --from=build /src/${SERVICE}-service/target/*-boot.jar /opt/tendril/service.jar
 RUN install -d -o 10001 -g 10001 -m 700 /var/cache/tendril
 USER 10001:10001
-ENV SERVER_ADDRESS=0.0.0.0 SERVER_PORT=8080
+ENV SERVER_ADDRESS=0.0.0.0 SERVER_PORT=8080 MALLOC_ARENA_MAX=2
 EXPOSE 8080
 ENTRYPOINT ["java", "-XX:MaxRAMPercentage=60", "-XX:+ExitOnOutOfMemoryError", \
-    "--enable-native-access=ALL-UNNAMED", "-jar", "/opt/tendril/service.jar"]
+    "-XX:TrimNativeHeapInterval=10000", "--enable-native-access=ALL-UNNAMED", \
+    "-jar", "/opt/tendril/service.jar"]

@@ -30,13 +30,18 @@ run_hub() {
   locate infra/standalone "$@"
   local options=(-XX:+UseSerialGC -XX:MaxRAMPercentage=50 -XX:+ExitOnOutOfMemoryError)
   # These sizes might not fit in a heap that the user has chosen.
-  [[ ${TENDRIL_JAVA_OPTS:-}${JAVA_TOOL_OPTIONS:-} == *-Xmx* ]] || options+=(-Xms400m -Xmn192m)
+  [[ ${TENDRIL_JAVA_OPTS:-}${JAVA_TOOL_OPTIONS:-} == *-Xmx* ]] || options+=(-Xms480m -Xmn192m)
   # No full collection for the classes of a start or the batches under way, and a small reserve.
   options+=(-XX:MetaspaceSize=256m -XX:SurvivorRatio=4 -XX:MinHeapFreeRatio=20)
   # Seven services have much warm code. With less inlining it is compiled in half the time.
   options+=(-XX:MaxInlineLevel=6 -XX:FreqInlineSize=100 -XX:InlineSmallCode=800)
   ! grep -qsF '[madvise]' /sys/kernel/mm/transparent_hugepage/enabled ||
     options+=(-XX:+UseTransparentHugePages)
+  # glibc keeps the memory that the compiler and DuckDB free, unless Java asks it to give that back.
+  local trim=-XX:TrimNativeHeapInterval=10000
+  if getconf GNU_LIBC_VERSION &>/dev/null && "$java" $trim -version &>/dev/null; then
+    options+=("$trim")
+  fi
   ((java_major < 23)) || options+=(--sun-misc-unsafe-memory-access=allow) # Netty's, or it warns.
   # The libraries' classes load from an archive, which the first whole start makes.
   local cache=${XDG_CACHE_HOME:-~/.cache}/tendril archive

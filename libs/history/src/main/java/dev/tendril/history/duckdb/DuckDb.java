@@ -87,6 +87,8 @@ public final class DuckDb {
     settings.setProperty(DuckDBDriver.JDBC_STREAM_RESULTS, "true");
     settings.setProperty("memory_limit", memory);
     settings.setProperty("threads", String.valueOf(threads));
+    // Without these threads, an idle DuckDB never gives freed memory back to the system.
+    settings.setProperty("allocator_background_threads", "true");
     settings.setProperty("temp_directory", spill.toString());
     settings.setProperty("max_temp_directory_size", "2GiB");
     settings.setProperty("preserve_insertion_order", "false");
