@@ -31,7 +31,9 @@ import reactor.netty.http.client.HttpClient;
 @Component
 final class UploadBatcher {
   private static final int MAX_CALLS = 500;
-  private static final int MAX_BYTES = 1 << 20;
+
+  /** A full batch goes at once, so that it is decoded while the one before waits for the broker. */
+  private static final int MAX_BYTES = 256 << 10;
 
   /** The longest that a batch waits for the previous one, in case an instance is stuck. */
   private static final long MAX_WAIT_MILLIS = 250;
