@@ -29,6 +29,7 @@ import java.nio.file.Path;
 import java.time.Clock;
 import java.time.Instant;
 import java.time.ZoneOffset;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
@@ -145,6 +146,22 @@ class DplQueryRunnerTest {
         "SELECT SUM(litres) AS a, MAX(LAT(location)) AS b, SUM(CASE WHEN sealed THEN 1 ELSE 0 END) AS c FROM Drum";
 
     assertThat(run(query, "30 seconds")).contains("{\"a\":8.9,\"b\":70,\"c\":10}");
+  }
+
+  @Test
+  void aSumOfASegmentTakesMissingTinyAndHugeNumbers() {
+    JdbcClient db = JdbcClient.create(database);
+    db.sql("INSERT INTO types (name, seen) VALUES ('Tank', '{\"level\": \"number\"}')").update();
+    List<Object> levels = List.of(0.1, 1e300, "n/a", -1e300, 1e-300);
+    var tank = new SubjectId("Tank", "t");
+    var readings = new ArrayList<LoggedReading>();
+    for (int n = 0; n < 100; n++) {
+      var values = new ItemValues(Map.of("level", levels.get(n % levels.size())));
+      readings.add(new LoggedReading(tank, NOW, n, NOW, 2_000 + n, "tanks", 0, values, false));
+    }
+    new SegmentWriter(cache).fromReadings("Tank", readings).ifPresent(new SegmentManifest(db)::add);
+
+    assertThat(run("SELECT SUM(level) AS x FROM HISTORY(Tank)", "30 seconds")).contains(":2}");
   }
 
   @Test

@@ -4,8 +4,10 @@ import dev.tendril.dpl.eval.DplValueConverter;
 import dev.tendril.dpl.plan.ArithmeticRules;
 import java.math.BigDecimal;
 import java.math.BigInteger;
+import java.math.RoundingMode;
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.util.function.DoubleFunction;
 import java.util.function.Function;
 import java.util.function.UnaryOperator;
 import org.duckdb.DuckDBColumnType;
@@ -76,23 +78,30 @@ final class ExactSumSql {
     }
   }
 
+  /**
+   * DuckDB may call a function for each value in a Parquet column's dictionary, whatever CASE and
+   * WHERE say. So it must take any number, and NULL too.
+   */
   private static void register(
-      Connection connection, String name, DuckDBColumnType result, Function<Double, ?> part)
+      Connection connection, String name, DuckDBColumnType result, DoubleFunction<Object> part)
       throws SQLException {
+    Function<@Nullable Double, @Nullable Object> orNull =
+        number -> number == null || !Double.isFinite(number) ? null : part.apply(number);
     try (DuckDBScalarFunctionBuilder function = DuckDBFunctions.scalarFunction()) {
       function
           .withName(name)
           .withParameter(DuckDBColumnType.DOUBLE)
           .withReturnType(result)
           .withNullInNullOut()
-          .withFunction(part)
+          .withFunction(orNull)
           .register(connection);
     }
   }
 
   private static BigInteger fraction(double number) {
-    BigDecimal whole = BigDecimal.valueOf((long) number);
-    return ArithmeticRules.decimal(number).subtract(whole).setScale(FRACTION_SCALE).unscaledValue();
+    BigDecimal exact = ArithmeticRules.decimal(number);
+    BigDecimal whole = exact.setScale(0, RoundingMode.DOWN);
+    return exact.subtract(whole).setScale(FRACTION_SCALE, RoundingMode.DOWN).unscaledValue();
   }
 
   private static String digits(double number) {
