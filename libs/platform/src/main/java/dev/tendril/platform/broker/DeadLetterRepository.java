@@ -2,6 +2,7 @@ package dev.tendril.platform.broker;
 
 import dev.tendril.model.NameRules;
 import dev.tendril.model.events.SmileMessageCodec;
+import java.util.Arrays;
 import java.util.Optional;
 import java.util.function.Function;
 import org.springframework.jdbc.core.simple.JdbcClient;
@@ -36,12 +37,14 @@ public final class DeadLetterRepository {
       if (stored.isEmpty()) {
         continue;
       }
+      // Compare in today's encoding, to leave an older release's letter alone if it is unaffected.
+      byte[] before = SmileMessageCodec.SMILE.writeValueAsBytes(stored.get());
       Optional<byte[]> kept =
           scrub.apply(stored.get()).map(SmileMessageCodec.SMILE::writeValueAsBytes);
-      if (kept.isPresent()) {
-        db.sql("UPDATE dead_letters SET body = ? WHERE id = ?").params(kept.get(), id).update();
-      } else {
+      if (kept.isEmpty()) {
         db.sql("DELETE FROM dead_letters WHERE id = ?").param(id).update();
+      } else if (!Arrays.equals(kept.get(), before)) {
+        db.sql("UPDATE dead_letters SET body = ? WHERE id = ?").params(kept.get(), id).update();
       }
     }
   }
