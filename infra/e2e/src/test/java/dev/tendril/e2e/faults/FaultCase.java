@@ -30,7 +30,15 @@ record FaultCase(String name, boolean fits, Injection injection) {
     table.addAll(
         List.of(
             new FaultCase("kill-broker", true, FaultRound::killBroker),
-            new FaultCase("kill-database", true, FaultRound::killDatabase),
+            new FaultCase("kill-database", longForm, FaultRound::killDatabase),
+            new FaultCase(
+                "kill-database-compacting",
+                true,
+                round -> round.duringCompaction(FaultRound::killDatabase)),
+            new FaultCase(
+                "kill-lifelog-compacting",
+                testbed.hub().isSplit(),
+                round -> round.duringCompaction(same -> same.killService("lifelog"))),
             new FaultCase("kill-everything", longForm, FaultRound::killEverything),
             new FaultCase("cut-clients", true, FaultRound::cutClients),
             new FaultCase("cut-broker", testbed.brokerLink().isPresent(), FaultRound::cutBroker),

@@ -75,6 +75,15 @@ final class FaultRound {
             notifications);
   }
 
+  /** Injects the fault while a compaction is held in the middle of its commit. */
+  Outage duringCompaction(FaultCase.Injection fault) throws Exception {
+    try (var compaction = new StalledCompaction(hub, StalledCompaction.Stage.COMMITTING)) {
+      load.await(compaction::isReached);
+      afterwards.add(compaction::awaitFilesDeleted);
+      return fault.inject(this);
+    }
+  }
+
   Outage killService(String service) {
     ProcessHandle process = hub.process(hub.pids(service).get(0));
     gatewayReachable = !service.equals("gateway");

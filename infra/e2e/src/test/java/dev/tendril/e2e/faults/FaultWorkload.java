@@ -25,6 +25,7 @@ import java.util.concurrent.Callable;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.IntFunction;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -32,7 +33,7 @@ import tools.jackson.databind.JsonNode;
 
 /**
  * Four senders on three sources, two views, and two standing queries. Each query has a subscriber
- * who reads all along, and one who is away until the checks.
+ * who reads all along, and one who is away until the checks. An admin keeps asking for compactions.
  */
 final class FaultWorkload implements AutoCloseable {
   private static final Map<String, String> VIEWS =
@@ -48,11 +49,12 @@ final class FaultWorkload implements AutoCloseable {
   private final CuttableProxy link;
   private final RefusalCounter uploads = new RefusalCounter();
   private final RefusalCounter polls = new RefusalCounter();
+  private final AtomicInteger compactions = new AtomicInteger();
   private final List<RetryingSender> senders;
   private final List<CheckingSubscriber> present;
   private final List<CheckingSubscriber> away;
   private final Set<Receipt> accountedFor = new HashSet<>();
-  private final ScheduledExecutorService threads = Executors.newScheduledThreadPool(6);
+  private final ScheduledExecutorService threads = Executors.newScheduledThreadPool(7);
   private final List<Future<?>> clients = new ArrayList<>();
 
   FaultWorkload(FaultTestbed testbed, Random random) {
@@ -85,6 +87,7 @@ final class FaultWorkload implements AutoCloseable {
     // In the short form, more load would only slow the restarts.
     senders.forEach(sender -> repeat(testbed.isOwn() ? 100 : 250, () -> sender.send(uploads)));
     present.forEach(subscriber -> repeat(250, () -> subscriber.read(polls)));
+    repeat(500, () -> compact(linked));
   }
 
   /** The proxy between the clients and the gateway. */
@@ -106,8 +109,9 @@ final class FaultWorkload implements AutoCloseable {
     clients.stream().filter(Future::isDone).forEach(ended -> assertDoesNotThrow(() -> ended.get()));
   }
 
-  /** Lets the senders go on, and waits until each has had five more requests accepted. */
+  /** Lets the senders go on, and waits for five more requests of each, and one more compaction. */
   void flow() {
+    int compacted = compactions.get();
     senders.forEach(sender -> sender.hold(false));
     List<Integer> before = senders.stream().map(sender -> sender.receipts().size()).toList();
     for (int i = 0; i < senders.size(); i++) {
@@ -115,6 +119,7 @@ final class FaultWorkload implements AutoCloseable {
       int enough = before.get(i) + 5;
       await(() -> sender.receipts().size() >= enough);
     }
+    await(() -> compactions.get() > compacted);
   }
 
   /** The absent subscribers read their inboxes without acknowledging. */
@@ -177,6 +182,12 @@ final class FaultWorkload implements AutoCloseable {
   public void close() {
     threads.shutdownNow();
     link.close();
+  }
+
+  private void compact(ApiClient client) {
+    polls
+        .attempt(200, () -> client.post("/v1/compactions", null))
+        .ifPresent(answer -> compactions.incrementAndGet());
   }
 
   private void assertAccountedFor(Receipt receipt) {

@@ -85,7 +85,7 @@ class FaultsIT {
       broken = false;
       throw skipped;
     } finally {
-      System.out.printf("Round %2d  %-17s %s%n", number, fault.name(), outcome);
+      System.out.printf("Round %2d  %-24s %s%n", number, fault.name(), outcome);
     }
   }
 }

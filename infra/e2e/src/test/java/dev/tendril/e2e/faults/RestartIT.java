@@ -1,5 +1,6 @@
 package dev.tendril.e2e.faults;
 
+import static dev.tendril.e2e.harness.ApiClient.reading;
 import static dev.tendril.testkit.Await.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -12,6 +13,8 @@ import dev.tendril.testkit.HttpAnswer;
 import java.io.IOException;
 import java.time.Instant;
 import java.util.List;
+import java.util.Map;
+import java.util.concurrent.FutureTask;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.parallel.ResourceLock;
 import tools.jackson.databind.JsonNode;
@@ -50,16 +53,27 @@ class RestartIT {
   }
 
   @Test
-  void whatGotA202OutlivesKillingEverythingAtOnce() throws IOException {
+  void whatGotA202OutlivesKillingEverythingAtOnceDuringACompaction() throws Exception {
     List<ProcessHandle> processes = hub.processes();
     var ships = new ShipEncounters(admin, "CrashShip", "crash-ais");
-    HttpAnswer accepted = ships.upload();
+    admin.put("/v1/sources/crash-buoys", Map.of("type", "CrashBuoy")).ok();
+    var compaction = new StalledCompaction(hub, StalledCompaction.Stage.STORING);
+    HttpAnswer accepted;
+    try (compaction) {
+      admin.send("crash-buoys", reading("b", Instant.now(), Map.of("n", 1)));
+      // The kill leaves this call without an answer.
+      new Thread(new FutureTask<>(() -> admin.post("/v1/compactions", null))).start();
+      eventually().until(compaction::isReached);
+      accepted = ships.upload();
 
-    processes.forEach(ProcessHandle::destroyForcibly);
+      FaultInjector.kill(processes);
+    }
     hub.close();
     hub.start();
 
     assertThat(admin.done(accepted).path("stored").asInt()).isEqualTo(8_689);
     ships.assertMatchesOracle(ships.drain());
+    compaction.awaitFilesDeleted();
+    assertThat(admin.query("SELECT id FROM HISTORY(CrashBuoy)")).hasSize(1);
   }
 }

@@ -99,8 +99,7 @@ class FixtureMaker {
 
   private void keepHistory() {
     for (int n = 1; n <= 5; n++) {
-      var values = Map.of("n", n, "room", "hall", "note", "Zoë's 計器", "more", Map.of("on", true));
-      admin.send("meters", reading("kept", START.plusSeconds(n), values));
+      admin.send("meters", kept(n));
     }
     JsonNode rejected = admin.send("meters", reading("kept", START, Map.of("n", "many")));
     List<String> readings =
@@ -264,7 +263,12 @@ class FixtureMaker {
     }
   }
 
-  private static Map<String, Object> meter(String id, int n) {
+  static Map<String, Object> kept(int n) {
+    var values = Map.of("n", n, "room", "hall", "note", "Zoë's 計器", "more", Map.of("on", true));
+    return reading("kept", START.plusSeconds(n), values);
+  }
+
+  static Map<String, Object> meter(String id, int n) {
     return reading(id, START, Map.of("n", n, "room", "shed"));
   }
 }

@@ -1,5 +1,6 @@
 package dev.tendril.e2e.formats;
 
+import static dev.tendril.e2e.formats.FixtureMaker.meter;
 import static dev.tendril.e2e.harness.ApiClient.point;
 import static dev.tendril.e2e.harness.ApiClient.reading;
 import static dev.tendril.testkit.Await.eventually;
@@ -17,9 +18,11 @@ import java.nio.file.Files;
 import java.sql.Connection;
 import java.sql.DriverManager;
 import java.sql.SQLException;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.UUID;
+import java.util.stream.IntStream;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 import tools.jackson.databind.JsonNode;
@@ -36,11 +39,16 @@ class FixturesIT {
   @MethodSource("dev.tendril.e2e.formats.ReleaseFixture#all")
   void itOpens(ReleaseFixture fixture) throws Exception {
     facts = ApiClient.JSON.readTree(fixture.facts());
-    try (HubProcess started = ReleaseFixture.hub(load(fixture)).start()) {
-      hub = started;
-      admin = hub.admin();
+    String database = load(fixture);
+    hub = ReleaseFixture.hub(database);
+    if (fixture.toString().equals("0.1.0")) {
+      InterruptedMigration.startAndKill(hub, database);
+    }
+    try (HubProcess started = hub.start()) {
+      admin = started.admin();
       queuedMessagesAreHandled();
       answersAreAsTheyWere();
+      readingsSentAgainAreDuplicates();
       theWatchdogGoesOnFromItsState();
       historyAndViewsGoOn();
       theAgentGoesOn(fixture);
@@ -85,6 +93,19 @@ class FixturesIT {
         .isEqualTo(5);
   }
 
+  /** Of the first five, one was corrected and two were erased. */
+  private void readingsSentAgainAreDuplicates() {
+    var again = new ArrayList<Object>();
+    IntStream.rangeClosed(1, 5).forEach(n -> again.add(FixtureMaker.kept(n)));
+    List.of("acknowledged", "waiting", "matched").forEach(id -> again.add(meter(id, 100)));
+    List.of("executing", "reported").forEach(id -> again.add(meter(id, 1)));
+
+    JsonNode reception = admin.send("meters", again);
+
+    assertThat(reception.path("duplicates").asInt()).as("%s", reception).isEqualTo(10);
+    assertThat(admin.send("meters", meter("gone", 1)).path("dropped").asInt()).isOne();
+  }
+
   private void theWatchdogGoesOnFromItsState() {
     admin.send("meters", reading("waiting", LATER, Map.of("n", 101)));
     admin.send("meters", reading("acknowledged", LATER, Map.of("n", 0)));
@@ -100,11 +121,6 @@ class FixturesIT {
   }
 
   private void historyAndViewsGoOn() {
-    JsonNode first = facts.path("answers").path("/v1/subjects/Meter/kept/readings").at("/items/1");
-    var again = Map.of("n", 4, "room", "hall", "note", "Zoë's 計器", "more", Map.of("on", true));
-    JsonNode resent = admin.send("meters", reading("kept", first.path("time").asString(), again));
-    assertThat(resent.path("duplicates").asInt()).isOne();
-
     awaitTotal("kept", 10 + 4 + 5);
     admin.post(fact("erased") + "/restore", null).ok();
     admin.delete(fact("erasure")).ok();

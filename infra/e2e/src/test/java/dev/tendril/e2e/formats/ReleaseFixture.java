@@ -28,7 +28,13 @@ record ReleaseFixture(Path folder) {
     HubProcess hub =
         HubProcess.own(
             "fixture",
-            Map.of("TENDRIL_DB_URL", databaseUrl, "TENDRIL_RECEPTIONS_KEPT", "10000 days"));
+            Map.of(
+                "TENDRIL_DB_URL",
+                databaseUrl,
+                "TENDRIL_RECEPTIONS_KEPT",
+                "10000 days",
+                "TENDRIL_MIGRATION_ROWS_IN_STEP",
+                "3"));
     Path secrets = Files.createDirectories(hub.data().resolve("secrets"));
     Files.writeString(secrets.resolve("tokens"), "the-secret-of-a-fixture-and-of-no-real-hub");
     Files.writeString(

@@ -191,14 +191,20 @@ public final class HubProcess implements AutoCloseable {
     return up;
   }
 
-  /** Starts it with more options, on the port that it had, and waits until it serves. */
-  public HubProcess start(String... more) {
+  /** Starts it with more options, on the port that it had, and does not wait until it serves. */
+  public CommandRun launch(String... more) {
     int port = Files.exists(data.resolve("run/url")) ? url().getPort() : 0;
     var arguments = new ArrayList<Object>(List.of("up", "--data", data, "--port", port));
     arguments.addAll(options);
     arguments.addAll(List.of(more));
+    up = CommandRun.tendril(environment, arguments.toArray()).awaitText("Starting Tendril");
+    return up;
+  }
+
+  /** Launches it, and waits until it serves. */
+  public HubProcess start(String... more) {
     synchronized (CLASS_ARCHIVE) {
-      up = CommandRun.tendril(environment, arguments.toArray()).awaitText("Starting Tendril");
+      launch(more);
       awaitClassArchive();
     }
     up.awaitText("Tendril is ");

@@ -7,10 +7,11 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.tendril.e2e.harness.ApiClient;
+import dev.tendril.e2e.harness.DebianServers;
 import dev.tendril.e2e.harness.HubProcess;
 import dev.tendril.e2e.harness.TestHubs;
 import dev.tendril.e2e.harness.TestSubscription;
-import java.io.File;
+import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.SQLException;
@@ -20,8 +21,11 @@ import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 import tools.jackson.databind.JsonNode;
 
 class PurgeIT {
@@ -29,14 +33,23 @@ class PurgeIT {
   private static final ApiClient admin = hub.admin();
   private static final String HER = "erin-7f3a91";
   private static final String SECRET = "diagnosis-5c20e8";
+  private static SegmentFileSearch files;
 
   @BeforeAll
-  static void declare() {
+  static void declare(@TempDir Path scratch) throws SQLException {
+    files = new SegmentFileSearch(hub, scratch);
     admin.declare("Patient", "patients", Map.of("note", "text", "location", "point"));
   }
 
+  @AfterAll
+  static void close() throws SQLException {
+    files.close();
+  }
+
+  /** In the second pass each service has a process, and so a cache, of its own. */
   @Test
-  void afterAPurgeNoTableOrFileHoldsHerAndARetryDoesNotBringHerBack() throws SQLException {
+  @Tag(DebianServers.SECOND_PASS)
+  void afterAPurgeNoTableOrFileHoldsHerAndARetryDoesNotBringHerBack() throws Exception {
     String notes = "SELECT id, note FROM Patient";
     admin
         .put(
@@ -77,10 +90,18 @@ class PurgeIT {
     nurse.take(2);
     eventually().until(() -> admin.all("/v1/views/patient-notes/rows").size() == 3);
     admin.post("/v1/compactions", Map.of()).ok();
-    // The files are compressed, but the manifest names the first and last subject of each.
+    // A query and a new view each read her segment.
+    String history = "SELECT id, COUNT(note) AS n FROM HISTORY(Patient) GROUP BY id";
+    assertThat(admin.query(history)).hasSize(2);
+    admin.put("/v1/views/patient-counts", Map.of("query", history)).ok();
+    eventually().until(() -> admin.all("/v1/views/patient-counts/rows").size() == 2);
+    // The manifest names the first and last subject of each segment.
     assertThat(tablesWith(HER)).contains("lifelog.segments");
-    List<String> herFiles = segmentsOfPatients();
-    assertThat(cachedFiles()).containsAll(herFiles);
+    List<String> herFiles = files.storedWith(HER);
+    assertThat(herFiles).isNotEmpty();
+    assertThat(files.cachedWith(HER).stream().map(Path::getParent).distinct())
+        .as("The caches of lifelog-service, query-service and view-service")
+        .hasSizeGreaterThanOrEqualTo(hub.isSplit() ? 3 : 1);
     assertThat(tablesWith(SECRET))
         .contains("lifelog.revisions")
         .anyMatch(table -> table.startsWith("filter."));
@@ -88,7 +109,8 @@ class PurgeIT {
     admin.done(admin.delete("/v1/subjects/Patient/" + HER + "?purge=true"));
 
     assertThat(tablesWith(SECRET)).isEmpty();
-    assertThat(cachedFiles()).doesNotContainAnyElementsOf(herFiles);
+    assertThat(files.storedWith(HER)).isEmpty();
+    assertThat(files.cachedWith(HER)).isEmpty();
     for (String file : herFiles) {
       assertThat(tablesWith(file)).isEmpty();
     }
@@ -102,6 +124,7 @@ class PurgeIT {
         .extracting(row -> row.path("id").asString())
         .contains("frank")
         .doesNotContain(HER);
+    assertThat(admin.query(history)).map(row -> row.path("id").asString()).containsExactly("frank");
 
     assertThat(admin.send("patients", hers).path("dropped").asInt()).isGreaterThanOrEqualTo(2);
     assertThat(tablesWith(HER)).containsExactly("gateway.audit");
@@ -152,25 +175,6 @@ class PurgeIT {
   private static String firstReading(String type, String id) {
     String path = "/v1/subjects/%s/%s/readings".formatted(type, id);
     return path + "/" + admin.get(path).items().get(0).path("id").asString();
-  }
-
-  private static List<String> segmentsOfPatients() throws SQLException {
-    try (Connection db = hub.database();
-        var sql = db.createStatement();
-        ResultSet row =
-            sql.executeQuery(
-                "SELECT array_agg(id::text) FROM lifelog.segments WHERE type = 'Patient'")) {
-      row.next();
-      return List.of((String[]) row.getArray(1).getArray());
-    }
-  }
-
-  /** The ids of the segments in the caches of all the hub's processes. */
-  private static List<String> cachedFiles() {
-    return Stream.of(hub.data().resolve("cache").toFile().listFiles(File::isDirectory))
-        .flatMap(folder -> Stream.ofNullable(folder.list()).flatMap(Stream::of))
-        .map(name -> name.replace(".parquet", ""))
-        .toList();
   }
 
   /** Every table of the seven services that has the text in any column, binary ones included. */

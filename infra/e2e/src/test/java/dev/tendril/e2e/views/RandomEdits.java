@@ -1,19 +1,30 @@
 package dev.tendril.e2e.views;
 
 import static dev.tendril.e2e.harness.ApiClient.reading;
+import static dev.tendril.testkit.Await.eventually;
+import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.tendril.e2e.harness.ApiClient;
+import dev.tendril.e2e.views.LifelogOracle.Row;
+import dev.tendril.e2e.views.LifelogOracle.StoredReading;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
+import java.util.TreeSet;
 import java.util.stream.IntStream;
 import tools.jackson.databind.JsonNode;
 
-/** Seeded edits to the lifelog of one type, and views that between them use every aggregate. */
+/**
+ * Seeded edits to the lifelog of one type and to its oracle, and views that between them use every
+ * aggregate.
+ */
 final class RandomEdits {
+  private record SentReading(String subject, Instant time, Map<String, Object> values) {}
+
   private static final Instant START = Instant.parse("2026-05-01T00:00:00Z");
 
   /** Few values, so that ties occur; their magnitudes expose rounding errors in a sum. */
@@ -40,7 +51,9 @@ final class RandomEdits {
   private final String type;
   private final Random random;
   private final List<String> subjects = new ArrayList<>(List.of("a", "b", "c", "d", "e"));
-  private final List<String> erased = new ArrayList<>();
+  private final List<SentReading> sent = new ArrayList<>();
+  private final LifelogOracle oracle = new LifelogOracle();
+  private int serial;
 
   /** The type's source has the same name. */
   RandomEdits(ApiClient admin, String type, long seed) {
@@ -48,7 +61,11 @@ final class RandomEdits {
     this.type = type;
     random = new Random(seed);
     admin.declare(type, type, Map.of("level", "number", "tag", "text", "extra", "json"));
-    admin.send(type, subjects.stream().map(this::readingOf).toList());
+    send(subjects.stream().map(this::readingOf).toList());
+  }
+
+  LifelogOracle oracle() {
+    return oracle;
   }
 
   List<TestView> defineViews() {
@@ -57,41 +74,100 @@ final class RandomEdits {
         .toList();
   }
 
-  /** In any order of time, so that most are late. */
+  /** In any order of time, so that most are late. The last three have been sent before. */
   void add() {
-    admin.send(type, IntStream.range(0, 8).mapToObj(i -> readingOf(pick(subjects))).toList());
+    send(
+        IntStream.range(0, 11)
+            .mapToObj(i -> i < 8 ? readingOf(pick(subjects)) : pick(sent))
+            .toList());
   }
 
+  /**
+   * Checks a subject's readings against the oracle, and then adds, corrects, erases or restores.
+   */
   void any() {
-    String path = "/v1/subjects/%s/%s/readings".formatted(type, pick(subjects));
+    String subject = pick(subjects);
+    String path = "/v1/subjects/%s/%s/readings".formatted(type, subject);
     List<JsonNode> readings = admin.all(path);
+    List<StoredReading> expected =
+        oracle.readings().stream().filter(stored -> stored.row.subject().equals(subject)).toList();
+    assertThat(readings)
+        .map(reading -> Row.of(subject, reading.get("values")))
+        .isEqualTo(expected.stream().map(stored -> stored.row).toList());
     int choice = random.nextInt(10);
     if (choice < 2 || readings.isEmpty()) {
       add();
       return;
     }
-    JsonNode reading = pick(readings);
-    String one = path + "/" + reading.get("id").asString();
+    int index = random.nextInt(readings.size());
+    StoredReading stored = expected.get(index);
+    String one = path + "/" + readings.get(index).get("id").asString();
+    var items = new TreeSet<>(readings.get(index).get("values").propertyNames());
+    items.remove("serial");
     if (choice < 5) {
-      admin.patch(one, Map.of("values", values())).ok();
-    } else if (choice == 5 && reading.get("values").size() > 1) {
-      admin.delete(one + "?item=" + pick(List.copyOf(reading.get("values").propertyNames()))).ok();
-    } else if (choice == 6 && !erased.isEmpty()) {
-      admin.call("POST", erased.remove(random.nextInt(erased.size())) + "/restore", null).ok();
+      Map<String, Object> values = values();
+      admin.patch(one, Map.of("values", values)).ok();
+      if (values.get("level") instanceof Number level) {
+        stored.row = stored.row.withLevel(level.doubleValue());
+      }
+    } else if (choice == 5 && !items.isEmpty()) {
+      String item = pick(List.copyOf(items));
+      admin.delete(one + "?item=" + item).ok();
+      if (item.equals("level")) {
+        stored.row = stored.row.withLevel(null);
+      }
+    } else if (choice == 6 && !oracle.erased().isEmpty()) {
+      StoredReading erased = pick(oracle.erased());
+      admin.post(erased.erasedPath + "/restore", null).ok();
+      erased.erasedPath = null;
     } else {
       admin.delete(one).ok();
-      erased.add(one);
+      stored.erasedPath = one;
     }
   }
 
-  void purge() {
-    String subject = "/v1/subjects/%s/%s".formatted(type, subjects.remove(0));
-    admin.done(admin.delete(subject + "?purge=true"));
-    erased.removeIf(reading -> reading.startsWith(subject + "/"));
+  void compact() {
+    admin.post("/v1/compactions", null).ok();
   }
 
-  private Map<String, Object> readingOf(String subject) {
-    return reading(subject, START.plusSeconds(600L * random.nextInt(60)), values());
+  /** Lets retention delete the oldest third, and lifts it so that those may be stored again. */
+  void expire() {
+    List<StoredReading> readings = oracle.readings();
+    // Halfway between two times that readings can have, since the cut-off moves with the clock.
+    Instant cutOff = readings.get(readings.size() / 3).time.plusSeconds(300);
+    String retention = Duration.between(cutOff, Instant.now()).toSeconds() + " seconds";
+    String source = "/v1/sources/" + type;
+    admin.put(source, Map.of("type", type, "retention", retention)).ok();
+    String preview = source + "/retention-preview?retention=" + ApiClient.escape(retention);
+    eventually().until(() -> admin.get(preview).ok().json().required("readings").asInt() == 0);
+    admin.put(source, Map.of("type", type)).ok();
+    oracle.delete(stored -> stored.time.isBefore(cutOff));
+  }
+
+  void purge() {
+    String subject = subjects.remove(0);
+    admin.done(admin.delete("/v1/subjects/%s/%s?purge=true".formatted(type, subject)));
+    oracle.delete(stored -> stored.row.subject().equals(subject));
+    sent.removeIf(reading -> reading.subject().equals(subject));
+  }
+
+  private void send(List<SentReading> readings) {
+    var body = new ArrayList<Object>();
+    int added = 0;
+    for (SentReading each : readings) {
+      body.add(reading(each.subject(), each.time(), each.values()));
+      Row row = Row.of(each.subject(), ApiClient.JSON.valueToTree(each.values()));
+      added += oracle.add(each.time(), row) ? 1 : 0;
+    }
+    JsonNode reception = admin.send(type, body);
+    assertThat(reception.path("stored").asInt()).as("%s", reception).isEqualTo(added);
+    sent.addAll(readings);
+  }
+
+  private SentReading readingOf(String subject) {
+    Map<String, Object> values = values();
+    values.put("serial", serial++);
+    return new SentReading(subject, START.plusSeconds(600L * random.nextInt(60)), values);
   }
 
   private Map<String, Object> values() {

@@ -8,7 +8,7 @@ import java.util.List;
 import java.util.Map;
 import tools.jackson.databind.JsonNode;
 
-/** A view under test. Its oracle is the same query, run once by PostgreSQL. */
+/** A view under test. Its oracle is the same query, run once as SQL. */
 record TestView(ApiClient admin, String name, String query) {
   static TestView define(ApiClient admin, String name, String query) {
     TestView view = new TestView(admin, name, query);
