@@ -1,5 +1,6 @@
 package dev.tendril.gateway.audit;
 
+import dev.tendril.gateway.chain.RequestFilter;
 import dev.tendril.gateway.security.CallerResolver;
 import dev.tendril.model.ApiCaller;
 import dev.tendril.platform.OutageException;
@@ -14,7 +15,6 @@ import org.springframework.http.HttpStatusCode;
 import org.springframework.http.server.reactive.ServerHttpResponse;
 import org.springframework.stereotype.Component;
 import org.springframework.web.server.ServerWebExchange;
-import org.springframework.web.server.WebFilter;
 import org.springframework.web.server.WebFilterChain;
 import reactor.core.publisher.Mono;
 import reactor.core.scheduler.Schedulers;
@@ -25,7 +25,7 @@ import reactor.core.scheduler.Schedulers;
  */
 @Component
 @Order(Ordered.HIGHEST_PRECEDENCE + 4)
-final class AuditLogFilter implements WebFilter {
+final class AuditLogFilter implements RequestFilter {
   private static final Logger log = LoggerFactory.getLogger(AuditLogFilter.class);
   private static final String KEYS = "/v1/keys/";
 

@@ -1,6 +1,7 @@
 package dev.tendril.gateway.console;
 
 import dev.tendril.api.ApiException;
+import dev.tendril.gateway.chain.RequestFilter;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.Map;
@@ -18,14 +19,13 @@ import org.springframework.http.MediaTypeFactory;
 import org.springframework.stereotype.Component;
 import org.springframework.util.DigestUtils;
 import org.springframework.web.server.ServerWebExchange;
-import org.springframework.web.server.WebFilter;
 import org.springframework.web.server.WebFilterChain;
 import reactor.core.publisher.Mono;
 
 /** Serves the web pages' static files. They hold no data, so no API key is needed. */
 @Component
 @Order(Ordered.HIGHEST_PRECEDENCE)
-final class ConsoleFilesFilter implements WebFilter {
+final class ConsoleFilesFilter implements RequestFilter {
   private static final String ROOT = "dev/tendril/console/";
   private static final String FILES = "/console/";
   private static final Pattern FILE = Pattern.compile("([a-z]+/){0,3}\\w[\\w.-]*\\.(js|css|svg)");

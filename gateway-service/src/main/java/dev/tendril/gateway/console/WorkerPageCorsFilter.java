@@ -1,5 +1,6 @@
 package dev.tendril.gateway.console;
 
+import dev.tendril.gateway.chain.RequestFilter;
 import java.util.regex.Pattern;
 import org.springframework.core.Ordered;
 import org.springframework.core.annotation.Order;
@@ -9,7 +10,6 @@ import org.springframework.http.server.reactive.ServerHttpResponse;
 import org.springframework.stereotype.Component;
 import org.springframework.web.cors.reactive.CorsUtils;
 import org.springframework.web.server.ServerWebExchange;
-import org.springframework.web.server.WebFilter;
 import org.springframework.web.server.WebFilterChain;
 import reactor.core.publisher.Mono;
 
@@ -19,7 +19,7 @@ import reactor.core.publisher.Mono;
  */
 @Component
 @Order(Ordered.HIGHEST_PRECEDENCE)
-final class WorkerPageCorsFilter implements WebFilter {
+final class WorkerPageCorsFilter implements RequestFilter {
   private static final Pattern WORKERS_CALLS =
       Pattern.compile("/v1/(me|services|subscriptions(/.*)?|sources/[^/]+/readings)");
 

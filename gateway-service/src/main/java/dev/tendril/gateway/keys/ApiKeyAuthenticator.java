@@ -1,11 +1,13 @@
 package dev.tendril.gateway.keys;
 
 import dev.tendril.api.ApiException;
+import dev.tendril.gateway.chain.CachedFutures;
 import dev.tendril.gateway.keys.ApiKeyCredential.Origin;
 import dev.tendril.model.ApiCaller;
 import dev.tendril.model.KeyRole;
 import dev.tendril.platform.trust.CallerAuthentication;
 import java.util.List;
+import java.util.Optional;
 import org.springframework.security.authentication.BadCredentialsException;
 import org.springframework.security.authentication.ReactiveAuthenticationManager;
 import org.springframework.security.core.Authentication;
@@ -41,16 +43,17 @@ final class ApiKeyAuthenticator implements ReactiveAuthenticationManager {
       // Checking a sign-in code uses it up, so the controller checks it, after the call is audited.
       return Mono.just(new PreAuthenticatedAuthenticationToken(key.origin, key, List.of()));
     }
-    return Mono.fromFuture(keyService.holderOf(key.hash))
-        .map(
-            holder -> {
-              ApiCaller caller = holder.orElseThrow(() -> unknown(key));
-              if (key.origin == Origin.URL && caller.role() != KeyRole.DEVICE) {
-                throw ApiException.forbidden(
-                    "Only a device key may stand in a URL. Make one for this phone.");
-              }
-              return new CallerAuthentication(caller, key);
-            });
+    return CachedFutures.toMono(
+        keyService.holderOf(key.hash).thenApply(holder -> admit(holder, key)));
+  }
+
+  private Authentication admit(Optional<ApiCaller> holder, ApiKeyCredential key) {
+    ApiCaller caller = holder.orElseThrow(() -> unknown(key));
+    if (key.origin == Origin.URL && caller.role() != KeyRole.DEVICE) {
+      throw ApiException.forbidden(
+          "Only a device key may stand in a URL. Make one for this phone.");
+    }
+    return new CallerAuthentication(caller, key);
   }
 
   private RuntimeException unknown(ApiKeyCredential key) {

@@ -1,5 +1,6 @@
 package dev.tendril.gateway.keys;
 
+import dev.tendril.gateway.chain.RequestFilter;
 import dev.tendril.gateway.security.CallerResolver;
 import java.util.regex.Pattern;
 import org.springframework.core.Ordered;
@@ -8,14 +9,13 @@ import org.springframework.http.HttpMethod;
 import org.springframework.security.core.Authentication;
 import org.springframework.stereotype.Component;
 import org.springframework.web.server.ServerWebExchange;
-import org.springframework.web.server.WebFilter;
 import org.springframework.web.server.WebFilterChain;
 import reactor.core.publisher.Mono;
 
 /** Ends a running call when its key is revoked, and counts a failed sign-in as a wrong key. */
 @Component
 @Order(Ordered.HIGHEST_PRECEDENCE + 2)
-final class ApiKeyCallFilter implements WebFilter {
+final class ApiKeyCallFilter implements RequestFilter {
   private static final Pattern ROTATIONS = Pattern.compile("/v1/keys/[^/]+/rotations");
 
   private final RevokedCallCanceller canceller;

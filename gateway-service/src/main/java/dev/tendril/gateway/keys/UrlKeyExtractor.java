@@ -29,7 +29,9 @@ public final class UrlKeyExtractor {
 
   static ServerHttpRequest moveToHeader(ServerHttpRequest request) {
     String query = request.getURI().getRawQuery();
-    if (query == null || !request.getPath().value().startsWith("/v1/sources/")) {
+    if (query == null
+        || !query.contains(NAME)
+        || !request.getPath().value().startsWith("/v1/sources/")) {
       return request;
     }
     var pairs =

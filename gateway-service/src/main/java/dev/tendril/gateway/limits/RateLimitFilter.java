@@ -1,6 +1,8 @@
 package dev.tendril.gateway.limits;
 
 import dev.tendril.api.ApiException;
+import dev.tendril.gateway.chain.CachedFutures;
+import dev.tendril.gateway.chain.RequestFilter;
 import dev.tendril.gateway.keys.UrlKeyExtractor;
 import dev.tendril.gateway.security.CallerResolver;
 import dev.tendril.model.ApiCaller;
@@ -18,7 +20,6 @@ import org.springframework.http.HttpHeaders;
 import org.springframework.http.server.reactive.ServerHttpRequestDecorator;
 import org.springframework.stereotype.Component;
 import org.springframework.web.server.ServerWebExchange;
-import org.springframework.web.server.WebFilter;
 import org.springframework.web.server.WebFilterChain;
 import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
@@ -26,7 +27,7 @@ import reactor.core.publisher.Mono;
 /** Enforces each API key's limits on call rate, open calls and body size, before forwarding. */
 @Component
 @Order(Ordered.HIGHEST_PRECEDENCE + 3)
-final class RateLimitFilter implements WebFilter {
+final class RateLimitFilter implements RequestFilter {
   private final KeyLimitsRepository keyLimits;
   private final KeyUsageTracker usage = new KeyUsageTracker();
   private final Counter tooOften;
@@ -47,7 +48,7 @@ final class RateLimitFilter implements WebFilter {
     if (caller == null || caller.role() == KeyRole.SERVICE) {
       return chain.filter(exchange);
     }
-    return Mono.fromFuture(keyLimits.of(caller))
+    return CachedFutures.toMono(keyLimits.of(caller))
         .flatMap(limits -> admit(exchange, chain, caller.id(), limits));
   }
 

@@ -1,5 +1,6 @@
 package dev.tendril.gateway.routing;
 
+import dev.tendril.gateway.chain.RequestFilter;
 import io.github.resilience4j.circuitbreaker.CircuitBreakerConfig;
 import io.github.resilience4j.circuitbreaker.CircuitBreakerRegistry;
 import io.github.resilience4j.micrometer.tagged.TaggedCircuitBreakerMetrics;
@@ -10,7 +11,6 @@ import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Configuration;
 import org.springframework.core.Ordered;
 import org.springframework.core.annotation.Order;
-import org.springframework.web.server.WebFilter;
 
 /** Timeouts and circuit breakers for forwarded calls. The routes are in {@code gateway.yaml}. */
 @Configuration(proxyBeanMethods = false)
@@ -18,7 +18,7 @@ class GatewayRouteConfig {
   /** Serves the gateway's own Actuator under /actuator/gateway, like each service's. */
   @Bean
   @Order(Ordered.HIGHEST_PRECEDENCE + 2)
-  WebFilter ownActuator() {
+  RequestFilter ownActuator() {
     return (exchange, chain) -> {
       String path = exchange.getRequest().getPath().value();
       if (!path.startsWith("/actuator/gateway")) {

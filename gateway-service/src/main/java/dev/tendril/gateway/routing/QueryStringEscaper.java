@@ -3,7 +3,7 @@ package dev.tendril.gateway.routing;
 import io.netty.channel.ChannelHandlerContext;
 import io.netty.channel.ChannelInboundHandlerAdapter;
 import io.netty.handler.codec.http.HttpRequest;
-import java.util.regex.Pattern;
+import java.util.HexFormat;
 import org.springframework.boot.reactor.netty.NettyServerCustomizer;
 import org.springframework.stereotype.Component;
 import reactor.netty.NettyPipeline;
@@ -16,9 +16,7 @@ import reactor.netty.http.server.HttpServer;
  */
 @Component
 final class QueryStringEscaper implements NettyServerCustomizer {
-  /** Netty decodes each URL byte as one character, so non-ASCII bytes are 0x80 to 0xFF. */
-  private static final Pattern UNESCAPED =
-      Pattern.compile("[\"<>\\[\\]\\\\^`{|}\\x80-\\xFF]|%(?!\\p{XDigit}{2})");
+  private static final String ILLEGAL = "\"<>[]\\^`{|}";
 
   @Override
   public HttpServer apply(HttpServer server) {
@@ -32,21 +30,38 @@ final class QueryStringEscaper implements NettyServerCustomizer {
         });
   }
 
-  private static String escaped(String query) {
-    return UNESCAPED
-        .matcher(query)
-        .replaceAll(loose -> "%%%02X".formatted((int) loose.group().charAt(0)));
+  private static String escaped(String url) {
+    int query = url.indexOf('?');
+    if (query < 0) {
+      return url;
+    }
+    StringBuilder escaped = new StringBuilder();
+    int copied = 0;
+    for (int i = query; i < url.length(); i++) {
+      if (needsEscape(url, i)) {
+        escaped.append(url, copied, i).append("%%%02X".formatted((int) url.charAt(i)));
+        copied = i + 1;
+      }
+    }
+    return copied == 0 ? url : escaped + url.substring(copied);
+  }
+
+  private static boolean needsEscape(String url, int index) {
+    char character = url.charAt(index);
+    if (character == '%') {
+      return index + 2 >= url.length()
+          || !HexFormat.isHexDigit(url.charAt(index + 1))
+          || !HexFormat.isHexDigit(url.charAt(index + 2));
+    }
+    // Netty decodes each URL byte as one character, so non-ASCII bytes are 0x80 to 0xFF.
+    return character >= 0x80 || ILLEGAL.indexOf(character) >= 0;
   }
 
   private static final class NettyHandler extends ChannelInboundHandlerAdapter {
     @Override
     public void channelRead(ChannelHandlerContext context, Object message) {
       if (message instanceof HttpRequest request) {
-        String url = request.uri();
-        int query = url.indexOf('?');
-        if (query >= 0) {
-          request.setUri(url.substring(0, query) + escaped(url.substring(query)));
-        }
+        request.setUri(escaped(request.uri()));
       }
       context.fireChannelRead(message);
     }

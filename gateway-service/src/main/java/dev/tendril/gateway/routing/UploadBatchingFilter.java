@@ -1,6 +1,7 @@
 package dev.tendril.gateway.routing;
 
 import dev.tendril.api.ApiException;
+import dev.tendril.gateway.chain.RequestFilter;
 import dev.tendril.gateway.security.CallerResolver;
 import dev.tendril.model.ApiCaller;
 import dev.tendril.model.JsonMappers;
@@ -30,7 +31,6 @@ import org.springframework.http.server.reactive.ServerHttpRequest;
 import org.springframework.http.server.reactive.ServerHttpResponse;
 import org.springframework.stereotype.Component;
 import org.springframework.web.server.ServerWebExchange;
-import org.springframework.web.server.WebFilter;
 import org.springframework.web.server.WebFilterChain;
 import reactor.core.publisher.Mono;
 
@@ -40,7 +40,7 @@ import reactor.core.publisher.Mono;
  */
 @Component
 @Order(Ordered.HIGHEST_PRECEDENCE + 5)
-final class UploadBatchingFilter implements WebFilter {
+final class UploadBatchingFilter implements RequestFilter {
   private static final Pattern UPLOAD =
       Pattern.compile("/v1/sources/(\\w[\\w.-]*)/(readings|owntracks|osmand|overland)");
 

@@ -1,6 +1,7 @@
 package dev.tendril.gateway.security;
 
 import dev.tendril.api.ApiException;
+import dev.tendril.gateway.chain.RequestFilter;
 import dev.tendril.model.ApiCaller;
 import dev.tendril.model.KeyRole;
 import dev.tendril.platform.requests.RequestPathNormalizer;
@@ -15,24 +16,16 @@ import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Configuration;
 import org.springframework.core.Ordered;
 import org.springframework.core.annotation.Order;
+import org.springframework.security.access.AccessDeniedException;
 import org.springframework.security.authentication.AuthenticationCredentialsNotFoundException;
 import org.springframework.security.authentication.BadCredentialsException;
 import org.springframework.security.authentication.DelegatingReactiveAuthenticationManager;
 import org.springframework.security.authentication.ReactiveAuthenticationManager;
-import org.springframework.security.authorization.AuthorizationDecision;
-import org.springframework.security.authorization.AuthorizationResult;
 import org.springframework.security.core.Authentication;
 import org.springframework.security.core.AuthenticationException;
 import org.springframework.security.oauth2.server.resource.web.server.authentication.ServerBearerTokenAuthenticationConverter;
-import org.springframework.security.web.server.MatcherSecurityWebFilterChain;
-import org.springframework.security.web.server.SecurityWebFilterChain;
-import org.springframework.security.web.server.WebFilterChainProxy;
-import org.springframework.security.web.server.authentication.AuthenticationWebFilter;
 import org.springframework.security.web.server.authentication.DelegatingServerAuthenticationConverter;
 import org.springframework.security.web.server.authentication.ServerAuthenticationConverter;
-import org.springframework.security.web.server.authorization.AuthorizationWebFilter;
-import org.springframework.security.web.server.util.matcher.ServerWebExchangeMatcher;
-import org.springframework.security.web.server.util.matcher.ServerWebExchangeMatcher.MatchResult;
 import org.springframework.web.reactive.config.WebFluxConfigurer;
 import org.springframework.web.reactive.result.method.annotation.ArgumentResolverConfigurer;
 import org.springframework.web.server.ServerWebExchange;
@@ -46,8 +39,7 @@ import reactor.core.publisher.Mono;
  * CallerAuthentication}. Each returns empty for other kinds of credential. The API key converter
  * takes any Bearer token, so give another Bearer converter an {@code @Order} to run it first.
  *
- * <p>The filters are listed directly, because {@code ServerHttpSecurity} would add sessions, CSRF
- * checks and header writers to every upload.
+ * <p>One filter does it all, because Spring Security's filter chain costs more than an upload.
  */
 @Configuration(proxyBeanMethods = false)
 public class GatewaySecurityConfig implements WebFluxConfigurer {
@@ -74,25 +66,38 @@ public class GatewaySecurityConfig implements WebFluxConfigurer {
 
   @Bean
   @Order(Ordered.HIGHEST_PRECEDENCE + 1)
-  WebFilterChainProxy springSecurityFilterChain(
+  RequestFilter accessFilter(
       List<ServerAuthenticationConverter> converters,
       List<ReactiveAuthenticationManager> managers,
       JwtService tokens) {
-    SecurityWebFilterChain internalPort =
-        chain(
-            any -> Mono.deferContextual(call -> matchIf(InternalHttpServer.isInternalCall(call))),
+    RequestFilter internalPort =
+        authenticating(
             new ServerBearerTokenAuthenticationConverter(),
             bearer -> Mono.fromSupplier(() -> requireService(tokens.authenticate(bearer))),
             failure -> "This port is internal. Call the public one.");
-    SecurityWebFilterChain publicPort =
-        chain(
-            exchange -> matchIf(!isOpen(pathOf(exchange))),
-            new DelegatingServerAuthenticationConverter(converters),
-            new DelegatingReactiveAuthenticationManager(managers),
+    RequestFilter publicPort =
+        authenticating(
+            converters.size() == 1
+                ? converters.get(0)
+                : new DelegatingServerAuthenticationConverter(converters),
+            managers.size() == 1
+                ? managers.get(0)
+                : new DelegatingReactiveAuthenticationManager(managers),
             failure -> String.valueOf(failure.getMessage()));
-    var filters = new WebFilterChainProxy(internalPort, publicPort);
-    filters.setFirewall(GatewaySecurityConfig::checkPath);
-    return filters;
+    return (exchange, chain) ->
+        Mono.deferContextual(
+            call -> {
+              // Spring's firewall would reject the encoded slashes and dots that an id may have.
+              String path = pathOf(exchange);
+              RequestPathNormalizer.requireUnambiguous(path);
+              if (InternalHttpServer.isInternalCall(call)) {
+                return internalPort.filter(exchange, chain);
+              }
+              if (PathAccessPolicy.isInternal(path)) {
+                throw new ApiException(404, "There is no such call. /v3/api-docs lists them.");
+              }
+              return isOpen(path) ? chain.filter(exchange) : publicPort.filter(exchange, chain);
+            });
   }
 
   @Override
@@ -100,27 +105,26 @@ public class GatewaySecurityConfig implements WebFluxConfigurer {
     resolvers.addCustomResolver(new CallerResolver());
   }
 
-  private static SecurityWebFilterChain chain(
-      ServerWebExchangeMatcher requests,
+  private static RequestFilter authenticating(
       ServerAuthenticationConverter converter,
       ReactiveAuthenticationManager manager,
       Function<AuthenticationException, String> problemDetail) {
-    var authentication = new AuthenticationWebFilter(manager);
-    authentication.setServerAuthenticationConverter(converter);
-    authentication.setAuthenticationFailureHandler(
-        (call, failure) -> Mono.error(new ApiException(401, problemDetail.apply(failure))));
-    authentication.setAuthenticationSuccessHandler(
-        (call, caller) -> {
-          call.getExchange().getAttributes().put(CallerResolver.AUTHENTICATION, caller);
-          return call.getChain().filter(call.getExchange());
-        });
     Mono<Authentication> noKey =
         Mono.error(() -> new AuthenticationCredentialsNotFoundException(NO_KEY));
-    var authorization =
-        new AuthorizationWebFilter(
-            (found, call) ->
-                found.switchIfEmpty(noKey).map(caller -> authorize(caller, pathOf(call))));
-    return new MatcherSecurityWebFilterChain(requests, List.of(authentication, authorization));
+    return (exchange, chain) ->
+        converter
+            .convert(exchange)
+            .flatMap(manager::authenticate)
+            .switchIfEmpty(noKey)
+            .flatMap(
+                caller -> {
+                  authorize(caller, pathOf(exchange));
+                  exchange.getAttributes().put(CallerResolver.AUTHENTICATION, caller);
+                  return chain.filter(exchange);
+                })
+            .onErrorMap(
+                AuthenticationException.class,
+                failure -> new ApiException(401, problemDetail.apply(failure)));
   }
 
   private static Authentication requireService(CallerAuthentication caller) {
@@ -130,30 +134,14 @@ public class GatewaySecurityConfig implements WebFluxConfigurer {
     return caller;
   }
 
-  private static AuthorizationResult authorize(Authentication authentication, String path) {
-    if (!(authentication instanceof CallerAuthentication caller)) {
-      return new AuthorizationDecision(path.equals(SIGN_IN));
+  private static void authorize(Authentication authentication, String path) {
+    if (authentication instanceof CallerAuthentication caller) {
+      if (!PathAccessPolicy.authorize(caller, path).isGranted()) {
+        throw PathAccessPolicy.refusal(caller);
+      }
+    } else if (!path.equals(SIGN_IN)) {
+      throw new AccessDeniedException("Access Denied");
     }
-    AuthorizationResult result = PathAccessPolicy.authorize(caller, path);
-    if (!result.isGranted()) {
-      throw PathAccessPolicy.refusal(caller);
-    }
-    return result;
-  }
-
-  /**
-   * Refuses ambiguous paths, and internal routes on the public port. It replaces Spring's firewall,
-   * which would reject the encoded slashes and dots that an id may have.
-   */
-  private static Mono<ServerWebExchange> checkPath(ServerWebExchange exchange) {
-    RequestPathNormalizer.requireUnambiguous(pathOf(exchange));
-    return Mono.deferContextual(
-        call ->
-            PathAccessPolicy.isInternal(pathOf(exchange))
-                    && !InternalHttpServer.isInternalCall(call)
-                ? Mono.error(
-                    new ApiException(404, "There is no such call. /v3/api-docs lists them."))
-                : Mono.just(exchange));
   }
 
   private static boolean isOpen(String path) {
@@ -162,9 +150,5 @@ public class GatewaySecurityConfig implements WebFluxConfigurer {
 
   private static String pathOf(ServerWebExchange exchange) {
     return exchange.getRequest().getPath().value();
-  }
-
-  private static Mono<MatchResult> matchIf(boolean matches) {
-    return matches ? MatchResult.match() : MatchResult.notMatch();
   }
 }
