@@ -16,8 +16,8 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The rows of a batch that may be stored, and their subjects, which it creates if need be. The
- * others are past their source's retention, or predate the purge (deletion) of their subject.
+ * The readings of a batch that may be stored, with their subjects, which are created if new. A
+ * reading is left out if it is past its source's retention, or predates its subject's deletion.
  */
 final class AdmittedRows {
   private final SubjectType type;

@@ -74,7 +74,7 @@ record EngineCall(ExprEvaluator evaluator, List<DplType> inputs, EngineCallSet s
             seconds.isNull(row)
                 ? null
                 : Instant.ofEpochSecond(
-                    (long) seconds.getDouble(row), (long) micros.getDouble(row) * 1_000);
+                    (long) seconds.getDouble(row), ((long) micros.getDouble(row)) * 1_000);
       }
       case BOOLEAN -> {
         DuckDBReadableVector flag = vectors.next();

@@ -17,7 +17,7 @@ final class LiveSubscription {
 
   int undecided;
 
-  /** Whether the listener has yet to be told that the subscription's overall state changed. */
+  /** Whether its verdict (warning, unknown or clear) has changed since it was last reported. */
   boolean verdictChanged;
 
   /** Whether the subscriber has been told that her own subject (Self) is silent. */
