@@ -1,6 +1,5 @@
 package dev.tendril.ingest.uploads;
 
-
 import dev.tendril.api.ApiException;
 import dev.tendril.model.ApiCaller;
 import dev.tendril.model.JsonMappers;
@@ -12,12 +11,14 @@ import dev.tendril.model.events.UploadBatchRequest.Refusal;
 import dev.tendril.model.events.UploadRoute.UploadReceipt;
 import dev.tendril.platform.requests.ProblemResponseMapper;
 import dev.tendril.readings.formats.QuarantineReplayRequest;
+import jakarta.servlet.AsyncContext;
+import jakarta.servlet.ServletResponse;
 import jakarta.servlet.http.HttpServletRequest;
+import jakarta.servlet.http.HttpServletResponse;
 import java.io.IOException;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import org.springframework.http.MediaType;
-import org.springframework.http.ResponseEntity;
 import org.springframework.web.bind.annotation.PathVariable;
 import org.springframework.web.bind.annotation.PostMapping;
 import org.springframework.web.bind.annotation.RestController;
@@ -43,8 +44,9 @@ final class InternalUploadController {
   }
 
   /** Takes small uploads that the gateway has batched into one call. Each can fail separately. */
+  @SuppressWarnings("unused") // Taking the response tells Spring MVC that this method writes it.
   @PostMapping(UploadBatchRequest.PATH)
-  CompletableFuture<ResponseEntity<byte[]>> take(HttpServletRequest request) throws IOException {
+  void take(HttpServletRequest request, HttpServletResponse response) throws IOException {
     var batch =
         SmileMessageCodec.SMILE.readValue(request.getInputStream(), UploadBatchRequest.class);
     List<CompletableFuture<Answer>> answers =
@@ -55,10 +57,27 @@ final class InternalUploadController {
                         (reception, failure) ->
                             failure == null ? new Answer(reception, null) : refusal(failure)))
             .toList();
-    return CompletableFuture.allOf(answers.toArray(CompletableFuture[]::new))
-        .thenApply(all -> new Answers(answers.stream().map(CompletableFuture::join).toList()))
-        .thenApply(SmileMessageCodec.SMILE::writeValueAsBytes)
-        .thenApply(ResponseEntity.ok().contentType(MediaType.APPLICATION_OCTET_STREAM)::body);
+    // Returning the future would pass the request through all filters and Spring MVC a second time.
+    AsyncContext call = request.startAsync();
+    call.setTimeout(0);
+    var unused =
+        CompletableFuture.allOf(answers.toArray(CompletableFuture[]::new))
+            .thenRun(() -> call.start(() -> respond(call, answers)));
+  }
+
+  private static void respond(AsyncContext call, List<CompletableFuture<Answer>> answers) {
+    try {
+      var all = new Answers(answers.stream().map(CompletableFuture::join).toList());
+      byte[] body = SmileMessageCodec.SMILE.writeValueAsBytes(all);
+      ServletResponse response = call.getResponse();
+      response.setContentType(MediaType.APPLICATION_OCTET_STREAM_VALUE);
+      response.setContentLength(body.length);
+      response.getOutputStream().write(body);
+    } catch (IOException expected) {
+      // The gateway has gone. Its clients send again, and their readings count as duplicates.
+    } finally {
+      call.complete();
+    }
   }
 
   private static Answer refusal(Throwable failure) {
