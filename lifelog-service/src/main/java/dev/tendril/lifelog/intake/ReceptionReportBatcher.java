@@ -22,6 +22,10 @@ import org.springframework.stereotype.Component;
 @Component
 final class ReceptionReportBatcher {
   private static final Duration PAUSE_PER_REPORT = Duration.ofMillis(2);
+
+  /** An alert that the same readings raise gets the cores and the disk first, for this long. */
+  private static final Duration MIN_PAUSE = Duration.ofMillis(10);
+
   private static final Duration MAX_PAUSE = Duration.ofMillis(100);
 
   /** A message is closed at about this many reports and errors. */
@@ -33,6 +37,7 @@ final class ReceptionReportBatcher {
   private final Queue<PendingReports> waiting = new ConcurrentLinkedQueue<>();
   private final Semaphore unacknowledged = new Semaphore(0);
   private final PeriodicTask sending;
+  private long pauseUntil = System.nanoTime();
 
   ReceptionReportBatcher(BrokerClient broker, PeriodicTaskScheduler scheduler) {
     this.broker = broker;
@@ -49,20 +54,29 @@ final class ReceptionReportBatcher {
   }
 
   private void send() {
+    if (waiting.isEmpty()) {
+      return;
+    }
+    pause();
     unacknowledged.drainPermits();
     int sent = 0;
     do {
       sent += sendSome();
     } while (waiting.stream().mapToInt(ReceptionReportBatcher::size).sum() >= MESSAGE_SIZE);
-    long rest = Math.min(sent * PAUSE_PER_REPORT.toNanos(), MAX_PAUSE.toNanos());
-    try {
-      // Pause, but not once many input messages await these reports: consumers would soon stall.
-      unacknowledged.tryAcquire(BrokerClient.PREFETCH / 3, rest, TimeUnit.NANOSECONDS);
-    } catch (InterruptedException e) {
-      throw OutageException.stopping(e);
-    }
+    pauseUntil =
+        System.nanoTime() + Math.min(sent * PAUSE_PER_REPORT.toNanos(), MAX_PAUSE.toNanos());
     if (!waiting.isEmpty()) {
       sending.wakeUp();
+    }
+  }
+
+  /** Ends early once many input messages await these reports: consumers would soon stall. */
+  private void pause() {
+    long nanos = Math.max(MIN_PAUSE.toNanos(), pauseUntil - System.nanoTime());
+    try {
+      unacknowledged.tryAcquire(BrokerClient.PREFETCH / 3, nanos, TimeUnit.NANOSECONDS);
+    } catch (InterruptedException e) {
+      throw OutageException.stopping(e);
     }
   }
 

@@ -3,9 +3,9 @@ package dev.tendril.lifelog.journal;
 import dev.tendril.history.log.LifelogHead;
 import dev.tendril.model.events.ChangeSet;
 import dev.tendril.model.events.LifelogChange;
+import dev.tendril.platform.persistence.StatementBatch;
 import java.time.Instant;
 import java.util.ArrayList;
-import java.util.Collections;
 import java.util.List;
 import org.springframework.jdbc.core.simple.JdbcClient;
 
@@ -18,8 +18,7 @@ public final class LifelogTransaction {
   private final PurgeTombstoneStore tombstones;
   private final WriterTypeCatalogCache types;
   private final List<LifelogChange> changes = new ArrayList<>();
-  private final List<String> lastStatements = new ArrayList<>();
-  private final List<Object> lastParameters = new ArrayList<>();
+  private final StatementBatch lastStatements = new StatementBatch();
   private boolean savesState;
 
   LifelogTransaction(
@@ -81,8 +80,7 @@ public final class LifelogTransaction {
 
   /** Runs a statement that returns no rows in the same round trip as the commit. */
   public void atCommit(String sql, Object... parameters) {
-    lastStatements.add(sql);
-    Collections.addAll(lastParameters, parameters);
+    lastStatements.add(sql, parameters);
   }
 
   boolean savesState() {
@@ -93,8 +91,7 @@ public final class LifelogTransaction {
     return new ChangeSet(number(), now, changes);
   }
 
-  /** The driver sends the statements together, and then finds nothing left to commit. */
   void commit(JdbcClient db) {
-    db.sql(String.join(";\n", lastStatements) + ";\nCOMMIT").params(lastParameters).update();
+    lastStatements.commit(db);
   }
 }

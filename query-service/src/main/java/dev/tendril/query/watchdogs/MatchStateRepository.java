@@ -9,6 +9,7 @@ import dev.tendril.dpl.standing.SavedRowState;
 import dev.tendril.dpl.watching.ResultRowKey;
 import dev.tendril.model.JsonMappers;
 import dev.tendril.model.SubjectId;
+import dev.tendril.platform.persistence.StatementBatch;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.Collection;
@@ -54,38 +55,36 @@ final class MatchStateRepository {
   }
 
   /** Upserts each row's state, and deletes the rows whose state is null. */
-  void write(Map<ResultRowKey, @Nullable SavedRowState> changes) {
+  void write(StatementBatch batch, Map<ResultRowKey, @Nullable SavedRowState> changes) {
     if (changes.isEmpty()) {
       return;
     }
     List<ResultRowKey> keys = List.copyOf(changes.keySet());
-    db.sql(
-            """
-            WITH new AS (
-              SELECT * FROM unnest(?::text[], ?::text[], ?::text[], ?::jsonb[])
-                AS given (subscription, first, second, state)
-            ), gone AS (
-              DELETE FROM watch_rows old USING new WHERE new.state IS NULL
-                AND (old.subscription, old.first, old.second) = (new.subscription, new.first, new.second)
-            )
-            INSERT INTO watch_rows SELECT * FROM new WHERE state IS NOT NULL
-            ON CONFLICT (subscription, first, second) DO UPDATE SET state = excluded.state
-            """)
-        .params(
-            keys.stream().map(ResultRowKey::subscription).toArray(String[]::new),
-            keys.stream().map(key -> subject(key, 0)).toArray(String[]::new),
-            keys.stream().map(key -> subject(key, 1)).toArray(String[]::new),
-            keys.stream()
-                .map(changes::get)
-                .map(state -> state == null ? null : JsonMappers.TEXT.writeValueAsString(state))
-                .toArray(String[]::new))
-        .update();
+    batch.add(
+        """
+        WITH new AS (
+          SELECT * FROM unnest(?::text[], ?::text[], ?::text[], ?::jsonb[])
+            AS given (subscription, first, second, state)
+        ), gone AS (
+          DELETE FROM watch_rows old USING new WHERE new.state IS NULL
+            AND (old.subscription, old.first, old.second) = (new.subscription, new.first, new.second)
+        )
+        INSERT INTO watch_rows SELECT * FROM new WHERE state IS NOT NULL
+        ON CONFLICT (subscription, first, second) DO UPDATE SET state = excluded.state
+        """,
+        keys.stream().map(ResultRowKey::subscription).toArray(String[]::new),
+        keys.stream().map(key -> subject(key, 0)).toArray(String[]::new),
+        keys.stream().map(key -> subject(key, 1)).toArray(String[]::new),
+        keys.stream()
+            .map(changes::get)
+            .map(state -> state == null ? null : JsonMappers.TEXT.writeValueAsString(state))
+            .toArray(String[]::new));
   }
 
-  void clear(Collection<String> subscriptions) {
+  void clear(StatementBatch batch, Collection<String> subscriptions) {
     if (!subscriptions.isEmpty()) {
       String sql = "DELETE FROM watch_rows WHERE subscription = ANY (?)";
-      db.sql(sql).param(subscriptions.toArray(String[]::new)).update();
+      batch.add(sql, (Object) subscriptions.toArray(String[]::new));
     }
   }
 

@@ -14,6 +14,7 @@ import dev.tendril.model.SubscriptionWatchStatus.State;
 import dev.tendril.model.VerdictUpdate;
 import dev.tendril.model.events.Matches.Kind;
 import dev.tendril.model.events.Matches.Match;
+import dev.tendril.platform.persistence.StatementBatch;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -136,9 +137,12 @@ final class SubscriptionChangeBuffer implements StandingQueryListener {
     return notices.size() + rows.size() + changed.size() + ended.size() + verdicts.due();
   }
 
-  /** Numbers the notifications and stores the buffer. Returns the messages to send. */
+  /** Numbers the notifications and stores the buffer after the batch. Returns what to send. */
   List<WatchdogOutbox.PendingMessage> write(
-      String watchdog, WatchdogStateWriter.CommitContext context, WatchdogRepositories stores) {
+      StatementBatch batch,
+      String watchdog,
+      WatchdogStateWriter.CommitContext context,
+      WatchdogRepositories stores) {
     List<Match> matches = new ArrayList<>(notices.size());
     for (SubscriberNotice notice : notices) {
       WatchedSubscription watch = watch(notice.subscription());
@@ -150,11 +154,12 @@ final class SubscriptionChangeBuffer implements StandingQueryListener {
     ended.forEach(verdicts::forget);
     List<VerdictUpdate> stated = verdicts.takeDue(watches, context);
     stated.forEach(verdict -> changed.add(watch(verdict.subscription())));
-    stores.verdicts().put(stated);
-    stores.matchState().write(rows);
-    stores.matchState().clear(suspended);
-    stores.watches().update(changed);
-    stores.watches().delete(ended);
+    stores.verdicts().put(batch, stated);
+    stores.matchState().write(batch, rows);
+    stores.matchState().clear(batch, suspended);
+    stores.watches().update(batch, changed);
+    stores.watches().delete(batch, ended);
+    batch.run(stores.db());
     var messages = stores.outbox().add(watchdog, stated, matches);
     watches.keySet().removeAll(ended);
     notices.clear();

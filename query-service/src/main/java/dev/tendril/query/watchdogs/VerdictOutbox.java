@@ -3,6 +3,7 @@ package dev.tendril.query.watchdogs;
 import dev.tendril.model.JsonMappers;
 import dev.tendril.model.VerdictUpdate;
 import dev.tendril.model.events.SmileMessageCodec;
+import dev.tendril.platform.persistence.StatementBatch;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -35,22 +36,18 @@ final class VerdictOutbox {
   }
 
   /** Call in the transaction that stores the matches from which the verdicts were computed. */
-  void put(List<VerdictUpdate> verdicts) {
+  void put(StatementBatch batch, List<VerdictUpdate> verdicts) {
     if (!verdicts.isEmpty()) {
-      db.sql(
-              """
-              INSERT INTO unconfirmed_verdicts (stated, subscription, revision, body)
-              SELECT now(), * FROM unnest(?::text[], ?::bigint[], ?::bytea[])
-              ON CONFLICT (subscription) DO UPDATE
-                SET revision = excluded.revision, stated = excluded.stated, body = excluded.body
-              """)
-          .param(verdicts.stream().map(VerdictUpdate::subscription).toArray(String[]::new))
-          .param(verdicts.stream().mapToLong(VerdictUpdate::revision).toArray())
-          .param(
-              verdicts.stream()
-                  .map(SmileMessageCodec.SMILE::writeValueAsBytes)
-                  .toArray(byte[][]::new))
-          .update();
+      batch.add(
+          """
+          INSERT INTO unconfirmed_verdicts (stated, subscription, revision, body)
+          SELECT now(), * FROM unnest(?::text[], ?::bigint[], ?::bytea[])
+          ON CONFLICT (subscription) DO UPDATE
+            SET revision = excluded.revision, stated = excluded.stated, body = excluded.body
+          """,
+          verdicts.stream().map(VerdictUpdate::subscription).toArray(String[]::new),
+          verdicts.stream().mapToLong(VerdictUpdate::revision).toArray(),
+          verdicts.stream().map(SmileMessageCodec.SMILE::writeValueAsBytes).toArray(byte[][]::new));
     }
   }
 

@@ -8,6 +8,7 @@ import dev.tendril.history.LifelogReader;
 import dev.tendril.model.JsonMappers;
 import dev.tendril.platform.leases.Lease;
 import dev.tendril.platform.leases.WorkLeaseCoordinator;
+import dev.tendril.platform.persistence.StatementBatch;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -74,16 +75,20 @@ final class WatchdogLeaseRepository {
         .optional();
   }
 
+  /** Call first in a transaction: checks the lease, and keeps it until the commit. */
+  void fence(WatchdogLease lease) {
+    leases.fence(lease.held());
+  }
+
   /**
-   * Call first in a transaction: checks the lease, and locks the watchdog's row until the commit.
+   * Also locks the watchdog's row until the commit, so add it to the batch first.
    *
    * @param number the last change that the commit reflects
    * @param answered the number of the last request that has been handled
    */
-  void fence(WatchdogLease lease, long number, long answered) {
-    leases.fence(lease.held());
+  void savePosition(StatementBatch batch, WatchdogLease lease, long number, long answered) {
     String sql = "UPDATE watchdogs SET number = ?, answered = greatest(answered, ?) WHERE id = ?";
-    db.sql(sql).params(number, answered, lease.watchdog()).update();
+    batch.add(sql, number, answered, lease.watchdog());
   }
 
   void saveTimerState(WatchdogLease lease, TimerState pace) {
@@ -95,7 +100,7 @@ final class WatchdogLeaseRepository {
     db.sql(sql).params(pace.name(), lease.watchdog(), lease.held().epoch()).update();
   }
 
-  /** Deletes a watchdog with no subscriptions or unsent messages. Call after {@link #fence}. */
+  /** Deletes a watchdog with no subscriptions or unsent messages. Lock its row first. */
   boolean deleteIfUnused(WatchdogLease lease) {
     String sql =
         """

@@ -20,6 +20,13 @@ final class WatchdogOutbox {
 
   private static final int READ_AT_ONCE = 8;
 
+  /** It does not wait for the disk: a message that a crash restores is a harmless duplicate. */
+  private static final String DELETE =
+      """
+      DELETE FROM watchdog_outbox WHERE watchdog = ? AND serial = ?
+      RETURNING set_config('synchronous_commit', 'off', true)
+      """;
+
   record PendingMessage(long serial, Matches matches) {}
 
   private final JdbcClient db;
@@ -84,8 +91,7 @@ final class WatchdogOutbox {
   void send(String watchdog, List<PendingMessage> oldest) {
     for (PendingMessage pending : oldest) {
       broker.send(BrokerDestinations.MATCHES, pending.matches());
-      String delete = "DELETE FROM watchdog_outbox WHERE watchdog = ? AND serial = ?";
-      db.sql(delete).params(watchdog, pending.serial()).update();
+      db.sql(DELETE).params(watchdog, pending.serial()).query(row -> {});
     }
   }
 

@@ -5,6 +5,7 @@ import dev.tendril.dpl.watching.RunningWatchdog;
 import dev.tendril.dpl.watching.WatchdogDefinition;
 import dev.tendril.model.TypeCatalog;
 import dev.tendril.platform.OutageException;
+import dev.tendril.platform.persistence.StatementBatch;
 import dev.tendril.query.watchdogs.WatchdogLeaseRepository.WatchdogLease;
 import dev.tendril.query.watchdogs.WatchdogOutbox.PendingMessage;
 import java.time.Clock;
@@ -107,7 +108,7 @@ final class WatchdogStateWriter {
     return Boolean.TRUE.equals(
         transaction.execute(
             status -> {
-              stores.leases().fence(lease, context.number(), answered);
+              begin(context).run(stores.db());
               return stores.leases().deleteIfUnused(lease);
             }));
   }
@@ -139,12 +140,19 @@ final class WatchdogStateWriter {
     checkpointDue = clock.instant().plus(BETWEEN_CHECKPOINTS);
   }
 
+  /** Checks the lease, and returns the transaction's statements so far. */
+  private StatementBatch begin(CommitContext context) {
+    stores.leases().fence(lease);
+    StatementBatch batch = new StatementBatch();
+    stores.leases().savePosition(batch, lease, context.number(), answered);
+    return batch;
+  }
+
   private void write(CommitContext context, Runnable more) {
     List<PendingMessage> added = new ArrayList<>();
     transaction.executeWithoutResult(
         status -> {
-          stores.leases().fence(lease, context.number(), answered);
-          added.addAll(buffer.write(lease.watchdog(), context, stores));
+          added.addAll(buffer.write(begin(context), lease.watchdog(), context, stores));
           more.run();
         });
     if (!unsent) {

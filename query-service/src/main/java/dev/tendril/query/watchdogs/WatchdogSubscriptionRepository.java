@@ -7,6 +7,7 @@ import dev.tendril.model.ApiCaller;
 import dev.tendril.model.JsonMappers;
 import dev.tendril.model.SubjectId;
 import dev.tendril.model.WatchRequest;
+import dev.tendril.platform.persistence.StatementBatch;
 import java.util.Collection;
 import java.util.List;
 import java.util.Objects;
@@ -103,33 +104,31 @@ final class WatchdogSubscriptionRepository {
     return db.sql(sql).params(ApiCaller.ownerOf(subject), before).query(String.class).list();
   }
 
-  void update(Collection<WatchedSubscription> watches) {
+  void update(StatementBatch batch, Collection<WatchedSubscription> watches) {
     if (!watches.isEmpty()) {
-      db.sql(
-              """
-              UPDATE watches SET state = new.state, reason = new.reason, start = new.start::bigint,
-                params = new.params, sequence = new.sequence::bigint,
-                verdict_revision = new.revision::bigint
-              FROM unnest(?::text[], ?::text[], ?::text[], ?::text[], ?::text[], ?::text[], ?::text[])
-                AS new (subscription, state, reason, start, params, sequence, revision)
-              WHERE watches.subscription = new.subscription
-              """)
-          .params(
-              column(watches, watch -> watch.subscription),
-              column(watches, watch -> watch.state),
-              column(watches, watch -> watch.reason),
-              column(watches, watch -> watch.start),
-              column(watches, watch -> watch.params),
-              column(watches, watch -> watch.sequence),
-              column(watches, watch -> watch.verdictRevision))
-          .update();
+      batch.add(
+          """
+          UPDATE watches SET state = new.state, reason = new.reason, start = new.start::bigint,
+            params = new.params, sequence = new.sequence::bigint,
+            verdict_revision = new.revision::bigint
+          FROM unnest(?::text[], ?::text[], ?::text[], ?::text[], ?::text[], ?::text[], ?::text[])
+            AS new (subscription, state, reason, start, params, sequence, revision)
+          WHERE watches.subscription = new.subscription
+          """,
+          column(watches, watch -> watch.subscription),
+          column(watches, watch -> watch.state),
+          column(watches, watch -> watch.reason),
+          column(watches, watch -> watch.start),
+          column(watches, watch -> watch.params),
+          column(watches, watch -> watch.sequence),
+          column(watches, watch -> watch.verdictRevision));
     }
   }
 
-  void delete(Collection<String> subscriptions) {
+  void delete(StatementBatch batch, Collection<String> subscriptions) {
     if (!subscriptions.isEmpty()) {
       String sql = "DELETE FROM watches WHERE subscription = ANY (?)";
-      db.sql(sql).param(subscriptions.toArray(String[]::new)).update();
+      batch.add(sql, (Object) subscriptions.toArray(String[]::new));
     }
   }
 
