@@ -36,9 +36,9 @@ record SnapshotSqlLifelog(LifelogSnapshot snapshot, LifelogSql sql, Instant now)
         request.rows() == PlanRelation.RowKind.STATE ? state(request) : history(request);
     return new Scan(
         relation.select(),
-        relation.items().stream()
-            .map(item -> new ScannedItem(item.kinds(), item.scale()))
-            .toList());
+        relation.items().stream().map(item -> new ScannedItem(item.kinds(), item.scale())).toList(),
+        relation.earliest(),
+        relation.latest());
   }
 
   @Override

@@ -22,11 +22,22 @@ final class AggregateSql {
   void key(String column) {
     inputs.add(column);
     keys.add(column);
+    results.add(column);
   }
 
   void key(Expr key, String name) {
+    NumberedBucket bucket = expressions.numberedBucket(key).orElse(null);
+    if (bucket != null) {
+      String number = name + "_number";
+      inputs.add(bucket.number() + " AS " + number);
+      keys.add(number);
+      results.add(bucket.start(number) + " AS " + name);
+      return;
+    }
+    List<String> columns = SqlValueFormat.columns(name, key.type());
     inputs.addAll(SqlValueFormat.named(expressions.comparable(key), name, key.type()));
-    keys.addAll(SqlValueFormat.columns(name, key.type()));
+    keys.addAll(columns);
+    results.addAll(columns);
   }
 
   /** Adds an aggregate of the rows that meet a condition, or of all if it is null. */
@@ -36,11 +47,9 @@ final class AggregateSql {
 
   /** The SELECT, given its FROM and WHERE clauses. */
   String select(String rows) {
-    List<String> columns = new ArrayList<>(keys);
-    columns.addAll(results);
     return "SELECT %s\nFROM (SELECT %s %s)\nGROUP BY %s"
         .formatted(
-            columns.isEmpty() ? "count(*)" : String.join(", ", columns),
+            results.isEmpty() ? "count(*)" : String.join(", ", results),
             inputs.isEmpty() ? "true" : String.join(", ", inputs),
             rows,
             keys.isEmpty() ? "()" : String.join(", ", keys));

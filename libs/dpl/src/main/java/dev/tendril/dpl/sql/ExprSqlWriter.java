@@ -11,6 +11,7 @@ import java.time.ZoneId;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Writes expressions as SQL that cannot raise an error for any row. Logic, comparisons and common
@@ -26,7 +27,7 @@ final class ExprSqlWriter {
   private final SqlParameters bindings;
   private final EngineCallSet engine;
   private final Function<Expr.Exists, String> subqueries;
-  private final Function<Expr.Column, Optional<ScaledColumn>> scaledColumns;
+  private final Function<Expr.Column, TableScanSql.Rows> scans;
 
   ExprSqlWriter(
       List<QueryPlan.Window> windows,
@@ -34,18 +35,18 @@ final class ExprSqlWriter {
       SqlParameters bindings,
       EngineCallSet engine,
       Function<Expr.Exists, String> subqueries,
-      Function<Expr.Column, Optional<ScaledColumn>> scaledColumns) {
+      Function<Expr.Column, TableScanSql.Rows> scans) {
     this.windows = windows;
     this.constants = constants;
     this.bindings = bindings;
     this.engine = engine;
     this.subqueries = subqueries;
-    this.scaledColumns = scaledColumns;
+    this.scans = scans;
   }
 
   /** A writer for expressions that read only the rows of one scan. */
   ExprSqlWriter over(TableScanSql.Rows rows) {
-    return new ExprSqlWriter(windows, constants, bindings, engine, subqueries, rows::scaled);
+    return new ExprSqlWriter(windows, constants, bindings, engine, subqueries, column -> rows);
   }
 
   /** The SQL of a value that is not a point. */
@@ -67,8 +68,29 @@ final class ExprSqlWriter {
         : columns(expr);
   }
 
+  /** The integers that store a number, or a coordinate of a point, if it is read from such. */
   Optional<ScaledColumn> scaled(Expr expr) {
-    return expr instanceof Expr.Column column ? scaledColumns.apply(column) : Optional.empty();
+    if (expr instanceof Expr.Call call
+        && (call.op() == DplOp.LAT || call.op() == DplOp.LON)
+        && call.argument(0) instanceof Expr.Column point) {
+      return scans.apply(point).scaled(point, call.op() == DplOp.LAT ? 0 : 1);
+    }
+    return expr instanceof Expr.Column column && column.type() != DplType.POINT
+        ? scans.apply(column).scaled(column, 0)
+        : Optional.empty();
+  }
+
+  /** Empty unless this is a BUCKET of the rows' own time, which they all suit. */
+  Optional<NumberedBucket> numberedBucket(Expr expr) {
+    if (constants.fold(expr) instanceof Expr.Call call
+        && call.op() == DplOp.BUCKET
+        && call.argument(0) instanceof Expr.Column time) {
+      long width = utcBucketWidth(call);
+      if (width > 0 && scans.apply(time).suitsNumberedBuckets(time, width)) {
+        return Optional.of(new NumberedBucket(name(time), width, bindings));
+      }
+    }
+    return Optional.empty();
   }
 
   private String coordinate(DplOp which, Expr point) {
@@ -129,8 +151,7 @@ final class ExprSqlWriter {
         bucket.arguments().size() == 2
             || bucket.argument(2).equals(new Expr.Constant(ZoneId.of("UTC"), DplType.ZONE));
     return utc
-            && bucket.argument(1) instanceof Expr.Constant width
-            && width.value() instanceof Double seconds
+            && constant(bucket.argument(1)) instanceof Double seconds
             && seconds >= 1e-6
             && seconds < DplTimeRules.LONGEST
         ? DplTimeRules.micros(seconds)
@@ -143,18 +164,24 @@ final class ExprSqlWriter {
     Expr first = in.get(0);
     List<Expr> rest = in.subList(1, in.size());
     return switch (op) {
-      case AND, OR, EQUAL, UNEQUAL -> infix(call);
-      case LESS, AT_MOST, GREATER, AT_LEAST -> scaledComparison(call).orElseGet(() -> infix(call));
+      case AND, OR, UNEQUAL -> infix(call);
+      case EQUAL, LESS, AT_MOST, GREATER, AT_LEAST ->
+          scaledComparison(op, first, in.get(1))
+              .or(() -> scaledComparison(mirrored(op), in.get(1), first))
+              .orElseGet(() -> infix(call));
       case NOT -> "(NOT %s)".formatted(write(first));
       case NEGATE -> "(- %s)".formatted(write(first));
       case IS_NULL -> "(%s IS NULL)".formatted(columns(first).get(0));
-      case BETWEEN -> "(%s BETWEEN %s)".formatted(write(first), joined(" AND ", rest));
+      case BETWEEN -> between(first, in.get(1), in.get(2));
       case IN -> "(%s IN (%s))".formatted(write(first), joined(", ", rest));
       case CASE -> choice("", in);
       case CASE_OF -> choice(" " + write(first), rest);
       case ADD, SUBTRACT, MULTIPLY, DIVIDE ->
           ArithmeticSql.of(op, operand(first), operand(in.get(1)));
-      case BUCKET -> ArithmeticSql.bucket(write(first), utcBucketWidth(call), bindings);
+      case BUCKET ->
+          numberedBucket(call)
+              .map(bucket -> bucket.start(bucket.number()))
+              .orElseGet(() -> ArithmeticSql.bucket(write(first), utcBucketWidth(call), bindings));
       case LAT -> SqlValueFormat.columns(name(first), DplType.POINT).get(0);
       case LON -> SqlValueFormat.columns(name(first), DplType.POINT).get(1);
       case DIFF -> GeometrySql.distance(columns(first), columns(in.get(1)));
@@ -163,28 +190,41 @@ final class ExprSqlWriter {
   }
 
   /** Compares a column with a constant through the integers that store it, if it has them. */
-  private Optional<String> scaledComparison(Expr.Call call) {
-    if (!(call.argument(1) instanceof Expr.Constant constant
-        && constant.value() instanceof Double bound)) {
-      return Optional.empty();
+  private Optional<String> scaledComparison(DplOp op, Expr value, Expr other) {
+    return constant(other) instanceof Double bound
+        ? scaled(value).map(column -> column.compare(op, bound, bindings))
+        : Optional.empty();
+  }
+
+  /** The comparison that means the same when its operands change places. */
+  private static DplOp mirrored(DplOp op) {
+    return switch (op) {
+      case LESS -> DplOp.GREATER;
+      case AT_MOST -> DplOp.AT_LEAST;
+      case GREATER -> DplOp.LESS;
+      case AT_LEAST -> DplOp.AT_MOST;
+      default -> op;
+    };
+  }
+
+  private String between(Expr value, Expr low, Expr high) {
+    ScaledColumn column = scaled(value).orElse(null);
+    if (column != null
+        && constant(low) instanceof Double least
+        && constant(high) instanceof Double most) {
+      return column.between(least, most, bindings);
     }
-    boolean below = call.op() == DplOp.LESS || call.op() == DplOp.AT_MOST;
-    boolean orEqual = call.op() == DplOp.LESS || call.op() == DplOp.AT_LEAST;
-    return scaled(call.argument(0))
-        .map(
-            column ->
-                "(%s %s %s)"
-                    .formatted(
-                        column.integers(),
-                        below ? "<" : ">=",
-                        bindings.integer(column.firstAbove(bound, orEqual))));
+    return "(%s BETWEEN %s AND %s)".formatted(write(value), write(low), write(high));
+  }
+
+  private static @Nullable Object constant(Expr expr) {
+    return expr instanceof Expr.Constant constant ? constant.value() : null;
   }
 
   private String operand(Expr number) {
     boolean moderate =
         scaled(number).isPresent()
-            || (number instanceof Expr.Constant constant
-                && constant.value() instanceof Double value
+            || (constant(number) instanceof Double value
                 && ArithmeticRules.toOperand(value) == value);
     return moderate ? write(number) : ArithmeticSql.toOperand(write(number));
   }

@@ -1,5 +1,8 @@
 package dev.tendril.dpl.sql;
 
+import dev.tendril.dpl.plan.DplOp;
+import dev.tendril.dpl.plan.DplType;
+import dev.tendril.dpl.plan.Expr;
 import dev.tendril.model.Point;
 import java.util.List;
 
@@ -18,25 +21,29 @@ final class GeometrySql {
         .formatted(2 * Point.EARTH_RADIUS, haversine, from.get(0), to.get(0));
   }
 
-  /** A cheap condition that holds for every point within some metres of the centre. */
-  static String boundingBox(
-      List<String> point, Point centre, double metres, SqlParameters bindings) {
+  /** Cheap conditions that hold for every point within some metres of the centre. */
+  static List<Expr> boundingBox(Expr point, Point centre, double metres) {
     // The extra metre covers rounding.
     double angle = (Math.max(0, metres) + 1) / Point.EARTH_RADIUS;
     double height = Math.toDegrees(angle);
-    String band = between(point.get(0), centre.lat(), height, bindings);
+    Expr band = between(DplOp.LAT, point, centre.lat(), height);
     if (Math.abs(centre.lat()) + height >= 90) {
-      return band;
+      return List.of(band);
     }
     double width =
         Math.toDegrees(Math.asin(Math.sin(angle) / Math.cos(Math.toRadians(centre.lat()))));
     return Math.abs(centre.lon()) + width < 180
-        ? band + " AND " + between(point.get(1), centre.lon(), width, bindings)
-        : band;
+        ? List.of(band, between(DplOp.LON, point, centre.lon(), width))
+        : List.of(band);
   }
 
-  private static String between(String value, double middle, double reach, SqlParameters bindings) {
-    return "%s BETWEEN %s AND %s"
-        .formatted(value, bindings.number(middle - reach), bindings.number(middle + reach));
+  private static Expr between(DplOp coordinate, Expr point, double middle, double reach) {
+    return new Expr.Call(
+        DplOp.BETWEEN,
+        List.of(
+            new Expr.Call(coordinate, List.of(point), DplType.NUMBER),
+            new Expr.Constant(middle - reach, DplType.NUMBER),
+            new Expr.Constant(middle + reach, DplType.NUMBER)),
+        DplType.BOOLEAN);
   }
 }

@@ -10,7 +10,6 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
@@ -38,7 +37,7 @@ final class SelectSqlWriter {
     this.constants = constants;
     this.bindings = bindings;
     expressions =
-        new ExprSqlWriter(plan.windows(), constants, bindings, engine, this::exists, this::scaled);
+        new ExprSqlWriter(plan.windows(), constants, bindings, engine, this::exists, this::scanOf);
     spatialJoins =
         new SpatialJoinSql(plan, constants, bindings, new PolygonJoinSql(expressions, engine));
     windows = new WindowSql(plan, scans, expressions, bindings, constants.now());
@@ -83,8 +82,8 @@ final class SelectSqlWriter {
     return "EXISTS (SELECT 1 %s)".formatted(rows(exists.from(), exists.where()));
   }
 
-  private Optional<ScaledColumn> scaled(Expr.Column column) {
-    return Objects.requireNonNull(scanned.get(column.relation())).scaled(column);
+  private TableScanSql.Rows scanOf(Expr.Column column) {
+    return Objects.requireNonNull(scanned.get(column.relation()));
   }
 
   private String rows(List<QueryPlan.Join> joins, List<Expr> conditions) {
@@ -158,7 +157,8 @@ final class SelectSqlWriter {
         if (near.diff().argument(side) instanceof Expr.Column point
             && near.diff().argument(1 - side) instanceof Expr.Constant fixed
             && fixed.value() instanceof Point centre) {
-          boxes.add(GeometrySql.boundingBox(expressions.columns(point), centre, metres, bindings));
+          GeometrySql.boundingBox(point, centre, metres)
+              .forEach(box -> boxes.add(expressions.of(box)));
         }
       }
     }

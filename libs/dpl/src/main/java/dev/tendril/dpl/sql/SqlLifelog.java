@@ -32,15 +32,19 @@ public interface SqlLifelog {
    * A SELECT with the columns {@code type, id, time, received} and, for current state, {@code
    * stale}. Item 0 is in {@code n0} if a number, {@code t0} if text, {@code b0} if a boolean and
    * {@code lat0, lon0} if a point, and always in {@code j0} as JSON.
+   *
+   * @param earliest no row's {@code time} is before this
+   * @param latest no row's {@code time} is after this
    */
-  record Scan(String select, List<ScannedItem> items) {}
+  record Scan(String select, List<ScannedItem> items, Instant earliest, Instant latest) {}
 
   /**
    * What is known about an item's values in a scan.
    *
    * @param kinds those that can occur
    * @param scale unless it is negative, each number of item 0 is exactly {@code k0} / 10^scale,
-   *     where {@code k0} is an integer of at most 15 digits
+   *     where {@code k0} is an integer of at most 15 digits. A point is likewise in {@code k0_lat,
+   *     k0_lon}.
    */
   record ScannedItem(Set<ValueKind> kinds, int scale) {}
 

@@ -34,11 +34,20 @@ final class TableScanSql {
   private final EngineCallSet engine;
 
   /** A relation's rows, with the scale of each field that is also a {@link ScaledColumn}. */
-  record Rows(String select, Map<Integer, Integer> scales) {
-    Optional<ScaledColumn> scaled(Expr.Column column) {
-      String integers = "r%d.c%d_scaled".formatted(column.relation(), column.slot());
+  record Rows(
+      String select, Map<Integer, Integer> scales, PlanRelation relation, SqlLifelog.Scan scan) {
+    /** A number has only part 0. A point's parts are its latitude and its longitude. */
+    Optional<ScaledColumn> scaled(Expr.Column column, int part) {
+      String name = "r%d.c%d_scaled".formatted(column.relation(), column.slot());
       return Optional.ofNullable(scales.get(column.slot()))
-          .map(scale -> new ScaledColumn(integers, scale));
+          .map(
+              scale ->
+                  new ScaledColumn(SqlValueFormat.columns(name, column.type()).get(part), scale));
+    }
+
+    boolean suitsNumberedBuckets(Expr.Column column, long width) {
+      return relation.fields().get(column.slot()).origin() == PlanRelation.FieldOrigin.TIME
+          && NumberedBucket.suits(scan.earliest(), scan.latest(), width);
     }
   }
 
@@ -106,13 +115,17 @@ final class TableScanSql {
       List<String> value =
           item < 0 ? notAnItem(field, rows) : item(field.type(), item, scan.items().get(item));
       columns.addAll(SqlValueFormat.named(value, "c" + slot, field.type()));
-      if (item >= 0 && field.type().numeric() && isScaled(scan.items().get(item))) {
-        columns.add("k%d AS c%d_scaled".formatted(item, slot));
+      if (item >= 0 && isScaled(field.type(), scan.items().get(item))) {
+        List<String> integers = SqlValueFormat.columns("k" + item, field.type());
+        columns.addAll(SqlValueFormat.named(integers, "c" + slot + "_scaled", field.type()));
         scales.put(slot, scan.items().get(item).scale());
       }
     }
     return new Rows(
-        "SELECT %s FROM (%s)".formatted(String.join(", ", columns), scan.select()), scales);
+        "SELECT %s FROM (%s)".formatted(String.join(", ", columns), scan.select()),
+        scales,
+        relation,
+        scan);
   }
 
   /** The stored spellings of those of the items that any reading has had. */
@@ -162,9 +175,9 @@ final class TableScanSql {
   }
 
   /** Text such as "120" counts as a number, but has no integer. */
-  private static boolean isScaled(SqlLifelog.ScannedItem item) {
+  private static boolean isScaled(DplType type, SqlLifelog.ScannedItem item) {
     return item.scale() >= 0
         && item.scale() <= ScaledColumn.LARGEST_SCALE
-        && !item.kinds().contains(ValueKind.TEXT);
+        && (type == DplType.POINT || (type.numeric() && !item.kinds().contains(ValueKind.TEXT)));
   }
 }

@@ -8,6 +8,7 @@ import dev.tendril.model.ItemValues;
 import dev.tendril.model.JsonMappers;
 import dev.tendril.model.Point;
 import dev.tendril.model.SubjectId;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
@@ -435,6 +436,44 @@ class SqlStatementTest {
 
     assertThat(lifelog.sql(query).text()).doesNotContain("dpl_");
     assertThat(assertAgree(query)).isPositive();
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"2026-03-29T12:00:00Z", "1970-01-01T00:00:00Z", "1969-12-31T20:00:00Z"})
+  void storedIntegersAndNumberedBucketsAgree(Instant start) {
+    Random random = new Random(start.getEpochSecond());
+    List<TestLifelog.Row> rows = new ArrayList<>();
+    for (int i = 0; i < 200; i++) {
+      Point place = new Point((59_990 + random.nextInt(21)) / 1e3, (random.nextInt(41) - 20) / 1e3);
+      Map<String, Object> items =
+          i % 9 == 0 ? Map.of("t", "a") : Map.of("location", place, "k", (i % 11 - 5) / 10.0);
+      rows.add(
+          new TestLifelog.Row(
+              new SubjectId("Other", "s" + i % 20),
+              start.plusSeconds(i * 600L),
+              new ItemValues(items)));
+    }
+    lifelog.load(rows);
+
+    for (String bound : List.of("0.3", "-0.3", "0.25", "0.003", "-0.0035", "60.002", "1e200")) {
+      String tests =
+          "# = $, $ = #, $ < #, $ <= #, $ > #, $ >= #, # < $, # BETWEEN -0.2 AND $, NOT # BETWEEN $ AND 60"
+              .replace("$", bound);
+      for (String value : List.of("k", "LAT(location)", "LON(location)")) {
+        assertAgree("SELECT time, %s FROM HISTORY(Other)".formatted(tests.replace("#", value)));
+      }
+    }
+    for (String width : List.of("1 hour", "7 minutes", "13 s", "1 week", "900000 days")) {
+      assertAgree("SELECT time, BUCKET(time, %s) FROM HISTORY(Other)".formatted(width));
+      assertAgree(
+          "SELECT BUCKET(time, %s) AS span, COUNT(location), MIN(LAT(location)), AVG(LON(location)) FROM HISTORY(Other) GROUP BY span"
+              .formatted(width));
+    }
+    String near = "SELECT time FROM HISTORY(Other) WHERE DIFF(location, POINT(60, 0)) < 500 m";
+    assertThat(assertAgree(near)).isPositive();
+    assertThat(lifelog.sql(near).text()).contains("_scaled_lat BETWEEN", "_scaled_lon BETWEEN");
+    assertThat(lifelog.sql("SELECT BUCKET(time, 1 hour) FROM HISTORY(Other)").text().contains("//"))
+        .isEqualTo(!start.isBefore(Instant.EPOCH));
   }
 
   @Test

@@ -19,6 +19,7 @@ import java.util.Set;
 import java.util.function.Consumer;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.duckdb.DuckDBAppender;
 import org.duckdb.DuckDBConnection;
 import org.duckdb.DuckDBDataChunkReader;
@@ -27,7 +28,7 @@ import org.duckdb.DuckDBDataChunkReader;
 public final class TableLifelog implements SqlLifelog {
   private static final DuckDBConnection DATABASE = open();
   private static final String ITEM =
-      ", n# DOUBLE, t# VARCHAR, b# BOOLEAN, lat# DOUBLE, lon# DOUBLE, j# VARCHAR, k# BIGINT";
+      ", n# DOUBLE, t# VARCHAR, b# BOOLEAN, lat# DOUBLE, lon# DOUBLE, j# VARCHAR, k# BIGINT, k#_lat BIGINT, k#_lon BIGINT";
 
   final List<Object> values = new ArrayList<>();
   final List<ScanRequest> requests = new ArrayList<>();
@@ -59,10 +60,13 @@ public final class TableLifelog implements SqlLifelog {
   @Override
   public Scan scan(ScanRequest request) {
     requests.add(request);
+    List<Instant> times = rows(request).stream().map(this::time).sorted().toList();
     return new Scan(
         "SELECT * REPLACE (make_timestamp(time) AS time, make_timestamp(received) AS received) FROM scan"
             + requests.size(),
-        request.items().stream().map(item -> describe(request, item)).toList());
+        request.items().stream().map(item -> describe(request, item)).toList(),
+        times.isEmpty() ? Instant.MIN : times.get(0),
+        times.isEmpty() ? Instant.MAX : times.get(times.size() - 1));
   }
 
   @Override
@@ -117,7 +121,12 @@ public final class TableLifelog implements SqlLifelog {
         rows(request).stream().map(row -> value(row, item)).filter(Objects::nonNull).toList();
     Set<ValueKind> kinds = found.stream().map(ValueKind::of).collect(Collectors.toSet());
     List<BigDecimal> numbers =
-        found.stream().filter(Number.class::isInstance).map(TableLifelog::decimal).toList();
+        found.stream()
+            .flatMap(
+                each -> each instanceof Point p ? Stream.of(p.lat(), p.lon()) : Stream.of(each))
+            .filter(Number.class::isInstance)
+            .map(TableLifelog::decimal)
+            .toList();
     int scale = Math.max(0, numbers.stream().mapToInt(BigDecimal::scale).max().orElse(0));
     boolean fits = numbers.stream().allMatch(number -> number.setScale(scale).precision() <= 15);
     return new ScannedItem(kinds, fits ? scale : -1);
@@ -138,7 +147,7 @@ public final class TableLifelog implements SqlLifelog {
     try (DuckDBAppender out = connection.createAppender(table)) {
       for (SubjectState row : rows(request)) {
         out.beginRow().append(row.subject().type()).append(row.subject().id());
-        out.append(EpochMicros.of(row.shownTime(catalog.staticProperties(row.subject().type()))));
+        out.append(EpochMicros.of(time(row)));
         out.append(EpochMicros.of(row.received())).append(catalog.isStale(row, now));
         for (int i = 0; i < items.size(); i++) {
           append(out, value(row, request.items().get(i)), items.get(i).scale());
@@ -155,10 +164,17 @@ public final class TableLifelog implements SqlLifelog {
     out.append(value instanceof Point point ? Double.valueOf(point.lat()) : null);
     out.append(value instanceof Point point ? Double.valueOf(point.lon()) : null);
     out.append(value == null ? null : JsonMappers.TEXT.writeValueAsString(value));
-    out.append(
-        value instanceof Number && scale >= 0
-            ? Long.valueOf(decimal(value).movePointRight(scale).longValueExact())
-            : null);
+    out.append(value instanceof Number ? scaled(value, scale) : null);
+    out.append(value instanceof Point point ? scaled(point.lat(), scale) : null);
+    out.append(value instanceof Point point ? scaled(point.lon(), scale) : null);
+  }
+
+  private static Long scaled(Object number, int scale) {
+    return scale < 0 ? null : decimal(number).movePointRight(scale).longValueExact();
+  }
+
+  private Instant time(SubjectState row) {
+    return row.shownTime(catalog.staticProperties(row.subject().type()));
   }
 
   private static Object value(SubjectState row, List<String> spellings) {

@@ -50,22 +50,28 @@ final class ItemColumnsSql {
   /** The entries of a SELECT list, each after a comma. */
   String select(int index, int scale) {
     Map<String, String> columns = new LinkedHashMap<>();
-    columns.put("n", value(NUMBER, "DOUBLE"));
-    columns.put("t", value(TEXT, "VARCHAR"));
-    columns.put("b", value(BOOLEAN, "BOOLEAN"));
-    columns.put("lat", value(LAT, "DOUBLE"));
-    columns.put("lon", value(LON, "DOUBLE"));
-    columns.put("j", json());
+    columns.put("n" + index, value(NUMBER, "DOUBLE"));
+    columns.put("t" + index, value(TEXT, "VARCHAR"));
+    columns.put("b" + index, value(BOOLEAN, "BOOLEAN"));
+    columns.put("lat" + index, value(LAT, "DOUBLE"));
+    columns.put("lon" + index, value(LON, "DOUBLE"));
+    columns.put("j" + index, json());
     if (scale != ItemLayout.UNSCALED) {
-      columns.put("k", firstOf(having(NUMBER).map(item -> rescaled(item, scale)), "BIGINT"));
+      columns.put("k" + index, integer(NUMBER, scale));
+      columns.put("k" + index + "_lat", integer(LAT, scale));
+      columns.put("k" + index + "_lon", integer(LON, scale));
     }
     StringBuilder sql = new StringBuilder();
-    columns.forEach((name, value) -> sql.append(", " + value + " AS " + name + index));
+    columns.forEach((name, value) -> sql.append(", " + value + " AS " + name));
     return sql.toString();
   }
 
   private String value(ValuePart part, String type) {
     return firstOf(having(part).map(item -> decoded(item, part)), type);
+  }
+
+  private String integer(ValuePart part, int scale) {
+    return firstOf(having(part).map(item -> rescaled(item, part, scale)), "BIGINT");
   }
 
   private String json() {
@@ -99,8 +105,8 @@ final class ItemColumnsSql {
     return item.scale() == 0 ? column + "::DOUBLE" : "(" + column + " / 1e" + item.scale() + ")";
   }
 
-  private static String rescaled(ItemLayout item, int scale) {
-    String column = item.column(NUMBER);
+  private static String rescaled(ItemLayout item, ValuePart part, int scale) {
+    String column = item.column(part);
     return scale == item.scale() ? column : column + " * " + LongMath.pow(10, scale - item.scale());
   }
 

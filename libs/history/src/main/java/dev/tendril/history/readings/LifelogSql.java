@@ -15,6 +15,7 @@ import dev.tendril.history.segments.SegmentScan;
 import dev.tendril.history.segments.SegmentSql;
 import dev.tendril.history.storage.PinnedSegments;
 import dev.tendril.history.storage.SegmentCache;
+import dev.tendril.model.EpochMicros;
 import dev.tendril.model.ItemValues;
 import dev.tendril.model.SubjectState;
 import java.time.Duration;
@@ -24,6 +25,7 @@ import java.util.Collection;
 import java.util.Collections;
 import java.util.Iterator;
 import java.util.List;
+import java.util.LongSummaryStatistics;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Function;
@@ -48,12 +50,17 @@ public final class LifelogSql implements AutoCloseable {
   /** A guess for DuckDB's planner. */
   private static final long UNCOUNTED_STATES = 100_000;
 
+  /** One query keeps about this much of the readings outside segments, to read them only once. */
+  private static final long MOST_KEPT_BYTES = 8 << 20;
+
   private final Function<ReadingFilter, ReadingScanPlan> planner;
   private final SegmentCache cache;
   private final DuckDbSession session;
 
   /** What to close at the end, since DuckDB may abandon a scan. Its threads add to this too. */
   private final List<Runnable> releases = Collections.synchronizedList(new ArrayList<>());
+
+  private long keptBytes;
 
   LifelogSql(Function<ReadingFilter, ReadingScanPlan> planner, SegmentCache cache, Duration limit) {
     this.planner = planner;
@@ -75,9 +82,13 @@ public final class LifelogSql implements AutoCloseable {
 
     Iterable<LoggedReading> rows = Iterables.concat(() -> revised(plan), plan.tail());
     SegmentLayoutBuilder layout = new SegmentLayoutBuilder();
-    long count = survey(rows, LoggedReading::values, names, layout);
-    List<Iterable<LoggedReading>> decoded = new ArrayList<>(List.of(rows));
+    LongSummaryStatistics times = new LongSummaryStatistics();
+    List<Iterable<LoggedReading>> decoded = new ArrayList<>();
+    decoded.add(survey(rows, names, layout, times));
+    long count = times.getCount();
     for (Segment segment : plan.segments()) {
+      times.accept(EpochMicros.of(segment.earliest()));
+      times.accept(EpochMicros.of(segment.latest()));
       List<ItemLayout> stored = segment.layout().named(names);
       if (stored.stream().allMatch(ItemLayout::hasColumns) && SegmentSql.isExact(segment, filter)) {
         String path = session.bindLater(Suppliers.memoize(() -> pin(segment)));
@@ -93,7 +104,8 @@ public final class LifelogSql implements AutoCloseable {
       relation.addRows(
           Iterables.concat(decoded), count, layout.build(Integer.MAX_VALUE), READING_FIELDS);
     }
-    return relation.build();
+    return relation.build(
+        EpochMicros.toInstant(times.getMin()), EpochMicros.toInstant(times.getMax()));
   }
 
   /**
@@ -108,10 +120,12 @@ public final class LifelogSql implements AutoCloseable {
     SqlRelationBuilder relation = new SqlRelationBuilder(session, items);
     SegmentLayoutBuilder layout = new SegmentLayoutBuilder();
     long count = UNCOUNTED_STATES;
-    if (states instanceof Collection<?>) {
-      count = survey(states, SubjectState::values, relation.names(), layout);
+    Set<String> names = relation.names();
+    if (states instanceof Collection<SubjectState> all) {
+      count = all.size();
+      all.forEach(state -> addNamed(state.values(), names, layout));
     } else {
-      relation.names().forEach(layout::addAnyValue);
+      names.forEach(layout::addAnyValue);
     }
     var fields =
         new SqlRelationBuilder.RowFields<SubjectState>(
@@ -121,27 +135,35 @@ public final class LifelogSql implements AutoCloseable {
             SubjectState::values,
             List.of(new SuppliedColumn<>("stale", DuckDBColumnType.BOOLEAN, stale::test)));
     relation.addRows(states, count, layout.build(Integer.MAX_VALUE), fields);
-    return relation.build();
+    return relation.build(Instant.MIN, Instant.MAX);
   }
 
-  /** Shows the layout the named items of each row, and returns the number of rows. */
-  private static <T> long survey(
-      Iterable<T> rows,
-      Function<T, ItemValues> values,
+  /** Notes the readings' items and times. Returns them as a list if they fit, and else as given. */
+  private Iterable<LoggedReading> survey(
+      Iterable<LoggedReading> readings,
       Set<String> names,
-      SegmentLayoutBuilder layout) {
-    long count = 0;
-    for (T row : rows) {
-      count++;
-      Map<String, Object> all = values.apply(row).map();
-      for (String name : names) {
-        Object value = all.get(name);
-        if (value != null) {
-          layout.add(name, value);
-        }
+      SegmentLayoutBuilder layout,
+      LongSummaryStatistics times) {
+    List<LoggedReading> kept = new ArrayList<>();
+    for (LoggedReading reading : readings) {
+      addNamed(reading.values(), names, layout);
+      times.accept(EpochMicros.of(reading.time()));
+      if (keptBytes < MOST_KEPT_BYTES) {
+        keptBytes += reading.footprint();
+        kept.add(reading);
       }
     }
-    return count;
+    return kept.size() == times.getCount() ? kept : readings;
+  }
+
+  private static void addNamed(ItemValues values, Set<String> names, SegmentLayoutBuilder layout) {
+    Map<String, Object> all = values.map();
+    for (String name : names) {
+      Object value = all.get(name);
+      if (value != null) {
+        layout.add(name, value);
+      }
+    }
   }
 
   private Iterator<LoggedReading> revised(ReadingScanPlan plan) {

@@ -1,6 +1,7 @@
 package dev.tendril.history.readings;
 
 import dev.tendril.model.ValueKind;
+import java.time.Instant;
 import java.util.List;
 import java.util.Set;
 
@@ -14,10 +15,13 @@ import java.util.Set;
  *       that is a number, text, a boolean or a point, and otherwise NULL;
  *   <li>{@code j<i>}: the exact JSON of a value of any kind;
  *   <li>{@code k<i>}, only if the item has a scale: the number times ten to that power, a BIGINT of
- *       at most 15 digits.
+ *       at most 15 digits. {@code k<i>_lat} and {@code k<i>_lon} are the same for a point.
  * </ul>
+ *
+ * @param earliest no row's time is before this
+ * @param latest no row's time is after this
  */
-public record SqlRelation(String select, List<Item> items) {
+public record SqlRelation(String select, List<Item> items, Instant earliest, Instant latest) {
   /**
    * What is known of an item's values in this relation.
    *

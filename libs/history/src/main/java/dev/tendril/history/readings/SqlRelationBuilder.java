@@ -86,7 +86,8 @@ final class SqlRelationBuilder {
     branches.add(new Branch(select, layout, null, table, "true"));
   }
 
-  SqlRelation build() {
+  /** Ends the relation, given bounds on the times of its rows. */
+  SqlRelation build(Instant earliest, Instant latest) {
     List<SqlRelation.Item> items = spellings.stream().map(this::describe).toList();
     Map<Scan, List<String>> paths = new LinkedHashMap<>();
     for (Branch branch : branches) {
@@ -107,7 +108,7 @@ final class SqlRelationBuilder {
           String table = files.isEmpty() ? scan.table() : SegmentSql.files(files);
           selects.add("SELECT " + scan.columns() + " FROM " + table + " WHERE " + scan.condition());
         });
-    return new SqlRelation(String.join(" UNION ALL ", selects), items);
+    return new SqlRelation(String.join(" UNION ALL ", selects), items, earliest, latest);
   }
 
   private SqlRelation.Item describe(List<String> names) {

@@ -25,7 +25,10 @@ final class SqlRelationRows {
     StringBuilder select = new StringBuilder("SELECT type, id, epoch_us(time), epoch_us(received)");
     for (int i = 0; i < relation.items().size(); i++) {
       select.append(", j#, n#, t#, b#, lat#, lon#".replace("#", String.valueOf(i)));
-      select.append(relation.items().get(i).scale() < 0 ? ", NULL::BIGINT" : ", k" + i);
+      select.append(
+          relation.items().get(i).scale() < 0
+              ? ", NULL::BIGINT".repeat(3)
+              : ", k#, k#_lat, k#_lon".replace("#", String.valueOf(i)));
     }
     List<List<Object>> rows = new ArrayList<>();
     sql.session()
@@ -48,8 +51,10 @@ final class SqlRelationRows {
     List<Object> row = new ArrayList<>();
     Collections.addAll(row, chunk.vector(0).getString(at), chunk.vector(1).getString(at));
     Collections.addAll(row, chunk.vector(2).getLong(at), chunk.vector(3).getLong(at));
+    assertThat(EpochMicros.toInstant(chunk.vector(2).getLong(at)))
+        .isBetween(relation.earliest(), relation.latest());
     for (int i = 0; i < relation.items().size(); i++) {
-      row.add(value(chunk, 4 + 7 * i, at, relation.items().get(i)));
+      row.add(value(chunk, 4 + 9 * i, at, relation.items().get(i)));
     }
     return row;
   }
@@ -60,7 +65,7 @@ final class SqlRelationRows {
     Object value =
         json == null ? null : ItemValues.value(JsonMappers.TEXT.readValue(json, Object.class));
     List<Object> typed = new ArrayList<>();
-    for (int column = first + 1; column <= first + 6; column++) {
+    for (int column = first + 1; column <= first + 8; column++) {
       DuckDBReadableVector vector = chunk.vector(column);
       typed.add(vector.isNull(at) ? null : cell(vector, at));
     }
@@ -71,14 +76,20 @@ final class SqlRelationRows {
             value instanceof Boolean ? value : null,
             value instanceof Point point ? point.lat() + 0.0 : null,
             value instanceof Point point ? point.lon() + 0.0 : null,
-            value instanceof Number && item.scale() >= 0
-                ? new BigDecimal(value.toString()).movePointRight(item.scale()).longValueExact()
-                : null);
+            value instanceof Number number ? scaled(number, item) : null,
+            value instanceof Point point ? scaled(point.lat(), item) : null,
+            value instanceof Point point ? scaled(point.lon(), item) : null);
     if (value == null) {
       return ABSENT;
     }
     assertThat(item.kinds()).contains(ValueKind.of(value));
     return value;
+  }
+
+  private static Long scaled(Number number, SqlRelation.Item item) {
+    return item.scale() < 0
+        ? null
+        : new BigDecimal(number.toString()).movePointRight(item.scale()).longValueExact();
   }
 
   private static Object cell(DuckDBReadableVector vector, long at) {
