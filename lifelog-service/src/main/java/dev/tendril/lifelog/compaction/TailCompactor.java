@@ -25,7 +25,7 @@ import org.springframework.stereotype.Component;
 final class TailCompactor {
   private static final int MAX_READINGS = 250_000;
 
-  /** Measured in memory, since all readings of a range are decoded at once. */
+  /** Measured as if decoded, which is more than the range's bytes take while it is held. */
   private static final int MAX_BYTES = 80 << 20;
 
   private static final int MAX_ROWS = 20_000;

@@ -20,8 +20,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * An in-memory DuckDB that can touch one folder, and no other file, extension or host. A process
- * has two, each opened on first use, so that users' queries cannot take the memory that Tendril's
- * own work needs.
+ * has up to three, each opened on first use, so that neither users' queries nor sorting can take
+ * the memory that Tendril's own reads need.
  */
 public final class DuckDb {
   private static final Map<Path, DuckDb> BY_SPILL_FOLDER = new ConcurrentHashMap<>();
@@ -53,6 +53,11 @@ public final class DuckDb {
    */
   public static DuckDbSession internalSession(Path folder) {
     return new DuckDbSession(shared(folder, "spill-internal", "128MiB", 1), null);
+  }
+
+  /** Like {@link #internalSession}, for a sort, which takes all the memory that it may. */
+  public static DuckDbSession sortSession(Path folder) {
+    return new DuckDbSession(shared(folder, "spill-sorts", "128MiB", 1), null);
   }
 
   private static DuckDb shared(Path folder, String spillName, String memory, int threads) {

@@ -7,6 +7,7 @@ import dev.tendril.model.SubjectId;
 import dev.tendril.model.columns.ReadingColumns;
 import dev.tendril.model.events.ChangeSet;
 import dev.tendril.model.events.LifelogChange.AddedBatch;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -49,17 +50,32 @@ public record BatchRow(AddedBatch batch, int row, long arrival) {
     return batch.readings().timeMicros(row);
   }
 
+  long identity() {
+    return batch.readings().identity(row);
+  }
+
+  Instant received() {
+    return batch.received(row);
+  }
+
+  int algorithm() {
+    return batch.algorithm(row);
+  }
+
+  ItemValues values() {
+    return batch.readings().values(row);
+  }
+
   LoggedReading reading(boolean withValues) {
-    ReadingColumns readings = batch.readings();
     return new LoggedReading(
         new SubjectId(batch.type(), id()),
-        readings.time(row),
-        readings.identity(row),
-        batch.received(row),
+        batch.readings().time(row),
+        identity(),
+        received(),
         arrival,
         batch.source(),
-        batch.algorithm(row),
-        withValues ? readings.values(row) : ItemValues.NONE,
+        algorithm(),
+        withValues ? values() : ItemValues.NONE,
         false);
   }
 }

@@ -3,7 +3,6 @@ package dev.tendril.history.segments;
 import com.google.common.collect.ImmutableSortedSet;
 import com.google.common.math.LongMath;
 import dev.tendril.history.duckdb.SuppliedColumn;
-import dev.tendril.model.ItemValues;
 import dev.tendril.model.NameRules;
 import java.util.Collection;
 import java.util.Set;
@@ -58,18 +57,41 @@ public record ItemLayout(
     return LongMath.pow(10, scale);
   }
 
-  <T> SuppliedColumn<T> supplied(ValuePart part, Function<T, ItemValues> values) {
+  /** One of its columns, given a way to get a row's value of this item. */
+  <T> SuppliedColumn<T> supplied(ValuePart part, Function<T, @Nullable Object> values) {
     boolean scaled = part.isNumeric() && isScaled();
     double factor = scaled ? (double) factor() : 1;
     return new SuppliedColumn<>(
         column(part),
-        scaled ? DuckDBColumnType.BIGINT : part.type(),
+        type(part),
         row -> {
-          Object value = values.apply(row).map().get(name);
+          Object value = values.apply(row);
           Object cell = value == null ? null : part.of(value);
           return scaled && cell instanceof Double number
               ? (Object) Math.round(number * factor)
               : cell;
         });
+  }
+
+  /**
+   * SQL for one of its columns, from a file whose values this layout has room for.
+   *
+   * @param stored how that file holds the item; null if it does not
+   */
+  String converted(ValuePart part, @Nullable ItemLayout stored) {
+    if (stored == null || !stored.parts.contains(part)) {
+      return "NULL::" + type(part);
+    }
+    String column = stored.column(part);
+    if (!part.isNumeric() || stored.scale == scale) {
+      return column;
+    }
+    return isScaled()
+        ? column + " * " + (factor() / stored.factor())
+        : column + "::DOUBLE / " + stored.factor() + "::DOUBLE";
+  }
+
+  private DuckDBColumnType type(ValuePart part) {
+    return part.isNumeric() && isScaled() ? DuckDBColumnType.BIGINT : part.type();
   }
 }

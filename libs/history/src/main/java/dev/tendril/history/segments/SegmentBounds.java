@@ -3,12 +3,14 @@ package dev.tendril.history.segments;
 import com.google.common.collect.Comparators;
 import dev.tendril.history.storage.SegmentFile;
 import dev.tendril.model.NameRules;
+import dev.tendril.model.columns.ReadingColumns;
+import dev.tendril.model.events.LifelogChange.AddedBatch;
 import java.time.Instant;
 import java.util.List;
 import java.util.Set;
 import java.util.TreeSet;
 
-/** Notes the bounds of the readings that go into a segment (a file), in the order of their ids. */
+/** Notes the bounds of the readings that go into a segment (a file). */
 final class SegmentBounds {
   private final Set<String> sources = new TreeSet<>();
   private long readings;
@@ -19,21 +21,55 @@ final class SegmentBounds {
   private long firstArrival = Long.MAX_VALUE;
   private long lastArrival = Long.MIN_VALUE;
 
-  /** Returns its argument. */
+  /** Returns its argument. Readings must come in the order of their ids. */
   LoggedReading include(LoggedReading reading) {
     String id = reading.subject().id();
-    if (readings++ == 0) {
-      firstId = id;
-    } else if (!id.equals(lastId) && NameRules.compare(id, lastId) < 0) {
+    if (!id.equals(lastId) && NameRules.compare(id, lastId) < 0) {
       throw new IllegalStateException("The readings of a segment are out of order");
     }
-    lastId = id;
-    earliest = Comparators.min(earliest, reading.time());
-    latest = Comparators.max(latest, reading.time());
-    firstArrival = Math.min(firstArrival, reading.arrival());
-    lastArrival = Math.max(lastArrival, reading.arrival());
+    includeId(id);
+    includeTimes(reading.time(), reading.time());
+    includeArrivals(reading.arrival(), reading.arrival());
     sources.add(reading.source());
+    readings++;
     return reading;
+  }
+
+  void include(AddedBatch batch, long arrival) {
+    ReadingColumns rows = batch.readings();
+    rows.subjects().forEach(this::includeId);
+    includeTimes(rows.earliest(), rows.latest());
+    includeArrivals(arrival, arrival + rows.size() - 1);
+    sources.add(batch.source());
+    readings += rows.size();
+  }
+
+  void include(Segment segment) {
+    includeId(segment.firstId());
+    includeId(segment.lastId());
+    includeTimes(segment.earliest(), segment.latest());
+    includeArrivals(segment.firstArrival(), segment.lastArrival());
+    sources.addAll(segment.sources());
+    readings += segment.readings();
+  }
+
+  private void includeId(String id) {
+    if (firstId.isEmpty() || NameRules.compare(id, firstId) < 0) {
+      firstId = id;
+    }
+    if (NameRules.compare(id, lastId) > 0) {
+      lastId = id;
+    }
+  }
+
+  private void includeTimes(Instant first, Instant last) {
+    earliest = Comparators.min(earliest, first);
+    latest = Comparators.max(latest, last);
+  }
+
+  private void includeArrivals(long first, long last) {
+    firstArrival = Math.min(firstArrival, first);
+    lastArrival = Math.max(lastArrival, last);
   }
 
   long readings() {

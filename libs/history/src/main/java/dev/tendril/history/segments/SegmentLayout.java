@@ -1,5 +1,6 @@
 package dev.tendril.history.segments;
 
+import com.google.common.collect.Iterables;
 import dev.tendril.history.duckdb.SuppliedColumn;
 import dev.tendril.model.ItemValues;
 import dev.tendril.model.JsonMappers;
@@ -30,11 +31,17 @@ public record SegmentLayout(List<ItemLayout> items, int widest) {
 
   /** The columns of the items, for DuckDB to read from Java objects. */
   public <T> List<SuppliedColumn<T>> columns(Function<T, ItemValues> values) {
+    return columns(values, name -> row -> values.apply(row).map().get(name));
+  }
+
+  /** Like {@link #columns(Function)}, but each column gets its own reader of one named item. */
+  <T> List<SuppliedColumn<T>> columns(
+      Function<T, ItemValues> values, Function<String, Function<T, @Nullable Object>> readers) {
     List<SuppliedColumn<T>> columns = new ArrayList<>();
     Set<String> rare = new HashSet<>();
     for (ItemLayout item : items) {
       if (item.hasColumns()) {
-        item.parts().forEach(part -> columns.add(item.supplied(part, values)));
+        item.parts().forEach(part -> columns.add(item.supplied(part, readers.apply(item.name()))));
       } else {
         rare.add(item.name());
       }
@@ -45,6 +52,28 @@ public record SegmentLayout(List<ItemLayout> items, int widest) {
               REST, DuckDBColumnType.VARCHAR, row -> rest(values.apply(row), rare)));
     }
     return columns;
+  }
+
+  /** Whether no item is in {@link #REST}. */
+  boolean allHaveColumns() {
+    return items.stream().allMatch(ItemLayout::hasColumns);
+  }
+
+  /** SQL for its columns, each after a comma, from one scan of files with these layouts. */
+  String convertedFrom(List<SegmentLayout> files) {
+    StringBuilder sql = new StringBuilder();
+    for (ItemLayout item : items) {
+      for (ValuePart part : item.parts()) {
+        sql.append(", CASE file_index");
+        for (int index = 0; index < files.size(); index++) {
+          List<ItemLayout> stored = files.get(index).named(Set.of(item.name()));
+          String value = item.converted(part, Iterables.getOnlyElement(stored, null));
+          sql.append(" WHEN ").append(index).append(" THEN ").append(value);
+        }
+        sql.append(" END AS ").append(item.column(part));
+      }
+    }
+    return sql.toString();
   }
 
   private static @Nullable String rest(ItemValues values, Set<String> rare) {

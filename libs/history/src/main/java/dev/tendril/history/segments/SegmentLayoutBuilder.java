@@ -1,9 +1,12 @@
 package dev.tendril.history.segments;
 
 import com.google.common.math.LongMath;
+import com.google.common.primitives.Ints;
 import dev.tendril.model.ItemValues;
 import dev.tendril.model.NameRules;
 import dev.tendril.model.Point;
+import dev.tendril.model.columns.ItemColumn;
+import dev.tendril.model.columns.ReadingColumns;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.EnumSet;
@@ -30,6 +33,20 @@ public final class SegmentLayoutBuilder {
   public void add(ItemValues values) {
     values.map().forEach(this::add);
     widest = Math.max(widest, values.footprint());
+  }
+
+  /** Like adding each reading's values, but goes by column. */
+  void add(ReadingColumns readings) {
+    int[] widths = new int[readings.size()];
+    for (ItemColumn column : readings.columns()) {
+      ItemStatistics item = statistics(column.name());
+      for (int index = 0; index < column.size(); index++) {
+        Object value = column.value(index);
+        item.add(value);
+        widths[column.row(index)] += ItemValues.footprint(value);
+      }
+    }
+    widest = Math.max(widest, Ints.max(widths));
   }
 
   public void add(String item, Object value) {
