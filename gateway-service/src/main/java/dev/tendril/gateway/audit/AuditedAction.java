@@ -58,6 +58,7 @@ record AuditedAction(String name, @Nullable String target) {
           route("sensor.delete", "DELETE", "/v1/sensors/{target}"),
           route("webhook-host.put", "PUT", "/v1/webhook-hosts/{target}"),
           route("webhook-host.delete", "DELETE", "/v1/webhook-hosts/{target}"),
+          route("storage.compact", "POST", "/v1/compactions"),
           route("map.put", "PUT", "/v1/map"),
           route("reading.correct", "PATCH", SUBJECT + "/readings/*"),
           route("reading.erase", "DELETE", SUBJECT + "/readings/*"),

@@ -41,6 +41,8 @@ public final class DuplicateCheck {
   }
 
   /**
+   * Finds which readings are already stored. Empty if stored keys must be fetched first.
+   *
    * @param rows those to check, each between its subject's earliest and latest stored readings
    */
   public Optional<Result> attempt(

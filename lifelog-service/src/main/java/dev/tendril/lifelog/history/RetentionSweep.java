@@ -1,6 +1,5 @@
 package dev.tendril.lifelog.history;
 
-import com.google.common.collect.Iterables;
 import dev.tendril.history.LifelogReader;
 import dev.tendril.history.log.ChangeLogReader;
 import dev.tendril.history.segments.LoggedReading;
@@ -93,7 +92,7 @@ final class RetentionSweep {
     if (outdated(tx)) {
       return false;
     }
-    LoggedReading last = Iterables.getLast(chunk);
+    LoggedReading last = chunk.get(chunk.size() - 1);
     Set<SubjectId> ids = chunk.stream().map(LoggedReading::subject).collect(Collectors.toSet());
     db.sql(MOVE_CURSOR)
         .param("types", ids.stream().map(SubjectId::type).distinct().toArray(String[]::new))

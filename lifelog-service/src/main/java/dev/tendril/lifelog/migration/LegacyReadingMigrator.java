@@ -80,6 +80,7 @@ final class LegacyReadingMigrator extends BaseCallback {
     return more;
   }
 
+  @SuppressWarnings("StreamToIterable") // The writer reads the readings once.
   private boolean moveNextRows() {
     // The lock makes instances that start together take turns.
     if (db.sql("SELECT 1 FROM head WHERE migrating FOR UPDATE").query().listOfRows().isEmpty()) {

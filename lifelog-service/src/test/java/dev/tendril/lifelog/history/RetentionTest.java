@@ -19,22 +19,23 @@ import org.junit.jupiter.api.Test;
 import org.springframework.jdbc.core.simple.JdbcClient;
 
 class RetentionTest {
-  private static final Instant OLD =
-      Instant.now().minus(Duration.ofDays(10)).truncatedTo(ChronoUnit.SECONDS);
   private static final Duration WEEK = Duration.ofDays(7);
   private static final RunningLifelog lifelog = RunningLifelog.SHARED;
   private static final TestServiceHttpClient admin = lifelog.service.admin();
+
+  private final Instant old =
+      Instant.now().minus(Duration.ofDays(10)).truncatedTo(ChronoUnit.SECONDS);
 
   @Test
   void expiredReadingsGoWithTheirHistoryAndStateFallsBack() {
     lifelog.declare("Buoy", "buoys", Map.of());
     lifelog.declare("Buoy", "surveys", Map.of());
-    lifelog.store("surveys", reading("b0", OLD.minus(Duration.ofDays(400)), Map.of("depth", 1)));
+    lifelog.store("surveys", reading("b0", old.minus(Duration.ofDays(400)), Map.of("depth", 1)));
     // Many share each time, so that chunks end in the middle of one.
     lifelog.store(
         "buoys",
         IntStream.range(0, 2_500)
-            .mapToObj(i -> reading("b" + i % 300, OLD.plusSeconds(i / 700), Map.of("depth", i)))
+            .mapToObj(i -> reading("b" + i % 300, old.plusSeconds(i / 700), Map.of("depth", i)))
             .toList());
     lifelog.compact();
     lifelog.store("buoys", reading("b1", Instant.now(), Map.of("wind", 3)));
@@ -60,11 +61,11 @@ class RetentionTest {
     lifelog.declare("Gauge", "gauges", Map.of());
     var readings =
         List.of(
-            reading("g", OLD.minus(Duration.ofDays(100)), Map.of("n", 1)),
-            reading("g", OLD, Map.of("n", 2)),
-            reading("g", OLD.plusSeconds(1), Map.of("n", 3)));
+            reading("g", old.minus(Duration.ofDays(100)), Map.of("n", 1)),
+            reading("g", old, Map.of("n", 2)),
+            reading("g", old.plusSeconds(1), Map.of("n", 3)));
     lifelog.store("gauges", readings);
-    admin.post("/v1/subjects/Gauge/g/erasures", Map.of("from", OLD)).ok();
+    admin.post("/v1/subjects/Gauge/g/erasures", Map.of("from", old)).ok();
     lifelog.retain("gauges", WEEK);
     eventually().until(() -> expiring("gauges") == 0);
 
@@ -81,7 +82,7 @@ class RetentionTest {
   @Test
   void aSweepStopsIfItsReadingsWereEditedSinceItReadThem() {
     lifelog.declare("Weir", "weirs", Map.of());
-    lifelog.store("weirs", reading("w", OLD, Map.of("n", 1)));
+    lifelog.store("weirs", reading("w", old, Map.of("n", 1)));
     LifelogReader reader = lifelog.service.bean(LifelogReader.class);
     var sweep =
         new RetentionSweep(

@@ -223,7 +223,7 @@ class DplQueryRunnerTest {
 
   /** A van's speed was 0 now, 0.1 a minute ago, and so on. */
   private static LoggedReading reading(int serial) {
-    Instant time = NOW.minusSeconds(serial % 4 * 60);
+    Instant time = NOW.minusSeconds(serial % 4 * 60L);
     ItemValues values = new ItemValues(Map.of("speed", serial % 4 / 10.0));
     return new LoggedReading(
         new SubjectId("Van", "v" + serial / 4),

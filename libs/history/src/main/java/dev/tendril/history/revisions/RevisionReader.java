@@ -3,7 +3,6 @@ package dev.tendril.history.revisions;
 import static dev.tendril.platform.JdbcColumnConverter.instant;
 
 import com.google.common.collect.HashMultimap;
-import com.google.common.collect.Iterables;
 import com.google.common.collect.SetMultimap;
 import dev.tendril.history.log.LifelogRowMappers;
 import dev.tendril.model.ItemValues;
@@ -58,7 +57,7 @@ public final class RevisionReader {
     if (rows.size() < PAGE_ROWS) {
       return rows;
     }
-    long cutShort = Iterables.getLast(rows).serial();
+    long cutShort = rows.get(rows.size() - 1).serial();
     return rows.stream().filter(row -> row.serial() < cutShort).toList();
   }
 

@@ -57,7 +57,7 @@ final class OddReadings {
           true,
           false,
           new Point(-0.0, 180),
-          new Point(60.123456789012345, -24),
+          new Point(60.123456789012344, -24),
           List.of(),
           Map.of(),
           List.of(1, 2.0, "x", List.of(Map.of("deep", Long.MAX_VALUE))),

@@ -148,7 +148,8 @@ class ReadingHistoryPropertyTest {
                     .map(reading -> SqlRelationRows.expected(reading, items))
                     .toList()));
 
-    ReadingOrder order = ReadingOrder.values()[random.nextInt(1, ReadingOrder.values().length)];
+    ReadingOrder order =
+        List.of(ReadingOrder.values()).get(random.nextInt(1, ReadingOrder.values().length));
     List<LoggedReading> sorted =
         matching.stream().sorted(order).map(reading -> only(items, reading)).toList();
     checkPage(question.filter().order(order).items(items), sorted);
