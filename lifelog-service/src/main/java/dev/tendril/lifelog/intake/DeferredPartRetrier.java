@@ -1,6 +1,6 @@
 package dev.tendril.lifelog.intake;
 
-import dev.tendril.lifelog.intake.DeferredPartRepository.DeferredPart;
+import dev.tendril.lifelog.intake.DeferredReadingRepository.DeferredPart;
 import dev.tendril.lifelog.journal.LifelogTransaction;
 import dev.tendril.lifelog.sources.SourceDefinitionMirror;
 import dev.tendril.model.SubjectState;
@@ -15,21 +15,22 @@ import org.springframework.scheduling.annotation.Scheduled;
 import org.springframework.stereotype.Component;
 
 /**
- * Stores the readings in {@link DeferredPartRepository} once they can be checked, and then reports
- * the counts of their part (a chunk of an upload). Any instance can take up any step after a crash.
+ * Stores the readings in {@link DeferredReadingRepository} once they can be checked, and then
+ * reports the counts of their part (a chunk of an upload). Any instance can take up any step after
+ * a crash.
  */
 @Component
 final class DeferredPartRetrier {
   /** Ends a round early, since during an outage every part would fail. */
   private static final int FAILURES_PER_ROUND = 10;
 
-  private final DeferredPartRepository deferred;
+  private final DeferredReadingRepository deferred;
   private final ReadingBatchWriter writer;
   private final SourceDefinitionMirror sources;
   private final BrokerClient broker;
 
   DeferredPartRetrier(
-      DeferredPartRepository deferred,
+      DeferredReadingRepository deferred,
       ReadingBatchWriter writer,
       SourceDefinitionMirror sources,
       BrokerClient broker) {

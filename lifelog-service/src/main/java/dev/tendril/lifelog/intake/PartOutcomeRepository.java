@@ -18,12 +18,12 @@ import org.springframework.stereotype.Component;
 @Component
 final class PartOutcomeRepository implements OutcomeStore {
   private final JdbcClient db;
-  private final DeferredPartRepository deferred;
+  private final DeferredReadingRepository deferred;
 
   /** Spares most commits a query. The writer's lock guards it. */
   private boolean piecesMayWait = true;
 
-  PartOutcomeRepository(JdbcClient db, DeferredPartRepository deferred) {
+  PartOutcomeRepository(JdbcClient db, DeferredReadingRepository deferred) {
     this.db = db;
     this.deferred = deferred;
   }

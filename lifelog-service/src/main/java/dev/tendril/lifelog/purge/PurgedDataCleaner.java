@@ -7,7 +7,7 @@ import static dev.tendril.model.HubComponent.VIEW;
 
 import dev.tendril.history.storage.SegmentCache;
 import dev.tendril.lifelog.compaction.LifelogCompactor;
-import dev.tendril.lifelog.intake.DeferredPartRepository;
+import dev.tendril.lifelog.intake.DeferredReadingRepository;
 import dev.tendril.lifelog.journal.ChangeLogPruner;
 import dev.tendril.model.HubComponent;
 import dev.tendril.model.events.Batch;
@@ -38,7 +38,7 @@ final class PurgedDataCleaner {
   private final LifelogCompactor compactor;
   private final ChangeLogPruner log;
   private final DeadLetterRepository deadLetters;
-  private final DeferredPartRepository deferred;
+  private final DeferredReadingRepository deferred;
   private final SegmentCache ownCache;
   private final ServiceInstanceRegistry instances;
   private final SegmentCacheClient caches;
@@ -47,7 +47,7 @@ final class PurgedDataCleaner {
       LifelogCompactor compactor,
       ChangeLogPruner log,
       DeadLetterRepository deadLetters,
-      DeferredPartRepository deferred,
+      DeferredReadingRepository deferred,
       SegmentCache ownCache,
       ServiceInstanceRegistry instances,
       HttpServiceProxyFactory clients) {

@@ -47,7 +47,7 @@ class DeferredReadingsTest {
               .returns(1, Outcome::stored)
               .returns(2, Outcome::duplicates);
           assertThat(lifelog.outcomes(mixed)).isEmpty();
-          lifelog.service.bean(DeferredPartRepository.class).scrub(new SubjectId("barge", "b"));
+          lifelog.service.bean(DeferredReadingRepository.class).scrub(new SubjectId("barge", "b"));
         });
 
     assertThat(eventually().until(() -> lifelog.outcomes(mixed), all -> !all.isEmpty()))
@@ -84,7 +84,7 @@ class DeferredReadingsTest {
 
   @Test
   void aPartThatKeepsFailingGoesBehindLaterOnes() {
-    var deferred = lifelog.service.bean(DeferredPartRepository.class);
+    var deferred = lifelog.service.bean(DeferredReadingRepository.class);
     lifelog.declare("raft", "raft", Map.of());
     Batch batch = lifelog.upload("raft", List.of(at("a", 10)));
     JdbcClient db = lifelog.service.bean(JdbcClient.class);

@@ -3,7 +3,7 @@ package dev.tendril.query.queries;
 import com.google.common.collect.Lists;
 import dev.tendril.dpl.plan.PlanRelation;
 import dev.tendril.dpl.sql.EngineCallFunctions;
-import dev.tendril.dpl.sql.SqlLifelog;
+import dev.tendril.dpl.sql.LifelogSqlSnapshot;
 import dev.tendril.history.LifelogSnapshot;
 import dev.tendril.history.readings.LifelogSql;
 import dev.tendril.history.readings.SqlRelation;
@@ -28,7 +28,7 @@ import org.jspecify.annotations.Nullable;
  * @param now the time that {@code stale} counts from
  */
 record SnapshotSqlLifelog(LifelogSnapshot snapshot, LifelogSql sql, Instant now)
-    implements SqlLifelog {
+    implements LifelogSqlSnapshot {
 
   @Override
   public Scan scan(ScanRequest request) {

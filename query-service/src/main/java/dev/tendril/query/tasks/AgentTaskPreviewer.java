@@ -2,9 +2,9 @@ package dev.tendril.query.tasks;
 
 import dev.tendril.dpl.explain.PushdownExplainer;
 import dev.tendril.dpl.plan.QueryPlan;
+import dev.tendril.dpl.pushdown.AgentReadingSendPlan;
 import dev.tendril.dpl.pushdown.PushdownPlanner;
 import dev.tendril.dpl.pushdown.PushdownPlannerInput;
-import dev.tendril.dpl.pushdown.RelationPushdownPlan;
 import dev.tendril.history.LifelogReader;
 import dev.tendril.model.ReadingSource;
 import dev.tendril.model.TypeCatalog;
@@ -33,7 +33,7 @@ public final class AgentTaskPreviewer {
 
   /** Describes the agents' work in words, one line for each entry of the query's FROM clause. */
   public List<String> describe(QueryPlan plan, TypeCatalog catalog) {
-    return PushdownExplainer.of(plan, RelationPushdownPlan.of(plan, catalog, holdable()));
+    return PushdownExplainer.of(plan, AgentReadingSendPlan.of(plan, catalog, holdable()));
   }
 
   /** Returns the tasks of each connected agent, omitting agents that would get none. */

@@ -50,7 +50,7 @@ public final class FrameArchive {
 
   /** Reads the frame of this time. Throws {@link BadInputException} if it has been evicted. */
   public byte[] read(Instant time) {
-    return FrameBytesReader.read(file(EpochMicros.of(time)));
+    return CameraImageReader.read(file(EpochMicros.of(time)));
   }
 
   /** Evicts old frames before writing, so that the size limit is never exceeded. */

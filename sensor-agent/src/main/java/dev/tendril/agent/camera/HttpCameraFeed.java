@@ -74,7 +74,7 @@ final class HttpCameraFeed implements CameraFeed {
       InputStream in = connection.getInputStream();
       String type = String.valueOf(connection.getContentType()).toLowerCase(Locale.ROOT);
       if (!stream && !type.startsWith("multipart/")) {
-        frames.accept(FrameBytesReader.read(in));
+        frames.accept(CameraImageReader.read(in));
       } else if (JpegStreamSplitter.split(in, frames) == 0) {
         throw new BadInputException("The camera's answer has no JPEG picture in it.");
       }

@@ -78,7 +78,7 @@ final class ImageFolderPoller {
   private void take(FileVersion file) {
     byte[] bytes;
     try {
-      bytes = FrameBytesReader.read(folder.resolve(file.name()));
+      bytes = CameraImageReader.read(folder.resolve(file.name()));
     } catch (BadInputException e) {
       camera.reject(file.name(), e);
       return;

@@ -85,10 +85,10 @@ final class JpegStreamSplitter {
       }
     }
     if (length == held.length) {
-      if (length >= FrameBytesReader.mostBytes()) {
-        throw FrameBytesReader.tooLarge();
+      if (length >= CameraImageReader.mostBytes()) {
+        throw CameraImageReader.tooLarge();
       }
-      held = Arrays.copyOf(held, Math.min(2 * length, FrameBytesReader.mostBytes()));
+      held = Arrays.copyOf(held, Math.min(2 * length, CameraImageReader.mostBytes()));
     }
     held[length++] = chunk[at];
     return chunk[at++] & 0xff;

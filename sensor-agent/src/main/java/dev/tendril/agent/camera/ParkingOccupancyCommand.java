@@ -38,7 +38,7 @@ public final class ParkingOccupancyCommand implements Callable<Integer> {
     for (String frame : frames == null ? List.<String>of() : frames) {
       DecodedImage picture;
       try {
-        picture = DecodedImage.decode(FrameBytesReader.read(Path.of(frame)));
+        picture = DecodedImage.decode(CameraImageReader.read(Path.of(frame)));
       } catch (BadInputException e) {
         complain(frame, e);
         continue;

@@ -42,7 +42,7 @@ public final class MeshReplicator implements AutoCloseable {
     peers = new MeshMembership(agentId, replica, settings, URI.create(port.url()).getHost(), site);
     peerTask =
         settings.enabled() ? scheduler.every(Duration.ofSeconds(1), "mesh", peers::refresh) : null;
-    HubReplicaSync uplink = new HubReplicaSync(agentId, hub, replica, scheduler);
+    AgentToHubReplicator uplink = new AgentToHubReplicator(agentId, hub, replica, scheduler);
     scheduler.every(
         TICK,
         "replica",

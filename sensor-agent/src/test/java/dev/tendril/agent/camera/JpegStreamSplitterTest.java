@@ -35,7 +35,7 @@ class JpegStreamSplitterTest {
 
   @Test
   void aPictureWithNoEndIsRefused() {
-    var endless = new ByteArrayInputStream(new byte[FrameBytesReader.mostBytes() + 1]);
+    var endless = new ByteArrayInputStream(new byte[CameraImageReader.mostBytes() + 1]);
 
     assertThatThrownBy(() -> JpegStreamSplitter.split(endless, bytes -> {}))
         .hasMessageContaining("larger than");

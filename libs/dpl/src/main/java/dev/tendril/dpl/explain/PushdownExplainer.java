@@ -3,7 +3,7 @@ package dev.tendril.dpl.explain;
 import dev.tendril.dpl.plan.DistanceJoin;
 import dev.tendril.dpl.plan.PlanRelation;
 import dev.tendril.dpl.plan.QueryPlan;
-import dev.tendril.dpl.pushdown.RelationPushdownPlan;
+import dev.tendril.dpl.pushdown.AgentReadingSendPlan;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -11,11 +11,11 @@ import java.util.List;
 public final class PushdownExplainer {
   private PushdownExplainer() {}
 
-  public static List<String> of(QueryPlan plan, List<RelationPushdownPlan> roles) {
+  public static List<String> of(QueryPlan plan, List<AgentReadingSendPlan> roles) {
     return roles.stream().map(role -> line(plan, role)).toList();
   }
 
-  private static String line(QueryPlan plan, RelationPushdownPlan role) {
+  private static String line(QueryPlan plan, AgentReadingSendPlan role) {
     PlanRelation relation = role.sidePlan().relation();
     String name = (relation.self() ? "Self" : relation.type()) + " as " + relation.alias() + ": ";
     List<String> limits = role.everything() ? List.of() : limits(plan, role);
@@ -28,7 +28,7 @@ public final class PushdownExplainer {
         + (role.sources().isEmpty() ? " (no source of this type can be held back now)" : "");
   }
 
-  private static List<String> limits(QueryPlan plan, RelationPushdownPlan role) {
+  private static List<String> limits(QueryPlan plan, AgentReadingSendPlan role) {
     ExprPrinter text = new ExprPrinter(plan);
     List<String> limits = new ArrayList<>();
     if (!role.sidePlan().filter().isEmpty()) {

@@ -34,7 +34,7 @@ record QueryToTaskSplitter(PushdownPlannerInput demand, QueryPlan plan, TypeCata
   static List<PlannedTask> of(
       PushdownPlannerInput demand, TypeCatalog catalog, List<ReadingSource> sources) {
     QueryToTaskSplitter splitter = new QueryToTaskSplitter(demand, demand.plan(), catalog);
-    List<RelationPushdownPlan> roles = RelationPushdownPlan.of(demand.plan(), catalog, sources);
+    List<AgentReadingSendPlan> roles = AgentReadingSendPlan.of(demand.plan(), catalog, sources);
     List<PlannedTask> all = new ArrayList<>();
     for (int side = 0; side < roles.size(); side++) {
       all.addAll(splitter.of(side, roles.get(side)));
@@ -42,7 +42,7 @@ record QueryToTaskSplitter(PushdownPlannerInput demand, QueryPlan plan, TypeCata
     return all;
   }
 
-  private List<PlannedTask> of(int side, RelationPushdownPlan role) {
+  private List<PlannedTask> of(int side, AgentReadingSendPlan role) {
     if (role.sources().isEmpty() || demand.subscribers().isEmpty()) {
       return List.of();
     }
@@ -63,7 +63,7 @@ record QueryToTaskSplitter(PushdownPlannerInput demand, QueryPlan plan, TypeCata
   }
 
   private PlannedTask task(
-      int side, RelationPushdownPlan role, @Nullable Filter filter, List<Subscriber> some) {
+      int side, AgentReadingSendPlan role, @Nullable Filter filter, List<Subscriber> some) {
     String id =
         "task-%s-%d%s".formatted(demand.id(), side, filter == null ? "" : "-" + filter.key());
     DistanceJoin near = role.near();
@@ -82,7 +82,7 @@ record QueryToTaskSplitter(PushdownPlannerInput demand, QueryPlan plan, TypeCata
   }
 
   /** Builds the filter with only the parameters it reads, so that agents see no others. */
-  private static Filter filter(RelationPushdownPlan role, String key, List<Subscriber> some) {
+  private static Filter filter(AgentReadingSendPlan role, String key, List<Subscriber> some) {
     Map<String, Object> params = new TreeMap<>(some.get(0).params());
     List<String> read = role.sidePlan().parameters().stream().map(Expr.Parameter::name).toList();
     params.keySet().removeIf(name -> read.stream().noneMatch(name::equalsIgnoreCase));

@@ -109,7 +109,7 @@ final class TaskRegionTracker {
   private @Nullable Region region(SubjectState state, @Nullable Region before, Instant now) {
     Set<List<@Nullable Object>> choices = arguments.get(relation.self() ? state.subject() : null);
     if (choices == null
-        || !RelationPushdownPlan.covers(relation, state.subject().type(), catalog)
+        || !AgentReadingSendPlan.covers(relation, state.subject().type(), catalog)
         || !(state.values().get(item) instanceof Point point)) {
       return null;
     }

@@ -20,7 +20,7 @@ import org.duckdb.DuckDBWritableVector;
  * @param evaluator reads the inputs as its arguments
  * @param statement the calls of the same statement, which share limits and parsed polygons
  */
-record EngineCall(ExprEvaluator evaluator, List<DplType> inputs, EngineCallSet statement) {
+record EngineCall(ExprEvaluator evaluator, List<DplType> inputs, SqlJavaCallbacks statement) {
 
   /** A value that SQL passes in, with the SQL of its columns. */
   record Input(DplType type, List<String> columns) {

@@ -25,7 +25,7 @@ final class ExprSqlWriter {
   private final List<QueryPlan.Window> windows;
   private final ConstantFolder constants;
   private final SqlParameters bindings;
-  private final EngineCallSet engine;
+  private final SqlJavaCallbacks engine;
   private final Function<Expr.Exists, String> subqueries;
   private final Function<Expr.Column, TableScanSql.Rows> scans;
 
@@ -33,7 +33,7 @@ final class ExprSqlWriter {
       List<QueryPlan.Window> windows,
       ConstantFolder constants,
       SqlParameters bindings,
-      EngineCallSet engine,
+      SqlJavaCallbacks engine,
       Function<Expr.Exists, String> subqueries,
       Function<Expr.Column, TableScanSql.Rows> scans) {
     this.windows = windows;

@@ -14,7 +14,7 @@ import java.util.function.ToDoubleFunction;
  * cells are at least its size, and is repeated for the up to four cells that its box touches. Each
  * point is repeated for every grid in use, at its longitude and at ±360.
  */
-record PolygonJoinSql(ExprSqlWriter expressions, EngineCallSet engine) {
+record PolygonJoinSql(ExprSqlWriter expressions, SqlJavaCallbacks engine) {
   private static final String PAIRS =
       """
       WITH sized AS MATERIALIZED (

@@ -33,7 +33,7 @@ public final class ResultSizeLimit {
    * Makes a plan's SELECT add up the length of the texts that it returns. DuckDB copies thousands
    * of rows outside its memory limit before a caller sees any, and each may hold a megabyte.
    */
-  static String guard(String select, QueryPlan plan, EngineCallSet engine) {
+  static String guard(String select, QueryPlan plan, SqlJavaCallbacks engine) {
     List<String> lengths = new ArrayList<>();
     int column = 1;
     for (QueryPlan.Output output : plan.outputs()) {

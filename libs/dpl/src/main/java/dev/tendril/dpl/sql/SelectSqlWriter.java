@@ -31,7 +31,7 @@ final class SelectSqlWriter {
       TableScanSql scans,
       ConstantFolder constants,
       SqlParameters bindings,
-      EngineCallSet engine) {
+      SqlJavaCallbacks engine) {
     this.plan = plan;
     this.scans = scans;
     this.constants = constants;

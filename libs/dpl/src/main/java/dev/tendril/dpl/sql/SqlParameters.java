@@ -8,10 +8,10 @@ import java.util.Map;
 
 /** Binds a statement's values, each once. Every method returns a typed placeholder. */
 final class SqlParameters {
-  private final SqlLifelog lifelog;
+  private final LifelogSqlSnapshot lifelog;
   private final Map<Object, String> placeholders = new HashMap<>();
 
-  SqlParameters(SqlLifelog lifelog) {
+  SqlParameters(LifelogSqlSnapshot lifelog) {
     this.lifelog = lifelog;
   }
 

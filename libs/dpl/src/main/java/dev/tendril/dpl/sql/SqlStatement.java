@@ -14,8 +14,8 @@ import org.jspecify.annotations.Nullable;
 
 /** A SQL statement compiled from a plan. All user text is in bound values, never in the SQL. */
 public final class SqlStatement {
-  private final SqlLifelog lifelog;
-  private final EngineCallSet calls;
+  private final LifelogSqlSnapshot lifelog;
+  private final SqlJavaCallbacks calls;
   private final List<DplType> types;
   private final String text;
 
@@ -26,7 +26,7 @@ public final class SqlStatement {
    * @param now the time that NOW(), windows and HISTORY's duration count from
    */
   public SqlStatement(
-      SqlLifelog lifelog,
+      LifelogSqlSnapshot lifelog,
       QueryPlan plan,
       TypeCatalog catalog,
       @Nullable Object[] arguments,
@@ -37,13 +37,13 @@ public final class SqlStatement {
     types = plan.outputs().stream().map(output -> output.value().type()).toList();
     SqlParameters bindings = new SqlParameters(lifelog);
     ConstantFolder constants = new ConstantFolder(arguments, now.truncatedTo(ChronoUnit.MICROS));
-    calls = new EngineCallSet(bindings, lifelog::checkTime);
+    calls = new SqlJavaCallbacks(bindings, lifelog::checkTime);
     TableScanSql scans = new TableScanSql(lifelog, catalog, self, constants, calls);
     String select = new SelectSqlWriter(plan, scans, constants, bindings, calls).write();
     text = ResultSizeLimit.guard(select, plan, calls);
   }
 
-  /** The SQL, with the placeholders that {@link SqlLifelog#bind} gave. */
+  /** The SQL, with the placeholders that {@link LifelogSqlSnapshot#bind} gave. */
   public String text() {
     return text;
   }

@@ -27,15 +27,18 @@ import org.jspecify.annotations.Nullable;
  * Writes the SELECT that reads a relation's fields from the lifelog. Field n is column {@code cn}.
  */
 final class TableScanSql {
-  private final SqlLifelog lifelog;
+  private final LifelogSqlSnapshot lifelog;
   private final TypeCatalog catalog;
   private final @Nullable SubjectId self;
   private final ConstantFolder constants;
-  private final EngineCallSet engine;
+  private final SqlJavaCallbacks engine;
 
   /** A relation's rows, with the scale of each field that is also a {@link ScaledColumn}. */
   record Rows(
-      String select, Map<Integer, Integer> scales, PlanRelation relation, SqlLifelog.Scan scan) {
+      String select,
+      Map<Integer, Integer> scales,
+      PlanRelation relation,
+      LifelogSqlSnapshot.Scan scan) {
     /** A number has only part 0. A point's parts are its latitude and its longitude. */
     Optional<ScaledColumn> scaled(Expr.Column column, int part) {
       String name = "r%d.c%d_scaled".formatted(column.relation(), column.slot());
@@ -52,11 +55,11 @@ final class TableScanSql {
   }
 
   TableScanSql(
-      SqlLifelog lifelog,
+      LifelogSqlSnapshot lifelog,
       TypeCatalog catalog,
       @Nullable SubjectId self,
       ConstantFolder constants,
-      EngineCallSet engine) {
+      SqlJavaCallbacks engine) {
     this.lifelog = lifelog;
     this.catalog = catalog;
     this.self = self;
@@ -97,9 +100,9 @@ final class TableScanSql {
             ? List.of(type)
             : catalog.family(type).stream().map(SubjectType::name).toList();
     Map<String, List<String>> spellings = spellings(type, relation.items());
-    SqlLifelog.Scan scan =
+    LifelogSqlSnapshot.Scan scan =
         lifelog.scan(
-            new SqlLifelog.ScanRequest(
+            new LifelogSqlSnapshot.ScanRequest(
                 rows,
                 types,
                 bounds.ids(),
@@ -153,7 +156,7 @@ final class TableScanSql {
   }
 
   /** Mirrors {@link DplValueConverter#narrow}: a value of another kind is NULL. */
-  private List<String> item(DplType type, int index, SqlLifelog.ScannedItem item) {
+  private List<String> item(DplType type, int index, LifelogSqlSnapshot.ScannedItem item) {
     String text = "t" + index;
     return switch (type) {
       case NUMBER, DISTANCE, DURATION ->
@@ -175,7 +178,7 @@ final class TableScanSql {
   }
 
   /** Text such as "120" counts as a number, but has no integer. */
-  private static boolean isScaled(DplType type, SqlLifelog.ScannedItem item) {
+  private static boolean isScaled(DplType type, LifelogSqlSnapshot.ScannedItem item) {
     return item.scale() >= 0
         && item.scale() <= ScaledColumn.LARGEST_SCALE
         && (type == DplType.POINT || (type.numeric() && !item.kinds().contains(ValueKind.TEXT)));

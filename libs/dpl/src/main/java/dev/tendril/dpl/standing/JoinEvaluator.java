@@ -150,8 +150,8 @@ final class JoinEvaluator {
       BoundQuery binding = concerned.get(i);
       int doubted = doubted(binding, first, second);
       if (countTest(binding) && (doubted != 0 || evaluator.holds(binding))) {
-        MatchedSubjects known = MatchedSubjects.find(binding, first, second, moved);
-        MatchedSubjects match =
+        SubjectMatchState known = SubjectMatchState.find(binding, first, second, moved);
+        SubjectMatchState match =
             known != null ? known : rows.obtain(binding, new SubjectPair(first, second));
         match.round = round;
         // Fast path: without timers, a row that still matches needs no notice or state change.
@@ -188,7 +188,7 @@ final class JoinEvaluator {
   }
 
   private void endTheRest(WatchedSubject subject, @Nullable WatchedSubject changed, long cause) {
-    for (MatchedSubjects match : subject.copyOfMatches()) {
+    for (SubjectMatchState match : subject.copyOfMatches()) {
       // A row left untested because of the test limit must not be reported as an exit.
       if (match.round != round
           && !overLimit(match.binding)

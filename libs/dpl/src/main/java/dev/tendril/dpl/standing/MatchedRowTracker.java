@@ -21,7 +21,7 @@ final class MatchedRowTracker {
   private final NoticeBuffer notices;
   private final RowStalenessChecker staleness;
   private final StandingQueryLimits limits;
-  private final TimerQueue<MatchedSubjects> timers = new TimerQueue<>();
+  private final TimerQueue<SubjectMatchState> timers = new TimerQueue<>();
   private boolean firingTimers;
 
   MatchedRowTracker(
@@ -40,16 +40,16 @@ final class MatchedRowTracker {
     staleness = new RowStalenessChecker(layout, hub);
   }
 
-  MatchedSubjects obtain(BoundQuery binding, SubjectPair pair) {
-    MatchedSubjects match = binding.matches.get(pair);
+  SubjectMatchState obtain(BoundQuery binding, SubjectPair pair) {
+    SubjectMatchState match = binding.matches.get(pair);
     if (match == null) {
-      match = new MatchedSubjects(binding, pair, layout.sides);
+      match = new SubjectMatchState(binding, pair, layout.sides);
       match.attach();
     }
     return match;
   }
 
-  void add(MatchedSubjects match, LiveSubscription watch, RowStateMachine row) {
+  void add(SubjectMatchState match, LiveSubscription watch, RowStateMachine row) {
     match.rows.put(watch, row);
     watch.rows++;
     watch.count(row);
@@ -62,7 +62,7 @@ final class MatchedRowTracker {
    * @param changed the subject whose new values triggered the test; null if time alone did
    */
   void tested(
-      MatchedSubjects match,
+      SubjectMatchState match,
       boolean holds,
       @Nullable WatchedSubject changed,
       long cause,
@@ -72,7 +72,7 @@ final class MatchedRowTracker {
 
   /** Applies a test result for some subscriptions. A new row has matched from {@code since}. */
   void tested(
-      MatchedSubjects match,
+      SubjectMatchState match,
       List<LiveSubscription> watches,
       boolean holds,
       @Nullable WatchedSubject changed,
@@ -114,7 +114,7 @@ final class MatchedRowTracker {
    * old values may have changed unseen, so the timers wait for the next reading instead.
    */
   void catchUp(WatchedSubject subject, long time) {
-    for (MatchedSubjects match : subject.copyOfMatches()) {
+    for (SubjectMatchState match : subject.copyOfMatches()) {
       WatchedSubject newest = match.pair.newest();
       if (newest.outageBefore(time, hub)) {
         match.rows.values().forEach(row -> row.skipUpdatesBefore(time));
@@ -126,7 +126,7 @@ final class MatchedRowTracker {
 
   void fireTimers() {
     firingTimers = true;
-    for (MatchedSubjects match : timers.takeDue(hub.healthy())) {
+    for (SubjectMatchState match : timers.takeDue(hub.healthy())) {
       runTo(match, match.pair.newest().clock(hub), true);
     }
     firingTimers = false;
@@ -134,7 +134,7 @@ final class MatchedRowTracker {
 
   /** Reports {@code unknown} now for the rows that wait for readings that an agent withholds. */
   void stopWaiting(LiveSubscription watch) {
-    for (MatchedSubjects match : watch.binding.matches.values()) {
+    for (SubjectMatchState match : watch.binding.matches.values()) {
       RowStateMachine row = match.rows.get(watch);
       if (row != null && row.waiting()) {
         long now = match.pair.newest().clock(hub);
@@ -146,7 +146,7 @@ final class MatchedRowTracker {
 
   /** Ends every row of a subject that is gone, or out of service. */
   void remove(WatchedSubject subject, Instant time) {
-    for (MatchedSubjects match : subject.copyOfMatches()) {
+    for (SubjectMatchState match : subject.copyOfMatches()) {
       match.rows.forEach(
           (watch, row) -> {
             if (row.owedAnExit()) {
@@ -163,7 +163,7 @@ final class MatchedRowTracker {
 
   /** Flags the subscriptions with a row of this subject, whose reported status shows its values. */
   void restated(WatchedSubject subject) {
-    for (MatchedSubjects match : subject.copyOfMatches()) {
+    for (SubjectMatchState match : subject.copyOfMatches()) {
       match.rows.keySet().forEach(notices::verdictChanged);
     }
   }
@@ -171,7 +171,7 @@ final class MatchedRowTracker {
   /** Removes a subscription's rows without notices, and returns them. */
   List<EngineCheckpoint.Row> withdraw(LiveSubscription watch) {
     List<EngineCheckpoint.Row> rows = new ArrayList<>();
-    for (MatchedSubjects match : List.copyOf(watch.binding.matches.values())) {
+    for (SubjectMatchState match : List.copyOf(watch.binding.matches.values())) {
       RowStateMachine row = match.rows.remove(watch);
       if (row != null) {
         SavedRowState state = row.state(match.staleSides | match.doubtedSides);
@@ -195,7 +195,7 @@ final class MatchedRowTracker {
    * than these clauses, such as a fixed place, is not waited for, unless its readings may be in a
    * backlog.
    */
-  private long horizon(MatchedSubjects match, long now) {
+  private long horizon(SubjectMatchState match, long now) {
     long span = Math.max(match.binding.timing.hold(), match.binding.timing.clear());
     long horizon = now;
     for (int side = 0; span > 0 && side < layout.sides; side++) {
@@ -210,7 +210,7 @@ final class MatchedRowTracker {
   }
 
   private void missed(
-      MatchedSubjects match,
+      SubjectMatchState match,
       RowStateMachine row,
       boolean stale,
       @Nullable WatchedSubject changed,
@@ -232,7 +232,7 @@ final class MatchedRowTracker {
     }
   }
 
-  private void confirm(MatchedSubjects match, RowStateMachine row, long time) {
+  private void confirm(SubjectMatchState match, RowStateMachine row, long time) {
     for (int side = 0; side < layout.sides; side++) {
       long brokenAt = row.brokenAt(side);
       if (brokenAt != UnconfirmedExitTimes.NONE
@@ -242,7 +242,7 @@ final class MatchedRowTracker {
     }
   }
 
-  private void runTo(MatchedSubjects match, long now, boolean settled) {
+  private void runTo(SubjectMatchState match, long now, boolean settled) {
     long staleAt = staleness.assess(match, now);
     NoticeBuilder builder = new NoticeBuilder(match, now);
     for (LiveSubscription watch : match.binding.watches) {
@@ -260,13 +260,13 @@ final class MatchedRowTracker {
     schedule(match);
   }
 
-  private boolean full(MatchedSubjects match, LiveSubscription watch) {
+  private boolean full(SubjectMatchState match, LiveSubscription watch) {
     return match.doubtedSides == 0
         ? watch.rows - watch.waiting >= limits.mostRows(match.binding)
         : watch.waiting >= limits.mostWaiting();
   }
 
-  private void stepped(MatchedSubjects match, LiveSubscription watch, RowStateMachine row) {
+  private void stepped(SubjectMatchState match, LiveSubscription watch, RowStateMachine row) {
     watch.uncount(row);
     if (row.over()) {
       match.rows.remove(watch);
@@ -284,7 +284,7 @@ final class MatchedRowTracker {
     }
   }
 
-  private void schedule(MatchedSubjects match) {
+  private void schedule(SubjectMatchState match) {
     if (match.rows.isEmpty()) {
       drop(match);
       return;
@@ -300,20 +300,20 @@ final class MatchedRowTracker {
     timers.wakeBy(match.timer, staleness.due(match));
   }
 
-  private void drop(MatchedSubjects match) {
+  private void drop(SubjectMatchState match) {
     match.detach();
     timers.cancel(match.timer);
   }
 
   /** Builds the notices for one update of a match, evaluating its columns at most once. */
   private final class NoticeBuilder implements RowStateMachine.RowContext {
-    private final MatchedSubjects match;
+    private final SubjectMatchState match;
     private final long now;
     private @Nullable LiveSubscription watch;
     private @Nullable RowStateMachine speaking;
     private @Nullable Map<String, @Nullable Object> row;
 
-    NoticeBuilder(MatchedSubjects match, long now) {
+    NoticeBuilder(SubjectMatchState match, long now) {
       this.match = match;
       this.now = now;
     }

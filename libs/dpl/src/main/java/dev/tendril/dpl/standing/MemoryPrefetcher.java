@@ -19,8 +19,8 @@ final class MemoryPrefetcher {
   private final SubjectHashTable table;
   private final int[] hashes = new int[READINGS];
   private final List<WatchedSubject> subjects = new ArrayList<>();
-  private final List<MatchedSubjects[]> owned = new ArrayList<>();
-  private final List<MatchedSubjects> matches = new ArrayList<>();
+  private final List<SubjectMatchState[]> owned = new ArrayList<>();
+  private final List<SubjectMatchState> matches = new ArrayList<>();
 
   /** Written so that the JIT compiler cannot remove the reads as dead code. */
   @SuppressWarnings("unused")
@@ -64,7 +64,7 @@ final class MemoryPrefetcher {
     for (int i = 0; i < owned.size(); i++) {
       sum += owned.get(i).length;
     }
-    for (MatchedSubjects[] own : owned) {
+    for (SubjectMatchState[] own : owned) {
       for (int i = 0; i < Math.min(own.length, DEEPEST) && own[i] != null; i++) {
         matches.add(own[i]);
       }
@@ -74,10 +74,10 @@ final class MemoryPrefetcher {
       sum += matches.get(i).round;
     }
     for (int i = 0; i < matches.size(); i++) {
-      MatchedSubjects match = matches.get(i);
+      SubjectMatchState match = matches.get(i);
       sum += match.first.touch() + match.second.touch() + match.binding.round;
     }
-    for (MatchedSubjects match : matches) {
+    for (SubjectMatchState match : matches) {
       WatchedSubject self = match.binding.self;
       sum +=
           joinIndex.touch(match.first)

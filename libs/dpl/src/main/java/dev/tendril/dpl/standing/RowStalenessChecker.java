@@ -15,7 +15,7 @@ import static dev.tendril.dpl.standing.OutageAwareClock.NEVER;
 record RowStalenessChecker(SubjectValueLayout layout, OutageAwareClock hub) {
 
   /** Sets the match's {@code staleSides}, and returns when a subject first went stale, or NEVER. */
-  long assess(MatchedSubjects match, long now) {
+  long assess(SubjectMatchState match, long now) {
     long first = NEVER;
     match.staleSides = 0;
     for (int side = 0; side < layout.sides; side++) {
@@ -31,7 +31,7 @@ record RowStalenessChecker(SubjectValueLayout layout, OutageAwareClock hub) {
   }
 
   /** The engine clock time at which a still fresh subject turns stale, if no reading arrives. */
-  long due(MatchedSubjects match) {
+  long due(SubjectMatchState match) {
     long due = NEVER;
     for (int side = 0; side < layout.sides; side++) {
       if ((match.staleSides & 1 << side) == 0) {
@@ -43,7 +43,7 @@ record RowStalenessChecker(SubjectValueLayout layout, OutageAwareClock hub) {
     return due;
   }
 
-  private static boolean wasFresh(MatchedSubjects match) {
+  private static boolean wasFresh(SubjectMatchState match) {
     return match.rows.values().stream().anyMatch(row -> !row.stale());
   }
 }

@@ -32,7 +32,7 @@ final class SubscriptionLifecycle {
       parts.limits.takeBroken().values().forEach(why -> announceSuspension(id, why, before));
       return;
     }
-    List<MatchedSubjects> matches = new ArrayList<>();
+    List<SubjectMatchState> matches = new ArrayList<>();
     boolean selfLost = false;
     for (Row saved : before) {
       if (saved.subjects().isEmpty()) {
@@ -42,7 +42,7 @@ final class SubscriptionLifecycle {
       }
     }
     matching.keySet().forEach(pair -> matches.add(parts.rows.obtain(watch.binding, pair)));
-    for (MatchedSubjects match : matches) {
+    for (SubjectMatchState match : matches) {
       // The values, and so the result, have not changed since the pair's newest reading.
       WatchedSubject newest = match.pair.newest();
       boolean holds = matching.containsKey(match.pair);
@@ -139,14 +139,14 @@ final class SubscriptionLifecycle {
 
   /** Restores a saved row, and adds it to {@code left} if it no longer matches. */
   private void restore(
-      LiveSubscription watch, Row saved, Set<SubjectPair> matching, List<MatchedSubjects> left) {
+      LiveSubscription watch, Row saved, Set<SubjectPair> matching, List<SubjectMatchState> left) {
     List<SubjectId> ids = saved.subjects();
     SubjectPair pair = pair(watch.binding, ids);
     if (pair == null && ids.size() == 2) {
       // A new version of the query may list its relations in the other order.
       pair = pair(watch.binding, List.of(ids.get(1), ids.get(0)));
     }
-    MatchedSubjects match = pair == null ? null : parts.rows.obtain(watch.binding, pair);
+    SubjectMatchState match = pair == null ? null : parts.rows.obtain(watch.binding, pair);
     if (match == null || match.rows.containsKey(watch)) {
       parts.notices.rowChanged(watch, ids, null);
       if (saved.state().told() != SavedRowState.LastNotified.NOTHING) {

@@ -21,8 +21,8 @@ final class VerdictCalculator {
   /** Undecided rows mostly share a reason, so this many are enough to explain the verdict. */
   private static final int MOST_ROWS_EXPLAINED = 100;
 
-  private static final Comparator<MatchedSubjects> BY_IDS =
-      Comparator.<MatchedSubjects, String>comparing(match -> match.first.name)
+  private static final Comparator<SubjectMatchState> BY_IDS =
+      Comparator.<SubjectMatchState, String>comparing(match -> match.first.name)
           .thenComparing(match -> match.second.name);
 
   private final SubjectValueLayout layout;
@@ -116,12 +116,12 @@ final class VerdictCalculator {
       }
     }
 
-    List<MatchedSubjects> standing = new ArrayList<>();
+    List<SubjectMatchState> standing = new ArrayList<>();
     int toList = Math.min(watch.standing, Verdict.MOST_ROWS);
     int toExplain = Math.min(watch.undecided, MOST_ROWS_EXPLAINED);
     for (var matches = watch.binding.matches.values().iterator();
         matches.hasNext() && (standing.size() < toList || toExplain > 0); ) {
-      MatchedSubjects match = matches.next();
+      SubjectMatchState match = matches.next();
       RowStateMachine row = match.rows.get(watch);
       if (row != null && row.stands() && standing.size() < toList) {
         standing.add(match);
@@ -180,7 +180,7 @@ final class VerdictCalculator {
         : VerdictReasons.heldBack(subject.traits);
   }
 
-  private Reason reasonOfRow(MatchedSubjects match, RowStateMachine row) {
+  private Reason reasonOfRow(SubjectMatchState match, RowStateMachine row) {
     if (!row.inDoubt()) {
       return VerdictReasons.unconfirmed(row.doubt);
     }
@@ -197,7 +197,7 @@ final class VerdictCalculator {
         : VerdictReasons.silent(subject, false);
   }
 
-  private Verdict.Row row(MatchedSubjects match, Function<SubjectId, String> shownAs) {
+  private Verdict.Row row(SubjectMatchState match, Function<SubjectId, String> shownAs) {
     evaluator.focus(match.first, match.second, match.pair.newest().clock(hub));
     return new Verdict.Row(
         match.subjects.stream().map(shownAs).toList(), evaluator.row(match.binding));

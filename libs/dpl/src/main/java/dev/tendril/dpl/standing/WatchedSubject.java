@@ -27,7 +27,7 @@ final class WatchedSubject {
   /** Stored for a 0,0 position (no GPS fix) with no earlier fix, so that it is unreadable. */
   static final String NO_FIX = "0,0";
 
-  private static final MatchedSubjects[] NO_MATCHES = {};
+  private static final SubjectMatchState[] NO_MATCHES = {};
 
   SubjectId id;
 
@@ -89,7 +89,7 @@ final class WatchedSubject {
   @Nullable List<BoundQuery> bindings;
 
   /** The matches that include this subject; null if none, which is usual. */
-  MatchedSubjects @Nullable [] matches;
+  SubjectMatchState @Nullable [] matches;
 
   int matchCount;
 
@@ -185,7 +185,7 @@ final class WatchedSubject {
   }
 
   /** Returns a copy, because updating a match may remove it from the array. */
-  MatchedSubjects[] copyOfMatches() {
+  SubjectMatchState[] copyOfMatches() {
     return matches == null ? NO_MATCHES : Arrays.copyOf(matches, matchCount);
   }
 

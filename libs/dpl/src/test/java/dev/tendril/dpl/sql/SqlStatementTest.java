@@ -416,7 +416,7 @@ class SqlStatementTest {
 
     TestLifelog.sql(tables, query);
 
-    SqlLifelog.ScanRequest scan = tables.requests.get(0);
+    LifelogSqlSnapshot.ScanRequest scan = tables.requests.get(0);
     assertThat(scan.ids() + " " + scan.from() + " " + scan.to()).isEqualTo(bounds);
     assertAgree(query);
   }

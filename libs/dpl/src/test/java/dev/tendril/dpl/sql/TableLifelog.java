@@ -25,7 +25,7 @@ import org.duckdb.DuckDBConnection;
 import org.duckdb.DuckDBDataChunkReader;
 
 /** A lifelog for one statement, which copies the rows of each scan to a plain DuckDB table. */
-public final class TableLifelog implements SqlLifelog {
+public final class TableLifelog implements LifelogSqlSnapshot {
   private static final DuckDBConnection DATABASE = open();
   private static final String ITEM =
       ", n# DOUBLE, t# VARCHAR, b# BOOLEAN, lat# DOUBLE, lon# DOUBLE, j# VARCHAR, k# BIGINT, k#_lat BIGINT, k#_lon BIGINT";

@@ -9,8 +9,8 @@ import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 
 /** Reads one frame from a file or a stream, and refuses a frame that is too large. */
-final class FrameBytesReader {
-  private FrameBytesReader() {}
+final class CameraImageReader {
+  private CameraImageReader() {}
 
   static byte[] read(Path file) {
     try (InputStream in = Files.newInputStream(file)) {

@@ -10,7 +10,7 @@ import org.duckdb.DuckDBDataChunkReader;
 import org.jspecify.annotations.Nullable;
 
 /** One snapshot of the lifelog in DuckDB, on which one statement is written and run. */
-public interface SqlLifelog {
+public interface LifelogSqlSnapshot {
 
   /**
    * The rows that a relation reads.

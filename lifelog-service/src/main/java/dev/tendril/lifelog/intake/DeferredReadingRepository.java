@@ -16,7 +16,7 @@ import org.springframework.transaction.support.TransactionTemplate;
  * reach. They wait here and not in their queue, so that their source's other readings go on.
  */
 @Component
-public final class DeferredPartRepository {
+public final class DeferredReadingRepository {
   /**
    * @param version counts the changes to the row
    * @param batch has one part (a chunk of an upload), with only the readings that still wait
@@ -31,7 +31,7 @@ public final class DeferredPartRepository {
   private final JdbcClient db;
   private final TransactionTemplate transaction;
 
-  DeferredPartRepository(JdbcClient db, TransactionTemplate transaction) {
+  DeferredReadingRepository(JdbcClient db, TransactionTemplate transaction) {
     this.db = db;
     this.transaction = transaction;
   }

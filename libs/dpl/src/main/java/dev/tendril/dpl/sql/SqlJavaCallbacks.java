@@ -18,7 +18,7 @@ import org.jspecify.annotations.Nullable;
  * casts, zones and polygons are written once. SQL names each by a key that is unique in the
  * process.
  */
-final class EngineCallSet {
+final class SqlJavaCallbacks {
   /** Limits the texts made for one chunk of rows, which DuckDB's memory limit does not count. */
   private static final long MOST_CHARACTERS = 64_000_000;
 
@@ -31,7 +31,7 @@ final class EngineCallSet {
   private final AtomicReference<@Nullable RuntimeException> failure = new AtomicReference<>();
   private int textResults;
 
-  EngineCallSet(SqlParameters bindings, Runnable timeCheck) {
+  SqlJavaCallbacks(SqlParameters bindings, Runnable timeCheck) {
     this.bindings = bindings;
     this.timeCheck = timeCheck;
   }

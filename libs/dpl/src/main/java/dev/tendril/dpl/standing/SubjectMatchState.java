@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
  * Subjects that match for one Self and set of parameters, or recently did. Each subscription has
  * its own {@link RowStateMachine}, as they start at different times and get different notices.
  */
-final class MatchedSubjects {
+final class SubjectMatchState {
   /** Up to this many, scanning a subject's matches touches less memory than a map lookup. */
   private static final int FEW = 8;
 
@@ -27,7 +27,7 @@ final class MatchedSubjects {
   final WatchedSubject second;
   final List<SubjectId> subjects;
   final Map<LiveSubscription, RowStateMachine> rows = new HashMap<>(2);
-  final Timer<MatchedSubjects> timer = new Timer<>(this);
+  final Timer<SubjectMatchState> timer = new Timer<>(this);
 
   /** The last evaluation pass in which this pair was updated. */
   long round;
@@ -44,7 +44,7 @@ final class MatchedSubjects {
   private int placeInFirst;
   private int placeInSecond;
 
-  MatchedSubjects(BoundQuery binding, SubjectPair pair, int sides) {
+  SubjectMatchState(BoundQuery binding, SubjectPair pair, int sides) {
     this.binding = binding;
     this.pair = pair;
     first = pair.first();
@@ -53,9 +53,9 @@ final class MatchedSubjects {
   }
 
   /** The match of these subjects for this binding (subscriber and parameters), if any. */
-  static @Nullable MatchedSubjects find(
+  static @Nullable SubjectMatchState find(
       BoundQuery binding, WatchedSubject first, WatchedSubject second, WatchedSubject moved) {
-    MatchedSubjects[] few = moved.matches;
+    SubjectMatchState[] few = moved.matches;
     if (few == null) {
       return null;
     }
@@ -103,7 +103,7 @@ final class MatchedSubjects {
 
   private int append(WatchedSubject subject) {
     if (subject.matches == null) {
-      subject.matches = new MatchedSubjects[2];
+      subject.matches = new SubjectMatchState[2];
     } else if (subject.matchCount == subject.matches.length) {
       subject.matches = Arrays.copyOf(subject.matches, subject.matchCount * 2);
     }
@@ -113,8 +113,8 @@ final class MatchedSubjects {
 
   /** Removes an entry from the subject's array by moving the last entry into its place. */
   private static void vacate(WatchedSubject subject, int place) {
-    MatchedSubjects[] matches = Objects.requireNonNull(subject.matches);
-    MatchedSubjects last = matches[--subject.matchCount];
+    SubjectMatchState[] matches = Objects.requireNonNull(subject.matches);
+    SubjectMatchState last = matches[--subject.matchCount];
     matches[place] = last;
     if (last.first == subject) {
       last.placeInFirst = place;

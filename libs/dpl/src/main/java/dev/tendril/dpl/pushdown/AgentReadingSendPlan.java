@@ -16,15 +16,15 @@ import org.jspecify.annotations.Nullable;
  * @param everything whether agents must send every reading, regardless of the filter
  * @param near the distance condition for which agents are given regions, if any
  */
-public record RelationPushdownPlan(
+public record AgentReadingSendPlan(
     AgentSidePlan sidePlan, List<String> sources, boolean everything, @Nullable DistanceJoin near) {
   /**
    * Returns one plan for each relation. In a distance join, one relation is filtered by regions
    * (discs) around the other's positions, so the other's readings must all be sent.
    */
-  public static List<RelationPushdownPlan> of(
+  public static List<AgentReadingSendPlan> of(
       QueryPlan plan, TypeCatalog catalog, List<ReadingSource> sources) {
-    List<RelationPushdownPlan> roles = new ArrayList<>();
+    List<AgentReadingSendPlan> roles = new ArrayList<>();
     int placed = -1;
     for (int side = 0; side < plan.relations().size(); side++) {
       AgentSidePlan agentPlan = new AgentSidePlan(plan, side);
@@ -36,18 +36,18 @@ public record RelationPushdownPlan(
                           && covers(agentPlan.relation(), source.type(), catalog))
               .map(ReadingSource::name)
               .toList();
-      roles.add(new RelationPushdownPlan(agentPlan, own, agentPlan.needsEverything(), null));
+      roles.add(new AgentReadingSendPlan(agentPlan, own, agentPlan.needsEverything(), null));
       if (agentPlan.proximity().isPresent()
           && (placed < 0 || !own.isEmpty() || roles.get(placed).sources.isEmpty())) {
         placed = side;
       }
     }
     if (placed >= 0) {
-      RelationPushdownPlan one = roles.get(placed);
-      RelationPushdownPlan other = roles.get(1 - placed);
+      AgentReadingSendPlan one = roles.get(placed);
+      AgentReadingSendPlan other = roles.get(1 - placed);
       DistanceJoin near = one.sidePlan.proximity().orElseThrow();
-      roles.set(placed, new RelationPushdownPlan(one.sidePlan, one.sources, false, near));
-      roles.set(1 - placed, new RelationPushdownPlan(other.sidePlan, other.sources, true, null));
+      roles.set(placed, new AgentReadingSendPlan(one.sidePlan, one.sources, false, near));
+      roles.set(1 - placed, new AgentReadingSendPlan(other.sidePlan, other.sources, true, null));
     }
     return roles;
   }

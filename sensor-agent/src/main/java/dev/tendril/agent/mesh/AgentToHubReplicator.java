@@ -14,7 +14,7 @@ import java.util.concurrent.atomic.AtomicBoolean;
 import org.jspecify.annotations.Nullable;
 
 /** Syncs this agent's subscriptions and inboxes with the hub's, whenever either side changes. */
-final class HubReplicaSync {
+final class AgentToHubReplicator {
   private static final Duration WAIT = Duration.ofSeconds(25);
 
   /** The retry delay after a failure. A change on either side triggers a sync at once. */
@@ -35,7 +35,7 @@ final class HubReplicaSync {
   private boolean reportedUp;
   private String edition = "";
 
-  HubReplicaSync(
+  AgentToHubReplicator(
       String name, AgentHubClient hub, AgentReplica replica, AgentPeriodicScheduler scheduler) {
     this.name = name;
     this.hub = hub;
