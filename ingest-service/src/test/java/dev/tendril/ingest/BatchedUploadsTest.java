@@ -44,7 +44,11 @@ class BatchedUploadsTest {
             "couriers",
             new Call(phone, UploadRoute.OSMAND, fix, Map.of(), new byte[0]),
             new Call(phone, UploadRoute.READINGS, "subject=other", CSV, file),
-            byAdmin(UploadRoute.OWNTRACKS, null, Map.of("X-Limit-U", "named"), ownTracks.getBytes(UTF_8)),
+            byAdmin(
+                UploadRoute.OWNTRACKS,
+                null,
+                Map.of("X-Limit-U", "named"),
+                ownTracks.getBytes(UTF_8)),
             byAdmin(UploadRoute.READINGS, "subjekt=typo", CSV, file),
             byAdmin(UploadRoute.READINGS, "subject=zipped", CSV, gzip(file)));
 
@@ -88,7 +92,8 @@ class BatchedUploadsTest {
             .header("Authorization", "Bearer " + gateway.token())
             .POST(HttpRequest.BodyPublishers.ofByteArray(batch))
             .build();
-    var response = HttpClient.newHttpClient().send(request, HttpResponse.BodyHandlers.ofByteArray());
+    var response =
+        HttpClient.newHttpClient().send(request, HttpResponse.BodyHandlers.ofByteArray());
     assertThat(response.statusCode()).isEqualTo(200);
     return SMILE.readValue(response.body(), Answers.class).answers();
   }

@@ -41,7 +41,7 @@ class StateSavingTest {
     Random random = new Random(17);
     for (int step = 0; step < 150; step++) {
       LifelogWriter writing = random.nextInt(3) == 0 ? other : writer;
-      SubjectId id = new SubjectId("Barge", "b" + random.nextInt(5));
+      SubjectId id = new SubjectId("Dredger", "b" + random.nextInt(5));
       Instant time = START.plusSeconds(step - random.nextInt(20));
       ItemValues values = new ItemValues(Map.of("item" + random.nextInt(3), (long) step));
       int action = random.nextInt(20);
@@ -64,18 +64,19 @@ class StateSavingTest {
       List<SubjectState> states = List.copyOf(expected.values());
       reader.snapshot(
           snapshot ->
-              assertThat(snapshot.cachedStates(List.of("Barge")))
+              assertThat(snapshot.cachedStates(List.of("Dredger")))
                   .containsExactlyInAnyOrderElementsOf(states));
     }
     eventually()
         .untilAsserted(
             () ->
-                assertThat(saved("Barge")).containsExactlyInAnyOrderElementsOf(expected.values()));
+                assertThat(saved("Dredger"))
+                    .containsExactlyInAnyOrderElementsOf(expected.values()));
   }
 
   @Test
   void plainWritesLeaveTheTableBehindTheLog() {
-    SubjectId id = new SubjectId("Tug", "t");
+    SubjectId id = new SubjectId("Trawler", "t");
     int behind = 0;
     for (long step = 0; step < 20; step++) {
       ItemValues values = new ItemValues(Map.of("step", step));
@@ -113,7 +114,7 @@ class StateSavingTest {
 
   @Test
   void savingChangesNoValue() {
-    SubjectId id = new SubjectId("Buoy", "b");
+    SubjectId id = new SubjectId("Pontoon", "b");
     ItemValues values = new ItemValues(Map.of("big", 1e15, "zero", -0.0, "five", 5.0, "six", 6L));
 
     writer.write(
@@ -122,7 +123,7 @@ class StateSavingTest {
           return add(tx, id, START, values);
         });
 
-    assertThat(saved("Buoy")).containsExactly(SubjectState.of(id, START, START, values));
+    assertThat(saved("Pontoon")).containsExactly(SubjectState.of(id, START, START, values));
   }
 
   private List<SubjectState> saved(String type) {

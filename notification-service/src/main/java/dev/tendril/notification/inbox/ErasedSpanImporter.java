@@ -3,7 +3,6 @@ package dev.tendril.notification.inbox;
 import static dev.tendril.model.SubjectState.effective;
 
 import com.google.common.collect.Comparators;
-import com.google.common.collect.Iterables;
 import dev.tendril.history.LifelogReader;
 import dev.tendril.history.revisions.RevisedItem;
 import dev.tendril.history.revisions.RevisionReader;
@@ -75,7 +74,7 @@ final class ErasedSpanImporter {
     var replacing =
         new ReplacingReadings(
             lifelog, revised.stream().filter(each -> each.item() != null).toList());
-    long last = Iterables.getLast(revised).serial();
+    long last = revised.get(revised.size() - 1).serial();
     transactions.executeWithoutResult(
         status -> {
           // If the cursor has moved, another instance has imported these.

@@ -14,6 +14,7 @@ import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.InputStreamReader;
+import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.util.List;
 import java.util.Map;
@@ -46,7 +47,7 @@ public final class QuietAlertBenchmark {
   }
 
   public static BenchmarkResult measure() throws Exception {
-    var receiver = HttpServer.create(new InetSocketAddress("127.0.0.1", 0), 0);
+    var receiver = HttpServer.create(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), 0);
     try (BenchmarkHubProcess hub = BenchmarkHubProcess.start()) {
       QuietAlertBenchmark benchmark = new QuietAlertBenchmark(hub.admin());
       BenchmarkHttpClient streamed = benchmark.subscribeToStream();

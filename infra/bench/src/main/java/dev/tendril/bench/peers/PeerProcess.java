@@ -27,7 +27,7 @@ record PeerProcess(Path folder, Process process) implements AutoCloseable {
 
   /** A free port on loopback, as {@code host:port}. */
   static String freeAddress() throws IOException {
-    try (var socket = new ServerSocket(0, 1, InetAddress.getByName("127.0.0.1"))) {
+    try (var socket = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
       return "127.0.0.1:" + socket.getLocalPort();
     }
   }
