@@ -93,7 +93,7 @@ class StateSavingTest {
 
   @Test
   void aWriteTooLargeToReplaySavesStateItself() {
-    SubjectId id = new SubjectId("Dredger", "d");
+    SubjectId id = new SubjectId("Scow", "d");
 
     long number =
         writer.write(
