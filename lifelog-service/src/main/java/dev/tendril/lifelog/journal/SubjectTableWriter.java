@@ -1,12 +1,12 @@
 package dev.tendril.lifelog.journal;
 
-import com.google.common.collect.Iterables;
 import dev.tendril.history.state.StoredSubject;
 import dev.tendril.model.EpochMicros;
 import dev.tendril.model.JsonMappers;
 import dev.tendril.model.SubjectId;
 import dev.tendril.model.SubjectState;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -15,6 +15,7 @@ import org.springframework.jdbc.core.simple.JdbcClient;
 /** Writes the table of subjects, many rows a statement. */
 final class SubjectTableWriter {
   private static final int ROWS_AT_ONCE = 2_000;
+  private static final long BYTES_AT_ONCE = 8 << 20;
 
   private static final String UPDATE =
       """
@@ -47,7 +48,20 @@ final class SubjectTableWriter {
 
   /** Saves the subjects as they are after the change with this number. */
   void update(Iterable<StoredSubject> subjects, long number) {
-    Iterables.partition(subjects, ROWS_AT_ONCE).forEach(chunk -> updateAtOnce(chunk, number));
+    List<StoredSubject> chunk = new ArrayList<>();
+    long bytes = 0;
+    for (StoredSubject subject : subjects) {
+      chunk.add(subject);
+      bytes += subject.footprint();
+      if (chunk.size() == ROWS_AT_ONCE || bytes >= BYTES_AT_ONCE) {
+        updateAtOnce(chunk, number);
+        chunk.clear();
+        bytes = 0;
+      }
+    }
+    if (!chunk.isEmpty()) {
+      updateAtOnce(chunk, number);
+    }
   }
 
   void delete(long key) {
