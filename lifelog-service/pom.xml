@@ -29,13 +29,6 @@
       <groupId>dev.tendril</groupId>
       <artifactId>tendril-readings</artifactId>
     </dependency>
-    <!-- The driver's classes name these annotations, and the compiler warns without them. -->
-    <dependency>
-      <groupId>org.checkerframework</groupId>
-      <artifactId>checker-qual</artifactId>
-      <version>3.55.1</version>
-      <scope>provided</scope>
-    </dependency>
     <dependency>
       <groupId>dev.tendril</groupId>
       <artifactId>tendril-service-testkit</artifactId>

@@ -4,8 +4,8 @@ import dev.tendril.history.LifelogReader;
 import dev.tendril.history.segments.ReadingFilter;
 import dev.tendril.lifelog.journal.LifelogWriter;
 import dev.tendril.lifelog.sources.SourceDefinitionMirror;
-import dev.tendril.lifelog.sources.StoredSourceDefinition;
 import dev.tendril.lifelog.subjects.SlicedReadingScanner;
+import dev.tendril.model.ReadingSource;
 import dev.tendril.platform.FailureTolerantLoop;
 import dev.tendril.platform.PeriodicTaskScheduler;
 import java.time.Clock;
@@ -31,7 +31,7 @@ final class ExpiredReadingCleaner {
   private final CurrentStateRebuilder rebuilder;
   private final JdbcClient db;
   private final Clock clock;
-  private final Map<StoredSourceDefinition, Instant> swept = new HashMap<>();
+  private final Map<ReadingSource, Instant> swept = new HashMap<>();
 
   ExpiredReadingCleaner(
       LifelogWriter writer,
@@ -65,8 +65,8 @@ final class ExpiredReadingCleaner {
     FailureTolerantLoop.forEach(sources.all(), this::sweep);
   }
 
-  private void sweep(StoredSourceDefinition source) {
-    Duration retention = source.definition().retention();
+  private void sweep(ReadingSource source) {
+    Duration retention = source.retention();
     Instant last = swept.get(source);
     Instant now = clock.instant();
     if (retention == null || (last != null && now.isBefore(last.plus(pause(retention))))) {
@@ -74,8 +74,7 @@ final class ExpiredReadingCleaner {
     }
     // Deleting cannot be undone, so fetch the current retention first, and stop if it changes.
     sources.refresh();
-    var sweep =
-        new RetentionSweep(db, reader, rebuilder, source.definition().name(), now.minus(retention));
+    var sweep = new RetentionSweep(db, reader, rebuilder, source.name(), now.minus(retention));
     boolean finished =
         scanner.byTime(
             sweep.expired(),

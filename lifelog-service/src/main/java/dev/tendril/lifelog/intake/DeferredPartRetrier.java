@@ -3,6 +3,7 @@ package dev.tendril.lifelog.intake;
 import dev.tendril.lifelog.intake.DeferredReadingRepository.DeferredPart;
 import dev.tendril.lifelog.journal.LifelogTransaction;
 import dev.tendril.lifelog.sources.SourceDefinitionMirror;
+import dev.tendril.model.ReadingSource;
 import dev.tendril.model.SubjectState;
 import dev.tendril.model.events.Batch;
 import dev.tendril.platform.broker.BrokerClient;
@@ -60,7 +61,7 @@ final class DeferredPartRetrier {
   private void store(DeferredPart waiting) {
     Batch batch = waiting.batch();
     Duration retention =
-        sources.named(batch.shard().source()).map(it -> it.definition().retention()).orElse(null);
+        sources.named(batch.shard().source()).map(ReadingSource::retention).orElse(null);
     var incoming = new IncomingReadings(batch.shard(), retention, batch.type(), batch.parts());
     writer.store(incoming, new RemainderStore(waiting));
   }

@@ -6,8 +6,8 @@ import com.google.common.collect.Sets;
 import dev.tendril.lifelog.journal.ChangeLogConsumerTracker;
 import dev.tendril.lifelog.journal.LifelogWriter;
 import dev.tendril.lifelog.sources.SourceDefinitionMirror;
-import dev.tendril.lifelog.sources.StoredSourceDefinition;
 import dev.tendril.lifelog.ticks.ShardBacklogProber;
+import dev.tendril.model.ReadingSource;
 import dev.tendril.model.ReadingSource.Shard;
 import dev.tendril.model.events.Batch;
 import dev.tendril.model.events.Batch.Part;
@@ -68,9 +68,9 @@ final class FilteredReadingConsumers {
   }
 
   private synchronized void syncConsumers() {
-    Map<Shard, StoredSourceDefinition> wanted = new HashMap<>();
-    for (StoredSourceDefinition source : sources.all()) {
-      source.definition().allShards().forEach(shard -> wanted.put(shard, source));
+    Map<Shard, ReadingSource> wanted = new HashMap<>();
+    for (ReadingSource source : sources.all()) {
+      source.allShards().forEach(shard -> wanted.put(shard, source));
     }
     for (Shard gone : Sets.difference(consumers.keySet(), wanted.keySet()).immutableCopy()) {
       Objects.requireNonNull(consumers.get(gone)).close();
@@ -87,11 +87,11 @@ final class FilteredReadingConsumers {
 
   private final class ShardHandler implements QueueMessageHandler<Batch> {
     private final Shard shard;
-    private final StoredSourceDefinition first;
+    private final ReadingSource first;
     private final BacklogThrottle throttle = new BacklogThrottle(followers);
     private CompletableFuture<?> reported = CompletableFuture.completedFuture(true);
 
-    ShardHandler(Shard shard, StoredSourceDefinition first) {
+    ShardHandler(Shard shard, ReadingSource first) {
       this.shard = shard;
       this.first = first;
     }
@@ -159,7 +159,7 @@ final class FilteredReadingConsumers {
     }
 
     private @Nullable Duration retention() {
-      return sources.named(shard.source()).orElse(first).definition().retention();
+      return sources.named(shard.source()).orElse(first).retention();
     }
   }
 }

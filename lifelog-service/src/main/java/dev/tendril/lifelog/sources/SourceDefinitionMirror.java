@@ -25,7 +25,7 @@ public final class SourceDefinitionMirror {
   private final IngestServiceClient ingest;
   private final List<Runnable> watchers = new CopyOnWriteArrayList<>();
   private final PeriodicTask refreshing;
-  private volatile Map<String, StoredSourceDefinition> known = Map.of();
+  private volatile Map<String, ReadingSource> known = Map.of();
 
   SourceDefinitionMirror(
       JdbcClient db,
@@ -43,11 +43,11 @@ public final class SourceDefinitionMirror {
     return name -> refreshing.wakeUp();
   }
 
-  public Collection<StoredSourceDefinition> all() {
+  public Collection<ReadingSource> all() {
     return known.values();
   }
 
-  public Optional<StoredSourceDefinition> named(String name) {
+  public Optional<ReadingSource> named(String name) {
     return Optional.ofNullable(known.get(name));
   }
 
@@ -61,7 +61,7 @@ public final class SourceDefinitionMirror {
     try {
       copy(ingest.sources());
     } finally {
-      Map<String, StoredSourceDefinition> stored = read();
+      Map<String, ReadingSource> stored = read();
       if (!stored.equals(known)) {
         known = stored;
         watchers.forEach(Runnable::run);
@@ -85,13 +85,13 @@ public final class SourceDefinitionMirror {
         .update();
   }
 
-  private Map<String, StoredSourceDefinition> read() {
-    Map<String, StoredSourceDefinition> stored = new HashMap<>();
-    db.sql("SELECT key, definition FROM sources WHERE definition IS NOT NULL")
+  private Map<String, ReadingSource> read() {
+    Map<String, ReadingSource> stored = new HashMap<>();
+    db.sql("SELECT definition FROM sources WHERE definition IS NOT NULL")
         .query(
             row -> {
-              var source = JsonMappers.TEXT.readValue(row.getString(2), ReadingSource.class);
-              stored.put(source.name(), new StoredSourceDefinition(row.getInt(1), source));
+              var source = JsonMappers.TEXT.readValue(row.getString(1), ReadingSource.class);
+              stored.put(source.name(), source);
             });
     return Map.copyOf(stored);
   }

@@ -1,6 +1,5 @@
 package dev.tendril.lifelog.ticks;
 
-import dev.tendril.lifelog.sources.StoredSourceDefinition;
 import dev.tendril.model.EpochMicros;
 import dev.tendril.model.ReadingSource;
 import dev.tendril.model.ReadingSource.Shard;
@@ -57,12 +56,11 @@ public final class ShardBacklogProber {
   }
 
   /** Probes the sources' shards, and returns the sources that time out, with their types. */
-  synchronized Map<String, String> backlogs(Collection<StoredSourceDefinition> sources, Instant now)
+  synchronized Map<String, String> backlogs(Collection<ReadingSource> sources, Instant now)
       throws InterruptedException {
     long stamp = EpochMicros.of(now);
     Map<Shard, String> types = new HashMap<>();
-    for (StoredSourceDefinition known : sources) {
-      ReadingSource source = known.definition();
+    for (ReadingSource source : sources) {
       source.allShards().forEach(shard -> types.put(shard, source.type()));
     }
     inFlight.keySet().retainAll(types.keySet());

@@ -3,8 +3,8 @@ package dev.tendril.lifelog.ticks;
 import dev.tendril.lifelog.journal.ChangeLogConsumerTracker;
 import dev.tendril.lifelog.journal.LifelogWriter;
 import dev.tendril.lifelog.sources.SourceDefinitionMirror;
-import dev.tendril.lifelog.sources.StoredSourceDefinition;
 import dev.tendril.model.HubComponent;
+import dev.tendril.model.ReadingSource;
 import dev.tendril.model.TypeCatalog;
 import dev.tendril.model.events.LifelogChange;
 import dev.tendril.platform.peers.InstanceHeartbeat;
@@ -71,10 +71,10 @@ final class WatchdogTickWriter {
     Duration gap = Duration.ofNanos(now - lastTick);
     Duration elapsed = gap.compareTo(LONGEST_GAP) > 0 ? Duration.ZERO : gap;
     // Probing a source for a backlog costs two durable messages, so skip types without timers.
-    List<StoredSourceDefinition> probed = new ArrayList<>();
+    List<ReadingSource> probed = new ArrayList<>();
     Set<String> unprobed = new HashSet<>();
-    for (StoredSourceDefinition source : sources.all()) {
-      String type = source.definition().type();
+    for (ReadingSource source : sources.all()) {
+      String type = source.type();
       if (timedTypes.stream().anyMatch(timed -> catalog.isA(type, timed))) {
         probed.add(source);
       } else {

@@ -4,6 +4,7 @@ import dev.tendril.api.ApiException;
 import dev.tendril.lifelog.journal.LifelogWriter;
 import dev.tendril.lifelog.sources.SourceDefinitionMirror;
 import dev.tendril.model.NameRules;
+import dev.tendril.model.ReadingSource;
 import dev.tendril.model.SubjectType;
 import dev.tendril.model.TypeCatalog;
 import dev.tendril.platform.LeasedCache;
@@ -48,7 +49,7 @@ final class TypeDefinitionService {
           String type =
               catalog.type(name).orElseThrow(() -> ApiException.missing("type", name)).name();
           refuseIf(catalog.family(type).size() > 1, type, "has subtypes. Delete them first");
-          var fed = sources.all().stream().map(source -> source.definition().type());
+          var fed = sources.all().stream().map(ReadingSource::type);
           refuseIf(fed.anyMatch(type::equalsIgnoreCase), type, "has a source. Delete that first");
           refuseIf(types.hasSubjects(type), type, "has subjects. Purge them first");
           tx.types().invalidate();

@@ -28,22 +28,6 @@ public record Segment(
     return file.id();
   }
 
-  /** The same readings in another stored file. */
-  public Segment with(SegmentFile copy) {
-    return new Segment(
-        copy,
-        type,
-        readings,
-        firstId,
-        lastId,
-        earliest,
-        latest,
-        firstArrival,
-        lastArrival,
-        sources,
-        layout);
-  }
-
   /** Whether the subject's id is within the bounds. */
   public boolean spans(String id) {
     return NameRules.compare(firstId, id) <= 0 && NameRules.compare(id, lastId) <= 0;

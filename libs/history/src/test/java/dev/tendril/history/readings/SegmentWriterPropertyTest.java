@@ -54,7 +54,7 @@ class SegmentWriterPropertyTest {
   private static void assertHolds(
       HistoryFixture lifelog, Segment segment, List<LoggedReading> readings) {
     Segment expected = lifelog.writer.fromReadings("Van", readings).orElseThrow();
-    assertThat(segment).isEqualTo(expected.with(segment.file()));
+    assertThat(segment).usingRecursiveComparison().ignoringFields("file").isEqualTo(expected);
     ReadingFilter vans = ReadingFilter.ofTypes(List.of("Van"));
     SupersededReadings none = new SupersededReadings(List.of(), new long[0]);
     try (SegmentScan scan = new SegmentScan(lifelog.cache, segment, vans, none)) {
