@@ -89,21 +89,21 @@ class OutageIT {
 
   @Test
   void aBacklogOfOneSourceStopsOnlyTheTimersOfItsOwnSubjects() throws Exception {
-    var capstan = Map.of("fresh", "8s", "properties", Map.of("n", "number", "location", "point"));
-    admin.define("Capstan", capstan, "live-capstans");
-    admin.put("/v1/sources/imported-capstans", Map.of("type", "Capstan")).ok();
-    try (var loaded = admin.subscribe(Map.of("query", "SELECT id FROM Capstan WHERE n > 0"));
+    var windlass = Map.of("fresh", "8s", "properties", Map.of("n", "number", "location", "point"));
+    admin.define("Windlass", windlass, "live-windlasses");
+    admin.put("/v1/sources/imported-windlasses", Map.of("type", "Windlass")).ok();
+    try (var loaded = admin.subscribe(Map.of("query", "SELECT id FROM Windlass WHERE n > 0"));
         var db = hub.database();
         var sql = db.createStatement()) {
-      admin.send("imported-capstans", reading("queued", Instant.now(), Map.of("n", 1)));
+      admin.send("imported-windlasses", reading("queued", Instant.now(), Map.of("n", 1)));
       // The filter reads this table for a rejected reading, and so stops at this source's next one.
       db.setAutoCommit(false);
       sql.execute("LOCK filter.tombstones IN EXCLUSIVE MODE");
       var rejected = reading("bad", Instant.now(), Map.of("location", ApiClient.point(95, 0)));
       var unloaded = reading("queued", Instant.now(), Map.of("n", 0));
       var backlog =
-          admin.post("/v1/sources/imported-capstans/readings", List.of(rejected, unloaded));
-      admin.send("live-capstans", reading("live", Instant.now(), Map.of("n", 1)));
+          admin.post("/v1/sources/imported-windlasses/readings", List.of(rejected, unloaded));
+      admin.send("live-windlasses", reading("live", Instant.now(), Map.of("n", 1)));
 
       assertThat(loaded.take(3))
           .extracting(each -> each.path("kind").asString() + " " + each.at("/row/id").asString())
