@@ -34,7 +34,10 @@ class GatewayRouteConfig {
   CircuitBreakerRegistry breakers() {
     return CircuitBreakerRegistry.of(
         CircuitBreakerConfig.custom()
-            .slidingWindowSize(20)
+            // Opens only after ten failures in a row. With a lower rate, the first answers of a
+            // restarted service could complete a window of old failures, and open it again.
+            .failureRateThreshold(100)
+            .slidingWindowSize(10)
             .minimumNumberOfCalls(10)
             .waitDurationInOpenState(Duration.ofSeconds(1))
             // Allow many trial calls while half-open, since some are streams that never complete.
