@@ -6,10 +6,12 @@ import java.util.List;
 
 /** One question about the vans' history, in DPL and in QuestDB's SQL, with the same columns. */
 record HistoryQuestion(String name, String dpl, String sql) {
-  private static final String HAVERSINE =
+  /** The box spares most rows the trigonometry, as it does in the SQL that Tendril writes. */
+  private static final String NEAR =
       """
+      lat > 60.2454 AND lat < 60.2546 AND lon > 24.9908 AND lon < 25.0092 AND \
       2 * 6371008.8 * asin(sqrt(power(sin(radians(lat - 60.25) / 2), 2) \
-      + cos(radians(lat)) * cos(radians(60.25)) * power(sin(radians(lon - 25.0) / 2), 2)))""";
+      + cos(radians(lat)) * cos(radians(60.25)) * power(sin(radians(lon - 25.0) / 2), 2))) < 500""";
 
   static final HistoryQuestion SPEED_BY_VAN =
       new HistoryQuestion(
@@ -34,7 +36,7 @@ record HistoryQuestion(String name, String dpl, String sql) {
         new HistoryQuestion(
             "nearPoint",
             "SELECT DISTINCT id FROM HISTORY(Van) WHERE DIFF(location, POINT(60.25, 25)) < 500 m",
-            "SELECT DISTINCT id FROM van WHERE %s < 500".formatted(HAVERSINE)),
+            "SELECT DISTINCT id FROM van WHERE " + NEAR),
         new HistoryQuestion(
             "oneHour",
             "SELECT COUNT(*) AS n, AVG(speed) AS mean FROM HISTORY(Van) WHERE "
