@@ -16,7 +16,7 @@ record SubjectPair(WatchedSubject first, WatchedSubject second) {
     if (first.time != second.time) {
       return first.time > second.time ? first : second;
     }
-    return first.anchor >= second.anchor ? first : second;
+    return first.received >= second.received ? first : second;
   }
 
   WatchedSubject newest() {

@@ -62,6 +62,18 @@ class SourceBacklogTest {
   }
 
   @Test
+  void aPastBacklogDoesNotChangeWhichOfTwoReadingsArrivedLast() {
+    EngineFixture site = new EngineFixture(0, 0).run(NEAR + "FOR 5 seconds").subscribe("w");
+    site.through("import").report("Crane/c", north(90));
+    site.backlogs = IMPORT;
+    site.waitUntil(20).backlogs = Map.of();
+    site.waitUntil(30).through("phones").report("Worker/w", north(1));
+    site.waitUntil(33).through("import").report("Crane/c", 30, north(0));
+    assertThat(site.waitUntil(37).heard()).isEmpty();
+    assertThat(site.waitUntil(39).heard()).containsExactly("w enter w+c @35");
+  }
+
+  @Test
   void anExitIsHeldWhileTheOtherSubjectHasABacklogHoweverLongItWasSilent() {
     EngineFixture site = new EngineFixture(0, 0).run(NEAR + "CLEAR AFTER 2 seconds").subscribe("w");
     site.through("import").report("Crane/c", north(0)).waitUntil(20);
