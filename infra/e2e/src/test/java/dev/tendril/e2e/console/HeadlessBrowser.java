@@ -14,6 +14,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
@@ -189,36 +190,42 @@ final class HeadlessBrowser implements BeforeAllCallback, AfterEachCallback, Aft
     use(control(name), WebElement::click);
   }
 
-  /** The clicks carry their count, so they are a double click however slow the machine is. */
+  /**
+   * The clicks carry their count, so they are a double click however slow the machine is. They go
+   * to a place, so this aims again if something that loaded meanwhile has moved the control.
+   */
   void doubleClick(String name) {
-    String middle =
+    String aim =
         """
-        arguments[0].scrollIntoView({ block: "center" });
-        const { x, y, width, height } = arguments[0].getBoundingClientRect();
+        const [control] = arguments;
+        control.scrollIntoView({ block: "center" });
+        window.hit = false;
+        addEventListener("click", (event) => {
+          window.hit = control.contains(event.target);
+          if (!window.hit) {
+            event.preventDefault();
+            event.stopPropagation();
+          }
+        }, { capture: true, once: true });
+        const { x, y, width, height } = control.getBoundingClientRect();
         return [x + width / 2, y + height / 2];
         """;
     use(
         control(name),
         control -> {
-          List<?> at = (List<?>) script(middle, control);
-          for (int count = 1; count <= 2; count++) {
-            for (String type : List.of("mousePressed", "mouseReleased")) {
-              devTools(
-                  "Input.dispatchMouseEvent",
-                  Map.of(
-                      "type",
-                      type,
-                      "x",
-                      at.get(0),
-                      "y",
-                      at.get(1),
-                      "button",
-                      "left",
-                      "clickCount",
-                      count));
-            }
-          }
+          List<?> place = (List<?>) script(aim, control);
+          clickAt(place, 1);
+          assertThat(script("return window.hit")).as("A click on %s", name).isEqualTo(true);
+          clickAt(place, 2);
         });
+  }
+
+  private void clickAt(List<?> place, int count) {
+    for (String type : List.of("mousePressed", "mouseReleased")) {
+      var event = new HashMap<String, Object>(Map.of("x", place.get(0), "y", place.get(1)));
+      event.putAll(Map.of("type", type, "button", "left", "clickCount", count));
+      devTools("Input.dispatchMouseEvent", event);
+    }
   }
 
   /** Replaces the text of the field with this label. */
