@@ -6,7 +6,6 @@ import com.google.common.collect.Lists;
 import dev.tendril.api.Page;
 import dev.tendril.api.PagingParams;
 import dev.tendril.history.LifelogReader;
-import dev.tendril.history.log.LifelogRowMappers;
 import dev.tendril.history.state.StoredSubject;
 import dev.tendril.lifelog.subjects.ReadingId;
 import dev.tendril.lifelog.subjects.SizeLimitedPage;
@@ -103,7 +102,7 @@ final class ErasedValueRepository {
             ORDER BY serial DESC LIMIT 1
             """)
         .params(subject, JdbcColumnConverter.timestamp(reading.time()), reading.identity(), item)
-        .query((row, index) -> LifelogRowMappers.items(row, "items"))
+        .query((row, index) -> JdbcColumnConverter.json(row, "items", ItemValues.class))
         .optional();
   }
 
@@ -139,7 +138,7 @@ final class ErasedValueRepository {
         id.toString(),
         id.time(),
         item.isEmpty() ? null : item,
-        LifelogRowMappers.items(row, "items"),
+        JdbcColumnConverter.json(row, "items", ItemValues.class),
         JdbcColumnConverter.instant(row, "revised"),
         row.getLong("serial"));
   }

@@ -14,7 +14,6 @@ import dev.tendril.lifelog.subjects.SlicedReadingScanner;
 import dev.tendril.lifelog.subjects.SubjectAccessChecker.ResolvedSubject;
 import dev.tendril.model.EpochMicros;
 import dev.tendril.model.JsonMappers;
-import dev.tendril.model.SubjectId;
 import dev.tendril.platform.JdbcColumnConverter;
 import io.swagger.v3.oas.annotations.media.Schema;
 import java.sql.ResultSet;
@@ -179,9 +178,9 @@ final class ReadingErasureService {
       ResolvedSubject subject, UUID erasure, OffsetDateTime from) {
     String query =
         """
-        SELECT r.time, r.identity, r.received, r.arrival, r.algorithm, r.items::text,
+        SELECT s.type, s.id, r.time, r.identity, r.received, r.arrival, r.algorithm, r.items::text, r.erased,
           (SELECT name FROM sources WHERE key = r.source) AS source
-        FROM revisions e JOIN revised_readings r USING (subject, time, identity)
+        FROM revisions e JOIN revised_readings r USING (subject, time, identity) JOIN subjects s ON s.key = e.subject
         WHERE e.subject = ? AND e.erasure = ? AND e.time >= ? AND r.erased AND (
           SELECT max(o.serial) FILTER (WHERE NOT o.was_erased)
             > coalesce(max(o.serial) FILTER (WHERE x.undone IS NULL), 0)
@@ -191,20 +190,7 @@ final class ReadingErasureService {
         """;
     return db.sql(SizeLimitedPage.sql(query, "time"))
         .params(subject.key(), erasure, from, CHUNK_SIZE)
-        .query(SizeLimitedPage.of(CHUNK_SIZE, (row, index) -> erasedReading(subject.id(), row)));
-  }
-
-  private static LoggedReading erasedReading(SubjectId subject, ResultSet row) throws SQLException {
-    return new LoggedReading(
-        subject,
-        JdbcColumnConverter.instant(row, "time"),
-        row.getLong("identity"),
-        JdbcColumnConverter.instant(row, "received"),
-        row.getLong("arrival"),
-        row.getString("source"),
-        row.getInt("algorithm"),
-        LifelogRowMappers.items(row, "items"),
-        true);
+        .query(SizeLimitedPage.of(CHUNK_SIZE, LifelogRowMappers::reading));
   }
 
   private static Erasure erasure(ResultSet row, int index) throws SQLException {

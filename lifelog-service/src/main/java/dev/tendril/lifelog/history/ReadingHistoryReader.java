@@ -1,7 +1,6 @@
 package dev.tendril.lifelog.history;
 
 import dev.tendril.history.LifelogReader;
-import dev.tendril.history.log.LifelogRowMappers;
 import dev.tendril.history.segments.LoggedReading;
 import dev.tendril.lifelog.subjects.ReadingId;
 import dev.tendril.lifelog.subjects.ReadingRepository;
@@ -52,7 +51,7 @@ final class ReadingHistoryReader {
                 new Version(
                     row.getBoolean("was_erased")
                         ? ItemValues.NONE
-                        : LifelogRowMappers.items(row, "was_items"),
+                        : JdbcColumnConverter.json(row, "was_items", ItemValues.class),
                     JdbcColumnConverter.instant(row, "revised")))
         .list();
   }

@@ -1,11 +1,7 @@
 package dev.tendril.lifelog.migration;
 
-import static dev.tendril.platform.JdbcColumnConverter.instant;
-
 import dev.tendril.history.log.LifelogRowMappers;
 import dev.tendril.history.segments.LoggedReading;
-import java.sql.ResultSet;
-import java.sql.SQLException;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
@@ -59,19 +55,23 @@ final class LegacyReadingTable {
         .list();
   }
 
-  /** Leaves out the readings of subjects whose purge was under way. Close the stream. */
+  /**
+   * Leaves out the readings of subjects whose purge was under way. None is marked as erased, since
+   * the table of revised readings has those. Close the stream.
+   */
   Stream<LoggedReading> readings(RowRange range, String type) {
     return db
         .sql(
             """
-            SELECT s.type, s.id, r.time, r.identity, r.received, r.arrival, o.name AS source, r.algorithm, r.items
+            SELECT s.type, s.id, r.time, r.identity, r.received, r.arrival, o.name AS source, r.algorithm, r.items,
+              false AS erased
             FROM legacy_readings r JOIN subjects s ON s.key = r.subject LEFT JOIN sources o ON o.key = r.source
             WHERE %s AND s.type = ?
             """
                 .formatted(IN_RANGE))
         .params(range.after(), range.last(), type)
         .withFetchSize(100) // A row may hold a megabyte.
-        .query((row, index) -> reading(row))
+        .query(LifelogRowMappers::reading)
         .stream();
   }
 
@@ -84,19 +84,5 @@ final class LegacyReadingTable {
 
   void drop() {
     db.sql("DROP TABLE legacy_readings").update();
-  }
-
-  /** Whether a reading is erased has already been copied to the table of revised readings. */
-  private static LoggedReading reading(ResultSet row) throws SQLException {
-    return new LoggedReading(
-        LifelogRowMappers.subject(row),
-        instant(row, "time"),
-        row.getLong("identity"),
-        instant(row, "received"),
-        row.getLong("arrival"),
-        row.getString("source"),
-        row.getInt("algorithm"),
-        LifelogRowMappers.items(row, "items"),
-        false);
   }
 }

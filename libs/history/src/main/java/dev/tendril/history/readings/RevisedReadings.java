@@ -1,14 +1,11 @@
 package dev.tendril.history.readings;
 
+import dev.tendril.history.log.LifelogRowMappers;
 import dev.tendril.history.segments.Deletion;
 import dev.tendril.history.segments.LoggedReading;
 import dev.tendril.history.segments.ReadingFilter;
 import dev.tendril.model.EpochMicros;
-import dev.tendril.model.ItemValues;
-import dev.tendril.model.SubjectId;
 import dev.tendril.platform.JdbcColumnConverter;
-import java.sql.ResultSet;
-import java.sql.SQLException;
 import java.time.Instant;
 import java.util.List;
 import java.util.Set;
@@ -81,7 +78,7 @@ final class RevisedReadings {
     return statement(COLUMNS + from(filter, VERSION) + visible + order, filter)
         .param("revisedBy", revisedBy == null ? null : JdbcColumnConverter.timestamp(revisedBy))
         .withFetchSize(32) // A row may hold a megabyte.
-        .query((row, index) -> reading(row))
+        .query(LifelogRowMappers::reading)
         .stream()
         .filter(reading -> filter.matches(reading) && !Deletion.anyHides(deletions, reading));
   }
@@ -97,18 +94,5 @@ final class RevisedReadings {
         .param("ids", ids == null ? null : ids.toArray(String[]::new))
         .param("earliest", JdbcColumnConverter.timestamp(EpochMicros.toInstant(filter.earliest())))
         .param("latest", JdbcColumnConverter.timestamp(EpochMicros.toInstant(filter.latest())));
-  }
-
-  private static LoggedReading reading(ResultSet row) throws SQLException {
-    return new LoggedReading(
-        new SubjectId(row.getString("type"), row.getString("id")),
-        JdbcColumnConverter.instant(row, "time"),
-        row.getLong("identity"),
-        JdbcColumnConverter.instant(row, "received"),
-        row.getLong("arrival"),
-        row.getString("source"),
-        row.getInt("algorithm"),
-        JdbcColumnConverter.json(row, "items", ItemValues.class),
-        row.getBoolean("erased"));
   }
 }
