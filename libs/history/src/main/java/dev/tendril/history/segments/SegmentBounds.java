@@ -1,7 +1,9 @@
 package dev.tendril.history.segments;
 
 import com.google.common.collect.Comparators;
+import dev.tendril.history.duckdb.DuckDbSession;
 import dev.tendril.history.storage.SegmentFile;
+import dev.tendril.model.EpochMicros;
 import dev.tendril.model.NameRules;
 import dev.tendril.model.columns.ReadingColumns;
 import dev.tendril.model.events.LifelogChange.AddedBatch;
@@ -51,6 +53,28 @@ final class SegmentBounds {
     includeArrivals(segment.firstArrival(), segment.lastArrival());
     sources.addAll(segment.sources());
     readings += segment.readings();
+  }
+
+  /** Includes the rows of a SELECT that has a segment's columns. */
+  void include(DuckDbSession session, String select) {
+    session.query(
+        """
+        SELECT source, count(*), min(id), max(id), epoch_us(min(time)), epoch_us(max(time)), min(arrival), max(arrival)
+        FROM (%s) GROUP BY source
+        """
+            .formatted(select),
+        chunk -> {
+          for (int row = 0; row < chunk.rowCount(); row++) {
+            sources.add(chunk.vector(0).getString(row));
+            readings += chunk.vector(1).getLong(row);
+            includeId(chunk.vector(2).getString(row));
+            includeId(chunk.vector(3).getString(row));
+            includeTimes(
+                EpochMicros.toInstant(chunk.vector(4).getLong(row)),
+                EpochMicros.toInstant(chunk.vector(5).getLong(row)));
+            includeArrivals(chunk.vector(6).getLong(row), chunk.vector(7).getLong(row));
+          }
+        });
   }
 
   private void includeId(String id) {

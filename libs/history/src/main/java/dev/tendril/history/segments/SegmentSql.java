@@ -76,13 +76,20 @@ public final class SegmentSql {
     if (!revised.isEmpty()) {
       all.add("NOT " + in("arrival", revised, DuckDBColumnType.BIGINT));
     }
-    superseded.deletions.stream()
-        .filter(deletion -> deletion.touches(segment))
-        .forEach(deletion -> all.add("NOT " + hides(deletion)));
-    return all.isEmpty() ? "true" : String.join(" AND ", all);
+    all.add(
+        notDeleted(
+            session, superseded.deletions.stream().filter(each -> each.touches(segment)).toList()));
+    return String.join(" AND ", all);
   }
 
-  private String hides(Deletion deletion) {
+  /** The condition that none of the deletions hides a row. They must be of the row's type. */
+  static String notDeleted(DuckDbSession session, List<Deletion> deletions) {
+    return deletions.isEmpty()
+        ? "true"
+        : deletions.stream().map(each -> "NOT " + hides(session, each)).collect(joining(" AND "));
+  }
+
+  private static String hides(DuckDbSession session, Deletion deletion) {
     if (deletion.id() != null) {
       return "(arrival < %s AND id = %s)"
           .formatted(deletion.arrivedBefore(), session.bind(deletion.id()));

@@ -4,6 +4,7 @@ import static dev.tendril.history.readings.OddReadings.NOON;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.common.collect.Lists;
+import dev.tendril.history.segments.Deletion;
 import dev.tendril.history.segments.LoggedReading;
 import dev.tendril.history.segments.ReadingFilter;
 import dev.tendril.history.segments.ReadingOrder;
@@ -14,6 +15,7 @@ import dev.tendril.model.Reading;
 import dev.tendril.model.events.LifelogChange.AddedBatch;
 import java.io.IOException;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.Random;
 import java.util.stream.Stream;
@@ -43,6 +45,14 @@ class SegmentWriterPropertyTest {
         lifelog.merge(lifelog.manifest.all());
         assertHolds(lifelog, lifelog.manifest.all().get(0), all);
       }
+      all.sort(ReadingOrder.TIME);
+      lifelog.expireThrough(all.get(all.size() / 3));
+      lifelog.purge(Collections.min(all, ReadingOrder.SUBJECT_TIME).subject());
+      List<Deletion> deletions = Deletion.all(lifelog.db);
+      assertThat(all.removeIf(reading -> Deletion.anyHides(deletions, reading))).isTrue();
+      lifelog.merge(lifelog.manifest.all());
+      // A rewrite keeps the columns that only deleted readings needed.
+      assertHolds(lifelog, lifelog.manifest.all().get(0), all, "layout");
     }
   }
 
@@ -52,9 +62,16 @@ class SegmentWriterPropertyTest {
   }
 
   private static void assertHolds(
-      HistoryFixture lifelog, Segment segment, List<LoggedReading> readings) {
+      HistoryFixture lifelog,
+      Segment segment,
+      List<LoggedReading> readings,
+      String... unequalFields) {
     Segment expected = lifelog.writer.fromReadings("Van", readings).orElseThrow();
-    assertThat(segment).usingRecursiveComparison().ignoringFields("file").isEqualTo(expected);
+    assertThat(segment)
+        .usingRecursiveComparison()
+        .ignoringFields("file")
+        .ignoringFields(unequalFields)
+        .isEqualTo(expected);
     ReadingFilter vans = ReadingFilter.ofTypes(List.of("Van"));
     SupersededReadings none = new SupersededReadings(List.of(), new long[0]);
     try (SegmentScan scan = new SegmentScan(lifelog.cache, segment, vans, none)) {
