@@ -15,6 +15,7 @@ import dev.tendril.bench.hub.GeofenceBenchmark;
 import dev.tendril.bench.hub.QuietAlertBenchmark;
 import dev.tendril.bench.proximity.ProximityBenchmark;
 import dev.tendril.bench.pushdown.PushdownBenchmark;
+import dev.tendril.bench.width.WidthBenchmark;
 import dev.tendril.bench.xpath.XPathBenchmark;
 import dev.tendril.model.JsonMappers;
 import java.util.ArrayList;
@@ -24,6 +25,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.TreeSet;
 import java.util.concurrent.Callable;
+import org.jspecify.annotations.Nullable;
 
 /** {@code tendril bench NAME [--json]}. A benchmark whose results are wrong throws. */
 public final class BenchmarkCommand {
@@ -42,6 +44,7 @@ public final class BenchmarkCommand {
           entry("proximity", ProximityBenchmark::measure),
           entry("pushdown", PushdownBenchmark::measure),
           entry("resend", ResendBenchmark::measure),
+          entry("width", WidthBenchmark::measure),
           entry("xpath", XPathBenchmark::measure),
           entry("zones", GeofenceBenchmark::measure));
 
@@ -50,27 +53,31 @@ public final class BenchmarkCommand {
   public static void main(String[] arguments) throws Exception {
     List<String> words = new ArrayList<>(List.of(arguments));
     boolean json = words.remove("--json");
-    Callable<BenchmarkResult> benchmark = words.size() == 1 ? BENCHMARKS.get(words.get(0)) : null;
+    Callable<BenchmarkResult> benchmark = named(words);
     if (benchmark == null) {
       System.err.printf(
-          "Usage: tendril bench %s [--json]%n",
-          String.join("|", new TreeSet<>(BENCHMARKS.keySet())));
+          "Usage: tendril bench %s [--json]%n       tendril bench width --%s [--json]%n",
+          String.join("|", new TreeSet<>(BENCHMARKS.keySet())),
+          String.join("|--", WidthBenchmark.CASES.keySet()));
       System.exit(words.contains("--help") ? 0 : 2);
       return;
     }
     BenchmarkResult result = benchmark.call();
     Map<String, Object> fields = new LinkedHashMap<>();
     fields.put("name", words.get(0));
-    fields.put("tendril", result.tendril());
-    fields.put("baseline", result.baseline());
-    fields.put("ratio", result.tendril() / result.baseline());
-    fields.put("unit", result.unit());
-    fields.putAll(result.more());
+    fields.putAll(result.fields());
     if (json) {
       System.out.println(JsonMappers.TEXT.writeValueAsString(fields));
     } else {
       fields.forEach((name, value) -> System.out.printf("%-22s %s%n", name, text(value)));
     }
+  }
+
+  private static @Nullable Callable<BenchmarkResult> named(List<String> words) {
+    if (words.size() == 2 && words.get(0).equals("width") && words.get(1).startsWith("--")) {
+      return WidthBenchmark.CASES.get(words.get(1).substring(2));
+    }
+    return words.size() == 1 ? BENCHMARKS.get(words.get(0)) : null;
   }
 
   private static String text(Object value) {

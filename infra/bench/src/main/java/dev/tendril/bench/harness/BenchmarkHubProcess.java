@@ -14,10 +14,15 @@ import java.util.regex.Pattern;
 /** A hub started by {@code tendril up} with default settings, in a temporary folder. */
 public record BenchmarkHubProcess(Path data, TendrilProcess program) implements AutoCloseable {
   public static BenchmarkHubProcess start() throws IOException, InterruptedException {
+    return start("");
+  }
+
+  public static BenchmarkHubProcess start(String javaOptions)
+      throws IOException, InterruptedException {
     Path data = Files.createTempDirectory("tendril-bench");
     Pattern ready = Pattern.compile("(Tendril is )");
     Object[] arguments = {"up", "--data", data, "--port", 0};
-    var hub = new TendrilProcess(data.resolve("up.log"), "", ready, arguments);
+    var hub = new TendrilProcess(data.resolve("up.log"), javaOptions, ready, arguments);
     return new BenchmarkHubProcess(data, hub);
   }
 
