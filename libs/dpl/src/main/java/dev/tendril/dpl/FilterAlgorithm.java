@@ -16,6 +16,7 @@ import dev.tendril.dpl.syntax.QueryParser;
 import dev.tendril.dpl.syntax.SelectAst;
 import dev.tendril.dpl.syntax.TextPosition;
 import dev.tendril.model.AlarmItem;
+import dev.tendril.model.ItemLimits;
 import dev.tendril.model.ItemValues;
 import dev.tendril.model.NameRules;
 import dev.tendril.model.Point;
@@ -145,7 +146,7 @@ public final class FilterAlgorithm {
       }
     }
     ItemValues result = new ItemValues(items);
-    return items.size() > ItemValues.MOST ? result.checked() : result;
+    return ItemLimits.tooMany(items.keySet()) ? result.checked() : result;
   }
 
   private void assign(SelectAst.Value item, QueryPlan.Output output, QueryPlan plan) {

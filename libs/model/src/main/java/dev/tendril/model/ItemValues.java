@@ -26,8 +26,6 @@ public record ItemValues(@JsonValue Map<String, Object> map) {
   /** The new name for a file's "location" column, when other columns give the coordinates. */
   public static final String LOCATION_TEXT = "locationText";
 
-  public static final int MOST = 1_000;
-
   public ItemValues {
     map = Collections.unmodifiableMap(map);
   }
@@ -103,10 +101,7 @@ public record ItemValues(@JsonValue Map<String, Object> map) {
 
   /** Returns these items if they can be stored, or else throws. Call it on all user input. */
   public ItemValues checked() {
-    if (map.size() > MOST) {
-      throw new BadInputException(
-          "A reading has %d items; the most is %d.".formatted(map.size(), MOST));
-    }
+    ItemLimits.check(map);
     Set<String> folded = new HashSet<>();
     map.forEach(
         (name, value) -> {

@@ -22,9 +22,6 @@ public record SubjectType(
     Map<String, ValueKind> seen,
     StalenessSettings liveness,
     @JsonInclude(JsonInclude.Include.NON_EMPTY) Map<String, List<ValueKind>> mixed) {
-  /** How many different item names a type can have. */
-  public static final int MOST_ITEMS = 2_000;
-
   /** Defaults {@code liveness} and {@code mixed}, which types stored by version 0.1.0 lack. */
   @JsonCreator
   public SubjectType {

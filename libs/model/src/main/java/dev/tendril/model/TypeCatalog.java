@@ -6,6 +6,7 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -132,7 +133,17 @@ public final class TypeCatalog {
     return properties;
   }
 
-  /** A parentless type with all these properties, so that queries compile without the catalog. */
+  /** The lower-case names of the items stored on the type itself that no property declares. */
+  public Set<String> undeclaredItems(String name) {
+    Set<String> items = new HashSet<>();
+    type(name).ifPresent(own -> own.seen().keySet().forEach(it -> items.add(NameRules.fold(it))));
+    for (SubjectType type : lineage(name)) {
+      type.declared().keySet().forEach(item -> items.remove(NameRules.fold(item)));
+    }
+    return items;
+  }
+
+  /** A parentless type with all its properties, so that queries compile without the catalog. */
   public SubjectType flattened(String name) {
     Map<String, ValueKind> declared = new TreeMap<>();
     Map<String, ValueKind> seen = new TreeMap<>();

@@ -1,10 +1,13 @@
 package dev.tendril.lifelog.export;
 
+import dev.tendril.api.ApiException;
 import dev.tendril.lifelog.subjects.StoredReading;
 import dev.tendril.model.CsvTextEscaper;
 import dev.tendril.model.ExportColumnNames;
+import dev.tendril.model.ItemLimits;
 import dev.tendril.model.ItemValues;
 import dev.tendril.model.JsonMappers;
+import dev.tendril.model.NameRules;
 import dev.tendril.model.Point;
 import dev.tendril.model.PositionNameMatcher;
 import dev.tendril.readings.decoding.InvalidGpsFixFilter;
@@ -13,38 +16,61 @@ import dev.tendril.web.SafeCsvWriter.QuotedValue;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** Writes CSV: subject, time, lat and lon if there is a location, then a column for each item. */
 final class CsvExportWriter implements ExportWriter {
   private final SafeCsvWriter sheet;
-  private final List<String> items;
+
+  /** The position of each item's cell, by the item's name in lower case. */
+  private final Map<String, Integer> columns = new HashMap<>();
+
+  private final int width;
   private final boolean located;
 
   CsvExportWriter(OutputStream out, List<String> names) {
     this.sheet = new SafeCsvWriter(out);
-    this.items =
-        names.stream().filter(name -> !name.equalsIgnoreCase(ItemValues.LOCATION)).toList();
     // Add lat and lon even if empty, or an upload of this file would take "latitude" as a position.
     this.located = names.stream().anyMatch(PositionNameMatcher::isAny);
     List<String> header =
         new ArrayList<>(
             located ? List.of("subject", "time", "lat", "lon") : List.of("subject", "time"));
-    items.stream().map(ExportColumnNames::of).forEach(header::add);
+    for (String name : names) {
+      if (!name.equalsIgnoreCase(ItemValues.LOCATION)) {
+        columns.put(NameRules.fold(name), header.size());
+        header.add(ExportColumnNames.of(name));
+      }
+    }
+    width = header.size();
+    if (width > ItemLimits.COLUMNS) {
+      throw new ApiException(
+          422,
+          "A CSV file has at most %d columns, and this one needs %d. Use format=ndjson."
+              .formatted(ItemLimits.COLUMNS, width));
+    }
     sheet.row(header);
   }
 
   @Override
   public void write(String subject, StoredReading reading) {
-    List<@Nullable Object> row = new ArrayList<>(items.size() + 4);
+    List<@Nullable Object> row = new ArrayList<>(width);
     // Quote an id like 3.67E+08, or an upload of this file would take it for a rounded number.
     row.add(subject.indexOf('+') > 0 ? new QuotedValue(subject) : subject);
     row.add(reading.time());
     if (located) {
       addLocation(reading.values(), row);
     }
-    items.forEach(item -> row.add(cell(reading.values().get(item))));
+    row.addAll(Collections.nCopies(width - row.size(), null));
+    for (Map.Entry<String, Object> item : reading.values().map().entrySet()) {
+      Integer column = columns.get(NameRules.fold(item.getKey()));
+      if (column != null) {
+        row.set(column, cell(item.getValue()));
+      }
+    }
     sheet.row(row);
   }
 
@@ -63,7 +89,7 @@ final class CsvExportWriter implements ExportWriter {
     }
   }
 
-  private static @Nullable Object cell(@Nullable Object value) {
+  private static Object cell(Object value) {
     if (value instanceof String text) {
       String guarded = CsvTextEscaper.escape(text);
       return CsvTextEscaper.needsQuotes(guarded) ? new QuotedValue(guarded) : guarded;

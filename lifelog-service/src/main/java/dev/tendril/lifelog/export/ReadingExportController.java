@@ -136,12 +136,13 @@ final class ReadingExportController {
     }
     try {
       ReadingExportFormat format = file.format();
+      // Open the writer before setting headers, since it may refuse.
+      var out = new BufferedOutputStream(response.getOutputStream(), 64 << 10);
+      ExportWriter writer = format.open(out, file.items());
       String name = file.name().replaceAll("[^\\p{L}\\p{N}_-]", "_") + "." + format.extension();
       var disposition = ContentDisposition.attachment().filename(name, UTF_8).build();
       response.setContentType(format.contentType);
       response.setHeader(HttpHeaders.CONTENT_DISPOSITION, disposition.toString());
-      var out = new BufferedOutputStream(response.getOutputStream(), 64 << 10);
-      ExportWriter writer = format.open(out, file.items());
       body.accept(writer);
       writer.finish();
     } catch (UncheckedIOException e) {

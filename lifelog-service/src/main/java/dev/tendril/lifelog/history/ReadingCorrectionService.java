@@ -10,8 +10,8 @@ import dev.tendril.lifelog.journal.WriterTypeCatalogCache;
 import dev.tendril.lifelog.subjects.ReadingId;
 import dev.tendril.lifelog.subjects.ReadingRepository;
 import dev.tendril.model.BadInputException;
+import dev.tendril.model.ItemLimits;
 import dev.tendril.model.ItemValues;
-import dev.tendril.model.JsonMappers;
 import dev.tendril.model.NameRules;
 import dev.tendril.model.SubjectId;
 import dev.tendril.model.SubjectState;
@@ -21,14 +21,13 @@ import dev.tendril.readings.decoding.CorrectedValueParser;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.BiFunction;
 import org.springframework.stereotype.Component;
 
 /** Corrects, erases and restores a single reading or item. Each operation is idempotent. */
 @Component
 final class ReadingCorrectionService {
-  private static final int LARGEST = 1 << 20;
-
   private final LifelogWriter lifelog;
   private final LifelogReader reader;
   private final ReadingRepository readings;
@@ -138,9 +137,6 @@ final class ReadingCorrectionService {
       LifelogTransaction tx, SubjectId subject, LoggedReading reading, ItemValues more) {
     Map<String, Object> items = new LinkedHashMap<>(reading.values().map());
     items.putAll(more.map());
-    if (JsonMappers.TEXT.writeValueAsBytes(items).length > LARGEST) {
-      throw new BadInputException("This would make the reading larger than 1 MB.");
-    }
     ItemValues corrected = new ItemValues(items).checked();
     SubjectState state = ReadingRevisionWriter.subject(tx, subject).state();
     if (state != null
@@ -153,15 +149,21 @@ final class ReadingCorrectionService {
   private static ItemValues ofKnownKinds(
       ItemValues values, ItemValues replaced, SubjectType type, WriterTypeCatalogCache types) {
     Map<String, TypeCatalog.Property> properties = types.catalog().properties(type.name());
+    Set<String> undeclared = types.catalog().undeclaredItems(type.name());
+    var added =
+        values.map().keySet().stream()
+            .filter(ItemLimits::counts)
+            .map(NameRules::fold)
+            .filter(name -> !properties.containsKey(name) || !properties.get(name).declared());
+    if (undeclared.addAll(added.toList()) && ItemLimits.tooMany(undeclared)) {
+      throw new BadInputException(
+          "Type %s may have %d undeclared item names. Declare the new ones."
+              .formatted(type.name(), ItemLimits.ITEMS));
+    }
     Map<String, Object> items = new LinkedHashMap<>(values.map());
     items.replaceAll(
         (name, value) -> {
           TypeCatalog.Property property = properties.get(NameRules.fold(name));
-          if (property == null && type.seen().size() >= SubjectType.MOST_ITEMS) {
-            throw new BadInputException(
-                "Type %s already has %d item names, which is the most."
-                    .formatted(type.name(), SubjectType.MOST_ITEMS));
-          }
           if (property == null) {
             return value;
           }

@@ -2,7 +2,7 @@ package dev.tendril.lifelog.types;
 
 import com.fasterxml.jackson.annotation.JsonProperty;
 import dev.tendril.model.BadInputException;
-import dev.tendril.model.ItemValues;
+import dev.tendril.model.ItemLimits;
 import dev.tendril.model.NameRules;
 import dev.tendril.model.StalenessSettings;
 import dev.tendril.model.SubjectType;
@@ -55,7 +55,10 @@ record TypeRequest(
         new SubjectType(
             name, parent(name, catalog), lasting, declared(), old.seen(), liveness, old.mixed());
     var after = new TypeCatalog(Stream.concat(catalog.types().stream(), Stream.of(type)).toList());
-    after.family(type.name()).forEach(member -> checkLineage(member, after));
+    for (SubjectType member : after.family(type.name())) {
+      checkLineage(member, after);
+      checkUndeclared(member.name(), catalog, after);
+    }
     return type;
   }
 
@@ -77,9 +80,9 @@ record TypeRequest(
     if (staticProperties == null) {
       return List.of();
     }
-    if (staticProperties.size() > ItemValues.MOST) {
+    if (staticProperties.size() > ItemLimits.ITEMS) {
       throw new BadInputException(
-          "'static' can name at most %d properties.".formatted(ItemValues.MOST));
+          "'static' can name at most %d properties.".formatted(ItemLimits.ITEMS));
     }
     return staticProperties.stream()
         .map(name -> NameRules.item(name == null ? "" : name))
@@ -109,9 +112,9 @@ record TypeRequest(
     if (properties == null) {
       return declared;
     }
-    if (properties.size() > ItemValues.MOST) {
+    if (ItemLimits.tooMany(properties.keySet())) {
       throw new BadInputException(
-          "A type can declare at most %d properties.".formatted(ItemValues.MOST));
+          "A type can declare at most %d properties.".formatted(ItemLimits.ITEMS));
     }
     Set<String> folded = new HashSet<>();
     properties.forEach(
@@ -123,6 +126,16 @@ record TypeRequest(
           declared.put(name, kind == null ? ValueKind.named("null") : kind);
         });
     return declared;
+  }
+
+  /** A type that is already past the limit may stay so, but may not go further. */
+  private static void checkUndeclared(String type, TypeCatalog before, TypeCatalog after) {
+    Set<String> undeclared = after.undeclaredItems(type);
+    if (ItemLimits.tooMany(undeclared) && undeclared.size() > before.undeclaredItems(type).size()) {
+      throw new BadInputException(
+          "This would leave %s with more than %d undeclared item names. Keep its properties declared."
+              .formatted(type, ItemLimits.ITEMS));
+    }
   }
 
   /** A query on a type reads its subtypes too, so they must agree on each property's kind. */

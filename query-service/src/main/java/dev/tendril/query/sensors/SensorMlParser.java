@@ -2,7 +2,7 @@ package dev.tendril.query.sensors;
 
 import com.google.common.base.Strings;
 import dev.tendril.model.BadInputException;
-import dev.tendril.model.ItemValues;
+import dev.tendril.model.ItemLimits;
 import dev.tendril.model.NameRules;
 import dev.tendril.model.ValueKind;
 import dev.tendril.query.sensors.SensorDescription.SensorOutput;
@@ -37,9 +37,9 @@ final class SensorMlParser {
         outputs.add(new SensorOutput(name, null, ValueKind.JSON, name, null));
       }
     }
-    if (outputs.size() > ItemValues.MOST) {
+    if (outputs.size() > ItemLimits.ITEMS) {
       throw new BadInputException(
-          "The sensor has more than %,d outputs.".formatted(ItemValues.MOST));
+          "The sensor has more than %,d outputs.".formatted(ItemLimits.ITEMS));
     }
     SensorMlPosition position = SensorMlPosition.of(process, notes::add);
     String name = process.text("name");

@@ -17,6 +17,7 @@ import dev.tendril.history.segments.SegmentWriter;
 import dev.tendril.history.storage.SegmentCache;
 import dev.tendril.history.storage.SegmentFile;
 import dev.tendril.history.storage.SegmentStore;
+import dev.tendril.model.ItemLimits;
 import dev.tendril.model.ItemValues;
 import dev.tendril.model.JsonMappers;
 import dev.tendril.model.SubjectId;
@@ -146,6 +147,27 @@ class DplQueryRunnerTest {
         "SELECT SUM(litres) AS a, MAX(LAT(location)) AS b, SUM(CASE WHEN sealed THEN 1 ELSE 0 END) AS c FROM Drum";
 
     assertThat(run(query, "30 seconds")).contains("{\"a\":8.9,\"b\":70,\"c\":10}");
+  }
+
+  @Test
+  void aTypeWithTheMostItemNamesAnswersSelectStar() {
+    JdbcClient.create(database)
+        .sql(
+            """
+            WITH names AS (SELECT jsonb_object_agg('i' || n, 'number') AS kinds,
+              jsonb_object_agg('i' || n, n) AS items FROM generate_series(1, ?) n),
+            type AS (INSERT INTO types (name, seen) SELECT 'Panel', kinds || '{"location": "point"}' FROM names)
+            INSERT INTO subjects (type, id, time, received, older, items)
+            SELECT 'Panel', 'p', now(), now(), '{}', items || '{"location": {"lat": 1, "lon": 2}}' FROM names
+            """)
+        .param(ItemLimits.ITEMS)
+        .update();
+
+    var row = JsonMappers.TEXT.readTree(run("SELECT * FROM Panel", "30 seconds")).at("/rows/0");
+
+    assertThat(row).hasSize(ItemLimits.ITEMS + 3);
+    assertThat(row.path("i2000").asInt()).isEqualTo(2_000);
+    assertThat(row.at("/location/lon").asInt()).isEqualTo(2);
   }
 
   @Test

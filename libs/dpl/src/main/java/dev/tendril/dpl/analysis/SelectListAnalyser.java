@@ -5,6 +5,7 @@ import dev.tendril.dpl.plan.DplType;
 import dev.tendril.dpl.syntax.Identifier;
 import dev.tendril.dpl.syntax.SelectAst;
 import dev.tendril.dpl.syntax.SyntaxNode;
+import dev.tendril.model.ItemLimits;
 import dev.tendril.model.NameRules;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -16,8 +17,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Expands {@code *} in the SELECT list and gives each output column a unique name. */
 final class SelectListAnalyser {
-  private static final int MOST = 1_100;
-
   /** A result column. {@code qualified} is its name if names clash; null if AS named it. */
   record Column(String name, @Nullable String qualified, ExprWithPosition value, boolean starred) {}
 
@@ -34,8 +33,11 @@ final class SelectListAnalyser {
       } else if (item instanceof SelectAst.Star star && star.qualifier() != null) {
         scope.source(star.qualifier());
       }
-      if (columns.size() > MOST) {
-        throw columns.get(MOST).value().error("A query can have at most 1,100 columns.");
+      if (columns.size() > ItemLimits.COLUMNS) {
+        throw columns
+            .get(ItemLimits.COLUMNS)
+            .value()
+            .error("A query can have at most %d columns.".formatted(ItemLimits.COLUMNS));
       }
     }
     if (columns.isEmpty() && !use.overReading()) {

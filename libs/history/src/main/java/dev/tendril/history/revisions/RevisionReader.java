@@ -5,7 +5,7 @@ import static dev.tendril.platform.JdbcColumnConverter.instant;
 import com.google.common.collect.HashMultimap;
 import com.google.common.collect.SetMultimap;
 import dev.tendril.history.log.LifelogRowMappers;
-import dev.tendril.model.ItemValues;
+import dev.tendril.model.ItemLimits;
 import dev.tendril.model.SubjectId;
 import java.sql.ResultSet;
 import java.sql.SQLException;
@@ -21,7 +21,7 @@ import org.springframework.stereotype.Component;
 @Component
 public final class RevisionReader {
   /** More than the items of one reading, so that a page holds at least one whole revision. */
-  private static final int PAGE_ROWS = 5 * ItemValues.MOST;
+  private static final int PAGE_ROWS = 2 * ItemLimits.ITEMS;
 
   private static final String AFTER =
       """

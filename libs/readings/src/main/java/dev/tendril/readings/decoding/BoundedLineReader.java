@@ -1,5 +1,6 @@
 package dev.tendril.readings.decoding;
 
+import dev.tendril.model.ItemLimits;
 import java.io.IOException;
 
 /** Reads a body line by line with a length limit, which {@code BufferedReader.readLine} lacks. */
@@ -31,6 +32,7 @@ public final class BoundedLineReader {
         }
       }
       check(line, pending.append(buffer, start, count - start));
+      body.holding(pending.length());
       // A pause in the middle of a line is network delay, so it does not count as idle.
       if (pending.isEmpty() && !body.ready()) {
         listener.senderIdle();
@@ -49,8 +51,8 @@ public final class BoundedLineReader {
   }
 
   private static void check(long line, StringBuilder text) {
-    if (text.length() > UploadBodyReader.LONGEST_READING) {
-      throw UploadBodyReader.tooLong(line, UploadBodyReader.LONGEST_READING);
+    if (text.length() > ItemLimits.RECORD_CHARACTERS) {
+      throw UploadBodyReader.tooLong(line, ItemLimits.RECORD_CHARACTERS);
     }
   }
 }

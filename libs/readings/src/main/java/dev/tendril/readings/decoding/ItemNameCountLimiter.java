@@ -1,6 +1,7 @@
 package dev.tendril.readings.decoding;
 
 import dev.tendril.model.BadInputException;
+import dev.tendril.model.ItemLimits;
 import dev.tendril.model.NameRules;
 import dev.tendril.model.SubjectType;
 import dev.tendril.model.TypeCatalog;
@@ -24,8 +25,8 @@ public final class ItemNameCountLimiter {
   private final TypeCatalog catalog;
 
   /**
-   * @param known a concurrent set of lower-case names. It is reused across catalog versions, since
-   *     a catalog lacks the names of readings that are still queued.
+   * @param known a concurrent set of the undeclared names, in lower case. It is reused across
+   *     catalog versions, since a catalog lacks the names of readings that are still queued.
    */
   public ItemNameCountLimiter(String type, TypeCatalog catalog, Set<String> known) {
     this.type = type;
@@ -39,9 +40,9 @@ public final class ItemNameCountLimiter {
         }
       }
     }
-    known.addAll(declared.keySet());
-    for (String item : catalog.type(type).map(SubjectType::seen).orElse(Map.of()).keySet()) {
-      known.add(NameRules.fold(item));
+    synchronized (known) {
+      known.addAll(catalog.undeclaredItems(type));
+      known.removeIf(name -> !counts(name));
     }
   }
 
@@ -63,7 +64,7 @@ public final class ItemNameCountLimiter {
           "'%s' is of type %s, but this source is for %s. Send it to a source of its own type."
               .formatted(NameRules.excerpt(subject), named.name(), type));
     }
-    return NameRules.subjectId(subject.substring(slash + 1));
+    return subject.substring(slash + 1);
   }
 
   /** The names of the properties that are declared as polygons. */
@@ -74,22 +75,30 @@ public final class ItemNameCountLimiter {
   /** Registers a reading's item names. Throws if the new ones would exceed the type's limit. */
   void admit(Set<String> items) {
     for (String item : items) {
-      if (!known.contains(NameRules.fold(item))) {
+      if (isNew(NameRules.fold(item))) {
         add(items.stream().map(NameRules::fold).toList());
         return;
       }
     }
   }
 
+  private boolean isNew(String folded) {
+    return !known.contains(folded) && counts(folded);
+  }
+
+  private boolean counts(String folded) {
+    return ItemLimits.counts(folded) && !declared.containsKey(folded);
+  }
+
   private void add(List<String> names) {
     synchronized (known) {
-      List<String> fresh = names.stream().filter(name -> !known.contains(name)).toList();
-      if (!fresh.isEmpty() && known.size() + fresh.size() > SubjectType.MOST_ITEMS) {
+      List<String> fresh = names.stream().filter(this::isNew).toList();
+      if (!fresh.isEmpty() && known.size() + fresh.size() > ItemLimits.ITEMS) {
         String last = NameRules.excerpt(fresh.get(fresh.size() - 1));
         throw new BadInputException(
-            ("Item '%s' is one name too many: type %s may have %d. Keep changing names inside one"
+            ("Item '%s' is one name too many: type %s may have %d undeclared. Keep changing names inside one"
                     + " JSON item, or declare this one.")
-                .formatted(last, type, SubjectType.MOST_ITEMS));
+                .formatted(last, type, ItemLimits.ITEMS));
       }
       known.addAll(fresh);
     }

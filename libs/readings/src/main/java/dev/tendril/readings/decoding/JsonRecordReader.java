@@ -1,6 +1,7 @@
 package dev.tendril.readings.decoding;
 
 import dev.tendril.model.BadInputException;
+import dev.tendril.model.ItemLimits;
 import java.io.IOException;
 import java.util.LinkedHashMap;
 import java.util.Map;
@@ -23,12 +24,11 @@ public final class JsonRecordReader {
    *
    * @param lists the wrapper's fields that hold arrays of records
    * @param unread fields to skip, at any depth
-   * @param longest the maximum characters in a record
    * @param sequence whether several top-level values may follow each other, as in NDJSON
    */
-  public record Layout(Set<String> lists, Set<String> unread, int longest, boolean sequence) {
+  public record Layout(Set<String> lists, Set<String> unread, boolean sequence) {
     public static Layout listsIn(String... lists) {
-      return new Layout(Set.of(lists), Set.of(), UploadBodyReader.LONGEST_READING, true);
+      return new Layout(Set.of(lists), Set.of(), true);
     }
   }
 
@@ -102,11 +102,11 @@ public final class JsonRecordReader {
     while (in.nextToken() != JsonToken.END_ARRAY) {
       TokenStreamLocation start = in.currentTokenLocation();
       long line = start.getLineNr();
-      body.bound(line, layout.longest());
+      body.bound(line, ItemLimits.RECORD_CHARACTERS);
       Object json = JsonValueParser.read(in, line, layout.unread(), 1);
       body.unbound();
-      if (offset() - start.getCharOffset() > layout.longest()) {
-        throw UploadBodyReader.tooLong(line, layout.longest());
+      if (offset() - start.getCharOffset() > ItemLimits.RECORD_CHARACTERS) {
+        throw UploadBodyReader.tooLong(line, ItemLimits.RECORD_CHARACTERS);
       }
       listener.record(line, json);
     }
@@ -117,7 +117,7 @@ public final class JsonRecordReader {
     long line = in.currentTokenLocation().getLineNr();
     Map<String, @Nullable Object> members = new LinkedHashMap<>();
     boolean wrapper = false;
-    long room = layout.longest();
+    long room = ItemLimits.RECORD_CHARACTERS;
     for (String name = in.nextName(); name != null; name = in.nextName()) {
       if (in.nextToken() == JsonToken.START_ARRAY && layout.lists().contains(name)) {
         wrapper = true;
@@ -126,13 +126,13 @@ public final class JsonRecordReader {
         in.skipChildren();
       } else {
         long start = in.currentTokenLocation().getCharOffset();
-        body.bound(line, layout.longest());
+        body.bound(line, ItemLimits.RECORD_CHARACTERS);
         JsonValueParser.put(in, members, name, JsonValueParser.read(in, line, layout.unread(), 2));
         body.unbound();
         listener.member(line, name, members.get(name));
         room -= name.length() + 4 + offset() - start;
         if (room < 0) {
-          throw UploadBodyReader.tooLong(line, layout.longest());
+          throw UploadBodyReader.tooLong(line, ItemLimits.RECORD_CHARACTERS);
         }
       }
     }

@@ -1,6 +1,7 @@
 package dev.tendril.readings.decoding;
 
 import dev.tendril.model.BadInputException;
+import dev.tendril.model.ItemLimits;
 import dev.tendril.model.NameRules;
 import java.io.Reader;
 import java.util.ArrayList;
@@ -21,7 +22,8 @@ import tools.jackson.core.json.JsonReadFeature;
 
 /** Parses JSON of limited depth into maps, lists and scalars, and navigates the result. */
 public final class JsonValueParser {
-  public static final int MAX_DEPTH = 32;
+  /** An item's value lies two levels down: in a reading, and in its values. */
+  public static final int MAX_DEPTH = ItemLimits.VALUE_DEPTH + 2;
 
   private static final JsonFactory PARSERS =
       JsonFactory.builder()
@@ -29,9 +31,7 @@ public final class JsonValueParser {
           .enable(JsonReadFeature.ALLOW_NON_NUMERIC_NUMBERS)
           .enable(StreamReadFeature.USE_FAST_DOUBLE_PARSER)
           .streamReadConstraints(
-              StreamReadConstraints.builder()
-                  .maxStringLength(UploadBodyReader.LONGEST_READING)
-                  .build())
+              StreamReadConstraints.builder().maxStringLength(ItemLimits.RECORD_CHARACTERS).build())
           .build();
 
   private JsonValueParser() {}

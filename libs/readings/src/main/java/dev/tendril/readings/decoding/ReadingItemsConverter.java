@@ -1,5 +1,6 @@
 package dev.tendril.readings.decoding;
 
+import dev.tendril.model.ItemLimits;
 import dev.tendril.model.ItemValues;
 import dev.tendril.model.ValueKind;
 import dev.tendril.model.columns.ItemArrayMap;
@@ -43,6 +44,7 @@ final class ReadingItemsConverter {
     Map<String, Object> items =
         ItemArrayMap.of(count == json.size() ? pairs : Arrays.copyOf(pairs, 2 * count));
     if (sameNames) {
+      ItemLimits.check(items);
       items.forEach(ItemValues::checkValue);
       return new ItemValues(items);
     }

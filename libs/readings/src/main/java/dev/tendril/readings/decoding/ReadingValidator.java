@@ -2,6 +2,7 @@ package dev.tendril.readings.decoding;
 
 import dev.tendril.api.ApiException;
 import dev.tendril.model.BadInputException;
+import dev.tendril.model.ItemLimits;
 import dev.tendril.model.ItemValues;
 import dev.tendril.model.JsonMappers;
 import dev.tendril.model.NameRules;
@@ -27,7 +28,7 @@ public final class ReadingValidator {
   /** The GPS week number has ten bits, so old receivers report dates this much too early. */
   private static final Duration GPS_ROLLOVER = Duration.ofDays(1_024 * 7);
 
-  private static final int MAX_RAW_LENGTH = 2 * UploadBodyReader.LONGEST_READING;
+  private static final int MAX_RAW_LENGTH = 2 * ItemLimits.READING_CHARACTERS;
 
   /** Receives the outcome of each record in a request, once and in order. */
   public interface Sink {
@@ -259,8 +260,7 @@ public final class ReadingValidator {
   /** Rejects parsed JSON that the decoder could not convert to a draft. */
   public void rejectJson(
       long line, String message, @Nullable Object subject, @Nullable Object json) {
-    String raw = JsonMappers.TEXT.writeValueAsString(json);
-    reject(line, message, subject, raw.substring(0, Math.min(raw.length(), MAX_RAW_LENGTH)));
+    reject(line, message, subject, JsonMappers.TEXT.writeValueAsString(json));
   }
 
   /** Rejects a record, keeping {@code raw} as its original text. */
@@ -271,7 +271,8 @@ public final class ReadingValidator {
     lastLine = line;
     String whose = subject == null || ownSubject != null ? defaultSubject : asId(subject);
     String cause = NameRules.storable(where + message);
-    sink.reject(new Rejected(line, cause, whose, NameRules.storable(raw), replayOptions()));
+    String kept = NameRules.storable(raw.substring(0, Math.min(raw.length(), MAX_RAW_LENGTH)));
+    sink.reject(new Rejected(line, cause, whose, kept, replayOptions()));
   }
 
   /**
@@ -309,8 +310,10 @@ public final class ReadingValidator {
 
   private String subject(@Nullable Object given) {
     if (given != null) {
-      String name = label("A subject's id", given);
-      return permitted(live || name.equals(ownSubject) ? name : itemNames.id(name));
+      // The length is checked without the prefix of Type/id, which an export may have added.
+      boolean bare = live || given.equals(ownSubject);
+      Object id = !bare && given instanceof String name ? itemNames.id(name) : given;
+      return permitted(label("A subject's id", id));
     }
     if (defaultSubject == null) {
       throw new BadInputException(

@@ -28,16 +28,15 @@ import org.jspecify.annotations.Nullable;
 
 /** Streams an upload as text: gunzipped, strictly decoded, and without a byte-order mark. */
 public final class UploadBodyReader extends Reader {
-  /** Maximum characters in one reading, which in NDJSON and CSV is one line. */
-  public static final int LONGEST_READING = 1_000_000;
-
   /** The advice that ends each error message about an incomplete upload. */
   public static final String SEND_AGAIN = "Send it again, whole: what was stored is not doubled.";
+
+  /** The most characters that {@link #start} returns. */
+  public static final int START = 64 * 1_024;
 
   private static final int MAX_EXPANSION = 300;
   private static final long FREE_EXPANSION = 16 << 20;
   private static final byte[] GZIP = {0x1f, (byte) 0x8b};
-  private static final int START = 64 * 1_024;
   private static final int BUFFER = 8_192;
   private static final int DECLARATION = 256;
   private static final Pattern XML_ENCODING =
@@ -111,7 +110,7 @@ public final class UploadBodyReader extends Reader {
     }
   }
 
-  /** Returns the first 65,536 characters without consuming them. Call before reading. */
+  /** Returns the first characters without consuming them. Call before reading. */
   public String start() throws IOException {
     if (peeked.capacity() == 0) {
       // The array grows, since most bodies are one small reading.
@@ -135,6 +134,11 @@ public final class UploadBodyReader extends Reader {
    */
   public void bound(long line, int most) {
     limit = new LengthLimit(line, given, most);
+  }
+
+  /** Charges the upload's memory for a record of this length that the caller is buffering. */
+  void holding(int characters) {
+    meter.holding(characters);
   }
 
   public void unbound() {

@@ -16,6 +16,7 @@ public final class UploadMemoryBudget {
   private static final int SMALL = 64 * 1_024 * BYTES_PER_CHAR;
 
   private final long reserve;
+  private final long mostPerUpload;
   private long free;
 
   public UploadMemoryBudget() {
@@ -25,6 +26,7 @@ public final class UploadMemoryBudget {
   UploadMemoryBudget(long bytes) {
     free = bytes;
     reserve = bytes / 4;
+    mostPerUpload = bytes - reserve;
   }
 
   public Reservation newReservation() {
@@ -55,6 +57,12 @@ public final class UploadMemoryBudget {
     /** Charges for one large buffered record, which may exceed the usual cap per upload. */
     @Override
     public void holding(long characters) {
+      if (characters * BYTES_PER_CHAR > mostPerUpload) {
+        // Not a 503, since a retry could never succeed.
+        throw new ApiException(
+            413,
+            "A record of the body is too long for this heap. In CSV, look for a quote that is not closed.");
+      }
       grow((int) (characters * BYTES_PER_CHAR - held));
     }
 

@@ -17,8 +17,7 @@ import org.jspecify.annotations.Nullable;
 /** Decodes readings in Tendril's own JSON form: objects with subject, time and values. */
 final class JsonReadingDecoder {
   private static final Set<String> FIELDS = Set.of("subject", "time", "values", "id", "source");
-  private static final Layout READINGS =
-      new Layout(Set.of(), Set.of(), UploadBodyReader.LONGEST_READING, false);
+  private static final Layout READINGS = new Layout(Set.of(), Set.of(), false);
 
   private JsonReadingDecoder() {}
 

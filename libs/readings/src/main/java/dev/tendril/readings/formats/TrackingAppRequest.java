@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.tendril.api.ApiException;
 import dev.tendril.model.BadInputException;
+import dev.tendril.model.ItemLimits;
 import dev.tendril.readings.decoding.ReadingDecoder;
 import dev.tendril.readings.decoding.ReadingValidator;
 import dev.tendril.readings.decoding.UploadBodyReader;
@@ -103,7 +104,7 @@ public final class TrackingAppRequest implements UploadPayload {
       } catch (IOException e) {
         throw new ApiException(503, "The upload broke off. " + UploadBodyReader.SEND_AGAIN);
       }
-      int room = UploadBodyReader.LONGEST_READING - start.size();
+      int room = ItemLimits.READING_CHARACTERS - start.size();
       whole &= count <= room;
       start.write(into, offset, Math.max(0, Math.min(count, room)));
       return count;

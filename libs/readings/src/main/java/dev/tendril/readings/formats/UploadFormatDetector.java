@@ -25,6 +25,9 @@ final class UploadFormatDetector {
       Pattern.compile("(?s)(?>\\s*+(?:(?://|#)\\V*+|/\\*.*?\\*/)){1,200}" + JSON.pattern());
   private static final Pattern ONE_A_LINE = Pattern.compile("\\s*+\\{[^\\r\\n]*}\\h*+\\R\\s*+\\S");
 
+  /** An object on a line that is too long to show whether more lines follow. */
+  private static final Pattern OPEN_LINE = Pattern.compile("\\{[^\\r\\n]*+\\s*+");
+
   private UploadFormatDetector() {}
 
   static void decode(UploadBodyReader body, ReadingValidator validator) throws IOException {
@@ -61,7 +64,11 @@ final class UploadFormatDetector {
             || !Collections.disjoint(paths, GoogleTimelineDecoder.LISTS))) {
       return UploadFormat.GOOGLE;
     }
-    return ONE_A_LINE.matcher(start).lookingAt() ? UploadFormat.NDJSON : UploadFormat.JSON;
+    boolean longLine =
+        start.length() == UploadBodyReader.START && OPEN_LINE.matcher(start).matches();
+    return longLine || ONE_A_LINE.matcher(start).lookingAt()
+        ? UploadFormat.NDJSON
+        : UploadFormat.JSON;
   }
 
   private static boolean has(Set<String> paths, String... any) {

@@ -24,4 +24,13 @@ class UploadMemoryBudgetTest {
     first.close();
     assertThatCode(() -> memory.newReservation().accept(100_000)).doesNotThrowAnyException();
   }
+
+  @Test
+  void aRecordThatCanNeverFitIsNotWorthARetry() {
+    UploadMemoryBudget.Reservation upload = new UploadMemoryBudget(24 << 20).newReservation();
+
+    assertThatThrownBy(() -> upload.holding(2_000_000))
+        .isInstanceOfSatisfying(
+            ApiException.class, refusal -> assertThat(refusal.status()).isEqualTo(413));
+  }
 }

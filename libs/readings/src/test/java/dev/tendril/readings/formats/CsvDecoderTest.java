@@ -177,7 +177,7 @@ class CsvDecoderTest {
         arguments("zone=UTC", "id,time\na,3 iv 21\na,4 iv 21", "describe it with timeFormat"),
         arguments("", "id;time;x\na;" + T + ";1.234", "decimal=point"),
         arguments("", CLEAN.replace("Café", "\"Café"), "line 2 has a quote that is not closed"),
-        arguments("", CLEAN + "x".repeat(1_100_000), "line 4 is longer than"),
+        arguments("", CLEAN + "x".repeat(8_100_000), "line 4 is longer than"),
         arguments("", CLEAN + ",".repeat(100_000), "line 4 is longer than"));
   }
 

@@ -135,8 +135,10 @@ class GpxTest {
         arguments(track("") + "<gpx/>", "malformed"),
         arguments(track(point(TIME.replace("Z", ""))), "has no zone"),
         arguments(track(point("<a>".repeat(100_000))), "deeper than 32"),
-        arguments(track(point("<a>1</a>".repeat(200_000))), "longer than 1,000,000"),
-        arguments("<gpx><!--" + "x".repeat(2_000_000), "longer than 1,000,000"),
+        arguments(
+            track(point(("<a>" + "x".repeat(999) + "</a>").repeat(8_100))),
+            "longer than 8,000,000"),
+        arguments("<gpx><!--" + "x".repeat(8_100_000), "longer than 8,000,000"),
         arguments(track(names), "2000 different names"));
   }
 

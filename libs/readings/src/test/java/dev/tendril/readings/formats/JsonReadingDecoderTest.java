@@ -67,7 +67,8 @@ class JsonReadingDecoderTest {
         arguments(with("{'x':['\\u0000']}"), "NUL"),
         arguments(with("{'x':'\\ud800'}"), "surrogate"),
         arguments(with("{'x':1,'X':2}"), "given twice"),
-        arguments(with(items("i", 1_001)), "the most is 1000"));
+        arguments(with(items("i", 2_001)), "the most is 2000"),
+        arguments(with("{'x':'" + "a".repeat(999_993) + "'}"), "longer than 1,000,000"));
   }
 
   @ParameterizedTest(name = "{1}")
@@ -99,7 +100,7 @@ class JsonReadingDecoderTest {
 
   static Stream<Arguments> faults() {
     String deep = with("{'x':" + "[".repeat(100_000));
-    String large = with("{'x':[" + "1,".repeat(600_000) + "1]}");
+    String large = with("{'x':[" + ("'" + "a".repeat(999) + "',").repeat(8_000) + "1]}");
     return Stream.of(
         arguments(UploadFormat.JSON, " ", "empty"),
         arguments(UploadFormat.JSON, "'text'", "bare value"),
@@ -109,11 +110,11 @@ class JsonReadingDecoderTest {
         arguments(UploadFormat.JSON, with("{'x':1,'x':2}"), "'x' is given twice"),
         arguments(UploadFormat.JSON, GOOD.replace("Z", ""), "has no zone"),
         arguments(UploadFormat.JSON, deep, "deeper than 32"),
-        arguments(UploadFormat.JSON, large, "longer than 1,000,000"),
+        arguments(UploadFormat.JSON, large, "longer than 8,000,000"),
         arguments(UploadFormat.NDJSON, "\n", "empty"),
         arguments(UploadFormat.NDJSON, "{\n'subject':'a'\n}", "Line 1 is not a reading"),
         arguments(UploadFormat.NDJSON, deep, "deeper than 32"),
-        arguments(UploadFormat.NDJSON, large, "longer than 1,000,000"));
+        arguments(UploadFormat.NDJSON, large, "longer than 8,000,000"));
   }
 
   @ParameterizedTest(name = "{0}: {2}")
@@ -130,7 +131,7 @@ class JsonReadingDecoderTest {
         String.join("\n", with(items("a", 1_000)), with(items("b", 1_000)), with(items("c", 900)));
     DecodeResult decoded = decode(UploadFormat.NDJSON, body);
     assertThat(decoded.readings).hasSize(2);
-    assertThat(decoded.lines().get(2)).startsWith("2: ").contains("type Van may have 2000");
+    assertThat(decoded.lines().get(2)).startsWith("3: ").contains("type Van may have 2000");
   }
 
   @Test

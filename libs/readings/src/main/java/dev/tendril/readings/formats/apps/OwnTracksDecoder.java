@@ -1,7 +1,6 @@
 package dev.tendril.readings.formats.apps;
 
 import static dev.tendril.readings.decoding.JsonValueParser.at;
-import static dev.tendril.readings.decoding.UploadBodyReader.LONGEST_READING;
 
 import dev.tendril.model.BadInputException;
 import dev.tendril.model.NameRules;
@@ -35,8 +34,7 @@ public final class OwnTracksDecoder {
 
   /** Skips photos and waypoint lists, which could exceed the size limit of a reading. */
   private static final Layout MESSAGES =
-      new Layout(
-          Set.of("locations", "data"), Set.of("image", "face", "waypoints"), LONGEST_READING, true);
+      new Layout(Set.of("locations", "data"), Set.of("image", "face", "waypoints"), true);
 
   private OwnTracksDecoder() {}
 

@@ -3,6 +3,7 @@ package dev.tendril.readings.formats.csv;
 import com.google.common.base.CharMatcher;
 import com.google.common.primitives.Longs;
 import dev.tendril.model.CsvTextEscaper;
+import dev.tendril.model.ItemLimits;
 import dev.tendril.model.ValueKind;
 import dev.tendril.readings.decoding.ItemValueConverter;
 import java.util.regex.Pattern;
@@ -25,7 +26,7 @@ final class CsvCellParser {
       Pattern.compile("-?\\d{1,2}(?:\\.\\d++)?, -?\\d{1,3}(?:\\.\\d++)?");
 
   private static final StreamReadConstraints LIMITS =
-      StreamReadConstraints.builder().maxNestingDepth(30).build();
+      StreamReadConstraints.builder().maxNestingDepth(ItemLimits.VALUE_DEPTH).build();
   private static final JsonMapper JSON =
       JsonMapper.builder(JsonFactory.builder().streamReadConstraints(LIMITS).build()).build();
 

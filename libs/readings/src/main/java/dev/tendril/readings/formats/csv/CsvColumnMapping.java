@@ -2,7 +2,7 @@ package dev.tendril.readings.formats.csv;
 
 import dev.tendril.model.BadInputException;
 import dev.tendril.model.ExportColumnNames;
-import dev.tendril.model.ItemValues;
+import dev.tendril.model.ItemLimits;
 import dev.tendril.model.NameRules;
 import dev.tendril.readings.decoding.CoordinateAxis;
 import dev.tendril.readings.decoding.UploadOptions;
@@ -55,6 +55,9 @@ final class CsvColumnMapping {
   /** Assigns roles to the columns that the options name, and finds the subject column. */
   CsvColumnMapping(CsvRow header, UploadOptions options) {
     this.header = header;
+    if (header.width() > ItemLimits.COLUMNS) {
+      throw fault("The file has more than %d columns.".formatted(ItemLimits.COLUMNS));
+    }
     for (int i = 0; i < header.width(); i++) {
       names.add(
           header.cell(i).isEmpty() ? "column" + (i + 1) : CsvCellParser.unescaped(header.cell(i)));
@@ -134,9 +137,6 @@ final class CsvColumnMapping {
         }
         items.put(column, name);
       }
-    }
-    if (items.size() > ItemValues.MOST) {
-      throw fault("The file has more than %d columns of items.".formatted(ItemValues.MOST));
     }
     return items;
   }

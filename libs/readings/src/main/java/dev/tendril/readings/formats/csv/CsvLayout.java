@@ -31,6 +31,10 @@ record CsvLayout(char separator, long headerLine) {
   static CsvLayout of(String start, UploadOptions options) throws IOException {
     String[] names = {"comma", "semicolon", "tab", "pipe"};
     String given = options.choice("separator", names);
+    // An export's header may be longer than the start, which would leave nothing to guess from.
+    if (given == null && start.startsWith("subject,time,")) {
+      return new CsvLayout(',', 1);
+    }
     List<String> tried = given == null ? List.of(names) : List.of(given);
     List<Candidate> guesses = new ArrayList<>();
     for (String name : tried) {

@@ -10,12 +10,14 @@ import de.siegmar.fastcsv.reader.FieldMismatchStrategy;
 import de.siegmar.fastcsv.reader.FieldModifier;
 import dev.tendril.api.ApiException;
 import dev.tendril.model.BadInputException;
+import dev.tendril.model.ItemLimits;
 import dev.tendril.readings.decoding.UploadBodyReader;
 import java.io.IOException;
 import java.io.Reader;
 import java.io.UncheckedIOException;
 import java.util.HashMap;
 import java.util.Iterator;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
@@ -25,15 +27,24 @@ final class CsvRowReader {
   /** Unlike {@code strip}, this matches the no-break space, common in text from web pages. */
   private static final CharMatcher PADDING = CharMatcher.whitespace();
 
+  private static final String TOO_LONG =
+      String.format(
+          Locale.ROOT,
+          "is longer than %,d characters or %,d cells. Look for a quote that is not closed.",
+          ItemLimits.RECORD_CHARACTERS,
+          ItemLimits.COLUMNS);
+
+  private final Reader text;
   private final Iterator<CsvRecord> records;
   private Map<Integer, String> quoted = new HashMap<>();
   private long line;
 
   CsvRowReader(Reader text, char separator) {
+    this.text = text;
     CsvRecordHandler handler =
         CsvRecordHandler.builder()
-            .maxFieldSize(UploadBodyReader.LONGEST_READING)
-            .maxRecordSize(UploadBodyReader.LONGEST_READING)
+            .maxFieldSize(ItemLimits.RECORD_CHARACTERS)
+            .maxRecordSize(ItemLimits.RECORD_CHARACTERS)
             .fieldModifier(new CellTrimmer())
             .build();
     records =
@@ -44,7 +55,7 @@ final class CsvRowReader {
             .skipEmptyLines(false)
             .trimWhitespacesAroundQuotes(true)
             .allowUnclosedQuote(false)
-            .maxBufferSize(2 * UploadBodyReader.LONGEST_READING)
+            .maxBufferSize(ItemLimits.RECORD_CHARACTERS)
             .build(handler, text)
             .iterator();
   }
@@ -69,10 +80,17 @@ final class CsvRowReader {
     return taken;
   }
 
+  /** Charges a long row to the upload's memory. The parser's own limit on length comes first. */
+  private void startRow() {
+    if (text instanceof UploadBodyReader body) {
+      body.bound(line + 1, 2 * ItemLimits.RECORD_CHARACTERS);
+    }
+  }
+
   /** Returns the next row, or null at the end of the input. */
   @Nullable CsvRow next() throws IOException {
     try {
-      while (records.hasNext()) {
+      for (startRow(); records.hasNext(); startRow()) {
         CsvRecord record = records.next();
         line = record.getStartingLineNumber();
         CsvRow row = new CsvRow(line, record.getFields(), takeQuoted());
@@ -90,8 +108,7 @@ final class CsvRowReader {
       // Row boundaries are unknown after a stray quote, so the rest of the file cannot be read.
       String fault =
           String.valueOf(cause.getMessage()).matches("(?is).*(exceed|maximum).*")
-              ? "is longer than 1,000,000 characters or 16,384 cells. Look for a quote that is not"
-                  + " closed."
+              ? TOO_LONG
               : "has a quote that is not closed, or text after a closing quote. Write a quote"
                   + " inside quotes twice.";
       long at = line + 1;

@@ -1,6 +1,7 @@
 package dev.tendril.readings.formats.tracks;
 
 import dev.tendril.model.BadInputException;
+import dev.tendril.model.ItemLimits;
 import dev.tendril.model.NameRules;
 import dev.tendril.readings.decoding.JsonValueParser;
 import dev.tendril.readings.decoding.TruncatedBodyException;
@@ -58,7 +59,7 @@ final class BoundedXmlReader {
     // Skip blank lines before the XML declaration: XML forbids them, but some sites write them.
     String blank = start.substring(0, start.length() - start.stripLeading().length());
     long linesSkipped = blank.chars().filter(character -> character == '\n').count();
-    body.bound(1, UploadBodyReader.LONGEST_READING);
+    body.bound(1, ItemLimits.RECORD_CHARACTERS);
     try {
       long unused = body.skip(blank.length());
       var xml = new BoundedXmlReader(body, factory().createXMLStreamReader(body), linesSkipped);
@@ -81,7 +82,7 @@ final class BoundedXmlReader {
     text.setLength(0);
     while (in.hasNext()) {
       if (!keepingText) {
-        body.bound(line(), UploadBodyReader.LONGEST_READING);
+        body.bound(line(), ItemLimits.RECORD_CHARACTERS);
       }
       switch (in.next()) {
         case XMLStreamConstants.START_ELEMENT -> {
@@ -114,7 +115,7 @@ final class BoundedXmlReader {
 
   /** Runs the handler on this element with text capture on, under the size limit of a reading. */
   void readWithText(ElementHandler handler) throws XMLStreamException {
-    body.bound(line(), UploadBodyReader.LONGEST_READING);
+    body.bound(line(), ItemLimits.RECORD_CHARACTERS);
     keepingText = true;
     handler.handle(this);
     keepingText = false;

@@ -6,7 +6,7 @@ import static dev.tendril.readings.decoding.JsonValueParser.elements;
 import static dev.tendril.readings.decoding.JsonValueParser.members;
 
 import dev.tendril.model.BadInputException;
-import dev.tendril.model.ItemValues;
+import dev.tendril.model.ItemLimits;
 import dev.tendril.model.NameRules;
 import dev.tendril.model.Polygon;
 import dev.tendril.model.ValueKind;
@@ -22,13 +22,11 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** Decodes GeoJSON. Each point or polygon is a reading, as is each vertex of a line with times. */
 public final class GeoJsonDecoder implements JsonRecordReader.Listener {
-  /** The size limit is high because a whole track is often one feature, with its times last. */
-  private static final Layout FEATURES = new Layout(Set.of("features"), Set.of(), 8_000_000, true);
+  private static final Layout FEATURES = Layout.listsIn("features");
 
   private static final String[] TIMES = {"times", "coordTimes", "timestamps", "time"};
   private static final String UNTIMED_LINE =
@@ -160,7 +158,7 @@ public final class GeoJsonDecoder implements JsonRecordReader.Listener {
     for (int part = 0; part < parts.size(); part++) {
       // Times can be matched to vertices only if their counts are equal.
       if (elements(parts.get(part)).size() != inPart(times, part, inParts).size()
-          || series.size() > ItemValues.MOST) {
+          || ItemLimits.tooMany(series.keySet())) {
         return false;
       }
     }

@@ -51,8 +51,7 @@ public final class GoogleTimelineDecoder {
 
   private static final Pattern COORDINATES = Pattern.compile("E7=|geo:|°");
 
-  private static final Layout RECORDS =
-      new Layout(LISTS, IGNORED, UploadBodyReader.LONGEST_READING, true);
+  private static final Layout RECORDS = new Layout(LISTS, IGNORED, true);
 
   private final ReadingValidator validator;
   private long line;
