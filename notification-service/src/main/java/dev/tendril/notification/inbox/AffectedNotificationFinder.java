@@ -3,6 +3,7 @@ package dev.tendril.notification.inbox;
 import dev.tendril.dens.state.ErasedTimesEntry;
 import dev.tendril.history.LifelogReader;
 import dev.tendril.history.segments.ReadingFilter;
+import dev.tendril.history.segments.Segment;
 import dev.tendril.model.EpochMicros;
 import dev.tendril.model.SubjectId;
 import java.sql.ResultSet;
@@ -60,7 +61,12 @@ final class AffectedNotificationFinder {
     }
   }
 
-  private record ReadingAt(SubjectId subject, Instant time) {}
+  private record ReadingAt(SubjectId subject, Instant time) {
+    boolean mayBeIn(Segment segment) {
+      return segment.mayMatch(
+          ReadingFilter.ofSubject(subject).atTimes(new long[] {EpochMicros.of(time)}));
+    }
+  }
 
   private final JdbcClient db;
   private final LifelogReader lifelog;
@@ -101,7 +107,9 @@ final class AffectedNotificationFinder {
         .toList();
   }
 
-  /** At least those of the readings that the lifelog has. */
+  /**
+   * At least those of the readings that the lifelog has, or may have in a file that cannot be read.
+   */
   private Set<ReadingAt> stored(List<ReadingAt> readings) {
     if (readings.isEmpty()) {
       return Set.of();
@@ -117,7 +125,11 @@ final class AffectedNotificationFinder {
           Set<ReadingAt> found = new HashSet<>();
           snapshot
               .readings()
-              .forEach(filter, each -> found.add(new ReadingAt(each.subject(), each.time())));
+              .forEach(
+                  filter,
+                  each -> found.add(new ReadingAt(each.subject(), each.time())),
+                  unread ->
+                      readings.stream().filter(each -> each.mayBeIn(unread)).forEach(found::add));
           return found;
         });
   }

@@ -2,16 +2,20 @@ package dev.tendril.notification.inbox;
 
 import static java.util.stream.Collectors.toSet;
 
+import com.google.common.collect.Comparators;
 import com.google.common.collect.Lists;
 import dev.tendril.history.LifelogReader;
 import dev.tendril.history.revisions.RevisedItem;
 import dev.tendril.history.segments.LoggedReading;
 import dev.tendril.history.segments.ReadingFilter;
+import dev.tendril.history.segments.Segment;
+import dev.tendril.model.EpochMicros;
 import dev.tendril.model.SubjectId;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Collections;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
@@ -44,6 +48,9 @@ final class ReplacingReadings {
   /** By time, the first reading found after each erased value. */
   private final Map<Series, NavigableMap<Instant, Times>> found = new HashMap<>();
 
+  /** The segments (files of readings) that are damaged or out of reach. */
+  private final Set<Segment> unread = new HashSet<>();
+
   ReplacingReadings(LifelogReader lifelog, List<RevisedItem> values) {
     for (RevisedItem value : values) {
       erased.computeIfAbsent(seriesOf(value), key -> new TreeSet<>()).add(value.time());
@@ -62,6 +69,26 @@ final class ReplacingReadings {
 
   Optional<Times> after(RevisedItem value) {
     return after(seriesOf(value), value.time());
+  }
+
+  /**
+   * If an unread file may hold an earlier reading than the one found, the first time it can have.
+   */
+  Optional<Instant> unknownFrom(RevisedItem value) {
+    if (unread.isEmpty()) {
+      return Optional.empty();
+    }
+    ReadingFilter between =
+        ReadingFilter.ofSubject(value.subject())
+            .havingAny(Set.of(seriesOf(value).item()))
+            .from(value.time().plusNanos(1))
+            .to(after(value).map(Times::time).orElse(null));
+    return unread.stream()
+        .filter(segment -> segment.mayMatch(between))
+        .map(
+            segment ->
+                Comparators.max(segment.earliest(), EpochMicros.toInstant(between.earliest())))
+        .min(Instant::compareTo);
   }
 
   private Optional<Times> after(Series series, Instant time) {
@@ -88,7 +115,7 @@ final class ReplacingReadings {
             .erasedToo();
     lifelog.snapshot(
         snapshot -> {
-          snapshot.readings().forEach(filter, this::offer);
+          snapshot.readings().forEach(filter, this::offer, unread::add);
           return filter;
         });
   }
