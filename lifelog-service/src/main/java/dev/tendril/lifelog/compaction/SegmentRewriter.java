@@ -40,6 +40,7 @@ final class SegmentRewriter {
   private final SegmentWriter writer;
   private final SegmentManifest manifest;
   private final ManifestCommitter committer;
+  private final TombstoneCompleter tombstones;
 
   /** Segments that could not be rewritten are left alone for a while, so the others go on. */
   private final Map<UUID, RuntimeException> failures =
@@ -54,13 +55,15 @@ final class SegmentRewriter {
       SegmentStore store,
       SegmentWriter writer,
       SegmentManifest manifest,
-      ManifestCommitter committer) {
+      ManifestCommitter committer,
+      TombstoneCompleter tombstones) {
     this.db = db;
     this.changes = changes;
     this.store = store;
     this.writer = writer;
     this.manifest = manifest;
     this.committer = committer;
+    this.tombstones = tombstones;
   }
 
   boolean merge(boolean eager) {
@@ -82,7 +85,8 @@ final class SegmentRewriter {
       long last = applied.getOrDefault(segment.id(), 0L);
       List<Deletion> pending =
           deletions.stream().filter(each -> each.key() > last && each.touches(segment)).toList();
-      if (pending.stream().anyMatch(each -> each.covers(segment))) {
+      if (pending.stream()
+          .anyMatch(each -> each.covers(segment) && !tombstones.needs(segment, each))) {
         committer.replace(List.of(segment), List.of(), List.of());
         failures.remove(segment.id());
         return true;
@@ -144,6 +148,7 @@ final class SegmentRewriter {
   /** Gives no list if the segments cannot be rewritten, and an empty one if no reading is left. */
   private Optional<List<Segment>> write(List<Segment> old, List<Deletion> deletions) {
     try {
+      old.forEach(segment -> deletions.forEach(each -> tombstones.complete(segment, each)));
       return Optional.of(writer.merge(old, deletions).stream().toList());
     } catch (DamagedSegmentException e) {
       log.error("{}", e.getMessage());

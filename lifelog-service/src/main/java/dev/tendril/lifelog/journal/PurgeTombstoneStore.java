@@ -56,6 +56,29 @@ public final class PurgeTombstoneStore {
     return db.sql(sql).params(timestamp(now), hash, timestamp(purged)).update() > 0;
   }
 
+  /** Blocks all readings up to a time, since some of their fingerprints could not be read. */
+  public void markUnread(SubjectId id, Instant through) {
+    known.invalidate(id);
+    db.sql(
+            "UPDATE tombstones SET unread_through = greatest(unread_through, ?) WHERE subject_hash = ?")
+        .params(timestamp(through), HashFunctions.tombstone(id))
+        .update();
+  }
+
+  public boolean addFingerprints(SubjectId id, long[] ahead) {
+    known.invalidate(id);
+    String sql = "UPDATE tombstones SET ahead = ahead || ?::bigint[] WHERE subject_hash = ?";
+    return db.sql(sql).params(ahead, HashFunctions.tombstone(id)).update() > 0;
+  }
+
+  /** Undoes {@link #markUnread}, unless the subject has been purged again since. */
+  public boolean markRead(SubjectId id, Instant purged) {
+    known.invalidate(id);
+    String sql =
+        "UPDATE tombstones SET unread_through = NULL WHERE subject_hash = ? AND purged = ?";
+    return db.sql(sql).params(HashFunctions.tombstone(id), timestamp(purged)).update() > 0;
+  }
+
   void invalidate() {
     known.invalidateAll();
   }
@@ -80,6 +103,7 @@ public final class PurgeTombstoneStore {
     return new PurgeTombstone(
         JdbcColumnConverter.instant(row, "purged"),
         row.getObject("closed") == null ? Instant.MAX : JdbcColumnConverter.instant(row, "closed"),
-        Set.copyOf(Arrays.asList((Long[]) row.getArray("ahead").getArray())));
+        Set.copyOf(Arrays.asList((Long[]) row.getArray("ahead").getArray())),
+        JdbcColumnConverter.timeOrNull(row, "unread_through"));
   }
 }

@@ -3,10 +3,11 @@ package dev.tendril.lifelog.purge;
 import static dev.tendril.lifelog.journal.PurgeTombstone.fingerprint;
 
 import dev.tendril.history.LifelogReader;
-import dev.tendril.history.segments.ReadingFilter;
+import dev.tendril.history.segments.Segment;
 import dev.tendril.lifelog.journal.CachedSubject;
 import dev.tendril.lifelog.journal.LifelogTransaction;
 import dev.tendril.lifelog.journal.LifelogWriter;
+import dev.tendril.lifelog.journal.PurgeTombstone;
 import dev.tendril.model.ApiCaller;
 import dev.tendril.model.EpochMicros;
 import dev.tendril.model.HubComponent;
@@ -22,8 +23,7 @@ import dev.tendril.platform.broker.BrokerClient;
 import dev.tendril.platform.broker.BrokerDestinations;
 import dev.tendril.platform.clients.GatewayServiceClient;
 import java.time.Duration;
-import java.time.Instant;
-import java.time.temporal.ChronoUnit;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
@@ -80,8 +80,7 @@ final class SubjectPurgeCoordinator {
     lifelog.write(
         tx -> {
           Optional<CachedSubject> subject = tx.subjects().find(id);
-          long[] ahead = subject.map(known -> datedAfter(known, tx.now())).orElse(new long[0]);
-          tx.tombstones().create(id, tx.now(), ahead);
+          createTombstone(tx, id, subject.map(CachedSubject::latest).orElse(Long.MIN_VALUE));
           subject.ifPresent(known -> hide(tx, known));
           tx.log(new LifelogChange.Purged(id));
           Purge purge = new Purge(reception, id, tx.number(), tx.now());
@@ -102,22 +101,29 @@ final class SubjectPurgeCoordinator {
         .update();
   }
 
-  /** The fingerprints of the subject's readings that are dated after this time. */
-  private long[] datedAfter(CachedSubject subject, Instant time) {
-    LongStream.Builder fingerprints = LongStream.builder();
+  /**
+   * If a segment with future-dated readings cannot be read, the compactor completes the tombstone
+   * before it removes them.
+   *
+   * @param latest the time of the subject's last reading, in microseconds
+   */
+  private void createTombstone(LifelogTransaction tx, SubjectId id, long latest) {
+    LongStream.Builder ahead = LongStream.builder();
+    List<Segment> unread = new ArrayList<>();
     // Most subjects have none, and their purge can then begin without reading any history.
-    if (subject.latest() > EpochMicros.of(time)) {
-      ReadingFilter later =
-          ReadingFilter.ofSubject(subject.id())
-              .from(time.plus(1, ChronoUnit.MICROS))
-              .erasedToo()
-              .items(List.of());
+    if (latest > EpochMicros.of(tx.now())) {
       history
           .joined()
           .readings()
-          .forEach(later, each -> fingerprints.add(fingerprint(each.time(), each.identity())));
+          .forEach(
+              PurgeTombstone.datedAhead(id, tx.now()),
+              each -> ahead.add(fingerprint(each.time(), each.identity())),
+              unread::add);
     }
-    return fingerprints.build().toArray();
+    tx.tombstones().create(id, tx.now(), ahead.build().toArray());
+    if (!unread.isEmpty()) {
+      tx.tombstones().markUnread(id, EpochMicros.toInstant(latest));
+    }
   }
 
   private List<PendingPurge> pending(boolean told) {
@@ -152,6 +158,7 @@ final class SubjectPurgeCoordinator {
       if (!cleaner.remove(purge)) {
         return;
       }
+      lifelog.write(tx -> tx.tombstones().markRead(purge.subject(), purge.at()));
       db.sql("UPDATE purges SET purge = NULL WHERE reception = ?")
           .param(pending.reception())
           .update();

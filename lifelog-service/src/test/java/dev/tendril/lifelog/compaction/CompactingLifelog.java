@@ -70,6 +70,10 @@ final class CompactingLifelog implements AutoCloseable {
                     TestReadings.reading(
                         id, Instant.ofEpochSecond(seconds.incrementAndGet()), Map.of("n", 1)))
             .toList();
+    store(type, readings);
+  }
+
+  void store(String type, List<Reading> readings) {
     Batch batch = TestReadings.upload(ingest.source(type), readings, List.of());
     broker.send("accepted." + batch.shard(), batch);
     awaitReport(batch.parts().get(0).reception());

@@ -9,8 +9,10 @@ import dev.tendril.history.LifelogReader;
 import dev.tendril.history.segments.Segment;
 import dev.tendril.history.storage.SegmentCache;
 import dev.tendril.history.storage.SegmentFile;
+import dev.tendril.model.Reading;
 import dev.tendril.platform.OutageException;
 import dev.tendril.platform.requests.ProblemResponseMapper;
+import dev.tendril.servicetest.TestReadings;
 import dev.tendril.testkit.LoopbackS3Server;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -18,6 +20,7 @@ import java.nio.file.Path;
 import java.sql.DriverManager;
 import java.sql.SQLException;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HexFormat;
@@ -114,6 +117,33 @@ class CompactionTest {
       lifelog.compact().ok();
       lifelog.awaitReport(waiting);
       assertThat(lifelog.read("guest")).containsExactly("zoe", "zoe");
+    }
+
+    @Test
+    void aPurgeHidesFutureDatedReadingsOfADamagedSegmentAtOnceAndBlocksThemForGood()
+        throws IOException {
+      Instant tomorrow = Instant.now().plusSeconds(86_400);
+      List<Reading> ahead = List.of(TestReadings.reading("seer", tomorrow, Map.of("n", 1)));
+      lifelog.declare("oracle");
+      lifelog.store("oracle", ahead);
+      lifelog.compact().ok();
+      Segment damaged = lifelog.segments("oracle").get(0);
+      lifelog.db.sql(FLIP_BIT).param(damaged.id()).update();
+      Files.deleteIfExists(lifelog.cached(damaged));
+
+      String purge = lifelog.beginPurge("oracle", "seer");
+      eventually().until(() -> lifelog.count("tombstones WHERE closed IS NULL") == 0);
+      lifelog.store("oracle", ahead);
+      assertThat(lifelog.read("oracle")).isEmpty();
+      assertThat(lifelog.reported(purge)).isFalse();
+
+      lifelog.db.sql(FLIP_BIT).param(damaged.id()).update();
+      lifelog.compact().ok();
+      lifelog.awaitReport(purge);
+      lifelog.store("oracle", ahead);
+      assertThat(lifelog.read("oracle")).isEmpty();
+      lifelog.store("oracle", List.of(TestReadings.reading("seer", tomorrow, Map.of("n", 2))));
+      assertThat(lifelog.read("oracle")).containsExactly("seer");
     }
 
     @Test
