@@ -1,12 +1,14 @@
 package dev.tendril.lifelog.duplicates;
 
+import com.github.benmanes.caffeine.cache.Caffeine;
 import dev.tendril.history.LifelogReader;
 import dev.tendril.history.log.ChangeLogReader;
 import dev.tendril.model.SubjectId;
 import dev.tendril.model.columns.ReadingColumns;
+import java.time.Duration;
 import java.util.Collection;
-import java.util.HashMap;
 import java.util.Map;
+import java.util.concurrent.locks.ReentrantLock;
 import org.jspecify.annotations.Nullable;
 import org.springframework.stereotype.Component;
 
@@ -16,7 +18,7 @@ import org.springframework.stereotype.Component;
  */
 @Component
 public final class KeyCache {
-  private static final long MEMORY = 32 << 20;
+  private static final long MEMORY = 48 << 20;
 
   /** Further behind the change log than this, fetching again is cheaper than catching up. */
   private static final int MOST_CHANGES_BEHIND = 256;
@@ -25,12 +27,16 @@ public final class KeyCache {
   private static final double FASTEST_GROWTH = 8;
   private static final long SECOND = 1_000_000;
 
+  /** Held by a fetch of many keys, outside the writer's lock. */
+  final ReentrantLock largeFetch = new ReentrantLock();
+
   private final LifelogReader reader;
   private final ChangeLogReader log;
   private final KeyWindows windows = new KeyWindows(0);
 
-  /** By type, the subjects times the microseconds of the last fetch that had too many keys. */
-  private final Map<String, Double> overflowed = new HashMap<>();
+  /** By type, the subjects times the microseconds of a recent fetch that had too many keys. */
+  private final Map<String, Double> overflowed =
+      Caffeine.newBuilder().expireAfterWrite(Duration.ofMinutes(1)).<String, Double>build().asMap();
 
   KeyCache(LifelogReader reader, ChangeLogReader log) {
     this.reader = reader;
@@ -58,9 +64,15 @@ public final class KeyCache {
   }
 
   void keep(KeyFetch fetch) {
+    boolean crowded = fetch.complete() && windows.bytes() + fetch.windows().bytes() > MEMORY;
+    if (crowded) {
+      windows.clear();
+    }
     if (fetch.complete()) {
       windows.putAll(fetch.windows());
-    } else if (fetch.overflowed()) {
+    }
+    // Shards whose large fetches evict each other's would otherwise repeat them at every commit.
+    if (fetch.overflowed() || (crowded && fetch.large())) {
       overflowed.put(fetch.type(), fetch.area());
     }
   }

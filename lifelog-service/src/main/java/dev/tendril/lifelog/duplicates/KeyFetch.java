@@ -18,6 +18,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
+import java.util.concurrent.locks.ReentrantLock;
 
 /**
  * One read of the keys that some subjects have at some times, and around those. It is planned under
@@ -25,7 +26,12 @@ import java.util.Set;
  */
 final class KeyFetch {
   /** Past this many keys, only those at the wanted times are kept. */
-  private static final int MOST_KEYS = 500_000;
+  private static final int MOST_KEYS = 3_000_000;
+
+  /** Only one fetch at a time may go past this many keys, which bounds the memory of them all. */
+  private static final int MANY_KEYS = 500_000;
+
+  private final ReentrantLock largeFetch;
 
   private final String type;
   private final long[] times;
@@ -45,6 +51,7 @@ final class KeyFetch {
    */
   KeyFetch(KeyCache cache, long head, Set<CachedSubject> subjects, long[] times) {
     this.times = times;
+    largeFetch = cache.largeFetch;
     List<SubjectId> ids = subjects.stream().map(CachedSubject::id).toList();
     type = ids.get(0).type();
     long ahead = cache.replaceWindows(ids);
@@ -70,12 +77,18 @@ final class KeyFetch {
             .to(EpochMicros.toInstant(to + 1))
             .erasedToo()
             .items(List.of());
-    reader.snapshot(
-        snapshot -> {
-          ReadingFilter filter = wantedTimesOnly ? range.atTimes(times) : range;
-          snapshot.readings().forEach(filter, this::add, unavailable::add);
-          return keys;
-        });
+    try {
+      reader.snapshot(
+          snapshot -> {
+            ReadingFilter filter = wantedTimesOnly ? range.atTimes(times) : range;
+            snapshot.readings().forEach(filter, this::add, unavailable::add);
+            return keys;
+          });
+    } finally {
+      if (largeFetch.isHeldByCurrentThread()) {
+        largeFetch.unlock();
+      }
+    }
     byId.forEach((id, window) -> windows.put(new SubjectId(type, id), window));
   }
 
@@ -88,6 +101,10 @@ final class KeyFetch {
 
   boolean complete() {
     return !wantedTimesOnly && !overflowed() && unavailable.isEmpty();
+  }
+
+  boolean large() {
+    return !wantedTimesOnly && keys > MANY_KEYS;
   }
 
   boolean overflowed() {
@@ -110,7 +127,11 @@ final class KeyFetch {
     return byId.size() * (to - from + 1.0);
   }
 
+  @SuppressWarnings("LockNotBeforeTry") // The lock is held until the end of run().
   private void add(LoggedReading reading) {
+    if (keys == MANY_KEYS) {
+      largeFetch.lock();
+    }
     long time = EpochMicros.of(reading.time());
     if (++keys <= MOST_KEYS || Arrays.binarySearch(times, time) >= 0) {
       Objects.requireNonNull(byId.get(reading.subject().id())).add(time, reading.identity());

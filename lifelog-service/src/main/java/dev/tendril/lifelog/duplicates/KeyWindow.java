@@ -2,8 +2,9 @@ package dev.tendril.lifelog.duplicates;
 
 /**
  * The time and identity of each stored reading of one subject in a range of time. Times are in
- * microseconds, and bounds are inclusive. The keys are in a hash table of plain longs, since an
- * object for each would take three times the memory.
+ * microseconds, and bounds are inclusive. A key is held as a 64-bit hash in a table of plain longs,
+ * about 12 bytes in all. Keys that share either their time or their identity never collide, and
+ * others do no more often than two identities, which are such hashes too.
  */
 final class KeyWindow {
   private static final int EMPTY_BYTES = 200;
@@ -12,9 +13,10 @@ final class KeyWindow {
   private final long to;
   private final long width;
 
-  /** Pairs of a time and an identity. The time's top bit is flipped, so 0 marks a free pair. */
+  /** 0 marks a free slot. */
   private long[] table = new long[8];
 
+  private boolean hasZero;
   private int size;
 
   /**
@@ -31,17 +33,24 @@ final class KeyWindow {
   }
 
   boolean contains(long time, long identity) {
-    return table[slot(time ^ Long.MIN_VALUE, identity)] != 0;
+    long key = key(time, identity);
+    return key == 0 ? hasZero : table[slot(key)] != 0;
   }
 
   /** Ignores a key that is outside the range, or present. */
   void add(long time, long identity) {
-    if (covers(time) && put(time ^ Long.MIN_VALUE, identity) && ++size * 8 > table.length * 3) {
+    if (!covers(time)) {
+      return;
+    }
+    long key = key(time, identity);
+    if (key == 0) {
+      hasZero = true;
+    } else if (put(key) && ++size * 5L > table.length * 4L) {
       long[] old = table;
-      table = new long[2 * old.length];
-      for (int slot = 0; slot < old.length; slot += 2) {
-        if (old[slot] != 0) {
-          put(old[slot], old[slot + 1]);
+      table = new long[old.length + old.length / 2];
+      for (long each : old) {
+        if (each != 0) {
+          put(each);
         }
       }
     }
@@ -64,21 +73,24 @@ final class KeyWindow {
     return EMPTY_BYTES + (long) Long.BYTES * table.length;
   }
 
-  private boolean put(long flippedTime, long identity) {
-    int slot = slot(flippedTime, identity);
+  /** Mixes the time one to one, so that its regular steps cannot cancel those of identities. */
+  private static long key(long time, long identity) {
+    long mixed = time * 0x9E3779B97F4A7C15L;
+    return (mixed ^ (mixed >>> 32)) * 0x94D049BB133111EBL + identity;
+  }
+
+  private boolean put(long key) {
+    int slot = slot(key);
     boolean free = table[slot] == 0;
-    table[slot] = flippedTime;
-    table[slot + 1] = identity;
+    table[slot] = key;
     return free;
   }
 
-  /** Where the key is, or else the free pair where it belongs. */
-  private int slot(long flippedTime, long identity) {
-    long hash = (flippedTime * 0x9E3779B97F4A7C15L + identity) * 0xBF58476D1CE4E5B9L;
-    int mask = table.length - 2;
-    int slot = (int) (hash >>> 33) & mask;
-    while (table[slot] != 0 && (table[slot] != flippedTime || table[slot + 1] != identity)) {
-      slot = (slot + 2) & mask;
+  /** Where the key is, or else the free slot where it belongs. */
+  private int slot(long key) {
+    int slot = (int) ((((key * 0xBF58476D1CE4E5B9L) >>> 32) * table.length) >>> 32);
+    while (table[slot] != 0 && table[slot] != key) {
+      slot = slot + 1 == table.length ? 0 : slot + 1;
     }
     return slot;
   }
