@@ -6,12 +6,14 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.tendril.model.Reading;
 import dev.tendril.servicetest.TestServiceHttpClient;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
+import org.springframework.jdbc.core.simple.JdbcClient;
 
 /** Four of these values fit in a subject's current state, and five do not. */
 class StateLimitTest {
@@ -38,6 +40,39 @@ class StateLimitTest {
     eventually()
         .untilAsserted(
             () -> assertThat(items("b")).containsExactlyInAnyOrder("i2", "i3", "i4", "i5"));
+  }
+
+  @Test
+  void subjectsWhoseStatesDoNotFitInOneCommitAreStoredAndExpiredInSeveral() {
+    lifelog.declare("Silo", "silos", Map.of());
+    JdbcClient db = lifelog.service.bean(JdbcClient.class);
+    // Saved straight to the table, so that the writer holds none of them.
+    db.sql(
+            """
+            INSERT INTO subjects (type, id, time, received, items, older, footprint)
+            SELECT 'Silo', 's' || n, 'epoch', 'epoch', json_build_object('a', x, 'b', x, 'c', x, 'd', x), '{}', 3600000
+            FROM generate_series(0, 24) n, repeat('x', 900000) x
+            """)
+        .update();
+    List<Reading> readings =
+        IntStream.range(0, 50).mapToObj(i -> reading("s" + i % 25, START, Map.of("n", 1))).toList();
+
+    var outcome = lifelog.store("silos", readings);
+
+    assertThat(outcome).returns(25, each -> each.stored()).returns(25, each -> each.duplicates());
+    var commits =
+        db.sql("SELECT readings FROM changes WHERE 'Silo' = ANY (types)")
+            .query(Integer.class)
+            .list();
+    assertThat(commits).hasSizeGreaterThan(2).allMatch(stored -> stored < 10);
+    assertThat(expired("silos")).isEqualTo(25);
+    lifelog.retain("silos", Duration.ofDays(1));
+    eventually().until(() -> expired("silos") == 0);
+  }
+
+  private static long expired(String source) {
+    String preview = "/v1/sources/" + source + "/retention-preview?retention=1%20day";
+    return admin.get(preview).ok().json().path("readings").asLong();
   }
 
   private static List<Reading> large(String subject, int from, int to) {

@@ -1,6 +1,7 @@
 package dev.tendril.lifelog.history;
 
 import dev.tendril.history.LifelogReader;
+import dev.tendril.history.segments.LoggedReading;
 import dev.tendril.history.segments.ReadingFilter;
 import dev.tendril.lifelog.journal.LifelogWriter;
 import dev.tendril.lifelog.sources.SourceDefinitionMirror;
@@ -12,6 +13,7 @@ import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import org.springframework.jdbc.core.simple.JdbcClient;
 import org.springframework.stereotype.Component;
@@ -75,13 +77,22 @@ final class ExpiredReadingCleaner {
     // Deleting cannot be undone, so fetch the current retention first, and stop if it changes.
     sources.refresh();
     var sweep = new RetentionSweep(db, reader, rebuilder, source.name(), now.minus(retention));
-    boolean finished =
-        scanner.byTime(
-            sweep.expired(),
-            chunk -> writer.write(tx -> sources.all().contains(source) && sweep.delete(tx, chunk)));
-    if (finished) {
+    if (scanner.byTime(sweep.expired(), chunk -> delete(source, sweep, chunk))) {
       swept.put(source, now);
     }
+  }
+
+  /** Returns false if the sweep must end. */
+  private boolean delete(ReadingSource source, RetentionSweep sweep, List<LoggedReading> chunk) {
+    for (int done = 0; done < chunk.size(); ) {
+      List<LoggedReading> rest = chunk.subList(done, chunk.size());
+      int deleted = writer.write(tx -> sources.all().contains(source) ? sweep.delete(tx, rest) : 0);
+      if (deleted == 0) {
+        return false;
+      }
+      done += deleted;
+    }
+    return true;
   }
 
   private static Duration pause(Duration retention) {

@@ -1,5 +1,6 @@
 package dev.tendril.lifelog.history;
 
+import com.google.common.collect.Lists;
 import dev.tendril.history.LifelogReader;
 import dev.tendril.history.log.ChangeLogReader;
 import dev.tendril.history.segments.LoggedReading;
@@ -12,11 +13,10 @@ import dev.tendril.model.SubjectType;
 import dev.tendril.model.events.ChangeSet;
 import dev.tendril.model.events.LifelogChange;
 import java.time.Instant;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.Set;
-import java.util.stream.Collectors;
 import org.springframework.jdbc.core.simple.JdbcClient;
 
 /**
@@ -86,22 +86,29 @@ final class RetentionSweep {
 
   /**
    * Deletes the next of the {@link #expired} readings, which were read outside the writer's lock.
-   * Returns false, and ends the sweep, if they may have changed since.
+   * Returns how many: fewer than all if their subjects' states do not fit in memory, and none,
+   * which ends the sweep, if they may have changed since.
    */
-  boolean delete(LifelogTransaction tx, List<LoggedReading> chunk) {
+  int delete(LifelogTransaction tx, List<LoggedReading> next) {
     if (outdated(tx)) {
-      return false;
+      return 0;
     }
+    Map<SubjectId, CachedSubject> subjects =
+        tx.subjects()
+            .getOrCreate(new LinkedHashSet<>(Lists.transform(next, LoggedReading::subject)));
+    List<LoggedReading> chunk =
+        next.stream().takeWhile(reading -> subjects.containsKey(reading.subject())).toList();
     LoggedReading last = chunk.get(chunk.size() - 1);
-    Set<SubjectId> ids = chunk.stream().map(LoggedReading::subject).collect(Collectors.toSet());
     db.sql(MOVE_CURSOR)
-        .param("types", ids.stream().map(SubjectId::type).distinct().toArray(String[]::new))
+        .param(
+            "types",
+            chunk.stream().map(each -> each.subject().type()).distinct().toArray(String[]::new))
         .param("source", source)
         .param("arrivedBefore", arrivedBefore)
         .param("time", EpochMicros.of(last.time()))
         .param("arrival", last.arrival())
         .update();
-    Map<SubjectId, CachedSubject> subjects = tx.subjects().getOrCreate(ids);
+
     db.sql(DELETE_REVISED)
         .param(
             chunk.stream()
@@ -116,7 +123,7 @@ final class RetentionSweep {
     revisions.forEach(revision -> tx.log(revision.logEntry()));
     rebuilder.rebuild(tx, revisions);
     checked = tx.number();
-    return true;
+    return chunk.size();
   }
 
   /** Whether a purge, an edit or another instance's sweep has touched the expired readings. */

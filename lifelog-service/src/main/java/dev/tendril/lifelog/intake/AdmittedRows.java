@@ -23,28 +23,38 @@ final class AdmittedRows {
   private final SubjectType type;
   private final ReadingColumns readings;
   private final BitSet dropped = new BitSet();
+  private final BitSet postponed;
   private final BitSet withinSpan = new BitSet();
   private final @Nullable CachedSubject[] subjects;
 
-  AdmittedRows(LifelogTransaction tx, IncomingReadings incoming) {
+  /**
+   * @param postponed the rows left for a later commit. It adds those whose subjects' states do not
+   *     fit in memory.
+   */
+  AdmittedRows(LifelogTransaction tx, IncomingReadings incoming, BitSet postponed) {
+    this.postponed = postponed;
     type = tx.types().getOrCreate(incoming.type());
     readings = incoming.readings();
     List<SubjectId> ids =
         readings.subjects().stream().map(id -> new SubjectId(type.name(), id)).toList();
     Set<SubjectId> admitted = new LinkedHashSet<>(ids);
     Map<SubjectId, PurgeTombstone> tombstones = tx.tombstones().of(admitted);
-    if (!tombstones.isEmpty() || incoming.anyExpired(tx.now())) {
+    if (!tombstones.isEmpty() || !postponed.isEmpty() || incoming.anyExpired(tx.now())) {
       drop(incoming, incoming.oldestKept(tx.now()), ids, tombstones);
       admitted.clear();
       for (int row = next(0); row < readings.size(); row = next(row + 1)) {
-        admitted.add(ids.get(readings.subjectIndex(row)));
+        if (!postponed.get(row)) {
+          admitted.add(ids.get(readings.subjectIndex(row)));
+        }
       }
     }
     Map<SubjectId, CachedSubject> cached = tx.subjects().getOrCreate(admitted);
     subjects = ids.stream().map(cached::get).toArray(CachedSubject[]::new);
     for (int row = next(0); row < readings.size(); row = next(row + 1)) {
       long time = readings.timeMicros(row);
-      if (subject(row).earliest() <= time && time <= subject(row).latest()) {
+      if (postponed.get(row) || subjects[readings.subjectIndex(row)] == null) {
+        postponed.set(row);
+      } else if (subject(row).earliest() <= time && time <= subject(row).latest()) {
         withinSpan.set(row);
       }
     }
@@ -58,7 +68,11 @@ final class AdmittedRows {
     return dropped.get(row);
   }
 
-  /** The subject of a row that is not dropped. */
+  boolean postponed(int row) {
+    return postponed.get(row);
+  }
+
+  /** The subject of a row that is neither dropped nor postponed. */
   CachedSubject subject(int row) {
     return Objects.requireNonNull(subjects[readings.subjectIndex(row)]);
   }
@@ -68,9 +82,14 @@ final class AdmittedRows {
     return withinSpan;
   }
 
-  /** Whether the range has rows, and none of them is dropped or could be stored already. */
+  /**
+   * Whether the range has rows, and none of them is dropped, postponed or could be stored already.
+   */
   boolean plainlyNew(int start, int end) {
-    return start < end && noneIn(dropped, start, end) && noneIn(withinSpan, start, end);
+    return start < end
+        && noneIn(dropped, start, end)
+        && noneIn(postponed, start, end)
+        && noneIn(withinSpan, start, end);
   }
 
   private void drop(

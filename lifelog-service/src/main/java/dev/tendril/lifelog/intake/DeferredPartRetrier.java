@@ -42,7 +42,7 @@ final class DeferredPartRetrier {
   }
 
   @Scheduled(initialDelay = 3, fixedDelay = 3, timeUnit = TimeUnit.SECONDS)
-  void retry() {
+  synchronized void retry() {
     List<Long> due = deferred.due();
     if (!due.isEmpty()) {
       // Fetch the sources' current retention before dropping any reading as too old.
@@ -51,19 +51,23 @@ final class DeferredPartRetrier {
     for (int next = 0, failures = 0; next < due.size() && failures < FAILURES_PER_ROUND; next++) {
       long key = due.get(next);
       deferred.postpone(key);
-      deferred.lock(key).ifPresent(this::store);
+      while (deferred.lock(key).map(this::storeSome).orElse(false)) {
+        // Subjects with large states need several commits.
+      }
       Optional<DeferredPart> done = deferred.lock(key).filter(it -> it.part().readings().isEmpty());
       done.ifPresent(this::report);
       failures += done.isPresent() ? 0 : 1;
     }
   }
 
-  private void store(DeferredPart waiting) {
+  /** Returns whether another commit would get further at once. */
+  private boolean storeSome(DeferredPart waiting) {
     Batch batch = waiting.batch();
     Duration retention =
         sources.named(batch.shard().source()).map(ReadingSource::retention).orElse(null);
     var incoming = new IncomingReadings(batch.shard(), retention, batch.type(), batch.parts());
-    writer.store(incoming, new RemainderStore(waiting));
+    PartOutcome outcome = writer.store(incoming, new RemainderStore(waiting)).get(0);
+    return outcome.lackedMemory && outcome.undecided.cardinality() < incoming.readings().size();
   }
 
   private void report(DeferredPart done) {

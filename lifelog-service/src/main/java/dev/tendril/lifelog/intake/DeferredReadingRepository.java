@@ -13,7 +13,8 @@ import org.springframework.transaction.support.TransactionTemplate;
 
 /**
  * Keeps readings that cannot be checked for duplicates because a file of stored readings is out of
- * reach. They wait here and not in their queue, so that their source's other readings go on.
+ * reach. They wait here and not in their queue, so that their source's other readings go on. So do
+ * readings whose subjects' states did not fit in memory beside those of their commit.
  */
 @Component
 public final class DeferredReadingRepository {

@@ -38,6 +38,7 @@ final class FilteredReadingConsumers {
   private final BrokerClient broker;
   private final ReadingBatchWriter writer;
   private final PartOutcomeRepository outcomeStore;
+  private final DeferredPartRetrier retrier;
   private final ReceptionReportBatcher reporter;
   private final LifelogWriter lifelog;
   private final ChangeLogConsumerTracker followers;
@@ -50,6 +51,7 @@ final class FilteredReadingConsumers {
       BrokerClient broker,
       ReadingBatchWriter writer,
       PartOutcomeRepository outcomeStore,
+      DeferredPartRetrier retrier,
       ReceptionReportBatcher reporter,
       LifelogWriter lifelog,
       ChangeLogConsumerTracker followers,
@@ -59,6 +61,7 @@ final class FilteredReadingConsumers {
     this.broker = broker;
     this.writer = writer;
     this.outcomeStore = outcomeStore;
+    this.retrier = retrier;
     this.reporter = reporter;
     this.lifelog = lifelog;
     this.followers = followers;
@@ -155,6 +158,10 @@ final class FilteredReadingConsumers {
         if (!outcome.deferred) {
           reports.add(outcome.report(type));
         }
+      }
+      if (outcomes.stream().anyMatch(outcome -> outcome.lackedMemory)) {
+        // Now, so that the queue's later readings do not overtake the rest.
+        retrier.retry();
       }
     }
 

@@ -23,8 +23,11 @@ final class PartOutcome {
   /** The places of readings refused because the subject's state would grow too large. */
   final List<Integer> refused = new ArrayList<>(0);
 
-  /** The places of readings that cannot be checked for duplicates at present. */
+  /** The places of readings that cannot be checked for duplicates, or stored, in this commit. */
   final BitSet undecided = new BitSet(0);
+
+  /** Whether some are undecided only because their subjects' states did not fit in memory. */
+  boolean lackedMemory;
 
   /** Whether the part was handled before, so that these counts are those of that time. */
   boolean redelivered;

@@ -60,6 +60,9 @@ final class ReadingAppender {
     SubjectPreview preview = previews[readings.subjectIndex(row)];
     if (rows.dropped(row)) {
       outcome.dropped++;
+    } else if (rows.postponed(row)) {
+      outcome.undecided.set(place);
+      outcome.lackedMemory = true;
     } else if (checked.undecided().get(row)) {
       outcome.undecided.set(place);
     } else if (checked.duplicates().get(row) || stored.get(incoming.firstEqualTo(row))) {

@@ -10,6 +10,7 @@ import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.BitSet;
 import java.util.List;
 import java.util.Optional;
 import org.springframework.dao.DuplicateKeyException;
@@ -54,8 +55,11 @@ final class ReadingBatchWriter {
   private List<PartOutcome> write(
       IncomingReadings incoming, OutcomeStore store, boolean restoreAll) {
     DuplicateCheck check = keys.startCheck(incoming.readings());
+    // Kept across attempts, or each might check other subjects and fetch keys anew.
+    BitSet postponed = new BitSet();
     while (true) {
-      var outcomes = lifelog.write(tx -> attempt(tx, incoming, check, store, restoreAll));
+      var outcomes =
+          lifelog.write(tx -> attempt(tx, incoming, postponed, check, store, restoreAll));
       if (outcomes.isPresent()) {
         return outcomes.get();
       }
@@ -67,10 +71,11 @@ final class ReadingBatchWriter {
   private Optional<List<PartOutcome>> attempt(
       LifelogTransaction tx,
       IncomingReadings incoming,
+      BitSet postponed,
       DuplicateCheck check,
       OutcomeStore store,
       boolean restoreAll) {
-    AdmittedRows rows = new AdmittedRows(tx, incoming);
+    AdmittedRows rows = new AdmittedRows(tx, incoming, postponed);
     List<PartOutcome> outcomes = incoming.parts().stream().map(PartOutcome::new).toList();
     // A part whose readings are all plainly new is no redelivery, which saves a query.
     List<PartOutcome> doubtful = new ArrayList<>();

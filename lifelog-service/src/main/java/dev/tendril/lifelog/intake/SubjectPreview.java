@@ -44,7 +44,7 @@ final class SubjectPreview {
     BitSet seen = new BitSet();
     for (int row = 0; row < readings.size(); row++) {
       int index = readings.subjectIndex(row);
-      if (previews[index] == null && !rows.dropped(row)) {
+      if (previews[index] == null && !rows.dropped(row) && !rows.postponed(row)) {
         if (readings.marks(row) != null || (!seen.get(index) && special(rows.subject(row), room))) {
           previews[index] = new SubjectPreview(rows.subject(row), staticProperties);
         }

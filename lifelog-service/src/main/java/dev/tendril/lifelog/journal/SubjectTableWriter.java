@@ -22,9 +22,9 @@ final class SubjectTableWriter {
       UPDATE subjects s
       SET time = at_micros(n.time), received = at_micros(n.received), items = n.items::json, older = n.older::jsonb,
         custody = n.custody::jsonb, out_of_service_since = at_micros(n.out_of_service),
-        earliest = n.earliest, latest = n.latest, saved_at = ?
-      FROM unnest(?::bigint[], ?::bigint[], ?::bigint[], ?::text[], ?::text[], ?::text[], ?::bigint[], ?::bigint[], ?::bigint[])
-        n (key, time, received, items, older, custody, out_of_service, earliest, latest)
+        earliest = n.earliest, latest = n.latest, footprint = n.footprint, saved_at = ?
+      FROM unnest(?::bigint[], ?::bigint[], ?::bigint[], ?::text[], ?::text[], ?::text[], ?::bigint[], ?::bigint[], ?::bigint[], ?::bigint[])
+        n (key, time, received, items, older, custody, out_of_service, earliest, latest, footprint)
       WHERE s.key = n.key
       """;
 
@@ -100,6 +100,7 @@ final class SubjectTableWriter {
         .params(times, arrivals, items, older, custody, outOfService)
         .param(subjects.stream().mapToLong(StoredSubject::earliest).toArray())
         .param(subjects.stream().mapToLong(StoredSubject::latest).toArray())
+        .param(subjects.stream().mapToLong(StoredSubject::footprint).toArray())
         .update();
   }
 }

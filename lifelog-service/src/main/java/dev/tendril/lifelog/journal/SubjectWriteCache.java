@@ -11,7 +11,6 @@ import dev.tendril.model.SubjectState;
 import dev.tendril.model.events.ChangeSet;
 import dev.tendril.model.events.LifelogChange;
 import java.util.ArrayList;
-import java.util.Collection;
 import java.util.HashSet;
 import java.util.Iterator;
 import java.util.LinkedHashMap;
@@ -29,7 +28,10 @@ import org.springframework.jdbc.core.simple.JdbcClient;
  * Ids passed in must use the stored spelling of their type.
  */
 public final class SubjectWriteCache {
-  /** About how many bytes of state stay in memory. Up to twice as many may be there for a time. */
+  /**
+   * About how many bytes of state stay in memory. Up to three times as many may be there for a
+   * time.
+   */
   private static final long MEMORY = 32 << 20;
 
   private final SubjectTableWriter table;
@@ -54,13 +56,32 @@ public final class SubjectWriteCache {
   }
 
   public Optional<CachedSubject> find(SubjectId id) {
-    load(List.of(id));
+    if (!cache.containsKey(id)) {
+      states.find(id).ifPresent(this::hold);
+    }
     return Optional.ofNullable(cache.get(id));
   }
 
-  /** Returns a map that includes these subjects, inserting those that are new. */
+  /**
+   * Returns a map that includes these subjects, inserting those that are new. If their states are
+   * too large to load in one transaction, it lacks some, but never the first that exists.
+   */
   public Map<SubjectId, CachedSubject> getOrCreate(Set<SubjectId> ids) {
-    List<SubjectId> missing = load(ids);
+    List<SubjectId> missing = new ArrayList<>();
+    for (SubjectId id : ids) {
+      if (cache.get(id) == null) {
+        missing.add(id);
+      }
+    }
+    long loaded = 0;
+    for (StoredSubject subject : states.findEach(missing)) {
+      loaded += subject.footprint();
+      if (loaded > MEMORY) {
+        return cache;
+      }
+      hold(subject);
+    }
+    missing.removeIf(cache::containsKey);
     if (!missing.isEmpty()) {
       table.insert(missing).forEach(this::hold);
     }
@@ -158,19 +179,6 @@ public final class SubjectWriteCache {
     restated.clear();
     deleted = false;
     growth = 0;
-  }
-
-  /** Loads the subjects that exist, and returns the ids of the others. */
-  private List<SubjectId> load(Collection<SubjectId> ids) {
-    List<SubjectId> missing = new ArrayList<>();
-    for (SubjectId id : ids) {
-      if (cache.get(id) == null) {
-        missing.add(id);
-      }
-    }
-    states.findAll(missing).values().forEach(this::hold);
-    missing.removeIf(cache::containsKey);
-    return missing;
   }
 
   private void hold(StoredSubject subject) {

@@ -6,7 +6,9 @@ import dev.tendril.history.readings.ReadingHistory;
 import dev.tendril.history.segments.LoggedReading;
 import dev.tendril.history.segments.ReadingFilter;
 import dev.tendril.history.segments.ReadingOrder;
+import dev.tendril.history.segments.ReadingSorter;
 import dev.tendril.history.segments.ReadingSpool;
+import dev.tendril.history.storage.SegmentCache;
 import dev.tendril.model.EpochMicros;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -14,8 +16,10 @@ import java.nio.file.Files;
 import java.util.Iterator;
 import java.util.List;
 import java.util.LongSummaryStatistics;
+import java.util.Optional;
 import java.util.concurrent.Semaphore;
 import java.util.function.Function;
+import java.util.function.LongPredicate;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import org.springframework.beans.factory.annotation.Autowired;
@@ -37,35 +41,32 @@ public final class SlicedReadingScanner {
 
   private static final int CHUNK_SIZE = 1_000;
 
+  /** How many parts to make of a slice that turns out to have too many bytes. */
+  private static final int PARTS_OF_LARGE_SLICE = 8;
+
   private final LifelogReader lifelog;
+  private final SegmentCache cache;
   private final int sliceSize;
+  private final long sliceBytes;
 
   /** Few scans query at once, so that they leave memory and connections for other requests. */
   private final Semaphore queries = new Semaphore(2, true);
 
   @Autowired
-  SlicedReadingScanner(LifelogReader lifelog) {
-    this(lifelog, 250_000);
+  SlicedReadingScanner(LifelogReader lifelog, SegmentCache cache) {
+    this(lifelog, cache, 250_000, 256 << 20);
   }
 
-  public SlicedReadingScanner(LifelogReader lifelog, int sliceSize) {
+  SlicedReadingScanner(LifelogReader lifelog, SegmentCache cache, int sliceSize, long sliceBytes) {
     this.lifelog = lifelog;
+    this.cache = cache;
     this.sliceSize = sliceSize;
+    this.sliceBytes = sliceBytes;
   }
 
   /** Scans oldest first. Returns false if the consumer ended the scan. */
   public boolean byTime(ReadingFilter filter, ChunkConsumer consumer) {
-    long slices = slices(filter);
-    if (slices > 1) {
-      LongSummaryStatistics span = span(filter);
-      if (span.getMin() < span.getMax()) {
-        long end = span.getMax() + 1;
-        long step = (span.getMax() - span.getMin()) / slices + 1;
-        return LongStream.iterate(span.getMin(), from -> from < end, from -> from + step)
-            .allMatch(from -> byTime(between(filter, from, Math.min(from + step, end)), consumer));
-      }
-    }
-    return slices == 0 || copy(filter.order(ReadingOrder.TIME), consumer);
+    return scan(filter, ReadingOrder.TIME, consumer, parts -> splitByTime(filter, parts, consumer));
   }
 
   /** Scans the subjects with these ids one by one, each oldest first. The ids must be sorted. */
@@ -74,12 +75,35 @@ public final class SlicedReadingScanner {
     if (ids.size() == 1) {
       return byTime(filter, consumer);
     }
+    return scan(
+        filter,
+        ReadingOrder.SUBJECT_TIME,
+        consumer,
+        parts ->
+            Lists.partition(ids, (int) ((ids.size() + parts - 1) / parts)).stream()
+                .allMatch(some -> bySubject(ofOneType, some, consumer)));
+  }
+
+  /** Scans the readings as one slice, or has {@code split} scan them in a number of parts. */
+  private boolean scan(
+      ReadingFilter filter, ReadingOrder order, ChunkConsumer consumer, LongPredicate split) {
     long slices = slices(filter);
-    if (slices > 1) {
-      return Lists.partition(ids, (int) ((ids.size() + slices - 1) / slices)).stream()
-          .allMatch(some -> bySubject(ofOneType, some, consumer));
+    if (slices != 1) {
+      return slices == 0 || split.test(slices);
     }
-    return slices == 0 || copy(filter.order(ReadingOrder.SUBJECT_TIME), consumer);
+    return copy(filter, order, sliceBytes, consumer)
+        .orElseGet(() -> split.test(PARTS_OF_LARGE_SLICE));
+  }
+
+  private boolean splitByTime(ReadingFilter filter, long parts, ChunkConsumer consumer) {
+    LongSummaryStatistics span = span(filter);
+    if (span.getMin() >= span.getMax()) {
+      return copy(filter, ReadingOrder.TIME, Long.MAX_VALUE, consumer).orElseThrow();
+    }
+    long end = span.getMax() + 1;
+    long step = (span.getMax() - span.getMin()) / parts + 1;
+    return LongStream.iterate(span.getMin(), from -> from < end, from -> from + step)
+        .allMatch(from -> byTime(between(filter, from, Math.min(from + step, end)), consumer));
   }
 
   /** How many parts to make. They are half full on average, so few need to be split again. */
@@ -103,25 +127,51 @@ public final class SlicedReadingScanner {
     return filter.from(EpochMicros.toInstant(from)).to(EpochMicros.toInstant(to));
   }
 
-  private boolean copy(ReadingFilter slice, ChunkConsumer consumer) {
+  /**
+   * Whether the consumer wants more. Empty if it got nothing, since the slice has too many bytes.
+   */
+  private Optional<Boolean> copy(
+      ReadingFilter slice, ReadingOrder order, long mostBytes, ChunkConsumer consumer) {
     try (ReadingSpool spool = new ReadingSpool(Files.createTempFile("readings", null))) {
-      query(
-          readings -> {
-            readings.forEach(slice, spool::add);
-            return spool;
-          });
+      if (!query(readings -> sortInto(spool, readings, slice, order, mostBytes))) {
+        return Optional.empty();
+      }
       for (Iterator<LoggedReading> rest = spool.read(); rest.hasNext(); ) {
         ReadingChunk chunk = new ReadingChunk(CHUNK_SIZE);
         while (rest.hasNext() && !chunk.full()) {
           chunk.add(rest.next());
         }
         if (!consumer.accept(chunk.readings())) {
-          return false;
+          return Optional.of(false);
         }
       }
-      return true;
+      return Optional.of(true);
     } catch (IOException e) {
       throw new UncheckedIOException(e);
+    }
+  }
+
+  /** It sorts the readings itself, so that it can give up before the sort has filled the disk. */
+  private boolean sortInto(
+      ReadingSpool spool,
+      ReadingHistory readings,
+      ReadingFilter slice,
+      ReadingOrder order,
+      long mostBytes) {
+    try (ReadingSorter sorter = new ReadingSorter(cache, order, Integer.MAX_VALUE)) {
+      long[] bytes = {0};
+      readings.forEachWhile(
+          slice.order(ReadingOrder.NONE),
+          reading -> {
+            sorter.add(reading);
+            bytes[0] += reading.footprint();
+            return bytes[0] <= mostBytes;
+          });
+      if (bytes[0] > mostBytes) {
+        return false;
+      }
+      sorter.sorted().forEachRemaining(spool::add);
+      return true;
     }
   }
 

@@ -95,8 +95,8 @@ class RetentionTest {
 
     admin.patch(first("Weir/w"), Map.of("values", Map.of("n", 2))).ok();
 
-    boolean deleted = lifelog.service.bean(LifelogWriter.class).write(tx -> sweep.delete(tx, read));
-    assertThat(deleted).isFalse();
+    int deleted = lifelog.service.bean(LifelogWriter.class).write(tx -> sweep.delete(tx, read));
+    assertThat(deleted).isZero();
     assertThat(values("Weir/w")).containsExactly("{\"n\":2}");
   }
 

@@ -8,6 +8,7 @@ import dev.tendril.history.LifelogReader;
 import dev.tendril.history.segments.LoggedReading;
 import dev.tendril.history.segments.ReadingFilter;
 import dev.tendril.history.segments.ReadingOrder;
+import dev.tendril.history.storage.SegmentCache;
 import dev.tendril.lifelog.RunningLifelog;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -25,7 +26,9 @@ class SlicedReadingScannerTest {
   private static final ReadingFilter GLIDERS = ReadingFilter.ofTypes(List.of("Glider"));
   private static final RunningLifelog lifelog = RunningLifelog.SHARED;
   private static final LifelogReader reader = lifelog.service.bean(LifelogReader.class);
-  private static final SlicedReadingScanner scanner = new SlicedReadingScanner(reader, SLICE);
+  private static final SegmentCache cache = lifelog.service.bean(SegmentCache.class);
+  private static final SlicedReadingScanner scanner =
+      new SlicedReadingScanner(reader, cache, SLICE, Long.MAX_VALUE);
 
   private final List<List<LoggedReading>> chunks = new ArrayList<>();
 
@@ -60,6 +63,18 @@ class SlicedReadingScannerTest {
     List<String> ids = all.stream().map(each -> each.subject().id()).distinct().toList();
 
     assertThat(scanner.bySubject(GLIDERS, ids, this::keep)).isTrue();
+
+    assertSlicesOf(all);
+  }
+
+  @Test
+  void aSliceWithTooManyBytesIsSplit() {
+    List<LoggedReading> all = all(ReadingOrder.SUBJECT_TIME);
+    var small =
+        new SlicedReadingScanner(reader, cache, 1_000, (long) SLICE * all.get(0).footprint());
+    List<String> ids = all.stream().map(each -> each.subject().id()).distinct().toList();
+
+    assertThat(small.bySubject(GLIDERS, ids, this::keep)).isTrue();
 
     assertSlicesOf(all);
   }

@@ -1,5 +1,6 @@
 package dev.tendril.history.readings;
 
+import com.google.common.base.Suppliers;
 import com.google.common.collect.FluentIterable;
 import com.google.common.collect.Iterables;
 import dev.tendril.history.log.ChangeLogReader;
@@ -14,12 +15,13 @@ import dev.tendril.history.segments.SegmentManifest;
 import dev.tendril.history.segments.SegmentScan;
 import dev.tendril.history.segments.SupersededReadings;
 import dev.tendril.history.storage.SegmentCache;
+import dev.tendril.model.events.ChangeSet;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 import org.springframework.jdbc.core.simple.JdbcClient;
 
 /**
@@ -36,7 +38,6 @@ final class ReadingScanPlan {
   private final List<Deletion> deletions;
   private final List<Segment> segments;
   private ReadingFilter filter;
-  private @Nullable SupersededReadings superseded;
 
   ReadingScanPlan(
       JdbcClient db,
@@ -74,10 +75,12 @@ final class ReadingScanPlan {
   }
 
   Iterable<LoggedReading> tail() {
-    SupersededReadings skipped = superseded();
+    long first = ChangeSet.arrival(head.compacted() + 1, 0);
+    Supplier<SupersededReadings> skipped =
+        Suppliers.memoize(() -> superseded(filter, first, Long.MAX_VALUE));
     return FluentIterable.from(log.between(head.compacted(), head.number(), filter.types()))
         .transformAndConcat(set -> BatchRow.readings(set, filter))
-        .filter(reading -> !skipped.contains(reading));
+        .filter(reading -> !skipped.get().contains(reading));
   }
 
   /** With the filter's first times first. It skips those that {@link #stopAt} rules out. */
@@ -86,14 +89,20 @@ final class ReadingScanPlan {
   }
 
   SegmentScan scan(Segment segment) {
-    return new SegmentScan(cache, segment, filter, superseded());
+    ReadingFilter within = filter.from(segment.earliest()).to(segment.latest().plusNanos(1));
+    return new SegmentScan(
+        cache, segment, filter, superseded(within, segment.firstArrival(), segment.lastArrival()));
   }
 
+  /** For a scan of all segments at once. */
   SupersededReadings superseded() {
-    if (superseded == null) {
-      long[] arrivals = anyRevised ? revised.arrivals(filter) : new long[0];
-      superseded = new SupersededReadings(deletions, arrivals);
-    }
-    return superseded;
+    return superseded(filter, Long.MIN_VALUE, Long.MAX_VALUE);
+  }
+
+  /** Loads only what one place needs, since a subject may have millions of erased readings. */
+  private SupersededReadings superseded(ReadingFilter within, long firstArrival, long lastArrival) {
+    long[] arrivals =
+        anyRevised ? revised.arrivals(within, firstArrival, lastArrival) : new long[0];
+    return new SupersededReadings(deletions, arrivals);
   }
 }

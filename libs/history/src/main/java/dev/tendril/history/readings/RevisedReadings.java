@@ -56,10 +56,17 @@ final class RevisedReadings {
         .single();
   }
 
-  /** The sorted arrivals of those that have the filter's subjects and times. */
-  long[] arrivals(ReadingFilter filter) {
+  /**
+   * The sorted arrivals, within inclusive bounds, of those that have the filter's subjects and
+   * times.
+   */
+  long[] arrivals(ReadingFilter filter, long first, long last) {
     LongStream.Builder arrivals = LongStream.builder();
-    statement("SELECT r.arrival " + from(filter, ""), filter)
+    statement(
+            "SELECT r.arrival " + from(filter, "") + " AND r.arrival BETWEEN :first AND :last",
+            filter)
+        .param("first", first)
+        .param("last", last)
         .withFetchSize(10_000)
         .query((RowCallbackHandler) row -> arrivals.accept(row.getLong(1)));
     return arrivals.build().sorted().toArray();

@@ -13,7 +13,6 @@ import java.time.Instant;
 import java.util.Collection;
 import java.util.HashSet;
 import java.util.List;
-import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
@@ -60,18 +59,16 @@ public final class CurrentStates {
   }
 
   public Optional<StoredSubject> find(SubjectId id) {
-    return Optional.ofNullable(findAll(List.of(id)).get(id));
+    return FluentIterable.from(findEach(List.of(id))).first().toJavaUtil();
   }
 
-  /** Those of the subjects that exist. Their types may be in any letter case. */
-  public Map<SubjectId, StoredSubject> findAll(Collection<SubjectId> ids) {
-    return ids.isEmpty() ? Map.of() : table.byId(ids);
-  }
-
-  /** As {@link #findAll}, for more subjects than should be in memory at once. */
+  /**
+   * Those of the subjects that exist, read about 4 MB at a time. Their types may be in any letter
+   * case.
+   */
   public Iterable<StoredSubject> findEach(Iterable<SubjectId> ids) {
     return FluentIterable.from(Iterables.partition(ids, IDS_AT_ONCE))
-        .transformAndConcat(chunk -> findAll(chunk).values());
+        .transformAndConcat(table::byId);
   }
 
   /**

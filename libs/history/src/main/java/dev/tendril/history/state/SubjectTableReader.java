@@ -38,10 +38,12 @@ final class SubjectTableReader {
   /** LATERAL with LIMIT forces an index lookup, whatever the planner's size estimates. */
   private static final String BY_ID =
       """
-      SELECT s.*, saved, number, 0 AS bytes
-      FROM (SELECT * FROM lifelog.head LIMIT 1) head, unnest(?::text[], ?::text[]) w (type, id)
-      JOIN lifelog.types t ON lower(t.name) = lower(w.type),
-      LATERAL (SELECT * FROM lifelog.subjects WHERE type = t.name AND id = w.id LIMIT 1) s
+      SELECT * FROM (
+        SELECT s.*, saved, number, place, sum(footprint) OVER (ORDER BY place ROWS UNBOUNDED PRECEDING) AS bytes
+        FROM (SELECT * FROM lifelog.head LIMIT 1) head, unnest(?::text[], ?::text[]) WITH ORDINALITY w (type, id, place)
+        JOIN lifelog.types t ON lower(t.name) = lower(w.type),
+        LATERAL (SELECT * FROM lifelog.subjects WHERE type = t.name AND id = w.id LIMIT 1) s
+      ) sized WHERE bytes - footprint < ? ORDER BY place
       """;
 
   private static final String PAGE =
@@ -63,10 +65,30 @@ final class SubjectTableReader {
     this.log = log;
   }
 
-  Map<SubjectId, StoredSubject> byId(Collection<SubjectId> ids) {
-    String[] types = ids.stream().map(SubjectId::type).toArray(String[]::new);
-    String[] names = ids.stream().map(SubjectId::id).toArray(String[]::new);
-    return read(BY_ID, types, names).subjects();
+  /** Those of the subjects that exist, in the order given, read a page at a time. */
+  Iterable<StoredSubject> byId(Collection<SubjectId> ids) {
+    Iterable<Collection<StoredSubject>> pages =
+        () ->
+            new AbstractIterator<>() {
+              private List<SubjectId> rest = ids.stream().distinct().toList();
+
+              @Override
+              protected @Nullable Collection<StoredSubject> computeNext() {
+                if (rest.isEmpty()) {
+                  return endOfData();
+                }
+                String[] types = rest.stream().map(SubjectId::type).toArray(String[]::new);
+                String[] names = rest.stream().map(SubjectId::id).toArray(String[]::new);
+                SavedRows rows = read(BY_ID, types, names, PAGE_BYTES);
+                int done =
+                    rows.bytes() < PAGE_BYTES
+                        ? rest.size()
+                        : rest.indexOf(Iterables.getLast(rows.subjects().keySet())) + 1;
+                rest = rest.subList(done, rest.size());
+                return rows.subjects().values();
+              }
+            };
+    return Iterables.concat(pages);
   }
 
   SubjectPage page(String type, RowCondition condition, String after, int limit) {

@@ -38,7 +38,7 @@ final class HistoryFixture implements AutoCloseable {
   static final List<String> TYPES = List.of("Van", "Crane");
   static final List<String> SOURCES = List.of("phones", "files");
 
-  private final HikariDataSource database = new HikariDataSource();
+  final HikariDataSource database = new HikariDataSource();
   final JdbcClient db = JdbcClient.create(database);
   final SegmentManifest manifest = new SegmentManifest(db);
   final SegmentCache cache;

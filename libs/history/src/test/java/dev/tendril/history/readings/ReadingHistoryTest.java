@@ -5,6 +5,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.google.common.collect.FluentIterable;
+import dev.tendril.history.log.ChangeLogReader;
+import dev.tendril.history.log.ChangeSetCache;
 import dev.tendril.history.segments.LoggedReading;
 import dev.tendril.history.segments.ReadingFilter;
 import dev.tendril.history.segments.ReadingOrder;
@@ -20,6 +22,7 @@ import dev.tendril.model.ValueKind;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.sql.Wrapper;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -29,13 +32,18 @@ import java.util.List;
 import java.util.Map;
 import java.util.Random;
 import java.util.Set;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
+import javax.sql.DataSource;
+import org.aopalliance.intercept.MethodInterceptor;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
+import org.springframework.aop.framework.ProxyFactory;
+import org.springframework.jdbc.core.simple.JdbcClient;
 
 class ReadingHistoryTest {
   private static final ReadingFilter VANS = ReadingFilter.ofTypes(List.of("Van"));
@@ -151,6 +159,45 @@ class ReadingHistoryTest {
 
     assertThat(lifelog.list(VANS)).containsExactlyInAnyOrderElementsOf(stored.subList(100, 300));
     assertThat(lifelog.select(VANS, List.of("speed"))).hasSize(200);
+  }
+
+  @Test
+  void aPageFetchesNoErasedReadingsOfTheSegmentsThatItSkips() {
+    for (int day = 0; day < 2; day++) {
+      Instant start = NOON.plus(Duration.ofDays(day));
+      List<Reading> readings =
+          IntStream.range(0, 60)
+              .mapToObj(
+                  i -> new Reading("a", start.plusSeconds(i), i, new ItemValues(Map.of("n", 1L))))
+              .toList();
+      stored.addAll(lifelog.log(HistoryFixture.batch("Van", "files", NOON, readings)));
+      lifelog.compact();
+    }
+    stored.subList(60, 120).forEach(r -> lifelog.revise(r, r.with(r.values(), true), NOON));
+    AtomicInteger rows = new AtomicInteger();
+    JdbcClient db = JdbcClient.create((DataSource) countingRows(lifelog.database, rows));
+    ChangeLogReader log = new ChangeLogReader(db, new ChangeSetCache());
+
+    var page =
+        new ReadingHistory(db, log, log.head(), lifelog.cache)
+            .list(VANS.order(ReadingOrder.TIME).limit(5));
+
+    assertThat(page).isEqualTo(stored.subList(0, 5));
+    assertThat(rows).hasValueBetween(1, 10);
+  }
+
+  private static Object countingRows(Object jdbc, AtomicInteger rows) {
+    ProxyFactory proxy = new ProxyFactory(jdbc);
+    proxy.addAdvice(
+        (MethodInterceptor)
+            call -> {
+              Object result = call.proceed();
+              if (call.getMethod().getName().equals("next") && Boolean.TRUE.equals(result)) {
+                rows.incrementAndGet();
+              }
+              return result instanceof Wrapper ? countingRows(result, rows) : result;
+            });
+    return proxy.getProxy();
   }
 
   @Test

@@ -18,6 +18,7 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -53,6 +54,20 @@ class CurrentStatesTest {
   @AfterAll
   static void disconnect() {
     DATABASE.close();
+  }
+
+  @Test
+  void namedSubjectsWithLargeStatesAreReadOneAtATime() {
+    db.sql("UPDATE subjects SET footprint = 5e6").update();
+    var ids = Stream.of("van/b", "Van/none", "Van/b", "Van/a").map(SubjectId::parse).toList();
+    var found = states.findEach(ids).iterator();
+
+    assertThat(found.next().id().id()).isEqualTo("b");
+    db.sql("UPDATE subjects SET latest = 7").update();
+    assertThat(found.next())
+        .returns("a", each -> each.id().id())
+        .returns(7L, StoredSubject::latest);
+    assertThat(found).isExhausted();
   }
 
   @Test
