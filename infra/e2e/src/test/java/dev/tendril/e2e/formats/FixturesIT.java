@@ -206,7 +206,7 @@ class FixturesIT {
   }
 
   /** A later release may say more, but nothing else. */
-  private static void assertHolds(String where, JsonNode then, JsonNode now) {
+  static void assertHolds(String where, JsonNode then, JsonNode now) {
     if (then.isObject()) {
       then.forEachEntry((name, value) -> assertHolds(where + "." + name, value, now.path(name)));
     } else if (then.isArray()) {
@@ -223,7 +223,7 @@ class FixturesIT {
     return notification.path("kind").asString();
   }
 
-  private static void execute(String url, String script) throws SQLException {
+  static void execute(String url, String script) throws SQLException {
     try (Connection db = DriverManager.getConnection(url);
         var sql = db.createStatement()) {
       sql.execute(script);

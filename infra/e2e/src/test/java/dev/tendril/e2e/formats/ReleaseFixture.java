@@ -5,6 +5,7 @@ import dev.tendril.e2e.harness.ProjectFiles;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
@@ -25,16 +26,15 @@ record ReleaseFixture(Path folder) {
 
   /** A hub on this database, not yet started, with the made-up secrets of every fixture. */
   static HubProcess hub(String databaseUrl) throws IOException {
-    HubProcess hub =
-        HubProcess.own(
-            "fixture",
-            Map.of(
-                "TENDRIL_DB_URL",
-                databaseUrl,
-                "TENDRIL_RECEPTIONS_KEPT",
-                "10000 days",
-                "TENDRIL_MIGRATION_ROWS_IN_STEP",
-                "3"));
+    return hub("fixture", Map.of("TENDRIL_DB_URL", databaseUrl));
+  }
+
+  static HubProcess hub(String name, Map<String, String> servers, String... options)
+      throws IOException {
+    Map<String, String> environment = new HashMap<>(servers);
+    environment.put("TENDRIL_RECEPTIONS_KEPT", "10000 days");
+    environment.put("TENDRIL_MIGRATION_ROWS_IN_STEP", "3");
+    HubProcess hub = HubProcess.own(name, environment, options);
     Path secrets = Files.createDirectories(hub.data().resolve("secrets"));
     Files.writeString(secrets.resolve("tokens"), "the-secret-of-a-fixture-and-of-no-real-hub");
     Files.writeString(

@@ -19,7 +19,17 @@ public record DebianServers(Path folder) {
 
   /** The variables that point a hub at them. */
   public Map<String, String> environment() {
-    return run("env").lines().map(line -> line.split("=", 2)).collect(toMap(v -> v[0], v -> v[1]));
+    return variables(run("env"));
+  }
+
+  /** Makes a database and a virtual host for another hub, and returns its variables. */
+  public Map<String, String> addHub(String name) {
+    run("add", name);
+    return variables(run("env", name));
+  }
+
+  private static Map<String, String> variables(String lines) {
+    return lines.lines().map(line -> line.split("=", 2)).collect(toMap(v -> v[0], v -> v[1]));
   }
 
   /** Sends SIGKILL, and starts them again when the outage is closed. */
