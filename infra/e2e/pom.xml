@@ -172,25 +172,6 @@
   </build>
 
   <profiles>
-    <!-- Under mvn -T the order of the modules counts for nothing, so this makes the suite wait. -->
-    <profile>
-      <id>parallel</id>
-      <dependencies>
-        <dependency>
-          <groupId>dev.tendril</groupId>
-          <artifactId>tendril-standalone</artifactId>
-          <version>${project.version}</version>
-          <type>pom</type>
-          <scope>test</scope>
-          <exclusions>
-            <exclusion>
-              <groupId>*</groupId>
-              <artifactId>*</artifactId>
-            </exclusion>
-          </exclusions>
-        </dependency>
-      </dependencies>
-    </profile>
     <!-- With any of these three properties all classes use one hub, so they must take turns. -->
     <profile>
       <id>one-hub-split</id>

@@ -28,24 +28,29 @@ public final class ClassSchedule implements ClassOrderer {
           "PkLotIT",
           "OperationsIT",
           "LimitsIT",
-          "ServiceFaultsIT",
           "FaultsIT",
+          "ServiceFaultsIT",
           "RestartIT", // Last on its hub, since it undoes the separation of the services.
-          // The slowest classes without a lock.
-          "RecoveryIT",
-          "ObjectStoreIT",
+          // These mostly wait. FaultsIT needs the CPU: its load goes on until a restart is over.
           "VerdictsIT",
           "FieldIT",
-          "FixturesIT",
           "MediatorsIT",
           "RescueExampleIT",
-          OTHERS,
+          // These start hubs of their own.
+          "RecoveryIT",
+          "ObjectStoreIT",
           // Browsers and demos use the CPU all the time, and would slow down the fault tests.
           "WorkerPageIT",
-          "TourIT",
-          "ArchiveIT", // Before the next two, since a thread that takes one waits for its lock.
           "ConsoleActionsIT",
-          "ConsoleIT");
+          "ConsoleIT",
+          "TourIT",
+          "ArchiveIT",
+          // The other slow classes, so that short ones keep all threads busy to the end.
+          "FixturesIT",
+          "TracingIT",
+          "ViewEqualsQueryIT",
+          "RoutesIT",
+          OTHERS);
 
   @Override
   public void orderClasses(ClassOrdererContext context) {
