@@ -110,6 +110,7 @@ class CliIT {
       admin.send("cli-ovens", reading("left", Instant.now(), Map.of("kelvin", 473)));
       assertThat(hub.cli("query", "cli-hot", "-p", "limit=150").exits(0).out())
           .contains("left      200");
+      watch.awaitText("Verdict warning");
       admin.send("cli-ovens", reading("left", Instant.now(), Map.of("kelvin", 293)));
       assertThat(watch.exits(0).out().lines())
           .satisfiesExactly(

@@ -62,7 +62,7 @@ class OutboxIT {
       assertThat(agent.client().get(bulk.expect(202).header("Location")).field("state"))
           .isEqualTo("pending");
 
-      link.heal().loseAnswers();
+      link.loseAnswers();
       eventually().until(() -> !hub.admin().all("/v1/subjects/OutboxMeter").isEmpty());
       assertThat(agent.figure("outbox.readings")).isEqualTo(total);
       link.heal();

@@ -18,11 +18,13 @@ import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import java.util.function.Consumer;
 import java.util.logging.Level;
 import java.util.logging.Logger;
 import java.util.stream.Stream;
+import org.awaitility.core.ConditionFactory;
 import org.junit.jupiter.api.extension.AfterAllCallback;
 import org.junit.jupiter.api.extension.AfterEachCallback;
 import org.junit.jupiter.api.extension.BeforeAllCallback;
@@ -187,37 +189,51 @@ final class HeadlessBrowser implements BeforeAllCallback, AfterEachCallback, Aft
    * Clicks the button, link or switch whose words or label begin so; in a dialog, if one is open.
    */
   void click(String name) {
-    use(control(name), WebElement::click);
+    use(control(name), control -> hit(control, control::click));
   }
 
-  /**
-   * The clicks carry their count, so they are a double click however slow the machine is. They go
-   * to a place, so this aims again if something that loaded meanwhile has moved the control.
-   */
+  /** The clicks carry their count, so they are a double click however slow the machine is. */
   void doubleClick(String name) {
-    String aim =
+    String middle =
         """
-        const [control] = arguments;
-        control.scrollIntoView({ block: "center" });
-        window.hit = false;
-        addEventListener("click", (event) => {
-          window.hit = control.contains(event.target);
-          if (!window.hit) {
-            event.preventDefault();
-            event.stopPropagation();
-          }
-        }, { capture: true, once: true });
-        const { x, y, width, height } = control.getBoundingClientRect();
+        arguments[0].scrollIntoView({ block: "center" });
+        const { x, y, width, height } = arguments[0].getBoundingClientRect();
         return [x + width / 2, y + height / 2];
         """;
     use(
         control(name),
         control -> {
-          List<?> place = (List<?>) script(aim, control);
-          clickAt(place, 1);
-          assertThat(script("return window.hit")).as("A click on %s", name).isEqualTo(true);
+          List<?> place = (List<?>) script(middle, control);
+          hit(control, () -> clickAt(place, 1));
           clickAt(place, 2);
         });
+  }
+
+  /**
+   * A click goes to a place, so it misses if something that loads meanwhile moves the element. This
+   * then keeps the click from the page and fails, so that the caller can aim again.
+   */
+  private void hit(WebElement element, Runnable click) {
+    String watch =
+        """
+        const [element] = arguments;
+        window.missed = true;
+        removeEventListener("click", window.judgeClick, true);
+        window.judgeClick = (event) => {
+          window.missed = !element.contains(event.target);
+          if (window.missed) {
+            event.preventDefault();
+            event.stopPropagation();
+          }
+        };
+        addEventListener("click", window.judgeClick, { capture: true, once: true });
+        """;
+    script(watch, element);
+    click.run();
+    // The click may be loading another page, which has no such flag.
+    Object missed =
+        onLivePage().until(() -> script("return window.missed === true"), Objects::nonNull);
+    assertThat(missed).as("The click missed").isEqualTo(false);
   }
 
   private void clickAt(List<?> place, int count) {
@@ -243,10 +259,9 @@ final class HeadlessBrowser implements BeforeAllCallback, AfterEachCallback, Aft
 
   /** Clicks the middle of what a CSS selector finds. */
   void clickMiddle(String selector) {
-    new Actions(driver)
-        .moveToElement(driver.findElement(By.cssSelector(selector)))
-        .click()
-        .perform();
+    use(
+        By.cssSelector(selector),
+        element -> hit(element, new Actions(driver).moveToElement(element).click()::perform));
   }
 
   /** Sends keys to whatever has the focus. */
@@ -276,9 +291,7 @@ final class HeadlessBrowser implements BeforeAllCallback, AfterEachCallback, Aft
 
   /** Waits until all these texts show there at once. */
   void sees(String selector, String... texts) {
-    eventually()
-        .ignoreExceptionsInstanceOf(WebDriverException.class)
-        .untilAsserted(() -> assertThat(text(selector)).contains(texts));
+    onLivePage().untilAsserted(() -> assertThat(text(selector)).contains(texts));
   }
 
   void seesNo(String selector) {
@@ -303,15 +316,19 @@ final class HeadlessBrowser implements BeforeAllCallback, AfterEachCallback, Aft
         .formatted(label);
   }
 
-  /**
-   * Waits for the element to be there, and to take the action: a live page may replace it
-   * meanwhile.
-   */
+  /** Looks only in the topmost dialog, if one is open. */
   private void use(String xpath, Consumer<WebElement> action) {
-    By within = By.xpath("((//dialog)[last()] | //body[not(.//dialog)])" + xpath);
-    eventually()
-        .ignoreExceptionsInstanceOf(WebDriverException.class)
-        .untilAsserted(() -> action.accept(driver.findElement(within)));
+    use(By.xpath("((//dialog)[last()] | //body[not(.//dialog)])" + xpath), action);
+  }
+
+  /** Waits for the element to be there, and to take the action. */
+  private void use(By element, Consumer<WebElement> action) {
+    onLivePage().untilAsserted(() -> action.accept(driver.findElement(element)));
+  }
+
+  /** A wait that goes on if the page replaces an element, or is itself replaced. */
+  private static ConditionFactory onLivePage() {
+    return eventually().ignoreExceptionsInstanceOf(WebDriverException.class);
   }
 
   private void devTools(String command, Map<String, Object> parameters) {

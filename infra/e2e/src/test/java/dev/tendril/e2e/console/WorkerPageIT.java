@@ -155,7 +155,8 @@ class WorkerPageIT {
       eventually().until(() -> warnings("page").get(0).hasNonNull("acknowledgedAt"));
       browser.reload();
       browser.sees("dl", "Sent, within 5 m");
-      assertThat(browser.text(VERDICT)).contains("WARNING").doesNotContain("I have seen it");
+      browser.sees(VERDICT, "WARNING");
+      assertThat(browser.text(VERDICT)).doesNotContain("I have seen it");
       tap();
 
       standFromTheCrane(200);

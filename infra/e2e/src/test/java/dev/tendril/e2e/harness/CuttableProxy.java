@@ -58,8 +58,9 @@ public final class CuttableProxy implements AutoCloseable {
     return this;
   }
 
-  /** Lets requests through, but ends each connection as its answer begins. */
-  public CuttableProxy loseAnswers() {
+  /** Lets requests through, also if it was cut, but ends each connection as its answer begins. */
+  public synchronized CuttableProxy loseAnswers() {
+    cut = false;
     losingAnswers = true;
     return this;
   }

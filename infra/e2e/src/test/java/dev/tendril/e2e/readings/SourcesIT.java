@@ -74,8 +74,9 @@ class SourcesIT {
 
     admin.delete("/v1/sources/ferries").expect(204);
 
-    JsonNode reception = admin.get("/v1/receptions/" + upload.field("receptionId")).json();
-    assertThat(ReadingCounts.of(reception)).isEqualTo(new ReadingCounts(3_000, 3_000, 0, 0, 0));
+    assertThat(admin.query("SELECT id FROM HISTORY(Ferry)")).hasSize(3_000);
+    assertThat(ReadingCounts.of(admin.done(upload)))
+        .isEqualTo(new ReadingCounts(3_000, 3_000, 0, 0, 0));
     admin.post("/v1/sources/ferries/readings", readings).problem(404);
     admin.put("/v1/sources/ferries", Map.of("type", "Ferry")).ok();
     assertThat(ReadingCounts.of(admin.send("ferries", readings.get(0))))
