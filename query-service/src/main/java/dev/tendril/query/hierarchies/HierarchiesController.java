@@ -1,5 +1,6 @@
 package dev.tendril.query.hierarchies;
 
+import com.fasterxml.jackson.annotation.JsonInclude;
 import dev.tendril.api.Page;
 import dev.tendril.api.PagingParams;
 import dev.tendril.history.LifelogReader;
@@ -17,6 +18,7 @@ import io.swagger.v3.oas.annotations.media.Schema;
 import io.swagger.v3.oas.annotations.tags.Tag;
 import java.util.List;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 import org.springdoc.core.annotations.ParameterObject;
 import org.springframework.http.HttpStatus;
 import org.springframework.web.bind.annotation.DeleteMapping;
@@ -37,11 +39,13 @@ class HierarchiesController {
               example = "[\"city\", \"block\", \"parkingSpace\"]")
           List<String> levels) {}
 
-  record HierarchyInfo(@Schema(example = "parking") String name, String type, List<String> levels) {
-    static HierarchyInfo of(StoredHierarchy hierarchy) {
-      return new HierarchyInfo(hierarchy.name(), hierarchy.type(), hierarchy.levels().names());
-    }
-  }
+  record HierarchyInfo(
+      @Schema(example = "parking") String name,
+      String type,
+      List<String> levels,
+      @Schema(description = "Why it cannot be queried, in whole or in part; absent if it can")
+          @JsonInclude(JsonInclude.Include.NON_NULL)
+          @Nullable String suspended) {}
 
   private static final String LOCK = "hierarchies";
 
@@ -79,14 +83,14 @@ class HierarchiesController {
     }
     StoredHierarchy saved = transactions.call(LOCK, () -> save(name, type.name(), levels));
     subtrees.syncWithClaims();
-    return HierarchyInfo.of(saved);
+    return info(saved);
   }
 
   @GetMapping("/v1/hierarchies/{name}")
   @AllowRoles(KeyRole.PARTNER)
   @Operation(summary = "Read a hierarchy's type and levels")
   HierarchyInfo getHierarchy(@PathVariable String name, ApiCaller caller) {
-    return HierarchyInfo.of(hierarchies.get(name, caller, lifelog.catalog()));
+    return info(hierarchies.get(name, caller, lifelog.catalog()));
   }
 
   @GetMapping("/v1/hierarchies")
@@ -99,7 +103,7 @@ class HierarchiesController {
         hierarchies.findByOrderByName().stream()
             .filter(
                 each -> each.name().compareTo(after) > 0 && caller.mayRead(each.type(), catalog))
-            .map(HierarchyInfo::of)
+            .map(this::info)
             .toList(),
         HierarchyInfo::name);
   }
@@ -109,6 +113,12 @@ class HierarchiesController {
   @Operation(summary = "Delete a hierarchy; its subjects stay")
   void deleteHierarchy(@PathVariable String name) {
     transactions.run(LOCK, () -> hierarchies.delete(hierarchies.get(name)));
+  }
+
+  private HierarchyInfo info(StoredHierarchy hierarchy) {
+    String suspended = ownership.suspension(hierarchy).orElse(null);
+    return new HierarchyInfo(
+        hierarchy.name(), hierarchy.type(), hierarchy.levels().names(), suspended);
   }
 
   /** Saving an unchanged definition does nothing, so a configuration file can be applied again. */

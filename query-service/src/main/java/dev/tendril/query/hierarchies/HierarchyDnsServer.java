@@ -2,6 +2,7 @@ package dev.tendril.query.hierarchies;
 
 import dev.tendril.platform.PeriodicTaskScheduler;
 import dev.tendril.platform.peers.InstanceHeartbeat;
+import dev.tendril.xpath.balancing.SubtreeClaim;
 import dev.tendril.xpath.gathering.HierarchyDnsNames;
 import jakarta.annotation.PreDestroy;
 import java.io.IOException;

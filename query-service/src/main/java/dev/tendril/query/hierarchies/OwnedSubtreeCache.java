@@ -1,39 +1,51 @@
 package dev.tendril.query.hierarchies;
 
+import com.google.common.collect.Maps;
 import dev.tendril.history.LifelogReader;
-import dev.tendril.history.LifelogSnapshot;
-import dev.tendril.history.log.ChangeLogReader;
-import dev.tendril.model.SubjectState;
 import dev.tendril.model.TypeCatalog;
 import dev.tendril.platform.FailureTolerantLoop;
+import dev.tendril.platform.memory.MemoryBudget;
+import dev.tendril.platform.memory.MemoryBudget.Use;
+import dev.tendril.xpath.balancing.SubtreeClaim;
+import dev.tendril.xpath.balancing.SubtreeTally;
 import dev.tendril.xpath.gathering.LocalHierarchyStore;
 import dev.tendril.xpath.gathering.SubtreeMap;
-import dev.tendril.xpath.tree.SubjectLeaf;
 import java.time.Clock;
+import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.function.Consumer;
-import java.util.function.Function;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 import org.springframework.scheduling.annotation.Scheduled;
 import org.springframework.stereotype.Component;
 
 /** Keeps the subtrees that this instance owns in memory, up to date with the change log. */
 @Component
 final class OwnedSubtreeCache {
-  private record Entry(
-      StoredHierarchy hierarchy, Map<String, Set<String>> family, LocalHierarchyStore store) {}
+  private static final Logger log = LoggerFactory.getLogger(OwnedSubtreeCache.class);
+
+  /** While there is no hierarchy, only one round in this many looks for a new one. */
+  private static final int IDLE_ROUNDS = 10;
 
   private final HierarchyRepository hierarchies;
   private final SubtreeOwnership ownership;
   private final LifelogReader lifelog;
   private final HierarchyChangeReader changes;
+  private final MemoryBudget budget;
   private final Clock clock;
   private final String self;
 
   /** Keyed by the hierarchy's version, which is unique across hierarchies. */
-  private final Map<Long, Entry> held = new ConcurrentHashMap<>();
+  private final Map<Long, HeldHierarchy> held = new ConcurrentHashMap<>();
+
+  /** The hierarchies that this instance has recorded as suspended, with the claims of that time. */
+  private final Map<Long, SubtreeMap<SubtreeClaim>> suspended = new HashMap<>();
+
+  private long rounds;
 
   OwnedSubtreeCache(
       HierarchyRepository hierarchies,
@@ -41,7 +53,9 @@ final class OwnedSubtreeCache {
       LifelogReader lifelog,
       HierarchyChangeReader changes,
       QueryInstanceClient instances,
+      MemoryBudget budget,
       Clock clock) {
+    this.budget = budget;
     this.hierarchies = hierarchies;
     this.ownership = ownership;
     this.lifelog = lifelog;
@@ -55,19 +69,36 @@ final class OwnedSubtreeCache {
    * yet loaded, or if the type's subtypes or static properties have changed since the load.
    */
   LocalHierarchyStore at(long number, StoredHierarchy hierarchy, TypeCatalog catalog) {
-    Entry own = held.get(hierarchy.version());
-    return own != null
-            && own.family.equals(hierarchy.staticProperties(catalog))
-            && catchUp(own, number)
-        ? own.store
-        : new LocalHierarchyStore(hierarchy.levels(), SubtreeMap.whole(false), number, each -> {});
+    HeldHierarchy own = held.get(hierarchy.version());
+    return own != null && own.family.equals(hierarchy.staticProperties(catalog))
+        ? own.at(number)
+        : HeldHierarchy.empty(hierarchy, number);
+  }
+
+  /** The bytes that this instance's hierarchies may take in all. */
+  long capacity() {
+    return budget.held(Use.HIERARCHIES) + budget.free(Use.HIERARCHIES);
+  }
+
+  /** The bytes of this instance's subtrees, loaded or not, by the hierarchy's version. */
+  Map<Long, SubtreeTally> sizes() {
+    return Maps.transformValues(held, HeldHierarchy::sizes);
+  }
+
+  @Scheduled(fixedDelay = 500)
+  void pollClaims() {
+    if (rounds++ % IDLE_ROUNDS == 0 || !held.isEmpty()) {
+      syncWithClaims();
+    }
   }
 
   /** Loads the subtrees that this instance owns or is taking over, and drops the rest. */
-  @Scheduled(fixedDelay = 500)
   synchronized void syncWithClaims() {
     List<StoredHierarchy> all = hierarchies.findByOrderByName();
-    held.keySet().retainAll(all.stream().map(StoredHierarchy::version).toList());
+    Set<Long> gone = new HashSet<>(held.keySet());
+    all.forEach(each -> gone.remove(each.version()));
+    gone.stream().map(held::remove).filter(Objects::nonNull).forEach(HeldHierarchy::close);
+    suspended.keySet().removeAll(gone);
     if (!all.isEmpty()) {
       TypeCatalog catalog = lifelog.catalog();
       FailureTolerantLoop.forEach(
@@ -78,29 +109,38 @@ final class OwnedSubtreeCache {
 
   private void syncWithClaims(
       StoredHierarchy hierarchy, SubtreeMap<SubtreeClaim> claims, TypeCatalog catalog) {
-    SubtreeMap<Boolean> share = claims.map(claim -> claim.isHeldBy(self));
-    Entry own = held.get(hierarchy.version());
-    if (own == null
-        || !own.store.share().equals(share)
-        || !own.family.equals(hierarchy.staticProperties(catalog))) {
-      // Queries use the old subtrees until the new ones are loaded.
-      held.put(hierarchy.version(), lifelog.snapshot(snapshot -> load(hierarchy, share, snapshot)));
-    }
-    for (SubtreeClaim claim : claims.places().values()) {
-      if (self.equals(claim.heir())) {
-        ownership.completeMove(hierarchy, claim.place());
+    String refusal = current(hierarchy, catalog).hold(SubtreeClaim.heldBy(self, claims));
+    List<SubtreeClaim> arriving =
+        claims.places().values().stream().filter(claim -> self.equals(claim.heir())).toList();
+    if (refusal == null) {
+      arriving.forEach(claim -> ownership.completeMove(hierarchy, claim.place()));
+      if (suspended.containsKey(hierarchy.version())) {
+        ownership.setSuspended(hierarchy, null);
+        suspended.remove(hierarchy.version());
       }
+    } else if (!arriving.isEmpty()) {
+      ownership.abandonMoves(hierarchy);
+    } else if (!claims.equals(suspended.get(hierarchy.version()))) {
+      log.warn("{}", refusal);
+      ownership.setSuspended(hierarchy, refusal);
+      suspended.put(hierarchy.version(), claims);
     }
   }
 
-  private static Entry load(
-      StoredHierarchy hierarchy, SubtreeMap<Boolean> share, LifelogSnapshot snapshot) {
-    Function<SubjectState, SubjectLeaf> placer = hierarchy.placer(snapshot.catalog());
-    Consumer<Consumer<SubjectLeaf>> subjects =
-        each ->
-            snapshot.statesOf(hierarchy.type()).forEach(state -> each.accept(placer.apply(state)));
-    var store = new LocalHierarchyStore(hierarchy.levels(), share, snapshot.number(), subjects);
-    return new Entry(hierarchy, hierarchy.staticProperties(snapshot.catalog()), store);
+  /** Starts afresh if the type's subtypes or static properties have changed. */
+  private HeldHierarchy current(StoredHierarchy hierarchy, TypeCatalog catalog) {
+    Map<String, Set<String>> family = hierarchy.staticProperties(catalog);
+    HeldHierarchy old = held.get(hierarchy.version());
+    if (old != null && old.family.equals(family)) {
+      return old;
+    }
+    var fresh =
+        new HeldHierarchy(hierarchy, family, lifelog, changes, budget.open(Use.HIERARCHIES), clock);
+    held.put(hierarchy.version(), fresh);
+    if (old != null) {
+      old.close();
+    }
+    return fresh;
   }
 
   /** Applies new changes in the background, to speed up queries and drop deleted subjects. */
@@ -109,26 +149,8 @@ final class OwnedSubtreeCache {
     FailureTolerantLoop.forEach(
         held.values(),
         own -> {
-          catchUp(own, changes.feedHead());
-          own.store.expireCache(clock.instant());
+          own.at(changes.feedHead());
+          own.trimCache();
         });
-  }
-
-  /** Returns false, and forces a reload, if the needed changes were pruned from the log. */
-  private boolean catchUp(Entry own, long number) {
-    if (own.store.number() >= number) {
-      return true;
-    }
-    synchronized (own) {
-      try {
-        if (own.store.number() < number) {
-          own.store.apply(changes.since(own.store.number(), own.hierarchy, own.store.share()));
-        }
-        return true;
-      } catch (ChangeLogReader.PrunedException e) {
-        held.remove(own.hierarchy.version(), own);
-        return false;
-      }
-    }
   }
 }

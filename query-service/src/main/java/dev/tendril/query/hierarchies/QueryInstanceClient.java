@@ -9,12 +9,14 @@ import dev.tendril.model.BadInputException;
 import dev.tendril.platform.OutageException;
 import dev.tendril.platform.peers.InstanceHeartbeat;
 import dev.tendril.platform.peers.ServiceInstanceRegistry;
+import dev.tendril.xpath.balancing.SubtreeTally.PlaceAmount;
 import dev.tendril.xpath.gathering.SubtreeQuery;
 import dev.tendril.xpath.language.XPathLimitException;
 import dev.tendril.xpath.tree.StalenessCutoffs;
 import jakarta.annotation.PreDestroy;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
@@ -28,6 +30,7 @@ import org.springframework.scheduling.annotation.Scheduled;
 import org.springframework.stereotype.Component;
 import org.springframework.web.bind.annotation.RequestAttribute;
 import org.springframework.web.bind.annotation.RequestBody;
+import org.springframework.web.service.annotation.GetExchange;
 import org.springframework.web.service.annotation.HttpExchange;
 import org.springframework.web.service.annotation.PostExchange;
 import org.springframework.web.service.invoker.HttpServiceProxyFactory;
@@ -53,6 +56,17 @@ final class QueryInstanceClient {
     static final String PATH = "/internal/hierarchies/subqueries";
   }
 
+  /**
+   * What the balancer needs to know of an instance. The maps' keys are hierarchies' versions.
+   *
+   * @param capacity the bytes that its hierarchies may take in all
+   * @param work the queries a second that it has evaluated lately
+   */
+  record HierarchyUsageReport(
+      long capacity, Map<Long, List<PlaceAmount>> work, Map<Long, List<PlaceAmount>> bytes) {
+    static final String PATH = "/internal/hierarchies/usage";
+  }
+
   @HttpExchange("http://query")
   interface HierarchyClient {
     @PostExchange(RoutedXPathQuery.PATH)
@@ -62,6 +76,9 @@ final class QueryInstanceClient {
     @PostExchange(XPathSubqueryRequest.PATH)
     SubtreeQuery.Answers ask(
         @RequestAttribute InstanceHeartbeat instance, @RequestBody XPathSubqueryRequest request);
+
+    @GetExchange(HierarchyUsageReport.PATH)
+    HierarchyUsageReport usage(@RequestAttribute InstanceHeartbeat instance);
   }
 
   private record Call(String to, CompletableFuture<?> result) {}

@@ -1,7 +1,6 @@
 package dev.tendril.query.hierarchies;
 
 import static dev.tendril.api.ApiException.conflict;
-import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.tendril.api.ApiException;
 import dev.tendril.api.Page;
@@ -10,6 +9,8 @@ import dev.tendril.model.BadInputException;
 import dev.tendril.model.JsonMappers;
 import dev.tendril.model.NameRules;
 import dev.tendril.platform.ConditionPoller;
+import dev.tendril.xpath.balancing.OwnerChoice;
+import dev.tendril.xpath.balancing.SubtreeClaim;
 import dev.tendril.xpath.gathering.HierarchyDnsNames;
 import dev.tendril.xpath.gathering.SubtreeMap;
 import dev.tendril.xpath.tree.HierarchyPath;
@@ -21,6 +22,7 @@ import io.swagger.v3.oas.annotations.media.Schema;
 import io.swagger.v3.oas.annotations.tags.Tag;
 import jakarta.servlet.http.HttpServletRequest;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
@@ -42,7 +44,6 @@ import org.springframework.web.bind.annotation.RestController;
 class SubtreeOwnerController {
   private static final Duration MOVE_TIMEOUT = Duration.ofSeconds(30);
   private static final int MOST_SUBTREES = 1_000;
-  private static final int MOST_BYTES = 2_000;
 
   record SubtreeMove(
       @Schema(
@@ -58,7 +59,10 @@ class SubtreeOwnerController {
       @Schema(example = "pittsburgh.parking.tendril.internal") String name,
       String instance,
       @Nullable String movingTo,
-      @Schema(description = "Whether an admin chose the owner") boolean pinned) {
+      @Schema(description = "Whether an admin chose the owner") boolean pinned,
+      @Schema(description = "'load' and 'size' are the hub's reasons for a move")
+          OwnerChoice chosenBy,
+      @Schema(description = "When its last move began") @Nullable Instant moved) {
 
     static SubtreeOwner of(StoredHierarchy hierarchy, SubtreeClaim claim) {
       return new SubtreeOwner(
@@ -67,7 +71,9 @@ class SubtreeOwnerController {
           HierarchyDnsNames.of(hierarchy.name(), claim.place()),
           claim.owner(),
           claim.heir(),
-          claim.pinned());
+          claim.chosenBy() == OwnerChoice.ADMIN,
+          claim.chosenBy(),
+          claim.moved());
     }
   }
 
@@ -122,7 +128,8 @@ class SubtreeOwnerController {
 
   @DeleteMapping("/v1/hierarchies/{name}/owners")
   @ResponseStatus(HttpStatus.NO_CONTENT)
-  @Operation(summary = "Give a subtree back to the owner of its parent")
+  @Operation(
+      summary = "Give a subtree back to the owner of its parent, or with no id, unpin the top")
   @Parameter(
       name = "id",
       in = ParameterIn.QUERY,
@@ -133,15 +140,15 @@ class SubtreeOwnerController {
     // Read by hand, because Spring would split a single id at its commas.
     String[] ids = request.getParameterValues("id");
     if (ids == null) {
-      throw new BadInputException(
-          "Name the subtree by its ids, such as ?id=Pittsburgh&id=Oakland.");
+      ownership.unpinRoot(hierarchy);
+      return;
     }
     HierarchyPath place = HierarchyPath.of(ids);
     SubtreeMap<SubtreeClaim> claims = ownership.claims(hierarchy);
     if (!claims.places().containsKey(place)) {
       throw ApiException.missing("owned subtree", String.join("/", ids));
     }
-    if (move(hierarchy, place, claims.at(place.upTo(place.depth() - 1)).owner()).heir() != null) {
+    if (move(hierarchy, place, claims.at(place.parent()).owner()).heir() != null) {
       throw conflict("The parent's owner is still loading the subtree. Try again later.");
     }
     ownership.deleteClaim(hierarchy, place);
@@ -149,11 +156,12 @@ class SubtreeOwnerController {
 
   /** Starts a move, and returns the claim once the move completes or the wait times out. */
   private SubtreeClaim move(StoredHierarchy hierarchy, HierarchyPath place, String instance) {
-    ownership.startMove(hierarchy, place, instance);
+    ownership.assign(hierarchy, place, instance);
     ConditionPoller.await(MOVE_TIMEOUT, () -> ownership.claims(hierarchy).at(place).heir() == null);
     SubtreeClaim claim = ownership.claims(hierarchy).at(place);
     if (!claim.isHeldBy(instance)) {
-      throw conflict("The instance has gone, or the subtree was moved again meanwhile.");
+      throw conflict(
+          "The instance has gone or has no memory for the subtree, or it was moved again meanwhile.");
     }
     return claim;
   }
@@ -165,10 +173,11 @@ class SubtreeOwnerController {
           "'ids' takes up to %d ids as text: one for each level above the subjects."
               .formatted(deepest));
     }
-    if (String.join("", ids).getBytes(UTF_8).length > MOST_BYTES) {
+    HierarchyPath place = new HierarchyPath(ids);
+    if (!place.isOwnable()) {
       throw new BadInputException(
           "'ids' are longer than 2,000 bytes in all. Move a subtree higher up.");
     }
-    return new HierarchyPath(ids);
+    return place;
   }
 }

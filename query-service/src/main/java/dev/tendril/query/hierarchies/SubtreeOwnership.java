@@ -2,69 +2,53 @@ package dev.tendril.query.hierarchies;
 
 import dev.tendril.platform.JdbcColumnConverter;
 import dev.tendril.platform.OutageException;
-import dev.tendril.platform.leases.WorkLeaseCoordinator;
+import dev.tendril.platform.persistence.LockedTransactions;
+import dev.tendril.xpath.balancing.OwnerChoice;
+import dev.tendril.xpath.balancing.SubtreeBalancer;
+import dev.tendril.xpath.balancing.SubtreeClaim;
 import dev.tendril.xpath.gathering.SubtreeMap;
 import dev.tendril.xpath.tree.HierarchyPath;
-import java.time.Duration;
+import java.time.Clock;
+import java.time.Instant;
 import java.util.HashMap;
-import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 import org.springframework.jdbc.core.simple.JdbcClient;
-import org.springframework.scheduling.annotation.Scheduled;
 import org.springframework.stereotype.Component;
 
 /**
- * Records which instance owns each subtree of a hierarchy, and reassigns those of dead instances.
- * Subtrees are read-only copies of stored data, so two owners at once do no harm.
+ * Records which instance owns each subtree of a hierarchy. Subtrees are read-only copies of stored
+ * data, so two owners at once do no harm.
  */
 @Component
 final class SubtreeOwnership {
-  /** Reassigns dead instances' claims. */
-  private static final String TAKE_OVER =
+  /** Deletes the claims that say no more than the one above them, unless they moved lately. */
+  private static final String MERGE_REDUNDANT =
       """
-      WITH alive AS (SELECT unnest(:alive::text[]) UNION SELECT :self)
-      UPDATE hierarchy_claims SET
-        owner = CASE WHEN owner IN (TABLE alive) THEN owner
-                     WHEN heir IN (TABLE alive) THEN heir ELSE :self END,
-        pinned = pinned AND coalesce(heir, owner) IN (TABLE alive),
-        heir = NULL
-      WHERE owner NOT IN (TABLE alive) OR heir NOT IN (TABLE alive)
+      DELETE FROM hierarchy_claims below
+      WHERE chosen_by <> 'admin' AND heir IS NULL AND coalesce(moved < ?, true) AND (
+        SELECT above.owner = below.owner AND above.heir IS NULL
+          AND (below.chosen_by = 'load' OR above.chosen_by <> 'load' OR above.place = '{}')
+        FROM hierarchy_claims above
+        WHERE above.hierarchy = below.hierarchy AND above.place <> below.place
+          AND above.place = below.place[1 : cardinality(above.place)]
+        ORDER BY cardinality(above.place) DESC LIMIT 1)
       """;
 
-  /** Starts moving a subtree here from the busiest instance, if that one owns at least two more. */
-  private static final String REBALANCE =
-      """
-      WITH loads AS (SELECT coalesce(heir, owner) AS owner, count(*) FROM hierarchy_claims GROUP BY 1)
-      UPDATE hierarchy_claims SET heir = :self
-      WHERE heir IS NULL AND NOT pinned AND (hierarchy, place) = (
-        SELECT hierarchy, place FROM hierarchy_claims JOIN loads USING (owner)
-        WHERE heir IS NULL AND NOT pinned
-          AND count > 1 + coalesce((SELECT count FROM loads WHERE owner = :self), 0)
-        ORDER BY count DESC, cardinality(place) DESC, hierarchy, place LIMIT 1)
-      """;
-
-  /** Runs of {@link #reassign} to wait after a broker outage, while other instances reconnect. */
-  private static final int GRACE_ROUNDS = 10;
-
-  /** A longer gap between rounds means a stall, which may have delayed others' heartbeats too. */
-  private static final long PAUSE = Duration.ofSeconds(2).toNanos();
-
-  private static final int ROUNDS_AFTER_A_PAUSE = 4;
+  /** Held while owners are chosen, so that the balancer cannot overwrite an admin's choice. */
+  static final String LOCK = "hierarchy-owners";
 
   private final JdbcClient db;
-  private final QueryInstanceClient instances;
-  private final WorkLeaseCoordinator leases;
+  private final LockedTransactions transactions;
+  private final Clock clock;
   private final String self;
-  private long roundsHeard;
-  private long lastRound = System.nanoTime();
-  private int roundsToWait;
 
-  SubtreeOwnership(JdbcClient db, QueryInstanceClient instances, WorkLeaseCoordinator leases) {
-    this.leases = leases;
+  SubtreeOwnership(
+      JdbcClient db, QueryInstanceClient instances, LockedTransactions transactions, Clock clock) {
+    this.transactions = transactions;
+    this.clock = clock;
     this.db = db;
-    this.instances = instances;
     self = instances.self();
   }
 
@@ -83,7 +67,9 @@ final class SubtreeOwnership {
               HierarchyPath place = new HierarchyPath(JdbcColumnConverter.texts(row, "place"));
               String owner = row.getString("owner");
               String heir = row.getString("heir");
-              claims.put(place, new SubtreeClaim(place, owner, heir, row.getBoolean("pinned")));
+              var chosenBy = JdbcColumnConverter.constant(row, "chosen_by", OwnerChoice.class);
+              Instant moved = JdbcColumnConverter.timeOrNull(row, "moved");
+              claims.put(place, new SubtreeClaim(place, owner, heir, chosenBy, moved));
             });
     return claims.isEmpty() ? Optional.empty() : Optional.of(new SubtreeMap<>(claims));
   }
@@ -93,51 +79,87 @@ final class SubtreeOwnership {
     db.sql(sql).params(hierarchy.version(), self).update();
   }
 
+  /** Starts an admin's move, which ends the splits for load within the subtree. */
+  void assign(StoredHierarchy hierarchy, HierarchyPath place, String heir) {
+    transactions.run(
+        LOCK,
+        () -> {
+          startMove(hierarchy, place, heir, OwnerChoice.ADMIN);
+          db.sql(
+                  """
+                  DELETE FROM hierarchy_claims
+                  WHERE hierarchy = ? AND chosen_by = 'load' AND place[1 : ?] = ?::text[]
+                  """)
+              .params(hierarchy.version(), place.depth(), ids(place))
+              .update();
+        });
+  }
+
   /** Starts moving a subtree to the instance {@code heir}. The old owner serves it meanwhile. */
-  void startMove(StoredHierarchy hierarchy, HierarchyPath place, String heir) {
+  void startMove(
+      StoredHierarchy hierarchy, HierarchyPath place, String heir, OwnerChoice chosenBy) {
     db.sql(
             """
-            INSERT INTO hierarchy_claims SELECT version, ?, ?, ?, true FROM hierarchies WHERE version = ?
-            ON CONFLICT (hierarchy, place) DO UPDATE SET heir = excluded.heir, pinned = true
+            INSERT INTO hierarchy_claims (hierarchy, place, owner, heir, chosen_by, moved)
+            SELECT version, ?, ?, ?, ?, ? FROM hierarchies WHERE version = ?
+            ON CONFLICT (hierarchy, place) DO UPDATE
+            SET heir = excluded.heir, chosen_by = excluded.chosen_by, moved = excluded.moved
             """)
-        .params(ids(place), claims(hierarchy).at(place).owner(), heir, hierarchy.version())
+        .params(ids(place), claims(hierarchy).at(place).owner(), heir, chosenBy.toString())
+        .params(JdbcColumnConverter.timestamp(clock.instant()), hierarchy.version())
         .update();
+  }
+
+  /** Leaves with their owners the subtrees that were moving here. */
+  void abandonMoves(StoredHierarchy hierarchy) {
+    db.sql(
+            """
+            UPDATE hierarchy_claims SET heir = NULL,
+              chosen_by = CASE WHEN chosen_by = 'admin' AND owner <> heir THEN 'default' ELSE chosen_by END
+            WHERE hierarchy = ? AND heir = ?
+            """)
+        .params(hierarchy.version(), self)
+        .update();
+  }
+
+  /** Lets the balancer move the top of a hierarchy again, and split it. */
+  void unpinRoot(StoredHierarchy hierarchy) {
+    db.sql(
+            """
+            UPDATE hierarchy_claims SET chosen_by = 'default', moved = NULL
+            WHERE hierarchy = ? AND place = '{}' AND chosen_by = 'admin'
+            """)
+        .param(hierarchy.version())
+        .update();
+  }
+
+  /** Records why this instance cannot hold its subtrees; null when it can again. */
+  void setSuspended(StoredHierarchy hierarchy, @Nullable String reason) {
+    String sql = "UPDATE hierarchy_claims SET suspended = ? WHERE hierarchy = ? AND owner = ?";
+    db.sql(sql).param(reason).params(hierarchy.version(), self).update();
+  }
+
+  /** Why some part of the hierarchy cannot be queried, if that is so. */
+  Optional<String> suspension(StoredHierarchy hierarchy) {
+    String sql = "SELECT min(suspended) FROM hierarchy_claims WHERE hierarchy = ?";
+    return db.sql(sql).param(hierarchy.version()).query(String.class).optional();
+  }
+
+  void mergeRedundantClaims() {
+    Instant settled = clock.instant().minus(SubtreeBalancer.HOLD);
+    db.sql(MERGE_REDUNDANT).param(JdbcColumnConverter.timestamp(settled)).update();
   }
 
   /** Makes this instance the owner. Call once it has loaded the subtree. */
   void completeMove(StoredHierarchy hierarchy, HierarchyPath place) {
     String sql =
-        "UPDATE hierarchy_claims SET owner = heir, heir = NULL WHERE hierarchy = ? AND place = ?::text[] AND heir = ?";
+        "UPDATE hierarchy_claims SET owner = heir, heir = NULL, suspended = NULL WHERE hierarchy = ? AND place = ?::text[] AND heir = ?";
     db.sql(sql).params(hierarchy.version(), ids(place), self).update();
   }
 
   void deleteClaim(StoredHierarchy hierarchy, HierarchyPath place) {
     String sql = "DELETE FROM hierarchy_claims WHERE hierarchy = ? AND place = ?::text[]";
     db.sql(sql).params(hierarchy.version(), ids(place)).update();
-  }
-
-  @Scheduled(fixedDelay = 750)
-  void reassign() {
-    List<String> heard = instances.ready();
-    long rounds = heard.contains(self) ? roundsHeard + 1 : 0;
-    // Reset first, so that a database failure below restarts the grace period.
-    roundsHeard = 0;
-    List<String> leasing = leases.instances();
-    long now = System.nanoTime();
-    roundsToWait = now - lastRound > PAUSE ? ROUNDS_AFTER_A_PAUSE : Math.max(0, roundsToWait - 1);
-    lastRound = now;
-    if (roundsToWait > 0) {
-      roundsHeard = rounds;
-      return;
-    }
-    // Heartbeats may lag after a broker outage, so a database lease also counts as being alive.
-    Stream<String> alive =
-        Stream.concat(heard.stream(), rounds > GRACE_ROUNDS ? Stream.empty() : leasing.stream());
-    db.sql(TAKE_OVER).param("self", self).param("alive", alive.toArray(String[]::new)).update();
-    roundsHeard = rounds;
-    if (heard.size() > 1 && heard.contains(self)) {
-      db.sql(REBALANCE).param("self", self).update();
-    }
   }
 
   private static String[] ids(HierarchyPath place) {

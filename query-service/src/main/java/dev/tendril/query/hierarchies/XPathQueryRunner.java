@@ -12,6 +12,7 @@ import dev.tendril.platform.OutageException;
 import dev.tendril.query.hierarchies.QueryInstanceClient.RoutedXPathQuery;
 import dev.tendril.query.hierarchies.QueryInstanceClient.XPathSubqueryRequest;
 import dev.tendril.query.queries.QueryConcurrencyLimiter;
+import dev.tendril.xpath.balancing.SubtreeClaim;
 import dev.tendril.xpath.gathering.HierarchyDelta;
 import dev.tendril.xpath.gathering.HierarchyDnsNames;
 import dev.tendril.xpath.gathering.LocalHierarchyStore;
@@ -32,6 +33,7 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import org.springframework.beans.factory.annotation.Value;
@@ -59,6 +61,7 @@ final class XPathQueryRunner {
   private final QueryConcurrencyLimiter limiter;
   private final OwnedSubtreeCache subtrees;
   private final SubtreeOwnership ownership;
+  private final SubtreeUsageMeter usage;
   private final QueryInstanceClient instances;
   private final HierarchyChangeReader changes;
   private final PastHierarchyBuilder history;
@@ -71,6 +74,7 @@ final class XPathQueryRunner {
       QueryConcurrencyLimiter limiter,
       OwnedSubtreeCache subtrees,
       SubtreeOwnership ownership,
+      SubtreeUsageMeter usage,
       QueryInstanceClient instances,
       HierarchyChangeReader changes,
       PastHierarchyBuilder history,
@@ -81,6 +85,7 @@ final class XPathQueryRunner {
     this.limiter = limiter;
     this.subtrees = subtrees;
     this.ownership = ownership;
+    this.usage = usage;
     this.instances = instances;
     this.changes = changes;
     this.history = history;
@@ -145,7 +150,9 @@ final class XPathQueryRunner {
           for (int again = 0; again < 3 && attempt.awaitRetry(gathered.missing()); again++) {
             gathered = attempt.gather(attempt.owners());
           }
-          return write(query, gathered, attempt.staleness, budget);
+          String body = write(query, gathered, attempt.staleness, budget);
+          usage.countQuery(query.hierarchy, query.xpath.ancestor(), budget.spent());
+          return body;
         });
   }
 
@@ -225,15 +232,21 @@ final class XPathQueryRunner {
 
     /** Waits briefly for a missing subtree's owner to change or be ready; true means retry. */
     boolean awaitRetry(List<HierarchyPath> missing) {
+      if (missing.isEmpty()) {
+        return false;
+      }
+      Optional<String> suspension = ownership.suspension(hierarchy);
+      if (suspension.isPresent()) {
+        throw ApiException.conflict(suspension.get());
+      }
       // After half of the time limit, the same owner is not asked again.
       boolean early = clock.instant().isBefore(now.plus(limit.dividedBy(2)));
-      return !missing.isEmpty()
-          && ConditionPoller.await(
-              early ? HANDOVER_WAIT : Duration.ZERO,
-              () ->
-                  !owners().equals(assumed)
-                      || missing.stream().allMatch(localStore().share()::at)
-                      || (early && missing.stream().map(assumed::at).allMatch(this::isReadyPeer)));
+      return ConditionPoller.await(
+          early ? HANDOVER_WAIT : Duration.ZERO,
+          () ->
+              !owners().equals(assumed)
+                  || missing.stream().allMatch(localStore().share()::at)
+                  || (early && missing.stream().map(assumed::at).allMatch(this::isReadyPeer)));
     }
 
     private boolean isReadyPeer(String owner) {

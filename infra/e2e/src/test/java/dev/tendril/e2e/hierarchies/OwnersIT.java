@@ -68,6 +68,15 @@ class OwnersIT {
 
     answersSayWhatIsMissingUntilTheTakeover(joined.pid());
     hub.awaitForgotten("query", joined.pid());
+    eventually().untilAsserted(() -> assertThat(choosers()).containsExactly("admin"));
+    admin.delete(tree.path() + "/owners").expect(204);
+    assertThat(choosers()).containsExactly("default");
+  }
+
+  private List<String> choosers() {
+    return admin.all(tree.path() + "/owners").stream()
+        .map(owner -> owner.path("chosenBy").asString())
+        .toList();
   }
 
   private void movesLeaveEveryAnswerWhole() {
@@ -90,6 +99,7 @@ class OwnersIT {
     assertThat(admin.all(tree.path() + "/owners"))
         .map(owner -> owner.path("path").asString() + " " + owner.path("instance").asString())
         .containsExactly("/ " + first, OAKLAND + " " + second, SHADYSIDE + " " + second);
+    assertThat(choosers()).containsOnly("admin");
   }
 
   private void queriesAndNamesGoToTheOwner(int dnsPort) throws IOException {

@@ -6,6 +6,7 @@ import dev.tendril.xpath.language.XPathBudget;
 import dev.tendril.xpath.language.XPathLimitException;
 import dev.tendril.xpath.tree.HierarchyBranch;
 import dev.tendril.xpath.tree.HierarchyLevels;
+import dev.tendril.xpath.tree.HierarchyPath;
 import dev.tendril.xpath.tree.StalenessCutoffs;
 import dev.tendril.xpath.tree.SubjectLeaf;
 import java.time.Instant;
@@ -48,6 +49,39 @@ public final class LocalHierarchyStore {
       all.accept(this::keep);
     }
     version = new Snapshot(number, HierarchyBranch.of(subjects.values()));
+  }
+
+  /**
+   * Returns a store of other subtrees, sharing the subjects that both hold. Its number is the
+   * earlier of the two parts', so apply the changes up to the later one before using it.
+   *
+   * @param added the subjects that this store lacks, as of {@code number}
+   */
+  public LocalHierarchyStore withShare(
+      SubtreeMap<Boolean> other, long number, List<SubjectLeaf> added) {
+    Snapshot now = version;
+    return new LocalHierarchyStore(
+        levels,
+        other,
+        Math.min(now.number, number),
+        each -> {
+          now.tree.forEach(HierarchyPath.ROOT, each);
+          added.forEach(each);
+        });
+  }
+
+  /** The subjects of this instance's subtrees, without the cache. */
+  public HierarchyBranch tree() {
+    return version.tree;
+  }
+
+  /** An estimate of the heap that the subtrees and the cache take. */
+  public long bytes() {
+    return tree().bytes() + cache.bytes();
+  }
+
+  public void clearCache() {
+    cache.invalidate(number());
   }
 
   /** Maps each subtree to whether this instance stores its subjects. */

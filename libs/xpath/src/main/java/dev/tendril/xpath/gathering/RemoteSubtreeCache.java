@@ -73,6 +73,10 @@ final class RemoteSubtreeCache {
     pieces.clear();
   }
 
+  synchronized long bytes() {
+    return pieces.stream().mapToLong(entry -> entry.tree.bytes()).sum();
+  }
+
   synchronized void expire(Instant now) {
     pieces.removeIf(entry -> entry.at.isBefore(now.minus(KEPT)));
   }

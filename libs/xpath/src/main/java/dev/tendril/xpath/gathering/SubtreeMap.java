@@ -3,6 +3,7 @@ package dev.tendril.xpath.gathering;
 import dev.tendril.xpath.tree.HierarchyPath;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.function.BinaryOperator;
 import java.util.function.Function;
 
 /** Maps subtrees to values. A node without a value of its own gets its nearest ancestor's. */
@@ -33,11 +34,19 @@ public record SubtreeMap<T>(Map<HierarchyPath, T> places) {
     places.forEach(
         (place, value) -> {
           R own = change.apply(value);
-          if (place.depth() == 0 || !own.equals(change.apply(at(place.upTo(place.depth() - 1))))) {
+          if (place.depth() == 0 || !own.equals(change.apply(at(place.parent())))) {
             changes.put(place, own);
           }
         });
     return new SubtreeMap<>(changes);
+  }
+
+  /** Maps each node to a function of its values here and in the other map. */
+  public SubtreeMap<T> combine(SubtreeMap<T> other, BinaryOperator<T> function) {
+    Map<HierarchyPath, T> both = new HashMap<>(places);
+    both.putAll(other.places);
+    both.replaceAll((place, value) -> function.apply(at(place), other.at(place)));
+    return new SubtreeMap<>(both).map(value -> value);
   }
 
   /** Whether every node of the subtree, apart from its exclusions, maps to this value. */

@@ -13,6 +13,7 @@ public final class XPathBudget {
   private final Duration limit;
   private final long deadline;
   private long work;
+  private long spent;
   private long nodes;
   private long characters;
 
@@ -28,12 +29,18 @@ public final class XPathBudget {
   /** Counts work, about one unit per node, and checks the deadline every few thousand units. */
   public void spend(long units) {
     work += units;
+    spent += units;
     if (work > SMALL) {
       work = 0;
       if (System.nanoTime() - deadline > 0) {
         throw XPathLimitException.pastTime(limit);
       }
     }
+  }
+
+  /** The units of work so far. */
+  public long spent() {
+    return spent;
   }
 
   /** Throws if a node-set being built would take the query past its node limit. */

@@ -10,13 +10,17 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.function.Consumer;
+import java.util.function.ObjLongConsumer;
 
 /**
  * An immutable inner node of a hierarchy, with its children sorted by id. An update builds a new
  * tree that shares every untouched branch with the old one. Only the root can be empty.
  */
 public final class HierarchyBranch implements HierarchyNode {
-  private static final HierarchyBranch EMPTY = new HierarchyBranch("", new HierarchyNode[0]);
+  private static final HierarchyBranch EMPTY = new HierarchyBranch("", new HierarchyNode[0], 0);
+
+  /** A branch without its children, with the path that its subjects share. */
+  private static final int BRANCH_BYTES = 200;
 
   /** Sorts by id and then by type, because subjects of two subtypes may share an id. */
   private static final Comparator<HierarchyNode> ORDER =
@@ -25,8 +29,10 @@ public final class HierarchyBranch implements HierarchyNode {
 
   private final String id;
   private final HierarchyNode[] children;
+  private final long bytes;
 
-  private HierarchyBranch(String id, HierarchyNode[] children) {
+  private HierarchyBranch(String id, HierarchyNode[] children, long bytes) {
+    this.bytes = bytes;
     this.id = id;
     this.children = children;
   }
@@ -38,6 +44,11 @@ public final class HierarchyBranch implements HierarchyNode {
   @Override
   public String id() {
     return id;
+  }
+
+  @Override
+  public long bytes() {
+    return bytes;
   }
 
   public int size() {
@@ -71,6 +82,26 @@ public final class HierarchyBranch implements HierarchyNode {
   /** Visits the subjects at or below a path, in document order. Call it on the root. */
   public void forEach(HierarchyPath place, Consumer<SubjectLeaf> visitor) {
     visit(this, place, 0, visitor);
+  }
+
+  /**
+   * Reports the bytes at each path, for branches down to a size. Smaller ones count towards their
+   * parent, as subjects do. Call it on the root.
+   */
+  public void forEachSize(long smallest, ObjLongConsumer<HierarchyPath> visitor) {
+    visitSizes(HierarchyPath.ROOT, smallest, visitor);
+  }
+
+  private void visitSizes(
+      HierarchyPath place, long smallest, ObjLongConsumer<HierarchyPath> visitor) {
+    long own = bytes;
+    for (HierarchyNode child : children) {
+      if (child instanceof HierarchyBranch branch && branch.bytes >= smallest) {
+        branch.visitSizes(place.child(branch.id), smallest, visitor);
+        own -= branch.bytes;
+      }
+    }
+    visitor.accept(place, own);
   }
 
   /** Returns a new root. Removed subjects must be present, and added ones absent after removal. */
@@ -115,7 +146,7 @@ public final class HierarchyBranch implements HierarchyNode {
       below.forEach(
           (id, edit) -> {
             int index = old.seek(id);
-            HierarchyBranch child = new HierarchyBranch(id, EMPTY.children);
+            HierarchyBranch child = new HierarchyBranch(id, EMPTY.children, BRANCH_BYTES);
             if (old.has(index, id)) {
               child = (HierarchyBranch) old.children[index];
               removed.add(child);
@@ -125,7 +156,12 @@ public final class HierarchyBranch implements HierarchyNode {
               added.add(edited);
             }
           });
-      return new HierarchyBranch(old.id, insertInto(removeFrom(old.children)));
+      long bytes = old.bytes + bytesOf(added) - bytesOf(removed);
+      return new HierarchyBranch(old.id, insertInto(removeFrom(old.children)), bytes);
+    }
+
+    private static long bytesOf(List<HierarchyNode> nodes) {
+      return nodes.stream().mapToLong(HierarchyNode::bytes).sum();
     }
 
     // removeFrom and insertInto find changes by binary search, and only copy other children.

@@ -1,5 +1,7 @@
 package dev.tendril.xpath.tree;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import com.fasterxml.jackson.annotation.JsonCreator;
 import com.fasterxml.jackson.annotation.JsonValue;
 import dev.tendril.model.NameRules;
@@ -27,6 +29,16 @@ public record HierarchyPath(@JsonValue List<String> ids) implements Comparable<H
     List<String> longer = new ArrayList<>(ids);
     longer.add(id);
     return new HierarchyPath(longer);
+  }
+
+  /** Not for the root. */
+  public HierarchyPath parent() {
+    return upTo(depth() - 1);
+  }
+
+  /** Whether the ids are short enough to be the key of a subtree's owner: 2,000 bytes in all. */
+  public boolean isOwnable() {
+    return String.join("", ids).getBytes(UTF_8).length <= 2_000;
   }
 
   /** The ancestor at this depth, or this path if it is no deeper than that. */

@@ -11,6 +11,7 @@ import dev.tendril.model.ItemValues;
 import dev.tendril.model.NameRules;
 import dev.tendril.model.Point;
 import dev.tendril.model.SubjectId;
+import java.util.Arrays;
 import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -30,6 +31,9 @@ public final class SubjectLeaf implements HierarchyNode {
 
   private record ItemNames(List<String> items, List<String> elements) {}
 
+  /** A leaf without its values, with its key and its entry in an index by key. */
+  private static final int LEAF_BYTES = 150;
+
   // There may be millions of leaves, so paths, names and short texts are interned.
   private static final int SHORT_TEXT = 16;
   private static final Interner<HierarchyPath> PLACES = Interners.newWeakInterner();
@@ -48,6 +52,7 @@ public final class SubjectLeaf implements HierarchyNode {
   private final ItemNames shape;
   private final Object[] values;
   private final int weight;
+  private final int bytes;
 
   @JsonCreator(mode = JsonCreator.Mode.DELEGATING)
   public SubjectLeaf(Serialized row) {
@@ -59,6 +64,7 @@ public final class SubjectLeaf implements HierarchyNode {
     Map<String, Object> items = row.values().map();
     shape = SHAPES.getUnchecked(items.keySet().stream().sorted(NameRules::compare).toList());
     values = shape.items().stream().map(items::get).map(SubjectLeaf::shared).toArray();
+    bytes = LEAF_BYTES + id().length() + Arrays.stream(values).mapToInt(SubjectLeaf::bytesOf).sum();
   }
 
   @JsonValue
@@ -73,6 +79,11 @@ public final class SubjectLeaf implements HierarchyNode {
   @Override
   public String id() {
     return key.id();
+  }
+
+  @Override
+  public long bytes() {
+    return bytes;
   }
 
   public SubjectId key() {
@@ -129,6 +140,14 @@ public final class SubjectLeaf implements HierarchyNode {
       }
     }
     return null;
+  }
+
+  private static int bytesOf(Object value) {
+    if (value instanceof String text) {
+      return 48 + text.length();
+    }
+    // Parsed JSON takes several times the length of its text.
+    return value instanceof Map || value instanceof List ? 48 + 8 * value.toString().length() : 32;
   }
 
   private static Object shared(Object value) {

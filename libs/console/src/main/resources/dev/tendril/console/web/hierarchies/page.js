@@ -1,5 +1,6 @@
 import { h } from "preact";
 import { url } from "../shared/client.js";
+import { notice } from "../shared/controls.js";
 import { zone } from "../shared/format.js";
 import { a, button, div, p } from "../shared/html.js";
 import { icon } from "../shared/icon.js";
@@ -59,7 +60,7 @@ export function HierarchiesPage({ params }) {
           ),
         );
       }
-      const { name, type, levels } = hierarchy;
+      const { name, type, levels, suspended } = hierarchy;
       return [
         all.length > 1 &&
           tabs(
@@ -80,6 +81,7 @@ export function HierarchiesPage({ params }) {
             isAdmin() && deleteButton(name),
           ],
           p("muted", `${type}, by ${levels.join(" › ")}`),
+          suspended && notice("unknown", suspended),
           h(Tree, { key: name, hierarchy }),
         ),
       ];

@@ -15,10 +15,17 @@ import { loaded, useLoad } from "../ui/load.js";
 
 /** @import { ComponentChildren } from "preact" */
 /** @import { Hierarchy, TreeAnswer, TreeNode } from "../shared/api-types.js" */
-/** @typedef {{ids: string[], name: string, instance: string, movingTo?: string, pinned: boolean}} Owner */
+/** @typedef {{ids: string[], name: string, instance: string, movingTo?: string, chosenBy: keyof typeof CHOICES}} Owner */
 /** @typedef {{hierarchy: Hierarchy, owners: Owner[], reload: () => void}} Context */
 
 const MOST_CHILDREN = 200;
+
+const CHOICES = {
+  default: "",
+  admin: ", pinned by an admin",
+  load: ", chosen by the hub for load",
+  size: ", chosen by the hub for size",
+};
 
 /** @param {{hierarchy: Hierarchy}} props */
 export function Tree({ hierarchy }) {
@@ -51,10 +58,7 @@ function Branch({ context, ids, path, opened }) {
       span("grow muted", context.hierarchy.levels[ids.length - 1]),
       owner?.movingTo && badge("unknown", `Moving to ${shortName(owner.movingTo)}`),
       owner &&
-        span(
-          { class: "owner", title: owner.name },
-          `Owner ${shortName(owner.instance)}${owner.pinned ? ", pinned" : ""}`,
-        ),
+        span({ class: "owner", title: owner.name }, `Owner ${shortName(owner.instance)}${CHOICES[owner.chosenBy]}`),
       isAdmin() &&
         button(
           {
@@ -124,10 +128,11 @@ function MoveForm({ context, ids, owner, close }) {
     if (instance) await hub.put(path, { ids, instance });
     else if (owner) await hub.delete(`${path}?${ids.map((id) => url`id=${id}`).join("&")}`);
     context.reload();
-    return `The subtree goes to ${instance ? shortName(instance) : "the owner of its parent"}.`;
+    if (instance) return `The subtree goes to ${shortName(instance)}.`;
+    return ids.length ? "The subtree goes to the owner of its parent." : "The hub now chooses the owners.";
   }
   /** @type {[string, string][]} */
-  const parent = ids.length ? [["", "The owner of its parent"]] : [];
+  const parent = [["", ids.length ? "The owner of its parent" : "Let the hub choose"]];
   return loaded(instances, (all) =>
     h(
       Form,

@@ -91,7 +91,7 @@
  */
 
 /** @typedef {{subscription: string, subscriber: string, service?: string, self?: string, verdict: Verdict}} SubscriberVerdict */
-/** @typedef {{name: string, type: string, levels: string[]}} Hierarchy */
+/** @typedef {{name: string, type: string, levels: string[], suspended?: string}} Hierarchy */
 /** @typedef {{path: string, id: string, values: Values, type?: string, time?: string, stale?: boolean}} TreeNode */
 
 /**
