@@ -27,6 +27,7 @@ public final class WidthBenchmark {
     Map<String, Callable<BenchmarkResult>> cases = new LinkedHashMap<>();
     cases.put("rules", ManyRulesBenchmark::measure);
     cases.put("subjects", SecondRuleBenchmark::measure);
+    cases.put("instances", JoiningInstanceBenchmark::measure);
     return cases;
   }
 }
