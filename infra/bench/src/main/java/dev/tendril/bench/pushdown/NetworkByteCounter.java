@@ -54,10 +54,6 @@ final class NetworkByteCounter {
     return bodies + framing;
   }
 
-  long bodies() {
-    return bodies;
-  }
-
   long tasks() {
     return tasks;
   }

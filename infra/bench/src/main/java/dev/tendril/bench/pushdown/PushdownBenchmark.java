@@ -1,6 +1,7 @@
 package dev.tendril.bench.pushdown;
 
 import dev.tendril.bench.harness.BenchmarkResult;
+import dev.tendril.bench.pushdown.AgentControlTraffic.SiteRole;
 import dev.tendril.dpl.pushdown.AgentSensorAreas;
 import dev.tendril.dpl.pushdown.PushdownPlannerInput.Subscriber;
 import dev.tendril.dpl.standing.SubscriberNotice;
@@ -13,6 +14,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Predicate;
+import java.util.function.ToDoubleFunction;
 import java.util.stream.IntStream;
 
 /** Measures an hour of agents' traffic with and without pushdown (filtering at the agent). */
@@ -36,11 +38,53 @@ public final class PushdownBenchmark {
   /** The side of a smaller site, where workers are near cranes more often and less is saved. */
   private static final int CROWDED = 1_000;
 
-  private record Run(List<SubscriberNotice> notices, NetworkByteCounter wire, long sent) {}
+  /** A site promotes this many of its agents to hold the notifications. */
+  private static final int MEDIATORS = 2;
+
+  /** {@code notifications} has the number that the hub made in each second. */
+  @SuppressWarnings("ArrayRecordComponent") // Never compared.
+  private record Run(
+      List<SubscriberNotice> notices,
+      int[] notifications,
+      int agents,
+      NetworkByteCounter wire,
+      long sent) {
+    /** All bytes, if the workers' keys belong to the agents' site. */
+    double bytes() {
+      int mediators = Math.min(agents, MEDIATORS);
+      return wire.all()
+          + control(SiteRole.MEDIATOR, mediators)
+          + control(SiteRole.PUBLISHER, agents - mediators);
+    }
+
+    double bytesWithoutSiteKeys() {
+      return wire.all() + control(SiteRole.NONE, agents);
+    }
+
+    private double control(SiteRole role, int count) {
+      return (double) count * AgentControlTraffic.bytes(role, notifications);
+    }
+  }
 
   private record RunComparison(Run with, Run without) {
-    double ratio() {
-      return (double) with.wire.all() / without.wire.all();
+    double ratio(ToDoubleFunction<Run> figure) {
+      return figure.applyAsDouble(with) / figure.applyAsDouble(without);
+    }
+
+    Map<String, Object> figures() {
+      Map<String, Object> figures = new LinkedHashMap<>();
+      figures.put("Bytes", with.bytes());
+      figures.put("BaselineBytes", without.bytes());
+      figures.put("Ratio", ratio(Run::bytes));
+      figures.put("RatioWithoutSiteKeys", ratio(Run::bytesWithoutSiteKeys));
+      figures.put("RatioOfReadingsAndTasks", ratio(run -> run.wire.all()));
+      figures.put("BytesOfReadingsAndTasks", with.wire.all());
+      figures.put("BytesOfTasks", with.wire.tasks());
+      figures.put("ShareOfReadings", ratio(Run::sent));
+      figures.put(
+          "SameEntersAndExits",
+          with.notices.stream().filter(notice -> notice.kind() != Kind.UPDATE).count());
+      return figures;
     }
   }
 
@@ -49,17 +93,13 @@ public final class PushdownBenchmark {
   public static BenchmarkResult measure() {
     RunComparison wide = compare(WIDE, CRANES);
     Map<String, Object> more = new LinkedHashMap<>();
-    long crossings =
-        wide.with.notices.stream().filter(notice -> notice.kind() != Kind.UPDATE).count();
-    more.put("sameEntersAndExits", crossings);
-    more.put("bytesOfTasks", wide.with.wire.tasks());
-    more.put("shareOfReadings", (double) wide.with.sent / wide.without.sent);
-    more.put("ratioOfBodies", (double) wide.with.wire.bodies() / wide.without.wire.bodies());
-    more.put("ratioWithOneAgent", compare(WIDE, 1).ratio());
-    more.put("ratioWhenCrowded", compare(CROWDED, CRANES).ratio());
-    String unit = "bytes on the agents' links";
+    wide.figures().forEach((name, figure) -> more.put("wide" + name, figure));
+    compare(CROWDED, CRANES)
+        .figures()
+        .forEach((name, figure) -> more.put("crowded" + name, figure));
+    more.put("ratioWithOneAgent", compare(WIDE, 1).ratio(Run::bytes));
     return new BenchmarkResult(
-        (double) wide.with.wire.all(), (double) wide.without.wire.all(), unit, more);
+        wide.with.bytes(), wide.without.bytes(), "bytes on the agents' links", more);
   }
 
   private static RunComparison compare(int side, int agents) {
@@ -84,7 +124,9 @@ public final class PushdownBenchmark {
       SubjectId self = new SubjectId(SimulatedCraneSite.WORKER, "worker-" + i);
       hub.subscribe(self.id(), WARNING, new Subscriber(self, PARAMS), SimulatedCraneSite.START);
     }
+    int[] notifications = new int[SECONDS];
     for (int second = 1; second <= SECONDS; second++) {
+      int before = hub.notices.size();
       Instant now = SimulatedCraneSite.START.plusSeconds(second);
       site.move(SimulatedCraneSite.WALKING);
       var phones = IntStream.range(0, WORKERS).mapToObj(i -> site.worker(i, now)).toList();
@@ -98,13 +140,17 @@ public final class PushdownBenchmark {
         agent.accept(cranes.mapToObj(i -> site.crane(i, now)).toList(), now);
         agent.tick(now);
         hub.store(SimulatedCraneSite.CRANE, agent.relay(true), now);
-        if (archive == ArchiveMode.MATCHES) {
-          agent.dial(now);
-          agent.serve(hub, changes, now);
-        }
+        agent.dial(now);
+        agent.serve(hub, changes, now);
       }
       hub.tick(Duration.ofSeconds(1), now);
+      notifications[second - 1] = hub.notices.size() - before;
     }
-    return new Run(hub.notices, wire, agents.stream().mapToLong(SimulatedAgent::sent).sum());
+    return new Run(
+        hub.notices,
+        notifications,
+        agentCount,
+        wire,
+        agents.stream().mapToLong(SimulatedAgent::sent).sum());
   }
 }
