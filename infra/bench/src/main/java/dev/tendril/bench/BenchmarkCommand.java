@@ -13,6 +13,7 @@ import dev.tendril.bench.harness.BenchmarkResult;
 import dev.tendril.bench.hub.CrowdAlertBenchmark;
 import dev.tendril.bench.hub.GeofenceBenchmark;
 import dev.tendril.bench.hub.QuietAlertBenchmark;
+import dev.tendril.bench.interfaces.InterfacesBenchmark;
 import dev.tendril.bench.proximity.ProximityBenchmark;
 import dev.tendril.bench.pushdown.PushdownBenchmark;
 import dev.tendril.bench.width.WidthBenchmark;
@@ -39,6 +40,7 @@ public final class BenchmarkCommand {
           entry("growth", LifelogGrowthBenchmark::measure),
           entry("history", HistoryQueryBenchmark::measure),
           entry("ingest", IngestBenchmark::ingest),
+          entry("interfaces", InterfacesBenchmark::measure),
           entry("isolation", CrowdAlertBenchmark::isolation),
           entry("phones", IngestBenchmark::phones),
           entry("proximity", ProximityBenchmark::measure),

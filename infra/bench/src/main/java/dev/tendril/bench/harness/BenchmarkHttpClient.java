@@ -3,8 +3,10 @@ package dev.tendril.bench.harness;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.tendril.model.JsonMappers;
+import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.InputStream;
+import java.io.InputStreamReader;
 import java.io.OutputStream;
 import java.net.HttpURLConnection;
 import java.net.URI;
@@ -110,6 +112,14 @@ public record BenchmarkHttpClient(URI url, String key) {
 
   public JsonNode rows(String query) throws IOException {
     return call("POST", "/v1/queries", Map.of("query", query)).path("rows");
+  }
+
+  /** Downloads a file, and returns the number of its lines. */
+  public long countLines(String path) throws IOException {
+    InputStream file = open("GET", path).getInputStream();
+    try (var text = new BufferedReader(new InputStreamReader(file, UTF_8))) {
+      return text.lines().count();
+    }
   }
 
   public InputStream events(String path) throws IOException {

@@ -28,14 +28,7 @@ public final class TendrilProcess implements AutoCloseable {
   /** Starts the process, and blocks until its output matches {@code ready}. */
   public TendrilProcess(Path log, String javaOptions, Pattern ready, Object... arguments)
       throws IOException, InterruptedException {
-    List<String> command =
-        new ArrayList<>(List.of(System.getenv().getOrDefault("TENDRIL_SCRIPT", "./tendril")));
-    Arrays.stream(arguments).forEach(word -> command.add(word.toString()));
-    ProcessBuilder builder =
-        new ProcessBuilder(command).redirectErrorStream(true).redirectOutput(log.toFile());
-    // The caller's environment may point to a real hub's database and broker.
-    builder.environment().keySet().removeIf(name -> name.startsWith("TENDRIL_"));
-    builder.environment().put("TENDRIL_JAVA_OPTS", javaOptions);
+    ProcessBuilder builder = command(log, javaOptions, arguments);
     long start = System.nanoTime();
     process = builder.start();
     Runtime.getRuntime().addShutdownHook(new Thread(process::destroy));
@@ -48,6 +41,25 @@ public final class TendrilProcess implements AutoCloseable {
     }
     secondsToStart = (System.nanoTime() - start) / 1e9;
     announced = line.group(1);
+  }
+
+  /** Runs a command to its end, and throws if it fails. */
+  public static void run(Path log, Object... arguments) throws IOException, InterruptedException {
+    if (command(log, "", arguments).start().waitFor() != 0) {
+      throw new IllegalStateException("The command failed: " + Files.readString(log));
+    }
+  }
+
+  private static ProcessBuilder command(Path log, String javaOptions, Object... arguments) {
+    List<String> command =
+        new ArrayList<>(List.of(System.getenv().getOrDefault("TENDRIL_SCRIPT", "./tendril")));
+    Arrays.stream(arguments).forEach(word -> command.add(word.toString()));
+    ProcessBuilder builder =
+        new ProcessBuilder(command).redirectErrorStream(true).redirectOutput(log.toFile());
+    // The caller's environment may point to a real hub's database and broker.
+    builder.environment().keySet().removeIf(name -> name.startsWith("TENDRIL_"));
+    builder.environment().put("TENDRIL_JAVA_OPTS", javaOptions);
+    return builder;
   }
 
   /** The first group that the {@code ready} pattern captured. */
