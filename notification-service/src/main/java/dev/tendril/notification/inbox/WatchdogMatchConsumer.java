@@ -11,6 +11,7 @@ import dev.tendril.notification.subscriptions.InboxChangeNotifier;
 import dev.tendril.notification.subscriptions.SubscriptionRepository;
 import dev.tendril.notification.subscriptions.VerdictWriter;
 import dev.tendril.platform.JdbcColumnConverter;
+import dev.tendril.platform.persistence.StatementBatch;
 import dev.tendril.subscriptions.SubscriptionState;
 import io.micrometer.core.instrument.Counter;
 import io.micrometer.core.instrument.MeterRegistry;
@@ -27,7 +28,6 @@ import java.util.Set;
 import java.util.UUID;
 import java.util.function.Consumer;
 import org.springframework.context.annotation.Bean;
-import org.springframework.jdbc.core.JdbcTemplate;
 import org.springframework.jdbc.core.simple.JdbcClient;
 import org.springframework.stereotype.Component;
 import org.springframework.transaction.support.TransactionTemplate;
@@ -56,8 +56,22 @@ final class WatchdogMatchConsumer {
               latest, expires, sequence, waiting, purged, site, entry, late
               """);
 
+  private static final String LOWER_RANKS =
+      """
+      UPDATE notifications n SET worth = new.worth, latest = false
+      FROM unnest(?::text[], ?::integer[]) new (id, worth) WHERE n.id = new.id AND n.id = ANY(?)
+      """;
+
+  private static final String UPDATE_INBOXES =
+      """
+      UPDATE subscriptions s SET backlog = s.backlog + new.added, sequences = new.sequences::jsonb,
+        state = new.state, reason = new.reason, removed = s.removed + new.missed, gaps = new.gaps::jsonb
+      FROM unnest(?::uuid[], ?::integer[], ?::text[], ?::text[], ?::text[], ?::bigint[], ?::text[])
+        new (id, added, sequences, state, reason, missed, gaps)
+      WHERE s.id = new.id AND s.id = ANY(?)
+      """;
+
   private final JdbcClient db;
-  private final JdbcTemplate batches;
   private final TransactionTemplate transactions;
   private final SubscriptionRepository subscriptions;
   private final InboxEvictor evictor;
@@ -68,7 +82,7 @@ final class WatchdogMatchConsumer {
   private final Counter stored;
 
   WatchdogMatchConsumer(
-      JdbcTemplate batches,
+      JdbcClient db,
       TransactionTemplate transactions,
       SubscriptionRepository subscriptions,
       InboxEvictor evictor,
@@ -77,8 +91,7 @@ final class WatchdogMatchConsumer {
       InboxChangeNotifier notifier,
       Clock clock,
       MeterRegistry meters) {
-    this.db = JdbcClient.create(batches);
-    this.batches = batches;
+    this.db = db;
     this.transactions = transactions;
     this.subscriptions = subscriptions;
     this.evictor = evictor;
@@ -116,8 +129,18 @@ final class WatchdogMatchConsumer {
     transactions.executeWithoutResult(
         status -> {
           Map<UUID, PendingInboxUpdate> inboxes = distribute(messages, stated);
-          changed.addAll(verdicts.store(stated));
-          write(inboxes).forEach(inbox -> changed.add(inbox.id()));
+          StatementBatch batch = new StatementBatch();
+          verdicts.store(stated, batch);
+          List<PendingInboxUpdate> grown = save(inboxes, batch);
+          if (grown.stream().anyMatch(WatchdogMatchConsumer::needsLimiting)) {
+            batch.run(db);
+            enforceLimits(grown);
+          } else {
+            // The usual alert is written and committed in one round trip.
+            batch.commit(db);
+          }
+          stated.forEach(verdict -> changed.add(UUID.fromString(verdict.subscription())));
+          grown.forEach(inbox -> changed.add(inbox.id()));
         });
     notifier.wake(changed);
   }
@@ -189,43 +212,66 @@ final class WatchdogMatchConsumer {
 
   /** Inserts the notification rows, without updating their subscriptions. */
   void insert(List<PendingInboxUpdate> inboxes) {
+    StatementBatch batch = new StatementBatch();
+    insert(inboxes, batch);
+    batch.run(db);
+  }
+
+  private void insert(List<PendingInboxUpdate> inboxes, StatementBatch batch) {
     Instant now = clock.instant();
     inboxes.forEach(PendingInboxUpdate::arrange);
     var rows = inboxes.stream().flatMap(inbox -> inbox.rows(now)).toList();
     if (!rows.isEmpty()) {
-      db.sql(INSERT).param(JsonMappers.TEXT.writeValueAsString(rows)).update();
+      batch.add(INSERT, JsonMappers.TEXT.writeValueAsString(rows));
       stored.increment(rows.size());
     }
   }
 
-  /** Saves the updates and enforces inbox limits. Returns the updates with new notifications. */
-  List<PendingInboxUpdate> write(Map<UUID, PendingInboxUpdate> locked) {
+  /** Saves the updates and enforces inbox limits. */
+  void write(Map<UUID, PendingInboxUpdate> locked) {
+    StatementBatch batch = new StatementBatch();
+    List<PendingInboxUpdate> grown = save(locked, batch);
+    batch.run(db);
+    enforceLimits(grown);
+  }
+
+  /** Adds the statements that save the updates. Returns the updates with new notifications. */
+  private List<PendingInboxUpdate> save(
+      Map<UUID, PendingInboxUpdate> locked, StatementBatch batch) {
     lookUpLatest(locked);
     var inboxes = locked.values().stream().filter(inbox -> inbox.count() > 0).toList();
-    insert(inboxes);
-    batches.batchUpdate(
-        "UPDATE notifications SET worth = ?, latest = false WHERE id = ?",
-        inboxes.stream()
-            .flatMap(PendingInboxUpdate::overtaken)
-            .map(place -> new Object[] {place.getValue().worth(), place.getKey()})
-            .toList());
-    batches.batchUpdate(
-        """
-        UPDATE subscriptions SET backlog = backlog + ?, sequences = ?::jsonb, state = ?, reason = ?,
-          removed = removed + ?, gaps = ?::jsonb
-        WHERE id = ?
-        """,
-        inboxes,
-        inboxes.size(),
-        (update, inbox) -> {
-          update.setInt(1, inbox.count());
-          update.setString(2, inbox.sequences());
-          update.setString(3, inbox.state().toString());
-          update.setString(4, inbox.reason());
-          update.setLong(5, inbox.missed());
-          update.setString(6, inbox.gaps());
-          update.setObject(7, inbox.id());
-        });
+    if (inboxes.isEmpty()) {
+      return inboxes;
+    }
+    insert(inboxes, batch);
+    // Each update names its rows a second time, so that any plan finds them by index.
+    var overtaken = inboxes.stream().flatMap(PendingInboxUpdate::overtaken).toList();
+    if (!overtaken.isEmpty()) {
+      String[] names = overtaken.stream().map(Map.Entry::getKey).toArray(String[]::new);
+      int[] worths = overtaken.stream().mapToInt(place -> place.getValue().worth()).toArray();
+      batch.add(LOWER_RANKS, names, worths, names);
+    }
+    UUID[] ids = inboxes.stream().map(PendingInboxUpdate::id).toArray(UUID[]::new);
+    batch.add(
+        UPDATE_INBOXES,
+        ids,
+        inboxes.stream().mapToInt(PendingInboxUpdate::count).toArray(),
+        inboxes.stream().map(PendingInboxUpdate::sequences).toArray(String[]::new),
+        inboxes.stream().map(inbox -> inbox.state().toString()).toArray(String[]::new),
+        inboxes.stream().map(PendingInboxUpdate::reason).toArray(String[]::new),
+        inboxes.stream().mapToLong(PendingInboxUpdate::missed).toArray(),
+        inboxes.stream().map(PendingInboxUpdate::gaps).toArray(String[]::new),
+        ids);
+    return inboxes;
+  }
+
+  private static boolean needsLimiting(PendingInboxUpdate inbox) {
+    return inbox.replaced().findAny().isPresent()
+        || inbox.excess() > 0
+        || inbox.state() == SubscriptionState.ENDED;
+  }
+
+  private void enforceLimits(List<PendingInboxUpdate> inboxes) {
     List<String> replaced = inboxes.stream().flatMap(PendingInboxUpdate::replaced).toList();
     evictor.remove(replaced, RemovalReason.REPLACED);
     for (PendingInboxUpdate inbox : inboxes) {
@@ -236,7 +282,6 @@ final class WatchdogMatchConsumer {
         subscriptions.end(inbox.id(), String.valueOf(inbox.reason()));
       }
     }
-    return inboxes;
   }
 
   private static UUID inboxOf(Match match) {

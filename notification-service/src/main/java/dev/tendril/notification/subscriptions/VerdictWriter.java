@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.toMap;
 import dev.tendril.model.JsonMappers;
 import dev.tendril.model.VerdictUpdate;
 import dev.tendril.platform.JdbcColumnConverter;
+import dev.tendril.platform.persistence.StatementBatch;
 import java.time.Clock;
 import java.util.Collection;
 import java.util.Comparator;
@@ -35,27 +36,30 @@ public final class VerdictWriter {
     this.clock = clock;
   }
 
-  /** Returns the subscriptions that got a newer verdict. The caller must hold their locks. */
-  public List<UUID> store(Collection<VerdictUpdate> verdicts) {
+  /** Stores the newer verdicts. The caller must hold their subscriptions' locks. */
+  public void store(Collection<VerdictUpdate> verdicts) {
+    StatementBatch batch = new StatementBatch();
+    store(verdicts, batch);
+    batch.run(db);
+  }
+
+  /** Like {@link #store(Collection)}, but only adds the statement to a batch. */
+  public void store(Collection<VerdictUpdate> verdicts, StatementBatch batch) {
     if (verdicts.isEmpty()) {
-      return List.of();
+      return;
     }
     var newer = BinaryOperator.maxBy(Comparator.comparingLong(VerdictUpdate::revision));
     var newest = verdicts.stream().collect(toMap(VerdictUpdate::subscription, it -> it, newer));
-    return db.sql(
-            """
+    batch.add(
+        """
             UPDATE subscriptions s SET verdict = new.verdict, verdict_revision = new.revision,
               verdict_stored = ?, real_names = new."realNames", types = new.types, items = new.items
             FROM json_to_recordset(?::json) new (subscription uuid, revision bigint, verdict text,
               "realNames" text, types text[], items text[])
             WHERE s.id = new.subscription AND s.verdict_revision < new.revision AND s.ended IS NULL
-            RETURNING s.id
-            """)
-        .params(
-            JdbcColumnConverter.timestamp(clock.instant()),
-            JsonMappers.TEXT.writeValueAsString(newest.values()))
-        .query((row, index) -> JdbcColumnConverter.uuid(row, "id"))
-        .list();
+            """,
+        JdbcColumnConverter.timestamp(clock.instant()),
+        JsonMappers.TEXT.writeValueAsString(newest.values()));
   }
 
   /** Stores newer verdicts and wakes their readers. Most are already stored, and take no lock. */
@@ -70,12 +74,13 @@ public final class VerdictWriter {
         db.sql(
                 """
             SELECT id FROM subscriptions s JOIN unnest(?::uuid[], ?::bigint[]) new (id, revision) USING (id)
-            WHERE verdict_revision < revision ORDER BY id FOR NO KEY UPDATE OF s
+            WHERE verdict_revision < revision AND ended IS NULL ORDER BY id FOR NO KEY UPDATE OF s
             """)
             .param(verdicts.stream().map(VerdictUpdate::subscription).toArray(String[]::new))
             .param(verdicts.stream().mapToLong(VerdictUpdate::revision).toArray())
             .query((row, index) -> row.getString(1))
             .set();
-    return store(verdicts.stream().filter(it -> behind.contains(it.subscription())).toList());
+    store(verdicts.stream().filter(it -> behind.contains(it.subscription())).toList());
+    return behind.stream().map(UUID::fromString).toList();
   }
 }
