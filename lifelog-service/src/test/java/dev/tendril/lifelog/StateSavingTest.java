@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.tendril.history.LifelogReader;
+import dev.tendril.history.duckdb.QueryDeadline;
 import dev.tendril.history.state.StoredSubject;
 import dev.tendril.lifelog.journal.LifelogTransaction;
 import dev.tendril.lifelog.journal.LifelogWriter;
@@ -64,7 +65,10 @@ class StateSavingTest {
       List<SubjectState> states = List.copyOf(expected.values());
       reader.snapshot(
           snapshot ->
-              assertThat(snapshot.cachedStates(List.of("Dredger")))
+              assertThat(
+                      snapshot
+                          .cachedStates(List.of("Dredger"), List.of(), QueryDeadline.NONE)
+                          .rows())
                   .containsExactlyInAnyOrderElementsOf(states));
     }
     eventually()

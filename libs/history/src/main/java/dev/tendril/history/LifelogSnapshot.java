@@ -1,17 +1,17 @@
 package dev.tendril.history;
 
 import com.google.common.base.Suppliers;
+import dev.tendril.history.duckdb.QueryDeadline;
 import dev.tendril.history.log.ChangeLogReader;
 import dev.tendril.history.log.LifelogHead;
-import dev.tendril.history.readings.LifelogSql;
 import dev.tendril.history.readings.ReadingHistory;
 import dev.tendril.history.state.CurrentStates;
+import dev.tendril.history.state.QueriedStates;
 import dev.tendril.history.state.TypeStateCache;
 import dev.tendril.history.storage.SegmentCache;
 import dev.tendril.history.types.TypeCatalogReader;
 import dev.tendril.model.SubjectState;
 import dev.tendril.model.TypeCatalog;
-import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
@@ -31,10 +31,14 @@ public final class LifelogSnapshot {
   private final ReadingHistory readings;
 
   LifelogSnapshot(
-      JdbcClient db, ChangeLogReader log, TypeStateCache typeStates, SegmentCache segments) {
+      JdbcClient db,
+      LifelogHead head,
+      ChangeLogReader log,
+      TypeStateCache typeStates,
+      SegmentCache segments) {
     this.typeStates = typeStates;
     this.log = log;
-    head = log.head();
+    this.head = head;
     catalog = Suppliers.memoize(new TypeCatalogReader(db)::catalog);
     states = new CurrentStates(db, log);
     readings = new ReadingHistory(db, log, head, segments);
@@ -64,11 +68,6 @@ public final class LifelogSnapshot {
     return readings;
   }
 
-  /** Starts a user's SQL query, which is stopped after the time limit. Close it in the snapshot. */
-  public LifelogSql sql(Duration timeLimit) {
-    return readings.sql(timeLimit);
-  }
-
   /** The current states of a type and its subtypes, by type and id, read a page at a time. */
   public Iterable<SubjectState> statesOf(String type) {
     return states.ofTypes(catalog().familyNames(type));
@@ -76,17 +75,23 @@ public final class LifelogSnapshot {
 
   /**
    * The current states of exactly these types, in no order, for queries that read them again and
-   * again. They are a list if they fit the cache, and else are read at each iteration.
+   * again. They come from the cache, unless it cannot give these items.
    */
-  public Iterable<SubjectState> cachedStates(Collection<String> types) {
-    List<SubjectState> all = new ArrayList<>();
+  public QueriedStates cachedStates(
+      Collection<String> types, Collection<String> items, QueryDeadline deadline) {
+    var reader = new TypeStateCache.Reader(head, states, log, deadline);
+    List<SubjectState> rows = new ArrayList<>();
+    List<QueriedStates.FiledType> filed = new ArrayList<>();
     for (String type : types) {
-      var subjects = typeStates.subjects(type, head, states, log);
-      if (subjects.isEmpty()) {
-        return states.ofTypes(types);
+      var cached = typeStates.states(type, catalog().staticProperties(type), reader);
+      if (cached.isEmpty()) {
+        return new QueriedStates(states.ofTypes(types));
       }
-      CurrentStates.statesOf(subjects.get()).forEach(all::add);
+      cached.get().rows().forEach(rows::add);
+      filed.addAll(cached.get().filed());
     }
-    return all;
+    return filed.stream().allMatch(type -> type.files().haveColumnsFor(items))
+        ? new QueriedStates(rows, filed)
+        : new QueriedStates(states.ofTypes(types));
   }
 }

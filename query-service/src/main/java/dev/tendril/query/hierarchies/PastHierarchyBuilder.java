@@ -1,6 +1,8 @@
 package dev.tendril.query.hierarchies;
 
 import dev.tendril.history.LifelogReader;
+import dev.tendril.history.duckdb.QueryDeadline;
+import dev.tendril.history.duckdb.QueryLimitException;
 import dev.tendril.history.segments.LoggedReading;
 import dev.tendril.history.segments.ReadingFilter;
 import dev.tendril.history.segments.ReadingOrder;
@@ -8,6 +10,7 @@ import dev.tendril.model.SubjectState;
 import dev.tendril.xpath.gathering.LocalHierarchyStore;
 import dev.tendril.xpath.language.CompiledXPath;
 import dev.tendril.xpath.language.XPathBudget;
+import dev.tendril.xpath.language.XPathLimitException;
 import dev.tendril.xpath.tree.HierarchyBranch;
 import dev.tendril.xpath.tree.HierarchyPath;
 import dev.tendril.xpath.tree.SubjectLeaf;
@@ -33,25 +36,31 @@ final class PastHierarchyBuilder {
    */
   HierarchyBranch tree(
       StoredHierarchy hierarchy, CompiledXPath xpath, Instant at, XPathBudget budget) {
-    return lifelog.snapshot(
-        snapshot -> {
-          var replay = new ReadingFolder(hierarchy.placer(snapshot.catalog()), xpath.ancestor());
-          ReadingFilter filter =
-              ReadingFilter.ofTypes(hierarchy.family(snapshot.catalog()))
-                  .revisedAsOf(at)
-                  .order(ReadingOrder.SUBJECT_ARRIVAL);
-          snapshot
-              .readings()
-              .forEach(
-                  filter,
-                  reading -> {
-                    budget.spend(16);
-                    if (!SubjectState.effective(reading.time(), reading.received()).isAfter(at)) {
-                      replay.add(reading);
-                    }
-                  });
-          return replay.tree();
-        });
+    QueryDeadline deadline = new QueryDeadline(budget.limit());
+    try {
+      return lifelog.snapshot(
+          snapshot -> {
+            var replay = new ReadingFolder(hierarchy.placer(snapshot.catalog()), xpath.ancestor());
+            ReadingFilter filter =
+                ReadingFilter.ofTypes(hierarchy.family(snapshot.catalog()))
+                    .revisedAsOf(at)
+                    .order(ReadingOrder.SUBJECT_ARRIVAL);
+            snapshot
+                .readings()
+                .until(deadline)
+                .forEach(
+                    filter,
+                    reading -> {
+                      budget.spend(16);
+                      if (!SubjectState.effective(reading.time(), reading.received()).isAfter(at)) {
+                        replay.add(reading);
+                      }
+                    });
+            return replay.tree();
+          });
+    } catch (QueryLimitException e) {
+      throw XPathLimitException.pastTime(budget.limit());
+    }
   }
 
   /** Folds each subject's readings into its state, by the same rules as the lifelog. */

@@ -4,6 +4,7 @@ import dev.tendril.api.ApiException;
 import dev.tendril.dpl.plan.QueryPlan;
 import dev.tendril.history.LifelogReader;
 import dev.tendril.history.LifelogSnapshot;
+import dev.tendril.history.duckdb.QueryDeadline;
 import dev.tendril.history.duckdb.QueryLimitException;
 import dev.tendril.history.readings.LifelogSql;
 import dev.tendril.model.BadInputException;
@@ -45,7 +46,8 @@ public final class DplQueryRunner {
   public Result run(ParameterizedQuery question) {
     Timer.Sample sample = Timer.start();
     try {
-      return lifelog.snapshot(snapshot -> answer(question, snapshot));
+      QueryDeadline deadline = new QueryDeadline(limit);
+      return lifelog.snapshot(snapshot -> answer(question, snapshot, deadline));
     } catch (QueryLimitException e) {
       throw refusal(e.limit());
     } finally {
@@ -55,31 +57,56 @@ public final class DplQueryRunner {
 
   /** The SQL that would run now. It depends on how the readings are stored at the moment. */
   Sql sql(ParameterizedQuery question) {
-    return lifelog.snapshot(
-        snapshot -> {
-          QueryPlan plan = question.plan(snapshot.catalog());
-          try (LifelogSql sql = snapshot.sql(limit)) {
-            String text = question.statement(plan, snapshot, sql, clock.instant()).text();
-            return new Sql(text, sql.session().values());
-          }
-        });
+    try {
+      return lifelog.snapshot(
+          snapshot -> {
+            QueryPlan plan = question.plan(snapshot.catalog());
+            try (LifelogSql sql = snapshot.readings().sql(new QueryDeadline(limit))) {
+              String text = question.statement(plan, snapshot, sql, clock.instant()).text();
+              return new Sql(text, sql.session().values());
+            }
+          });
+    } catch (QueryLimitException e) {
+      throw refusal(e.limit());
+    }
   }
 
-  private Result answer(ParameterizedQuery question, LifelogSnapshot snapshot) {
+  /** A query that runs beside another has little memory. If that is too little, it runs again. */
+  private Result answer(
+      ParameterizedQuery question, LifelogSnapshot snapshot, QueryDeadline deadline) {
+    try (LifelogSql sql = snapshot.readings().sql(deadline)) {
+      return execute(question, snapshot, sql);
+    } catch (QueryLimitException e) {
+      if (e.limit() != QueryLimitException.Limit.MEMORY_IN_USE) {
+        throw e;
+      }
+    }
+    try (LifelogSql sql = snapshot.readings().sql(deadline)) {
+      sql.session().requireAllMemory();
+      return execute(question, snapshot, sql);
+    }
+  }
+
+  private Result execute(ParameterizedQuery question, LifelogSnapshot snapshot, LifelogSql sql) {
     QueryPlan plan = question.plan(snapshot.catalog());
     QueryResultWriter table = new QueryResultWriter(plan.columns());
-    try (LifelogSql sql = snapshot.sql(limit)) {
-      question.statement(plan, snapshot, sql, clock.instant()).run(table::add);
-    }
+    question.statement(plan, snapshot, sql, clock.instant()).run(table::add);
     return new Result(table.json(), plan.types());
   }
 
   private ApiException refusal(QueryLimitException.Limit passed) {
-    String cause =
-        switch (passed) {
-          case TIME -> "The query ran past its limit of %s.".formatted(UnitConverter.text(limit));
-          case MEMORY -> "The query needs more memory than queries may use.";
-        };
+    return switch (passed) {
+      case TIME ->
+          tooWide("The query ran past its limit of %s.".formatted(UnitConverter.text(limit)));
+      case MEMORY -> tooWide("The query needs more memory than queries may use.");
+      case MEMORY_IN_USE ->
+          new ApiException(
+              429,
+              "Other queries have the memory that this one needs. Try again when they have ended.");
+    };
+  }
+
+  private static ApiException tooWide(String cause) {
     return new ApiException(
         422, cause + " Narrow it: give HISTORY a duration, or each join a condition.");
   }

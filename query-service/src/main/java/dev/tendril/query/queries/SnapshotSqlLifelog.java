@@ -9,18 +9,14 @@ import dev.tendril.history.readings.LifelogSql;
 import dev.tendril.history.readings.SqlRelation;
 import dev.tendril.history.segments.ReadingFilter;
 import dev.tendril.history.state.CurrentStates;
+import dev.tendril.history.state.QueriedStates;
 import dev.tendril.model.SubjectId;
 import dev.tendril.model.SubjectState;
-import dev.tendril.model.TypeCatalog;
 import java.time.Instant;
 import java.util.List;
-import java.util.Map;
-import java.util.Objects;
 import java.util.Set;
 import java.util.function.Consumer;
-import java.util.stream.Collectors;
 import org.duckdb.DuckDBDataChunkReader;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Gives DPL's SQL back end the relations of one snapshot of the lifelog.
@@ -54,7 +50,7 @@ record SnapshotSqlLifelog(LifelogSnapshot snapshot, LifelogSql sql, Instant now)
 
   @Override
   public void checkTime() {
-    sql.session().checkDeadline();
+    sql.deadline().check();
   }
 
   private SqlRelation history(ScanRequest request) {
@@ -65,24 +61,20 @@ record SnapshotSqlLifelog(LifelogSnapshot snapshot, LifelogSql sql, Instant now)
   }
 
   private SqlRelation state(ScanRequest request) {
-    TypeCatalog catalog = snapshot.catalog();
-    Map<String, Set<String>> staticItems =
-        request.types().stream().collect(Collectors.toMap(type -> type, catalog::staticProperties));
-    return sql.state(
-        states(request.types(), request.ids()),
-        state -> state.shownTime(Objects.requireNonNull(staticItems.get(state.subject().type()))),
-        state -> catalog.isStale(state, now),
-        request.items());
+    return sql.state(states(request), snapshot.catalog(), now, request.items());
   }
 
-  private Iterable<SubjectState> states(List<String> types, @Nullable Set<String> ids) {
+  private QueriedStates states(ScanRequest request) {
+    List<String> types = request.types();
+    Set<String> ids = request.ids();
     if (ids == null) {
-      return snapshot.cachedStates(types);
+      List<String> items = request.items().stream().flatMap(List::stream).toList();
+      return snapshot.cachedStates(types, items, sql.deadline());
     }
     List<SubjectId> subjects =
         types.stream().flatMap(type -> ids.stream().map(id -> new SubjectId(type, id))).toList();
     Iterable<SubjectState> states = CurrentStates.statesOf(snapshot.states().findEach(subjects));
     // One subject, such as Self, is small enough to hold, and the planner then knows its size.
-    return ids.size() == 1 ? Lists.newArrayList(states) : states;
+    return new QueriedStates(ids.size() == 1 ? Lists.newArrayList(states) : states);
   }
 }

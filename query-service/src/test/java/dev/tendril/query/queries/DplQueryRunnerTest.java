@@ -27,6 +27,9 @@ import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.sql.Connection;
+import java.sql.DriverManager;
+import java.sql.Statement;
 import java.time.Clock;
 import java.time.Instant;
 import java.time.ZoneOffset;
@@ -134,10 +137,10 @@ class DplQueryRunnerTest {
     JdbcClient.create(database)
         .sql(
             """
-            INSERT INTO types (name, seen)
-            VALUES ('Drum', '{"litres": "number", "sealed": "boolean", "location": "point", "log": "text"}');
+            INSERT INTO types (name, fresh_micros, seen)
+            VALUES ('Drum', 60000000, '{"litres": "number", "sealed": "boolean", "location": "point", "log": "text"}');
             INSERT INTO subjects (type, id, time, received, older, items)
-            SELECT 'Drum', 'd' || n, now(), now(), '{}', json_build_object(
+            SELECT 'Drum', 'd' || n, timestamptz '2026-05-01T12:00:00Z' - n * interval '1 s', now(), '{}', json_build_object(
               'litres', CASE WHEN n = 1 THEN '"2"'::json ELSE '0.1' END, 'sealed', n > 60,
               'location', json_build_object('lat', n, 'lon', 2), 'log', repeat('a', 1000000))
             FROM generate_series(1, 70) n
@@ -147,6 +150,33 @@ class DplQueryRunnerTest {
         "SELECT SUM(litres) AS a, MAX(LAT(location)) AS b, SUM(CASE WHEN sealed THEN 1 ELSE 0 END) AS c FROM Drum";
 
     assertThat(run(query, "30 seconds")).contains("{\"a\":8.9,\"b\":70,\"c\":10}");
+    assertThat(run("SELECT COUNT(*) AS x FROM Drum WHERE stale", "30 seconds")).contains(":10}");
+
+    JdbcClient.create(database)
+        .sql(
+            """
+            UPDATE subjects SET items = '{"litres": 1.25}', saved_at = 1 WHERE id = 'd1';
+            UPDATE subjects SET items = NULL, saved_at = 1 WHERE id = 'd70';
+            UPDATE head SET number = 1, saved = 1, compacted = 1
+            """)
+        .update();
+    assertThat(run(query, "30 seconds")).contains("{\"a\":8.05,\"b\":69,\"c\":9}");
+  }
+
+  @Test
+  void theTimeLimitCoversTheFetchOfASegment() throws Exception {
+    Segment segment =
+        new SegmentManifest(JdbcClient.create(database))
+            .all().stream().filter(each -> each.type().equals("Van")).findFirst().orElseThrow();
+    Files.delete(cache.folder().resolve(SegmentFile.name(segment.id())));
+    try (Connection blocker = DriverManager.getConnection(database.getJdbcUrl());
+        Statement lock = blocker.createStatement()) {
+      lock.execute("BEGIN; LOCK lifelog.segment_chunks");
+
+      assertThatThrownBy(() -> run("SELECT COUNT(*) FROM HISTORY(Van)", "300 ms"))
+          .hasMessageStartingWith("The query ran past its limit of");
+    }
+    assertThat(run("SELECT COUNT(*) AS x FROM HISTORY(Van)", "30 seconds")).contains(":800}");
   }
 
   @Test

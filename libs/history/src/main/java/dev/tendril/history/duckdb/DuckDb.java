@@ -20,31 +20,31 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * An in-memory DuckDB that can touch one folder, and no other file, extension or host. A process
- * has up to three, each opened on first use, so that neither users' queries nor sorting can take
- * the memory that Tendril's own reads need.
+ * has several, each opened on first use, so that neither users' queries nor sorting can take the
+ * memory that Tendril's own reads need.
  */
 public final class DuckDb {
   private static final Map<Path, DuckDb> BY_SPILL_FOLDER = new ConcurrentHashMap<>();
 
+  private static final Map<Path, QueryDuckDbPool> QUERY_POOLS = new ConcurrentHashMap<>();
+
   private final Path folder;
   private final Path spill;
-  private final String memory;
+  private final int megabytes;
   private final int threads;
   private final Set<Class<?>> installed = new HashSet<>();
   private @Nullable DuckDBConnection database;
 
-  private DuckDb(Path folder, Path spill, String memory, int threads) {
+  DuckDb(Path folder, String spillName, int megabytes, int threads) {
     this.folder = folder;
-    this.spill = spill;
-    this.memory = memory;
+    this.spill = folder.resolve(spillName);
+    this.megabytes = megabytes;
     this.threads = threads;
   }
 
-  /** Starts a session for a user's query, which is stopped after the time limit. */
-  public static DuckDbSession querySession(Path folder, Duration timeLimit) {
-    // Each thread needs buffers of its own, so more would leave little memory for the query.
-    int threads = Math.min(4, Runtime.getRuntime().availableProcessors());
-    return new DuckDbSession(shared(folder, "spill-queries", "192MiB", threads), timeLimit);
+  /** Starts a session for a user's query, which is stopped at the deadline. */
+  public static DuckDbSession querySession(Path folder, QueryDeadline deadline) {
+    return new DuckDbSession(QUERY_POOLS.computeIfAbsent(folder, QueryDuckDbPool::new), deadline);
   }
 
   /**
@@ -52,17 +52,17 @@ public final class DuckDb {
    * alone, so rows keep their order.
    */
   public static DuckDbSession internalSession(Path folder) {
-    return new DuckDbSession(shared(folder, "spill-internal", "128MiB", 1), null);
+    return new DuckDbSession(shared(folder, "spill-internal"));
   }
 
   /** Like {@link #internalSession}, for a sort, which takes all the memory that it may. */
   public static DuckDbSession sortSession(Path folder) {
-    return new DuckDbSession(shared(folder, "spill-sorts", "128MiB", 1), null);
+    return new DuckDbSession(shared(folder, "spill-sorts"));
   }
 
-  private static DuckDb shared(Path folder, String spillName, String memory, int threads) {
+  private static DuckDb shared(Path folder, String spillName) {
     return BY_SPILL_FOLDER.computeIfAbsent(
-        folder.resolve(spillName), spill -> new DuckDb(folder, spill, memory, threads));
+        folder.resolve(spillName), spill -> new DuckDb(folder, spillName, 128, 1));
   }
 
   synchronized DuckDBConnection connect() throws SQLException {
@@ -87,10 +87,19 @@ public final class DuckDb {
     }
   }
 
+  /** Ends DuckDB's own threads, and starts new ones from the calling thread. */
+  void replaceThreads() throws SQLException {
+    try (DuckDBConnection connection = connect();
+        Statement statement = connection.createStatement()) {
+      statement.execute("SET GLOBAL threads = 1");
+      statement.execute("SET GLOBAL threads = " + threads);
+    }
+  }
+
   private DuckDBConnection open() throws SQLException {
     Properties settings = new Properties();
     settings.setProperty(DuckDBDriver.JDBC_STREAM_RESULTS, "true");
-    settings.setProperty("memory_limit", memory);
+    settings.setProperty("memory_limit", megabytes + "MiB");
     settings.setProperty("threads", String.valueOf(threads));
     // Without these threads, an idle DuckDB never gives freed memory back to the system.
     settings.setProperty("allocator_background_threads", "true");
@@ -111,6 +120,7 @@ public final class DuckDb {
           SET GLOBAL enable_external_file_cache = false;
           SET GLOBAL allowed_directories = ['%s'];
           SET GLOBAL enable_external_access = false;
+          SET GLOBAL allowed_configs = ['threads'];
           SET GLOBAL lock_configuration = true
           """
               .formatted(folder.toString().replace("'", "''")));

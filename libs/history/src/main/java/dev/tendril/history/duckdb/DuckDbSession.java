@@ -1,15 +1,16 @@
 package dev.tendril.history.duckdb;
 
 import com.google.common.base.Throwables;
+import dev.tendril.history.duckdb.QueryLimitException.Limit;
 import dev.tendril.platform.OutageException;
 import java.sql.Connection;
 import java.sql.SQLException;
-import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 import java.util.regex.Pattern;
@@ -27,20 +28,36 @@ public final class DuckDbSession implements AutoCloseable {
 
   private static final Pattern PLACEHOLDER = Pattern.compile("\\$(\\d+)");
 
-  private final DuckDb database;
-  private final @Nullable Duration timeLimit;
+  /** Null unless this is a user's query, which takes a database from it at its first statement. */
+  private final @Nullable QueryDuckDbPool pool;
+
+  private final QueryDeadline deadline;
+  private final Map<Class<?>, Installer> installers = new HashMap<>();
   private final List<Object> values = new ArrayList<>();
   private final Map<Object, String> placeholders = new HashMap<>();
   private final List<Long> supplied = new ArrayList<>();
-  private @Nullable DuckDBConnection connection;
-  private volatile @Nullable QueryDeadline deadline;
+  private @Nullable DuckDb database;
+  private @Nullable QueryDuckDb taken;
+  private boolean needsAllMemory;
+  private volatile @Nullable DuckDBConnection connection;
 
   /** What Java code threw while DuckDB called it. DuckDB itself would keep only the text. */
   private volatile @Nullable Throwable supplierFailure;
 
-  DuckDbSession(DuckDb database, @Nullable Duration timeLimit) {
+  DuckDbSession(DuckDb database) {
     this.database = database;
-    this.timeLimit = timeLimit;
+    pool = null;
+    deadline = QueryDeadline.NONE;
+  }
+
+  DuckDbSession(QueryDuckDbPool pool, QueryDeadline deadline) {
+    this.pool = pool;
+    this.deadline = deadline;
+  }
+
+  /** Makes a user's query wait until it can have all the memory that any query may. */
+  public void requireAllMemory() {
+    needsAllMemory = true;
   }
 
   /** Returns a placeholder for the value. Statements may use it any number of times, or never. */
@@ -72,13 +89,9 @@ public final class DuckDbSession implements AutoCloseable {
     return SuppliedRowsFunction.call(handle);
   }
 
-  /** Runs the installer, unless this database has already run one with the same key. */
+  /** Has the installer run before the next statement, unless the database has run its key's. */
   public void install(Class<?> key, Installer installer) {
-    try {
-      database.install(key, installer);
-    } catch (SQLException e) {
-      throw translate(e);
-    }
+    installers.put(key, installer);
   }
 
   /**
@@ -87,11 +100,24 @@ public final class DuckDbSession implements AutoCloseable {
    * @throws QueryLimitException if a user's query goes past its time or memory
    */
   public void query(String sql, Consumer<DuckDBDataChunkReader> each) {
-    try (ChunkCursor chunks = open(sql)) {
-      for (var chunk = chunks.next(); chunk != null; chunk = chunks.next()) {
-        each.accept(chunk);
-      }
+    Supplier<ChunkCursor> start = withValues(sql);
+    Runnable statement =
+        () -> {
+          try (ChunkCursor chunks = start.get()) {
+            for (var chunk = chunks.next(); chunk != null; chunk = chunks.next()) {
+              each.accept(chunk);
+            }
+          }
+        };
+    if (pool == null) {
+      statement.run();
+      return;
     }
+    if (taken == null) {
+      taken = needsAllMemory ? pool.awaitLarge(deadline) : pool.take();
+      database = taken.database;
+    }
+    taken.run(statement, () -> connection, deadline);
   }
 
   /** Runs a statement whose result is one BIGINT, such as a count. */
@@ -101,8 +127,13 @@ public final class DuckDbSession implements AutoCloseable {
     return result[0];
   }
 
-  /** Starts a statement. Close the cursor before the next one. */
+  /** Starts a statement of Tendril's own. Close the cursor before the next one. */
   public ChunkCursor open(String sql) {
+    return withValues(sql).get();
+  }
+
+  /** Asks for the values that are bound later, and returns what starts the statement. */
+  private Supplier<ChunkCursor> withValues(String sql) {
     // DuckDB wants the placeholders of a statement numbered without gaps.
     Map<Integer, Integer> used = new LinkedHashMap<>();
     String renumbered =
@@ -118,8 +149,7 @@ public final class DuckDbSession implements AutoCloseable {
             .map(n -> values.get(n - 1))
             .map(value -> value instanceof Supplier<?> later ? later.get() : value)
             .toList();
-    Supplier<ChunkCursor> start = () -> start(renumbered, parameters);
-    return timeLimit == null ? start.get() : LargeStackThreads.call(start);
+    return () -> start(renumbered, parameters);
   }
 
   private ChunkCursor start(String sql, List<?> parameters) {
@@ -131,19 +161,17 @@ public final class DuckDbSession implements AutoCloseable {
   }
 
   private DuckDBConnection connection() throws SQLException {
-    if (connection == null) {
-      connection = database.connect();
-      deadline = timeLimit == null ? null : new QueryDeadline(connection, timeLimit);
+    DuckDb current = Objects.requireNonNull(database);
+    for (var installer : installers.entrySet()) {
+      current.install(installer.getKey(), installer.getValue());
     }
-    return connection;
+    DuckDBConnection open = connection == null ? current.connect() : connection;
+    connection = open;
+    return Objects.requireNonNull(open);
   }
 
-  /** Throws if the time is up. Functions that DuckDB calls may ask, on any thread. */
-  public void checkDeadline() {
-    QueryDeadline started = deadline;
-    if (started != null && started.hasPassed()) {
-      throw new QueryLimitException(QueryLimitException.Limit.TIME);
-    }
+  void checkDeadline() {
+    deadline.check();
   }
 
   RuntimeException translate(Exception failure) {
@@ -155,18 +183,16 @@ public final class DuckDbSession implements AutoCloseable {
     checkDeadline();
     String message = String.valueOf(failure.getMessage());
     if (message.contains("Out of Memory Error")) {
-      return timeLimit == null
+      return pool == null || taken == null
           ? new OutageException("Too many files of readings are being read at once: " + message)
-          : new QueryLimitException(QueryLimitException.Limit.MEMORY);
+          : new QueryLimitException(pool.isLarge(taken) ? Limit.MEMORY : Limit.MEMORY_IN_USE);
     }
     return new DuckDbException(message);
   }
 
   @Override
   public void close() {
-    if (deadline != null) {
-      deadline.cancel();
-    }
+
     try {
       if (connection != null) {
         connection.close();
@@ -175,6 +201,10 @@ public final class DuckDbSession implements AutoCloseable {
       throw new DuckDbException(String.valueOf(e.getMessage()));
     } finally {
       supplied.forEach(SuppliedRowsFunction::withdraw);
+      if (pool != null && taken != null) {
+        pool.giveBack(taken);
+        taken = null;
+      }
     }
   }
 }

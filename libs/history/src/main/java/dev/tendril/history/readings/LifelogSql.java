@@ -4,6 +4,7 @@ import com.google.common.base.Suppliers;
 import com.google.common.collect.Iterables;
 import dev.tendril.history.duckdb.DuckDb;
 import dev.tendril.history.duckdb.DuckDbSession;
+import dev.tendril.history.duckdb.QueryDeadline;
 import dev.tendril.history.duckdb.SuppliedColumn;
 import dev.tendril.history.segments.ItemLayout;
 import dev.tendril.history.segments.LoggedReading;
@@ -13,12 +14,15 @@ import dev.tendril.history.segments.SegmentLayout;
 import dev.tendril.history.segments.SegmentLayoutBuilder;
 import dev.tendril.history.segments.SegmentScan;
 import dev.tendril.history.segments.SegmentSql;
+import dev.tendril.history.state.QueriedStates;
+import dev.tendril.history.state.StateFiles;
 import dev.tendril.history.storage.PinnedSegments;
 import dev.tendril.history.storage.SegmentCache;
 import dev.tendril.model.EpochMicros;
 import dev.tendril.model.ItemValues;
 import dev.tendril.model.SubjectState;
-import java.time.Duration;
+import dev.tendril.model.TypeCatalog;
+import dev.tendril.platform.OutageException;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -28,8 +32,8 @@ import java.util.List;
 import java.util.LongSummaryStatistics;
 import java.util.Map;
 import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Function;
-import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.duckdb.DuckDBColumnType;
 
@@ -55,6 +59,7 @@ public final class LifelogSql implements AutoCloseable {
 
   private final Function<ReadingFilter, ReadingScanPlan> planner;
   private final SegmentCache cache;
+  private final QueryDeadline deadline;
   private final DuckDbSession session;
 
   /** What to close at the end, since DuckDB may abandon a scan. Its threads add to this too. */
@@ -62,15 +67,23 @@ public final class LifelogSql implements AutoCloseable {
 
   private long keptBytes;
 
-  LifelogSql(Function<ReadingFilter, ReadingScanPlan> planner, SegmentCache cache, Duration limit) {
+  LifelogSql(
+      Function<ReadingFilter, ReadingScanPlan> planner,
+      SegmentCache cache,
+      QueryDeadline deadline) {
+    this.deadline = deadline;
     this.planner = planner;
     this.cache = cache;
-    session = DuckDb.querySession(cache.folder(), limit);
+    session = DuckDb.querySession(cache.folder(), deadline);
   }
 
   /** Binds values, and runs the statements that use the relations. */
   public DuckDbSession session() {
     return session;
+  }
+
+  public QueryDeadline deadline() {
+    return deadline;
   }
 
   /** The matching readings, in no order and with no limit. */
@@ -109,14 +122,14 @@ public final class LifelogSql implements AutoCloseable {
   }
 
   /**
-   * The states, which other threads iterate. A collection is first surveyed, to get the quickest
-   * columns. Any other states come from the database, so they are read only by the statement.
+   * The states, which other threads iterate. Those in memory are first surveyed, to get the
+   * quickest columns. Those from the database are read only by the statement.
+   *
+   * @param now the time that {@code stale} counts from
    */
   public SqlRelation state(
-      Iterable<SubjectState> states,
-      Function<SubjectState, Instant> time,
-      Predicate<SubjectState> stale,
-      List<List<String>> items) {
+      QueriedStates queried, TypeCatalog catalog, Instant now, List<List<String>> items) {
+    Iterable<SubjectState> states = queried.rows();
     SqlRelationBuilder relation = new SqlRelationBuilder(session, items);
     SegmentLayoutBuilder layout = new SegmentLayoutBuilder();
     long count = UNCOUNTED_STATES;
@@ -127,15 +140,28 @@ public final class LifelogSql implements AutoCloseable {
     } else {
       names.forEach(layout::addAnyValue);
     }
-    var fields =
-        new SqlRelationBuilder.RowFields<SubjectState>(
-            SubjectState::subject,
-            time,
-            SubjectState::received,
-            SubjectState::values,
-            List.of(new SuppliedColumn<>("stale", DuckDBColumnType.BOOLEAN, stale::test)));
-    relation.addRows(states, count, layout.build(Integer.MAX_VALUE), fields);
+    for (QueriedStates.FiledType type : queried.filed()) {
+      relation.addStates(type, pin(type.files()), catalog.fresh(type.type()).map(now::minus));
+    }
+    if (count > 0 || relation.isEmpty()) {
+      relation.addRows(states, count, layout.build(Integer.MAX_VALUE), stateFields(catalog, now));
+    }
     return relation.build(Instant.MIN, Instant.MAX);
+  }
+
+  private static SqlRelationBuilder.RowFields<SubjectState> stateFields(
+      TypeCatalog catalog, Instant now) {
+    Map<String, Set<String>> staticItems = new ConcurrentHashMap<>();
+    return new SqlRelationBuilder.RowFields<>(
+        SubjectState::subject,
+        state ->
+            state.shownTime(
+                staticItems.computeIfAbsent(state.subject().type(), catalog::staticProperties)),
+        SubjectState::received,
+        SubjectState::values,
+        List.of(
+            new SuppliedColumn<>(
+                "stale", DuckDBColumnType.BOOLEAN, state -> catalog.isStale(state, now))));
   }
 
   /** Notes the readings' items and times. Returns them as a list if they fit, and else as given. */
@@ -146,6 +172,7 @@ public final class LifelogSql implements AutoCloseable {
       LongSummaryStatistics times) {
     List<LoggedReading> kept = new ArrayList<>();
     for (LoggedReading reading : readings) {
+      deadline.check();
       addNamed(reading.values(), names, layout);
       times.accept(EpochMicros.of(reading.time()));
       if (keptBytes < MOST_KEPT_BYTES) {
@@ -178,8 +205,19 @@ public final class LifelogSql implements AutoCloseable {
     return scan;
   }
 
+  /** Returns the placeholders of the files' paths, which an explained query does not show. */
+  private List<String> pin(StateFiles states) {
+    PinnedSegments files =
+        cache
+            .pinIfCached(states.files())
+            .orElseThrow(
+                () -> new OutageException("Current state was rewritten while being read."));
+    releases.add(files::close);
+    return files.paths().stream().map(path -> session.bindLater(path::toString)).toList();
+  }
+
   private String pin(Segment segment) {
-    PinnedSegments file = cache.pin(List.of(segment.file()));
+    PinnedSegments file = cache.pin(List.of(segment.file()), deadline);
     releases.add(file::close);
     return file.paths().get(0).toString();
   }

@@ -2,6 +2,7 @@ package dev.tendril.history.readings;
 
 import com.google.common.collect.Iterables;
 import com.google.common.collect.Iterators;
+import dev.tendril.history.duckdb.QueryDeadline;
 import dev.tendril.history.log.ChangeLogReader;
 import dev.tendril.history.log.LifelogHead;
 import dev.tendril.history.segments.LoggedReading;
@@ -13,7 +14,6 @@ import dev.tendril.history.segments.SegmentScan;
 import dev.tendril.history.storage.DamagedSegmentException;
 import dev.tendril.history.storage.SegmentCache;
 import dev.tendril.platform.OutageException;
-import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
@@ -33,13 +33,29 @@ public final class ReadingHistory {
   private final ChangeLogReader log;
   private final LifelogHead head;
   private final SegmentCache cache;
+  private final QueryDeadline deadline;
 
   /** The client and the log must be bound to the transaction that read the head. */
   public ReadingHistory(JdbcClient db, ChangeLogReader log, LifelogHead head, SegmentCache cache) {
+    this(db, log, head, cache, QueryDeadline.NONE);
+  }
+
+  private ReadingHistory(
+      JdbcClient db,
+      ChangeLogReader log,
+      LifelogHead head,
+      SegmentCache cache,
+      QueryDeadline deadline) {
+    this.deadline = deadline;
     this.db = db;
     this.log = log;
     this.head = head;
     this.cache = cache;
+  }
+
+  /** The same readings, for a user's query: fetching, scanning and sorting stop at the deadline. */
+  public ReadingHistory until(QueryDeadline limit) {
+    return new ReadingHistory(db, log, head, cache, limit);
   }
 
   public List<LoggedReading> list(ReadingFilter filter) {
@@ -78,13 +94,13 @@ public final class ReadingHistory {
     return count;
   }
 
-  /** Starts a user's SQL query, which is stopped after the time limit. */
-  public LifelogSql sql(Duration timeLimit) {
-    return new LifelogSql(this::plan, cache, timeLimit);
+  /** Starts a user's SQL query, which is stopped at the deadline. Close it in the snapshot. */
+  public LifelogSql sql(QueryDeadline limit) {
+    return new LifelogSql(until(limit)::plan, cache, limit);
   }
 
   private ReadingScanPlan plan(ReadingFilter filter) {
-    return new ReadingScanPlan(db, log, head, cache, filter);
+    return new ReadingScanPlan(db, log, head, cache, deadline, filter);
   }
 
   private void read(
@@ -101,16 +117,20 @@ public final class ReadingHistory {
       visit(plan, readings -> Iterators.all(readings, limited::test), unavailable);
       return;
     }
-    try (ReadingSorter sorter = new ReadingSorter(cache, filter.order(), filter.limit())) {
+    try (ReadingSorter sorter =
+        new ReadingSorter(cache, filter.order(), filter.limit(), deadline)) {
       visit(plan, readings -> collect(readings, sorter, plan), unavailable);
       boolean unused = Iterators.all(sorter.sorted(), limited::test);
     }
   }
 
   /** Once the sorter has enough readings, the plan need not look past the last of them. */
-  private static boolean collect(
+  private boolean collect(
       Iterator<LoggedReading> readings, ReadingSorter sorter, ReadingScanPlan plan) {
-    readings.forEachRemaining(sorter::add);
+    while (readings.hasNext()) {
+      deadline.check();
+      sorter.add(readings.next());
+    }
     LoggedReading cutoff = sorter.cutoff();
     if (cutoff != null && plan.filter().order().isByTime()) {
       plan.stopAt(cutoff.time());

@@ -3,6 +3,7 @@ package dev.tendril.history.readings;
 import com.google.common.base.Suppliers;
 import com.google.common.collect.FluentIterable;
 import com.google.common.collect.Iterables;
+import dev.tendril.history.duckdb.QueryDeadline;
 import dev.tendril.history.log.ChangeLogReader;
 import dev.tendril.history.log.LifelogHead;
 import dev.tendril.history.segments.BatchRow;
@@ -14,6 +15,7 @@ import dev.tendril.history.segments.Segment;
 import dev.tendril.history.segments.SegmentManifest;
 import dev.tendril.history.segments.SegmentScan;
 import dev.tendril.history.segments.SupersededReadings;
+import dev.tendril.history.storage.PinnedSegments;
 import dev.tendril.history.storage.SegmentCache;
 import dev.tendril.model.events.ChangeSet;
 import java.time.Instant;
@@ -33,6 +35,7 @@ final class ReadingScanPlan {
   private final ChangeLogReader log;
   private final LifelogHead head;
   private final SegmentCache cache;
+  private final QueryDeadline deadline;
   private final RevisedReadings revised;
   private final boolean anyRevised;
   private final List<Deletion> deletions;
@@ -44,16 +47,19 @@ final class ReadingScanPlan {
       ChangeLogReader log,
       LifelogHead head,
       SegmentCache cache,
+      QueryDeadline deadline,
       ReadingFilter filter) {
+    this.deadline = deadline;
     this.log = log;
     this.head = head;
     this.cache = cache;
     this.filter = filter;
     revised = new RevisedReadings(db);
-    anyRevised = revised.exist(filter);
-    deletions =
-        Deletion.all(db).stream().filter(each -> filter.types().contains(each.type())).toList();
-    segments = new ArrayList<>(new SegmentManifest(db).matching(filter));
+    SegmentManifest.Listing listing = new SegmentManifest(db).matching(filter);
+    anyRevised = listing.anyRevised() && revised.exist(filter);
+    deletions = new ArrayList<>(listing.anyDeleted() ? Deletion.all(db) : List.of());
+    deletions.removeIf(each -> !filter.types().contains(each.type()));
+    segments = new ArrayList<>(listing.segments());
     segments.removeIf(segment -> deletions.stream().anyMatch(each -> each.covers(segment)));
     if (filter.order() == ReadingOrder.NEWEST_FIRST) {
       segments.sort(Comparator.comparing(Segment::latest).reversed());
@@ -79,7 +85,11 @@ final class ReadingScanPlan {
     Supplier<SupersededReadings> skipped =
         Suppliers.memoize(() -> superseded(filter, first, Long.MAX_VALUE));
     return FluentIterable.from(log.between(head.compacted(), head.number(), filter.types()))
-        .transformAndConcat(set -> BatchRow.readings(set, filter))
+        .transformAndConcat(
+            set -> {
+              deadline.check();
+              return BatchRow.readings(set, filter);
+            })
         .filter(reading -> !skipped.get().contains(reading));
   }
 
@@ -90,8 +100,11 @@ final class ReadingScanPlan {
 
   SegmentScan scan(Segment segment) {
     ReadingFilter within = filter.from(segment.earliest()).to(segment.latest().plusNanos(1));
-    return new SegmentScan(
-        cache, segment, filter, superseded(within, segment.firstArrival(), segment.lastArrival()));
+    SupersededReadings skipped = superseded(within, segment.firstArrival(), segment.lastArrival());
+    // The scan would fetch the file itself, but with no time limit.
+    try (PinnedSegments unused = cache.pin(List.of(segment.file()), deadline)) {
+      return new SegmentScan(cache, segment, filter, skipped);
+    }
   }
 
   /** For a scan of all segments at once. */

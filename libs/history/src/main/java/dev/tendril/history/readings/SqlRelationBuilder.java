@@ -9,6 +9,7 @@ import dev.tendril.history.duckdb.SuppliedRows;
 import dev.tendril.history.segments.Segment;
 import dev.tendril.history.segments.SegmentLayout;
 import dev.tendril.history.segments.SegmentSql;
+import dev.tendril.history.state.QueriedStates.FiledType;
 import dev.tendril.model.EpochMicros;
 import dev.tendril.model.ItemValues;
 import dev.tendril.model.SubjectId;
@@ -17,6 +18,7 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
 import java.util.function.ToIntFunction;
@@ -44,6 +46,9 @@ final class SqlRelationBuilder {
   /** Files that the same SQL can read are read by one scan, which is much quicker to plan. */
   private record Scan(String columns, String table, String condition) {}
 
+  private static final String TIMESTAMPS =
+      "make_timestamp(time) AS time, make_timestamp(received) AS received";
+
   private final DuckDbSession session;
   private final List<List<String>> spellings;
   private final List<Branch> branches = new ArrayList<>();
@@ -68,6 +73,25 @@ final class SqlRelationBuilder {
     branches.add(new Branch(columns, segment.layout(), path, "", condition));
   }
 
+  /** Adds the files of a type's current states, given their paths' placeholders. */
+  void addStates(FiledType type, List<String> paths, Optional<Instant> freshSince) {
+    // This is TypeCatalog.isStale in SQL.
+    String stale =
+        freshSince.map(since -> "NOT reported OR time < " + EpochMicros.of(since)).orElse("false");
+    String columns =
+        "%s::VARCHAR AS type, id, %s, %s AS stale"
+            .formatted(session.bind(type.type()), TIMESTAMPS, stale);
+    String unchanged =
+        type.changedIds().isEmpty()
+            ? "true"
+            : "id NOT IN (FROM %s)"
+                .formatted(session.table(SuppliedRows.ofValues(type.changedIds(), VARCHAR)));
+    for (int i = 0; i < paths.size(); i++) {
+      SegmentLayout layout = type.files().parts().get(i).layout();
+      branches.add(new Branch(columns, layout, paths.get(i), "", unchanged));
+    }
+  }
+
   /** Adds rows whose items fit the layout. */
   <T> void addRows(Iterable<T> rows, long count, SegmentLayout layout, RowFields<T> fields) {
     List<SuppliedColumn<T>> columns = new ArrayList<>(fields.others());
@@ -79,7 +103,8 @@ final class SqlRelationBuilder {
     ToIntFunction<T> bytes = row -> fields.values().apply(row).footprint();
     String table = session.table(new SuppliedRows<>(rows, count, columns, bytes));
     String select =
-        "type, id, make_timestamp(time) AS time, make_timestamp(received) AS received"
+        "type, id, "
+            + TIMESTAMPS
             + fields.others().stream()
                 .map(each -> ", " + each.name())
                 .collect(Collectors.joining());

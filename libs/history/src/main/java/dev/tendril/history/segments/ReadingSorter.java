@@ -2,6 +2,7 @@ package dev.tendril.history.segments;
 
 import com.google.common.collect.Iterators;
 import com.google.common.io.Closer;
+import dev.tendril.history.duckdb.QueryDeadline;
 import dev.tendril.history.storage.SegmentCache;
 import dev.tendril.platform.OutageException;
 import java.io.IOException;
@@ -31,6 +32,7 @@ public final class ReadingSorter implements AutoCloseable {
   private final SegmentCache cache;
   private final ReadingOrder order;
   private final int limit;
+  private final QueryDeadline deadline;
   private final List<LoggedReading> buffer = new ArrayList<>();
   private final List<Run> runs = new ArrayList<>();
   private long bytes;
@@ -38,6 +40,11 @@ public final class ReadingSorter implements AutoCloseable {
 
   /** Only the first {@code limit} readings are sure to be kept. */
   public ReadingSorter(SegmentCache cache, ReadingOrder order, int limit) {
+    this(cache, order, limit, QueryDeadline.NONE);
+  }
+
+  public ReadingSorter(SegmentCache cache, ReadingOrder order, int limit, QueryDeadline deadline) {
+    this.deadline = deadline;
     this.cache = cache;
     this.order = order;
     this.limit = limit;
@@ -102,7 +109,10 @@ public final class ReadingSorter implements AutoCloseable {
     try {
       ReadingSpool file = new ReadingSpool(cache.scratch());
       runs.add(new Run(file, merges));
-      readings.forEachRemaining(file::add);
+      while (readings.hasNext()) {
+        deadline.check();
+        file.add(readings.next());
+      }
     } catch (IOException e) {
       throw new OutageException("Readings cannot be sorted on disk.", e);
     }

@@ -6,15 +6,35 @@ import dev.tendril.model.JsonMappers;
 import dev.tendril.platform.JdbcColumnConverter;
 import java.sql.ResultSet;
 import java.sql.SQLException;
+import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
 import java.util.UUID;
+import org.springframework.jdbc.core.ResultSetExtractor;
 import org.springframework.jdbc.core.simple.JdbcClient;
 import org.springframework.stereotype.Component;
 
 /** The table that lists the current segments, which are the Parquet files of readings. */
 @Component
 public final class SegmentManifest {
+  /**
+   * The segments that may hold a filter's readings, oldest first, and which other tables a reader
+   * must consult.
+   *
+   * @param anyRevised false if no reading at all has been corrected or erased
+   * @param anyDeleted false if no deletion is waiting for compaction
+   */
+  public record Listing(List<Segment> segments, boolean anyRevised, boolean anyDeleted) {}
+
+  private static final String LISTING =
+      """
+      SELECT s.*, EXISTS (SELECT FROM lifelog.revised_readings) AS any_revised,
+        EXISTS (SELECT FROM lifelog.deletions) AS any_deleted
+      FROM (SELECT) always
+      LEFT JOIN lifelog.segments s ON type = ANY (?) AND latest >= ? AND earliest <= ?
+      ORDER BY earliest
+      """;
+
   private final JdbcClient db;
 
   public SegmentManifest(JdbcClient db) {
@@ -28,18 +48,22 @@ public final class SegmentManifest {
         .list();
   }
 
-  /** The segments that may hold matching readings, oldest first. */
-  public List<Segment> matching(ReadingFilter filter) {
-    List<Segment> overlapping =
-        db.sql(
-                """
-                SELECT * FROM lifelog.segments WHERE type = ANY (?) AND latest >= ? AND earliest <= ?
-                ORDER BY earliest
-                """)
-            .params(filter.types.toArray(String[]::new), filter.earliest(), filter.latest())
-            .query((row, index) -> segment(row))
-            .list();
-    return overlapping.stream().filter(segment -> segment.mayMatch(filter)).toList();
+  public Listing matching(ReadingFilter filter) {
+    ResultSetExtractor<Listing> listing =
+        row -> {
+          row.next();
+          boolean anyRevised = row.getBoolean("any_revised");
+          boolean anyDeleted = row.getBoolean("any_deleted");
+          List<Segment> segments = new ArrayList<>();
+          for (boolean more = row.getString("type") != null; more; more = row.next()) {
+            segments.add(segment(row));
+          }
+          segments.removeIf(segment -> !segment.mayMatch(filter));
+          return new Listing(segments, anyRevised, anyDeleted);
+        };
+    return db.sql(LISTING)
+        .params(filter.types.toArray(String[]::new), filter.earliest(), filter.latest())
+        .query(listing);
   }
 
   public void add(Segment segment) {

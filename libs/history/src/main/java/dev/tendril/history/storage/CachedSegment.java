@@ -17,10 +17,10 @@ final class CachedSegment {
   final SegmentFile file;
   final Path path;
 
-  /** The file's size and times when its checksum was last right. */
-  private Map<String, Object> checked = Map.of();
+  /** The file's size and times when its checksum was last right, and when that was. */
+  private record Check(Map<String, Object> attributes, long nanos) {}
 
-  private long checkedAt;
+  private volatile Check lastCheck = new Check(Map.of(), 0);
 
   CachedSegment(SegmentFile file, Path folder) {
     this.file = file;
@@ -51,10 +51,12 @@ final class CachedSegment {
     Files.deleteIfExists(path);
   }
 
-  private boolean isIntact() throws IOException {
+  /** Does not wait for a fetch under way. */
+  boolean isIntact() throws IOException {
     try {
       Map<String, Object> now = attributes();
-      if (now.equals(checked) && System.nanoTime() - checkedAt < TRUSTED_NANOS) {
+      Check last = lastCheck;
+      if (now.equals(last.attributes()) && System.nanoTime() - last.nanos() < TRUSTED_NANOS) {
         return true;
       }
       if (!file.matches(path)) {
@@ -68,8 +70,7 @@ final class CachedSegment {
   }
 
   private void trust(Map<String, Object> attributes) {
-    checked = attributes;
-    checkedAt = System.nanoTime();
+    lastCheck = new Check(attributes, System.nanoTime());
   }
 
   private Map<String, Object> attributes() throws IOException {

@@ -12,6 +12,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.UUID;
+import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -22,6 +23,10 @@ final class SegmentCacheIndex {
   private static @Nullable SegmentCacheIndex ofProcess;
 
   final CacheFolderClaim claim;
+
+  /** The files that are in no store, each with the count of purges that it reflects. */
+  final Map<UUID, Long> local = new ConcurrentHashMap<>();
+
   private final long maxBytes;
   private final Map<UUID, CachedSegment> oldestFirst = new LinkedHashMap<>(16, 0.75f, true);
   private final Multiset<CachedSegment> pins = HashMultiset.create();
@@ -87,6 +92,7 @@ final class SegmentCacheIndex {
   private void remove(CachedSegment segment) throws IOException {
     segment.delete();
     oldestFirst.remove(segment.file.id());
+    local.remove(segment.file.id());
     bytes -= segment.file.bytes();
   }
 }

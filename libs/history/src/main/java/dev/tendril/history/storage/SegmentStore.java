@@ -97,6 +97,11 @@ public final class SegmentStore {
     }
   }
 
+  /** Counts the commits that deleted a subject. */
+  long purges() {
+    return db.sql("SELECT purges FROM lifelog.head").query(Long.class).single();
+  }
+
   /** The ids of the files that are not retired. */
   Set<UUID> current() {
     return ids("SELECT id FROM lifelog.segment_files WHERE retired IS NULL");

@@ -2,9 +2,11 @@ package dev.tendril.history.duckdb;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.awaitility.Awaitility.await;
 
 import dev.tendril.platform.OutageException;
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.net.SocketTimeoutException;
@@ -18,6 +20,8 @@ import java.util.stream.LongStream;
 import org.duckdb.DuckDBColumnType;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.condition.EnabledOnOs;
+import org.junit.jupiter.api.condition.OS;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -101,7 +105,8 @@ class DuckDbSessionTest {
         "SELECT i FROM " + ENDLESS + " WHERE i < 1000000 OR hash(i) = 1"
       })
   void stopsAQueryAtItsTimeLimit(String sql) {
-    try (DuckDbSession session = DuckDb.querySession(folder, Duration.ofMillis(200))) {
+    try (DuckDbSession session =
+        DuckDb.querySession(folder, new QueryDeadline(Duration.ofMillis(200)))) {
       assertThatThrownBy(() -> session.query(sql, chunk -> {}))
           .isInstanceOfSatisfying(
               QueryLimitException.class,
@@ -117,6 +122,50 @@ class DuckDbSessionTest {
               QueryLimitException.class,
               e -> assertThat(e.limit()).isEqualTo(QueryLimitException.Limit.MEMORY));
       assertThat(session.queryLong("SELECT count(*) FROM range(5)")).isEqualTo(5);
+    }
+  }
+
+  @Test
+  void aQueryBesideAnotherHasMemoryOfItsOwnAndCanWaitForMore() {
+    String large = "SELECT len(list(i)) FROM range(3000000) t(i)";
+    try (DuckDbSession first = session();
+        DuckDbSession second = session();
+        DuckDbSession impatient = DuckDb.querySession(folder, new QueryDeadline(Duration.ZERO))) {
+      assertThat(first.queryLong(large)).isEqualTo(3_000_000);
+      assertThat(second.queryLong("SELECT len(list(i)) FROM range(1000) t(i)")).isEqualTo(1_000);
+      impatient.requireAllMemory();
+      for (DuckDbSession refused : List.of(second, impatient)) {
+        assertThatThrownBy(() -> refused.queryLong(large))
+            .isInstanceOfSatisfying(
+                QueryLimitException.class,
+                e -> assertThat(e.limit()).isEqualTo(QueryLimitException.Limit.MEMORY_IN_USE));
+      }
+    }
+    try (DuckDbSession again = session()) {
+      again.requireAllMemory();
+      assertThat(again.queryLong(large)).isEqualTo(3_000_000);
+    }
+  }
+
+  @Test
+  @EnabledOnOs(OS.LINUX)
+  void aLongQueryLosesPriorityAndTheNextHasItBack() {
+    String usual = niceness();
+    try (DuckDbSession session = session()) {
+      session.query(
+          "SELECT 1", chunk -> await().pollInSameThread().until(() -> !niceness().equals(usual)));
+    }
+    try (DuckDbSession session = session()) {
+      session.query("SELECT 1", chunk -> assertThat(niceness()).isEqualTo(usual));
+    }
+  }
+
+  /** Of the calling thread, whose name must have no space. */
+  private static String niceness() {
+    try {
+      return Files.readString(Path.of("/proc/thread-self/stat")).split(" ", -1)[18];
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
     }
   }
 
@@ -167,7 +216,7 @@ class DuckDbSessionTest {
   }
 
   private static DuckDbSession session() {
-    return DuckDb.querySession(folder, Duration.ofMinutes(1));
+    return DuckDb.querySession(folder, new QueryDeadline(Duration.ofMinutes(1)));
   }
 
   private static long countRows(DuckDbSession session, String path) {

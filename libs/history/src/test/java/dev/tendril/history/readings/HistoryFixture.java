@@ -2,6 +2,7 @@ package dev.tendril.history.readings;
 
 import com.zaxxer.hikari.HikariDataSource;
 import dev.tendril.history.LifelogReader;
+import dev.tendril.history.duckdb.QueryDeadline;
 import dev.tendril.history.log.ChangeSetCache;
 import dev.tendril.history.segments.Deletion;
 import dev.tendril.history.segments.LoggedReading;
@@ -23,7 +24,6 @@ import dev.tendril.platform.JdbcColumnConverter;
 import dev.tendril.testkit.LifelogSchema;
 import java.io.IOException;
 import java.nio.file.Path;
-import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -160,7 +160,7 @@ final class HistoryFixture implements AutoCloseable {
   List<List<Object>> select(ReadingFilter filter, List<String> items) {
     return read(
         history -> {
-          try (LifelogSql sql = history.sql(Duration.ofMinutes(1))) {
+          try (LifelogSql sql = history.sql(QueryDeadline.NONE)) {
             return SqlRelationRows.read(
                 sql, sql.history(filter, items.stream().map(List::of).toList()));
           }

@@ -5,6 +5,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.google.common.collect.FluentIterable;
+import dev.tendril.history.duckdb.QueryDeadline;
+import dev.tendril.history.duckdb.QueryLimitException;
 import dev.tendril.history.log.ChangeLogReader;
 import dev.tendril.history.log.ChangeSetCache;
 import dev.tendril.history.segments.LoggedReading;
@@ -12,12 +14,16 @@ import dev.tendril.history.segments.ReadingFilter;
 import dev.tendril.history.segments.ReadingOrder;
 import dev.tendril.history.segments.ReadingSorter;
 import dev.tendril.history.segments.Segment;
+import dev.tendril.history.state.QueriedStates;
 import dev.tendril.history.storage.DamagedSegmentException;
 import dev.tendril.history.storage.SegmentFile;
 import dev.tendril.model.ItemValues;
 import dev.tendril.model.Reading;
+import dev.tendril.model.StalenessSettings;
 import dev.tendril.model.SubjectId;
 import dev.tendril.model.SubjectState;
+import dev.tendril.model.SubjectType;
+import dev.tendril.model.TypeCatalog;
 import dev.tendril.model.ValueKind;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -235,12 +241,13 @@ class ReadingHistoryTest {
     long sum =
         lifelog.read(
             history -> {
-              try (LifelogSql sql = history.sql(Duration.ofMinutes(1))) {
+              try (LifelogSql sql = history.sql(QueryDeadline.NONE)) {
                 SqlRelation state =
                     sql.state(
-                        states,
-                        SubjectState::time,
-                        each -> each.subject().id().equals("b"),
+                        new QueriedStates(states),
+                        new TypeCatalog(
+                            List.of(type("Van", null), type("Crane", Duration.ofSeconds(1)))),
+                        NOON.plusSeconds(2),
                         List.of(List.of("speed", "Speed")));
                 assertThat(state.items())
                     .containsExactly(new SqlRelation.Item(Set.of(ValueKind.NUMBER), 2));
@@ -250,6 +257,28 @@ class ReadingHistoryTest {
               }
             });
     assertThat(sum).isEqualTo(125 - 200);
+  }
+
+  @Test
+  void aSortStopsAtItsDeadlineBeforeItGivesAnyReading() {
+    log(10, i -> Map.of("speed", 1L));
+    List<LoggedReading> seen = new ArrayList<>();
+    ReadingFilter sorted = VANS.order(ReadingOrder.SUBJECT_ARRIVAL);
+
+    assertThatThrownBy(
+            () ->
+                lifelog.read(
+                    history -> {
+                      history.until(new QueryDeadline(Duration.ZERO)).forEach(sorted, seen::add);
+                      return seen;
+                    }))
+        .isInstanceOf(QueryLimitException.class);
+    assertThat(seen).isEmpty();
+  }
+
+  private static SubjectType type(String name, Duration fresh) {
+    return new SubjectType(
+        name, null, fresh, Map.of(), Map.of(), StalenessSettings.UNSET, Map.of());
   }
 
   private void log(int count, Function<Integer, Map<String, Object>> values) {

@@ -3,21 +3,31 @@ package dev.tendril.history.state;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.tendril.history.duckdb.QueryDeadline;
 import dev.tendril.history.log.ChangeLogReader;
 import dev.tendril.history.log.ChangeSetCache;
+import dev.tendril.history.log.LifelogHead;
+import dev.tendril.history.state.QueriedStates.FiledType;
+import dev.tendril.history.storage.SegmentCache;
+import dev.tendril.history.storage.SegmentFile;
+import dev.tendril.history.storage.SegmentStore;
 import dev.tendril.model.ItemValues;
 import dev.tendril.model.Reading;
 import dev.tendril.model.SubjectId;
 import dev.tendril.model.SubjectRelayState;
+import dev.tendril.model.SubjectState;
 import dev.tendril.model.columns.ReadingColumns;
 import dev.tendril.model.events.ChangeSet;
 import dev.tendril.model.events.LifelogChange;
 import dev.tendril.model.events.SmileMessageCodec;
 import dev.tendril.testkit.LifelogSchema;
+import java.io.IOException;
+import java.nio.file.Path;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeEach;
@@ -35,8 +45,11 @@ class CurrentStatesTest {
   private final ChangeLogReader log = new ChangeLogReader(db, new ChangeSetCache());
   private final CurrentStates states = new CurrentStates(db, log);
 
+  private SegmentCache disk;
+
   @BeforeEach
-  void saveTwoVans() {
+  void saveTwoVans() throws IOException {
+    disk = new SegmentCache(new SegmentStore(DATABASE), Path.of("target/cache"), 1L << 30);
     db.sql(
             """
             SET search_path = lifelog;
@@ -131,7 +144,7 @@ class CurrentStatesTest {
 
   @Test
   void theCacheFetchesOnlyTheRowsSavedSinceItsLastUse() {
-    TypeStateCache cache = new TypeStateCache();
+    TypeStateCache cache = new TypeStateCache(disk);
     assertThat(cached(cache)).containsExactlyInAnyOrder("a 1", "b 2");
 
     add("Van", "a", 10, null);
@@ -149,7 +162,7 @@ class CurrentStatesTest {
 
   @Test
   void unsavedSubjectsOfAnotherTypeStayOut() {
-    TypeStateCache cache = new TypeStateCache();
+    TypeStateCache cache = new TypeStateCache(disk);
     assertThat(cached(cache)).hasSize(2);
 
     add("Crane", "tall", 99, "yard");
@@ -163,7 +176,7 @@ class CurrentStatesTest {
 
   @Test
   void theCacheForgetsADeletedSubject() {
-    TypeStateCache cache = new TypeStateCache();
+    TypeStateCache cache = new TypeStateCache(disk);
     assertThat(cached(cache)).hasSize(2);
 
     db.sql("DELETE FROM subjects WHERE id = 'a'; UPDATE head SET number = 1, saved = 1, purges = 1")
@@ -173,23 +186,69 @@ class CurrentStatesTest {
   }
 
   @Test
-  void aTypeTooLargeForTheCacheIsNotGivenInPart() {
-    TypeStateCache cache = new TypeStateCache(100);
-    add("Van", "c", 30, null);
+  void aLargeTypeIsFiledAndOnlyItsChangedSubjectsStayInMemory() {
+    TypeStateCache cache = new TypeStateCache(disk, 1_000);
+    FiledType first = read(cache).filed().get(0);
+    assertThat(first.changedIds()).isEmpty();
+    LifelogHead before = log.head();
 
-    assertThat(cache.subjects("Van", log.head(), states, log)).isEmpty();
     add("Van", "a", 40, null);
-    assertThat(cache.subjects("Van", log.head(), states, log)).isEmpty();
+    QueriedStates changed = read(cache);
+    assertThat(changed.filed()).containsExactly(new FiledType("Van", first.files(), Set.of("a")));
+    assertThat(changed.rows())
+        .singleElement()
+        .satisfies(
+            state -> assertThat(state.values().map()).isEqualTo(Map.of("speed", 40L, "fuel", 9L)));
+    assertThat(read(cache, before, Set.of()).rows()).isEmpty();
+
+    add("Van", "c", 50, null);
+    FiledType rewritten = read(cache).filed().get(0);
+    assertThat(rewritten.files().head().number()).isEqualTo(2);
+    assertThat(rewritten.changedIds()).isEmpty();
+    assertThat(read(cache, log.head(), Set.of("fuel")).filed().get(0).files().staticItems())
+        .containsExactly("fuel");
+  }
+
+  @Test
+  void stateFilesOutlastCleaningButNotAPurge() {
+    TypeStateCache cache = new TypeStateCache(disk, 1_000);
+    StateFiles files = read(cache).filed().get(0).files();
+    Path path = disk.folder().resolve(SegmentFile.name(files.files().get(0).id()));
+    LifelogHead before = log.head();
+    disk.evictRetired();
+    assertThat(path).exists();
+
+    db.sql("UPDATE head SET number = 1, saved = 1, purges = 1").update();
+    disk.evictDeleted();
+
+    assertThat(path).doesNotExist();
+    assertThat(cache.states("Van", Set.of(), reader(before))).isEmpty();
+    assertThat(read(cache).filed().get(0).files().head().purges()).isEqualTo(1);
+  }
+
+  private TypeStateCache.Reader reader(LifelogHead head) {
+    return new TypeStateCache.Reader(head, states, log, QueryDeadline.NONE);
+  }
+
+  private QueriedStates read(TypeStateCache cache) {
+    return read(cache, log.head(), Set.of());
+  }
+
+  private QueriedStates read(TypeStateCache cache, LifelogHead head, Set<String> staticItems) {
+    return cache.states("Van", staticItems, reader(head)).orElseThrow();
   }
 
   private List<String> cached(TypeStateCache cache) {
-    return speeds(cache.subjects("Van", log.head(), states, log).orElseThrow());
+    return speedsOf(read(cache).rows());
   }
 
   private static List<String> speeds(Iterable<StoredSubject> subjects) {
+    return speedsOf(CurrentStates.statesOf(subjects));
+  }
+
+  private static List<String> speedsOf(Iterable<SubjectState> states) {
     List<String> speeds = new ArrayList<>();
-    CurrentStates.statesOf(subjects)
-        .forEach(state -> speeds.add(state.subject().id() + " " + state.values().get("speed")));
+    states.forEach(state -> speeds.add(state.subject().id() + " " + state.values().get("speed")));
     return speeds;
   }
 
