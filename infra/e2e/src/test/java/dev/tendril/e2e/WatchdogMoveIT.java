@@ -42,8 +42,11 @@ class WatchdogMoveIT {
     // Other tests may have left watchdogs, so go on until each instance runs one of these.
     while (subscriptions.size() < 2 || runBy(id) == 0 || runBy(id) == subscriptions.size()) {
       assertThat(subscriptions).hasSizeLessThan(20);
-      String query = "SELECT id FROM MovingLift WHERE load > %d CLEAR AFTER 1 hour";
-      subscriptions.add(admin.subscribe(Map.of("query", query.formatted(subscriptions.size()))));
+      // The first two share an engine, and so an instance. The others each need their own.
+      String query = "SELECT id FROM MovingLift WHERE load > %d%s CLEAR AFTER 1 hour";
+      String ownEngine = subscriptions.size() < 2 ? "" : " AND YEAR(NOW()) > 0";
+      subscriptions.add(
+          admin.subscribe(Map.of("query", query.formatted(subscriptions.size(), ownEngine))));
     }
     lifts.report("a", START, Map.of("load", 99));
     lifts.report("a", START.plusSeconds(5), Map.of("load", 0));

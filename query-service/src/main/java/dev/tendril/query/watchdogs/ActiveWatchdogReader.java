@@ -52,7 +52,7 @@ public final class ActiveWatchdogReader {
   }
 
   private List<PushdownPlannerInput.Subscriber> subscribers(String watchdog) {
-    return watches.installed(watchdog).stream()
+    return watches.installed(List.of(watchdog)).stream()
         .filter(watch -> watch.state == State.ACTIVE)
         .map(
             watch ->

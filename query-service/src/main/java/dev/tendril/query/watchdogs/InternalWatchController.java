@@ -1,6 +1,7 @@
 package dev.tendril.query.watchdogs;
 
 import dev.tendril.api.ApiException;
+import dev.tendril.dpl.watching.WatchdogTarget;
 import dev.tendril.model.SubscriptionWatchStatus;
 import dev.tendril.model.SubscriptionWatchStatus.State;
 import dev.tendril.model.WatchRequest;
@@ -50,7 +51,8 @@ final class InternalWatchController {
   @PutMapping("/internal/watches/{id}")
   SubscriptionWatchStatus start(@PathVariable String id, @RequestBody WatchRequest request) {
     if (watches.find(id).isEmpty()) {
-      watches.requestStart(id, resolver.admit(request), request);
+      WatchdogTarget target = resolver.admit(request);
+      watches.requestStart(id, target, resolver.engineFor(target, request.caller()), request);
       scheduler.wakeAll();
       ConditionPoller.await(TO_START, () -> watch(id).state != State.PENDING);
     }

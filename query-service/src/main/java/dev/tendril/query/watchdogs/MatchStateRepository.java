@@ -30,15 +30,15 @@ final class MatchStateRepository {
     this.db = db;
   }
 
-  /** Returns a watchdog's (standing query's) stored rows, keyed by subscription. */
-  ListMultimap<String, EngineCheckpoint.Row> ofWatchdog(String watchdog) {
+  /** Returns the stored rows of watchdogs (standing queries), keyed by subscription. */
+  ListMultimap<String, EngineCheckpoint.Row> ofWatchdogs(List<String> watchdogs) {
     ListMultimap<String, EngineCheckpoint.Row> rows = ArrayListMultimap.create();
     db.sql(
             """
             SELECT r.* FROM watch_rows r JOIN watches w USING (subscription)
-            WHERE w.watchdog = ? ORDER BY first, second
+            WHERE w.watchdog = ANY (?) ORDER BY first, second
             """)
-        .param(watchdog)
+        .param(watchdogs.toArray(String[]::new))
         .query((RowCallbackHandler) row -> rows.put(row.getString("subscription"), read(row)));
     return rows;
   }

@@ -1,12 +1,12 @@
 package dev.tendril.query.watchdogs;
 
+import com.google.common.collect.ListMultimap;
 import dev.tendril.dpl.standing.EngineCheckpoint;
 import dev.tendril.dpl.standing.SavedRowState;
 import dev.tendril.dpl.standing.StandingQueryListener;
 import dev.tendril.dpl.standing.SubscriberNotice;
 import dev.tendril.dpl.watching.CompiledWatchdogQuery;
 import dev.tendril.dpl.watching.ResultRowKey;
-import dev.tendril.dpl.watching.RunningWatchdog;
 import dev.tendril.model.BadInputException;
 import dev.tendril.model.JsonMappers;
 import dev.tendril.model.SubjectId;
@@ -27,7 +27,7 @@ import java.util.Objects;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** Holds a standing query's subscriptions (watches), and buffers their changes until the commit. */
+/** Holds an engine's subscriptions (watches), and buffers their changes until the commit. */
 final class SubscriptionChangeBuffer implements StandingQueryListener {
   private final Map<String, WatchedSubscription> watches = new LinkedHashMap<>();
   private final List<SubscriberNotice> notices = new ArrayList<>();
@@ -36,16 +36,17 @@ final class SubscriptionChangeBuffer implements StandingQueryListener {
   private final Set<String> suspended = new HashSet<>();
   private final Set<String> ended = new HashSet<>();
 
-  private final VerdictChangeTracker verdicts;
+  final VerdictChangeTracker verdicts;
+  final FloodDetector floods = new FloodDetector();
 
-  SubscriptionChangeBuffer(List<WatchedSubscription> installed, VerdictChangeTracker verdicts) {
+  SubscriptionChangeBuffer(VerdictChangeTracker verdicts) {
     this.verdicts = verdicts;
-    installed.forEach(watch -> watches.put(watch.subscription, watch));
   }
 
   @Override
   public void notice(SubscriberNotice notice) {
     notices.add(notice);
+    floods.noticed(watch(notice.subscription()).watchdog);
     if (notice.kind() == Kind.UPDATE) {
       verdicts.updated(notice.subscription());
     } else {
@@ -74,39 +75,87 @@ final class SubscriptionChangeBuffer implements StandingQueryListener {
     return watches.values();
   }
 
-  void add(WatchedSubscription watch) {
+  List<WatchedSubscription> watchesOf(String watchdog) {
+    return watches.values().stream().filter(watch -> watch.watchdog.equals(watchdog)).toList();
+  }
+
+  /** Takes up a watch as it is stored. */
+  void adopt(WatchedSubscription watch) {
     watches.put(watch.subscription, watch);
+  }
+
+  void add(WatchedSubscription watch) {
+    adopt(watch);
     changed.add(watch);
   }
 
-  /** Resubscribes an active watch to the engine, with its stored parameters and rows. */
-  void restore(WatchedSubscription watch, RunningWatchdog into, List<EngineCheckpoint.Row> before) {
-    verdicts.changed(watch.subscription);
-    into.subscribe(watch.subscription, watch.request.self(), watch.paramsInForce(), before);
+  /** Lets go of the watches of a watchdog (standing query) that has moved. Commit first. */
+  void forget(String watchdog) {
+    for (WatchedSubscription watch : watchesOf(watchdog)) {
+      watches.remove(watch.subscription);
+      verdicts.forget(watch.subscription);
+    }
   }
 
-  /** Starts a watch under a new plan, or suspends it if its parameters do not fit that plan. */
-  void install(
+  /** Resubscribes the active watches to the engine, with their stored parameters and rows. */
+  void restoreAll(
+      WatchdogStateWriter.CommitContext context,
+      ListMultimap<String, EngineCheckpoint.Row> before) {
+    List<WatchedSubscription> active =
+        watches.values().stream()
+            .filter(watch -> watch.isActive() && context.run(watch) != null)
+            .toList();
+    active.forEach(
+        watch -> Objects.requireNonNull(context.run(watch)).expect(watch.paramsInForce()));
+    active.forEach(watch -> restore(watch, context, before.get(watch.subscription)));
+  }
+
+  /** Starts watches under their watchdogs' plans, or suspends those whose parameters do not fit. */
+  void installAll(
+      List<WatchedSubscription> starting,
+      WatchdogStateWriter.CommitContext context,
+      ListMultimap<String, EngineCheckpoint.Row> before,
+      Instant now) {
+    List<WatchedSubscription> fitting = new ArrayList<>();
+    for (WatchedSubscription watch : starting) {
+      CompiledWatchdogQuery compiled = Objects.requireNonNull(context.watchdog(watch).compiled);
+      try {
+        watch.params =
+            JsonMappers.TEXT.writeValueAsString(compiled.inheritedParams(watch.request.params()));
+        Objects.requireNonNull(context.run(watch)).expect(watch.paramsInForce());
+        fitting.add(watch);
+      } catch (BadInputException e) {
+        suspend(
+            watch,
+            "Nothing is being watched. " + e.getMessage(),
+            before.get(watch.subscription),
+            now);
+      }
+    }
+    fitting.forEach(watch -> install(watch, context, before.get(watch.subscription), now));
+  }
+
+  private void restore(
       WatchedSubscription watch,
-      CompiledWatchdogQuery compiled,
-      RunningWatchdog into,
-      long number,
+      WatchdogStateWriter.CommitContext context,
+      List<EngineCheckpoint.Row> before) {
+    verdicts.changed(watch.subscription);
+    Objects.requireNonNull(context.run(watch))
+        .subscribe(watch.subscription, watch.request.self(), watch.paramsInForce(), before);
+  }
+
+  private void install(
+      WatchedSubscription watch,
+      WatchdogStateWriter.CommitContext context,
       List<EngineCheckpoint.Row> before,
       Instant now) {
-    try {
-      watch.params =
-          JsonMappers.TEXT.writeValueAsString(compiled.inheritedParams(watch.request.params()));
-    } catch (BadInputException e) {
-      suspend(watch, "Nothing is being watched. " + e.getMessage(), before, now);
-      return;
-    }
     boolean wasSuspended = watch.state == State.SUSPENDED;
     int mark = notices.size();
     watch.state = State.ACTIVE;
     watch.reason = null;
-    watch.start = Objects.requireNonNullElse(watch.start, number);
+    watch.start = Objects.requireNonNullElse(watch.start, context.number());
     changed.add(watch);
-    restore(watch, into, before);
+    restore(watch, context, before);
     if (wasSuspended && watch.state == State.SUSPENDED) {
       notices.subList(mark, notices.size()).clear();
     } else if (wasSuspended) {
@@ -116,7 +165,7 @@ final class SubscriptionChangeBuffer implements StandingQueryListener {
     }
   }
 
-  /** Suspends a watch without unsubscribing it from the query engine, so discard that engine. */
+  /** Suspends a watch that is not subscribed to the query engine. */
   void suspend(
       WatchedSubscription watch, String why, List<EngineCheckpoint.Row> before, Instant now) {
     if (watch.state != State.SUSPENDED) {
@@ -140,7 +189,7 @@ final class SubscriptionChangeBuffer implements StandingQueryListener {
   /** Numbers the notifications and stores the buffer after the batch. Returns what to send. */
   List<WatchdogOutbox.PendingMessage> write(
       StatementBatch batch,
-      String watchdog,
+      String engine,
       WatchdogStateWriter.CommitContext context,
       WatchdogRepositories stores) {
     List<Match> matches = new ArrayList<>(notices.size());
@@ -149,7 +198,9 @@ final class SubscriptionChangeBuffer implements StandingQueryListener {
       watch.sequence++;
       changed.add(watch);
       matches.add(
-          watch.redactor().match(notice, watch.sequence, context.version(), context.catalog()));
+          watch
+              .redactor()
+              .match(notice, watch.sequence, context.version(watch), context.catalog()));
     }
     ended.forEach(verdicts::forget);
     List<VerdictUpdate> stated = verdicts.takeDue(watches, context);
@@ -160,7 +211,7 @@ final class SubscriptionChangeBuffer implements StandingQueryListener {
     stores.watches().update(batch, changed);
     stores.watches().delete(batch, ended);
     batch.run(stores.db());
-    var messages = stores.outbox().add(watchdog, stated, matches);
+    var messages = stores.outbox().add(engine, stated, matches);
     watches.keySet().removeAll(ended);
     notices.clear();
     rows.clear();

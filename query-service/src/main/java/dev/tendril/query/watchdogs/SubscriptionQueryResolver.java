@@ -36,6 +36,11 @@ final class SubscriptionQueryResolver {
     return catalog;
   }
 
+  /** The types as last read, with no call to the database. */
+  TypeCatalog lastCatalog() {
+    return catalog;
+  }
+
   /** Bypasses the cache, to include properties that recent readings have just added. */
   synchronized TypeCatalog readCatalog() {
     TypeCatalog now = log.catalog();
@@ -59,6 +64,12 @@ final class SubscriptionQueryResolver {
 
   boolean covers(ApiCaller key, WatchRequest request) {
     return SubscriptionValidator.covers(key, request, catalog(), services::find);
+  }
+
+  /** The engine for a new watchdog of a target that has been admitted. */
+  String engineFor(WatchdogTarget target, ApiCaller caller) {
+    return WatchdogPlacement.sharedEngine(resolve(target, catalog, caller).plan())
+        .orElse(target.id());
   }
 
   WatchdogTarget admit(WatchRequest request) {

@@ -95,12 +95,12 @@ final class VerdictChangeTracker {
   /** Returns the verdicts that are due to be sent, each with its subscription's next revision. */
   List<VerdictUpdate> takeDue(
       Map<String, WatchedSubscription> watches, WatchdogStateWriter.CommitContext context) {
-    RunningWatchdog run = context.run();
-    List<String> types = run == null ? List.of() : types(run.plan());
-    List<String> items = run == null ? List.of() : items(run.plan());
     List<VerdictUpdate> stated = new ArrayList<>();
     for (String subscription : due) {
       WatchedSubscription watch = Objects.requireNonNull(watches.get(subscription));
+      RunningWatchdog run = context.run(watch);
+      List<String> types = run == null ? List.of() : types(run.plan());
+      List<String> items = run == null ? List.of() : items(run.plan());
       Map<String, String> realNames = new HashMap<>();
       String verdict = text(watch, run == null ? null : run.engine(), context.catalog(), realNames);
       stated.add(

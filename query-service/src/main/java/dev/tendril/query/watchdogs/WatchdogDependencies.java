@@ -1,6 +1,8 @@
 package dev.tendril.query.watchdogs;
 
+import dev.tendril.history.LifelogReader;
 import dev.tendril.history.log.ChangeFeed;
+import dev.tendril.platform.memory.MemoryBudget;
 import java.time.Clock;
 import org.springframework.stereotype.Component;
 
@@ -9,6 +11,7 @@ import org.springframework.stereotype.Component;
 record WatchdogDependencies(
     WatchdogRepositories stores,
     SubscriptionQueryResolver targets,
-    WatchdogEngineLoader loader,
+    LifelogReader lifelog,
+    MemoryBudget budget,
     ChangeFeed feed,
     Clock clock) {}

@@ -1,76 +1,118 @@
 package dev.tendril.query.watchdogs;
 
 import dev.tendril.dpl.plan.QueryPlan;
+import dev.tendril.dpl.standing.EngineCheckpoint;
+import dev.tendril.dpl.standing.SharedSubjectItems;
 import dev.tendril.dpl.standing.StandingQueryEngine;
 import dev.tendril.dpl.standing.StandingQueryListener;
-import dev.tendril.history.LifelogReader;
-import dev.tendril.history.log.ChangeFeed;
+import dev.tendril.history.LifelogSnapshot;
 import dev.tendril.history.state.StoredSubject;
+import dev.tendril.model.EpochMicros;
 import dev.tendril.model.TypeCatalog;
-import dev.tendril.model.events.LifelogChange.CustodyChanged;
-import dev.tendril.query.watchdogs.WatchdogCheckpointRepository.Position;
-import java.time.Clock;
+import dev.tendril.model.events.LifelogChange;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
-import org.springframework.stereotype.Component;
+import java.util.function.BooleanSupplier;
+import java.util.function.ToLongFunction;
+import org.jspecify.annotations.Nullable;
 
-/** Creates a standing query's engine, with subjects from the lifelog or from a checkpoint. */
-@Component
+/** Creates a session's engines, with subjects from the lifelog or from a checkpoint. */
 final class WatchdogEngineLoader {
-  /** An engine, and the number of the last change that it reflects. */
-  record LoadedEngine(StandingQueryEngine engine, long number) {}
+  /** No subject takes less. */
+  private static final int SUBJECT_BYTES = 320;
 
-  private final LifelogReader log;
-  private final WatchdogRepositories stores;
-  private final Clock clock;
-  private final ChangeFeed feed;
+  private final WatchdogDependencies deps;
+  private final StandingQueryListener buffer;
+  private final BooleanSupplier cancelled;
 
   WatchdogEngineLoader(
-      LifelogReader log, WatchdogRepositories stores, Clock clock, ChangeFeed feed) {
-    this.log = log;
-    this.stores = stores;
-    this.clock = clock;
-    this.feed = feed;
+      WatchdogDependencies deps, StandingQueryListener buffer, BooleanSupplier cancelled) {
+    this.deps = deps;
+    this.buffer = buffer;
+    this.cancelled = cancelled;
   }
 
-  LoadedEngine fromLifelog(QueryPlan plan, TypeCatalog catalog, StandingQueryListener listener) {
-    return log.snapshot(
-        snapshot -> {
-          var engine = new StandingQueryEngine(plan, catalog, clock.instant(), listener);
-          var windows = new WindowHistoryLoader(plan, catalog);
-          List<CustodyChanged> relayed = new ArrayList<>();
-          for (String type : plan.types()) {
-            for (StoredSubject subject :
-                snapshot.states().subjects(snapshot.catalog().familyNames(type))) {
-              if (subject.state() != null) {
-                engine.load(subject.state());
-                windows.add(subject.state());
-                if (subject.custody() != null) {
-                  relayed.add(new CustodyChanged(subject.id(), subject.custody()));
-                }
-              }
-            }
-          }
-          relayed.forEach(engine::load);
-          windows.fill(engine, snapshot);
-          return new LoadedEngine(engine, snapshot.number());
-        });
+  /**
+   * Loads the items that many queries share or, if those are null, the ones that this plan reads.
+   */
+  LoadedEngine fromLifelog(
+      QueryPlan plan, @Nullable SharedSubjectItems shared, TypeCatalog catalog) {
+    var clock = new EngineCheckpoint.Clock(0, EpochMicros.of(deps.clock().instant()));
+    return load(
+        plan,
+        shared,
+        catalog,
+        clock,
+        0,
+        engine -> deps.lifelog().snapshot(snapshot -> fill(engine, plan, catalog, snapshot)));
   }
 
   /**
    * Restores the subjects, then replays the log up to the change that the stored matches reflect.
    * The engine has no subscriptions yet, so the replay sends no notifications.
    */
-  StandingQueryEngine fromCheckpoint(
-      String watchdog,
-      Position position,
+  LoadedEngine fromCheckpoint(
+      String id,
+      WatchdogCheckpointRepository.Position position,
       QueryPlan plan,
+      TypeCatalog catalog) {
+    WatchdogRepositories stores = deps.stores();
+    return load(
+        plan,
+        position.shared(),
+        catalog,
+        position.clock(),
+        position.subjects(),
+        engine -> {
+          stores.transaction().executeWithoutResult(tx -> stores.checkpoints().restore(id, engine));
+          deps.feed()
+              .forEach(position.checkpoint(), position.number(), Duration.ZERO, engine::apply);
+          return position.number();
+        });
+  }
+
+  private LoadedEngine load(
+      QueryPlan plan,
+      @Nullable SharedSubjectItems shared,
       TypeCatalog catalog,
-      StandingQueryListener listener) {
-    StandingQueryEngine engine = new StandingQueryEngine(plan, catalog, position.clock(), listener);
-    stores.transaction().executeWithoutResult(tx -> stores.checkpoints().restore(watchdog, engine));
-    feed.forEach(position.checkpoint(), position.number(), Duration.ZERO, engine::apply);
-    return engine;
+      EngineCheckpoint.Clock clock,
+      long subjects,
+      ToLongFunction<StandingQueryEngine> fill) {
+    var listener = new BudgetedEngineListener(buffer, deps.budget(), cancelled);
+    try {
+      listener.expect(subjects * SUBJECT_BYTES);
+      StandingQueryEngine engine =
+          shared == null
+              ? new StandingQueryEngine(plan, catalog, clock, listener)
+              : StandingQueryEngine.shared(shared, catalog, clock, listener);
+      long number = fill.applyAsLong(engine);
+      listener.loaded();
+      return new LoadedEngine(engine, number, plan.types(), shared, listener);
+    } catch (RuntimeException | Error e) {
+      listener.close();
+      throw e;
+    }
+  }
+
+  private static long fill(
+      StandingQueryEngine engine, QueryPlan plan, TypeCatalog catalog, LifelogSnapshot snapshot) {
+    var windows = new WindowHistoryLoader(plan, catalog);
+    List<LifelogChange.CustodyChanged> relayed = new ArrayList<>();
+    for (String type : plan.types()) {
+      for (StoredSubject subject :
+          snapshot.states().subjects(snapshot.catalog().familyNames(type))) {
+        if (subject.state() != null) {
+          engine.load(subject.state());
+          windows.add(subject.state());
+          if (subject.custody() != null) {
+            relayed.add(new LifelogChange.CustodyChanged(subject.id(), subject.custody()));
+          }
+        }
+      }
+    }
+    relayed.forEach(engine::load);
+    windows.fill(engine, snapshot);
+    return snapshot.number();
   }
 }

@@ -1,40 +1,40 @@
 package dev.tendril.query.watchdogs;
 
-import static dev.tendril.platform.JdbcColumnConverter.json;
-
-import com.google.common.collect.ImmutableMap;
-import dev.tendril.dpl.watching.WatchdogTarget;
 import dev.tendril.history.LifelogReader;
-import dev.tendril.model.JsonMappers;
 import dev.tendril.platform.leases.Lease;
 import dev.tendril.platform.leases.WorkLeaseCoordinator;
 import dev.tendril.platform.persistence.StatementBatch;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import org.springframework.jdbc.core.simple.JdbcClient;
 import org.springframework.stereotype.Component;
 
 /**
- * Stores the progress of each watchdog (standing query). Every write checks the writer's lease, so
- * another instance can safely take a watchdog over at any moment, even from a live one.
+ * Stores the progress of each engine, which runs watchdogs (standing queries). Every write checks
+ * the writer's lease, so another instance can safely take an engine over at any moment, even from a
+ * live one.
  */
 @Component
 final class WatchdogLeaseRepository {
   /**
-   * A watchdog that this instance has started under a lease.
+   * An engine that this instance has started under a lease.
    *
-   * @param backlogEnd the change log number that the watchdog must reach before its stored results
+   * @param backlogEnd the change log number that the engine must reach before its stored results
    *     are current; 0 if it has not run a query yet
    */
-  record WatchdogLease(Lease held, WatchdogTarget target, long backlogEnd) {
-    String watchdog() {
+  record WatchdogLease(Lease held, long backlogEnd) {
+    String engine() {
       return held.unit();
     }
   }
 
-  /** {@code asked} numbers the latest request to start or end a subscription, or to reload. */
-  record Status(String id, long asked, TimerState pace) {}
+  /**
+   * An engine's stored state.
+   *
+   * @param asked whether one of its watchdogs has an open request
+   * @param abandoned whether all its subscriptions are to end
+   */
+  record Status(String id, boolean asked, boolean abandoned, TimerState pace) {}
 
   /** Whether a watchdog's timers run. */
   enum TimerState {
@@ -56,22 +56,35 @@ final class WatchdogLeaseRepository {
   }
 
   List<Status> statuses() {
-    String sql = "SELECT id, asked, upper(pace) AS pace FROM watchdogs";
+    String sql =
+        """
+        SELECT id, upper(pace) AS pace, asked, CASE WHEN asked THEN NOT EXISTS (
+            SELECT FROM watchdogs d JOIN watches ON watchdog = d.id WHERE engine = e.id AND ending IS NULL
+          ) ELSE false END AS abandoned
+        FROM watchdog_engines e,
+          LATERAL (SELECT EXISTS (SELECT FROM watchdogs WHERE engine = e.id AND asked > answered) AS asked) open
+        """;
     return db.sql(sql).query(Status.class).list();
   }
 
-  /** Takes over a watchdog, with its timers paused. Empty if it is locked or has a newer lease. */
+  /** Creates the engine if there is none, and locks its row until the commit. */
+  void createOrLock(String engine) {
+    db.sql(
+            "INSERT INTO watchdog_engines AS e (id) VALUES (?) ON CONFLICT (id) DO UPDATE SET pace = e.pace")
+        .param(engine)
+        .update();
+  }
+
+  /** Takes over an engine, with its timers paused. Empty if it is locked or has a newer lease. */
   Optional<WatchdogLease> start(Lease lease) {
     return db.sql(
             """
-            UPDATE watchdogs SET epoch = ?, pace = CASE WHEN definition IS NULL THEN pace ELSE 'held' END
-            WHERE id = (SELECT id FROM watchdogs WHERE id = ? AND epoch <= ? FOR UPDATE SKIP LOCKED)
-            RETURNING target, CASE WHEN definition IS NOT NULL THEN ?::bigint END
+            UPDATE watchdog_engines SET epoch = ?, pace = CASE WHEN checkpoint IS NULL THEN pace ELSE 'held' END
+            WHERE id = (SELECT id FROM watchdog_engines WHERE id = ? AND epoch <= ? FOR UPDATE SKIP LOCKED)
+            RETURNING CASE WHEN checkpoint IS NOT NULL THEN ?::bigint END
             """)
         .params(lease.epoch(), lease.unit(), lease.epoch(), lifelog.head())
-        .query(
-            (row, index) ->
-                new WatchdogLease(lease, json(row, "target", WatchdogTarget.class), row.getLong(2)))
+        .query((row, index) -> new WatchdogLease(lease, row.getLong(1)))
         .optional();
   }
 
@@ -81,59 +94,35 @@ final class WatchdogLeaseRepository {
   }
 
   /**
-   * Also locks the watchdog's row until the commit, so add it to the batch first.
+   * Also locks the engine's row until the commit, so add it to the batch first.
    *
    * @param number the last change that the commit reflects
-   * @param answered the number of the last request that has been handled
    */
-  void savePosition(StatementBatch batch, WatchdogLease lease, long number, long answered) {
-    String sql = "UPDATE watchdogs SET number = ?, answered = greatest(answered, ?) WHERE id = ?";
-    batch.add(sql, number, answered, lease.watchdog());
+  void savePosition(StatementBatch batch, WatchdogLease lease, long number) {
+    batch.add("UPDATE watchdog_engines SET number = ? WHERE id = ?", number, lease.engine());
   }
 
   void saveTimerState(WatchdogLease lease, TimerState pace) {
     String sql =
         """
-        UPDATE watchdogs SET pace = lower(?)
-        WHERE id = (SELECT id FROM watchdogs WHERE id = ? AND epoch = ? FOR UPDATE SKIP LOCKED)
+        UPDATE watchdog_engines SET pace = lower(?)
+        WHERE id = (SELECT id FROM watchdog_engines WHERE id = ? AND epoch = ? FOR UPDATE SKIP LOCKED)
         """;
-    db.sql(sql).params(pace.name(), lease.watchdog(), lease.held().epoch()).update();
+    db.sql(sql).params(pace.name(), lease.engine(), lease.held().epoch()).update();
   }
 
-  /** Deletes a watchdog with no subscriptions or unsent messages. Lock its row first. */
+  /** Deletes an engine with no watchdogs or unsent messages. Lock its row first. */
   boolean deleteIfUnused(WatchdogLease lease) {
     String sql =
         """
-        DELETE FROM watchdogs d WHERE id = ?
-          AND NOT EXISTS (SELECT FROM watches WHERE watchdog = d.id)
-          AND NOT EXISTS (SELECT FROM watchdog_outbox WHERE watchdog = d.id)
+        DELETE FROM watchdog_engines e WHERE id = ?
+          AND NOT EXISTS (SELECT FROM watchdogs WHERE engine = e.id)
+          AND NOT EXISTS (SELECT FROM watchdog_outbox WHERE engine = e.id)
         """;
-    int deleted = db.sql(sql).param(lease.watchdog()).update();
+    int deleted = db.sql(sql).param(lease.engine()).update();
     if (deleted > 0) {
       leases.release(lease.held());
     }
     return deleted > 0;
-  }
-
-  /** Asks the watchdogs of a saved query to reload it. Returns each watchdog's request number. */
-  Map<String, Long> requestReview(String service) {
-    String sql =
-        "UPDATE watchdogs SET asked = asked + 1 WHERE target ->> 'service' = ? RETURNING id, asked";
-    var asked =
-        db.sql(sql)
-            .param(service)
-            .query((row, index) -> Map.entry(row.getString(1), row.getLong(2)));
-    return ImmutableMap.copyOf(asked.list());
-  }
-
-  boolean answered(Map<String, Long> requests) {
-    return db.sql(
-            """
-            SELECT NOT EXISTS (SELECT FROM watchdogs JOIN jsonb_each(?::jsonb) ON key = id
-              WHERE answered < value::bigint)
-            """)
-        .param(JsonMappers.TEXT.writeValueAsString(requests))
-        .query(Boolean.class)
-        .single();
   }
 }

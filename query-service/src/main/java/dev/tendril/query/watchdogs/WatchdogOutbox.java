@@ -12,7 +12,10 @@ import java.util.Objects;
 import org.springframework.jdbc.core.simple.JdbcClient;
 import org.springframework.stereotype.Component;
 
-/** Holds a watchdog's (standing query's) committed results until the broker confirms them. */
+/**
+ * Holds the committed results of an engine's watchdogs (standing queries) until the broker confirms
+ * them.
+ */
 @Component
 final class WatchdogOutbox {
   /** The approximate size limit of one message, in characters. */
@@ -23,7 +26,7 @@ final class WatchdogOutbox {
   /** It does not wait for the disk: a message that a crash restores is a harmless duplicate. */
   private static final String DELETE =
       """
-      DELETE FROM watchdog_outbox WHERE watchdog = ? AND serial = ?
+      DELETE FROM watchdog_outbox WHERE engine = ? AND serial = ?
       RETURNING set_config('synchronous_commit', 'off', true)
       """;
 
@@ -38,10 +41,10 @@ final class WatchdogOutbox {
   }
 
   /**
-   * Call in the transaction that stores the watchdog's state. Verdicts (subscriptions' overall
+   * Call in the transaction that stores the engine's state. Verdicts (subscriptions' overall
    * states) are queued before matches, so no notification arrives ahead of the state it implies.
    */
-  List<PendingMessage> add(String watchdog, List<VerdictUpdate> verdicts, List<Match> matches) {
+  List<PendingMessage> add(String engine, List<VerdictUpdate> verdicts, List<Match> matches) {
     List<PendingMessage> added = new ArrayList<>();
     Matches message = empty();
     int size = 0;
@@ -56,9 +59,9 @@ final class WatchdogOutbox {
         size += size(match);
       }
       if (size >= MESSAGE_SIZE || i == count - 1) {
-        String sql = "INSERT INTO watchdog_outbox (watchdog, body) VALUES (?, ?) RETURNING serial";
+        String sql = "INSERT INTO watchdog_outbox (engine, body) VALUES (?, ?) RETURNING serial";
         byte[] body = SmileMessageCodec.SMILE.writeValueAsBytes(message);
-        long serial = db.sql(sql).params(watchdog, body).query(Long.class).single();
+        long serial = db.sql(sql).params(engine, body).query(Long.class).single();
         added.add(new PendingMessage(serial, message));
         message = empty();
         size = 0;
@@ -67,31 +70,31 @@ final class WatchdogOutbox {
     return added;
   }
 
-  /** Reads and sends all of a watchdog's stored messages. */
-  void relay(String watchdog) {
+  /** Reads and sends all of an engine's stored messages. */
+  void relay(String engine) {
     List<PendingMessage> messages;
     do {
       messages =
-          db.sql("SELECT serial, body FROM watchdog_outbox WHERE watchdog = ? ORDER BY 1 LIMIT ?")
-              .params(watchdog, READ_AT_ONCE)
+          db.sql("SELECT serial, body FROM watchdog_outbox WHERE engine = ? ORDER BY 1 LIMIT ?")
+              .params(engine, READ_AT_ONCE)
               .query(
                   (row, index) ->
                       new PendingMessage(
                           row.getLong(1),
                           SmileMessageCodec.SMILE.readValue(row.getBytes(2), Matches.class)))
               .list();
-      send(watchdog, messages);
+      send(engine, messages);
     } while (messages.size() == READ_AT_ONCE);
   }
 
   /**
-   * Sends a watchdog's oldest messages, each after the previous one is confirmed. So even an
+   * Sends an engine's oldest messages, each after the previous one is confirmed. So even an
    * instance that has lost its lease can only duplicate a match, never reorder matches.
    */
-  void send(String watchdog, List<PendingMessage> oldest) {
+  void send(String engine, List<PendingMessage> oldest) {
     for (PendingMessage pending : oldest) {
       broker.send(BrokerDestinations.MATCHES, pending.matches());
-      db.sql(DELETE).params(watchdog, pending.serial()).query(row -> {});
+      db.sql(DELETE).params(engine, pending.serial()).query(row -> {});
     }
   }
 

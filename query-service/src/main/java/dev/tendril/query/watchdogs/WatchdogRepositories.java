@@ -10,6 +10,7 @@ record WatchdogRepositories(
     JdbcClient db,
     TransactionTemplate transaction,
     WatchdogLeaseRepository leases,
+    WatchdogRepository watchdogs,
     WatchdogSubscriptionRepository watches,
     MatchStateRepository matchState,
     WatchdogCheckpointRepository checkpoints,

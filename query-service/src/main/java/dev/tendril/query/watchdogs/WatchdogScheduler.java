@@ -1,5 +1,6 @@
 package dev.tendril.query.watchdogs;
 
+import dev.tendril.model.TypeCatalog;
 import dev.tendril.platform.ConditionPoller;
 import dev.tendril.platform.FailureTolerantLoop;
 import dev.tendril.platform.PeriodicTaskScheduler;
@@ -28,7 +29,10 @@ import org.springframework.context.event.EventListener;
 import org.springframework.scheduling.concurrent.ThreadPoolTaskExecutor;
 import org.springframework.stereotype.Component;
 
-/** Runs this instance's share of the watchdogs (standing queries), waking them on new changes. */
+/**
+ * Runs this instance's share of the engines of watchdogs (standing queries), waking them on new
+ * changes.
+ */
 @Component
 @Import(WorkLeaseCoordinator.class)
 final class WatchdogScheduler {
@@ -39,7 +43,8 @@ final class WatchdogScheduler {
   private static final int THREADS = 32;
 
   private final WatchdogDependencies deps;
-  private final WatchdogLeaseRepository watchdogs;
+  private final WatchdogLeaseRepository engines;
+  private final WatchdogRepository watchdogs;
   private final WorkLeaseCoordinator leases;
   private final BrokerClient broker;
   private final String host;
@@ -57,7 +62,8 @@ final class WatchdogScheduler {
     this.deps = deps;
     this.broker = broker;
     this.leases = leases;
-    watchdogs = deps.stores().leases();
+    engines = deps.stores().leases();
+    watchdogs = deps.stores().watchdogs();
     threads.setThreadNamePrefix("query-watchdog-");
     threads.setDaemon(true);
     threads.setCorePoolSize(THREADS);
@@ -105,7 +111,7 @@ final class WatchdogScheduler {
   }
 
   private void runRound() {
-    List<Status> statuses = watchdogs.statuses();
+    List<Status> statuses = engines.statuses();
     Map<String, Lease> own = leases.claim(statuses.stream().map(Status::id).toList());
     running.forEach(
         (lease, worker) -> {
@@ -122,19 +128,19 @@ final class WatchdogScheduler {
   private void run(Lease lease, Status status) {
     WatchdogWorker worker = running.get(lease);
     if (worker == null) {
-      watchdogs
+      engines
           .start(lease)
           .map(
               started ->
                   running.computeIfAbsent(
                       lease, same -> new WatchdogWorker(started, deps, threads)))
-          .ifPresent(added -> added.ask(status.asked()));
+          .ifPresent(added -> added.update(status));
       return;
     }
-    worker.ask(status.asked());
+    worker.update(status);
     TimerState pace = worker.timerState();
     if (pace != status.pace()) {
-      watchdogs.saveTimerState(worker.lease, pace);
+      engines.saveTimerState(worker.lease, pace);
     }
   }
 
@@ -143,15 +149,23 @@ final class WatchdogScheduler {
       deps.feed().await(announced, Duration.ofMillis(50));
     }
     long head = deps.feed().head();
-    long slowest = Long.MAX_VALUE;
+    long slowest = running.isEmpty() ? Long.MAX_VALUE : head;
+    Set<String> imported = deps.feed().lastBulkTypes();
+    TypeCatalog catalog = deps.targets().lastCatalog();
     Set<String> timedTypes = new HashSet<>();
     for (WatchdogWorker watchdog : running.values()) {
-      WatchdogSession.Progress progress = watchdog.progress();
+      EngineDriver.Progress progress = watchdog.progress();
       if (head > announced && progress.number() < head) {
         watchdog.wake();
       }
-      slowest = Math.min(slowest, progress.number());
-      timedTypes.addAll(progress.timedTypes());
+      // An import waits for the slowest engine, so count only those that read what is imported.
+      if (progress.types().stream()
+          .anyMatch(read -> imported.stream().anyMatch(type -> catalog.isA(type, read)))) {
+        slowest = Math.min(slowest, progress.number());
+      }
+      if (progress.timed()) {
+        timedTypes.addAll(progress.types());
+      }
     }
     announced = head;
     deps.feed().progress(slowest, timedTypes);

@@ -1,112 +1,79 @@
 package dev.tendril.query.watchdogs;
 
-import com.google.common.collect.ListMultimap;
-import dev.tendril.dpl.plan.QueryPlan;
-import dev.tendril.dpl.standing.EngineCheckpoint;
-import dev.tendril.dpl.standing.StandingQueryEngine;
-import dev.tendril.dpl.watching.CompiledWatchdogQuery;
-import dev.tendril.dpl.watching.RunningWatchdog;
-import dev.tendril.history.log.ChangeLogReader;
-import dev.tendril.model.ApiCaller;
-import dev.tendril.model.BadInputException;
-import dev.tendril.model.SubjectId;
-import dev.tendril.model.SubscriptionWatchStatus.State;
-import dev.tendril.model.TypeCatalog;
-import dev.tendril.model.events.ChangeSet;
-import dev.tendril.model.events.LifelogChange;
-import dev.tendril.query.watchdogs.WatchdogCheckpointRepository.Position;
-import dev.tendril.query.watchdogs.WatchdogEngineLoader.LoadedEngine;
+import com.google.common.collect.ImmutableListMultimap;
+import dev.tendril.dpl.standing.EngineMemoryException;
 import dev.tendril.query.watchdogs.WatchdogLeaseRepository.WatchdogLease;
+import dev.tendril.query.watchdogs.WatchdogRepository.StoredWatchdog;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
-import org.jspecify.annotations.Nullable;
+import java.util.function.BooleanSupplier;
+import java.util.stream.Stream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Runs one watchdog (a standing query) until it stops or fails. Memory is ahead of the database
- * between commits, so a failed session is discarded and the next starts from the stored state.
+ * Runs one engine, with its one or many watchdogs (standing queries), until it stops or fails.
+ * Memory is ahead of the database between commits, so a failed session is discarded and the next
+ * starts from the stored state.
  */
-final class WatchdogSession {
+final class WatchdogSession implements AutoCloseable {
   private static final Logger log = LoggerFactory.getLogger(WatchdogSession.class);
 
-  /** While catching up, commit whenever more than this many changes are buffered. */
-  private static final int MOST_UNWRITTEN = 5_000;
-
-  /** How often to poll the saved query's version, in case a change of it was never announced. */
+  /** How often to poll a saved query's version, in case a change of it was never announced. */
   private static final Duration BETWEEN_VERSION_CHECKS = Duration.ofSeconds(5);
 
-  /** How long one step may apply changes before it yields its thread. */
-  private static final Duration TIME_SLICE = Duration.ofMillis(250);
+  private static final int MOST_VERSION_CHECKS_A_STEP = 20;
 
-  /**
-   * A snapshot of the session's progress, for other threads to read.
-   *
-   * @param number the last change applied; {@code Long.MAX_VALUE} while no query runs
-   * @param timedTypes the query's types, if its timers need ticks (the change log's clock entries)
-   * @param heardTick when the session last received a tick, or last needed none
-   * @param heldTick the time of the last tick at which none of the query's types had a backlog
-   */
-  record Progress(long number, List<String> timedTypes, Instant heardTick, Instant heldTick) {
-    static final Progress IDLE = new Progress(Long.MAX_VALUE, List.of(), Instant.MAX, Instant.MAX);
-  }
-
-  private final WatchdogLease lease;
+  private final String engineId;
   private final WatchdogDependencies deps;
-  private final VerdictChangeTracker verdicts;
   private final SubscriptionChangeBuffer buffer;
   private final WatchdogStateWriter writer;
-  private @Nullable RunningWatchdog run;
-  private long number;
-  private TypeCatalog catalog;
-  private Instant heardTick;
-  private Instant tickless = Instant.MIN;
+  private final EngineDriver driver;
+  private final WatchdogInstaller installer;
+  private final Map<String, HostedWatchdog> watchdogs;
+  private boolean requestsWaiting = true;
 
-  /** The resolved query; null if it cannot run, and then {@code whyIdle} has the reason. */
-  private @Nullable CompiledWatchdogQuery compiled;
-
-  private String whyIdle = "";
-  private boolean reviewed;
-  private @Nullable Integer reviewedVersion;
-  private Instant versionCheckDue = Instant.MIN;
-
-  WatchdogSession(WatchdogLease lease, WatchdogDependencies deps) {
-    this.lease = lease;
+  /** Once {@code cancelled} is true, the engine throws a {@link CancellationException}. */
+  WatchdogSession(WatchdogLease lease, WatchdogDependencies deps, BooleanSupplier cancelled) {
     this.deps = deps;
-    catalog = deps.targets().readCatalog();
-    heardTick = now();
-    verdicts = new VerdictChangeTracker(deps.clock());
-    buffer =
-        new SubscriptionChangeBuffer(deps.stores().watches().installed(lease.watchdog()), verdicts);
+    engineId = lease.engine();
+    buffer = new SubscriptionChangeBuffer(new VerdictChangeTracker(deps.clock()));
     writer = new WatchdogStateWriter(lease, buffer, deps);
+    driver = new EngineDriver(engineId, buffer, writer, deps);
+    installer =
+        new WatchdogInstaller(
+            engineId,
+            driver,
+            buffer,
+            writer,
+            new WatchdogEngineLoader(deps, buffer, cancelled),
+            deps);
+    watchdogs = driver.watchdogs;
+    adopt(deps.stores().watchdogs().ofEngine(engineId));
   }
 
-  /** Restores the engine and its subscriptions from the last checkpoint, if there is one. */
+  /** Restores the last checkpoint, unless every subscription is about to end. */
   void recover() {
-    Position position = deps.stores().checkpoints().position(lease.watchdog()).orElse(null);
-    if (position == null) {
-      return;
+    if (buffer.watches().stream().anyMatch(watch -> watch.ending == null)) {
+      installer.recover();
     }
-    try {
-      QueryPlan plan = position.definition().compile(lease.target());
-      StandingQueryEngine engine =
-          deps.loader().fromCheckpoint(lease.watchdog(), position, plan, catalog, buffer);
-      RunningWatchdog restored = new RunningWatchdog(engine, plan, position.definition());
-      ListMultimap<String, EngineCheckpoint.Row> rows = storedRows();
-      for (WatchedSubscription watch : buffer.watches()) {
-        if (watch.state == State.ACTIVE) {
-          buffer.restore(watch, restored, rows.get(watch.subscription));
-        }
-      }
-      run = restored;
-      number = position.number();
-    } catch (ChangeLogReader.PrunedException | BadInputException e) {
-      restartFromPresent(e);
-    }
+  }
+
+  /** Stops every query, and notifies every subscriber of the reason. */
+  void suspendAll(String why) {
+    installer.suspend(watchdogs.values(), why);
+  }
+
+  /** Stops every query until there is more memory. One that can share subjects goes on to do so. */
+  void suspendForMemory() {
+    installer.suspendForMemory(watchdogs.values());
+    watchdogs.values().forEach(watchdog -> watchdog.reviewed = false);
   }
 
   /** Sends the queued results, and returns whether all were sent. If not, skip {@link #step}. */
@@ -115,186 +82,139 @@ final class WatchdogSession {
   }
 
   /**
-   * Does one round of work. Returns false if the watchdog was unused and has been deleted.
+   * Does one round of work. Returns false if the engine was unused and has been deleted.
    *
-   * @param asked the number of the latest request made to the watchdog
+   * @param asked whether a request may have been made to one of the watchdogs
    */
-  boolean step(long asked) {
-    List<ChangeSet> sets = run == null ? List.of() : next(Duration.ZERO);
-    // Read the types after the changes, so that no reading is newer than the catalog.
-    updateCatalog(deps.targets().catalog());
-    follow(sets, Long.MAX_VALUE);
-    if (asked > writer.answered()) {
-      handleRequests(asked);
-    } else if (!reviewed || (now().isAfter(versionCheckDue) && versionChanged())) {
-      review();
+  boolean step(boolean asked) {
+    driver.advance();
+    if (asked || requestsWaiting) {
+      handleRequests();
     }
-    verdicts.endPauses();
-    if (run != null) {
-      writer.checkpointIfDue(commitContext(), run.engine());
+    installer.retryIfMemoryIsFree();
+    review(
+        watchdogs.values().stream()
+            .filter(it -> it.target.service() != null && now().isAfter(it.versionCheckDue))
+            .limit(MOST_VERSION_CHECKS_A_STEP)
+            .toList());
+    buffer.floods.takeFlooding(now()).forEach(this::isolate);
+    buffer.verdicts.endPauses();
+    LoadedEngine loaded = driver.loaded();
+    if (loaded != null) {
+      writer.checkpointIfDue(driver.context(), loaded.engine());
     }
-    writer.commit(commitContext());
-    return !buffer.watches().isEmpty() || !writer.deleteIfUnused(commitContext());
+    driver.commit();
+    return !watchdogs.isEmpty() || !writer.deleteEngineIfUnused(driver.context());
   }
 
-  /** Stops the query, and notifies every subscriber of the reason. */
-  void suspendAll(String why) {
-    ListMultimap<String, EngineCheckpoint.Row> rows = storedRows();
-    for (WatchedSubscription watch : buffer.watches()) {
-      buffer.suspend(watch, why, rows.get(watch.subscription), now());
-    }
-    writer.clearDefinition(commitContext());
-    run = null;
-    compiled = null;
-    whyIdle = why;
-    reviewed = true;
-    reviewedVersion = deps.targets().version(lease.target());
+  EngineDriver.Progress progress() {
+    return driver.progress();
   }
 
-  Progress progress() {
-    if (run == null) {
-      return Progress.IDLE;
-    }
-    boolean wantsTicks = run.engine().wantsTicks();
-    heardTick = wantsTicks ? heardTick : now();
-    // While no timer needs ticks, keep this time current, so a new timer does not look overdue.
-    tickless = wantsTicks ? tickless : now();
-    Instant held = run.engine().lastTick();
-    List<String> timedTypes = wantsTicks ? run.plan().types() : List.of();
-    return new Progress(number, timedTypes, heardTick, held.isAfter(tickless) ? held : tickless);
+  @Override
+  public void close() {
+    driver.close();
   }
 
-  private void updateCatalog(TypeCatalog latest) {
-    if (!latest.equals(catalog)) {
-      if (run != null && !catalog.sameStalenessRules(latest, run.plan().types())) {
-        run.engine().retype(latest, now());
-      }
-      catalog = latest;
-      reviewed = false;
-    }
-  }
-
-  private void follow(List<ChangeSet> sets, long last) {
-    long deadline = System.nanoTime() + TIME_SLICE.toNanos();
-    for (ChangeSet set : sets) {
-      if (run != null && set.number() <= last && System.nanoTime() - deadline < 0) {
-        run.engine().apply(set);
-        number = set.number();
-        Set<SubjectId> revised = new HashSet<>();
-        for (LifelogChange change : set.entries()) {
-          if (change instanceof LifelogChange.Purged purged) {
-            writer.makeCheckpointDue();
-            revised.add(purged.subject());
-          } else if (change instanceof LifelogChange.Revised revision) {
-            revised.add(revision.subject());
-          } else if (change instanceof LifelogChange.Ticked) {
-            heardTick = now();
-          }
-        }
-        verdicts.revised(revised);
-        if (buffer.unwritten() > MOST_UNWRITTEN) {
-          writer.commit(commitContext());
-        }
+  private void adopt(List<StoredWatchdog> stored) {
+    List<String> added = new ArrayList<>();
+    for (StoredWatchdog each : stored) {
+      if (watchdogs.putIfAbsent(each.id(), new HostedWatchdog(each.id(), each.target())) == null) {
+        added.add(each.id());
       }
     }
+    if (!added.isEmpty()) {
+      deps.stores().watches().installed(added).forEach(buffer::adopt);
+    }
   }
 
-  private boolean versionChanged() {
-    versionCheckDue = now().plus(BETWEEN_VERSION_CHECKS);
-    return !Objects.equals(deps.targets().version(lease.target()), reviewedVersion);
+  /** Reviews the watchdogs that need it, and those of these whose saved query has a new version. */
+  private void review(List<HostedWatchdog> toCheck) {
+    for (HostedWatchdog watchdog : toCheck) {
+      watchdog.versionCheckDue = now().plus(BETWEEN_VERSION_CHECKS);
+      watchdog.reviewed &=
+          Objects.equals(deps.targets().version(watchdog.target), watchdog.reviewedVersion);
+    }
+    List<HostedWatchdog> due = watchdogs.values().stream().filter(it -> !it.reviewed).toList();
+    if (!due.isEmpty()) {
+      installer.review(due);
+    }
   }
 
-  /** Recompiles the query, and switches to the new plan if the query or the types changed. */
-  private void review() {
-    writer.commit(commitContext());
-    CompiledWatchdogQuery wanted;
-    try {
-      wanted = deps.targets().resolve(lease.target(), catalog, ApiCaller.service("query"));
-    } catch (BadInputException e) {
-      suspendAll("Nothing is being watched. " + e.getMessage());
-      return;
-    }
-    reviewedVersion = wanted.definition().version();
-    if (run == null || !run.canRun(wanted)) {
-      moveTo(wanted);
-    }
-    compiled = wanted;
-    reviewed = true;
-  }
-
-  /**
-   * Switches to a new engine, loaded from the lifelog because its plan may read other items. The
-   * old engine first runs up to the same change, and then each subscription's rows carry over.
-   */
-  private void moveTo(CompiledWatchdogQuery wanted) {
-    LoadedEngine loaded = deps.loader().fromLifelog(wanted.plan(), catalog, buffer);
-    while (run != null && number < loaded.number()) {
-      follow(next(Duration.ofSeconds(1)), loaded.number());
-    }
-    writer.commit(commitContext());
-    if (run != null) {
-      loaded.engine().inheritFrom(run.engine());
-    }
-    run = new RunningWatchdog(loaded.engine(), wanted.plan(), wanted.definition());
-    number = loaded.number();
-    ListMultimap<String, EngineCheckpoint.Row> rows = storedRows();
-    for (WatchedSubscription watch : buffer.watches()) {
-      buffer.install(watch, wanted, run, number, rows.get(watch.subscription), now());
-    }
-    writer.redefine(commitContext(), wanted.definition(), loaded.engine());
-  }
-
-  /** Handles the pending requests to start and end subscriptions. */
-  private void handleRequests(long asked) {
-    List<WatchedSubscription> waiting = deps.stores().watches().waiting(lease.watchdog());
+  /** Handles the pending requests to end subscriptions, and then those to start one. */
+  private void handleRequests() {
+    List<StoredWatchdog> asked = deps.stores().watchdogs().asked(engineId);
+    adopt(asked);
+    List<WatchedSubscription> waiting =
+        deps.stores().watches().waiting(asked.stream().map(StoredWatchdog::id).toList());
+    List<WatchedSubscription> starting = waiting.stream().filter(it -> it.ending == null).toList();
+    waiting.stream().filter(it -> it.ending != null).forEach(this::end);
+    driver.commit();
+    deleteUnused(asked, starting);
     // Read the types after the subscriptions, which may use a type that was just defined.
-    updateCatalog(deps.targets().readCatalog());
-    if (!reviewed || versionChanged()) {
-      review();
+    driver.updateCatalog(deps.targets().readCatalog());
+    review(asked.stream().map(it -> watchdogs.get(it.id())).filter(Objects::nonNull).toList());
+    Set<String> postponed = start(starting);
+    asked.stream()
+        .filter(it -> watchdogs.containsKey(it.id()) && !postponed.contains(it.id()))
+        .forEach(writer::answer);
+    requestsWaiting = !postponed.isEmpty();
+    driver.commit();
+  }
+
+  private void end(WatchedSubscription watch) {
+    LoadedEngine loaded = driver.loaded();
+    if (loaded != null) {
+      loaded.engine().unsubscribe(watch.subscription);
     }
-    boolean all = true;
-    for (WatchedSubscription watch : waiting) {
-      if (watch.ending != null) {
-        if (run != null) {
-          run.engine().unsubscribe(watch.subscription);
-        }
-        buffer.end(watch, now());
-      } else if (run == null || compiled == null) {
+    buffer.end(watch, now());
+  }
+
+  private void deleteUnused(List<StoredWatchdog> asked, List<WatchedSubscription> starting) {
+    Set<String> unused = new HashSet<>(watchdogs.keySet());
+    Stream.concat(buffer.watches().stream(), starting.stream())
+        .forEach(watch -> unused.remove(watch.watchdog));
+    if (!unused.isEmpty()) {
+      asked.stream().filter(it -> unused.contains(it.id())).forEach(writer::answer);
+      writer.deleteUnused(driver.context(), unused).forEach(watchdogs::remove);
+    }
+  }
+
+  /** Returns the watchdogs with a subscription that must wait for the engine to catch up. */
+  private Set<String> start(List<WatchedSubscription> starting) {
+    Set<String> postponed = new HashSet<>();
+    List<WatchedSubscription> ready = new ArrayList<>();
+    for (WatchedSubscription watch : starting) {
+      HostedWatchdog watchdog = watchdogs.get(watch.watchdog);
+      if (watchdog == null) {
+        // It has moved to another engine, which starts the subscription.
+        continue;
+      }
+      if (watchdog.compiled == null) {
         buffer.add(watch);
-        buffer.suspend(watch, whyIdle, List.of(), now());
-      } else if (watch.earliest <= number) {
+        buffer.suspend(watch, watchdog.whyIdle, List.of(), now());
+      } else if (watchdog.run != null && watch.earliest <= driver.number()) {
         buffer.add(watch);
-        buffer.install(watch, compiled, run, number, List.of(), now());
+        ready.add(watch);
       } else {
-        all = false;
+        postponed.add(watchdog.id);
       }
     }
-    writer.answer(commitContext(), all ? asked : writer.answered());
+    buffer.installAll(ready, driver.context(), ImmutableListMultimap.of(), now());
+    return postponed;
   }
 
-  private List<ChangeSet> next(Duration wait) {
-    try {
-      return deps.feed().await(number, wait);
-    } catch (ChangeLogReader.PrunedException e) {
-      writer.commit(commitContext());
-      restartFromPresent(e);
-      return List.of();
+  private void isolate(String flooding) {
+    HostedWatchdog watchdog = watchdogs.get(flooding);
+    if (watchdog != null && watchdogs.size() > 1) {
+      try {
+        installer.isolate(watchdog);
+      } catch (EngineMemoryException e) {
+        log.warn(
+            "Watchdog {} delays the others of its type, and there is no memory to run it apart.",
+            flooding);
+      }
     }
-  }
-
-  /** Drops the engine. {@link #review} builds another, and reports matches that ended meanwhile. */
-  private void restartFromPresent(RuntimeException cause) {
-    log.warn("Watchdog {} starts from the present: {}", lease.watchdog(), cause.getMessage());
-    run = null;
-    reviewed = false;
-  }
-
-  private ListMultimap<String, EngineCheckpoint.Row> storedRows() {
-    return deps.stores().matchState().ofWatchdog(lease.watchdog());
-  }
-
-  private WatchdogStateWriter.CommitContext commitContext() {
-    return new WatchdogStateWriter.CommitContext(number, run, catalog);
   }
 
   private Instant now() {

@@ -12,15 +12,20 @@ import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import org.springframework.transaction.support.TransactionTemplate;
 
 /**
- * Commits the matches, notifications and log position of a watchdog (standing query) together, if
- * its lease holds. Changes that alter no match need no commit: replaying them has no effect.
+ * Commits the matches, notifications and log position of an engine's watchdogs (standing queries)
+ * together, if its lease holds. Changes that alter no match need no commit: replaying them has no
+ * effect.
  */
 final class WatchdogStateWriter {
   private static final Logger log = LoggerFactory.getLogger(WatchdogStateWriter.class);
@@ -30,10 +35,19 @@ final class WatchdogStateWriter {
    * The state that a commit reflects.
    *
    * @param number the last change that has been applied
-   * @param run the query that produced the notifications; null while none runs
+   * @param watchdogs by id, with the queries that produced the notifications
    */
-  record CommitContext(long number, @Nullable RunningWatchdog run, TypeCatalog catalog) {
-    @Nullable Integer version() {
+  record CommitContext(long number, Map<String, HostedWatchdog> watchdogs, TypeCatalog catalog) {
+    HostedWatchdog watchdog(WatchedSubscription watch) {
+      return Objects.requireNonNull(watchdogs.get(watch.watchdog));
+    }
+
+    @Nullable RunningWatchdog run(WatchedSubscription watch) {
+      return watchdog(watch).run;
+    }
+
+    @Nullable Integer version(WatchedSubscription watch) {
+      RunningWatchdog run = run(watch);
       return run == null ? null : run.definition().version();
     }
   }
@@ -43,7 +57,8 @@ final class WatchdogStateWriter {
   private final Clock clock;
   private final WatchdogRepositories stores;
   private final TransactionTemplate transaction;
-  private long answered;
+  private final List<WatchdogRepository.StoredWatchdog> answered = new ArrayList<>();
+  private final Map<String, @Nullable WatchdogDefinition> redefined = new HashMap<>();
   private long checkpoint = -1;
   private Instant checkpointDue = Instant.MIN;
 
@@ -61,20 +76,20 @@ final class WatchdogStateWriter {
     transaction = stores.transaction();
   }
 
-  long answered() {
-    return answered;
-  }
-
   void commit(CommitContext context) {
-    if (buffer.unwritten() > 0) {
+    if (buffer.unwritten() + answered.size() + redefined.size() > 0) {
       write(context, () -> {});
     }
   }
 
-  /** Commits, and records that all requests up to number {@code asked} are handled. */
-  void answer(CommitContext context, long asked) {
-    answered = asked;
-    write(context, () -> {});
+  /** Has the next commit record that the watchdog's requests so far are handled. */
+  void answer(WatchdogRepository.StoredWatchdog handled) {
+    answered.add(handled);
+  }
+
+  /** Has the next commit store what the watchdog now runs; null for nothing. */
+  void redefine(String watchdog, @Nullable WatchdogDefinition definition) {
+    redefined.put(watchdog, definition);
   }
 
   /** If a checkpoint is due, commits along with the subjects that have changed. */
@@ -88,23 +103,41 @@ final class WatchdogStateWriter {
     checkpointDue = Instant.MIN;
   }
 
-  /** Commits along with a new definition and all the subjects of its engine. */
-  void redefine(CommitContext context, WatchdogDefinition definition, StandingQueryEngine engine) {
+  /** Commits along with all the subjects of a new engine, or with none. */
+  void replaceSubjects(CommitContext context, @Nullable LoadedEngine loaded) {
+    write(context, () -> stores.checkpoints().replace(lease.engine(), loaded));
+    checkpointed(context);
+  }
+
+  /**
+   * Gives a watchdog with no unwritten changes to another engine, along with its subjects, if any.
+   */
+  void handOver(
+      CommitContext context, String watchdog, String engine, @Nullable LoadedEngine subjects) {
+    if (!relay()) {
+      // Otherwise the other engine's notifications could overtake these.
+      throw new OutageException("The broker has yet to take a watchdog's notifications.");
+    }
     write(
         context,
         () -> {
-          stores.checkpoints().redefine(lease.watchdog(), definition);
-          checkpoint(context, engine);
+          stores.leases().createOrLock(engine);
+          if (subjects != null) {
+            stores.checkpoints().replace(engine, subjects);
+          }
+          stores.watchdogs().move(watchdog, engine);
         });
   }
 
-  /** Commits, and deletes the stored definition and subjects. */
-  void clearDefinition(CommitContext context) {
-    write(context, () -> stores.checkpoints().redefine(lease.watchdog(), null));
+  /** Commits, and deletes those of these watchdogs that are still unused. Returns their ids. */
+  List<String> deleteUnused(CommitContext context, Set<String> watchdogs) {
+    List<String> deleted = new ArrayList<>();
+    write(context, () -> deleted.addAll(stores.watchdogs().deleteUnused(watchdogs)));
+    return deleted;
   }
 
-  /** Returns true if the watchdog had no subscriptions or unsent messages, and was deleted. */
-  boolean deleteIfUnused(CommitContext context) {
+  /** Returns true if the engine had no watchdogs or unsent messages, and was deleted. */
+  boolean deleteEngineIfUnused(CommitContext context) {
     return Boolean.TRUE.equals(
         transaction.execute(
             status -> {
@@ -115,7 +148,7 @@ final class WatchdogStateWriter {
 
   /** Sends the outbox to the broker, and returns whether everything was sent. */
   boolean relay() {
-    return relay(() -> stores.outbox().relay(lease.watchdog()));
+    return relay(() -> stores.outbox().relay(lease.engine()));
   }
 
   private boolean relay(Runnable sendAll) {
@@ -126,7 +159,7 @@ final class WatchdogStateWriter {
       } catch (OutageException e) {
         // Not rethrown: a broker outage leaves the in-memory state valid.
         if (!brokerDown) {
-          OutageException.log(log, "Watchdog " + lease.watchdog(), e);
+          OutageException.log(log, "Watchdog engine " + lease.engine(), e);
         }
       }
     }
@@ -135,7 +168,11 @@ final class WatchdogStateWriter {
   }
 
   private void checkpoint(CommitContext context, StandingQueryEngine engine) {
-    stores.checkpoints().write(lease.watchdog(), engine, context.number());
+    stores.checkpoints().write(lease.engine(), engine, context.number());
+    checkpointed(context);
+  }
+
+  private void checkpointed(CommitContext context) {
     checkpoint = context.number();
     checkpointDue = clock.instant().plus(BETWEEN_CHECKPOINTS);
   }
@@ -144,7 +181,12 @@ final class WatchdogStateWriter {
   private StatementBatch begin(CommitContext context) {
     stores.leases().fence(lease);
     StatementBatch batch = new StatementBatch();
-    stores.leases().savePosition(batch, lease, context.number(), answered);
+    stores.leases().savePosition(batch, lease, context.number());
+    redefined.forEach(
+        (watchdog, definition) -> stores.watchdogs().redefine(batch, watchdog, definition));
+    answered.forEach(handled -> stores.watchdogs().answer(batch, handled));
+    redefined.clear();
+    answered.clear();
     return batch;
   }
 
@@ -152,13 +194,13 @@ final class WatchdogStateWriter {
     List<PendingMessage> added = new ArrayList<>();
     transaction.executeWithoutResult(
         status -> {
-          added.addAll(buffer.write(begin(context), lease.watchdog(), context, stores));
+          added.addAll(buffer.write(begin(context), lease.engine(), context, stores));
           more.run();
         });
     if (!unsent) {
       // The outbox holds only these messages, so it need not be read back.
       unsent = !added.isEmpty();
-      relay(() -> stores.outbox().send(lease.watchdog(), added));
+      relay(() -> stores.outbox().send(lease.engine(), added));
     } else if (!brokerDown) {
       relay();
     }

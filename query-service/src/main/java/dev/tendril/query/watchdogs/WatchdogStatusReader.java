@@ -25,9 +25,13 @@ import org.springframework.stereotype.Component;
 /** Reads the status of watchdogs (standing queries) from tables, so any instance can answer. */
 @Component
 final class WatchdogStatusReader {
-  /** Each watchdog {@code d}, with the lease {@code l} of the instance that runs it, if any. */
+  /**
+   * Each watchdog {@code d}, with its engine {@code e} and the lease {@code l} of the instance that
+   * runs it, if any.
+   */
   static final String OWNED =
-      "watchdogs d LEFT JOIN live_leases l ON l.unit = d.id AND l.epoch = d.epoch";
+      "watchdogs d JOIN watchdog_engines e ON e.id = d.engine"
+          + " LEFT JOIN live_leases l ON l.unit = e.id AND l.epoch = e.epoch";
 
   private static final String HELD =
       "SELECT subscription FROM "
@@ -83,7 +87,7 @@ final class WatchdogStatusReader {
   }
 
   WatchdogVerdictReport report() {
-    String anyStopped = "SELECT EXISTS (SELECT FROM watchdogs WHERE pace = 'stopped')";
+    String anyStopped = "SELECT EXISTS (SELECT FROM watchdog_engines WHERE pace = 'stopped')";
     boolean stopped = db.sql(anyStopped).query(Boolean.class).single() || !readingsFlow();
     Set<String> held =
         stopped ? Set.of() : db.sql(HELD).query((row, index) -> row.getString(1)).set();

@@ -26,16 +26,23 @@ import org.springframework.transaction.support.TransactionTemplate;
 final class WatchdogSubscriptionRepository {
   private final JdbcClient db;
   private final LifelogReader lifelog;
+  private final WatchdogLeaseRepository engines;
   private final TransactionTemplate transaction;
 
   WatchdogSubscriptionRepository(
-      JdbcClient db, LifelogReader lifelog, TransactionTemplate transaction) {
+      JdbcClient db,
+      LifelogReader lifelog,
+      WatchdogLeaseRepository engines,
+      TransactionTemplate transaction) {
     this.db = db;
     this.lifelog = lifelog;
+    this.engines = engines;
     this.transaction = transaction;
   }
 
-  void requestStart(String subscription, WatchdogTarget target, WatchRequest request) {
+  /** {@code engine} is where the watchdog is to run, unless it exists already. */
+  void requestStart(
+      String subscription, WatchdogTarget target, String engine, WatchRequest request) {
     String[] concerns =
         Stream.of(request.self(), request.caller().subject(), request.reader().subject())
             .filter(Objects::nonNull)
@@ -48,12 +55,13 @@ final class WatchdogSubscriptionRepository {
           if (asker != null) {
             checkQuota(asker, target);
           }
+          engines.createOrLock(engine);
           db.sql(
                   """
-                  INSERT INTO watchdogs AS held (id, target) VALUES (?, ?::jsonb)
+                  INSERT INTO watchdogs AS held (id, target, engine) VALUES (?, ?::jsonb, ?)
                   ON CONFLICT (id) DO UPDATE SET asked = held.asked + 1
                   """)
-              .params(target.id(), JsonMappers.TEXT.writeValueAsString(target))
+              .params(target.id(), JsonMappers.TEXT.writeValueAsString(target), engine)
               .update();
           db.sql(
                   """
@@ -85,17 +93,17 @@ final class WatchdogSubscriptionRepository {
   }
 
   Optional<WatchedSubscription> find(String subscription) {
-    return select("subscription = ?", subscription).stream().findFirst();
+    return select("subscription = ANY (?)", List.of(subscription)).stream().findFirst();
   }
 
   /** The watches that have been started, including those with a pending request to end. */
-  List<WatchedSubscription> installed(String watchdog) {
-    return select("watchdog = ? AND state <> 'pending'", watchdog);
+  List<WatchedSubscription> installed(List<String> watchdogs) {
+    return select("watchdog = ANY (?) AND state <> 'pending'", watchdogs);
   }
 
   /** The watches with a pending request to start or to end. */
-  List<WatchedSubscription> waiting(String watchdog) {
-    return select("watchdog = ? AND (state = 'pending' OR ending IS NOT NULL)", watchdog);
+  List<WatchedSubscription> waiting(List<String> watchdogs) {
+    return select("watchdog = ANY (?) AND (state = 'pending' OR ending IS NOT NULL)", watchdogs);
   }
 
   /** The subscriptions that name the subject and were requested before this change number. */
@@ -142,9 +150,9 @@ final class WatchdogSubscriptionRepository {
     SubscriptionValidator.checkQueryLimit(others);
   }
 
-  private List<WatchedSubscription> select(String condition, String value) {
+  private List<WatchedSubscription> select(String condition, List<String> values) {
     return db.sql("SELECT * FROM watches WHERE " + condition + " ORDER BY earliest, subscription")
-        .param(value)
+        .param(values.toArray(String[]::new))
         .query((row, index) -> new WatchedSubscription(row))
         .list();
   }

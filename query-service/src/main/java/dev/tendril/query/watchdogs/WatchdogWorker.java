@@ -1,12 +1,14 @@
 package dev.tendril.query.watchdogs;
 
+import dev.tendril.dpl.standing.EngineMemoryException;
 import dev.tendril.platform.OutageException;
 import dev.tendril.platform.leases.Lease;
+import dev.tendril.query.watchdogs.EngineDriver.Progress;
 import dev.tendril.query.watchdogs.WatchdogLeaseRepository.TimerState;
 import dev.tendril.query.watchdogs.WatchdogLeaseRepository.WatchdogLease;
-import dev.tendril.query.watchdogs.WatchdogSession.Progress;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.concurrent.CancellationException;
 import java.util.concurrent.Executor;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.jspecify.annotations.Nullable;
@@ -14,8 +16,8 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Runs the steps of one watchdog (standing query) on a shared thread pool, one at a time. A failure
- * is retried after a delay, and does not affect other watchdogs.
+ * Runs the steps of one engine of watchdogs (standing queries) on a shared thread pool, one at a
+ * time. A failure is retried after a delay, and does not affect other engines.
  */
 final class WatchdogWorker {
   private static final Logger log = LoggerFactory.getLogger(WatchdogWorker.class);
@@ -33,11 +35,13 @@ final class WatchdogWorker {
   private volatile boolean stopped;
   private volatile boolean failing;
   private volatile boolean caughtUp;
-  private volatile long asked;
+  private final AtomicBoolean asked = new AtomicBoolean();
+  private volatile boolean abandoned;
   private volatile Progress progress = Progress.IDLE;
   private volatile Instant retryAt = Instant.MIN;
   private @Nullable WatchdogSession session;
   private int faults;
+  private boolean lacksMemory;
 
   /** A recent change log number. The watchdog is behind if reaching it takes longer than STALL. */
   private long awaited;
@@ -51,9 +55,10 @@ final class WatchdogWorker {
     caughtUp = lease.backlogEnd() == 0;
   }
 
-  /** Records the number of the latest request to this watchdog, and schedules a step. */
-  void ask(long asked) {
-    this.asked = asked;
+  /** Notes the requests to the engine's watchdogs, and schedules a step. */
+  void update(WatchdogLeaseRepository.Status status) {
+    abandoned = status.abandoned();
+    asked.compareAndSet(false, status.asked());
     wake();
   }
 
@@ -65,8 +70,12 @@ final class WatchdogWorker {
     }
   }
 
+  /** Stops for good. If a step is running, it frees the memory when it ends. */
   void stop() {
     stopped = true;
+    if (busy.compareAndSet(false, true)) {
+      discardSession();
+    }
   }
 
   Progress progress() {
@@ -83,7 +92,7 @@ final class WatchdogWorker {
     if (failing || !caughtUp || awaitedSince.isBefore(lately)) {
       return TimerState.HELD;
     }
-    if (last.timedTypes().isEmpty() || last.heldTick().isAfter(lately)) {
+    if (!last.timed() || last.heldTick().isAfter(lately)) {
       return TimerState.RUNNING;
     }
     boolean behind = last.number() < deps.feed().head();
@@ -96,25 +105,35 @@ final class WatchdogWorker {
       step();
     } catch (Lease.LostException e) {
       stopped = true;
+    } catch (CancellationException | EngineMemoryException e) {
+      discardSession();
+      lacksMemory = e instanceof EngineMemoryException;
+      failing = true;
+      wakeRequested = true;
     } catch (RuntimeException | StackOverflowError | OutOfMemoryError e) {
-      session = null;
+      discardSession();
       faults = OutageException.isOutage(e) ? faults : faults + 1;
       if (!stopped && (!failing || !OutageException.isOutage(e))) {
-        OutageException.log(log, "Watchdog " + lease.watchdog(), e);
+        OutageException.log(log, "Watchdog engine " + lease.engine(), e);
       }
       backOff();
     } finally {
       busy.set(false);
     }
-    if (wakeRequested || progress.number() < deps.feed().head()) {
+    if (stopped) {
+      stop();
+    } else if (wakeRequested || progress.number() < deps.feed().head()) {
       wake();
     }
   }
 
   private void step() {
     if (session == null) {
-      session = new WatchdogSession(lease, deps);
-      if (faults < MOST_FAULTS) {
+      session = new WatchdogSession(lease, deps, () -> stopped || abandoned);
+      if (lacksMemory) {
+        session.suspendForMemory();
+        lacksMemory = false;
+      } else if (faults < MOST_FAULTS) {
         session.recover();
       } else {
         session.suspendAll(
@@ -126,13 +145,20 @@ final class WatchdogWorker {
       backOff();
       return;
     }
-    if (!session.step(asked)) {
+    if (!session.step(asked.getAndSet(false))) {
       stopped = true;
     }
     progress = session.progress();
     caughtUp |= progress.number() >= lease.backlogEnd();
     failing = false;
     faults = 0;
+  }
+
+  private void discardSession() {
+    if (session != null) {
+      session.close();
+      session = null;
+    }
   }
 
   private void backOff() {

@@ -28,7 +28,7 @@ import org.springframework.web.bind.annotation.RestController;
 final class WatchdogsController {
   private static final String SUMMARIES =
       """
-      SELECT d.*, l.owner AS instance, (definition ->> 'version')::integer AS version,
+      SELECT d.id, e.subjects, e.number, l.owner AS instance, (definition ->> 'version')::integer AS version,
         target ->> 'service' AS service, target ->> 'query' AS query, target ->> 'self' AS self,
         (l.owner IS NULL OR pace <> 'running') AS stalled,
         (SELECT count(*) FROM watches WHERE watchdog = d.id AND ending IS NULL) AS subscriptions,

@@ -44,6 +44,10 @@ final class WatchedSubscription {
     verdictRevision = row.getLong("verdict_revision");
   }
 
+  boolean isActive() {
+    return state == State.ACTIVE;
+  }
+
   NotificationRedactor redactor() {
     return new NotificationRedactor(subscription, request, params);
   }

@@ -17,6 +17,9 @@ final class BoundQueryPool {
   /** The bindings of a query without Self. Otherwise each is stored on its Self subject. */
   private final List<BoundQuery> selfless = new ArrayList<>();
 
+  /** The same bindings, if the query has one relation. */
+  final @Nullable RuleIndex index;
+
   /** A reference-counted set of parameter values, shared because most subscribers use the same. */
   private final class SharedArguments {
     final @Nullable Object[] arguments;
@@ -33,6 +36,7 @@ final class BoundQueryPool {
 
   BoundQueryPool(SubjectValueLayout layout) {
     this.layout = layout;
+    index = layout.isSingleWithoutSelf() ? RuleIndex.of(layout) : null;
   }
 
   /** Returns the binding for these values, creating it if needed. */
@@ -50,6 +54,9 @@ final class BoundQueryPool {
     BoundQuery binding = new BoundQuery(self, choice.arguments, choice.timing);
     if (self == null) {
       selfless.add(binding);
+      if (index != null) {
+        index.add(binding);
+      }
     } else {
       // Nearly always one element, which List.copyOf stores without a backing array.
       self.bindings = List.copyOf(Stream.concat(siblings.stream(), Stream.of(binding)).toList());
@@ -61,12 +68,19 @@ final class BoundQueryPool {
     WatchedSubject self = binding.self;
     if (self == null) {
       selfless.remove(binding);
+      if (index != null) {
+        index.remove(binding);
+      }
     } else if (self.bindings != null) {
       List<BoundQuery> rest = self.bindings.stream().filter(each -> each != binding).toList();
       self.bindings = rest.isEmpty() ? null : rest;
     }
     choices.computeIfPresent(
         Arrays.asList(binding.arguments), (same, choice) -> --choice.bindings == 0 ? null : choice);
+  }
+
+  List<BoundQuery> selfless() {
+    return selfless;
   }
 
   Set<List<@Nullable Object>> argumentsInUse() {

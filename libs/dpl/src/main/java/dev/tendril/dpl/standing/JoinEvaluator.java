@@ -21,6 +21,7 @@ final class JoinEvaluator {
   private final OutageAwareClock hub;
   private final BoundQueryPool bindings;
   private final PlanEvaluator evaluator;
+  private final RuleFinder ruleFinder;
   private final JoinIndex joinIndex;
   private final WithheldDataRowFinder heldRows;
   private final MatchedRowTracker rows;
@@ -36,6 +37,7 @@ final class JoinEvaluator {
       OutageAwareClock hub,
       BoundQueryPool bindings,
       PlanEvaluator evaluator,
+      RuleFinder ruleFinder,
       JoinIndex joinIndex,
       WithheldDataRowFinder heldRows,
       MatchedRowTracker rows,
@@ -44,6 +46,7 @@ final class JoinEvaluator {
     this.hub = hub;
     this.bindings = bindings;
     this.evaluator = evaluator;
+    this.ruleFinder = ruleFinder;
     this.joinIndex = joinIndex;
     this.heldRows = heldRows;
     this.rows = rows;
@@ -144,8 +147,7 @@ final class JoinEvaluator {
       return;
     }
     long now = now(first, second, cause);
-    evaluator.focus(first, second, now);
-    List<BoundQuery> concerned = bindings.of(first, second);
+    List<BoundQuery> concerned = ruleFinder.candidates(first, second, now);
     for (int i = 0; i < concerned.size(); i++) {
       BoundQuery binding = concerned.get(i);
       int doubted = doubted(binding, first, second);

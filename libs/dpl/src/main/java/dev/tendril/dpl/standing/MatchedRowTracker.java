@@ -23,6 +23,7 @@ final class MatchedRowTracker {
   private final StandingQueryLimits limits;
   private final TimerQueue<SubjectMatchState> timers = new TimerQueue<>();
   private boolean firingTimers;
+  private int count;
 
   MatchedRowTracker(
       SubjectValueLayout layout,
@@ -40,6 +41,11 @@ final class MatchedRowTracker {
     staleness = new RowStalenessChecker(layout, hub);
   }
 
+  /** The number of rows of all subscriptions. */
+  int count() {
+    return count;
+  }
+
   SubjectMatchState obtain(BoundQuery binding, SubjectPair pair) {
     SubjectMatchState match = binding.matches.get(pair);
     if (match == null) {
@@ -52,6 +58,7 @@ final class MatchedRowTracker {
   void add(SubjectMatchState match, LiveSubscription watch, RowStateMachine row) {
     match.rows.put(watch, row);
     watch.rows++;
+    count++;
     watch.count(row);
     watch.waiting += row.waiting() ? 1 : 0;
   }
@@ -153,6 +160,7 @@ final class MatchedRowTracker {
               notices.add(SubscriberNotice.exit(watch.id, Reason.REMOVED, time, match.subjects));
             }
             watch.rows--;
+            count--;
             watch.uncount(row);
             watch.waiting -= row.waiting() ? 1 : 0;
             notices.rowChanged(watch, match.subjects, null);
@@ -174,6 +182,7 @@ final class MatchedRowTracker {
     for (SubjectMatchState match : List.copyOf(watch.binding.matches.values())) {
       RowStateMachine row = match.rows.remove(watch);
       if (row != null) {
+        count--;
         SavedRowState state = row.state(match.staleSides | match.doubtedSides);
         rows.add(new EngineCheckpoint.Row(match.subjects, state));
         schedule(match);
@@ -271,6 +280,7 @@ final class MatchedRowTracker {
     if (row.over()) {
       match.rows.remove(watch);
       watch.rows--;
+      count--;
       notices.rowChanged(watch, match.subjects, null);
     } else {
       watch.count(row);

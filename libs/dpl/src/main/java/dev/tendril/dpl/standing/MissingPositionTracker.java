@@ -5,13 +5,18 @@ import dev.tendril.dpl.plan.DplOp;
 import dev.tendril.dpl.plan.DplType;
 import dev.tendril.dpl.plan.Expr;
 import dev.tendril.model.Verdict.Reason;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.TimeUnit;
 import java.util.function.IntPredicate;
+import java.util.function.Predicate;
 import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /** Tracks subjects that lack a position or polygon that WHERE needs, and so could be anywhere. */
 final class MissingPositionTracker {
@@ -27,7 +32,11 @@ final class MissingPositionTracker {
   /** For each relation in FROM, the conditions that read only that relation's items. */
   private final List<ExprEvaluator> filters;
 
+  /** In a query of one relation, its conditions with parameters too. */
+  private final ExprEvaluator boundFilter;
+
   private final Map<WatchedSubject, Expr.Column> missing = new LinkedHashMap<>();
+  private Set<WatchedSubject> touched = new HashSet<>();
 
   MissingPositionTracker(
       SubjectValueLayout layout,
@@ -52,24 +61,65 @@ final class MissingPositionTracker {
             .filter(
                 it -> !layout.isSelf(it.relation()) && layout.slotOf(it) != SubjectValueLayout.NONE)
             .toList();
-    filters = IntStream.range(0, layout.sides).mapToObj(this::filter).toList();
+    filters =
+        IntStream.range(0, layout.sides)
+            .mapToObj(side -> filter(part -> isOwn(part, side)))
+            .toList();
+    boundFilter = filter(part -> !(part instanceof Expr.Windowed));
   }
 
   /** Rechecks the subject, and returns when to stop tracking it; NEVER if no timer is needed. */
   long review(WatchedSubject subject) {
-    for (Expr.Column column : measured) {
+    Expr.Column column = lacked(subject);
+    Expr.Column before = column == null ? missing.remove(subject) : missing.put(subject, column);
+    if (layout.isSingleWithoutSelf() && (column != null || before != null)) {
+      touched.add(subject);
+    }
+    return column == null ? OutageAwareClock.NEVER : until(subject, column);
+  }
+
+  /** The column for whose lack the subject is to be tracked; null if there is none. */
+  Expr.@Nullable Column lacked(WatchedSubject subject) {
+    for (int i = 0; i < measured.size(); i++) {
+      Expr.Column column = measured.get(i);
       int side = column.relation();
       if (!subject.has(layout.slotOf(column))
           && bindings.isOnSide(subject, side)
           && hub.now() <= until(subject, column)
           && !Boolean.FALSE.equals(
               evaluator.value(filters.get(side), side, subject, new Object[0]))) {
-        missing.put(subject, column);
-        return until(subject, column);
+        return column;
       }
     }
-    missing.remove(subject);
-    return OutageAwareClock.NEVER;
+    return null;
+  }
+
+  Set<WatchedSubject> subjects() {
+    return missing.keySet();
+  }
+
+  /**
+   * In a query of one relation, the subjects reviewed since the last call that are or were tracked.
+   */
+  Set<WatchedSubject> takeTouched() {
+    Set<WatchedSubject> taken = touched;
+    touched = new HashSet<>();
+    return taken;
+  }
+
+  /**
+   * Whether the subject is tracked, and fails no condition of a one-relation query with these
+   * values.
+   */
+  boolean concerns(BoundQuery binding, WatchedSubject subject) {
+    return missing.containsKey(subject)
+        && !Boolean.FALSE.equals(evaluator.value(boundFilter, 0, subject, binding.arguments));
+  }
+
+  /** The warning about a tracked subject. */
+  Reason reason(WatchedSubject subject) {
+    return VerdictReasons.lacks(
+        subject.traits, layout.plan.field(Objects.requireNonNull(missing.get(subject))).name());
   }
 
   /** The warning about the first tracked subject, if {@code sides} accepts its relation. */
@@ -77,8 +127,7 @@ final class MissingPositionTracker {
     return missing.entrySet().stream()
         .limit(1)
         .filter(it -> sides.test(it.getValue().relation()))
-        .map(
-            it -> VerdictReasons.lacks(it.getKey().traits, layout.plan.field(it.getValue()).name()))
+        .map(it -> reason(it.getKey()))
         .findFirst();
   }
 
@@ -93,10 +142,9 @@ final class MissingPositionTracker {
         : subject.heard() + Math.max(traits.trust(), LEAST_SILENCE);
   }
 
-  private ExprEvaluator filter(int side) {
+  private ExprEvaluator filter(Predicate<Expr> allowedPart) {
     var timeless = layout.plan.where().stream().filter(it -> !layout.followsClock(it));
-    return ExprEvaluator.all(
-        timeless.filter(it -> it.walk().allMatch(part -> isOwn(part, side))).toList());
+    return ExprEvaluator.all(timeless.filter(it -> it.walk().allMatch(allowedPart)).toList());
   }
 
   private static boolean isOwn(Expr part, int side) {

@@ -49,7 +49,7 @@ final class PlanEvaluator {
   }
 
   /** Loads these subjects, as of {@code now}, as the row for {@link #holds} and {@link #row}. */
-  void focus(WatchedSubject first, WatchedSubject second, long now) {
+  EvalContext focus(WatchedSubject first, WatchedSubject second, long now) {
     fill(0, first, now);
     if (layout.sides == 2) {
       fill(1, second, now);
@@ -61,6 +61,7 @@ final class PlanEvaluator {
       SlidingWindowSet windows = (plan.windows().get(i).relation() == 0 ? first : second).windows;
       frame.windows[i] = windows == null ? null : windows.value(i);
     }
+    return frame;
   }
 
   /** Loads the row and returns the shared context, which is valid until the next row is loaded. */

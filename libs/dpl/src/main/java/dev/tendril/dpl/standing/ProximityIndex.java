@@ -90,6 +90,23 @@ final class ProximityIndex<T> {
   }
 
   /**
+   * Adds the discs within so many metres of a point. Returns false, and adds none, if that is too
+   * far to search.
+   */
+  boolean discsNear(Point at, double metres, List<T> found) {
+    Ball ball = ball(at, (int) (Math.min(metres, 2 * Point.EARTH_RADIUS) * CENTIMETRES));
+    for (int i = 0; i < levels.size(); i++) {
+      if (!levels.get(i).discs.canSearchAround(ball)) {
+        return false;
+      }
+    }
+    for (int i = 0; i < levels.size(); i++) {
+      levels.get(i).discs.collectAround(ball, disc -> found.add(discs.owner(disc)));
+    }
+    return true;
+  }
+
+  /**
    * Loads these dots and discs, and their surroundings, into the CPU cache; subjects seldom move
    * far. Any id may be {@link SpatialGrid#NONE}.
    */

@@ -2,6 +2,7 @@ package dev.tendril.dpl.standing;
 
 import dev.tendril.dpl.plan.QueryPlan;
 import dev.tendril.model.TypeCatalog;
+import java.util.List;
 
 /** Creates the components of one standing query engine and wires them together. */
 final class QueryEngineComponents {
@@ -21,6 +22,10 @@ final class QueryEngineComponents {
   final UnreliableSubjectTracker statuses;
   final UncertainRowTracker possibleRows;
   final VerdictCalculator verdicts;
+  final RowNonMatchChecker evidence;
+  final RuleFinder ruleFinder;
+  final UnplacedSubjectExamples unplaced;
+  final EngineMemory memory;
 
   QueryEngineComponents(
       QueryPlan plan,
@@ -28,26 +33,65 @@ final class QueryEngineComponents {
       EngineCheckpoint.Clock clock,
       StandingQueryListener listener,
       int mostJoinedRows) {
-    layout = new SubjectValueLayout(plan);
+    this(
+        new SubjectValueLayout(plan, List.of()),
+        catalog,
+        new OutageAwareClock(clock),
+        new EngineMemory(listener),
+        listener,
+        mostJoinedRows);
+  }
+
+  private QueryEngineComponents(
+      SubjectValueLayout layout,
+      TypeCatalog catalog,
+      OutageAwareClock hub,
+      EngineMemory memory,
+      StandingQueryListener listener,
+      int mostJoinedRows) {
+    this.layout = layout;
+    this.hub = hub;
+    this.memory = memory;
     limits = new StandingQueryLimits(layout, mostJoinedRows);
-    hub = new OutageAwareClock(clock);
     subjects = new WatchedSubjectStore(layout, catalog);
     bindings = new BoundQueryPool(layout);
     evaluator = new PlanEvaluator(layout, hub);
     joinIndex = JoinIndex.of(layout, bindings, evaluator);
     heldRows = new WithheldDataRowFinder(layout, subjects, bindings, evaluator, joinIndex);
     notices = new NoticeBuffer(listener);
-    RowNonMatchChecker evidence = new RowNonMatchChecker(layout, hub, evaluator, heldRows);
+    evidence = new RowNonMatchChecker(layout, hub, evaluator, heldRows);
+    ruleFinder = new RuleFinder(layout, hub, bindings, evaluator, evidence);
     statuses = new UnreliableSubjectTracker(layout, hub, bindings, evaluator, evidence);
     possibleRows =
-        new UncertainRowTracker(layout, subjects, bindings, joinIndex, heldRows, evidence, notices);
+        new UncertainRowTracker(
+            layout, subjects, bindings, ruleFinder, joinIndex, heldRows, evidence, notices);
+    unplaced = new UnplacedSubjectExamples(statuses.missingPlaces, bindings, notices);
     WithheldJoinKeyCounter heldKeys = new WithheldJoinKeyCounter(layout, bindings, heldRows);
     verdicts =
         new VerdictCalculator(
-            layout, hub, evaluator, evidence, statuses, heldKeys, possibleRows, notices);
+            layout, hub, evaluator, evidence, statuses, heldKeys, possibleRows, unplaced, notices);
     rows = new MatchedRowTracker(layout, hub, evaluator, evidence, notices, limits);
-    join = new JoinEvaluator(layout, hub, bindings, evaluator, joinIndex, heldRows, rows, limits);
+    join =
+        new JoinEvaluator(
+            layout, hub, bindings, evaluator, ruleFinder, joinIndex, heldRows, rows, limits);
     updater = new SubjectUpdater(layout, hub, subjects, evaluator, joinIndex, heldRows, verdicts);
     selfAlarms = new SelfSilenceMonitor(layout, hub, notices, rows, updater);
+  }
+
+  /** The components for another plan, which has this one's item slots, clock and memory. */
+  QueryEngineComponents sharing(QueryPlan plan, StandingQueryListener listener) {
+    SubjectValueLayout same = new SubjectValueLayout(plan, List.of(layout.items));
+    if (same.items.length > layout.items.length) {
+      throw new IllegalArgumentException("The plan reads an item that the shared subjects lack");
+    }
+    return new QueryEngineComponents(
+        same, subjects.catalog(), hub, memory, listener, StandingQueryLimits.JOINED_ROWS);
+  }
+
+  /** Estimates the size in memory, in bytes. */
+  long footprint() {
+    return subjects.footprint()
+        + (long) rows.count() * EngineMemory.ROW_BYTES
+        + (long) possibleRows.count() * EngineMemory.DOUBT_BYTES;
   }
 }

@@ -7,12 +7,9 @@ import dev.tendril.model.EpochMicros;
 import dev.tendril.model.SubjectId;
 import dev.tendril.model.SubjectState;
 import dev.tendril.model.TypeCatalog;
-import dev.tendril.model.events.ChangeSet;
 import dev.tendril.model.events.LifelogChange;
-import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashSet;
-import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.TimeUnit;
@@ -48,18 +45,11 @@ final class QueryEngineUpdater {
     return parts.join.timed || whereFollowsClock;
   }
 
-  void apply(ChangeSet set) {
-    parts.hub.noteCommit(EpochMicros.of(set.committed()));
-    List<LifelogChange> changes = set.changes(this::reads);
-    for (int from = 0; from < changes.size(); from += MemoryPrefetcher.READINGS) {
-      // Copied, because the set makes a reading's change anew each time that it is read.
-      int to = Math.min(from + MemoryPrefetcher.READINGS, changes.size());
-      List<LifelogChange> next = new ArrayList<>(changes.subList(from, to));
-      parts.subjects.prefetch(next, parts.joinIndex);
-      next.forEach(this::apply);
-    }
-    // Corrected windows are retested last, or an erased subject would exit as "left", not
-    // "removed".
+  /**
+   * Call it after a set of changes. Any earlier, an erased subject would exit as "left", not
+   * "removed".
+   */
+  void retestRevisedWindows() {
     for (WatchedSubject subject : revised) {
       parts.join.retestWindows(subject, subject.time);
       endStep();
@@ -67,7 +57,7 @@ final class QueryEngineUpdater {
     revised.clear();
   }
 
-  private void apply(LifelogChange change) {
+  void apply(LifelogChange change) {
     if (change instanceof LifelogChange.Added reading) {
       add(reading);
     } else if (change instanceof LifelogChange.Revised revision) {
@@ -84,13 +74,17 @@ final class QueryEngineUpdater {
     endStep();
   }
 
-  void retype(TypeCatalog catalog, long now) {
+  /** Counts silence from arrival times, if the plan has had no need of ticks so far. */
+  void wakeIfUntimed(long now) {
     if (!hasTimers()) {
       parts.hub.wake(now);
       for (WatchedSubject subject : parts.subjects.all()) {
         parts.updater.reanchor(subject, parts.hub.anchorOf(subject, subject.received));
       }
     }
+  }
+
+  void retype(TypeCatalog catalog) {
     parts.subjects.retype(catalog);
     canFallSilent = parts.subjects.canFallSilent();
     parts.join.timed = findTimers();
@@ -108,14 +102,12 @@ final class QueryEngineUpdater {
     watches.suspendThosePastALimit();
   }
 
-  private void add(LifelogChange.Added reading) {
-    WatchedSubject subject = parts.subjects.findOrAdd(reading.subject());
-    if (subject == null) {
-      return;
-    }
-    long at = SubjectUpdater.timeOf(reading);
+  /**
+   * Fires the timers that were due before a reading of this time: an imported file has no ticks,
+   * yet must alert as if live.
+   */
+  void catchUp(WatchedSubject subject, long at) {
     if (parts.join.timed && subject.present && at > subject.time) {
-      // Fires overdue timers first: an imported file has no ticks, yet must alert as if live.
       if (!subject.outageBefore(at, parts.hub)) {
         expire(subject, at - 1);
       }
@@ -123,6 +115,15 @@ final class QueryEngineUpdater {
       parts.selfAlarms.catchUp(subject, at);
       parts.notices.flushByTime();
     }
+  }
+
+  private void add(LifelogChange.Added reading) {
+    WatchedSubject subject = parts.subjects.findOrAdd(reading.subject());
+    if (subject == null) {
+      return;
+    }
+    long at = SubjectUpdater.timeOf(reading);
+    catchUp(subject, at);
     parts.updater.add(subject, reading, at);
     parts.join.retest(subject, at);
     if (parts.selfAlarms.appliesTo(subject)) {
@@ -165,13 +166,12 @@ final class QueryEngineUpdater {
     parts.selfAlarms.check(subject, -NEVER);
   }
 
-  private void tick(LifelogChange.Ticked tick) {
-    if (tick.stalled().stream().anyMatch(this::reads)) {
-      return;
-    }
+  /** Returns whether the tick applied to this engine. */
+  boolean tick(LifelogChange.Ticked tick) {
     OutageAwareClock hub = parts.hub;
-    if (hub.hasCounted(EpochMicros.of(tick.at()))) {
-      return;
+    if (tick.stalled().stream().anyMatch(this::reads)
+        || hub.hasCounted(EpochMicros.of(tick.at()))) {
+      return false;
     }
     long from = hub.healthy();
     long to = from + TimeUnit.MICROSECONDS.convert(tick.elapsed());
@@ -190,6 +190,13 @@ final class QueryEngineUpdater {
       }
     }
     hub.setHealthy(to);
+    fireTimers(backlogEnded);
+    return true;
+  }
+
+  /** Fires the timers that are due, and retests the rows that time alone can change. */
+  void fireTimers(boolean backlogEnded) {
+    parts.hub.ticking = true;
     parts.rows.fireTimers();
     parts.selfAlarms.fireTimers();
     parts.notices.flushByTime();
@@ -198,10 +205,10 @@ final class QueryEngineUpdater {
     if (whereFollowsClock || (backlogEnded && joinsWindows)) {
       parts.join.retestAll(parts.subjects.all());
     }
-    hub.ticking = false;
+    parts.hub.ticking = false;
   }
 
-  private boolean reads(String type) {
+  boolean reads(String type) {
     return parts.subjects.traits(type).sides() != 0;
   }
 

@@ -142,6 +142,37 @@ final class RowNonMatchChecker {
         .allMatch(slot -> subject.isHeld(slot) || subject.traits.staticSlots().get(slot));
   }
 
+  /**
+   * Whether the evaluator's loaded one-relation row matches, or may do so given its position's
+   * errors.
+   */
+  boolean mayMatch(BoundQuery binding, WatchedSubject subject) {
+    if (evaluator.holds(binding)) {
+      return true;
+    }
+    SuspectPositionJump jump = layout.needsSecondReading ? subject.status.jump() : null;
+    if (subject.accuracy == 0 && jump == null) {
+      return false;
+    }
+    SubjectPair pair = new SubjectPair(subject, subject);
+    EvalContext frame = evaluator.frame(pair, binding, subject.clock(hub));
+    int outcomes = outcomes(frame, pair, TIMELESS);
+    if (jump != null) {
+      for (int field : layout.fieldsTested[0]) {
+        if (layout.slotOfField[0][field] == jump.slot()) {
+          frame.rows[0][field] = jump.from();
+        }
+      }
+      outcomes |=
+          where.of(
+              frame,
+              column ->
+                  layout.slotOf(column) == jump.slot() ? jump.largestError(subject.traits) : 0);
+      evaluator.focus(subject, subject, subject.clock(hub));
+    }
+    return (outcomes & UncertainCondition.TRUE) != 0;
+  }
+
   /** Whether a value that the condition reads is there, but not of the kind that it needs. */
   boolean unreadable(WatchedSubject subject) {
     for (int side = 0; side < layout.sides; side++) {

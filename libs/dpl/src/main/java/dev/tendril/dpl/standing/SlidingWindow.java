@@ -103,6 +103,11 @@ final class SlidingWindow {
     return isSum ? DplValueConverter.sum(total) : DplValueConverter.average(total, count);
   }
 
+  /** Estimates the size in memory, in bytes. */
+  long footprint() {
+    return 200 + 180L * samples.size();
+  }
+
   List<Sample> samples() {
     return samples.values().stream().flatMap(List::stream).toList();
   }

@@ -69,6 +69,10 @@ final class SlidingWindowSet {
     return windows.get(index).value();
   }
 
+  long footprint() {
+    return windows.stream().mapToLong(SlidingWindow::footprint).sum();
+  }
+
   List<List<Sample>> saved() {
     return windows.stream().map(it -> it.samples().stream().map(this::asJson).toList()).toList();
   }

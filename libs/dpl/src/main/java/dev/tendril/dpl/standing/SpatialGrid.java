@@ -19,6 +19,9 @@ final class SpatialGrid {
   /** The highest level, at which two cubes span the whole int range. */
   static final int COARSEST = 31;
 
+  /** The largest radius of a search, in cubes. */
+  private static final int WIDEST_SEARCH = 4;
+
   /** A position relative to the centre of the earth, and a radius, all in centimetres. */
   record Ball(int x, int y, int z, int reach) {}
 
@@ -102,10 +105,32 @@ final class SpatialGrid {
   /** Reports the spots that overlap the ball. Both radii together must be at most half a cube. */
   void collect(Ball ball, IntConsumer found) {
     for (int i = cubesAround(ball, searched, 0) - 1; i >= 0; i--) {
-      for (int spot = chains.get(searched[i]); spot != NONE; spot = next(spot)) {
-        if (meets(spot * FIELDS, ball)) {
-          found.accept(spot);
+      collectCube(searched[i], ball, found);
+    }
+  }
+
+  /** Whether a ball is small enough for {@link #collectAround}. */
+  boolean canSearchAround(Ball ball) {
+    long radius = (long) ball.reach + longestReach;
+    return radius <= (long) WIDEST_SEARCH << level && radius < Integer.MAX_VALUE / 2;
+  }
+
+  /** Like {@link #collect}, for a ball that may span several cubes. */
+  void collectAround(Ball ball, IntConsumer found) {
+    int radius = ball.reach + longestReach;
+    for (int x = (ball.x - radius) >> level; x <= (ball.x + radius) >> level; x++) {
+      for (int y = (ball.y - radius) >> level; y <= (ball.y + radius) >> level; y++) {
+        for (int z = (ball.z - radius) >> level; z <= (ball.z + radius) >> level; z++) {
+          collectCube(GridCellTable.number(x, y, z), ball, found);
         }
+      }
+    }
+  }
+
+  private void collectCube(int cube, Ball ball, IntConsumer found) {
+    for (int spot = chains.get(cube); spot != NONE; spot = next(spot)) {
+      if (meets(spot * FIELDS, ball)) {
+        found.accept(spot);
       }
     }
   }

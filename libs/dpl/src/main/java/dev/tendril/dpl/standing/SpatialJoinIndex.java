@@ -183,7 +183,7 @@ final class SpatialJoinIndex implements JoinIndex {
   }
 
   /** Returns a disc that covers every part of the polygon, though not the smallest such disc. */
-  private static GeoDisc boundingDisc(Polygon polygon) {
+  static GeoDisc boundingDisc(Polygon polygon) {
     Point centre = centre(polygon.parts().get(0));
     double radius = 0;
     for (Polygon.Part part : polygon.parts()) {

@@ -11,22 +11,25 @@ import dev.tendril.model.Verdict;
 import dev.tendril.model.events.ChangeSet;
 import dev.tendril.model.events.LifelogChange;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Evaluates one standing query incrementally for any number of subscriptions. Load subjects first,
- * then add subscriptions and apply changes. Not thread-safe.
+ * Evaluates one standing query incrementally for any number of subscriptions or, if it is {@link
+ * #shared}, many queries of one type. Load subjects first, then add subscriptions and apply
+ * changes. Not thread-safe.
  *
  * <p>To restart, or to switch to a new version of the query, create and load a new engine and start
  * each subscription with its previous rows. Only the differences produce notices.
  */
 public final class StandingQueryEngine {
   private final QueryEngineComponents parts;
-  private final SubscriptionLifecycle watches;
   private final QueryEngineUpdater applier;
+  private final SubscriptionHost host;
+  private final StandingQueryListener listener;
 
   /** Creates an engine that starts at {@code now}. The plan must know the type of its Self. */
   public StandingQueryEngine(
@@ -38,13 +41,27 @@ public final class StandingQueryEngine {
   public StandingQueryEngine(
       QueryPlan plan, TypeCatalog catalog, Clock clock, StandingQueryListener listener) {
     this(
-        new QueryEngineComponents(plan, catalog, clock, listener, StandingQueryLimits.JOINED_ROWS));
+        new QueryEngineComponents(plan, catalog, clock, listener, StandingQueryLimits.JOINED_ROWS),
+        false,
+        listener);
   }
 
-  StandingQueryEngine(QueryEngineComponents parts) {
+  StandingQueryEngine(QueryEngineComponents parts, boolean shared, StandingQueryListener listener) {
     this.parts = parts;
-    watches = new SubscriptionLifecycle(parts);
-    applier = new QueryEngineUpdater(parts, watches);
+    this.listener = listener;
+    SinglePlanHost own = new SinglePlanHost(parts);
+    applier = own.applier;
+    host = shared ? new SharedPlansHost(own, listener) : own;
+    parts.memory.measure(host::plans);
+  }
+
+  /** Creates an engine for every query that these items {@link SharedSubjectItems#covers cover}. */
+  public static StandingQueryEngine shared(
+      SharedSubjectItems items, TypeCatalog catalog, Clock clock, StandingQueryListener listener) {
+    var parts =
+        new QueryEngineComponents(
+            items.plan(), catalog, clock, listener, StandingQueryLimits.JOINED_ROWS);
+    return new StandingQueryEngine(parts, true, listener);
   }
 
   /** Loads a subject, before any subscription. Its silence counts from when it was received. */
@@ -52,6 +69,7 @@ public final class StandingQueryEngine {
     WatchedSubject subject = parts.subjects.findOrAdd(state.subject());
     if (subject != null) {
       parts.updater.set(subject, state);
+      measure(subject);
     }
   }
 
@@ -68,6 +86,7 @@ public final class StandingQueryEngine {
     WatchedSubject subject = parts.subjects.find(reading.subject());
     if (subject != null && subject.windows != null) {
       parts.updater.loadHistory(subject, reading);
+      measure(subject);
     }
   }
 
@@ -98,6 +117,7 @@ public final class StandingQueryEngine {
     WatchedSubject subject = parts.subjects.findOrAdd(saved.state().subject());
     if (subject != null) {
       parts.updater.restore(subject, saved);
+      measure(subject);
     }
   }
 
@@ -109,14 +129,33 @@ public final class StandingQueryEngine {
    */
   public void subscribe(
       String id, @Nullable SubjectId self, @Nullable Object[] arguments, List<Row> rows) {
-    watches.start(id, self, arguments, rows);
-    applier.endStep();
-    watches.updateVerdicts();
+    subscribe(id, parts.layout.plan, self, arguments, rows);
+  }
+
+  /**
+   * Starts a subscription to one of a shared engine's queries. Any other engine runs its own plan.
+   */
+  public void subscribe(
+      String id,
+      QueryPlan plan,
+      @Nullable SubjectId self,
+      @Nullable Object[] arguments,
+      List<Row> rows) {
+    host.start(id, plan, self, arguments, rows);
+    host.settle();
+  }
+
+  /**
+   * Announces a subscription that starts before the next change, so that one search of the subjects
+   * serves many.
+   */
+  public void expect(QueryPlan plan, @Nullable Object[] arguments) {
+    host.expect(plan, arguments);
   }
 
   /** Ends a subscription, if it runs, with no notice. */
   public void unsubscribe(String id) {
-    watches.end(id);
+    host.end(id);
   }
 
   /**
@@ -125,10 +164,11 @@ public final class StandingQueryEngine {
    * @param shownAs gives the name that the subscriber may see for a subject in a row
    */
   public Verdict verdict(String subscription, Function<SubjectId, String> shownAs) {
-    LiveSubscription watch = watches.find(subscription);
-    return watch == null
+    SinglePlanHost plan = host.planOf(subscription);
+    LiveSubscription watch = plan == null ? null : plan.watches.find(subscription);
+    return plan == null || watch == null
         ? Verdict.unknown(Verdict.ReasonCode.INACTIVE, "Nothing is being watched.")
-        : parts.verdicts.of(watch, shownAs);
+        : plan.parts.verdicts.of(watch, shownAs);
   }
 
   /** Whether a non-Self relation has a subject in service; in a distance join, with a position. */
@@ -137,20 +177,33 @@ public final class StandingQueryEngine {
   }
 
   public void apply(ChangeSet set) {
-    applier.apply(set);
-    watches.updateVerdicts();
+    parts.hub.noteCommit(EpochMicros.of(set.committed()));
+    List<LifelogChange> changes = set.changes(applier::reads);
+    for (int from = 0; from < changes.size(); from += MemoryPrefetcher.READINGS) {
+      // Copied, because the set makes a reading's change anew each time that it is read.
+      int to = Math.min(from + MemoryPrefetcher.READINGS, changes.size());
+      List<LifelogChange> next = new ArrayList<>(changes.subList(from, to));
+      parts.subjects.prefetch(next, parts.joinIndex);
+      for (LifelogChange change : next) {
+        listener.beforeChange();
+        host.apply(change);
+      }
+      parts.memory.enforce(host::settle);
+    }
+    host.settle();
   }
 
   /** Applies a changed type catalog: new subtypes, or new settings for staleness. */
   public void retype(TypeCatalog catalog, Instant now) {
-    applier.retype(catalog, EpochMicros.of(now));
-    watches.updateVerdicts();
+    host.retype(catalog, EpochMicros.of(now));
+    host.settle();
   }
 
   /** Reports each subject removed or changed since the last call, and returns the clock. */
   public Clock save(Consumer<SubjectId> gone, Consumer<EngineCheckpoint.Subject> kept) {
     for (WatchedSubject subject : parts.subjects.takeUnsaved()) {
       if (subject.present) {
+        parts.subjects.measure(subject);
         kept.accept(parts.updater.saved(subject));
       } else if (!parts.subjects.isPresent(subject.id)) {
         gone.accept(subject.id);
@@ -160,7 +213,7 @@ public final class StandingQueryEngine {
   }
 
   public boolean wantsTicks() {
-    return applier.wantsTicks() || parts.heldRows.any();
+    return host.wantsTicks();
   }
 
   /** The time of the last clock event at which no source of the query's types had a backlog. */
@@ -171,5 +224,10 @@ public final class StandingQueryEngine {
   /** The number of subjects in memory. */
   public int subjects() {
     return parts.subjects.count();
+  }
+
+  private void measure(WatchedSubject subject) {
+    parts.subjects.measure(subject);
+    parts.memory.enforce(host::settle);
   }
 }

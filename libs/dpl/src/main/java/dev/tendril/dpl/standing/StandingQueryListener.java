@@ -18,4 +18,14 @@ public interface StandingQueryListener {
 
   /** The subscription's overall state may have changed. Fetch it after the engine call returns. */
   default void verdictChanged(String subscription) {}
+
+  /** Asks to set the engine's memory to so many bytes in all. Returns false to refuse growth. */
+  default boolean reserve(long bytes) {
+    return true;
+  }
+
+  /**
+   * Called before each change is applied. It may throw, to stop an engine that is then discarded.
+   */
+  default void beforeChange() {}
 }

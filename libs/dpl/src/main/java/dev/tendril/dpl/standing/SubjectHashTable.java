@@ -3,12 +3,14 @@ package dev.tendril.dpl.standing;
 import dev.tendril.model.SubjectId;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** A hash table of subjects by id. Subjects link to each other, which saves an entry object. */
 final class SubjectHashTable {
   private @Nullable WatchedSubject[] buckets = new WatchedSubject[16];
   private int size;
+  private int lastFound;
 
   @SuppressWarnings("unused")
   private long fetched;
@@ -53,6 +55,22 @@ final class SubjectHashTable {
 
   int size() {
     return size;
+  }
+
+  /**
+   * Searches on from the last find, so that many searches together visit each subject about once.
+   */
+  @Nullable WatchedSubject findAny(Predicate<WatchedSubject> wanted) {
+    for (int i = 0; i < buckets.length; i++) {
+      int bucket = (lastFound + i) & (buckets.length - 1);
+      for (WatchedSubject each = buckets[bucket]; each != null; each = each.nextInTable) {
+        if (wanted.test(each)) {
+          lastFound = bucket;
+          return each;
+        }
+      }
+    }
+    return null;
   }
 
   List<WatchedSubject> all() {

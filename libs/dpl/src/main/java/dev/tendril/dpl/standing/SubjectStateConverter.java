@@ -34,6 +34,9 @@ record SubjectStateConverter(SubjectValueLayout layout) {
     for (int slot = 0; slot < items.length; slot++) {
       String spelling = state.values().spelling(items[slot]);
       Object value = spelling == null ? null : state.values().get(spelling);
+      if (value instanceof String text && text.length() <= WatchedSubject.SHORT_TEXT) {
+        value = text.intern();
+      }
       boolean noFix = layout.isPosition(slot) && PositionAccuracy.isZero(value);
       subject.put(slot, noFix ? WatchedSubject.NO_FIX : value);
       if (spelling != null && state.older().containsKey(spelling)) {

@@ -22,6 +22,7 @@ final class SubjectStatus extends Timer<WatchedSubject> {
     /** The value indexes that an agent may be withholding; valid only while an agent relays. */
     @Nullable BitSet heldSlots;
 
+    private int extraBytes;
     private @Nullable SuspectPositionJump jump;
     private Verdict.@Nullable Reason reasonAsSelf;
   }
@@ -64,6 +65,15 @@ final class SubjectStatus extends Timer<WatchedSubject> {
     if (jump != null || rare != null) {
       rare().jump = jump;
     }
+  }
+
+  /** Records the size of the subject's long values and windows, and returns by how much it grew. */
+  int setExtraBytes(int bytes) {
+    int growth = bytes - (rare == null ? 0 : rare.extraBytes);
+    if (growth != 0) {
+      rare().extraBytes = bytes;
+    }
+    return growth;
   }
 
   /** Sets the warning shown to this subject's own subscriptions; returns whether it changed. */

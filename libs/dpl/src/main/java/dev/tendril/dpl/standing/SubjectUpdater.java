@@ -76,6 +76,21 @@ final class SubjectUpdater {
     subjects.changed(subject);
   }
 
+  /** Makes or renews this plan's copy of a subject that several plans share. */
+  WatchedSubject copy(WatchedSubject original) {
+    WatchedSubject copy = subjects.find(original.id);
+    copy = copy != null ? copy : Objects.requireNonNull(subjects.findOrAdd(original.id));
+    copy.copyFrom(original, layout);
+    if (!original.settled) {
+      hub.anchor(copy, original.anchor);
+    }
+    if (original.custody != null || copy.custody != null) {
+      heldRows.mark(copy, original.custody);
+    }
+    verdicts.changed(copy);
+    return copy;
+  }
+
   /** Adds to the windows a past reading that the subject's state already reflects. */
   void loadHistory(WatchedSubject subject, LifelogChange.Added reading) {
     windows(subject).add(reading, timeOf(reading), evaluator);
@@ -167,6 +182,7 @@ final class SubjectUpdater {
       subject.windows = null;
     }
     subject.clear();
+    subjects.measure(subject);
     verdicts.changed(subject);
     heldRows.mark(subject, null);
     joinIndex.moved(subject);

@@ -67,7 +67,11 @@ final class SubjectValueLayout {
   /** By slot, whether WHERE reads it as a point. */
   private final boolean[] positions;
 
-  SubjectValueLayout(QueryPlan plan) {
+  /**
+   * Takes the items that must have the first slots, so that plans which share subjects agree on
+   * them.
+   */
+  SubjectValueLayout(QueryPlan plan, List<String> sharedItems) {
     this.plan = plan;
     sides = plan.relations().size();
     selfSide = IntStream.range(0, sides).filter(this::isSelf).findFirst().orElse(NONE);
@@ -75,7 +79,7 @@ final class SubjectValueLayout {
     needsSecondReading = plan.timing().clearAfter() != null;
     slotOfField = new int[sides][];
     slotsRead = new int[sides][];
-    List<String> names = new ArrayList<>();
+    List<String> names = new ArrayList<>(sharedItems);
     for (int side = 0; side < sides; side++) {
       slotOfField[side] =
           relation(side).fields().stream()
@@ -126,6 +130,15 @@ final class SubjectValueLayout {
 
   boolean isPosition(int slot) {
     return positions[slot];
+  }
+
+  boolean isSingleWithoutSelf() {
+    return sides == 1 && selfSide == NONE;
+  }
+
+  /** Whether the plan reads this slot. A plan that shares subjects with others may not. */
+  boolean reads(int slot) {
+    return Arrays.stream(slotsRead).flatMapToInt(Arrays::stream).anyMatch(read -> read == slot);
   }
 
   boolean isSpatial() {

@@ -6,6 +6,7 @@ import dev.tendril.model.SubjectId;
 import dev.tendril.model.events.Matches.Reason;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -27,9 +28,11 @@ final class SubscriptionLifecycle {
     LiveSubscription watch = bind(id, self(selfId), arguments);
     parts.notices.verdictChanged(watch);
     Map<SubjectPair, Integer> matching = parts.join.matching(watch, parts.subjects);
-    if (matching == null) {
+    if (matching == null
+        || !parts.memory.hasRoomFor((long) matching.size() * EngineMemory.ROW_BYTES)) {
       end(id);
-      parts.limits.takeBroken().values().forEach(why -> announceSuspension(id, why, before));
+      announceSuspension(
+          id, parts.limits.takeBroken().getOrDefault(watch, EngineMemoryException.MESSAGE), before);
       return;
     }
     List<SubjectMatchState> matches = new ArrayList<>();
@@ -60,12 +63,19 @@ final class SubscriptionLifecycle {
       // Updates every subject's status first, which the search for uncertain rows relies on.
       parts.verdicts.review(watches.values());
       parts.possibleRows.start(watch.binding);
+      if (parts.layout.sides == 1) {
+        parts.unplaced.start(watch.binding);
+      }
     }
   }
 
   void updateVerdicts() {
     parts.verdicts.review(watches.values());
     parts.notices.flushVerdicts();
+  }
+
+  Collection<LiveSubscription> all() {
+    return watches.values();
   }
 
   @Nullable LiveSubscription find(String id) {
@@ -83,19 +93,34 @@ final class SubscriptionLifecycle {
     BoundQuery binding = watch.binding;
     binding.watches.remove(watch);
     if (binding.watches.isEmpty()) {
-      int choices = parts.bindings.argumentsInUse().size();
-      parts.bindings.remove(binding);
-      parts.possibleRows.stop(binding);
-      reindex(binding.self, choices);
-      if (binding.self != null) {
-        parts.subjects.release(binding.self);
-      }
+      drop(binding);
     }
     return rows;
   }
 
+  /**
+   * Gives up a set of parameter values, and suspends the subscriptions that have started with it.
+   */
+  void suspendForMemory(BoundQuery binding) {
+    if (binding.watches.isEmpty()) {
+      drop(binding);
+    }
+    List.copyOf(binding.watches).forEach(watch -> suspend(watch, EngineMemoryException.MESSAGE));
+  }
+
   void suspendThosePastALimit() {
     parts.limits.takeBroken().forEach(this::suspend);
+  }
+
+  private void drop(BoundQuery binding) {
+    int choices = parts.bindings.argumentsInUse().size();
+    parts.bindings.remove(binding);
+    parts.possibleRows.stop(binding);
+    parts.unplaced.stop(binding);
+    reindex(binding.self, choices);
+    if (binding.self != null) {
+      parts.subjects.release(binding.self);
+    }
   }
 
   private void suspend(LiveSubscription watch, String why) {
@@ -196,7 +221,7 @@ final class SubscriptionLifecycle {
     }
   }
 
-  private void announceSuspension(String id, String message, List<Row> rows) {
+  void announceSuspension(String id, String message, List<Row> rows) {
     parts.notices.sendNow(SubscriberNotice.suspension(id, message, now(), rows));
   }
 

@@ -37,6 +37,11 @@ record SuspectPositionJump(
 
   /** How many metres from {@code from} the subject may be, if its newest fix is wrong. */
   double error(SubjectTypeSettings traits) {
-    return accuracy + (stale ? traits.drift() : 0);
+    return stale ? largestError(traits) : accuracy;
+  }
+
+  /** The {@link #error} once {@code from} is stale. */
+  double largestError(SubjectTypeSettings traits) {
+    return accuracy + traits.drift();
   }
 }

@@ -28,6 +28,7 @@ final class UncertainRowTracker {
   private final SubjectValueLayout layout;
   private final WatchedSubjectStore subjects;
   private final BoundQueryPool bindings;
+  private final RuleFinder ruleFinder;
   private final JoinIndex joinIndex;
   private final RowNonMatchChecker evidence;
   private final NoticeBuffer notices;
@@ -41,11 +42,13 @@ final class UncertainRowTracker {
   private final List<WatchedSubject> offered = new ArrayList<>();
   private boolean active;
   private long visits;
+  private int count;
 
   UncertainRowTracker(
       SubjectValueLayout layout,
       WatchedSubjectStore subjects,
       BoundQueryPool bindings,
+      RuleFinder ruleFinder,
       JoinIndex joinIndex,
       WithheldDataRowFinder heldRows,
       RowNonMatchChecker evidence,
@@ -53,6 +56,7 @@ final class UncertainRowTracker {
     this.layout = layout;
     this.subjects = subjects;
     this.bindings = bindings;
+    this.ruleFinder = ruleFinder;
     this.joinIndex = joinIndex;
     this.evidence = evidence;
     this.notices = notices;
@@ -71,6 +75,17 @@ final class UncertainRowTracker {
   /** The number of subjects indexed or examined so far, for tests of the algorithm's cost. */
   long visits() {
     return visits;
+  }
+
+  /** The number of examples kept. */
+  int count() {
+    return count;
+  }
+
+  int count(BoundQuery binding) {
+    return KINDS.stream()
+        .mapToInt(kind -> examples.getOrDefault(new QueryDoubtKey(binding, kind), Map.of()).size())
+        .sum();
   }
 
   /** The other subject of some row with this doubt; null if there is none. */
@@ -92,7 +107,9 @@ final class UncertainRowTracker {
     Set<QuerySubjectKey> outdated = new LinkedHashSet<>();
     for (WatchedSubject subject : changed) {
       if (subject.fits(ownSide)) {
-        bindings.of(subject, subject).forEach(it -> outdated.add(new QuerySubjectKey(it, subject)));
+        ruleFinder
+            .possiblyInDoubt(subject)
+            .forEach(it -> outdated.add(new QuerySubjectKey(it, subject)));
       }
       outdated.addAll(ownersByExample.getOrDefault(subject, Set.of()));
     }
@@ -113,6 +130,7 @@ final class UncertainRowTracker {
     for (UncertaintyKind kind : KINDS) {
       Map<WatchedSubject, WatchedSubject> gone = examples.remove(new QueryDoubtKey(binding, kind));
       if (gone != null) {
+        count -= gone.size();
         gone.forEach((own, other) -> unlink(new QuerySubjectKey(binding, own), other));
       }
     }
@@ -197,6 +215,7 @@ final class UncertainRowTracker {
     QueryDoubtKey doubt = new QueryDoubtKey(owner.binding, kind);
     var owners = examples.computeIfAbsent(doubt, first -> new LinkedHashMap<>());
     var old = other == null ? owners.remove(owner.subject) : owners.put(owner.subject, other);
+    count += (other == null ? 0 : 1) - (old == null ? 0 : 1);
     if (old != null) {
       unlink(owner, old);
     }

@@ -18,7 +18,7 @@ final class UnreliableSubjectTracker {
   private final OutageAwareClock hub;
   private final BoundQueryPool bindings;
   private final RowNonMatchChecker evidence;
-  private final MissingPositionTracker missingPlaces;
+  final MissingPositionTracker missingPlaces;
   private final TimerQueue<WatchedSubject> silences = new TimerQueue<>();
   private final int[] placed = new int[2];
 
@@ -103,6 +103,11 @@ final class UnreliableSubjectTracker {
     return placed[side] > 0;
   }
 
+  /** Whether a value that WHERE needs is unreadable, or is a place that the subject lacks. */
+  boolean lacksReadableValue(WatchedSubject subject) {
+    return evidence.unreadable(subject) || missingPlaces.lacked(subject) != null;
+  }
+
   List<Verdict.Reason> commonReasons() {
     List<Verdict.Reason> reasons = new ArrayList<>();
     for (int side = 0; layout.proximity != null && side < 2; side++) {
@@ -113,7 +118,9 @@ final class UnreliableSubjectTracker {
     silent.stream().findFirst().ifPresent(it -> reasons.add(VerdictReasons.silent(it, false)));
     var unreadable = unreadableKeys.stream().findFirst();
     unreadable.ifPresent(it -> reasons.add(VerdictReasons.unreadable(it.traits)));
-    missingPlaces.reason(this::hasSubjects).ifPresent(reasons::add);
+    if (!layout.isSingleWithoutSelf()) {
+      missingPlaces.reason(this::hasSubjects).ifPresent(reasons::add);
+    }
     return reasons;
   }
 
@@ -121,7 +128,7 @@ final class UnreliableSubjectTracker {
    * The wall-clock time until which verdicts trust the subject. It counts from the readings' own
    * times, because a reading that arrives late proves nothing about the present.
    */
-  private long trustedUntil(WatchedSubject subject) {
+  long trustedUntil(WatchedSubject subject) {
     long until = OutageAwareClock.NEVER;
     for (int side = 0; subject.traits.reports() && side < layout.sides; side++) {
       if (subject.fits(side)) {
@@ -139,14 +146,18 @@ final class UnreliableSubjectTracker {
     for (int slot : slots) {
       until = Math.min(until, subject.trustedUntil(slot));
     }
-    int[] read = layout.slotsRead[side];
-    boolean onlyStatic =
-        read.length > 0 && Arrays.stream(read).allMatch(subject.traits.staticSlots()::get);
-    if (until != OutageAwareClock.NEVER || onlyStatic) {
+    if (until != OutageAwareClock.NEVER || readsOnlyStatic(subject.traits, side)) {
       return until;
     }
     long grace = subject.isHeld() ? WithheldDataRowFinder.HEARTBEAT : 0;
     return subject.heard() + subject.traits.trust() + grace;
+  }
+
+  private boolean readsOnlyStatic(SubjectTypeSettings traits, int side) {
+    int[] read = layout.slotsRead[side];
+    return read.length > 0
+        && !traits.staticSlots().isEmpty()
+        && Arrays.stream(read).allMatch(traits.staticSlots()::get);
   }
 
   /**

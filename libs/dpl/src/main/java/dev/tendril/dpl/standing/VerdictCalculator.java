@@ -32,9 +32,11 @@ final class VerdictCalculator {
   private final UnreliableSubjectTracker statuses;
   private final WithheldJoinKeyCounter heldKeys;
   private final UncertainRowTracker possibleRows;
+  private final UnplacedSubjectExamples unplaced;
   private final NoticeBuffer notices;
   private List<WatchedSubject> changed = new ArrayList<>();
   private List<Reason> commonReasons;
+  private boolean off;
 
   VerdictCalculator(
       SubjectValueLayout layout,
@@ -44,6 +46,7 @@ final class VerdictCalculator {
       UnreliableSubjectTracker statuses,
       WithheldJoinKeyCounter heldKeys,
       UncertainRowTracker possibleRows,
+      UnplacedSubjectExamples unplaced,
       NoticeBuffer notices) {
     this.layout = layout;
     this.hub = hub;
@@ -52,8 +55,14 @@ final class VerdictCalculator {
     this.statuses = statuses;
     this.heldKeys = heldKeys;
     this.possibleRows = possibleRows;
+    this.unplaced = unplaced;
     this.notices = notices;
     commonReasons = statuses.commonReasons();
+  }
+
+  /** Stops tracking subjects, for a plan that will have no subscriptions. */
+  void turnOff() {
+    off = true;
   }
 
   /** Queues the subject for review after a reading, unless its status cannot have changed. */
@@ -68,7 +77,7 @@ final class VerdictCalculator {
   }
 
   void changed(WatchedSubject subject) {
-    if (!subject.status.queued) {
+    if (!off && !subject.status.queued) {
       subject.status.queued = true;
       changed.add(subject);
     }
@@ -86,6 +95,7 @@ final class VerdictCalculator {
         keysChanged |= heldKeys.review(subject);
       }
       possibleRows.review(subjects);
+      unplaced.review(subjects);
       List<Reason> reasons = statuses.commonReasons();
       if (keysChanged || !reasons.equals(commonReasons)) {
         commonReasons = reasons;
@@ -102,6 +112,7 @@ final class VerdictCalculator {
       reasons.add(own == null ? VerdictReasons.selfBehind(self.traits) : own);
     }
     reasons.addAll(commonReasons);
+    unplaced.reason(watch.binding).ifPresent(reasons::add);
     SubjectTypeSettings held = heldKeys.example(watch.binding);
     if (held != null) {
       reasons.add(VerdictReasons.heldBack(held));

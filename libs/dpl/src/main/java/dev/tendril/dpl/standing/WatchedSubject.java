@@ -14,6 +14,7 @@ import dev.tendril.model.SubjectRelayState;
 import java.util.Arrays;
 import java.util.BitSet;
 import java.util.List;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -26,6 +27,9 @@ final class WatchedSubject {
 
   /** Stored for a 0,0 position (no GPS fix) with no earlier fix, so that it is unreadable. */
   static final String NO_FIX = "0,0";
+
+  /** A text of up to so many characters is usually a name, which many subjects have in common. */
+  static final int SHORT_TEXT = 24;
 
   private static final SubjectMatchState[] NO_MATCHES = {};
 
@@ -162,6 +166,45 @@ final class WatchedSubject {
     return newest;
   }
 
+  /** Takes on the state of a shared subject, except for the doubts that the plan does not track. */
+  void copyFrom(WatchedSubject original, SubjectValueLayout layout) {
+    // Only the original is checkpointed, so the copy must never be queued for saving.
+    unsaved = true;
+    present = original.present;
+    outOfService = original.outOfService;
+    time = original.time;
+    received = original.received;
+    anchor = original.anchor;
+    heldUp = original.heldUp;
+    sourceGroup = original.sourceGroup;
+    System.arraycopy(original.values, 0, values, 0, values.length);
+    placeSlot = original.placeSlot;
+    lat = original.lat;
+    lon = original.lon;
+    times = original.times == null ? null : original.times.clone();
+    setHeard(original.heard());
+    status.accuracySlot = original.status.accuracySlot;
+    accuracy =
+        original.accuracy > 0 && layout.isPosition(status.accuracySlot) ? original.accuracy : 0;
+    SuspectPositionJump jump = layout.needsSecondReading ? original.status.jump() : null;
+    status.setJump(jump != null && layout.isPosition(jump.slot()) ? jump : null);
+  }
+
+  /** Estimates the bytes that long values and window samples add to the usual size of a subject. */
+  int extraBytes() {
+    long bytes = windows == null ? 0 : windows.footprint();
+    for (Object value : values) {
+      if (value instanceof ParsedPolygon parsed) {
+        bytes += 4L * ItemValues.footprint(parsed.item);
+      } else if (value instanceof String text
+          ? text.length() > SHORT_TEXT
+          : value instanceof Map || value instanceof List) {
+        bytes += ItemValues.footprint(value);
+      }
+    }
+    return (int) Math.min(bytes, Integer.MAX_VALUE);
+  }
+
   /** Dates the subject and all its values to this time. */
   void setTime(long newest) {
     time = newest;
@@ -248,6 +291,11 @@ final class WatchedSubject {
   /** The value of the {@code time} column: {@link #heard}, or else the newest reading's time. */
   long shownTime() {
     return heard() == -NEVER ? time : heard();
+  }
+
+  /** Whether an agent may be holding back a newer value of any item at all. */
+  boolean hasHolds() {
+    return custody != null && !custody.held().isEmpty();
   }
 
   /** Whether an agent may be holding back a newer value of any item that the plan reads. */

@@ -8,6 +8,7 @@ import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** Holds every subject of the types that a plan reads, and tracks which have unsaved changes. */
@@ -18,10 +19,15 @@ final class WatchedSubjectStore {
   private final Map<String, SubjectTypeSettings> traits = new HashMap<>();
   private List<WatchedSubject> unsaved = new ArrayList<>();
   private TypeCatalog catalog;
+  private long extraBytes;
 
   WatchedSubjectStore(SubjectValueLayout layout, TypeCatalog catalog) {
     this.layout = layout;
     this.catalog = catalog;
+  }
+
+  TypeCatalog catalog() {
+    return catalog;
   }
 
   void retype(TypeCatalog catalog) {
@@ -74,7 +80,7 @@ final class WatchedSubjectStore {
     }
     WatchedSubject subject = known.get(id);
     if (subject == null) {
-      subject = new WatchedSubject(id, its, layout.items.length);
+      subject = new WatchedSubject(new SubjectId(its.type(), id.id()), its, layout.items.length);
       known.add(subject);
     } else if (!subject.present && !subject.id.type().equals(id.type())) {
       // A subscriber may have written her type in another letter case than it is stored in.
@@ -92,6 +98,26 @@ final class WatchedSubjectStore {
 
   Collection<WatchedSubject> all() {
     return known.all();
+  }
+
+  @Nullable WatchedSubject findAny(Predicate<WatchedSubject> wanted) {
+    return known.findAny(wanted);
+  }
+
+  /** The usual bytes of a subject, with its id, its timer and its entries in the indexes. */
+  long bytesEach() {
+    return (layout.sides == 1 ? 320 : 520) + 16L * layout.items.length;
+  }
+
+  /**
+   * Estimates the size in memory, in bytes. Long values count as of their last {@link #measure}.
+   */
+  long footprint() {
+    return count() * bytesEach() + extraBytes;
+  }
+
+  void measure(WatchedSubject subject) {
+    extraBytes += subject.status.setExtraBytes(subject.extraBytes());
   }
 
   int count() {

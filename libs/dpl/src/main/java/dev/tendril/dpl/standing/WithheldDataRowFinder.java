@@ -86,7 +86,7 @@ final class WithheldDataRowFinder {
     subject.custody = custody;
     BitSet heldSlots = new BitSet();
     for (int slot = 0; custody != null && slot < layout.items.length; slot++) {
-      heldSlots.set(slot, holdOn(subject, slot) != null);
+      heldSlots.set(slot, holdOn(subject, slot) != null && layout.reads(slot));
     }
     if (custody != null) {
       subject.status.rare().heldSlots = heldSlots.isEmpty() ? null : heldSlots;

@@ -21,9 +21,16 @@ public record RunningWatchdog(
         && next.catalog().sameStalenessRules(definition.catalog(), plan.types());
   }
 
+  /**
+   * Announces a subscription that is about to start, so that the engine can prepare many at once.
+   */
+  public void expect(Map<String, Object> params) {
+    engine.expect(plan, ParameterBinder.bind(plan, params));
+  }
+
   /** Starts a subscription from its saved result rows. The engine notifies of any difference. */
   public void subscribe(
       String id, @Nullable SubjectId self, Map<String, Object> params, List<Row> before) {
-    engine.subscribe(id, self, ParameterBinder.bind(plan, params), before);
+    engine.subscribe(id, plan, self, ParameterBinder.bind(plan, params), before);
   }
 }

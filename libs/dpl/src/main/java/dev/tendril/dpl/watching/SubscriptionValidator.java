@@ -26,7 +26,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Validates a subscription request, and determines which watchdog (running query) serves it. */
 public final class SubscriptionValidator {
-  /** Limits an owner's distinct queries: each runs a watchdog with its own copy of subjects. */
+  /** Limits an owner's distinct queries: each may need its own copy of subjects. */
   private static final int MOST_QUERIES = 25;
 
   private SubscriptionValidator() {}

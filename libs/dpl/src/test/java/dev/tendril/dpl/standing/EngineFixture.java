@@ -71,7 +71,7 @@ final class EngineFixture implements StandingQueryListener {
   private final Map<String, Subscriber> subscribers = new LinkedHashMap<>();
   private final Map<String, Map<List<SubjectId>, SavedRowState>> rows = new HashMap<>();
   private final Map<SubjectId, byte[]> checkpoint = new HashMap<>();
-  private final List<ChangeSet> sinceCheckpoint = new ArrayList<>();
+  final List<ChangeSet> sinceCheckpoint = new ArrayList<>();
   private final Map<String, List<Object>> announced = new HashMap<>();
   private final Set<String> changedVerdicts = new HashSet<>();
   private EngineCheckpoint.Clock clock;
@@ -297,7 +297,7 @@ final class EngineFixture implements StandingQueryListener {
 
   private StandingQueryEngine engine(EngineCheckpoint.Clock from) {
     parts = new QueryEngineComponents(plan, catalog, from, this, mostRows);
-    return new StandingQueryEngine(parts);
+    return new StandingQueryEngine(parts, false, this);
   }
 
   private void resume(String id) {

@@ -113,7 +113,7 @@ class ZonesTest {
             new EngineCheckpoint.Clock(0, 0),
             scene,
             StandingQueryLimits.JOINED_ROWS);
-    scene.engine = new StandingQueryEngine(parts);
+    scene.engine = new StandingQueryEngine(parts, false, scene);
     for (int i = 0; i < 10_000; i++) {
       int row = i / 100;
       scene.report("Crane/" + i, Map.of("zone", square(row * 0.01, 10 + i % 100 * 0.01, 0.002)));

@@ -2,6 +2,7 @@ package dev.tendril.history.log;
 
 import dev.tendril.model.events.ChangeLogProgress;
 import dev.tendril.model.events.ChangeSet;
+import dev.tendril.model.events.LifelogChange;
 import dev.tendril.platform.OutageException;
 import dev.tendril.platform.PeriodicTaskScheduler;
 import dev.tendril.platform.PeriodicTaskScheduler.PeriodicTask;
@@ -15,6 +16,7 @@ import java.util.List;
 import java.util.Set;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Lazy;
@@ -38,6 +40,7 @@ public final class ChangeFeed {
   private final ChangeSetCache recent;
   private long head;
   private volatile long lastBulk;
+  private volatile Set<String> lastBulkTypes = Set.of();
   private volatile @Nullable ChangeLogProgress progress;
 
   ChangeFeed(
@@ -103,6 +106,11 @@ public final class ChangeFeed {
     }
   }
 
+  /** The subject types of the latest bulk write. */
+  public Set<String> lastBulkTypes() {
+    return lastBulkTypes;
+  }
+
   /** The highest change-set number that this instance knows of. */
   public synchronized long head() {
     return head;
@@ -141,6 +149,8 @@ public final class ChangeFeed {
     recent.add(set);
     if (set.changes().size() >= ChangeSet.BULK) {
       lastBulk = set.number();
+      lastBulkTypes =
+          set.batches().stream().map(LifelogChange.AddedBatch::type).collect(Collectors.toSet());
     }
     reached(set.number());
   }
