@@ -65,6 +65,34 @@ class WatchdogsIT {
   }
 
   @Test
+  void aVersionThatCannotShareSubjectsLeavesWithItsRowsAndTheOtherRulesGoOn() {
+    MeridianSource carts = MeridianSource.declare(admin, "PartedCart", Map.of());
+    carts.report("c", Map.of("load", 50));
+    define("parted-carts", "SELECT id FROM PartedCart WHERE load > :least", 10, 100);
+    try (TestSubscription leaving = admin.subscribe(Map.of("service", "parted-carts"));
+        TestSubscription staying =
+            admin.subscribe(Map.of("query", "SELECT id FROM PartedCart WHERE load > 20"))) {
+      define(
+          "parted-carts",
+          "SELECT id FROM PartedCart WHERE load > :least AND YEAR(NOW()) > 0",
+          10,
+          100);
+      carts.report("c", Map.of("load", 0));
+      assertThat(summaries(leaving.take(2))).containsExactly("enter c", "exit/left c");
+      assertThat(summaries(staying.take(2))).containsExactly("enter c", "exit/left c");
+
+      // This item is newer than the shared subjects, which are therefore loaded again.
+      carts.report("c", Map.of("load", 30, "tilt", 9));
+      try (TestSubscription late =
+          admin.subscribe(Map.of("query", "SELECT id FROM PartedCart WHERE tilt > 5"))) {
+        carts.report("c", Map.of("load", 0, "tilt", 0));
+        assertThat(summaries(late.take(2))).containsExactly("enter c", "exit/left c");
+        assertThat(summaries(staying.take(2))).containsExactly("enter c", "exit/left c");
+      }
+    }
+  }
+
+  @Test
   void aSubscriberIsToldWhenAVersionCannotServeHerAndWhenOneCanAgain() {
     MeridianSource carts = MeridianSource.declare(admin, "BoundCart", Map.of());
     carts.report("c", Map.of("load", 90));

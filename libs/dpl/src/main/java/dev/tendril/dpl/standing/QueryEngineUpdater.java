@@ -205,6 +205,12 @@ final class QueryEngineUpdater {
     if (whereFollowsClock || (backlogEnded && joinsWindows)) {
       parts.join.retestAll(parts.subjects.all());
     }
+    if (whereFollowsClock) {
+      // Time may have met the rest of WHERE, so that a vague position now leaves a row in doubt.
+      parts.subjects.all().stream()
+          .filter(it -> it.status.uncertain)
+          .forEach(parts.verdicts::changed);
+    }
     parts.hub.ticking = false;
   }
 

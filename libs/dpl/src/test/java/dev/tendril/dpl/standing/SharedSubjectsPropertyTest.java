@@ -64,6 +64,9 @@ class SharedSubjectsPropertyTest {
       alone.put(
           "r" + rule, new EngineFixture(catalog).run("SELECT id, x FROM Crane WHERE " + hidden));
     }
+    queries.put("always", "SELECT id, x FROM Crane WHERE x > 1");
+    alone.put("always", new EngineFixture(catalog).run(queries.get("always")));
+    joinOrLeave("always");
     int notices = 0;
     for (int step = 0; step < STEPS; step++) {
       step();
