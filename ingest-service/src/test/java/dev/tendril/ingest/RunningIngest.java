@@ -16,10 +16,10 @@ import java.util.Map;
  * The one ingest-service that this module's tests share, with the lifelog-service that owns the
  * types. The tests read the sources' queues in place of the filter.
  */
-final class RunningIngest {
-  static final RunningIngest SHARED = new RunningIngest(TestServers.fresh());
+public final class RunningIngest {
+  public static final RunningIngest SHARED = new RunningIngest(TestServers.fresh());
 
-  final ServiceUnderTest service;
+  public final ServiceUnderTest service;
   private final ServiceUnderTest lifelog;
   private final TestBrokerClient broker;
 

@@ -3,17 +3,13 @@ package dev.tendril.ingest.sources;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.tendril.ingest.IngestApplication;
-import dev.tendril.model.HubComponent;
+import dev.tendril.ingest.RunningIngest;
 import dev.tendril.model.ReadingSource;
 import dev.tendril.platform.OutageException;
-import dev.tendril.platform.ServiceLauncher;
 import dev.tendril.platform.requests.ProblemResponseMapper;
-import dev.tendril.testkit.TestServers;
 import jakarta.persistence.EntityManagerFactory;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
-import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.Test;
 import org.springframework.context.ConfigurableApplicationContext;
 import org.springframework.jdbc.core.simple.JdbcClient;
@@ -23,18 +19,11 @@ import org.springframework.transaction.support.TransactionTemplate;
 /** Checks that repositories and plain SQL share one transaction, using sources as the example. */
 class JpaTransactionTest {
   private static final ConfigurableApplicationContext SERVICE =
-      ServiceLauncher.of(HubComponent.INGEST, IngestApplication.class)
-          .with(TestServers.fresh().properties())
-          .run();
+      RunningIngest.SHARED.service.context();
 
   private final SourceRepository sources = SERVICE.getBean(SourceRepository.class);
   private final JdbcClient db = SERVICE.getBean(JdbcClient.class);
   private final TransactionTemplate transaction = SERVICE.getBean(TransactionTemplate.class);
-
-  @AfterAll
-  static void stop() {
-    SERVICE.close();
-  }
 
   @Test
   void entitiesAndSqlCommitTogether() {
@@ -67,13 +56,13 @@ class JpaTransactionTest {
             () ->
                 transaction.executeWithoutResult(
                     status -> {
-                      insertBySql("first");
+                      insertBySql("before-failure");
                       sources.save(source("second", "V\0n"));
                     }))
         .satisfies(
             failure -> assertThat(ProblemResponseMapper.describe(failure).status()).isEqualTo(400));
 
-    assertThat(sources.existsById("first")).isFalse();
+    assertThat(sources.existsById("before-failure")).isFalse();
   }
 
   @Test
