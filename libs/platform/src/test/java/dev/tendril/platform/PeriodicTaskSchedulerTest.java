@@ -1,8 +1,8 @@
 package dev.tendril.platform;
 
+import static dev.tendril.testkit.Await.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import static org.awaitility.Awaitility.await;
 
 import ch.qos.logback.classic.Logger;
 import ch.qos.logback.classic.spi.ILoggingEvent;
@@ -72,25 +72,25 @@ class PeriodicTaskSchedulerTest {
   void blockedTasksDelayNoOtherAndShutdownInterruptsThem() {
     PeriodicTaskScheduler scheduler = start(this::block, this::block, runs::incrementAndGet);
     IntStream.range(0, 30).forEach(n -> scheduler.every(SHORT, "blocked", this::block));
-    await().until(() -> blocked.get() == 32);
+    eventually().until(() -> blocked.get() == 32);
 
     int before = runs.get();
-    await().until(() -> runs.get() > before + 3);
+    eventually().until(() -> runs.get() > before + 3);
 
     context.close();
-    await().until(() -> blocked.get() == 0);
+    eventually().until(() -> blocked.get() == 0);
     assertThat(logged.list).isEmpty();
   }
 
   @Test
   void cancellingInterruptsATaskAndLogsNothing() {
     PeriodicTask task = start().every(SHORT, "blocked", this::block);
-    await().until(() -> blocked.get() == 1);
+    eventually().until(() -> blocked.get() == 1);
 
     task.cancel();
     task.wakeUp();
 
-    await().during(Duration.ofMillis(200)).until(() -> blocked.get() == 0);
+    eventually().during(Duration.ofMillis(200)).until(() -> blocked.get() == 0);
     assertThat(logged.list).isEmpty();
   }
 
@@ -119,7 +119,7 @@ class PeriodicTaskSchedulerTest {
                 asked.incrementAndGet();
                 task.wakeUp();
               });
-      await().pollInterval(SHORT).until(() -> seen.get() == asked.get());
+      eventually().pollInterval(SHORT).until(() -> seen.get() == asked.get());
     }
 
     assertThat(overlaps).hasValue(0);
@@ -159,7 +159,7 @@ class PeriodicTaskSchedulerTest {
   }
 
   private void assertBothRunsOfFailuresLogged() {
-    await().until(() -> runs.get() > 8);
+    eventually().until(() -> runs.get() > 8);
     assertThat(logged.list).hasSize(2);
     assertThat(logged.list.get(0).getThrowableProxy().getMessage()).isEqualTo("first");
     assertThat(logged.list.get(1).getFormattedMessage()).endsWith("The database is down.");

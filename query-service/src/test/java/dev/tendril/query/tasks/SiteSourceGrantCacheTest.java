@@ -1,7 +1,7 @@
 package dev.tendril.query.tasks;
 
+import static dev.tendril.testkit.Await.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.awaitility.Awaitility.await;
 
 import dev.tendril.model.ApiCaller;
 import dev.tendril.model.KeyRole;
@@ -36,11 +36,11 @@ class SiteSourceGrantCacheTest {
     var cache = new SiteSourceGrantCache(gateway);
     ApiCaller agent = key(KeyRole.AGENT);
 
-    await().until(() -> cache.of(agent, SOURCES).equals(Set.of("cranes")) && calls.get() == 2);
+    eventually().until(() -> cache.of(agent, SOURCES).equals(Set.of("cranes")) && calls.get() == 2);
     assertThat(cache.of(agent, SOURCES)).containsExactly("cranes");
 
     late.complete(List.of());
-    await().until(() -> cache.of(agent, SOURCES).isEmpty());
+    eventually().until(() -> cache.of(agent, SOURCES).isEmpty());
   }
 
   private static ApiCaller key(KeyRole role, String... sources) {

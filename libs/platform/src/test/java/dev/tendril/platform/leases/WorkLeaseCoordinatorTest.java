@@ -1,9 +1,9 @@
 package dev.tendril.platform.leases;
 
+import static dev.tendril.testkit.Await.eventually;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import static org.awaitility.Awaitility.await;
 
 import dev.tendril.testkit.TestServers;
 import java.io.IOException;
@@ -81,7 +81,7 @@ class WorkLeaseCoordinatorTest {
     paused.fence(old);
 
     new WorkLeaseCoordinator(db, "a", Duration.ofMillis(200)).renew();
-    Lease taken = await().until(() -> other.claim(ONE).get("u"), lease -> lease != null);
+    Lease taken = eventually().until(() -> other.claim(ONE).get("u"), lease -> lease != null);
 
     paused.renew();
     assertThatThrownBy(() -> paused.fence(old)).isInstanceOf(Lease.LostException.class);
