@@ -3,6 +3,7 @@ package dev.tendril.readings.decoding;
 import dev.tendril.model.BadInputException;
 import dev.tendril.model.ItemLimits;
 import dev.tendril.model.NameRules;
+import dev.tendril.model.columns.ItemArrayMap;
 import java.io.Reader;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -66,8 +67,9 @@ public final class JsonValueParser {
   /** The value of the first of these fields that is present and not null. */
   public static @Nullable Object any(@Nullable Object json, String... names) {
     for (String name : names) {
-      if (at(json, name) != null) {
-        return at(json, name);
+      Object found = members(json).get(name);
+      if (found != null) {
+        return found;
       }
     }
     return null;
@@ -105,8 +107,11 @@ public final class JsonValueParser {
       throw new BadInputException("The reading on line %d %s".formatted(line, fault), line, null);
     }
     if (token == JsonToken.START_OBJECT) {
-      Map<String, @Nullable Object> object = new LinkedHashMap<>();
+      Map<String, @Nullable Object> object = new ItemArrayMap();
       for (String name = in.nextName(); name != null; name = in.nextName()) {
+        if (object instanceof ItemArrayMap && object.size() == ItemArrayMap.MOST_SEARCHED_ITEMS) {
+          object = new LinkedHashMap<>(object);
+        }
         in.nextToken();
         if (unread.contains(name)) {
           in.skipChildren();
