@@ -30,9 +30,10 @@ run_hub() {
   locate infra/standalone "$@"
   local options=(-XX:+UseSerialGC -XX:MaxRAMPercentage=50 -XX:+ExitOnOutOfMemoryError)
   # These sizes might not fit in a heap that the user has chosen.
-  [[ ${TENDRIL_JAVA_OPTS:-}${JAVA_TOOL_OPTIONS:-} == *-Xmx* ]] || options+=(-Xms480m -Xmn192m)
+  [[ ${TENDRIL_JAVA_OPTS:-}${JAVA_TOOL_OPTIONS:-} == *-Xmx* ]] || options+=(-Xms480m -Xmn224m)
   # No full collection for the classes of a start or the batches under way, and a small reserve.
-  options+=(-XX:MetaspaceSize=256m -XX:SurvivorRatio=4 -XX:MinHeapFreeRatio=20)
+  options+=(-XX:MetaspaceSize=256m -XX:MinHeapFreeRatio=20)
+  options+=(-XX:SurvivorRatio=3 -XX:TargetSurvivorRatio=90)
   # Seven services have much warm code. With less inlining it is compiled in half the time.
   options+=(-XX:MaxInlineLevel=6 -XX:FreqInlineSize=100 -XX:InlineSmallCode=800)
   ! grep -qsF '[madvise]' /sys/kernel/mm/transparent_hugepage/enabled ||

@@ -18,7 +18,7 @@ public final class ChangeSetCache {
    * Readers are usually done with a set once this many have followed it. Its decoded arrays are
    * then let go, while they are still young and cheap for the garbage collector.
    */
-  private static final int KEPT_DECODED = 6;
+  private static final int KEPT_DECODED = 2;
 
   private record Entry(ChangeSet set, long bytes) {}
 
