@@ -52,6 +52,8 @@ public final class QpidJdbcPoolFactory implements JDBCConnectionProviderFactory 
     pool.setSchema(SCHEMA);
     // Prefer indexes: the tables look empty, but a sequential scan reads every deleted row.
     pool.setConnectionInitSql("SET enable_seqscan = off");
+    // By default the driver sends a message in pieces of 8 kB, and each wakes the database.
+    pool.addDataSourceProperty("maxSendBufferSize", "131072");
     pool.setMinimumIdle(1);
     pool.setMaximumPoolSize(24);
     pool.setIdleTimeout(60_000);
