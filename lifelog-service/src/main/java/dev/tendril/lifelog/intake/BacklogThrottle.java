@@ -10,7 +10,7 @@ import java.util.concurrent.TimeUnit;
 /** Slows the bulk writes of one shard (input queue), so its backlog cannot delay others' alerts. */
 final class BacklogThrottle {
   /** How many bulk writes the shard may be ahead of the slowest change log consumer. */
-  private static final int MAX_AHEAD = 3;
+  private static final int MAX_AHEAD = 2;
 
   /** Caps each wait, so that a stuck consumer or a slow write cannot stop the shard. */
   private static final Duration LONGEST_PAUSE = Duration.ofSeconds(1);

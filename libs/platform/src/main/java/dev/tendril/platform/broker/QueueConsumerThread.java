@@ -23,7 +23,7 @@ final class QueueConsumerThread<T> {
   private static final Logger log = LoggerFactory.getLogger(QueueConsumerThread.class);
 
   /** A group's size limit: enough to share a commit, without keeping other queues waiting. */
-  private static final int GROUP_BYTES = 192 * 1024;
+  private static final int GROUP_BYTES = 512 * 1024;
 
   /**
    * The wait to collect the next group grows with the last group's size, so that a busy queue makes
