@@ -166,7 +166,7 @@ public final class FilterAlgorithm {
       throw at.error("An algorithm cannot change a reading's " + column + ". Choose another name.");
     }
     DplType type = output.value().type();
-    boolean mayBePoint = type == DplType.POINT || type == DplType.ANY;
+    boolean mayBePoint = type == DplType.POINT || type == DplType.ANY || type == DplType.JSON;
     if (name.equalsIgnoreCase(ItemValues.LOCATION) && !mayBePoint) {
       throw at.error("'location' must be a point, such as POINT(lat, lon).");
     }

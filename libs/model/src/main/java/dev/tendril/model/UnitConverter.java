@@ -8,13 +8,14 @@ import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
-/** Parses and formats distances and durations with units, such as "100 feet" and "5s". */
+/** Parses and formats distances, durations and speeds with units, such as "100 feet" and "5s". */
 public final class UnitConverter {
   private static final Pattern QUANTITY =
-      Pattern.compile("\\s*(\\d{1,15}(?:\\.\\d{1,15})?)\\s*(\\p{Alpha}+)\\s*");
+      Pattern.compile("\\s*(\\d{1,15}(?:\\.\\d{1,15})?)\\s*([\\p{Alpha}/]+)\\s*");
   private static final Duration LONGEST = Duration.ofDays(200 * 365);
   private static final Map<String, Double> METRES = new HashMap<>();
   private static final Map<String, Double> SECONDS = new HashMap<>();
+  private static final Map<String, Double> METRES_PER_SECOND = new HashMap<>();
 
   static {
     define(METRES, 0.001, "mm");
@@ -31,6 +32,10 @@ public final class UnitConverter {
     define(SECONDS, 3_600, "h", "hr", "hour", "hours");
     define(SECONDS, 86_400, "d", "day", "days");
     define(SECONDS, 604_800, "week", "weeks");
+    define(METRES_PER_SECOND, 1, "m/s", "m/sec");
+    define(METRES_PER_SECOND, 1_000 / 3_600.0, "km/h", "km/hr", "km/hour", "kph", "kmh");
+    define(METRES_PER_SECOND, 0.44704, "mph", "mi/h", "miles/hour");
+    define(METRES_PER_SECOND, 1_852 / 3_600.0, "kn", "kt", "knot", "knots");
   }
 
   private UnitConverter() {}
@@ -43,6 +48,20 @@ public final class UnitConverter {
   /** The unit's length in seconds; empty if it is not a unit of time. */
   public static Optional<Double> secondsIn(String unit) {
     return Optional.ofNullable(SECONDS.get(NameRules.fold(unit)));
+  }
+
+  /** The unit's size in metres a second; empty if it is not a unit of speed. */
+  public static Optional<Double> metresPerSecondIn(String unit) {
+    return Optional.ofNullable(METRES_PER_SECOND.get(NameRules.fold(unit)));
+  }
+
+  /** The metres a second of text such as "50 km/h"; empty if it is not a speed. */
+  public static Optional<Double> speed(String text) {
+    Matcher quantity = QUANTITY.matcher(text);
+    return quantity.matches()
+        ? metresPerSecondIn(quantity.group(2))
+            .map(size -> Double.parseDouble(quantity.group(1)) * size)
+        : Optional.empty();
   }
 
   public static double metres(String text) {

@@ -34,6 +34,7 @@ public record ViewGroupTotals(long rows, List<Total> aggregates) {
         case SUM -> count == 0 ? null : DplValueConverter.sum(sum);
         case AVG -> count == 0 ? null : DplValueConverter.average(sum, count);
         case MIN, MAX -> extremeOf(aggregate);
+        default -> throw new IllegalArgumentException("No view has " + aggregate.fold());
       };
     }
   }

@@ -3,7 +3,20 @@ grammar Dpl;
 
 options { caseInsensitive = true; }
 
-statement : select timing* ';'? EOF ;
+statement : query timing* ';'? EOF ;
+
+query : with? term union* arrangement ;
+
+// Its first SELECT has no brackets, or the parser would have to look past all of `((((`.
+subquery : with? select union* arrangement ;
+
+with : WITH namedQuery (',' namedQuery)* ;
+
+namedQuery : name AS '(' query ')' ;
+
+union : UNION (ALL | DISTINCT)? term ;
+
+term : select | '(' query ')' ;
 
 select
   : SELECT DISTINCT? item (',' item)*
@@ -11,26 +24,40 @@ select
     (WHERE where=expression)?
     (GROUP BY keys+=expression (',' keys+=expression)*)?
     (HAVING having=expression)?
-    (ORDER BY order (',' order)*)?
-    (LIMIT limit=amount)?
-    (OFFSET offset=amount)?
+    (WINDOW namedWindow (',' namedWindow)*)?
   ;
+
+arrangement : ordering? (LIMIT limit=amount)? (OFFSET offset=amount)? ;
 
 item
   : (name '.')? star='*' (EXCEPT '(' word (',' word)* ')')?
   | expression alias?
   ;
 
-alias : AS word | IDENTIFIER | QUOTED ;
+alias : AS word | IDENTIFIER | QUOTED | unreserved ;
 
-relation : (name | HISTORY '(' name (',' amount)? ')') alias? ;
+relation : (name ('(' argument (',' argument)* ')')? | '(' query ')') alias? ;
+
+argument : name | amount | STRING ;
 
 join
   : (',' | CROSS JOIN) relation
   | (INNER | LEFT OUTER?)? JOIN relation ON expression
   ;
 
+ordering : ORDER BY order (',' order)* ;
+
 order : expression (ASC | DESC)? (NULLS (FIRST | LAST))? ;
+
+over : OVER (quantity | name | window) ;
+
+namedWindow : name AS window ;
+
+window : '(' (PARTITION BY expression (',' expression)*)? ordering? frame? ')' ;
+
+frame : (ROWS | RANGE) (bound | BETWEEN bound AND bound) ;
+
+bound : (UNBOUNDED | amount) (PRECEDING | FOLLOWING) | CURRENT ROW ;
 
 timing : (EVERY | FOR | CLEAR AFTER) amount ;
 
@@ -48,7 +75,7 @@ test
   : comparison=('=' | '<>' | '!=' | '<' | '<=' | '>' | '>=') concatenation
   | IS NOT? NULL
   | NOT? BETWEEN concatenation AND concatenation
-  | NOT? IN '(' expression (',' expression)* ')'
+  | NOT? IN '(' (subquery | expression (',' expression)*) ')'
   | NOT? (LIKE | ILIKE) concatenation
   ;
 
@@ -58,26 +85,39 @@ sum : product (operators+=('+' | '-') product)* ;
 
 product : signed (operators+=('*' | '/' | '%') signed)* ;
 
-signed : sign=('-' | '+') signed | primary ;
+signed : sign=('-' | '+') signed | primary member* ;
+
+member : '.' word | '[' expression ']' ;
 
 primary
   : quantity                                                                    # number
   | STRING                                                                      # text
   | (TRUE | FALSE | NULL)                                                       # truth
   | PARAMETER                                                                   # parameter
+  | '(' subquery ')'                                                            # scalar
   | '(' expression ')'                                                          # group
   | CASE operand=expression? (WHEN branches+=expression THEN branches+=expression)+
     (ELSE otherwise=expression)? END                                            # choice
   | CAST '(' expression AS word ')'                                             # cast
-  | EXISTS '(' select ')'                                                       # exists
-  | name '(' (star='*' | DISTINCT? expression (',' expression)*)? ')'
-    (OVER quantity)?                                                            # call
-  | name ('.' word)?                                                            # column
+  | EXISTS '(' query ')'                                                        # exists
+  | name '(' (star='*' | DISTINCT? expression (',' expression)* ordering? ignoreNulls?)? ')'
+    filter? ignoreNulls? over?                                                  # call
+  | name                                                                        # column
   ;
 
+filter : FILTER '(' WHERE expression ')' ;
+
+ignoreNulls : IGNORE NULLS ;
+
 name
-  : IDENTIFIER | QUOTED
-  | AFTER | ASC | BY | CLEAR | DESC | FIRST | HISTORY | LAST | NULLS | OFFSET | OVER
+  : IDENTIFIER | QUOTED | unreserved
+  | AFTER | ASC | BY | CLEAR | DESC | FIRST | LAST | NULLS | OFFSET | OVER
+  ;
+
+// These can even be an alias without AS.
+unreserved
+  : ALL | CURRENT | FILTER | FOLLOWING | IGNORE | PARTITION | PRECEDING | RANGE | ROW | ROWS
+  | UNBOUNDED | WINDOW | WITH
   ;
 
 // After a full stop or AS, no keyword can be meant.
@@ -85,10 +125,11 @@ word
   : name
   | AND | AS | BETWEEN | CASE | CAST | CROSS | DISTINCT | ELSE | END | EVERY | EXCEPT | EXISTS
   | FALSE | FOR | FROM | GROUP | HAVING | ILIKE | IN | INNER | IS | JOIN | LEFT | LIKE | LIMIT
-  | NOT | NULL | ON | OR | ORDER | OUTER | SELECT | THEN | TRUE | UNSUPPORTED | WHEN | WHERE
+  | NOT | NULL | ON | OR | ORDER | OUTER | SELECT | THEN | TRUE | UNION | UNSUPPORTED | WHEN | WHERE
   ;
 
 AFTER : 'after' ;
+ALL : 'all' ;
 AND : 'and' ;
 AS : 'as' ;
 ASC : 'asc' ;
@@ -98,6 +139,7 @@ CASE : 'case' ;
 CAST : 'cast' ;
 CLEAR : 'clear' ;
 CROSS : 'cross' ;
+CURRENT : 'current' ;
 DESC : 'desc' ;
 DISTINCT : 'distinct' ;
 ELSE : 'else' ;
@@ -106,12 +148,14 @@ EVERY : 'every' ;
 EXCEPT : 'except' ;
 EXISTS : 'exists' ;
 FALSE : 'false' ;
+FILTER : 'filter' ;
 FIRST : 'first' ;
+FOLLOWING : 'following' ;
 FOR : 'for' ;
 FROM : 'from' ;
 GROUP : 'group' ;
 HAVING : 'having' ;
-HISTORY : 'history' ;
+IGNORE : 'ignore' ;
 ILIKE : 'ilike' ;
 IN : 'in' ;
 INNER : 'inner' ;
@@ -130,14 +174,23 @@ OR : 'or' ;
 ORDER : 'order' ;
 OUTER : 'outer' ;
 OVER : 'over' ;
+PARTITION : 'partition' ;
+PRECEDING : 'preceding' ;
+RANGE : 'range' ;
+ROW : 'row' ;
+ROWS : 'rows' ;
 SELECT : 'select' ;
 THEN : 'then' ;
 TRUE : 'true' ;
+UNBOUNDED : 'unbounded' ;
+UNION : 'union' ;
 WHEN : 'when' ;
 WHERE : 'where' ;
+WINDOW : 'window' ;
+WITH : 'with' ;
 
 // Reserved, or `FROM a RIGHT JOIN b` would be an inner join with an alias called RIGHT.
-UNSUPPORTED : 'right' | 'full' | 'natural' | 'union' | 'intersect' | 'using' ;
+UNSUPPORTED : 'right' | 'full' | 'natural' | 'intersect' | 'using' ;
 
 NUMBER : ([0-9]+ ('.' [0-9]*)? | '.' [0-9]+) ('e' [+-]? [0-9]+)? ;
 STRING : '\'' (~'\'' | '\'\'')* '\'' ;

@@ -29,7 +29,7 @@ record CallTypeChecker(
       case IS_NULL -> call(BOOLEAN, List.of(arguments.get(0).expr()));
       case LIKE -> fixed(BOOLEAN, 2, TEXT, TEXT);
       case CASE, CASE_OF -> choice();
-      case COALESCE -> sameTypeCall(1, Integer.MAX_VALUE, coercions.common(arguments, "mix"));
+      case COALESCE -> sameTypeCall(1, Integer.MAX_VALUE, coercions.commonResult(arguments));
       case NULLIF -> sameTypeCall(2, 2, comparable(arguments, false));
       case LEAST, GREATEST -> sameTypeCall(1, Integer.MAX_VALUE, comparable(arguments, true));
       case ADD, SUBTRACT -> sum();
@@ -38,8 +38,10 @@ record CallTypeChecker(
       case NEGATE, ABS, FLOOR, CEIL -> sameTypeCall(1, 1, quantity());
       case SIGN -> call(NUMBER, sameTypeCall(1, 1, quantity()).arguments());
       case ROUND -> round();
-      case SQRT, EXP, LN -> numberCall(1);
-      case POWER -> numberCall(2);
+      case PI -> numberCall(0);
+      case SQRT, EXP, LN, SIN, COS, TAN, ASIN, ACOS, ATAN, RADIANS, DEGREES -> numberCall(1);
+      case POWER, ATAN2 -> numberCall(2);
+      case MEMBER -> member();
       case CONCAT -> call(TEXT, arguments.stream().map(coercions::text).toList());
       case LOWER, UPPER, TRIM -> fixed(TEXT, 1, TEXT);
       case LENGTH -> fixed(NUMBER, 1, TEXT);
@@ -47,10 +49,14 @@ record CallTypeChecker(
       case REPLACE -> fixed(TEXT, 3, TEXT, TEXT, TEXT);
       case NOW -> fixed(TIME, 0);
       case BUCKET -> bucket();
+      case BUCKET_MONTHS -> monthBucket();
       case YEAR, MONTH, DAY, WEEKDAY, HOUR, MINUTE -> fixed(NUMBER, 1, TIME, DplType.ZONE);
       case POINT -> fixed(DplType.POINT, 2, NUMBER, NUMBER);
       case LAT, LON -> fixed(NUMBER, 1, DplType.POINT);
       case DIFF -> fixed(DISTANCE, 2, DplType.POINT, DplType.POINT);
+      case DIFF_POLYGON -> fixed(DISTANCE, 2, DplType.POINT, DplType.POLYGON);
+      case BEARING -> fixed(NUMBER, 2, DplType.POINT, DplType.POINT);
+      case GEOHASH -> geohash();
       case WITHIN -> fixed(BOOLEAN, 2, DplType.POINT, DplType.POLYGON);
       case MOTION, OCCUPIED -> fixed(BOOLEAN, 2, DplType.FRAME, DplType.REGION);
       case CAST, NARROW, SHIFT, ELAPSED ->
@@ -69,7 +75,7 @@ record CallTypeChecker(
     int first = op == DplOp.CASE_OF ? 1 : 0;
     int last = arguments.size() - 1;
     IntPredicate isResult = i -> i == last || (i >= first && (i - first) % 2 == 1);
-    DplType result = coercions.common(pick(isResult), "mix");
+    DplType result = coercions.commonResult(pick(isResult));
     DplType test = op == DplOp.CASE ? BOOLEAN : comparable(pick(isResult.negate()), false);
     return call(result, coerced(i -> isResult.test(i) ? result : test, "WHEN"));
   }
@@ -137,6 +143,49 @@ record CallTypeChecker(
     return call;
   }
 
+  private Expr monthBucket() {
+    Expr.Call call = fixed(TIME, 2, TIME, NUMBER, DplType.ZONE);
+    requireWhole(1, 1_200, "BUCKET needs a whole number of months, up to 100 years.");
+    return call;
+  }
+
+  private Expr geohash() {
+    Expr.Call call = fixed(TEXT, 1, DplType.POINT, NUMBER);
+    if (arguments.size() == 1) {
+      return call(TEXT, List.of(call.argument(0), new Expr.Constant(9.0, NUMBER)));
+    }
+    requireWhole(1, 12, "GEOHASH needs a length from 1 to 12.");
+    return call;
+  }
+
+  /** Refuses a literal argument that is not a whole number from 1 to {@code most}. */
+  private void requireWhole(int index, int most, String message) {
+    if (arguments.get(index).expr() instanceof Expr.Constant constant
+        && constant.value() instanceof Double number
+        && (number < 1 || number > most || number != Math.rint(number))) {
+      throw arguments.get(index).error(message);
+    }
+  }
+
+  private Expr member() {
+    ExprWithPosition value = arguments.get(0);
+    ExprWithPosition key = arguments.get(1);
+    if (value.type() == DplType.POINT && key.expr() instanceof Expr.Constant constant) {
+      for (DplOp part : List.of(DplOp.LAT, DplOp.LON)) {
+        if (part.name().equalsIgnoreCase(String.valueOf(constant.value()))) {
+          return new Expr.Call(part, List.of(value.expr()), NUMBER);
+        }
+      }
+    }
+    if (value.type() != DplType.JSON && value.type() != DplType.ANY) {
+      String advice = value.type() == DplType.POINT ? " A point has lat and lon." : "";
+      throw at.error(
+          "Only JSON has members, but this is %s.%s".formatted(value.type().description(), advice));
+    }
+    Expr name = coercions.to(key.type() == NUMBER ? NUMBER : TEXT, key, "A member's name");
+    return call(DplType.JSON, List.of(value.expr(), name));
+  }
+
   private Expr numberCall(int count) {
     count(count, count);
     return call(NUMBER, arguments.stream().map(each -> coercions.numeric(each, name())).toList());
@@ -199,7 +248,14 @@ record CallTypeChecker(
   }
 
   private String name() {
-    String name = op == DplOp.NEGATE ? "-" : op == DplOp.CASE_OF ? "CASE" : op.toString();
+    String name =
+        switch (op) {
+          case NEGATE -> "-";
+          case CASE_OF -> "CASE";
+          case BUCKET_MONTHS -> "BUCKET";
+          case DIFF_POLYGON -> "DIFF";
+          default -> op.toString();
+        };
     return Character.isLetter(name.charAt(0)) ? name : "'" + name + "'";
   }
 }

@@ -1,5 +1,6 @@
 package dev.tendril.dpl.analysis;
 
+import dev.tendril.dpl.plan.DplType;
 import dev.tendril.dpl.syntax.Identifier;
 import dev.tendril.dpl.syntax.SelectAst;
 import dev.tendril.dpl.syntax.SelectAst.From;
@@ -7,6 +8,7 @@ import dev.tendril.dpl.syntax.SelectAst.Value;
 import dev.tendril.dpl.syntax.SpellingSuggester;
 import dev.tendril.dpl.syntax.SyntaxNode;
 import dev.tendril.dpl.syntax.TextPosition;
+import dev.tendril.dpl.syntax.WindowAst;
 import dev.tendril.model.NameRules;
 import dev.tendril.model.TypeCatalog;
 import java.util.ArrayList;
@@ -39,7 +41,7 @@ final class DplShortFormExpander {
 
   static SelectAst expand(SelectAst select, AnalysisContext context) {
     From first = select.from().get(0);
-    if (!first.name().isKeyword("SCL") || first.history()) {
+    if (!(first.source() instanceof SelectAst.Table table && table.name().isKeyword("SCL"))) {
       return select;
     }
     if (select.from().size() > 1 || first.alias() != null) {
@@ -58,10 +60,11 @@ final class DplShortFormExpander {
     SyntaxNode where = select.where() == null ? null : node(select.where());
     List<SyntaxNode> keys = nodes(select.keys());
     SyntaxNode having = select.having() == null ? null : node(select.having());
-    List<SelectAst.Order> order = new ArrayList<>();
-    for (SelectAst.Order term : select.order()) {
-      order.add(new SelectAst.Order(node(term.value()), term.descending(), term.nullsFirst()));
-    }
+    var windows =
+        select.windows().stream()
+            .map(each -> new SelectAst.Named<>(each.name(), window(each.definition())))
+            .toList();
+    List<SelectAst.Order> order = order(select.order());
     if (used.isEmpty()) {
       throw at.error("SCL needs a name that points to a type, such as CRANE_LOCATION.");
     }
@@ -69,10 +72,21 @@ final class DplShortFormExpander {
     for (Map.Entry<String, TextPosition> use : used.entrySet()) {
       boolean self = use.getKey().equals(SELF);
       Identifier name = new Identifier(use.getKey(), !self, use.getValue());
-      from.add(self ? 0 : from.size(), new From(name, false, null, null, false, null, name.at()));
+      from.add(
+          self ? 0 : from.size(),
+          new From(new SelectAst.Table(name), null, false, null, name.at()));
     }
     return new SelectAst(
-        items, from, where, keys, having, order, select.amounts(), select.clauses());
+        select.with(),
+        items,
+        from,
+        where,
+        keys,
+        having,
+        windows,
+        order,
+        select.amounts(),
+        select.clauses());
   }
 
   private SelectAst.Item item(SelectAst.Item item) {
@@ -82,6 +96,19 @@ final class DplShortFormExpander {
     Identifier own = value.value() instanceof SyntaxNode.Name name ? name.name() : null;
     Identifier alias = value.alias() == null ? own : value.alias();
     return new Value(node(value.value()), alias, value.text());
+  }
+
+  private List<SelectAst.Order> order(List<SelectAst.Order> terms) {
+    return terms.stream()
+        .map(term -> new SelectAst.Order(node(term.value()), term.descending(), term.nullsFirst()))
+        .toList();
+  }
+
+  private WindowAst window(WindowAst over) {
+    return over instanceof WindowAst.Partitioned window
+        ? new WindowAst.Partitioned(
+            nodes(window.partition()), order(window.order()), window.frame())
+        : over;
   }
 
   private List<SyntaxNode> nodes(List<SyntaxNode> nodes) {
@@ -95,7 +122,28 @@ final class DplShortFormExpander {
     if (node instanceof SyntaxNode.Call call) {
       List<SyntaxNode> arguments = nodes(call.arguments());
       return new SyntaxNode.Call(
-          call.function(), arguments, call.star(), call.distinct(), call.over(), node.at());
+          call.function(),
+          arguments,
+          call.star(),
+          call.distinct(),
+          order(call.order()),
+          call.filter() == null ? null : node(call.filter()),
+          call.ignoreNulls(),
+          call.over() == null ? null : window(call.over()),
+          node.at());
+    }
+    if (node instanceof SyntaxNode.Member member) {
+      return new SyntaxNode.Member(
+          node(member.value()), node(member.key()), member.dotted(), node.at());
+    }
+    if (node instanceof SyntaxNode.InQuery in) {
+      return new SyntaxNode.InQuery(node(in.value()), in.select(), node.at());
+    }
+    if (node instanceof SyntaxNode.Name name
+        && name.qualifier() != null
+        && isColumn(name.qualifier())) {
+      var key = new SyntaxNode.Literal(name.name().text(), DplType.TEXT, name.name().at());
+      return new SyntaxNode.Member(resolve(name.qualifier()), key, true, node.at());
     }
     if (node instanceof SyntaxNode.Cast cast) {
       return new SyntaxNode.Cast(node(cast.value()), cast.type(), node.at());
@@ -106,6 +154,13 @@ final class DplShortFormExpander {
       return resolve(name.name());
     }
     return node;
+  }
+
+  /** Whether the name before a full stop is TYPE_ITEM or MY_ITEM, rather than a type. */
+  private boolean isColumn(Identifier name) {
+    return name.text().contains("_")
+        && types.stream().noneMatch(name::is)
+        && !aliases.contains(name.text());
   }
 
   private SyntaxNode resolve(Identifier name) {

@@ -7,27 +7,24 @@ import dev.tendril.dpl.plan.DplOp;
 import dev.tendril.dpl.plan.DplType;
 import dev.tendril.dpl.plan.Expr;
 import dev.tendril.dpl.plan.PlanRelation;
-import dev.tendril.dpl.plan.QueryPlan;
 import dev.tendril.dpl.plan.QueryPlan.Output;
 import dev.tendril.dpl.syntax.Identifier;
 import dev.tendril.dpl.syntax.SelectAst;
-import dev.tendril.dpl.syntax.SelectAst.Clause;
 import dev.tendril.dpl.syntax.SyntaxNode;
-import dev.tendril.dpl.syntax.TextPosition;
+import dev.tendril.dpl.syntax.WindowAst;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/** Resolves the names and checks the types in the expressions of one query. */
+/** Resolves the names and checks the types in the expressions of one SELECT. */
 final class ExprAnalyser {
-  private static final int MOST_REPEATED = 10_000;
-
+  private final QueryAnalyser query;
+  private final SelectAst select;
   private final QueryKind use;
   private final RelationResolver sources;
   private final TypeCoercions coercions;
-  private final AggregateCollector aggregates;
-  private long repeated;
+  private final AggregateAnalyser aggregates;
 
   /** The names that an expression can refer to: properties first, then output columns. */
   record NameScope(RelationScope scope, List<Output> outputs) {
@@ -40,37 +37,29 @@ final class ExprAnalyser {
     }
   }
 
-  /** A FROM clause, with the conditions of its inner joins. */
-  record AnalysedFrom(RelationScope scope, List<QueryPlan.Join> from, List<Expr> conditions) {}
-
-  ExprAnalyser(
-      QueryKind use,
-      RelationResolver sources,
-      TypeCoercions coercions,
-      AggregateCollector aggregates) {
-    this.use = use;
-    this.sources = sources;
-    this.coercions = coercions;
-    this.aggregates = aggregates;
+  ExprAnalyser(QueryAnalyser query, SelectAst select) {
+    this.query = query;
+    this.select = select;
+    use = query.use;
+    sources = query.sources;
+    coercions = query.coercions;
+    aggregates = new AggregateAnalyser(query, this);
   }
 
-  AnalysedFrom from(SelectAst select, @Nullable RelationScope outer) {
-    RelationScope scope = new RelationScope(outer);
-    List<QueryPlan.Join> joins = new ArrayList<>();
-    List<Expr> conditions = new ArrayList<>();
-    for (SelectAst.From from : select.from()) {
-      Expr span = from.span() == null ? null : duration(from.span(), "HISTORY");
-      RelationFieldTracker source = sources.open(from, span);
-      scope.add(source, from.at());
-      List<Expr> on = rowConditions(from.on(), NameScope.in(scope), "ON");
-      if (from.optional()) {
-        joins.add(new QueryPlan.Join(source.index(), true, on));
-      } else {
-        joins.add(new QueryPlan.Join(source.index(), false, List.of()));
-        conditions.addAll(on);
-      }
+  /** The aggregates over groups that have been analysed so far. */
+  List<AggregateCall> aggregates() {
+    return aggregates.grouped();
+  }
+
+  /** The window that the WINDOW clause gives this name. */
+  WindowAst window(Identifier name) {
+    var found = select.windows().stream().filter(each -> name.is(each.name().text())).toList();
+    if (found.size() != 1) {
+      throw name.error(
+          "'%s' needs one definition, as in WINDOW %1$s AS (PARTITION BY id ORDER BY time)."
+              .formatted(name));
     }
-    return new AnalysedFrom(scope, List.copyOf(joins), conditions);
+    return found.get(0).definition();
   }
 
   /** Analyses a condition that may not hold aggregates, and splits it at each AND. */
@@ -89,18 +78,45 @@ final class ExprAnalyser {
 
   ExprWithPosition perRow(SyntaxNode node, NameScope visible, String clause) {
     ExprWithPosition value = typed(node, visible);
-    if (value.expr().walk().anyMatch(Expr.Aggregated.class::isInstance)) {
+    refuseAnalytic(value, clause);
+    if (value.expr().contains(Expr.Aggregated.class)) {
       String advice = clause.equals("WHERE") ? " Use HAVING." : "";
       throw node.error(clause + " cannot hold an aggregate." + advice);
     }
     return value;
   }
 
+  static void refuseAnalytic(ExprWithPosition value, String clause) {
+    if (value.expr().contains(Expr.Analytic.class)) {
+      throw value.error(
+          clause
+              + " cannot hold a window function. Select it in a subquery or WITH, and use its column.");
+    }
+  }
+
+  /** Analyses a count of rows, which is a literal or a parameter. */
+  Expr count(SyntaxNode node, String clause) {
+    Expr count = coercions.to(DplType.NUMBER, amount(node, clause), clause);
+    if (count instanceof Expr.Constant constant && constant.value() instanceof Double rows) {
+      node.at().locate(() -> ParameterBinder.checkCount(clause, rows));
+    }
+    return count;
+  }
+
+  private ExprWithPosition amount(SyntaxNode node, String clause) {
+    if (!(node instanceof SyntaxNode.Literal
+        || node instanceof SyntaxNode.Months
+        || node instanceof SyntaxNode.Parameter)) {
+      throw node.error(clause + " needs a number or a parameter here.");
+    }
+    return typed(node, NameScope.in(new RelationScope(null)));
+  }
+
   /** Analyses a clause's duration, which is a literal with a unit or a parameter. */
   Expr duration(SyntaxNode node, String clause) {
-    ExprWithPosition value = typed(node, NameScope.in(new RelationScope(null)));
-    if (value.expr() instanceof Expr.Constant given && given.value() instanceof Double seconds) {
-      if (given.type() != DplType.DURATION) {
+    ExprWithPosition value = amount(node, clause);
+    if (value.expr() instanceof Expr.Constant given) {
+      if (given.type() != DplType.DURATION || !(given.value() instanceof Double seconds)) {
         throw node.error("%s needs a duration with its unit, such as 5 seconds.".formatted(clause));
       }
       node.at().locate(() -> ParameterBinder.checkSpan(clause, seconds));
@@ -108,22 +124,16 @@ final class ExprAnalyser {
     return coercions.to(DplType.DURATION, value, clause);
   }
 
-  /** Counts each reuse of an output column, so that aliases cannot blow up the query's size. */
-  Expr repeat(Expr output, TextPosition at) {
-    repeated += output.walk().count();
-    if (repeated > MOST_REPEATED) {
-      throw at.error("The query's aliases stand for more than 10,000 terms.");
-    }
-    return output;
-  }
-
   ExprWithPosition typed(SyntaxNode node, NameScope visible) {
-    return new ExprWithPosition(analyse(node, visible), node.at());
+    return new ExprWithPosition(query.nested(() -> analyse(node, visible)), node.at());
   }
 
   private Expr analyse(SyntaxNode node, NameScope visible) {
     if (node instanceof SyntaxNode.Literal literal) {
       return new Expr.Constant(literal.value(), literal.type());
+    }
+    if (node instanceof SyntaxNode.Months) {
+      throw node.error("Months and years vary in length, so only BUCKET takes them. Use days.");
     }
     if (node instanceof SyntaxNode.Parameter parameter) {
       use.require("parameters", node.at(), QueryKind.ONE_OFF, QueryKind.STANDING, QueryKind.TASK);
@@ -131,6 +141,9 @@ final class ExprAnalyser {
     }
     if (node instanceof SyntaxNode.Name name) {
       return name(name, visible);
+    }
+    if (node instanceof SyntaxNode.Member member) {
+      return member(typed(member.value(), visible), typed(member.key(), visible));
     }
     if (node instanceof SyntaxNode.Operator operator) {
       List<ExprWithPosition> operands = all(operator.operands(), visible);
@@ -140,19 +153,47 @@ final class ExprAnalyser {
       return CastAnalyser.cast(sources.asEachKind(typed(cast.value(), visible)), cast.type());
     }
     if (node instanceof SyntaxNode.Exists exists) {
-      return exists(exists, visible.scope());
+      return query.subqueries.exists(exists, visible.scope(), this);
     }
-    SyntaxNode.Call call = (SyntaxNode.Call) node;
-    return DplFunctionNames.fold(call.function())
-        .map(fold -> aggregate(fold, call, visible))
-        .orElseGet(() -> scalar(call, visible));
+    if (node instanceof SyntaxNode.Scalar scalar) {
+      return query.subqueries.scalar(scalar, visible.scope());
+    }
+    if (node instanceof SyntaxNode.InQuery in) {
+      return query.subqueries.in(typed(in.value(), visible), in, visible.scope());
+    }
+    return call((SyntaxNode.Call) node, visible);
+  }
+
+  private Expr call(SyntaxNode.Call call, NameScope visible) {
+    AnalyticCallAnalyser analytic = new AnalyticCallAnalyser(query, this, call, visible);
+    AggregateOp fold = DplFunctionNames.fold(call.function()).orElse(null);
+    if (fold == null) {
+      return DplFunctionNames.positional(call.function())
+          .map(analytic::positional)
+          .orElseGet(() -> scalar(call, visible));
+    }
+    return call.over() == null || call.over() instanceof WindowAst.Sliding
+        ? aggregates.analyse(fold, call, visible)
+        : analytic.aggregate(fold, aggregates);
+  }
+
+  private Expr member(ExprWithPosition json, ExprWithPosition key) {
+    return new CallTypeChecker(coercions, DplOp.MEMBER, List.of(json, key), json.at()).check();
   }
 
   private Expr name(SyntaxNode.Name name, NameScope visible) {
+    Identifier first = name.qualifier();
+    if (first != null
+        && !visible.scope().hasAlias(first)
+        && (visible.scope().mayOffer(first) || visible.output(first).isPresent())) {
+      var key = new SyntaxNode.Literal(name.name().text(), DplType.TEXT, name.name().at());
+      return member(
+          typed(new SyntaxNode.Name(null, first, name.at()), visible), typed(key, visible));
+    }
     if (name.qualifier() == null && !visible.scope().offers(name.name())) {
       Optional<Expr> output = visible.output(name.name());
       if (output.isPresent() && !use.overReading()) {
-        return repeat(output.get(), name.at());
+        return query.repeat(output.get(), name.at());
       }
       // Refuses an output's alias here: it would be read as a missing item, and so as NULL.
       if (output.isPresent() && !reads(output.get(), name.name())) {
@@ -166,6 +207,9 @@ final class ExprAnalyser {
       String feature = "'stale', which changes with the clock";
       use.require(feature, name.at(), QueryKind.ONE_OFF, QueryKind.STANDING);
     }
+    if (sources.field(column).origin() == PlanRelation.FieldOrigin.SOURCE) {
+      use.requireOneOff("HISTORY's column 'source'", name.at());
+    }
     return column;
   }
 
@@ -178,13 +222,29 @@ final class ExprAnalyser {
     if (call.star() || call.distinct() || call.over() != null) {
       throw call.error(op.name() + " is not an aggregate, so it takes no *, DISTINCT or OVER.");
     }
+    if (call.filter() != null || call.ignoreNulls() || !call.order().isEmpty()) {
+      throw call.error(op.name() + " takes no FILTER, ORDER BY or IGNORE NULLS.");
+    }
     if (op == DplOp.NOW && use == QueryKind.VIEW) {
       throw use.refuse("NOW(), which changes with the clock", call.at());
     }
     if (op == DplOp.MOTION || op == DplOp.OCCUPIED) {
       use.require(op + ", which is for a task on a camera's frames", call.at(), QueryKind.TASK);
     }
+    if (op == DplOp.BUCKET
+        && call.arguments().size() > 1
+        && call.arguments().get(1) instanceof SyntaxNode.Months months) {
+      List<SyntaxNode> counted = new ArrayList<>(call.arguments());
+      counted.set(1, new SyntaxNode.Literal(months.count(), DplType.NUMBER, months.at()));
+      return new CallTypeChecker(coercions, DplOp.BUCKET_MONTHS, all(counted, visible), call.at())
+          .check();
+    }
     List<ExprWithPosition> arguments = all(call.arguments(), visible);
+    if (op == DplOp.DIFF && arguments.size() == 2 && arguments.stream().anyMatch(sources::isArea)) {
+      int area = sources.isArea(arguments.get(1)) ? 1 : 0;
+      arguments = List.of(arguments.get(1 - area), sources.asPolygon(arguments.get(area)));
+      op = DplOp.DIFF_POLYGON;
+    }
     if (op == DplOp.WITHIN && arguments.size() == 2) {
       arguments = List.of(arguments.get(0), sources.asPolygon(arguments.get(1)));
     }
@@ -199,49 +259,6 @@ final class ExprAnalyser {
       return new Expr.Call(op, List.copyOf(texts), DplType.TEXT);
     }
     return new CallTypeChecker(coercions, op, arguments, call.at()).check();
-  }
-
-  private Expr aggregate(AggregateOp fold, SyntaxNode.Call call, NameScope visible) {
-    if (call.star() ? fold != AggregateOp.COUNT : call.arguments().size() != 1) {
-      throw call.error("%s takes one value.".formatted(fold));
-    }
-    ExprWithPosition anyRow =
-        new ExprWithPosition(new Expr.Constant(true, DplType.BOOLEAN), call.at());
-    ExprWithPosition value =
-        call.star() ? anyRow : perRow(call.arguments().get(0), visible, fold.name());
-    boolean adds = fold == AggregateOp.SUM || fold == AggregateOp.AVG;
-    if (fold != AggregateOp.COUNT) {
-      value = sources.asKind(adds ? DplType.NUMBER : DplType.ANY, value);
-    }
-    if (!value.type().ordered() && (fold != AggregateOp.COUNT || value.type() == DplType.POLYGON)) {
-      throw value.error("%s cannot take %s.".formatted(fold, value.type().description()));
-    }
-    Expr argument = adds ? coercions.numeric(value, fold.name()) : value.expr();
-    AggregateCall aggregate = new AggregateCall(fold, argument, call.distinct());
-    return call.over() == null
-        ? aggregates.grouped(aggregate, call.at())
-        : aggregates.window(aggregate, duration(call.over(), "OVER"), call.at(), visible.scope());
-  }
-
-  private Expr exists(SyntaxNode.Exists exists, RelationScope outer) {
-    use.require("EXISTS", exists.at(), QueryKind.ONE_OFF);
-    SelectAst select = exists.select();
-    for (Clause clause : Clause.values()) {
-      TextPosition at = select.clauses().get(clause);
-      if (at != null) {
-        throw at.error("EXISTS takes only SELECT, FROM and WHERE, not %s.".formatted(clause));
-      }
-    }
-    AnalysedFrom joined = from(select, outer);
-    NameScope visible = NameScope.in(joined.scope());
-    for (SelectAst.Item item : select.items()) {
-      if (item instanceof SelectAst.Value value) {
-        perRow(value.value(), visible, "EXISTS");
-      }
-    }
-    List<Expr> where = new ArrayList<>(joined.conditions());
-    where.addAll(rowConditions(select.where(), visible, "EXISTS"));
-    return new Expr.Exists(joined.from(), List.copyOf(where));
   }
 
   private List<ExprWithPosition> all(List<SyntaxNode> nodes, NameScope visible) {

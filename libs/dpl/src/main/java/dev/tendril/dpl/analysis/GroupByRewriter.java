@@ -3,11 +3,12 @@ package dev.tendril.dpl.analysis;
 import dev.tendril.dpl.plan.DplOp;
 import dev.tendril.dpl.plan.DplType;
 import dev.tendril.dpl.plan.Expr;
+import dev.tendril.dpl.plan.QueryPlan;
 import dev.tendril.dpl.syntax.TextPosition;
 import java.util.List;
 
 /** Rewrites a grouped query's expressions to read GROUP BY keys instead of columns. */
-record GroupByRewriter(List<Expr> keys, RelationResolver sources) {
+record GroupByRewriter(List<Expr> keys, List<QueryPlan.Join> from, QueryAnalyser query) {
 
   Expr rewrite(Expr value, TextPosition at) {
     if (value.fixed()) {
@@ -28,14 +29,31 @@ record GroupByRewriter(List<Expr> keys, RelationResolver sources) {
       List<Expr> arguments = call.arguments().stream().map(each -> rewrite(each, at)).toList();
       return new Expr.Call(call.op(), arguments, call.type());
     }
-    String what;
-    if (value instanceof Expr.Column column) {
-      what = "'" + sources.field(column).name() + "'";
-    } else if (value instanceof Expr.Windowed || value instanceof Expr.Exists) {
-      what = value instanceof Expr.Exists ? "EXISTS" : "A window";
-    } else {
-      return value;
+    if (value instanceof Expr.Analytic analytic) {
+      return new Expr.Analytic(
+          analytic.function().mapInputs(each -> rewrite(each, at)),
+          analytic.window().mapKeys(each -> rewrite(each, at)));
     }
+    if (value instanceof Expr.Subquery subquery) {
+      subquery.outerValues().forEach(each -> requireKey(each, at));
+      List<Expr> arguments = subquery.arguments().stream().map(each -> rewrite(each, at)).toList();
+      return new Expr.Subquery(
+          subquery.use(), subquery.relation(), arguments, subquery.outerValues());
+    }
+    value.walk().forEach(each -> requireKey(each, at));
+    return value;
+  }
+
+  /** A subquery keeps its references to this query's columns, so each must be a key. */
+  private void requireKey(Expr value, TextPosition at) {
+    int relation = query.windows.relationOf(value);
+    if (keys.contains(value) || from.stream().noneMatch(join -> join.relation() == relation)) {
+      return;
+    }
+    String what =
+        value instanceof Expr.Column column
+            ? "'" + query.sources.field(column).name() + "'"
+            : "A window";
     String advice = "Add it to GROUP BY, or put it in an aggregate such as MAX.";
     throw at.error(what + " varies within a group. " + advice);
   }
@@ -46,7 +64,7 @@ record GroupByRewriter(List<Expr> keys, RelationResolver sources) {
         && value instanceof Expr.Column b
         && a.type() == DplType.JSON
         && a.relation() == b.relation()
-        && sources.field(a).name().equals(sources.field(b).name());
+        && query.sources.field(a).name().equals(query.sources.field(b).name());
   }
 
   /** Ignores the type, because an untyped column is coerced separately at each use. */

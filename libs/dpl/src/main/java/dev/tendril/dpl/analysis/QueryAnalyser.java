@@ -1,163 +1,88 @@
 package dev.tendril.dpl.analysis;
 
-import dev.tendril.dpl.analysis.ExprAnalyser.NameScope;
-import dev.tendril.dpl.eval.ParameterBinder;
-import dev.tendril.dpl.plan.DplType;
 import dev.tendril.dpl.plan.Expr;
 import dev.tendril.dpl.plan.QueryPlan;
-import dev.tendril.dpl.plan.QueryPlan.Output;
-import dev.tendril.dpl.plan.QueryPlan.Timing;
+import dev.tendril.dpl.plan.SelectPlan;
+import dev.tendril.dpl.syntax.QueryParser;
 import dev.tendril.dpl.syntax.SelectAst;
 import dev.tendril.dpl.syntax.SelectAst.Clause;
 import dev.tendril.dpl.syntax.SyntaxNode;
-import java.util.ArrayList;
-import java.util.List;
-import java.util.Optional;
-import java.util.function.Function;
+import dev.tendril.dpl.syntax.TextPosition;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/** Turns a syntax tree into a plan, clause by clause. */
+/** Turns a syntax tree into a plan, and holds what all the SELECTs of one query share. */
 public final class QueryAnalyser {
-  private final SelectAst select;
-  private final QueryKind use;
-  private final RelationResolver sources;
-  private final TypeCoercions coercions;
-  private final AggregateCollector aggregates;
-  private final ExprAnalyser expressions;
+  private static final int MOST_REPEATED = 10_000;
 
-  private QueryAnalyser(SelectAst select, QueryKind use, AnalysisContext context) {
-    this.select = select;
+  final QueryKind use;
+  final RelationResolver sources;
+  final TypeCoercions coercions;
+  final SlidingWindowCollector windows;
+  final SubqueryAnalyser subqueries;
+  private long repeated;
+  private int depth;
+
+  private QueryAnalyser(QueryKind use, AnalysisContext context) {
     this.use = use;
     sources = new RelationResolver(use, context);
     coercions = new TypeCoercions(context, sources);
-    aggregates = new AggregateCollector(use, sources);
-    expressions = new ExprAnalyser(use, sources, coercions, aggregates);
+    windows = new SlidingWindowCollector(use, sources);
+    subqueries = new SubqueryAnalyser(this);
   }
 
   /** Builds the plan. For a query over READING, {@code *} is left to be expanded at run time. */
   public static QueryPlan analyse(SelectAst select, QueryKind use, AnalysisContext context) {
     select.clauses().forEach(use::require);
     SelectAst expanded = use.overReading() ? select : DplShortFormExpander.expand(select, context);
-    return new QueryAnalyser(expanded, use, context).plan();
+    return new QueryAnalyser(use, context).plan(expanded);
   }
 
-  private QueryPlan plan() {
-    ExprAnalyser.AnalysedFrom joined = expressions.from(select, null);
-    var columns = SelectListAnalyser.of(select, joined.scope(), expressions, use);
-    NameScope visible = new NameScope(joined.scope(), outputs(columns, ExprWithPosition::expr));
-    List<Expr> where = new ArrayList<>(joined.conditions());
-    where.addAll(expressions.rowConditions(select.where(), visible, "WHERE"));
-    List<Expr> keys = select.keys().stream().map(key -> key(key, visible)).distinct().toList();
-    var having = select.having() == null ? null : expressions.typed(select.having(), visible);
-    var sorted = select.order().stream().map(term -> sortKey(term.value(), visible)).toList();
-
-    GroupByRewriter groups = new GroupByRewriter(keys, sources);
-    boolean grouped = !keys.isEmpty() || having != null || !aggregates.all().isEmpty();
-    Function<ExprWithPosition, Expr> lift =
-        value -> grouped ? groups.rewrite(value.expr(), value.at()) : value.expr();
-    List<Output> outputs = outputs(columns, lift);
-    List<Expr> kept = List.of();
-    if (having != null) {
-      Expr condition = coercions.to(DplType.BOOLEAN, having, "HAVING");
-      kept = ExprAnalyser.conjuncts(groups.rewrite(condition, having.at()));
-    }
-    QueryPlan.OrderAndLimit arrangement = arrangement(sorted, lift, outputs);
+  private QueryPlan plan(SelectAst select) {
+    SelectPlan outermost = new SelectAnalyser(this, select).analyse(null).plan();
     var timing =
-        new Timing(duration(Clause.EVERY), duration(Clause.FOR), duration(Clause.CLEAR_AFTER));
+        new QueryPlan.Timing(
+            duration(select, Clause.EVERY),
+            duration(select, Clause.FOR),
+            duration(select, Clause.CLEAR_AFTER));
     return new QueryPlan(
         sources.relations(),
-        joined.from(),
-        List.copyOf(where),
-        aggregates.windows(),
-        grouped ? new QueryPlan.Grouping(keys, aggregates.all(), kept) : null,
-        outputs,
-        arrangement,
+        outermost.from(),
+        outermost.where(),
+        windows.all(),
+        outermost.grouping(),
+        outermost.outputs(),
+        outermost.arrangement(),
         timing,
         coercions.parameters());
   }
 
-  private static List<Output> outputs(
-      List<SelectListAnalyser.Column> columns, Function<ExprWithPosition, Expr> value) {
-    return columns.stream()
-        .map(column -> new Output(column.name(), value.apply(column.value())))
-        .toList();
-  }
-
-  /** The output column that the node stands for, if any; otherwise the node's own value. */
-  private Expr resolve(Optional<Expr> output, SyntaxNode node, NameScope visible) {
-    return output.isPresent()
-        ? expressions.repeat(output.get(), node.at())
-        : expressions.typed(node, visible).expr();
-  }
-
-  private Expr key(SyntaxNode node, NameScope visible) {
-    Expr key = resolve(numbered(node, visible), node, visible);
-    if (key.walk().anyMatch(Expr.Aggregated.class::isInstance)) {
-      throw node.error("GROUP BY cannot hold an aggregate.");
-    }
-    if (key.type() == DplType.POLYGON) {
-      throw node.error("Cannot group by a polygon.");
-    }
-    return key;
-  }
-
-  /** In ORDER BY, as in SQL, an output column's name takes precedence over a property's. */
-  private ExprWithPosition sortKey(SyntaxNode node, NameScope visible) {
-    Optional<Expr> output =
-        node instanceof SyntaxNode.Name name && name.qualifier() == null
-            ? visible.output(name.name())
-            : numbered(node, visible);
-    ExprWithPosition key = new ExprWithPosition(resolve(output, node, visible), node.at());
-    if (!sources.asEachKind(key).get(0).type().ordered()) {
-      throw node.error("Cannot order by %s.".formatted(key.type().description()));
-    }
-    return key;
-  }
-
-  private Optional<Expr> numbered(SyntaxNode node, NameScope visible) {
-    if (!(node instanceof SyntaxNode.Literal literal && literal.value() instanceof Double number)) {
-      return Optional.empty();
-    }
-    if (number != Math.rint(number) || number < 1 || number > visible.outputs().size()) {
-      throw node.error(
-          "A number here picks a column, from 1 to %d.".formatted(visible.outputs().size()));
-    }
-    return Optional.of(visible.outputs().get(number.intValue() - 1).value());
-  }
-
-  private QueryPlan.OrderAndLimit arrangement(
-      List<ExprWithPosition> sorted, Function<ExprWithPosition, Expr> lift, List<Output> outputs) {
-    boolean distinct = select.clauses().containsKey(Clause.DISTINCT);
-    List<QueryPlan.Order> order = new ArrayList<>();
-    for (int i = 0; i < sorted.size(); i++) {
-      Expr value = lift.apply(sorted.get(i));
-      SelectAst.Order term = select.order().get(i);
-      if (distinct && outputs.stream().noneMatch(output -> output.value().equals(value))) {
-        throw term.value().error("With DISTINCT, ORDER BY can use only the selected columns.");
-      }
-      for (ExprWithPosition key : sources.asEachKind(sorted.get(i))) {
-        order.add(new QueryPlan.Order(lift.apply(key), term.descending(), term.nullsFirst()));
-      }
-    }
-    return new QueryPlan.OrderAndLimit(
-        distinct, List.copyOf(order), count(Clause.LIMIT), count(Clause.OFFSET));
-  }
-
-  private @Nullable Expr count(Clause clause) {
+  private @Nullable Expr duration(SelectAst select, Clause clause) {
     SyntaxNode node = select.amounts().get(clause);
-    if (node == null) {
-      return null;
-    }
-    ExprWithPosition given = expressions.typed(node, NameScope.in(new RelationScope(null)));
-    Expr count = coercions.to(DplType.NUMBER, given, clause.toString());
-    if (count instanceof Expr.Constant constant && constant.value() instanceof Double rows) {
-      node.at().locate(() -> ParameterBinder.checkCount(clause.toString(), rows));
-    }
-    return count;
+    return node == null ? null : new ExprAnalyser(this, select).duration(node, clause.toString());
   }
 
-  private @Nullable Expr duration(Clause clause) {
-    SyntaxNode node = select.amounts().get(clause);
-    return node == null ? null : expressions.duration(node, clause.toString());
+  /** Counts each reuse of an alias or a named window, so that they cannot blow up the query. */
+  Expr repeat(Expr value, TextPosition at) {
+    repeated += value.walk().count();
+    if (repeated > MOST_REPEATED) {
+      throw at.error("The query's aliases stand for more than 10,000 terms.");
+    }
+    return value;
+  }
+
+  /** Analyses one level of an expression, and counts it. */
+  Expr nested(Supplier<Expr> analysis) {
+    depth++;
+    Expr result = analysis.get();
+    depth--;
+    return result;
+  }
+
+  /** Call it before following a name from WITH, whose levels the parser could not add up. */
+  void checkDepth(TextPosition at) {
+    if (depth > QueryParser.MAX_DEPTH) {
+      throw QueryParser.tooDeep(at);
+    }
   }
 }

@@ -27,10 +27,13 @@ public enum QueryKind {
   void require(Clause clause, TextPosition at) {
     boolean allowed =
         switch (clause) {
-          case DISTINCT, LIMIT, OFFSET -> this == ONE_OFF;
+          case WITH, WINDOW, DISTINCT, LIMIT, OFFSET -> this == ONE_OFF;
           case GROUP_BY, HAVING, ORDER_BY -> this == ONE_OFF || this == VIEW;
           case EVERY, FOR, CLEAR_AFTER -> this == ONE_OFF || this == STANDING;
         };
+    if (clause == Clause.WITH || clause == Clause.WINDOW) {
+      requireOneOff(clause.toString(), at);
+    }
     if (!allowed) {
       throw refuse(clause.toString(), at);
     }
@@ -41,6 +44,10 @@ public enum QueryKind {
     if (!List.of(uses).contains(this)) {
       throw refuse(feature, at);
     }
+  }
+
+  void requireOneOff(String feature, TextPosition at) {
+    require(feature + ". Only a one-off query can", at, ONE_OFF);
   }
 
   BadInputException demandReading(TextPosition at) {

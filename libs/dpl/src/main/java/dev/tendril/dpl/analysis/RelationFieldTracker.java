@@ -19,15 +19,23 @@ import java.util.TreeMap;
 
 /** Tracks the fields that one FROM relation has, and those that the query has read so far. */
 final class RelationFieldTracker {
+  private static final Field SOURCE = new Field(FieldOrigin.SOURCE, "source", DplType.TEXT);
+
   private final int index;
   private final PlanRelation relation;
   private final Map<String, Field> offered = new LinkedHashMap<>();
   private final Map<String, List<DplType>> mixed = new LinkedHashMap<>();
   private final List<Field> read = new ArrayList<>();
 
-  RelationFieldTracker(int index, PlanRelation relation, TypeCatalog catalog) {
+  /** A relation with no fields yet. */
+  RelationFieldTracker(int index, PlanRelation relation) {
     this.index = index;
     this.relation = relation;
+  }
+
+  /** A relation with the built-in columns and the properties of its type. */
+  RelationFieldTracker(int index, PlanRelation relation, TypeCatalog catalog) {
+    this(index, relation);
     offer(new Field(FieldOrigin.ID, "id", DplType.TEXT));
     offer(new Field(FieldOrigin.TIME, "time", DplType.TIME));
     if (relation.rows() == RowKind.STATE) {
@@ -53,7 +61,14 @@ final class RelationFieldTracker {
 
   /** True if the relation has no type to check property names against. */
   boolean acceptsAnyName() {
-    return relation.type() == null;
+    return relation.type() == null && relation.subquery() == null;
+  }
+
+  /** Whether this is HISTORY's column {@code source}, which any other use of that name hides. */
+  boolean isSourceColumn(String name) {
+    return relation.rows() == RowKind.HISTORY
+        && name.equalsIgnoreCase(SOURCE.name())
+        && !offers(name);
   }
 
   boolean offers(String name) {
@@ -71,6 +86,9 @@ final class RelationFieldTracker {
   }
 
   Expr.Column column(String name) {
+    if (isSourceColumn(name) && !acceptsAnyName()) {
+      return column(SOURCE);
+    }
     return column(
         offered.getOrDefault(NameRules.fold(name), new Field(FieldOrigin.ITEM, name, DplType.ANY)));
   }
@@ -90,6 +108,10 @@ final class RelationFieldTracker {
 
   BadInputException unknownProperty(Identifier name) {
     String hint = SpellingSuggester.hint(name.text(), names());
+    if (relation.subquery() != null) {
+      String advice = hint.isEmpty() ? " Add it to that query's SELECT." : hint;
+      return name.error("The subquery has no column '%s'.%s".formatted(name, advice));
+    }
     if (hint.isEmpty()) {
       hint =
           name.quoted()
@@ -100,13 +122,17 @@ final class RelationFieldTracker {
   }
 
   PlanRelation relation() {
-    List<Field> fields = List.copyOf(read);
-    return new PlanRelation(
-        alias(), relation.rows(), relation.type(), relation.self(), relation.span(), fields);
+    return relation.withFields(read);
   }
 
   void offer(Field field) {
     offered.putIfAbsent(NameRules.fold(field.name()), field);
+  }
+
+  /** Adds a JSON field that can be read as any of these types, or a plain one if there are none. */
+  void offer(Field field, List<DplType> types) {
+    mixed.put(field.name(), types);
+    offer(field);
   }
 
   /** Adds a property as a field. A mixed-type one is raw JSON, converted at each use. */

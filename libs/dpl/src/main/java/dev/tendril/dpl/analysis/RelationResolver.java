@@ -1,9 +1,13 @@
 package dev.tendril.dpl.analysis;
 
+import dev.tendril.dpl.plan.DplOp;
 import dev.tendril.dpl.plan.DplType;
 import dev.tendril.dpl.plan.Expr;
 import dev.tendril.dpl.plan.PlanRelation;
 import dev.tendril.dpl.plan.PlanRelation.RowKind;
+import dev.tendril.dpl.plan.PositionalCall;
+import dev.tendril.dpl.plan.QueryPlan;
+import dev.tendril.dpl.plan.SubqueryRows;
 import dev.tendril.dpl.syntax.Identifier;
 import dev.tendril.dpl.syntax.SelectAst;
 import dev.tendril.dpl.syntax.SpellingSuggester;
@@ -11,11 +15,16 @@ import dev.tendril.dpl.syntax.TextPosition;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
+import java.util.function.IntFunction;
 import org.jspecify.annotations.Nullable;
 
 /** Resolves the relations in a query's FROM clauses, and numbers them in order of appearance. */
 final class RelationResolver {
   private static final int MOST = 32;
+
+  /** Nothing is known of a member of JSON, so it is read as whichever of these a use needs. */
+  private static final List<DplType> MEMBER_KINDS =
+      List.of(DplType.NUMBER, DplType.TEXT, DplType.BOOLEAN, DplType.POINT, DplType.TIME);
 
   private final QueryKind use;
   private final AnalysisContext context;
@@ -26,13 +35,13 @@ final class RelationResolver {
     this.context = context;
   }
 
-  RelationFieldTracker open(SelectAst.From from, @Nullable Expr span) {
-    Identifier name = from.name();
-    boolean keyword = name.isKeyword("READING") && !from.history();
-    boolean reading = keyword && context.readableTypes().stream().noneMatch(name::is);
+  /** Opens a type, Self or READING. Every type that a query reads is looked up here. */
+  RelationFieldTracker open(
+      SelectAst.From from, Identifier name, RowKind kind, @Nullable Expr span) {
+    boolean reading = name.isKeyword("READING") && kind == RowKind.STATE && !isType(name);
     boolean self = name.isKeyword("SELF");
-    check(from, reading, self);
-    RowKind rows = reading ? RowKind.READING : from.history() ? RowKind.HISTORY : RowKind.STATE;
+    RowKind rows = reading ? RowKind.READING : kind;
+    check(from.at(), rows, self, span);
     String type = reading ? null : self ? selfType(name) : type(name);
     String alias = (from.alias() == null ? name : from.alias()).text();
     PlanRelation relation = new PlanRelation(alias, rows, type, self, span, List.of());
@@ -42,6 +51,31 @@ final class RelationResolver {
     }
     all.add(source);
     return source;
+  }
+
+  /** Opens a subquery. {@code mixedTypes} gives those of each of its columns, by index. */
+  RelationFieldTracker open(
+      @Nullable Identifier alias, SubqueryRows rows, IntFunction<List<DplType>> mixedTypes) {
+    String name = alias == null ? "subquery#" + all.size() : alias.text();
+    var relation = new PlanRelation(name, RowKind.SUBQUERY, null, false, null, List.of(), rows);
+    RelationFieldTracker source = new RelationFieldTracker(all.size(), relation);
+    for (int i = 0; i < rows.outputs().size(); i++) {
+      QueryPlan.Output output = rows.outputs().get(i);
+      source.offer(
+          new PlanRelation.Field(
+              PlanRelation.FieldOrigin.OUTPUT, output.name(), output.value().type()),
+          mixedTypes.apply(i));
+    }
+    all.add(source);
+    return source;
+  }
+
+  boolean isType(Identifier name) {
+    return context.readableTypes().stream().anyMatch(name::is);
+  }
+
+  int count() {
+    return all.size();
   }
 
   PlanRelation relation(int index) {
@@ -54,19 +88,47 @@ final class RelationResolver {
 
   /** Reads a WKT or GeoJSON property as a separate polygon field, to parse it once a row. */
   ExprWithPosition asPolygon(ExprWithPosition value) {
-    if (value.expr() instanceof Expr.Column column
-        && field(column).origin() == PlanRelation.FieldOrigin.ITEM
-        && Set.of(DplType.TEXT, DplType.JSON, DplType.ANY).contains(column.type())) {
-      return readAs(DplType.POLYGON, value);
-    }
-    return value;
+    Expr.Column column = columnOf(value.expr());
+    return column != null
+            && Set.of(PlanRelation.FieldOrigin.ITEM, PlanRelation.FieldOrigin.OUTPUT)
+                .contains(field(column).origin())
+            && Set.of(DplType.TEXT, DplType.JSON, DplType.ANY).contains(column.type())
+        ? readAs(DplType.POLYGON, value)
+        : value;
   }
 
-  /** The types of a property stored with several, main type first; otherwise empty. */
+  /** Whether DIFF can take the value only as a polygon, and not as a point. */
+  boolean isArea(ExprWithPosition value) {
+    return Set.of(DplType.POLYGON, DplType.TEXT, DplType.JSON).contains(value.type())
+        && !mixedTypes(value).contains(DplType.POINT);
+  }
+
+  /** The types of a value that has several, main type first; otherwise empty. */
   List<DplType> mixedTypes(ExprWithPosition value) {
-    return value.expr() instanceof Expr.Column column
-        ? all.get(column.relation()).mixedTypes(field(column))
+    if (value.type() != DplType.JSON) {
+      return List.of();
+    }
+    Expr.Column column = columnOf(value.expr());
+    if (column != null) {
+      return all.get(column.relation()).mixedTypes(field(column));
+    }
+    return value.expr() instanceof Expr.Analytic || value.expr().uses(DplOp.MEMBER)
+        ? MEMBER_KINDS
         : List.of();
+  }
+
+  /** The column that a value is, or that a subquery or a function such as LAG passes on. */
+  private static Expr.@Nullable Column columnOf(Expr value) {
+    if (value instanceof Expr.Subquery subquery && subquery.use() == Expr.Subquery.Use.VALUE) {
+      return columnOf(subquery.arguments().get(0));
+    }
+    if (value instanceof Expr.Analytic analytic
+        && analytic.function() instanceof PositionalCall call
+        && !call.arguments().isEmpty()
+        && call.arguments().size() < 3) {
+      return columnOf(call.arguments().get(0));
+    }
+    return value instanceof Expr.Column column ? column : null;
   }
 
   /** Reads a mixed-type property as {@code wanted} if ever stored so, else as its main type. */
@@ -84,19 +146,49 @@ final class RelationResolver {
         : types.stream().map(type -> readAs(type, value)).toList();
   }
 
-  private ExprWithPosition readAs(DplType type, ExprWithPosition item) {
-    Expr.Column column = (Expr.Column) item.expr();
-    var field = new PlanRelation.Field(PlanRelation.FieldOrigin.ITEM, field(column).name(), type);
-    return new ExprWithPosition(all.get(column.relation()).column(field), item.at());
+  /** The keys that sort by a value: one for each of its types. */
+  List<QueryPlan.Order> sortKeys(ExprWithPosition value, SelectAst.Order term) {
+    List<ExprWithPosition> keys = asEachKind(value);
+    if (!keys.get(0).type().ordered()) {
+      throw value.error("Cannot order by %s.".formatted(value.type().description()));
+    }
+    return keys.stream()
+        .map(key -> new QueryPlan.Order(key.expr(), term.descending(), term.nullsFirst()))
+        .toList();
+  }
+
+  private ExprWithPosition readAs(DplType type, ExprWithPosition value) {
+    return new ExprWithPosition(readAs(type, value.expr()), value.at());
+  }
+
+  private Expr readAs(DplType type, Expr value) {
+    Expr.Column column = columnOf(value);
+    if (column == null) {
+      return new Expr.Call(DplOp.NARROW, List.of(value), type);
+    }
+    if (value instanceof Expr.Subquery subquery) {
+      return new Expr.Subquery(
+          subquery.use(),
+          subquery.relation(),
+          List.of(readAs(type, column)),
+          subquery.outerValues());
+    }
+    if (value instanceof Expr.Analytic analytic) {
+      return new Expr.Analytic(
+          analytic.function().mapInputs(each -> each.fixed() ? each : readAs(type, each)),
+          analytic.window());
+    }
+    PlanRelation.Field field = field(column);
+    return all.get(column.relation())
+        .column(new PlanRelation.Field(field.origin(), field.name(), type));
   }
 
   List<PlanRelation> relations() {
     return all.stream().map(RelationFieldTracker::relation).toList();
   }
 
-  private void check(SelectAst.From from, boolean reading, boolean self) {
-    TextPosition at = from.at();
-    if (reading) {
+  private void check(TextPosition at, RowKind rows, boolean self, @Nullable Expr span) {
+    if (rows == RowKind.READING) {
       String feature = "READING, which is for a source's algorithm or a service with a 'task'";
       use.require(feature, at, QueryKind.ALGORITHM, QueryKind.TASK);
     } else if (use.overReading()) {
@@ -105,19 +197,16 @@ final class RelationResolver {
     if (self) {
       use.require("Self", at, QueryKind.ONE_OFF, QueryKind.STANDING);
     }
-    if (from.history()) {
+    if (rows == RowKind.HISTORY) {
       String feature = "HISTORY. For recent readings, write a window such as AVG(x) OVER 5 minutes";
       use.require(feature, at, QueryKind.ONE_OFF, QueryKind.VIEW);
     }
-    if (from.span() != null) {
+    if (span != null) {
       use.require(
           "a duration in HISTORY. Group by BUCKET(time, 1 day) instead", at, QueryKind.ONE_OFF);
     }
-    if (from.optional()) {
-      use.require("LEFT JOIN", at, QueryKind.ONE_OFF);
-    }
     int most = use == QueryKind.ONE_OFF ? MOST : use == QueryKind.STANDING ? 2 : 1;
-    if (all.size() == most) {
+    if (all.stream().filter(each -> each.relation().subquery() == null).count() == most) {
       throw use.refuse(most == 1 ? "a join" : "more than %d relations".formatted(most), at);
     }
   }

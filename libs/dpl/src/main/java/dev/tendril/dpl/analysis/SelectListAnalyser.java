@@ -55,8 +55,17 @@ final class SelectListAnalyser {
       String name = alias.at().locate(() -> NameRules.label("A column's name", alias.text()));
       return new Column(name, null, value, false);
     }
-    String name = item.value() instanceof SyntaxNode.Name read ? read.name().text() : item.text();
-    return new Column(name, item.text(), value, false);
+    return new Column(ownName(item), item.text(), value, false);
+  }
+
+  /** The last name of {@code a.b.c}, or else the value as it is written. */
+  private static String ownName(SelectAst.Value item) {
+    if (item.value() instanceof SyntaxNode.Member member
+        && member.dotted()
+        && member.key() instanceof SyntaxNode.Literal key) {
+      return String.valueOf(key.value());
+    }
+    return item.value() instanceof SyntaxNode.Name read ? read.name().text() : item.text();
   }
 
   /** Adds a column. An alias replaces the same-named column that came from {@code *}. */

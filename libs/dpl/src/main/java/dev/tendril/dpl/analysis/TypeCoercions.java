@@ -4,6 +4,7 @@ import dev.tendril.dpl.eval.ParameterBinder;
 import dev.tendril.dpl.plan.DplOp;
 import dev.tendril.dpl.plan.DplType;
 import dev.tendril.dpl.plan.Expr;
+import dev.tendril.dpl.plan.PlanRelation;
 import dev.tendril.dpl.syntax.SpellingSuggester;
 import dev.tendril.dpl.syntax.SyntaxNode;
 import dev.tendril.model.NameRules;
@@ -108,6 +109,16 @@ final class TypeCoercions {
     return common;
   }
 
+  /** The type of a choice between the values. Members of JSON stay JSON, so that none is lost. */
+  DplType commonResult(List<ExprWithPosition> given) {
+    boolean members =
+        given.stream()
+                .anyMatch(value -> value.expr().uses(DplOp.MEMBER) && value.type() == DplType.JSON)
+            && given.stream()
+                .allMatch(value -> value.type() == DplType.JSON || value.type() == DplType.ANY);
+    return members ? DplType.JSON : common(given, "mix");
+  }
+
   private boolean hasFlexibleType(ExprWithPosition value) {
     return value.expr() instanceof Expr.Constant
         || (value.expr() instanceof Expr.Parameter && context.guessed());
@@ -134,6 +145,7 @@ final class TypeCoercions {
       return null;
     }
     return expr instanceof Expr.Column column
+            && sources.field(column).origin() != PlanRelation.FieldOrigin.OUTPUT
         ? new Expr.Column(column.relation(), column.slot(), type)
         : new Expr.Call(DplOp.NARROW, List.of(expr), type);
   }

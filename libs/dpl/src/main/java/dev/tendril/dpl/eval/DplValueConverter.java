@@ -36,6 +36,7 @@ public final class DplValueConverter {
             case TIME -> time;
             case STALE -> stale;
             case ITEM -> narrow(field.type(), items.get(field.name()));
+            case SOURCE, OUTPUT -> throw new IllegalArgumentException("Only SQL reads " + field);
           };
     }
     return row;

@@ -48,7 +48,7 @@ final class ExprCompiler {
       List<ExprEvaluator> arguments = call.arguments().stream().map(ExprCompiler::compile).toList();
       return call(call.op(), type, arguments.toArray(ExprEvaluator[]::new));
     }
-    throw new IllegalArgumentException("Only the SQL back end runs EXISTS");
+    throw new IllegalArgumentException("Only the SQL back end runs subqueries and OVER (...)");
   }
 
   private static ExprEvaluator call(DplOp op, DplType type, ExprEvaluator[] in) {
@@ -73,6 +73,7 @@ final class ExprCompiler {
       case GREATEST -> LogicOperators.extreme(in, 1);
       case CAST -> unary(in, Object.class, value -> CastFunctions.cast(value, type));
       case NARROW -> frame -> DplValueConverter.narrow(type, in[0].value(frame));
+      case MEMBER -> binary(in, Object.class, Object.class, JsonMembers::member);
 
       case ADD -> arithmetic(in, Double::sum);
       case SUBTRACT -> arithmetic(in, (a, b) -> a - b);
@@ -89,6 +90,16 @@ final class ExprCompiler {
       case SQRT -> numeric(in, Math::sqrt);
       case EXP -> numeric(in, a -> a < 700 ? Math.exp(Math.max(a, -700)) : Double.NaN);
       case LN -> numeric(in, Math::log);
+      case PI -> frame -> Math.PI;
+      case SIN -> numeric(in, StrictMath::sin);
+      case COS -> numeric(in, StrictMath::cos);
+      case TAN -> numeric(in, StrictMath::tan);
+      case ASIN -> numeric(in, StrictMath::asin);
+      case ACOS -> numeric(in, StrictMath::acos);
+      case ATAN -> numeric(in, StrictMath::atan);
+      case ATAN2 -> arithmetic(in, StrictMath::atan2);
+      case RADIANS -> numeric(in, Math::toRadians);
+      case DEGREES -> numeric(in, Math::toDegrees);
       case ROUND -> binary(in, Double.class, Double.class, CastFunctions::round);
 
       case LIKE -> binary(in, String.class, String.class, TextFunctions::like);
@@ -106,6 +117,7 @@ final class ExprCompiler {
       case SHIFT -> binary(in, Instant.class, Double.class, TimeFunctions::shift);
       case ELAPSED -> binary(in, Instant.class, Instant.class, TimeFunctions::elapsed);
       case BUCKET -> TimeFunctions.bucket(in);
+      case BUCKET_MONTHS -> TimeFunctions.monthBucket(in);
       case YEAR -> TimeFunctions.part(in, ChronoField.YEAR);
       case MONTH -> TimeFunctions.part(in, ChronoField.MONTH_OF_YEAR);
       case DAY -> TimeFunctions.part(in, ChronoField.DAY_OF_MONTH);
@@ -113,10 +125,13 @@ final class ExprCompiler {
       case HOUR -> TimeFunctions.part(in, ChronoField.HOUR_OF_DAY);
       case MINUTE -> TimeFunctions.part(in, ChronoField.MINUTE_OF_HOUR);
 
-      case POINT -> binary(in, Double.class, Double.class, ExprCompiler::point);
+      case POINT -> binary(in, Double.class, Double.class, GeoFunctions::point);
       case LAT -> unary(in, Point.class, point -> point.lat() + 0.0);
       case LON -> unary(in, Point.class, point -> point.lon() + 0.0);
       case DIFF -> distance(in[0], in[1]);
+      case DIFF_POLYGON -> binary(in, Point.class, Polygon.class, GeoFunctions::distance);
+      case BEARING -> binary(in, Point.class, Point.class, GeoFunctions::bearing);
+      case GEOHASH -> binary(in, Point.class, Double.class, GeoFunctions::geohash);
       case WITHIN -> binary(in, Point.class, Polygon.class, (point, area) -> area.contains(point));
 
       case MOTION ->
@@ -131,10 +146,6 @@ final class ExprCompiler {
         from.value(frame) instanceof Point a && to.value(frame) instanceof Point b
             ? a.distanceTo(b)
             : null;
-  }
-
-  private static @Nullable Point point(double lat, double lon) {
-    return Math.abs(lat) <= 90 && Math.abs(lon) <= 180 ? new Point(lat, lon) : null;
   }
 
   /** Like {@link Math#pow}, but NaN where the result would overflow or underflow. */

@@ -4,6 +4,7 @@ import dev.tendril.dpl.plan.DplTimeRules;
 import dev.tendril.dpl.plan.DplType;
 import dev.tendril.dpl.plan.Expr;
 import dev.tendril.dpl.plan.QueryPlan;
+import dev.tendril.dpl.plan.SelectPlan;
 import dev.tendril.model.BadInputException;
 import dev.tendril.model.ImageRegion;
 import dev.tendril.model.ItemValues;
@@ -48,8 +49,10 @@ public final class ParameterBinder {
     check("CLEAR AFTER", plan.timing().clearAfter(), values, ParameterBinder::checkSpan);
     plan.relations()
         .forEach(relation -> check("HISTORY", relation.span(), values, ParameterBinder::checkSpan));
-    check("LIMIT", plan.arrangement().limit(), values, ParameterBinder::checkCount);
-    check("OFFSET", plan.arrangement().offset(), values, ParameterBinder::checkCount);
+    for (SelectPlan select : plan.selects().toList()) {
+      check("LIMIT", select.arrangement().limit(), values, ParameterBinder::checkCount);
+      check("OFFSET", select.arrangement().offset(), values, ParameterBinder::checkCount);
+    }
     return values;
   }
 
@@ -93,6 +96,7 @@ public final class ParameterBinder {
       NameRules.text("The text", text);
       value =
           switch (type) {
+            case NUMBER -> UnitConverter.speed(text).map(Object.class::cast).orElse(text);
             case DISTANCE -> UnitConverter.metres(text);
             case DURATION -> UnitConverter.duration(text).toNanos() / 1e9;
             case TIME -> DplTimeRules.parseLiteral(text);
@@ -146,6 +150,14 @@ public final class ParameterBinder {
       throw new BadInputException(clause + " needs a whole number, zero or more.");
     }
     return rows;
+  }
+
+  /** Checks the fraction of PERCENTILE. */
+  public static double checkFraction(double fraction) {
+    if (!(fraction >= 0 && fraction <= 1)) {
+      throw new BadInputException("PERCENTILE needs a fraction from 0 to 1, such as 0.95.");
+    }
+    return fraction;
   }
 
   private static void check(

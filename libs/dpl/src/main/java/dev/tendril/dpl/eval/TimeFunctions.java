@@ -2,9 +2,9 @@ package dev.tendril.dpl.eval;
 
 import dev.tendril.dpl.plan.DplTimeRules;
 import dev.tendril.model.EpochMicros;
-import java.math.BigDecimal;
 import java.time.Instant;
 import java.time.LocalDateTime;
+import java.time.YearMonth;
 import java.time.ZoneId;
 import java.time.ZoneOffset;
 import java.time.temporal.ChronoField;
@@ -27,7 +27,7 @@ final class TimeFunctions {
   }
 
   static double elapsed(Instant end, Instant start) {
-    return BigDecimal.valueOf(EpochMicros.of(end) - EpochMicros.of(start), 6).doubleValue();
+    return (EpochMicros.of(end) - EpochMicros.of(start)) / 1e6;
   }
 
   static ExprEvaluator part(ExprEvaluator[] in, ChronoField field) {
@@ -48,6 +48,21 @@ final class TimeFunctions {
                 && seconds < DplTimeRules.LONGEST
             ? inRange(bucket(time, DplTimeRules.micros(seconds), id))
             : null;
+  }
+
+  /** Months count from a January, so that three are a quarter and twelve a calendar year. */
+  static ExprEvaluator monthBucket(ExprEvaluator[] in) {
+    ExprEvaluator zone = zone(in, 2);
+    return frame -> {
+      if (!(in[0].value(frame) instanceof Instant time
+          && in[1].value(frame) instanceof Double months
+          && zone.value(frame) instanceof ZoneId id)) {
+        return null;
+      }
+      YearMonth month = YearMonth.from(time.atZone(id));
+      int into = Math.floorMod(month.getLong(ChronoField.PROLEPTIC_MONTH), months.intValue());
+      return inRange(month.minusMonths(into).atDay(1).atStartOfDay(id).toInstant());
+    };
   }
 
   /** The start of the time's bucket. Short buckets keep the UTC offset, so DST merges no two. */

@@ -177,7 +177,7 @@ public final class UncertainCondition {
     if (!(expr instanceof Expr.Call call)) {
       return expr;
     }
-    if (call.op() == DplOp.DIFF || call.op() == DplOp.WITHIN) {
+    if (call.op().isSpatial()) {
       ExprEvaluator first = ExprEvaluator.of(call.argument(0));
       ExprEvaluator second = ExprEvaluator.of(call.argument(1));
       List<Expr.Column> reads = columns(plan, call).distinct().toList();

@@ -5,6 +5,8 @@ import dev.tendril.dpl.plan.Expr;
 import dev.tendril.dpl.plan.PlanRelation;
 import dev.tendril.dpl.plan.PolygonJoin;
 import dev.tendril.dpl.plan.QueryPlan;
+import dev.tendril.dpl.plan.SelectPlan;
+import dev.tendril.dpl.plan.SubqueryRows;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashSet;
@@ -18,7 +20,11 @@ import org.jspecify.annotations.Nullable;
 /** Prints a plan as a tree of steps. Rows flow from the leaves up to the first line. */
 public final class PlanPrinter {
   private final QueryPlan plan;
+  private final SelectPlan select;
   private final ExprPrinter text;
+
+  /** The subqueries that are shown already, since an alias can repeat one. */
+  private final Set<Expr> shown = new HashSet<>();
 
   private record Step(String label, List<Step> inputs) {
     Step(String label, Step... inputs) {
@@ -26,41 +32,43 @@ public final class PlanPrinter {
     }
   }
 
-  private PlanPrinter(QueryPlan plan) {
+  private PlanPrinter(QueryPlan plan, SelectPlan select) {
     this.plan = plan;
-    text = new ExprPrinter(plan);
+    this.select = select;
+    text = new ExprPrinter(plan, select.grouping());
   }
 
   /** Returns one line of text for each step. */
   public static List<String> of(QueryPlan plan) {
     List<String> lines = new ArrayList<>();
-    draw(new PlanPrinter(plan).root(), "", "", lines);
+    draw(new PlanPrinter(plan, plan.select()).root(), "", "", lines);
     return lines;
   }
 
   private Step root() {
-    Step step = rows(plan.from(), plan.where());
-    QueryPlan.Grouping grouping = plan.grouping();
+    Step step = clause("Hold enter for ", plan.timing().hold(), select());
+    step = clause("Hold exit for ", plan.timing().clearAfter(), step);
+    return clause("Update every ", plan.timing().every(), step);
+  }
+
+  private Step select() {
+    Step step = rows(select.from(), select.where());
+    QueryPlan.Grouping grouping = select.grouping();
     if (grouping != null) {
       String keys = text.list(grouping.keys(), ", ");
       step = new Step(grouping.keys().isEmpty() ? "Group all rows" : "Group by " + keys, step);
       step = filter(step, grouping.having());
     }
-    QueryPlan.OrderAndLimit arrangement = plan.arrangement();
+    QueryPlan.OrderAndLimit arrangement = select.arrangement();
     if (!arrangement.order().isEmpty()) {
-      String terms =
-          commas(
-              arrangement.order(),
-              term -> text.of(term.value()) + (term.descending() ? " DESC" : ""));
-      step = new Step("Sort by " + terms, step);
+      step = new Step("Sort by " + text.order(arrangement.order()), step);
     }
-    String outputs = commas(plan.outputs(), each -> each.name() + " = " + text.of(each.value()));
-    step = new Step((arrangement.distinct() ? "Output distinct " : "Output ") + outputs, step);
+    String outputs = commas(select.outputs(), each -> each.name() + " = " + text.of(each.value()));
+    List<Step> inputs = new ArrayList<>(List.of(step));
+    inputs.addAll(subqueries(select.expressions().toList()));
+    step = new Step((arrangement.distinct() ? "Output distinct " : "Output ") + outputs, inputs);
     step = clause("Skip ", arrangement.offset(), step);
-    step = clause("Limit ", arrangement.limit(), step);
-    step = clause("Hold enter for ", plan.timing().hold(), step);
-    step = clause("Hold exit for ", plan.timing().clearAfter(), step);
-    return clause("Update every ", plan.timing().every(), step);
+    return clause("Limit ", arrangement.limit(), step);
   }
 
   /** Builds the scans and joins. A condition goes at the first step that has all its relations. */
@@ -105,11 +113,11 @@ public final class PlanPrinter {
 
   private List<Step> subqueries(List<Expr> exprs) {
     List<Step> steps = new ArrayList<>();
-    for (Expr expr : exprs) {
-      if (expr instanceof Expr.Exists exists) {
+    for (Expr expr : exprs.stream().flatMap(Expr::walk).toList()) {
+      if (expr instanceof Expr.Exists exists && shown.add(expr)) {
         steps.add(new Step(text.of(exists), rows(exists.from(), exists.where())));
-      } else if (expr instanceof Expr.Call call) {
-        steps.addAll(subqueries(call.arguments()));
+      } else if (expr instanceof Expr.Subquery subquery && shown.add(expr)) {
+        steps.add(scan(subquery.relation()));
       }
     }
     return steps;
@@ -117,12 +125,22 @@ public final class PlanPrinter {
 
   private Step scan(int index) {
     PlanRelation relation = plan.relations().get(index);
+    SubqueryRows rows = relation.subquery();
+    if (rows != null) {
+      String kind =
+          rows.branches().size() == 1
+              ? "Subquery"
+              : rows.deduplicated() == 0 ? "Union all" : "Union";
+      return new Step(
+          kind + " as " + relation.alias(),
+          rows.branches().stream().map(branch -> new PlanPrinter(plan, branch).select()).toList());
+    }
     String self = relation.type() == null ? "Self" : "Self (" + relation.type() + ")";
     String subject = relation.self() ? self : relation.type();
     String span = relation.span() == null ? "" : " over " + text.of(relation.span());
     String fields = commas(relation.fields(), PlanRelation.Field::name);
-    String rows = relation.rows() == PlanRelation.RowKind.HISTORY ? "History" : "Current state";
-    String label = "%s of %s%s as %s".formatted(rows, subject, span, relation.alias());
+    String kind = relation.rows() == PlanRelation.RowKind.HISTORY ? "History" : "Current state";
+    String label = "%s of %s%s as %s".formatted(kind, subject, span, relation.alias());
     return new Step(fields.isEmpty() ? label : label + ": " + fields);
   }
 

@@ -29,7 +29,7 @@ public final class PushdownExplainer {
   }
 
   private static List<String> limits(QueryPlan plan, AgentReadingSendPlan role) {
-    ExprPrinter text = new ExprPrinter(plan);
+    ExprPrinter text = new ExprPrinter(plan, plan.grouping());
     List<String> limits = new ArrayList<>();
     if (!role.sidePlan().filter().isEmpty()) {
       limits.add("where " + text.list(role.sidePlan().filter(), " AND "));

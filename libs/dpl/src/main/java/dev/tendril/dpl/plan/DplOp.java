@@ -37,6 +37,12 @@ public enum DplOp {
   SHIFT("+"),
   /** A time minus a time. */
   ELAPSED("-"),
+  /** Arguments: JSON, and the name of a member or the index of an element. */
+  MEMBER,
+  /** BUCKET by a count of calendar months. */
+  BUCKET_MONTHS,
+  /** DIFF from a point to a polygon, in that order. */
+  DIFF_POLYGON,
 
   // A query can call each constant from here on by its name.
   MOD("%"),
@@ -53,6 +59,16 @@ public enum DplOp {
   POWER,
   EXP,
   LN,
+  PI,
+  SIN,
+  COS,
+  TAN,
+  ASIN,
+  ACOS,
+  ATAN,
+  ATAN2,
+  RADIANS,
+  DEGREES,
 
   /** The {@code ||} operator, over two or more arguments. */
   CONCAT("||"),
@@ -77,6 +93,8 @@ public enum DplOp {
   LON,
   DIFF,
   WITHIN,
+  BEARING,
+  GEOHASH,
 
   MOTION,
   OCCUPIED;
@@ -93,6 +111,11 @@ public enum DplOp {
 
   public boolean isFunction() {
     return compareTo(MOD) >= 0;
+  }
+
+  /** Whether it measures a position against a place, so that the position's error matters. */
+  public boolean isSpatial() {
+    return this == DIFF || this == DIFF_POLYGON || this == WITHIN;
   }
 
   public boolean infix() {

@@ -33,7 +33,35 @@ public sealed interface Expr {
   /** The value of the window aggregate at {@code index} of {@link QueryPlan#windows}. */
   record Windowed(int index, DplType type) implements Expr {}
 
-  /** An EXISTS subquery, which only one-off queries may use. */
+  /** A function with {@code OVER (...)}, which is computed after grouping. */
+  record Analytic(AnalyticFunction function, AnalyticWindow window) implements Expr {
+    @Override
+    public DplType type() {
+      return function.type();
+    }
+  }
+
+  /**
+   * A test or a value that is taken from all the rows of a subquery's relation.
+   *
+   * @param arguments for VALUE the value; for IN the tested value and then the member
+   * @param outerValues as in {@link SubqueryRows}
+   */
+  record Subquery(Use use, int relation, List<Expr> arguments, List<Expr> outerValues)
+      implements Expr {
+    public enum Use {
+      EXISTS,
+      IN,
+      VALUE
+    }
+
+    @Override
+    public DplType type() {
+      return use == Use.VALUE ? arguments.get(0).type() : DplType.BOOLEAN;
+    }
+  }
+
+  /** An EXISTS of only FROM and WHERE, with no subquery in FROM. Others are a {@link Subquery}. */
   record Exists(List<QueryPlan.Join> from, List<Expr> where) implements Expr {
     @Override
     public DplType type() {
@@ -41,7 +69,9 @@ public sealed interface Expr {
     }
   }
 
-  /** This expression and its subexpressions, without entering keys, aggregates or windows. */
+  /**
+   * This expression and its subexpressions, but not those of keys, aggregates or sliding windows.
+   */
   default Stream<Expr> walk() {
     Stream<Expr> inside = Stream.empty();
     if (this instanceof Call call) {
@@ -49,12 +79,24 @@ public sealed interface Expr {
     } else if (this instanceof Exists exists) {
       Stream<Expr> on = exists.from().stream().flatMap(join -> join.on().stream());
       inside = Stream.concat(on, exists.where().stream());
+    } else if (this instanceof Subquery subquery) {
+      inside = Stream.concat(subquery.arguments().stream(), subquery.outerValues().stream());
+    } else if (this instanceof Analytic analytic) {
+      inside = Stream.concat(analytic.function().inputs(), analytic.window().keys());
     }
     return Stream.concat(Stream.of(this), inside.flatMap(Expr::walk));
   }
 
   default Stream<Column> columns() {
     return walk().filter(Column.class::isInstance).map(Column.class::cast);
+  }
+
+  default boolean contains(Class<? extends Expr> kind) {
+    return walk().anyMatch(kind::isInstance);
+  }
+
+  default boolean isSubquery() {
+    return this instanceof Exists || this instanceof Subquery;
   }
 
   default boolean uses(DplOp op) {

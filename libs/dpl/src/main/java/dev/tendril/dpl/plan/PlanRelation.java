@@ -6,10 +6,12 @@ import org.jspecify.annotations.Nullable;
 /**
  * One entry of a FROM clause.
  *
- * @param type the subject type's stored name; null for READING, and for a Self of unknown type
+ * @param type the subject type's stored name; null for READING, a subquery, and a Self of unknown
+ *     type
  * @param self whether the relation holds only the caller's subject
  * @param span how far back HISTORY goes, as a constant or a parameter; null for no limit
  * @param fields every field of the relation that the plan reads, in any clause
+ * @param subquery null unless the rows are those of a subquery
  */
 public record PlanRelation(
     String alias,
@@ -17,13 +19,25 @@ public record PlanRelation(
     @Nullable String type,
     boolean self,
     @Nullable Expr span,
-    List<Field> fields) {
+    List<Field> fields,
+    @Nullable SubqueryRows subquery) {
 
-  /** Whether a row is a subject's current state, a stored reading or the incoming reading. */
+  public PlanRelation(
+      String alias,
+      RowKind rows,
+      @Nullable String type,
+      boolean self,
+      @Nullable Expr span,
+      List<Field> fields) {
+    this(alias, rows, type, self, span, fields, null);
+  }
+
+  /** Whether a row is a subject's current state, a stored or incoming reading, or a result. */
   public enum RowKind {
     STATE,
     HISTORY,
-    READING
+    READING,
+    SUBQUERY
   }
 
   /** Where a field's value comes from. */
@@ -31,7 +45,10 @@ public record PlanRelation(
     ID,
     TIME,
     STALE,
-    ITEM
+    SOURCE,
+    ITEM,
+    /** A column of a subquery. */
+    OUTPUT
   }
 
   /** A built-in column, or an item whose name must be matched ignoring letter case. */
@@ -40,6 +57,15 @@ public record PlanRelation(
     public boolean isClock() {
       return origin == FieldOrigin.TIME || origin == FieldOrigin.STALE;
     }
+  }
+
+  /** Whether it is a subquery whose rows depend on the current row of an enclosing query. */
+  public boolean correlated() {
+    return subquery != null && !subquery.outerValues().isEmpty();
+  }
+
+  public PlanRelation withFields(List<Field> read) {
+    return new PlanRelation(alias, rows, type, self, span, List.copyOf(read), subquery);
   }
 
   /** The names of the items that the plan reads. */

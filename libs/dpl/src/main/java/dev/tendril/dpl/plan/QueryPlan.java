@@ -1,16 +1,16 @@
 package dev.tendril.dpl.plan;
 
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
+import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
  * An analysed query. Parameters and Self are left unbound, so one plan serves every caller.
  *
- * @param relations the relations of FROM and of every EXISTS; without EXISTS, in FROM's order
+ * @param relations the relations of FROM and of every subquery; without those, in FROM's order
  * @param where the conditions that must all be true, including those of inner joins
  * @param outputs in a grouped query, these and ORDER BY read keys and aggregates, never columns
  */
@@ -38,7 +38,11 @@ public record QueryPlan(
   public record Output(String name, Expr value) {}
 
   /** One term of ORDER BY. */
-  public record Order(Expr value, boolean descending, boolean nullsFirst) {}
+  public record Order(Expr value, boolean descending, boolean nullsFirst) {
+    public Order map(UnaryOperator<Expr> change) {
+      return new Order(change.apply(value), descending, nullsFirst);
+    }
+  }
 
   /** DISTINCT, ORDER BY, LIMIT and OFFSET. The last two are constants or parameters. */
   public record OrderAndLimit(
@@ -53,23 +57,26 @@ public record QueryPlan(
     return outputs.stream().map(Output::name).toList();
   }
 
-  /** The whole expressions, of any clause, that are evaluated for rows or groups. */
+  /** The outermost SELECT. */
+  public SelectPlan select() {
+    return new SelectPlan(from, where, grouping, outputs, arrangement);
+  }
+
+  /** The outermost SELECT, and each branch of each subquery at any depth. */
+  public Stream<SelectPlan> selects() {
+    Stream<SelectPlan> inner =
+        relations.stream()
+            .map(PlanRelation::subquery)
+            .filter(Objects::nonNull)
+            .flatMap(rows -> rows.branches().stream());
+    return Stream.concat(Stream.of(select()), inner);
+  }
+
+  /** The whole expressions, of any SELECT and clause, that are evaluated for rows or groups. */
   public Stream<Expr> expressions() {
-    List<Expr> all = new ArrayList<>(where);
-    from.forEach(join -> all.addAll(join.on()));
-    windows.forEach(window -> all.add(window.aggregate().argument()));
-    if (grouping != null) {
-      all.addAll(grouping.keys());
-      grouping.aggregates().forEach(aggregate -> all.add(aggregate.argument()));
-      all.addAll(grouping.having());
-    }
-    List<Expr> selected = outputs.stream().map(Output::value).toList();
-    all.addAll(selected);
-    arrangement.order().stream()
-        .map(Order::value)
-        .filter(key -> !selected.contains(key))
-        .forEach(all::add);
-    return all.stream();
+    return Stream.concat(
+        windows.stream().map(window -> window.aggregate().argument()),
+        selects().flatMap(SelectPlan::expressions));
   }
 
   public boolean usesSelf() {

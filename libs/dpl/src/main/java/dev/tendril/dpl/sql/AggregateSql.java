@@ -1,16 +1,18 @@
 package dev.tendril.dpl.sql;
 
 import dev.tendril.dpl.plan.AggregateCall;
-import dev.tendril.dpl.plan.DplType;
 import dev.tendril.dpl.plan.Expr;
+import dev.tendril.dpl.plan.QueryPlan;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** Builds one grouped SELECT. An inner SELECT names each input, so that it is evaluated once. */
+/** Builds one grouped SELECT. */
 final class AggregateSql {
   private final ExprSqlWriter expressions;
-  private final List<String> inputs = new ArrayList<>();
+  private final InputColumns inputs = new InputColumns();
   private final List<String> keys = new ArrayList<>();
   private final List<String> results = new ArrayList<>();
 
@@ -20,80 +22,56 @@ final class AggregateSql {
 
   /** Groups by a column of the rows, which keeps its name. */
   void key(String column) {
-    inputs.add(column);
-    keys.add(column);
-    results.add(column);
+    keys.add(inputs.name(column));
+    results.add(inputs.name(column) + " AS " + column);
   }
 
-  void key(Expr key, String name) {
+  /** Adds a GROUP BY, and returns the columns that hold its values if this SELECT has the alias. */
+  Map<Expr, List<String>> add(QueryPlan.Grouping grouping, String alias) {
+    Map<Expr, List<String>> columns = new HashMap<>();
+    for (int i = 0; i < grouping.keys().size(); i++) {
+      Expr key = grouping.keys().get(i);
+      key(key, "k" + i);
+      List<String> names = SqlValueFormat.columns(alias + ".k" + i, key.type());
+      columns.put(new Expr.GroupKey(i, key.type()), names);
+      // A subquery names a key by its column, not by its number.
+      if (key instanceof Expr.Column || key instanceof Expr.Windowed) {
+        columns.put(key, names);
+      }
+    }
+    for (int i = 0; i < grouping.aggregates().size(); i++) {
+      AggregateCall aggregate = grouping.aggregates().get(i);
+      aggregate(aggregate, "a" + i, null);
+      columns.put(new Expr.Aggregated(i, aggregate.type()), List.of(alias + ".a" + i));
+    }
+    return columns;
+  }
+
+  private void key(Expr key, String name) {
     NumberedBucket bucket = expressions.numberedBucket(key).orElse(null);
     if (bucket != null) {
-      String number = name + "_number";
-      inputs.add(bucket.number() + " AS " + number);
+      String number = inputs.name(bucket.number());
       keys.add(number);
       results.add(bucket.start(number) + " AS " + name);
       return;
     }
-    List<String> columns = SqlValueFormat.columns(name, key.type());
-    inputs.addAll(SqlValueFormat.named(expressions.comparable(key), name, key.type()));
+    List<String> columns = inputs.names(expressions.comparable(key));
     keys.addAll(columns);
-    results.addAll(columns);
+    results.addAll(SqlValueFormat.named(columns, name, key.type()));
   }
 
   /** Adds an aggregate of the rows that meet a condition, or of all if it is null. */
   void aggregate(AggregateCall aggregate, String name, @Nullable String condition) {
-    results.add(result(aggregate, name + "_input", condition) + " AS " + name);
+    results.add(
+        new AggregateCallSql(expressions, inputs, "").of(aggregate, condition) + " AS " + name);
   }
 
   /** The SELECT, given its FROM and WHERE clauses. */
   String select(String rows) {
-    return "SELECT %s\nFROM (SELECT %s %s)\nGROUP BY %s"
+    return "SELECT %s\nFROM (%s)%s"
         .formatted(
             results.isEmpty() ? "count(*)" : String.join(", ", results),
-            inputs.isEmpty() ? "true" : String.join(", ", inputs),
-            rows,
-            keys.isEmpty() ? "()" : String.join(", ", keys));
-  }
-
-  private String result(AggregateCall aggregate, String input, @Nullable String condition) {
-    Expr argument = aggregate.argument();
-    boolean distinct = aggregate.distinct();
-    if (aggregate.fold() == AggregateCall.AggregateOp.COUNT
-        && !distinct
-        && condition == null
-        && argument instanceof Expr.Constant constant
-        && constant.value() != null) {
-      return "count(*)::DOUBLE";
-    }
-    ScaledColumn scaled = expressions.scaled(argument).orElse(null);
-    String value = scaled == null ? value(argument, distinct) : scaled.integers();
-    String counted =
-        condition == null ? value : "CASE WHEN %s THEN %s END".formatted(condition, value);
-    inputs.add(counted + " AS " + input);
-    String count = "count(%s%s)::DOUBLE".formatted(distinct ? "DISTINCT " : "", input);
-    String sum =
-        scaled == null
-            ? ExactSumSql.of(input, distinct)
-            : ExactSumSql.ofScaled(input, scaled.scale(), distinct);
-    return switch (aggregate.fold()) {
-      case COUNT -> count;
-      case SUM -> sum;
-      case AVG -> sum + " / " + count;
-      case MIN, MAX -> {
-        // Only the form that gives a list keeps its texts within DuckDB's memory limit.
-        String form = argument.type() == DplType.TEXT ? "%s(%s, 1)[1]" : "%s(%s)";
-        String extreme = form.formatted(aggregate.fold(), input);
-        yield scaled == null ? extreme : scaled.toNumber(extreme);
-      }
-    };
-  }
-
-  private String value(Expr argument, boolean distinct) {
-    List<String> value =
-        distinct ? expressions.comparable(argument) : expressions.columns(argument);
-    return argument.type() == DplType.POINT && distinct
-        ? "CASE WHEN %1$s IS NOT NULL THEN row(%1$s, %2$s) END"
-            .formatted(value.get(0), value.get(1))
-        : value.get(0);
+            inputs.select(rows),
+            keys.isEmpty() ? "\nGROUP BY ()" : "\nGROUP BY " + String.join(", ", keys));
   }
 }

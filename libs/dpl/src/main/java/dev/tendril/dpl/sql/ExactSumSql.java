@@ -31,19 +31,21 @@ final class ExactSumSql {
   private ExactSumSql() {}
 
   /** The sum of a column of integers that stand for numbers with {@code scale} decimals. */
-  static String ofScaled(String column, int scale, boolean distinct) {
+  static String ofScaled(String column, int scale, boolean distinct, String over) {
     // Through text, the total is rounded only once, however large it is.
-    return "(sum(%s%s) || 'e-%d')::DOUBLE".formatted(distinct ? "DISTINCT " : "", column, scale);
+    return "(sum(%s%s)%s || 'e-%d')::DOUBLE"
+        .formatted(distinct ? "DISTINCT " : "", column, over, scale);
   }
 
-  static String of(String column, boolean distinct) {
+  /** {@code over} is empty for a group, and else the OVER clause of a sum that is not distinct. */
+  static String of(String column, boolean distinct, String over) {
     String number = distinct ? "x" : column;
     UnaryOperator<String> sum =
         part ->
             distinct
                 ? "list_sum(list_transform(list(DISTINCT %s), lambda x: %s))"
                     .formatted(column, part)
-                : "sum(%s)".formatted(part);
+                : "sum(%s)%s".formatted(part, over);
     String ordinary = ORDINARY.formatted(number);
     return "dpl_total(%s::VARCHAR, %s::VARCHAR, %s::VARCHAR)"
         .formatted(

@@ -8,8 +8,11 @@ import dev.tendril.dpl.plan.DplType;
 import dev.tendril.dpl.plan.Expr;
 import dev.tendril.dpl.plan.QueryPlan;
 import java.time.ZoneId;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.function.BiFunction;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
@@ -22,21 +25,31 @@ final class ExprSqlWriter {
   /** The most terms of an operand that is written repeatedly; else nesting would multiply it. */
   private static final int SMALL = 5;
 
-  private final List<QueryPlan.Window> windows;
+  private final QueryPlan plan;
   private final ConstantFolder constants;
   private final SqlParameters bindings;
   private final SqlJavaCallbacks engine;
-  private final Function<Expr.Exists, String> subqueries;
-  private final Function<Expr.Column, TableScanSql.Rows> scans;
+  private final BiFunction<Expr, ExprSqlWriter, List<String>> subqueries;
+  private final Function<Expr.Column, TableScanSql.@Nullable Rows> scans;
 
+  /** The columns of values that an inner SELECT has computed, such as keys and aggregates. */
+  private final Map<Expr, List<String>> computed = new HashMap<>();
+
+  /**
+   * Makes a writer for expressions that read rows.
+   *
+   * @param subqueries gives the SQL of a subquery's columns, given the writer of the query around
+   *     it
+   * @param scans gives null for a column that is not read straight from the lifelog
+   */
   ExprSqlWriter(
-      List<QueryPlan.Window> windows,
+      QueryPlan plan,
       ConstantFolder constants,
       SqlParameters bindings,
       SqlJavaCallbacks engine,
-      Function<Expr.Exists, String> subqueries,
-      Function<Expr.Column, TableScanSql.Rows> scans) {
-    this.windows = windows;
+      BiFunction<Expr, ExprSqlWriter, List<String>> subqueries,
+      Function<Expr.Column, TableScanSql.@Nullable Rows> scans) {
+    this.plan = plan;
     this.constants = constants;
     this.bindings = bindings;
     this.engine = engine;
@@ -46,7 +59,20 @@ final class ExprSqlWriter {
 
   /** A writer for expressions that read only the rows of one scan. */
   ExprSqlWriter over(TableScanSql.Rows rows) {
-    return new ExprSqlWriter(windows, constants, bindings, engine, subqueries, column -> rows);
+    return new ExprSqlWriter(plan, constants, bindings, engine, subqueries, column -> rows);
+  }
+
+  /** A writer that reads these values from the given columns. */
+  ExprSqlWriter reading(Map<Expr, List<String>> columns) {
+    ExprSqlWriter writer = new ExprSqlWriter(plan, constants, bindings, engine, subqueries, scans);
+    writer.computed.putAll(computed);
+    writer.computed.putAll(columns);
+    return writer;
+  }
+
+  /** The value of a number that reads no row; NaN if it is NULL. */
+  double fixedNumber(Expr number) {
+    return constant(constants.fold(number)) instanceof Double value ? value : Double.NaN;
   }
 
   /** The SQL of a value that is not a point. */
@@ -56,6 +82,9 @@ final class ExprSqlWriter {
 
   /** The SQL of each column that holds the value: two for a point, and else one. */
   List<String> columns(Expr expr) {
+    if (expr.isSubquery() && expr.type() != DplType.ANY) {
+      return leaf(expr);
+    }
     return expr.type() == DplType.POINT
         ? List.of(coordinate(DplOp.LAT, expr), coordinate(DplOp.LON, expr))
         : List.of(of(expr));
@@ -73,11 +102,24 @@ final class ExprSqlWriter {
     if (expr instanceof Expr.Call call
         && (call.op() == DplOp.LAT || call.op() == DplOp.LON)
         && call.argument(0) instanceof Expr.Column point) {
-      return scans.apply(point).scaled(point, call.op() == DplOp.LAT ? 0 : 1);
+      return scanOf(point).flatMap(rows -> rows.scaled(point, call.op() == DplOp.LAT ? 0 : 1));
     }
     return expr instanceof Expr.Column column && column.type() != DplType.POINT
-        ? scans.apply(column).scaled(column, 0)
+        ? scanOf(column).flatMap(rows -> rows.scaled(column, 0))
         : Optional.empty();
+  }
+
+  /** Like {@link #scaled}, for a sum, which also adds results of DIFF as integers. */
+  Optional<ScaledColumn> summand(Expr expr) {
+    return DistanceSummand.matches(expr, plan)
+        ? Optional.of(DistanceSummand.inNanometres(of(expr)))
+        : scaled(expr);
+  }
+
+  private Optional<TableScanSql.Rows> scanOf(Expr.Column column) {
+    return computed.containsKey(column)
+        ? Optional.empty()
+        : Optional.ofNullable(scans.apply(column));
   }
 
   /** Empty unless this is a BUCKET of the rows' own time, which they all suit. */
@@ -86,8 +128,9 @@ final class ExprSqlWriter {
         && call.op() == DplOp.BUCKET
         && call.argument(0) instanceof Expr.Column time) {
       long width = utcBucketWidth(call);
-      if (width > 0 && scans.apply(time).suitsNumberedBuckets(time, width)) {
-        return Optional.of(new NumberedBucket(name(time), width, bindings));
+      if (width > 0
+          && scanOf(time).filter(rows -> rows.suitsNumberedBuckets(time, width)).isPresent()) {
+        return Optional.of(new NumberedBucket(write(time), width, bindings));
       }
     }
     return Optional.empty();
@@ -104,45 +147,56 @@ final class ExprSqlWriter {
     if (expr instanceof Expr.Call call) {
       return isPlain(call) ? plain(call) : engine.sql(call, this::columns);
     }
-    return expr instanceof Expr.Exists exists ? subqueries.apply(exists) : name(expr);
+    return leaf(expr).get(0);
   }
 
-  private String name(Expr expr) {
+  /** The columns of a value that is neither a constant nor a call. */
+  private List<String> leaf(Expr expr) {
+    List<String> known = computed.get(expr);
+    if (known != null) {
+      return known;
+    }
     if (expr instanceof Expr.Column column) {
-      return "r%d.c%d".formatted(column.relation(), column.slot());
+      return SqlValueFormat.columns(
+          "r%d.c%d".formatted(column.relation(), column.slot()), expr.type());
     }
-    if (expr instanceof Expr.GroupKey key) {
-      return "g.k" + key.index();
-    }
-    if (expr instanceof Expr.Aggregated aggregated) {
-      return "g.a" + aggregated.index();
+    if (expr.isSubquery()) {
+      return subqueries.apply(expr, this);
     }
     int index = ((Expr.Windowed) expr).index();
-    QueryPlan.Window window = windows.get(index);
+    QueryPlan.Window window = plan.windows().get(index);
     String name = "r%d.w%d".formatted(window.relation(), index);
-    return window.aggregate().fold() == AggregateCall.AggregateOp.COUNT
-        ? "COALESCE(%s, 0)".formatted(name)
-        : name;
+    boolean counts = window.aggregate().fold() == AggregateCall.AggregateOp.COUNT;
+    return List.of(counts ? "COALESCE(%s, 0)".formatted(name) : name);
   }
 
   private static boolean isPlain(Expr.Call call) {
     List<Expr> in = call.arguments();
     boolean points = in.stream().anyMatch(each -> each.type() == DplType.POINT);
     return switch (call.op()) {
-      case AND, OR, NOT, IS_NULL, NEGATE, ABS, FLOOR, CEIL -> true;
+      case AND, OR, NOT, IS_NULL, NEGATE, ABS, FLOOR, CEIL, ELAPSED -> true;
+      case NARROW -> call.type().numeric() && in.get(0).type().numeric();
       case EQUAL, UNEQUAL, LESS, AT_MOST, GREATER, AT_LEAST, CASE, COALESCE, LEAST, GREATEST ->
           !points;
       // DuckDB itself copies the operands of the first four.
       case BETWEEN, IN, CASE_OF, NULLIF, ADD, SUBTRACT, MULTIPLY, DIVIDE ->
           !points && in.stream().allMatch(ExprSqlWriter::isSmall);
       case BUCKET -> isSmall(in.get(0)) && utcBucketWidth(call) > 0;
-      case LAT, LON, DIFF -> in.stream().noneMatch(Expr.Call.class::isInstance);
+      case LAT, LON, DIFF ->
+          in.stream().noneMatch(each -> each instanceof Expr.Call || each.isSubquery());
       default -> false;
     };
   }
 
   private static boolean isSmall(Expr operand) {
-    return operand.walk().limit(SMALL + 1).count() <= SMALL;
+    return terms(operand) <= SMALL;
+  }
+
+  private static int terms(Expr expr) {
+    if (expr instanceof Expr.Call call) {
+      return 1 + call.arguments().stream().mapToInt(ExprSqlWriter::terms).sum();
+    }
+    return expr.isSubquery() ? SMALL + 1 : 1;
   }
 
   /** The width in microseconds; 0 if it is out of range or the bucket has another zone. */
@@ -171,6 +225,8 @@ final class ExprSqlWriter {
               .orElseGet(() -> infix(call));
       case NOT -> "(NOT %s)".formatted(write(first));
       case NEGATE -> "(- %s)".formatted(write(first));
+      case NARROW -> write(first);
+      case ELAPSED -> "((%s - %s) / 1e6::DOUBLE)".formatted(write(first), write(in.get(1)));
       case IS_NULL -> "(%s IS NULL)".formatted(columns(first).get(0));
       case BETWEEN -> between(first, in.get(1), in.get(2));
       case IN -> "(%s IN (%s))".formatted(write(first), joined(", ", rest));
@@ -182,8 +238,8 @@ final class ExprSqlWriter {
           numberedBucket(call)
               .map(bucket -> bucket.start(bucket.number()))
               .orElseGet(() -> ArithmeticSql.bucket(write(first), utcBucketWidth(call), bindings));
-      case LAT -> SqlValueFormat.columns(name(first), DplType.POINT).get(0);
-      case LON -> SqlValueFormat.columns(name(first), DplType.POINT).get(1);
+      case LAT -> leaf(first).get(0);
+      case LON -> leaf(first).get(1);
       case DIFF -> GeometrySql.distance(columns(first), columns(in.get(1)));
       default -> "%s(%s)".formatted(op, joined(", ", in));
     };

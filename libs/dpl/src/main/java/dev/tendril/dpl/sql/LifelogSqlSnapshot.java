@@ -29,9 +29,9 @@ public interface LifelogSqlSnapshot {
       List<List<String>> items) {}
 
   /**
-   * A SELECT with the columns {@code type, id, time, received} and, for current state, {@code
-   * stale}. Item 0 is in {@code n0} if a number, {@code t0} if text, {@code b0} if a boolean and
-   * {@code lat0, lon0} if a point, and always in {@code j0} as JSON.
+   * A SELECT with the columns {@code type, id, time, received}, and {@code source} for readings or
+   * {@code stale} for current state. Item 0 is in {@code n0} if a number, {@code t0} if text,
+   * {@code b0} if a boolean and {@code lat0, lon0} if a point, and always in {@code j0} as JSON.
    *
    * @param earliest no row's {@code time} is before this
    * @param latest no row's {@code time} is after this

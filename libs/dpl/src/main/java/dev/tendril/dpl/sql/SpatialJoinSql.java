@@ -5,6 +5,7 @@ import dev.tendril.dpl.plan.Expr;
 import dev.tendril.dpl.plan.PlanRelation;
 import dev.tendril.dpl.plan.PolygonJoin;
 import dev.tendril.dpl.plan.QueryPlan;
+import dev.tendril.dpl.plan.SelectPlan;
 import dev.tendril.model.Point;
 import java.util.List;
 import java.util.Map;
@@ -46,7 +47,7 @@ final class SpatialJoinSql {
     this.constants = constants;
     this.bindings = bindings;
     this.polygons = polygons;
-    find(plan.from(), plan.where());
+    plan.selects().forEach(select -> find(select.from(), select.where()));
     for (Expr part : plan.expressions().flatMap(Expr::walk).toList()) {
       if (part instanceof Expr.Exists exists) {
         find(exists.from(), exists.where());
@@ -146,8 +147,8 @@ final class SpatialJoinSql {
           .filter(
               near ->
                   near.second().relation() == join.relation()
-                      && many(near.first())
-                      && many(near.second()))
+                      && isIndexable(near.first(), from)
+                      && isIndexable(near.second(), from))
           .findFirst()
           .ifPresent(near -> joins.put(join.relation(), near));
       if (!joins.containsKey(join.relation())) {
@@ -157,16 +158,25 @@ final class SpatialJoinSql {
                 within ->
                     Math.max(within.point().relation(), within.polygon().relation())
                             == join.relation()
-                        && many(within.point())
-                        && many(within.polygon()))
+                        && isIndexable(within.point(), from)
+                        && isIndexable(within.polygon(), from))
             .findFirst()
             .ifPresent(within -> polygonJoins.put(join.relation(), within));
       }
     }
   }
 
-  private boolean many(Expr.Column column) {
+  /** Whether the column has many rows, whose cells a join among {@code from} can read. */
+  private boolean isIndexable(Expr.Column column, List<QueryPlan.Join> from) {
     PlanRelation relation = plan.relations().get(column.relation());
-    return !relation.self() || relation.rows() == PlanRelation.RowKind.HISTORY;
+    // A subquery may read an enclosing query's column after GROUP BY, which keeps no cells.
+    boolean grouped =
+        from.stream().noneMatch(join -> join.relation() == column.relation())
+            && plan.selects()
+                .map(SelectPlan::grouping)
+                .anyMatch(by -> by != null && by.keys().contains(column));
+    return !grouped
+        && !relation.correlated()
+        && (!relation.self() || relation.rows() == PlanRelation.RowKind.HISTORY);
   }
 }

@@ -1,8 +1,10 @@
 package dev.tendril.dpl.sql;
 
+import dev.tendril.dpl.eval.DplValueConverter;
 import dev.tendril.dpl.eval.ExprEvaluator;
 import dev.tendril.dpl.plan.DplType;
 import dev.tendril.dpl.plan.Expr;
+import dev.tendril.model.JsonMappers;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -43,7 +45,9 @@ final class SqlJavaCallbacks {
    */
   String sql(Expr.Call call, Function<Expr, List<String>> columns) {
     List<Expr> read = new ArrayList<>();
-    ExprEvaluator evaluator = ExprEvaluator.of(withParameters(call, read));
+    ExprEvaluator value = ExprEvaluator.of(withParameters(call, read));
+    ExprEvaluator evaluator =
+        call.type() == DplType.JSON ? frame -> json(value.value(frame)) : value;
     List<EngineCall.Input> inputs =
         read.stream().map(each -> new EngineCall.Input(each.type(), columns.apply(each))).toList();
     return sql(evaluator, inputs, call.type());
@@ -92,6 +96,12 @@ final class SqlJavaCallbacks {
 
   ParsedPolygonCache polygons() {
     return polygons;
+  }
+
+  private static @Nullable String json(@Nullable Object value) {
+    return value == null
+        ? null
+        : JsonMappers.TEXT.writeValueAsString(DplValueConverter.json(value));
   }
 
   /** Replaces each value that SQL must supply with a parameter, and lists it in {@code read}. */

@@ -1,8 +1,9 @@
 package dev.tendril.dpl.sql;
 
+import dev.tendril.dpl.eval.JsonMembers;
 import dev.tendril.dpl.plan.DplType;
+import dev.tendril.dpl.plan.QueryPlan;
 import dev.tendril.model.EpochMicros;
-import dev.tendril.model.ItemValues;
 import dev.tendril.model.JsonMappers;
 import dev.tendril.model.Point;
 import java.time.Instant;
@@ -55,6 +56,13 @@ final class SqlValueFormat {
         .toList();
   }
 
+  /** A term of ORDER BY, given the SQL of its key. */
+  static String sortKey(String key, QueryPlan.Order term) {
+    return key
+        + (term.descending() ? " DESC" : "")
+        + (term.nullsFirst() ? " NULLS FIRST" : " NULLS LAST");
+  }
+
   /** Readers for a chunk whose columns hold values of these types, in order. */
   static List<Reader> readers(DuckDBDataChunkReader chunk, List<DplType> types) {
     Iterator<DuckDBReadableVector> vectors = vectors(chunk, 0);
@@ -83,7 +91,7 @@ final class SqlValueFormat {
           }
           case JSON ->
               row ->
-                  ItemValues.value(JsonMappers.TEXT.readValue(first.getString(row), Object.class));
+                  JsonMembers.value(JsonMappers.TEXT.readValue(first.getString(row), Object.class));
           case TEXT, POLYGON, ZONE, REGION, FRAME, ANY -> first::getString;
         };
     return row -> first.isNull(row) ? null : present.read(row);

@@ -25,6 +25,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Writes the SELECT that reads a relation's fields from the lifelog. Field n is column {@code cn}.
+ * Every read of a type, at any depth of a query, goes through {@link #select}.
  */
 final class TableScanSql {
   private final LifelogSqlSnapshot lifelog;
@@ -151,7 +152,8 @@ final class TableScanSql {
       case ID -> List.of("id");
       case TIME -> List.of("epoch_us(time)");
       case STALE -> List.of(rows == RowKind.STATE ? "stale" : none);
-      case ITEM -> field.type() == DplType.POINT ? List.of(none, none) : List.of(none);
+      case SOURCE -> List.of("source");
+      case ITEM, OUTPUT -> field.type() == DplType.POINT ? List.of(none, none) : List.of(none);
     };
   }
 

@@ -4,6 +4,7 @@ import dev.tendril.dpl.plan.DplOp;
 import dev.tendril.dpl.plan.DplType;
 import dev.tendril.dpl.plan.Expr;
 import dev.tendril.dpl.plan.QueryPlan;
+import dev.tendril.dpl.plan.SelectPlan;
 import dev.tendril.model.BadInputException;
 import java.util.EnumSet;
 import java.util.HashSet;
@@ -21,12 +22,9 @@ final class TextCountLimit {
   private TextCountLimit() {}
 
   static void check(QueryPlan plan) {
-    QueryPlan.Grouping grouping = plan.grouping();
     int texts =
         plan.expressions().flatMap(Expr::walk).mapToInt(TextCountLimit::built).sum()
-            + copied(plan.outputs().stream().map(QueryPlan.Output::value).toList())
-            + copied(plan.arrangement().order().stream().map(QueryPlan.Order::value).toList())
-            + copied(grouping == null ? List.of() : grouping.keys());
+            + plan.selects().mapToInt(TextCountLimit::copied).sum();
     if (texts > MOST_TEXTS) {
       throw new BadInputException(
           "The query joins, changes or copies more than %d texts for each row. Split it."
@@ -39,6 +37,14 @@ final class TextCountLimit {
       return call.op() == DplOp.CONCAT ? call.arguments().size() : 1;
     }
     return 0;
+  }
+
+  private static int copied(SelectPlan select) {
+    QueryPlan.Grouping grouping = select.grouping();
+    return copied(select.outputs().stream().map(QueryPlan.Output::value).toList())
+        + copied(select.arrangement().order().stream().map(QueryPlan.Order::value).toList())
+        + copied(grouping == null ? List.of() : grouping.keys())
+        + copied(List.<Expr>copyOf(select.analytics()));
   }
 
   /** Counts the texts that a result or sort copies, except the first copy of each stored item. */

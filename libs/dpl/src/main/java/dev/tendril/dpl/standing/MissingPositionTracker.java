@@ -1,7 +1,6 @@
 package dev.tendril.dpl.standing;
 
 import dev.tendril.dpl.eval.ExprEvaluator;
-import dev.tendril.dpl.plan.DplOp;
 import dev.tendril.dpl.plan.DplType;
 import dev.tendril.dpl.plan.Expr;
 import dev.tendril.model.Verdict.Reason;
@@ -53,7 +52,7 @@ final class MissingPositionTracker {
             .flatMap(Expr::walk)
             .filter(Expr.Call.class::isInstance)
             .map(Expr.Call.class::cast)
-            .filter(call -> call.op() == DplOp.DIFF || call.op() == DplOp.WITHIN)
+            .filter(call -> call.op().isSpatial())
             .flatMap(call -> call.arguments().stream())
             .filter(Expr.Column.class::isInstance)
             .map(Expr.Column.class::cast)

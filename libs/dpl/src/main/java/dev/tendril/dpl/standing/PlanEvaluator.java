@@ -123,6 +123,7 @@ final class PlanEvaluator {
             case STALE ->
                 subject.traits.fresh() != OutageAwareClock.NEVER
                     && Math.max(now, subject.clock(hub)) - subject.heard() > subject.traits.fresh();
+            case SOURCE, OUTPUT -> throw new IllegalArgumentException("Only SQL reads " + field);
           };
     }
   }

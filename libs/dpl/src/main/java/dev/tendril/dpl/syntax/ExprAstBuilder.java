@@ -7,13 +7,10 @@ import static java.util.stream.Collectors.toMap;
 
 import dev.tendril.dpl.plan.DplOp;
 import dev.tendril.dpl.plan.DplType;
-import dev.tendril.model.NameRules;
-import dev.tendril.model.UnitConverter;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.Optional;
 import java.util.stream.Stream;
 import org.antlr.v4.runtime.ParserRuleContext;
 import org.antlr.v4.runtime.Token;
@@ -23,11 +20,6 @@ final class ExprAstBuilder {
   /** Operators by symbol. + and - map to ADD and SUBTRACT; analysis later adapts them to times. */
   private static final Map<String, DplOp> SYMBOLS =
       Stream.of(DplOp.values()).collect(toMap(DplOp::toString, op -> op, (first, later) -> first));
-
-  private static final List<String> UNITS =
-      List.of(
-          "metres", "meters", "km", "feet", "yards", "miles", "seconds", "minutes", "hours", "days",
-          "weeks");
 
   private ExprAstBuilder() {}
 
@@ -64,6 +56,9 @@ final class ExprAstBuilder {
       return chain(product.signed(), product.operators, depth);
     }
     if (rule instanceof DplParser.SignedContext signed) {
+      if (signed.sign == null) {
+        return members(signed.primary(), signed.member(), depth);
+      }
       SyntaxNode value = of(signed.signed(), below);
       if (signed.sign.getText().equals("+")) {
         return value;
@@ -75,13 +70,30 @@ final class ExprAstBuilder {
     return primary(rule, at, below);
   }
 
-  static SyntaxNode amount(DplParser.AmountContext amount) {
-    return amount.quantity() == null ? parameter(amount.start) : quantity(amount.quantity());
+  /** The first full stop after a name stays in the name, since that may be a relation's alias. */
+  private static SyntaxNode members(
+      DplParser.PrimaryContext base, List<DplParser.MemberContext> members, int depth) {
+    boolean qualified = base instanceof DplParser.ColumnContext && members.get(0).word() != null;
+    int first = qualified ? 1 : 0;
+    SyntaxNode value = of(base, depth + members.size() - first);
+    if (qualified) {
+      value = new SyntaxNode.Name(word(base), word(members.get(0).word()), value.at());
+    }
+    for (int i = first; i < members.size(); i++) {
+      DplParser.MemberContext member = members.get(i);
+      boolean dotted = member.word() != null;
+      SyntaxNode key =
+          dotted
+              ? new SyntaxNode.Literal(word(member).text(), DplType.TEXT, place(member.stop))
+              : of(member.expression(), depth + members.size() - i);
+      value = new SyntaxNode.Member(value, key, dotted, value.at());
+    }
+    return value;
   }
 
   private static SyntaxNode primary(ParserRuleContext rule, TextPosition at, int below) {
     if (rule instanceof DplParser.NumberContext number) {
-      return quantity(number.quantity());
+      return QuantityAstBuilder.quantity(number.quantity());
     }
     if (rule instanceof DplParser.TextContext) {
       return new SyntaxNode.Literal(SelectAstBuilder.unquote(rule.getText()), DplType.TEXT, at);
@@ -92,7 +104,7 @@ final class ExprAstBuilder {
           : new SyntaxNode.Literal(truth.TRUE() != null, DplType.BOOLEAN, at);
     }
     if (rule instanceof DplParser.ParameterContext) {
-      return parameter(rule.start);
+      return QuantityAstBuilder.parameter(rule.start);
     }
     if (rule instanceof DplParser.GroupContext group) {
       return of(group.expression(), below);
@@ -109,19 +121,24 @@ final class ExprAstBuilder {
       return new SyntaxNode.Cast(of(cast.expression(), below), word(cast.word()), at);
     }
     if (rule instanceof DplParser.ExistsContext exists) {
-      return new SyntaxNode.Exists(SelectAstBuilder.select(exists.select(), List.of(), below), at);
+      return new SyntaxNode.Exists(SelectAstBuilder.query(exists.query(), below), at);
+    }
+    if (rule instanceof DplParser.ScalarContext scalar) {
+      return new SyntaxNode.Scalar(SelectAstBuilder.query(scalar.subquery(), below), at);
     }
     if (rule instanceof DplParser.CallContext call) {
-      List<SyntaxNode> arguments = all(call.expression(), below);
-      SyntaxNode over = call.quantity() == null ? null : quantity(call.quantity());
       return new SyntaxNode.Call(
-          word(call.name()), arguments, call.star != null, call.DISTINCT() != null, over, at);
+          word(call.name()),
+          all(call.expression(), below),
+          call.star != null,
+          call.DISTINCT() != null,
+          SelectAstBuilder.ordering(call.ordering(), below),
+          call.filter() == null ? null : of(call.filter().expression(), below),
+          !call.ignoreNulls().isEmpty(),
+          call.over() == null ? null : WindowAstBuilder.over(call.over(), below),
+          at);
     }
-    DplParser.ColumnContext column = (DplParser.ColumnContext) rule;
-    Identifier first = word(column.name());
-    return column.word() == null
-        ? new SyntaxNode.Name(null, first, at)
-        : new SyntaxNode.Name(first, word(column.word()), at);
+    return new SyntaxNode.Name(null, word(rule), at);
   }
 
   private static SyntaxNode test(SyntaxNode value, DplParser.TestContext test, int depth) {
@@ -142,7 +159,10 @@ final class ExprAstBuilder {
     if (test.ILIKE() != null) {
       operands.replaceAll(text -> new SyntaxNode.Operator(DplOp.LOWER, List.of(text), text.at()));
     }
-    SyntaxNode tested = new SyntaxNode.Operator(op, operands, at);
+    SyntaxNode tested =
+        test.subquery() == null
+            ? new SyntaxNode.Operator(op, operands, at)
+            : new SyntaxNode.InQuery(value, SelectAstBuilder.query(test.subquery(), depth), at);
     return test.NOT() == null ? tested : new SyntaxNode.Operator(DplOp.NOT, List.of(tested), at);
   }
 
@@ -158,35 +178,7 @@ final class ExprAstBuilder {
     return chain;
   }
 
-  private static SyntaxNode quantity(DplParser.QuantityContext quantity) {
-    TextPosition at = place(quantity.start);
-    double number = Double.parseDouble(quantity.NUMBER().getText());
-    DplType type = DplType.NUMBER;
-    if (quantity.unit != null) {
-      String unit = quantity.unit.getText();
-      Optional<Double> metres = UnitConverter.metresIn(unit);
-      Optional<Double> size = metres.or(() -> UnitConverter.secondsIn(unit));
-      if (size.isEmpty()) {
-        String hint = SpellingSuggester.hint(unit, UNITS);
-        if (hint.isEmpty()) {
-          hint = " Use one such as m, feet, seconds or days, or write AS before a column's name.";
-        }
-        throw place(quantity.unit).error("'" + NameRules.excerpt(unit) + "' is not a unit." + hint);
-      }
-      type = metres.isPresent() ? DplType.DISTANCE : DplType.DURATION;
-      number *= size.get();
-    }
-    if (Double.isInfinite(number)) {
-      throw at.error("This number is too large.");
-    }
-    return new SyntaxNode.Literal(number, type, at);
-  }
-
-  private static SyntaxNode parameter(Token token) {
-    return new SyntaxNode.Parameter(token.getText().substring(1), place(token));
-  }
-
-  private static List<SyntaxNode> all(List<? extends ParserRuleContext> rules, int depth) {
+  static List<SyntaxNode> all(List<? extends ParserRuleContext> rules, int depth) {
     return rules.stream().map(rule -> of(rule, depth)).collect(toCollection(ArrayList::new));
   }
 }

@@ -6,6 +6,7 @@ import java.util.Objects;
 import org.antlr.v4.runtime.BailErrorStrategy;
 import org.antlr.v4.runtime.CharStreams;
 import org.antlr.v4.runtime.CommonTokenStream;
+import org.antlr.v4.runtime.ListTokenSource;
 import org.antlr.v4.runtime.ParserRuleContext;
 import org.antlr.v4.runtime.RecognitionException;
 import org.antlr.v4.runtime.Token;
@@ -16,7 +17,7 @@ import org.antlr.v4.runtime.misc.ParseCancellationException;
 public final class QueryParser {
   static final int LONGEST = 100_000;
   static final int MOST_TOKENS = 10_000;
-  static final int MAX_DEPTH = 64;
+  public static final int MAX_DEPTH = 64;
 
   private QueryParser() {}
 
@@ -29,19 +30,22 @@ public final class QueryParser {
     start.locate(() -> NameRules.text("The query", text));
     DplLexer lexer = new DplLexer(CharStreams.fromString(text));
     lexer.removeErrorListeners();
-    CommonTokenStream tokens = new CommonTokenStream(lexer);
-    tokens.fill();
-    if (tokens.size() > MOST_TOKENS) {
-      throw place(tokens.get(MOST_TOKENS))
+    CommonTokenStream lexed = new CommonTokenStream(lexer);
+    lexed.fill();
+    if (lexed.size() > MOST_TOKENS) {
+      throw place(lexed.get(MOST_TOKENS))
           .error("The query has more than 10,000 words and symbols.");
     }
+    CommonTokenStream tokens =
+        new CommonTokenStream(
+            new ListTokenSource(QuantityAstBuilder.joinSpeedUnits(lexed.getTokens())));
+    tokens.fill();
     DplParser parser = new DepthLimitedParser(tokens);
     parser.removeErrorListeners();
     parser.setErrorHandler(new BailErrorStrategy());
     parser.getInterpreter().setPredictionMode(PredictionMode.SLL);
     try {
-      DplParser.StatementContext statement = parser.statement();
-      return SelectAstBuilder.select(statement.select(), statement.timing(), 0);
+      return SelectAstBuilder.statement(parser.statement());
     } catch (ParseCancellationException e) {
       throw SyntaxErrorMessages.describe(
           (RecognitionException) Objects.requireNonNull(e.getCause()), tokens);
@@ -52,7 +56,7 @@ public final class QueryParser {
     return new TextPosition(token.getLine(), token.getCharPositionInLine() + 1);
   }
 
-  static BadInputException tooDeep(TextPosition at) {
+  public static BadInputException tooDeep(TextPosition at) {
     return at.error("The query nests more than %d levels deep.".formatted(MAX_DEPTH));
   }
 

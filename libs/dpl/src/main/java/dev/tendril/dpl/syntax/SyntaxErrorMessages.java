@@ -15,7 +15,7 @@ import org.antlr.v4.runtime.misc.IntervalSet;
 final class SyntaxErrorMessages {
   private static final String KEYWORDS =
       "SELECT FROM WHERE GROUP HAVING ORDER LIMIT JOIN EVERY CLEAR AFTER BETWEEN LIKE DISTINCT"
-          + " EXCEPT THEN WHEN ELSE AND";
+          + " EXCEPT THEN WHEN ELSE AND UNION PARTITION PRECEDING FOLLOWING UNBOUNDED";
 
   private SyntaxErrorMessages() {}
 
@@ -30,10 +30,19 @@ final class SyntaxErrorMessages {
       String word = text.toUpperCase(Locale.ROOT);
       return at.error("DPL has no " + word + ". If this is a name, put it in double quotes.");
     }
-    if (found.getType() == DplLexer.SELECT
-        && found.getTokenIndex() > 0
-        && tokens.get(found.getTokenIndex() - 1).getText().equals("(")) {
-      return at.error("A subquery can stand only in EXISTS (SELECT ...).");
+    String previous =
+        found.getTokenIndex() == 0 ? "" : tokens.get(found.getTokenIndex() - 1).getText();
+    if (found.getType() == DplLexer.SELECT && previous.equals("(")) {
+      return at.error("A subquery needs brackets of its own here, as in ABS((SELECT ...)).");
+    }
+    if (previous.equalsIgnoreCase("RECURSIVE")) {
+      return at.error("DPL has no WITH RECURSIVE.");
+    }
+    if (found.getType() == DplLexer.EXCEPT) {
+      return at.error("EXCEPT can only follow *. To take rows away, use NOT EXISTS.");
+    }
+    if (found.getType() == DplLexer.UNION && !fault.getExpectedTokens().contains(DplLexer.QUOTED)) {
+      return at.error("Before UNION, put a query with ORDER BY or LIMIT in brackets.");
     }
     // A misspelt keyword often parses as an alias, so check the previous word too.
     for (int back = 0; back <= Math.min(1, found.getTokenIndex()); back++) {
@@ -70,8 +79,17 @@ final class SyntaxErrorMessages {
     if (rule instanceof DplParser.AmountContext) {
       return Optional.of("a number or a parameter");
     }
+    if (rule instanceof DplParser.OverContext) {
+      return Optional.of("a duration, or a window in brackets");
+    }
+    if (rule instanceof DplParser.ArgumentContext) {
+      return Optional.of("a name or a quantity");
+    }
     if (tokens.contains(DplLexer.STRING)) {
       return Optional.of("a value");
+    }
+    if (tokens.contains(DplLexer.SELECT) && !tokens.contains(DplLexer.QUOTED)) {
+      return Optional.of("SELECT");
     }
     if (tokens.contains(DplLexer.QUOTED)) {
       return Optional.of(rule instanceof DplParser.RelationContext ? "a type" : "a name");

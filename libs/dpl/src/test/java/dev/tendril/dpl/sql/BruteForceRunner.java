@@ -162,6 +162,7 @@ final class BruteForceRunner {
               .orElse(null);
       case MIN -> values.stream().min(DplValueConverter::compare).orElse(null);
       case MAX -> values.stream().max(DplValueConverter::compare).orElse(null);
+      default -> throw new IllegalArgumentException("Checked against worked results instead");
     };
   }
 

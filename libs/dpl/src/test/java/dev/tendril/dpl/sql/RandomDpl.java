@@ -87,6 +87,8 @@ final class RandomDpl {
     new Point(2, 2),
     new Point(90, 0)
   };
+  private static final Object NESTED =
+      Map.of("Y", Map.of("z", List.of(2.5, "b"), "p", Map.of("lat", 60, "lon", 25.001)));
   private static final double[][] PLACES = {
     {60, 25}, {89.999, 0}, {-89.999, 100}, {0, 179.999}, {0, -179.999}
   };
@@ -119,6 +121,13 @@ final class RandomDpl {
               "MINUTE(#W)",
               "MONTH(#W)",
               "YEAR(#W)",
+              "SIN(#N)",
+              "TAN(RADIANS(#N))",
+              "DEGREES(ACOS(#N))",
+              "ATAN2(#N, #N)",
+              "(#N / 50 km/h)",
+              "BEARING(#P, #P)",
+              "CAST(DIFF(#P, 'POLYGON((24 59, 25 59, 25 61, 24 59))') AS number)",
               "LAT(#P)",
               "LON(#P)",
               "COALESCE(#N, #N)",
@@ -138,6 +147,7 @@ final class RandomDpl {
               "REPLACE(#T, #T, #T)",
               "CAST(ROUND(#N % 1000, 3) AS text)",
               "CAST(#W AS text)",
+              "GEOHASH(#P, 5)",
               "GREATEST(#T, #T)"),
           'B',
           List.of(
@@ -170,6 +180,8 @@ final class RandomDpl {
               "BUCKET(#W, 1 hour, :zone)",
               "BUCKET(#W, 1 day, :zone)",
               "BUCKET(#W, 1 week)",
+              "BUCKET(#W, 3 months, :zone)",
+              "BUCKET(#W, 1 year)",
               "BUCKET(#W, 7 minutes)",
               "CAST(TRIM(#T) AS time)",
               "CAST(#N % 2e9 AS time)",
@@ -178,11 +190,22 @@ final class RandomDpl {
           List.of("POINT(#N, #N)", "COALESCE(#P, #P)"));
   private static final Map<Character, List<String>> LEAVES =
       Map.of(
-          'N', List.of("@n", "@n", "@k", "@k", "0", "2", "0.1", ":count", "NULLIF(1, 1)"),
-          'T', List.of("@t", "@t", "@t", "@id", "'a'", "'%a%'", ":word"),
-          'B', List.of("@b", "@b", "TRUE", "(@j IS NULL)", "(@t = NULL)"),
+          'N',
+              List.of(
+                  "@n",
+                  "@n",
+                  "@k",
+                  "@k",
+                  "0",
+                  "2",
+                  "0.1",
+                  ":count",
+                  "NULLIF(1, 1)",
+                  "ABS(@j.y.z[0])"),
+          'T', List.of("@t", "@t", "@t", "@id", "'a'", "'%a%'", ":word", "TRIM(@j[0])"),
+          'B', List.of("@b", "@b", "TRUE", "(@j IS NULL)", "(@t = NULL)", "(NOT @j['x'])"),
           'W', List.of("@at", "@at", "@time", "NOW()"),
-          'P', List.of("@location", "@location", "POINT(60, 25)"));
+          'P', List.of("@location", "@location", "POINT(60, 25)", "COALESCE(@j.y.p, @location)"));
   private static final Pattern HOLE = Pattern.compile("#([NTBWP])");
 
   private final Random random;
@@ -202,7 +225,7 @@ final class RandomDpl {
       items.put("b", this.<Object>pick(true, false, true, false, "true"));
       items.put("at", pick(TIMES));
       items.put("location", random.nextInt(4) == 0 ? pick(ODD_POINTS) : point(0.002));
-      items.put("j", this.<Object>pick(List.of("a"), Map.of("x", true), 4, "text"));
+      items.put("j", this.<Object>pick(List.of("a"), Map.of("x", true), NESTED, 4, "text"));
       items.remove(pick("n", "k", "t", "b", "at", "location", "j", "none"));
       Instant time = TestLifelog.NOW.minusSeconds(20_000L * (count - i) / count);
       rows.add(

@@ -62,7 +62,7 @@ public final class TableLifelog implements LifelogSqlSnapshot {
     requests.add(request);
     List<Instant> times = rows(request).stream().map(this::time).sorted().toList();
     return new Scan(
-        "SELECT * REPLACE (make_timestamp(time) AS time, make_timestamp(received) AS received) FROM scan"
+        "SELECT * REPLACE (make_timestamp(time) AS time, make_timestamp(received) AS received), 'feed' AS source FROM scan"
             + requests.size(),
         request.items().stream().map(item -> describe(request, item)).toList(),
         times.isEmpty() ? Instant.MIN : times.get(0),

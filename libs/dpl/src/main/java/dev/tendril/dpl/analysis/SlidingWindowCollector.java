@@ -14,33 +14,27 @@ import java.util.List;
 import java.util.Objects;
 import java.util.Set;
 
-/** Collects and numbers a query's distinct aggregates and windows, refusing disallowed ones. */
-final class AggregateCollector {
+/** Collects and numbers a query's distinct sliding windows, such as AVG(x) OVER 5 minutes. */
+final class SlidingWindowCollector {
   private final QueryKind use;
   private final RelationResolver sources;
-  private final List<AggregateCall> aggregates = new ArrayList<>();
   private final List<QueryPlan.Window> windows = new ArrayList<>();
 
-  AggregateCollector(QueryKind use, RelationResolver sources) {
+  SlidingWindowCollector(QueryKind use, RelationResolver sources) {
     this.use = use;
     this.sources = sources;
   }
 
-  List<AggregateCall> all() {
-    return List.copyOf(aggregates);
-  }
-
-  List<QueryPlan.Window> windows() {
+  List<QueryPlan.Window> all() {
     return List.copyOf(windows);
   }
 
-  Expr grouped(AggregateCall aggregate, TextPosition at) {
-    if (use == QueryKind.STANDING) {
-      String advice = "For one subject's readings, add OVER 5 minutes";
-      throw use.refuse(aggregate.fold() + " over many subjects. " + advice, at);
+  /** The relation whose row a column or a sliding window belongs to; -1 for any other value. */
+  int relationOf(Expr value) {
+    if (value instanceof Expr.Windowed windowed) {
+      return windows.get(windowed.index()).relation();
     }
-    use.require("aggregates", at, QueryKind.ONE_OFF, QueryKind.VIEW);
-    return new Expr.Aggregated(indexIn(aggregates, aggregate), aggregate.type());
+    return value instanceof Expr.Column column ? column.relation() : -1;
   }
 
   Expr window(AggregateCall aggregate, Expr length, TextPosition at, RelationScope scope) {
@@ -68,7 +62,8 @@ final class AggregateCollector {
         indexIn(windows, new QueryPlan.Window(relation, aggregate, duration)), aggregate.type());
   }
 
-  private static <T> int indexIn(List<T> known, T element) {
+  /** Adds the element unless it is there, and returns its index. */
+  static <T> int indexIn(List<T> known, T element) {
     if (!known.contains(element)) {
       known.add(element);
     }

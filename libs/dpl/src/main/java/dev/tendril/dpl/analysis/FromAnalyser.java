@@ -1,0 +1,76 @@
+package dev.tendril.dpl.analysis;
+
+import dev.tendril.dpl.analysis.ExprAnalyser.NameScope;
+import dev.tendril.dpl.plan.Expr;
+import dev.tendril.dpl.plan.PlanRelation.RowKind;
+import dev.tendril.dpl.plan.QueryPlan;
+import dev.tendril.dpl.syntax.Identifier;
+import dev.tendril.dpl.syntax.SelectAst;
+import dev.tendril.dpl.syntax.SpellingSuggester;
+import dev.tendril.dpl.syntax.SyntaxNode;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** Analyses a FROM clause: its relations, and the conditions that join them. */
+record FromAnalyser(QueryAnalyser query, ExprAnalyser expressions) {
+
+  /** A FROM clause, with the conditions of its inner joins. */
+  record Joined(RelationScope scope, List<QueryPlan.Join> from, List<Expr> conditions) {}
+
+  Joined analyse(SelectAst select, @Nullable RelationScope outer) {
+    RelationScope scope = new RelationScope(outer);
+    List<QueryPlan.Join> joins = new ArrayList<>();
+    List<Expr> conditions = new ArrayList<>();
+    for (SelectAst.From from : select.from()) {
+      RelationFieldTracker source = open(from, outer);
+      scope.add(source, from.at());
+      List<Expr> on = expressions.rowConditions(from.on(), NameScope.in(scope), "ON");
+      if (from.optional()) {
+        query.use.require("LEFT JOIN", from.at(), QueryKind.ONE_OFF);
+        joins.add(new QueryPlan.Join(source.index(), true, on));
+      } else {
+        joins.add(new QueryPlan.Join(source.index(), false, List.of()));
+        conditions.addAll(on);
+      }
+    }
+    return new Joined(scope, List.copyOf(joins), conditions);
+  }
+
+  private RelationFieldTracker open(SelectAst.From from, @Nullable RelationScope outer) {
+    Identifier alias = from.alias();
+    if (from.source() instanceof SelectAst.Subquery subquery) {
+      String feature = subquery.branches().size() > 1 ? "UNION" : "a subquery in FROM";
+      query.use.requireOneOff(feature, from.at());
+      return query.subqueries.open(subquery, alias, outer, from.at());
+    }
+    if (from.source() instanceof SelectAst.TableFunction function) {
+      return function(from, function, outer);
+    }
+    Identifier name = ((SelectAst.Table) from.source()).name();
+    RelationScope named = outer == null ? null : outer.declaring(name);
+    return named == null
+        ? query.sources.open(from, name, RowKind.STATE, null)
+        : query.subqueries.openNamed(named, alias == null ? name : alias, from.at());
+  }
+
+  private RelationFieldTracker function(
+      SelectAst.From from, SelectAst.TableFunction function, @Nullable RelationScope outer) {
+    Identifier name = function.name();
+    if (!name.is("HISTORY")) {
+      String hint = SpellingSuggester.hint(name.text(), List.of("HISTORY"));
+      throw name.error("There is no relation '%s(...)'.%s".formatted(name, hint));
+    }
+    List<SyntaxNode> arguments = function.arguments();
+    if (arguments.size() > 2 || !(arguments.get(0) instanceof SyntaxNode.Name type)) {
+      throw name.error("HISTORY takes a type and perhaps a duration, as in HISTORY(Van, 7 days).");
+    }
+    if (outer != null
+        && outer.declaring(type.name()) != null
+        && !query.sources.isType(type.name())) {
+      throw type.error("HISTORY takes a type, not a name from WITH.");
+    }
+    Expr span = arguments.size() == 1 ? null : expressions.duration(arguments.get(1), "HISTORY");
+    return query.sources.open(from, type.name(), RowKind.HISTORY, span);
+  }
+}
