@@ -5,7 +5,6 @@ import static dev.tendril.model.events.Matches.Kind.EXIT;
 import static dev.tendril.model.events.Matches.Kind.RESUMED;
 import static dev.tendril.model.events.Matches.Kind.SUSPENDED;
 import static dev.tendril.model.events.Matches.Kind.UPDATE;
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.tendril.model.ApiCaller;
@@ -24,12 +23,7 @@ import dev.tendril.platform.broker.BrokerClient;
 import dev.tendril.platform.broker.BrokerDestinations;
 import dev.tendril.testkit.TestServers;
 import io.micrometer.core.instrument.MeterRegistry;
-import java.io.BufferedReader;
 import java.io.IOException;
-import java.io.InputStreamReader;
-import java.net.InetAddress;
-import java.net.InetSocketAddress;
-import java.net.Socket;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -103,24 +97,20 @@ class InboxTest {
     eventually().until(() -> listeners(one) == 0 && listeners(other) == 0);
     var polls =
         Stream.of(one, other)
-            .map(at -> at.begin(inbox.owner, "GET", inbox.notifications() + "?wait=100s", null))
+            .map(at -> at.poll(inbox.owner, inbox.notifications() + "?wait=100s"))
             .toList();
     eventually().until(() -> listeners(one) == 1 && listeners(other) == 1);
 
     inbox.send(inbox.next(ENTER, "a"));
 
-    assertThat(polls)
-        .allSatisfy(
-            poll ->
-                assertThat(told(JsonMappers.TEXT.readTree(poll.join().body())))
-                    .containsExactly("enter a"));
+    assertThat(polls).allSatisfy(poll -> assertThat(told(poll.join())).containsExactly("enter a"));
   }
 
   @Test
   void aLongPollThatFindsNothingEndsEmptyAndSaysHowThingsStand() {
     var inbox = new Inbox(Map.of());
 
-    JsonNode page = one.get(inbox.owner, inbox.notifications() + "?wait=100ms");
+    JsonNode page = one.poll(inbox.owner, inbox.notifications() + "?wait=100ms").join();
 
     assertThat(page.path("items")).isEmpty();
     assertThat(page.path("state").asString()).isEqualTo("pending");
@@ -161,21 +151,11 @@ class InboxTest {
   }
 
   @Test
-  void aClientThatDoesNotReadHoldsUpNobodyAndLosesNothing() throws IOException {
+  void aClientThatDoesNotReadHoldsUpNobodyAndLosesNothing() {
     var slow = new Inbox(Map.of());
     var quick = new Inbox(Map.of());
     int count = 800;
-    try (var socket = new Socket()) {
-      socket.setReceiveBufferSize(64 * 1024);
-      socket.connect(new InetSocketAddress(InetAddress.getLoopbackAddress(), one.port()));
-      String request = "GET %s HTTP/1.0\r\nAuthorization: %s\r\nAccept: text/event-stream\r\n\r\n";
-      socket
-          .getOutputStream()
-          .write(
-              request
-                  .formatted(slow.notifications(), one.authorization(slow.owner))
-                  .getBytes(UTF_8));
-      // Sixteen megabytes: more than the buffers between the two can take.
+    try (var unread = one.stream(slow.owner, slow.notifications(), null)) {
       slow.padding = "x".repeat(20_000);
       for (int batch = 0; batch < count / 50; batch++) {
         slow.send(
@@ -188,8 +168,7 @@ class InboxTest {
       assertThat(count("delivered IS NOT NULL AND subscription::text = ?", slow.id))
           .isLessThan(count);
 
-      var reader = new BufferedReader(new InputStreamReader(socket.getInputStream(), UTF_8));
-      assertThat(reader.lines().filter(line -> line.startsWith("id: ")).limit(count).toList())
+      assertThat(unread.filter(line -> line.startsWith("id: ")).limit(count).toList())
           .isEqualTo(
               IntStream.rangeClosed(1, count)
                   .mapToObj(n -> "id: " + slow.id + "_hub_" + n)
@@ -362,7 +341,7 @@ class InboxTest {
 
     query.refuse(inbox.id);
 
-    JsonNode page = one.get(inbox.owner, inbox.notifications() + "?wait=100s");
+    JsonNode page = one.poll(inbox.owner, inbox.notifications() + "?wait=100s").join();
     assertThat(page.path("state").asString()).isEqualTo("ended");
     assertThat(page.path("reason").asString()).contains(StubQueryService.REFUSAL);
   }
@@ -477,12 +456,11 @@ class InboxTest {
 
       query.report(new WatchdogVerdictReport(false, Set.of(), List.of(), false));
       eventually().until(events::next, line -> line.contains("\"state\":\"clear\""));
-      var held =
-          other.begin(inbox.owner, "GET", inbox.notifications() + "?wait=100s&verdict=clear", null);
+      var held = other.poll(inbox.owner, inbox.notifications() + "?wait=100s&verdict=clear");
 
       query.report(new WatchdogVerdictReport(false, Set.of(inbox.id), List.of(), false));
       assertThat(events.next()).contains("\"code\":\"stalled\"");
-      assertThat(held.join().body()).contains("\"code\":\"stalled\"");
+      assertThat(held.join().toString()).contains("\"code\":\"stalled\"");
 
       // Its message never came through the broker.
       query.report(

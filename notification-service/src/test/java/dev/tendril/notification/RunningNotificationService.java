@@ -36,11 +36,11 @@ public record RunningNotificationService(ConfigurableApplicationContext context)
     return context.getBean(type);
   }
 
-  int port() {
+  private int port() {
     return context.getEnvironment().getRequiredProperty("local.server.port", Integer.class);
   }
 
-  String authorization(ApiCaller caller) {
+  private String authorization(ApiCaller caller) {
     return "Bearer " + bean(JwtService.class).issue(caller, HubComponent.NOTIFICATION);
   }
 
@@ -61,12 +61,25 @@ public record RunningNotificationService(ConfigurableApplicationContext context)
         body == null
             ? BodyPublishers.noBody()
             : BodyPublishers.ofString(JsonMappers.TEXT.writeValueAsString(body));
-    return HTTP.sendAsync(
-        request(caller, path)
-            .header("Content-Type", "application/json")
-            .method(method, content)
-            .build(),
-        BodyHandlers.ofString());
+    var request = request(caller, path).header("Content-Type", "application/json");
+    return send(request.method(method, content), BodyHandlers.ofString());
+  }
+
+  <T> CompletableFuture<HttpResponse<T>> send(
+      HttpRequest.Builder request, HttpResponse.BodyHandler<T> body) {
+    return HTTP.sendAsync(request.build(), body);
+  }
+
+  /** Starts a long poll, and gives the body of its answer. */
+  CompletableFuture<JsonNode> poll(ApiCaller caller, String path) {
+    Stream<String> answer = StubGatewayCall.send(this, request(caller, path));
+    return CompletableFuture.supplyAsync(
+        () -> {
+          try (answer) {
+            return JsonMappers.TEXT.readTree(answer.findFirst().orElseThrow());
+          }
+        },
+        work -> new Thread(work).start());
   }
 
   /** The lines of an event stream. */
@@ -75,10 +88,10 @@ public record RunningNotificationService(ConfigurableApplicationContext context)
     if (lastEventId != null) {
       request.header("Last-Event-ID", lastEventId);
     }
-    return HTTP.sendAsync(request.build(), BodyHandlers.ofLines()).join().body();
+    return StubGatewayCall.send(this, request).flatMap(String::lines);
   }
 
-  private HttpRequest.Builder request(ApiCaller caller, String path) {
+  HttpRequest.Builder request(ApiCaller caller, String path) {
     return HttpRequest.newBuilder(URI.create("http://127.0.0.1:" + port() + path))
         .timeout(Duration.ofMinutes(2))
         // JDK 17's client can lose the answer on a connection that it reuses (JDK-8338569).

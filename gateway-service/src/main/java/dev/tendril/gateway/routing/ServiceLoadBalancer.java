@@ -20,7 +20,7 @@ import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
 
 /** Sends a call to one service through its circuit breaker, trying its instances in order. */
-final class ServiceLoadBalancer {
+public final class ServiceLoadBalancer {
   /** No instance accepted the connection, or the response timed out. */
   static final class NoAnswerException extends RuntimeException {
     NoAnswerException() {
@@ -32,7 +32,7 @@ final class ServiceLoadBalancer {
   private final ServiceInstanceRegistry registry;
   private final CircuitBreaker breaker;
 
-  ServiceLoadBalancer(
+  public ServiceLoadBalancer(
       HubComponent service, ServiceInstanceRegistry registry, CircuitBreakerRegistry breakers) {
     this.service = service;
     this.registry = registry;
@@ -51,12 +51,12 @@ final class ServiceLoadBalancer {
   }
 
   /** Returns the service's instances in the order to try them. */
-  List<InstanceHeartbeat> instances() {
+  public List<InstanceHeartbeat> instances() {
     return registry.candidates(service);
   }
 
   /** Makes the call. If {@code repeatable}, a failure midway is retried on the next instance. */
-  <T> Mono<T> call(
+  public <T> Mono<T> call(
       List<InstanceHeartbeat> instances,
       boolean repeatable,
       Function<InstanceHeartbeat, Mono<T>> attempt) {

@@ -1,7 +1,5 @@
 package dev.tendril.web;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import jakarta.servlet.AsyncContext;
 import jakarta.servlet.AsyncEvent;
 import jakarta.servlet.AsyncListener;
@@ -57,11 +55,6 @@ public final class NonBlockingResponse {
   }
 
   /** Call only after {@link #ready} returned true. Returns false if the client disconnected. */
-  public boolean write(String text) {
-    return write(text.getBytes(UTF_8));
-  }
-
-  /** Like {@link #write(String)}, for bytes that the caller has already encoded. */
   public boolean write(byte[] bytes) {
     return use(
         open -> {

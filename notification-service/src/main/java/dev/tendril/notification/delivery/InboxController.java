@@ -1,5 +1,7 @@
 package dev.tendril.notification.delivery;
 
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
+
 import dev.tendril.api.ApiException;
 import dev.tendril.api.PagingParams;
 import dev.tendril.model.ApiCaller;
@@ -15,12 +17,12 @@ import dev.tendril.notification.subscriptions.SubscriptionRepository;
 import dev.tendril.notification.subscriptions.SubscriptionStatusReader;
 import dev.tendril.platform.trust.AllowRoles;
 import dev.tendril.subscriptions.Acknowledgement;
+import dev.tendril.subscriptions.InboxContents;
 import dev.tendril.subscriptions.InboxSseFormatter;
 import dev.tendril.subscriptions.InboxWaitLimits;
 import dev.tendril.subscriptions.LongPollCondition;
 import dev.tendril.subscriptions.LongPollResponse;
 import dev.tendril.subscriptions.NotificationView;
-import dev.tendril.web.NonBlockingResponse;
 import io.swagger.v3.oas.annotations.Operation;
 import io.swagger.v3.oas.annotations.Parameter;
 import io.swagger.v3.oas.annotations.media.Content;
@@ -28,15 +30,15 @@ import io.swagger.v3.oas.annotations.media.Schema;
 import io.swagger.v3.oas.annotations.responses.ApiResponse;
 import io.swagger.v3.oas.annotations.tags.Tag;
 import jakarta.servlet.http.HttpServletRequest;
-import jakarta.servlet.http.HttpServletResponse;
-import java.io.IOException;
 import java.util.List;
 import java.util.UUID;
+import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import org.springdoc.core.annotations.ParameterObject;
 import org.springframework.http.HttpStatus;
 import org.springframework.http.MediaType;
+import org.springframework.http.ResponseEntity;
 import org.springframework.web.bind.annotation.GetMapping;
 import org.springframework.web.bind.annotation.PathVariable;
 import org.springframework.web.bind.annotation.PostMapping;
@@ -46,8 +48,8 @@ import org.springframework.web.bind.annotation.RequestMapping;
 import org.springframework.web.bind.annotation.RequestParam;
 import org.springframework.web.bind.annotation.ResponseStatus;
 import org.springframework.web.bind.annotation.RestController;
-import org.springframework.web.context.request.async.DeferredResult;
 
+/** A read that has to wait is answered with 202, and its response goes over the gateway's link. */
 @RestController
 @RequestMapping("/v1/subscriptions/{id}")
 @Tag(name = "Subscriptions")
@@ -59,6 +61,7 @@ final class InboxController {
   private final DeliveryReceiptRecorder receipts;
   private final InboxDispatcher dispatcher;
   private final SubscriptionStatusReader verdicts;
+  private final GatewayLinkController links;
 
   InboxController(
       SubscriptionRepository subscriptions,
@@ -66,13 +69,15 @@ final class InboxController {
       InboxEvictor evictor,
       DeliveryReceiptRecorder receipts,
       InboxDispatcher dispatcher,
-      SubscriptionStatusReader verdicts) {
+      SubscriptionStatusReader verdicts,
+      GatewayLinkController links) {
     this.subscriptions = subscriptions;
     this.inboxes = inboxes;
     this.evictor = evictor;
     this.receipts = receipts;
     this.dispatcher = dispatcher;
     this.verdicts = verdicts;
+    this.links = links;
   }
 
   @GetMapping("/verdict")
@@ -101,7 +106,7 @@ final class InboxController {
           @Content(
               mediaType = MediaType.APPLICATION_JSON_VALUE,
               schema = @Schema(implementation = LongPollResponse.class)))
-  DeferredResult<LongPollResponse> poll(
+  ResponseEntity<LongPollResponse> poll(
       ApiCaller caller,
       @PathVariable String id,
       @Parameter(description = "How long to hold the call while there are none", example = "30s")
@@ -113,40 +118,48 @@ final class InboxController {
                   "The verdict's state that the client shows. Any other is answered at once.",
               example = "clear")
           @RequestParam(required = false)
-          @Nullable String verdict) {
+          @Nullable String verdict,
+      HttpServletRequest request) {
     StoredSubscription subscription = subscriptions.visibleTo(caller, id);
     long after = inboxes.positionOf(subscription.id(), paging.cursor());
     ReadRequest query = prepareRead(caller, subscription, after, paging.fetch() - 1);
     var timeout = InboxWaitLimits.parseWait(wait);
     var condition = new LongPollCondition(verdict);
-    var poll = new InboxLongPoll(query, timeout, condition, deliveredTo(caller, subscription));
-    inboxes.read(List.of(query)).get(0).ifPresentOrElse(poll::onContents, poll::onDeleted);
-    if (poll.ready()) {
-      dispatcher.add(poll);
-      poll.result().onCompletion(() -> dispatcher.remove(poll));
-      // A notification may have arrived between the read and the registration.
-      dispatcher.wake(List.of(poll));
+    var delivered = deliveredTo(caller, subscription);
+    InboxContents first =
+        inboxes
+            .read(List.of(query))
+            .get(0)
+            .orElseThrow(() -> ApiException.missing("subscription", id));
+    if (timeout.isZero() || condition.metBy(first)) {
+      delivered.accept(first.items());
+      return InboxLongPoll.answerOf(first);
     }
-    return poll.result();
+    LinkedResponse response = links.responseTo(request);
+    var poll = new InboxLongPoll(query, condition, first, response, delivered);
+    var timer = new CompletableFuture<Boolean>();
+    hold(poll, response, () -> timer.cancel(false));
+    var unused =
+        timer.completeOnTimeout(true, timeout.toMillis(), MILLISECONDS).thenRun(poll::onTimeout);
+    return ResponseEntity.accepted().build();
   }
 
-  /** The unused response parameter tells Spring that this method writes the response itself. */
   @GetMapping(path = "/notifications", produces = MediaType.TEXT_EVENT_STREAM_VALUE)
+  @ResponseStatus(HttpStatus.ACCEPTED)
   @Operation(hidden = true)
   void stream(
       ApiCaller caller,
       @PathVariable String id,
       @RequestHeader(name = "Last-Event-ID", required = false) @Nullable String lastEvent,
-      HttpServletRequest request,
-      HttpServletResponse unused)
-      throws IOException {
+      HttpServletRequest request) {
     StoredSubscription subscription = subscriptions.visibleTo(caller, id);
     long after = inboxes.resumeAfter(subscription.id(), lastEvent);
     ReadRequest query = prepareRead(caller, subscription, after, InboxSseFormatter.BATCH_SIZE);
-    NonBlockingResponse outlet = new NonBlockingResponse();
-    var stream = new InboxEventStream(query, outlet, deliveredTo(caller, subscription));
-    dispatcher.add(stream);
-    outlet.open(request, () -> dispatcher.wake(List.of(stream)), () -> dispatcher.remove(stream));
+    LinkedResponse response = links.responseTo(request);
+    hold(
+        new InboxEventStream(query, response, deliveredTo(caller, subscription)),
+        response,
+        () -> {});
   }
 
   @PostMapping("/acks")
@@ -161,6 +174,17 @@ final class InboxController {
     } else {
       receipts.acknowledge(subscription, ids, receiver(caller));
     }
+  }
+
+  /** The dispatcher reads the inbox at once, so nothing that arrived meanwhile is missed. */
+  private void hold(WaitingInboxRequest listener, LinkedResponse response, Runnable onClosed) {
+    dispatcher.add(listener);
+    response.open(
+        () -> dispatcher.wake(List.of(listener)),
+        () -> {
+          dispatcher.remove(listener);
+          onClosed.run();
+        });
   }
 
   private ReadRequest prepareRead(

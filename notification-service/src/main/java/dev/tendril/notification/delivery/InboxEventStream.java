@@ -4,20 +4,19 @@ import dev.tendril.notification.inbox.InboxReader.ReadRequest;
 import dev.tendril.subscriptions.InboxContents;
 import dev.tendril.subscriptions.InboxSseFormatter;
 import dev.tendril.subscriptions.NotificationView;
-import dev.tendril.web.NonBlockingResponse;
 import java.util.List;
 import java.util.function.Consumer;
 
 /** Streams an inbox to one client as server-sent events. */
 final class InboxEventStream implements WaitingInboxRequest {
 
-  private final NonBlockingResponse outlet;
+  private final LinkedResponse outlet;
   private final Consumer<List<NotificationView>> delivered;
   private volatile ReadRequest query;
   private final InboxSseFormatter text = new InboxSseFormatter();
 
   InboxEventStream(
-      ReadRequest query, NonBlockingResponse outlet, Consumer<List<NotificationView>> delivered) {
+      ReadRequest query, LinkedResponse outlet, Consumer<List<NotificationView>> delivered) {
     this.query = query;
     this.outlet = outlet;
     this.delivered = delivered;

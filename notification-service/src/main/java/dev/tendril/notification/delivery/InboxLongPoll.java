@@ -2,40 +2,42 @@ package dev.tendril.notification.delivery;
 
 import dev.tendril.api.ApiException;
 import dev.tendril.notification.inbox.InboxReader.ReadRequest;
+import dev.tendril.platform.requests.ProblemResponseMapper;
 import dev.tendril.subscriptions.InboxContents;
 import dev.tendril.subscriptions.LongPollCondition;
 import dev.tendril.subscriptions.LongPollResponse;
 import dev.tendril.subscriptions.NotificationView;
-import java.time.Duration;
 import java.util.List;
 import java.util.function.Consumer;
-import org.jspecify.annotations.Nullable;
-import org.springframework.web.context.request.async.DeferredResult;
+import org.springframework.http.MediaType;
+import org.springframework.http.ResponseEntity;
 
 /** A poll that is answered when notifications arrive, the safety state changes, or time is up. */
 final class InboxLongPoll implements WaitingInboxRequest {
   private final ReadRequest query;
-  private final boolean waits;
-  private final Consumer<List<NotificationView>> delivered;
-  private final DeferredResult<LongPollResponse> result;
   private final LongPollCondition condition;
-  private volatile @Nullable LongPollResponse empty;
+  private final LinkedResponse response;
+  private final Consumer<List<NotificationView>> delivered;
+  private volatile InboxContents latest;
 
+  /** {@code first} is a read of the inbox that did not meet the condition. */
   InboxLongPoll(
       ReadRequest query,
-      Duration wait,
       LongPollCondition condition,
+      InboxContents first,
+      LinkedResponse response,
       Consumer<List<NotificationView>> delivered) {
     this.query = query;
     this.condition = condition;
-    this.waits = wait.toMillis() > 0;
+    this.latest = first;
+    this.response = response;
     this.delivered = delivered;
-    this.result = new DeferredResult<>(wait.toMillis());
-    result.onTimeout(this::onTimeout);
   }
 
-  DeferredResult<LongPollResponse> result() {
-    return result;
+  static ResponseEntity<LongPollResponse> answerOf(InboxContents contents) {
+    return ResponseEntity.ok()
+        .contentType(MediaType.APPLICATION_JSON)
+        .body(LongPollResponse.of(contents));
   }
 
   @Override
@@ -45,15 +47,14 @@ final class InboxLongPoll implements WaitingInboxRequest {
 
   @Override
   public boolean ready() {
-    return !result.isSetOrExpired();
+    return response.ready();
   }
 
   @Override
   public boolean onContents(InboxContents contents) {
-    LongPollResponse answer = LongPollResponse.of(contents);
-    if (waits && !condition.metBy(contents)) {
-      empty = answer;
-    } else if (result.setResult(answer)) {
+    if (!condition.metBy(contents)) {
+      latest = contents;
+    } else if (response.answer(answerOf(contents))) {
       delivered.accept(contents.items());
     }
     return false;
@@ -61,19 +62,19 @@ final class InboxLongPoll implements WaitingInboxRequest {
 
   @Override
   public void onOutage() {
-    result.setErrorResult(
-        new ApiException(503, "The database is out of reach. Try again shortly."));
+    refuse(new ApiException(503, "The database is out of reach. Try again shortly."));
   }
 
   @Override
   public void onDeleted() {
-    result.setErrorResult(ApiException.missing("subscription", query.subscription()));
+    refuse(ApiException.missing("subscription", query.subscription()));
   }
 
-  private void onTimeout() {
-    LongPollResponse nothing = empty;
-    if (nothing != null) {
-      result.setResult(nothing);
-    }
+  void onTimeout() {
+    response.answer(answerOf(latest));
+  }
+
+  private void refuse(ApiException problem) {
+    response.answer(ProblemResponseMapper.answer(problem));
   }
 }

@@ -1,0 +1,68 @@
+package dev.tendril.notification.delivery;
+
+import dev.tendril.api.ApiException;
+import dev.tendril.model.events.InboxLink;
+import dev.tendril.platform.OutageException;
+import jakarta.servlet.http.HttpServletRequest;
+import jakarta.servlet.http.HttpServletResponse;
+import java.io.DataOutputStream;
+import java.io.IOException;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import org.springframework.context.event.ContextClosedEvent;
+import org.springframework.context.event.EventListener;
+import org.springframework.web.bind.annotation.GetMapping;
+import org.springframework.web.bind.annotation.PathVariable;
+import org.springframework.web.bind.annotation.PostMapping;
+import org.springframework.web.bind.annotation.RequestBody;
+import org.springframework.web.bind.annotation.RestController;
+
+/** Serves the gateways' links. {@link InboxLink} describes the protocol. */
+@RestController
+final class GatewayLinkController {
+  private final Map<String, GatewayLink> links = new ConcurrentHashMap<>();
+
+  /** Keeps its request's thread for as long as the link lasts. A gateway opens only one. */
+  @GetMapping(InboxLink.PATH + "{id}")
+  void open(@PathVariable String id, HttpServletResponse response) {
+    GatewayLink link = new GatewayLink();
+    links.put(id, link);
+    try {
+      link.writeTo(new DataOutputStream(response.getOutputStream()));
+    } catch (IOException expected) {
+      // The gateway has gone, and its clients with it.
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+    } finally {
+      links.remove(id);
+      link.close();
+    }
+  }
+
+  @PostMapping(InboxLink.PATH + "{id}")
+  void signal(@PathVariable String id, @RequestBody InboxLink.Signals signals) {
+    link(id).onSignals(signals);
+  }
+
+  /** The response to a request that the gateway has forwarded for a client. */
+  LinkedResponse responseTo(HttpServletRequest request) {
+    String id = request.getHeader(InboxLink.LINK_HEADER);
+    if (id == null) {
+      throw new ApiException(400, "Only a GET can wait for notifications.");
+    }
+    return new LinkedResponse(link(id), Long.parseLong(request.getHeader(InboxLink.CALL_HEADER)));
+  }
+
+  @EventListener(ContextClosedEvent.class)
+  void closeAll() {
+    links.values().forEach(GatewayLink::close);
+  }
+
+  private GatewayLink link(String id) {
+    GatewayLink link = links.get(id);
+    if (link == null) {
+      throw new OutageException("The gateway has lost its link to notification-service.");
+    }
+    return link;
+  }
+}
