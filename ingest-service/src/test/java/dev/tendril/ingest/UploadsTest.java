@@ -2,6 +2,7 @@ package dev.tendril.ingest;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.tendril.model.ApiCaller;
 import dev.tendril.model.Reading;
 import dev.tendril.model.SubjectId;
 import dev.tendril.model.events.Batch;
@@ -51,6 +52,23 @@ class UploadsTest {
 
     assertThat(answer.problem(status)).contains(cause);
     assertThat(ingest.queuedSubjects("parcels")).doesNotContain("refused");
+  }
+
+  @Test
+  void aShardIsReportedAsActiveOnceAfterAnUploadAndThenNoMore() {
+    ingest.declare("Hamper", "hampers", Map.of("code", "text"));
+    var lifelog = ingest.service.as(ApiCaller.service("lifelog"));
+    String activity = "/internal/shard-activity?after=";
+    var before = lifelog.get(activity + 0).ok().json();
+
+    var reading = Map.of("subject", "a", "values", Map.of("code", "x"));
+    admin.post("/v1/sources/hampers/readings", reading).ok();
+    var after = lifelog.get(activity + before.path("cursor")).ok().json();
+    var later = lifelog.get(activity + after.path("cursor")).ok().json();
+
+    assertThat(before.path("shards").toString()).doesNotContain("hampers");
+    assertThat(after.path("shards").toString()).contains("hampers");
+    assertThat(later.path("shards").toString()).doesNotContain("hampers");
   }
 
   @Test

@@ -2,13 +2,14 @@ package dev.tendril.notification;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.tendril.model.JsonMappers;
 import dev.tendril.model.events.InboxLink;
 import dev.tendril.model.events.InboxLink.Frame;
-import dev.tendril.model.events.SmileMessageCodec;
 import dev.tendril.platform.trust.JwtService;
-import java.io.DataInputStream;
+import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.InputStream;
+import java.io.InputStreamReader;
 import java.io.UncheckedIOException;
 import java.net.http.HttpRequest;
 import java.net.http.HttpResponse.BodyHandlers;
@@ -23,14 +24,14 @@ final class StubGatewayCall {
 
   private final String link = UUID.randomUUID().toString();
   private final RunningNotificationService service;
-  private final DataInputStream frames;
+  private final BufferedReader frames;
   private Frame previous;
 
   private StubGatewayCall(RunningNotificationService service) {
     this.service = service;
     var open = service.request(JwtService.OF_GATEWAY, InboxLink.PATH + link);
     InputStream body = service.send(open, BodyHandlers.ofInputStream()).join().body();
-    frames = new DataInputStream(body);
+    frames = new BufferedReader(new InputStreamReader(body, UTF_8));
     previous = read();
   }
 
@@ -61,7 +62,7 @@ final class StubGatewayCall {
 
   private Frame read() {
     try {
-      return SmileMessageCodec.SMILE.readValue(frames.readNBytes(frames.readInt()), Frame.class);
+      return JsonMappers.TEXT.readValue(frames.readLine(), Frame.class);
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }

@@ -6,6 +6,7 @@ import dev.tendril.model.events.InboxLink.Head;
 import dev.tendril.platform.memory.MemoryBudget;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.function.Consumer;
+import org.reactivestreams.Publisher;
 import org.springframework.http.server.reactive.ServerHttpResponse;
 import org.springframework.http.server.reactive.ServerHttpResponseDecorator;
 import reactor.core.publisher.Mono;
@@ -88,15 +89,15 @@ final class HeldResponse implements AutoCloseable {
   /** Writes through Netty, since Spring buffers ahead and does not tell when a write has ended. */
   private static Mono<Void> write(ServerHttpResponse response, Frame frame) {
     HttpServerResponse netty = ServerHttpResponseDecorator.getNativeResponse(response);
-    Mono<Void> body = Mono.defer(() -> netty.sendByteArray(Mono.just(frame.body())).then());
     Head head = frame.head();
-    if (head == null) {
-      return body;
+    // Netty takes a Mono for the whole body, and a Flux for a part of it.
+    Mono<byte[]> bytes = Mono.just(frame.body());
+    Publisher<byte[]> body = head != null && frame.last() ? bytes : bytes.flux().hide();
+    if (head != null) {
+      response.setRawStatusCode(head.status());
+      response.getHeaders().setAll(head.headers());
     }
-    response.setRawStatusCode(head.status());
-    response.getHeaders().setAll(head.headers());
-    // Without separate headers, Netty takes the first body for the whole response.
-    Mono<Void> headers = frame.last() ? Mono.empty() : Mono.defer(() -> netty.sendHeaders().then());
-    return response.setComplete().then(headers).then(body);
+    // Spring commits only the status and headers here, and only the first time.
+    return response.setComplete().then(Mono.defer(() -> netty.sendByteArray(body).then()));
   }
 }

@@ -4,12 +4,11 @@ import dev.tendril.model.JsonMappers;
 import dev.tendril.model.events.InboxLink;
 import dev.tendril.model.events.InboxLink.Frame;
 import dev.tendril.model.events.InboxLink.Signals;
-import dev.tendril.model.events.SmileMessageCodec;
-import io.netty.handler.codec.LengthFieldBasedFrameDecoder;
 import java.io.IOException;
 import java.net.URI;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.List;
 import java.util.Map;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
@@ -17,13 +16,17 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
+import org.springframework.core.ResolvableType;
+import org.springframework.core.codec.StringDecoder;
+import org.springframework.core.io.buffer.DataBuffer;
+import org.springframework.core.io.buffer.DefaultDataBufferFactory;
 import org.springframework.http.HttpHeaders;
 import org.springframework.http.MediaType;
 import reactor.core.Disposable;
 import reactor.core.Disposables;
 import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
-import reactor.netty.Connection;
+import reactor.netty.ByteBufFlux;
 import reactor.netty.http.client.HttpClient;
 import reactor.netty.http.client.HttpClientResponse;
 
@@ -55,7 +58,7 @@ final class NotificationLink {
         this.http
             .get()
             .uri(url)
-            .responseConnection(NotificationLink::frames)
+            .response(NotificationLink::frames)
             .concatWith(Mono.error(() -> new IOException("The instance has ended the link.")))
             .subscribe(this::onFrame, this::onLost));
   }
@@ -109,18 +112,16 @@ final class NotificationLink {
     }
   }
 
-  private static Flux<Frame> frames(HttpClientResponse response, Connection connection) {
+  private static Flux<Frame> frames(HttpClientResponse response, ByteBufFlux body) {
     if (response.status().code() != 200) {
-      connection.dispose();
       return Flux.error(new IOException("The link was refused with " + response.status()));
     }
-    var splitter = new LengthFieldBasedFrameDecoder(Integer.MAX_VALUE, 0, 4, 0, 4);
-    return connection
-        .addHandlerLast(splitter)
-        .inbound()
-        .receive()
-        .asByteArray()
-        .map(bytes -> SmileMessageCodec.SMILE.readValue(bytes, Frame.class));
+    StringDecoder lines = StringDecoder.allMimeTypes(List.of("\n"), true);
+    lines.setMaxInMemorySize(-1);
+    Flux<DataBuffer> pieces = body.asByteArray().map(DefaultDataBufferFactory.sharedInstance::wrap);
+    return lines
+        .decode(pieces, ResolvableType.forClass(String.class), null, null)
+        .map(line -> JsonMappers.TEXT.readValue(line, Frame.class));
   }
 
   private void onFrame(Frame frame) {

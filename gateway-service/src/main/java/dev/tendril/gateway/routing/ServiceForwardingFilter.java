@@ -6,6 +6,7 @@ import dev.tendril.api.ApiException;
 import dev.tendril.gateway.security.CallerResolver;
 import dev.tendril.model.ApiCaller;
 import dev.tendril.model.HubComponent;
+import dev.tendril.platform.memory.MemoryBudget;
 import dev.tendril.platform.peers.InstanceHeartbeat;
 import dev.tendril.platform.peers.ServiceInstanceRegistry;
 import dev.tendril.platform.trust.JwtService;
@@ -33,15 +34,23 @@ import reactor.core.publisher.Mono;
 final class ServiceForwardingFilter implements GlobalFilter, Ordered {
   private static final Pattern ACTUATOR = Pattern.compile("^/actuator/[^/]+");
 
+  /** The heap that a forwarded call holds, most of it in the service's buffers for headers. */
+  private static final long CALL_BYTES = 210_000;
+
   private final Map<String, ServiceLoadBalancer> byRouteId = new HashMap<>();
   private final JwtService tokens;
+  private final MemoryBudget budget;
 
   ServiceForwardingFilter(
-      ServiceInstanceRegistry registry, CircuitBreakerRegistry breakers, JwtService tokens) {
+      ServiceInstanceRegistry registry,
+      CircuitBreakerRegistry breakers,
+      JwtService tokens,
+      MemoryBudget budget) {
     for (HubComponent service : EnumSet.complementOf(EnumSet.of(HubComponent.GATEWAY))) {
       byRouteId.put(service.toString(), new ServiceLoadBalancer(service, registry, breakers));
     }
     this.tokens = tokens;
+    this.budget = budget;
   }
 
   /** Removes the service's name from an Actuator path. Other paths are unchanged. */
@@ -56,6 +65,16 @@ final class ServiceForwardingFilter implements GlobalFilter, Ordered {
 
   @Override
   public Mono<Void> filter(ServerWebExchange exchange, GatewayFilterChain chain) {
+    String query = exchange.getRequest().getURI().getRawQuery();
+    // Calls that wait for a result pile up, unlike the others, so they count against the budget.
+    return query != null && query.contains("wait=")
+        ? Mono.using(
+            () -> budget.reserve(MemoryBudget.Use.QUERIES, CALL_BYTES),
+            memory -> forward(exchange, chain))
+        : forward(exchange, chain);
+  }
+
+  private Mono<Void> forward(ServerWebExchange exchange, GatewayFilterChain chain) {
     Route route = exchange.getRequiredAttribute(ServerWebExchangeUtils.GATEWAY_ROUTE_ATTR);
     ServiceLoadBalancer service = Objects.requireNonNull(byRouteId.get(route.getId()));
     ApiCaller caller = Objects.requireNonNull(CallerResolver.callerOf(exchange));

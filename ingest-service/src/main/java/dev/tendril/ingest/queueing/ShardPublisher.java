@@ -1,17 +1,21 @@
 package dev.tendril.ingest.queueing;
 
+import com.google.common.collect.Maps;
 import dev.tendril.model.ReadingSource.Shard;
 import dev.tendril.model.events.Batch;
 import dev.tendril.platform.OutageException;
 import dev.tendril.platform.broker.BrokerClient;
 import dev.tendril.platform.broker.BrokerDestinations;
 import dev.tendril.platform.broker.MessageTooLargeException;
+import dev.tendril.platform.clients.IngestServiceClient.ShardActivity;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Queue;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 import org.springframework.stereotype.Component;
@@ -54,6 +58,11 @@ public final class ShardPublisher {
   /** The shards whose first publish waits for {@link #flush}. Guarded by {@code busy}. */
   private final List<Shard> due = new ArrayList<>();
 
+  /** For each shard, {@code steps} as of its last publish or confirm. Guarded by {@code busy}. */
+  private final Map<Shard, Long> lastActive = new HashMap<>();
+
+  private long steps;
+
   ShardPublisher(BrokerClient broker) {
     this.broker = broker;
   }
@@ -83,6 +92,15 @@ public final class ShardPublisher {
     shards.forEach(shard -> publish(shard, take(shard, false)));
   }
 
+  /** The shards that have parts under way, or have had since the cursor. */
+  ShardActivity activity(long after) {
+    synchronized (busy) {
+      Set<Shard> active = new HashSet<>(busy.keySet());
+      active.addAll(Maps.filterValues(lastActive, step -> step > after).keySet());
+      return new ShardActivity(active, steps);
+    }
+  }
+
   private void publish(Shard shard, List<PendingPart> group) {
     Batch batch =
         new Batch(shard, group.get(0).type(), group.stream().map(PendingPart::part).toList(), null);
@@ -109,6 +127,7 @@ public final class ShardPublisher {
 
   private List<PendingPart> take(Shard shard, boolean all) {
     synchronized (busy) {
+      lastActive.put(shard, ++steps);
       Queue<PendingPart> parts = busy.remove(shard);
       if (parts == null || parts.isEmpty() || all) {
         return parts == null ? List.of() : List.copyOf(parts);

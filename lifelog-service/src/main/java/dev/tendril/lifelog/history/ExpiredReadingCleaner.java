@@ -74,10 +74,15 @@ final class ExpiredReadingCleaner {
     if (retention == null || (last != null && now.isBefore(last.plus(pause(retention))))) {
       return;
     }
+    var sweep = new RetentionSweep(db, reader, rebuilder, source.name(), now.minus(retention));
+    ReadingFilter expired = sweep.expired();
+    if (reader.snapshot(all -> all.readings().list(expired.items(List.of()).limit(1))).isEmpty()) {
+      swept.put(source, now);
+      return;
+    }
     // Deleting cannot be undone, so fetch the current retention first, and stop if it changes.
     sources.refresh();
-    var sweep = new RetentionSweep(db, reader, rebuilder, source.name(), now.minus(retention));
-    if (scanner.byTime(sweep.expired(), chunk -> delete(source, sweep, chunk))) {
+    if (scanner.byTime(expired, chunk -> delete(source, sweep, chunk))) {
       swept.put(source, now);
     }
   }

@@ -17,6 +17,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
+import java.util.function.Predicate;
 import org.springframework.context.annotation.Bean;
 import org.springframework.stereotype.Component;
 
@@ -39,6 +40,9 @@ public final class ShardBacklogProber {
   private final BrokerClient broker;
   private final Map<Shard, Long> inFlight = new HashMap<>();
 
+  /** The shards that a probe has found empty, and that have had no readings since. */
+  private final Set<Shard> idle = new HashSet<>();
+
   ShardBacklogProber(BrokerClient broker) {
     this.broker = broker;
   }
@@ -55,14 +59,22 @@ public final class ShardBacklogProber {
     }
   }
 
-  /** Probes the sources' shards, and returns the sources that time out, with their types. */
-  synchronized Map<String, String> backlogs(Collection<ReadingSource> sources, Instant now)
+  /**
+   * Probes the sources' shards, except idle ones, and returns the sources that time out, with their
+   * types.
+   *
+   * @param active the shards that may have had readings since the previous call
+   */
+  synchronized Map<String, String> backlogs(
+      Collection<ReadingSource> sources, Predicate<Shard> active, Instant now)
       throws InterruptedException {
     long stamp = EpochMicros.of(now);
     Map<Shard, String> types = new HashMap<>();
     for (ReadingSource source : sources) {
       source.allShards().forEach(shard -> types.put(shard, source.type()));
     }
+    idle.removeIf(shard -> active.test(shard) || !types.containsKey(shard));
+    types.keySet().removeAll(idle);
     inFlight.keySet().retainAll(types.keySet());
     Set<Shard> awaited = new HashSet<>();
     types.forEach(
@@ -84,7 +96,8 @@ public final class ShardBacklogProber {
     while (deadline - System.nanoTime() > 0 && awaited.stream().anyMatch(inFlight::containsKey)) {
       TimeUnit.NANOSECONDS.timedWait(this, deadline - System.nanoTime());
     }
-    types.keySet().removeIf(shard -> awaited.contains(shard) && !inFlight.containsKey(shard));
+    awaited.stream().filter(shard -> !inFlight.containsKey(shard)).forEach(idle::add);
+    types.keySet().removeAll(idle);
     Map<String, String> backlogs = new HashMap<>();
     types.forEach((shard, type) -> backlogs.put(shard.source(), type));
     return backlogs;

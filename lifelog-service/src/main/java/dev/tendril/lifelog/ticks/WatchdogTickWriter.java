@@ -5,6 +5,7 @@ import dev.tendril.lifelog.journal.LifelogWriter;
 import dev.tendril.lifelog.sources.SourceDefinitionMirror;
 import dev.tendril.model.HubComponent;
 import dev.tendril.model.ReadingSource;
+import dev.tendril.model.ReadingSource.Shard;
 import dev.tendril.model.TypeCatalog;
 import dev.tendril.model.events.LifelogChange;
 import dev.tendril.platform.peers.InstanceHeartbeat;
@@ -17,6 +18,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import org.springframework.scheduling.annotation.Scheduled;
 import org.springframework.stereotype.Component;
@@ -32,6 +34,7 @@ final class WatchdogTickWriter {
 
   private final LifelogWriter lifelog;
   private final ShardBacklogProber prober;
+  private final ActiveShardFinder activeShards;
   private final SourceDefinitionMirror sources;
   private final ChangeLogConsumerTracker followers;
   private final ServiceInstanceRegistry registry;
@@ -45,12 +48,14 @@ final class WatchdogTickWriter {
   WatchdogTickWriter(
       LifelogWriter lifelog,
       ShardBacklogProber prober,
+      ActiveShardFinder activeShards,
       SourceDefinitionMirror sources,
       ChangeLogConsumerTracker followers,
       ServiceInstanceRegistry registry,
       Clock clock) {
     this.lifelog = lifelog;
     this.prober = prober;
+    this.activeShards = activeShards;
     this.sources = sources;
     this.followers = followers;
     this.registry = registry;
@@ -81,9 +86,13 @@ final class WatchdogTickWriter {
         unprobed.add(type);
       }
     }
+    // Without a filter, an idle source's next reading would be delayed, and its verdicts must say
+    // so.
+    boolean filtering = registry.readyNow(HubComponent.FILTER);
+    Predicate<Shard> active = filtering ? activeShards.sinceLastCall() : any -> true;
     Map<String, String> backlogs;
     try {
-      backlogs = prober.backlogs(probed, at);
+      backlogs = prober.backlogs(probed, active, at);
     } catch (InterruptedException e) {
       Thread.currentThread().interrupt();
       return;

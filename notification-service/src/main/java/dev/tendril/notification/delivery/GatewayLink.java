@@ -1,10 +1,10 @@
 package dev.tendril.notification.delivery;
 
+import dev.tendril.model.JsonMappers;
 import dev.tendril.model.events.InboxLink.Frame;
 import dev.tendril.model.events.InboxLink.Signals;
-import dev.tendril.model.events.SmileMessageCodec;
-import java.io.DataOutputStream;
 import java.io.IOException;
+import java.io.OutputStream;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -59,13 +59,12 @@ final class GatewayLink {
   }
 
   /** Writes frames until the link is closed or the gateway has gone. */
-  void writeTo(DataOutputStream gateway) throws IOException, InterruptedException {
+  void writeTo(OutputStream gateway) throws IOException, InterruptedException {
     while (!closed) {
       Frame next = unsent.poll(KEEP_ALIVE_SECONDS, TimeUnit.SECONDS);
       Frame frame = Objects.requireNonNullElse(next, Frame.KEEP_ALIVE);
-      byte[] encoded = SmileMessageCodec.SMILE.writeValueAsBytes(frame);
-      gateway.writeInt(encoded.length);
-      gateway.write(encoded);
+      gateway.write(JsonMappers.TEXT.writeValueAsBytes(frame));
+      gateway.write('\n');
       unsentBytes.addAndGet(-frame.body().length);
       if (unsent.isEmpty()) {
         gateway.flush();

@@ -5,7 +5,6 @@ import dev.tendril.model.events.InboxLink;
 import dev.tendril.platform.OutageException;
 import jakarta.servlet.http.HttpServletRequest;
 import jakarta.servlet.http.HttpServletResponse;
-import java.io.DataOutputStream;
 import java.io.IOException;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
@@ -28,7 +27,7 @@ final class GatewayLinkController {
     GatewayLink link = new GatewayLink();
     links.put(id, link);
     try {
-      link.writeTo(new DataOutputStream(response.getOutputStream()));
+      link.writeTo(response.getOutputStream());
     } catch (IOException expected) {
       // The gateway has gone, and its clients with it.
     } catch (InterruptedException e) {

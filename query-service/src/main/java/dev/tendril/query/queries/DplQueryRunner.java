@@ -9,6 +9,7 @@ import dev.tendril.history.duckdb.QueryLimitException;
 import dev.tendril.history.readings.LifelogSql;
 import dev.tendril.model.BadInputException;
 import dev.tendril.model.UnitConverter;
+import dev.tendril.platform.memory.MemoryBudget;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.Timer;
 import java.time.Clock;
@@ -21,6 +22,7 @@ import org.springframework.stereotype.Component;
 @Component
 public final class DplQueryRunner {
   private final LifelogReader lifelog;
+  private final MemoryBudget budget;
   private final Clock clock;
   private final Duration limit;
   private final Timer timer;
@@ -33,16 +35,21 @@ public final class DplQueryRunner {
 
   DplQueryRunner(
       LifelogReader lifelog,
+      MemoryBudget budget,
       Clock clock,
       MeterRegistry meters,
       @Value("${tendril.queries.time-limit}") String limit) {
     this.lifelog = lifelog;
+    this.budget = budget;
     this.clock = clock;
     this.limit = UnitConverter.duration(limit);
     timer = meters.timer("tendril.queries");
   }
 
-  /** Throws {@link BadInputException} if the query is invalid, or a 422 if it exceeds a limit. */
+  /**
+   * Throws {@link BadInputException} if the query is invalid, a 422 if it exceeds a limit, or a 503
+   * if its result does not fit in the memory budget.
+   */
   public Result run(ParameterizedQuery question) {
     Timer.Sample sample = Timer.start();
     try {
@@ -89,9 +96,11 @@ public final class DplQueryRunner {
 
   private Result execute(ParameterizedQuery question, LifelogSnapshot snapshot, LifelogSql sql) {
     QueryPlan plan = question.plan(snapshot.catalog());
-    QueryResultWriter table = new QueryResultWriter(plan.columns());
-    question.statement(plan, snapshot, sql, clock.instant()).run(table::add);
-    return new Result(table.json(), plan.types());
+    try (var memory = budget.open(MemoryBudget.Use.QUERIES)) {
+      QueryResultWriter table = new QueryResultWriter(plan.columns(), memory);
+      question.statement(plan, snapshot, sql, clock.instant()).run(table::add);
+      return new Result(table.json(), plan.types());
+    }
   }
 
   private ApiException refusal(QueryLimitException.Limit passed) {

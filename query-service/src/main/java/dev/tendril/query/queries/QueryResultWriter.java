@@ -6,6 +6,7 @@ import dev.tendril.dpl.eval.DplValueConverter;
 import dev.tendril.dpl.sql.ResultSizeLimit;
 import dev.tendril.model.JsonMappers;
 import dev.tendril.model.Point;
+import dev.tendril.platform.memory.MemoryBudget;
 import io.swagger.v3.oas.annotations.media.Schema;
 import java.io.ByteArrayOutputStream;
 import java.util.List;
@@ -18,10 +19,17 @@ import tools.jackson.core.io.SerializedString;
 final class QueryResultWriter {
   private static final int MOST_ROWS = 100_000;
 
+  /** Heap for each byte of a result: the buffer as it doubles, the string, and the response. */
+  private static final long COPIES = 4;
+
+  private static final int RESERVED_STEP = 64 << 10;
+
   private final List<SerializedString> columns;
+  private final MemoryBudget.Reservation memory;
   private final ByteArrayOutputStream bytes = new ByteArrayOutputStream();
   private final JsonGenerator out = JsonMappers.TEXT.createGenerator(bytes);
   private int rows;
+  private int reserved;
 
   /** The shape of {@link #json}, for OpenAPI. */
   @Schema(name = "QueryResult")
@@ -30,7 +38,8 @@ final class QueryResultWriter {
       @Schema(example = "[{\"id\": \"367000140\", \"SOG\": 12.4}]")
           List<Map<String, Object>> rows) {}
 
-  QueryResultWriter(List<String> columns) {
+  QueryResultWriter(List<String> columns, MemoryBudget.Reservation memory) {
+    this.memory = memory;
     this.columns = columns.stream().map(SerializedString::new).toList();
     out.writeStartObject().writePOJOProperty("columns", columns).writeArrayPropertyStart("rows");
   }
@@ -46,6 +55,11 @@ final class QueryResultWriter {
       ResultSizeLimit.check(bytes.size());
     }
     out.writeEndObject();
+    // The first step is free, so that small queries are answered even when the budget is spent.
+    if (bytes.size() > reserved + RESERVED_STEP) {
+      reserved = bytes.size();
+      memory.resize(COPIES * reserved);
+    }
   }
 
   /** Common values skip Jackson's search for a serializer, which costs more than writing them. */

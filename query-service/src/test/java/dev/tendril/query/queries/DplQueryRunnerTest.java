@@ -21,6 +21,7 @@ import dev.tendril.model.ItemLimits;
 import dev.tendril.model.ItemValues;
 import dev.tendril.model.JsonMappers;
 import dev.tendril.model.SubjectId;
+import dev.tendril.platform.memory.MemoryBudget;
 import dev.tendril.platform.requests.ProblemResponseMapper;
 import dev.tendril.testkit.LifelogSchema;
 import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
@@ -260,10 +261,28 @@ class DplQueryRunnerTest {
     assertThat(run("SELECT id FROM Self", "30 seconds")).contains("v7");
   }
 
+  @Test
+  void aResultThatWouldPassTheMemoryBudgetIsRefusedAndGivesItsMemoryBack() {
+    var budget = new MemoryBudget(400_000);
+    String large =
+        "SELECT id, time, speed, '%s' AS note FROM HISTORY(Van) LIMIT 500"
+            .formatted("x".repeat(1_000));
+
+    assertThatThrownBy(() -> run(large, "30 seconds", budget))
+        .isInstanceOf(ApiException.class)
+        .hasMessageStartingWith("There is no memory for more queries");
+    assertThat(budget.held(MemoryBudget.Use.QUERIES)).isZero();
+    assertThat(run("SELECT id FROM Self", "30 seconds", new MemoryBudget(0))).contains("v7");
+  }
+
   private static String run(String query, String limit) {
+    return run(query, limit, new MemoryBudget(1 << 30));
+  }
+
+  private static String run(String query, String limit, MemoryBudget budget) {
     var runner =
         new DplQueryRunner(
-            lifelog, Clock.fixed(NOW, ZoneOffset.UTC), new SimpleMeterRegistry(), limit);
+            lifelog, budget, Clock.fixed(NOW, ZoneOffset.UTC), new SimpleMeterRegistry(), limit);
     var question =
         new ParameterizedQuery(
             (catalog, self) ->

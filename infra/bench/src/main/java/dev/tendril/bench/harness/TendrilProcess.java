@@ -75,6 +75,33 @@ public final class TendrilProcess implements AutoCloseable {
     return process.info().totalCpuDuration().orElseThrow().toMillis() / 1e3;
   }
 
+  /** Like {@link #processorSeconds}, with the database and the broker. Linux only. */
+  public double processorSecondsWithChildren() {
+    return Stream.concat(Stream.of(process.toHandle()), process.descendants())
+            .mapToLong(TendrilProcess::processorTicks)
+            .sum()
+        / 100.0;
+  }
+
+  /** The bytes of the objects that are left after a full garbage collection. */
+  public long liveHeapBytes() throws IOException {
+    String jcmd = Path.of(System.getProperty("java.home"), "bin", "jcmd").toString();
+    Process histogram = new ProcessBuilder(jcmd, "" + process.pid(), "GC.class_histogram").start();
+    String table = new String(histogram.getInputStream().readAllBytes(), UTF_8).strip();
+    return Long.parseLong(table.substring(table.lastIndexOf(' ') + 1));
+  }
+
+  /** Hundredths of a second, with those of children that have ended, which Java leaves out. */
+  private static long processorTicks(ProcessHandle process) {
+    try {
+      String stat = Files.readString(Path.of("/proc/" + process.pid() + "/stat"));
+      String[] fields = stat.substring(stat.lastIndexOf(')') + 2).split(" ", -1);
+      return Arrays.stream(fields, 11, 15).mapToLong(Long::parseLong).sum();
+    } catch (IOException ended) {
+      return 0;
+    }
+  }
+
   /** Memory of the process and its children, counting shared pages once. Linux only. */
   public OptionalDouble residentMegabytes() {
     var all = Stream.concat(Stream.of(process.toHandle()), process.descendants());

@@ -28,6 +28,8 @@ public final class WidthBenchmark {
     cases.put("rules", ManyRulesBenchmark::measure);
     cases.put("subjects", SecondRuleBenchmark::measure);
     cases.put("instances", JoiningInstanceBenchmark::measure);
+    cases.put("streams", IdleStreamsBenchmark::measure);
+    cases.put("sources", IdleSourcesBenchmark::measure);
     return cases;
   }
 }

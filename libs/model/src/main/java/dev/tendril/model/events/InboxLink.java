@@ -10,7 +10,7 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>The gateway opens the link with a GET. It forwards each client's request with two headers that
  * name the link and the call. An answer of 202 means that the real response follows on the link, as
- * {@link Frame}s: each is four bytes of length, then Smile. The gateway posts {@link Signals} back.
+ * {@link Frame}s: each is a line of JSON. The gateway posts {@link Signals} back.
  */
 public final class InboxLink {
   /** Followed by the link's id, which the gateway chooses. */

@@ -9,6 +9,7 @@ import dev.tendril.platform.ReceptionLogger;
 import dev.tendril.platform.broker.QueueBinding.ConsumerSettings;
 import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.MeterRegistry;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -70,6 +71,7 @@ public final class BrokerClient implements SmartLifecycle {
     this.trail = trail;
     this.scheduler = scheduler;
     this.meters = meters;
+    scheduler.every(Duration.ofMillis(500), "bindings", this::checkBindings);
   }
 
   /**
@@ -185,6 +187,17 @@ public final class BrokerClient implements SmartLifecycle {
   public boolean connected() {
     return listeners.stream().allMatch(QueueBinding::attached)
         && consumers.stream().noneMatch(QueueConsumerHandle::failing);
+  }
+
+  /**
+   * Each consumer has a thread that wakes to see whether it should stop. The more consumers there
+   * are, the longer each sleeps, so that idle sources cost next to nothing. A message wakes it at
+   * once.
+   */
+  private void checkBindings() {
+    long pollMillis = Math.max(200, Math.min(10L * consumers.size(), 1_500));
+    consumers.forEach(consumer -> consumer.binding().check(pollMillis));
+    listeners.forEach(listener -> listener.check(pollMillis));
   }
 
   private Optional<ConsumerSettings> consumerSettings(DurableQueue<?> queue) {

@@ -63,7 +63,20 @@ final class QueueBinding {
           }
         });
     String name = "Binding " + binding.getBindingName();
-    starting = scheduler.every(Duration.ofMillis(500), name, this::ensureStarted);
+    starting = scheduler.every(Duration.ofMinutes(1), name, this::ensureStarted);
+  }
+
+  /**
+   * Starts the binding soon if it has stopped. Call it often: it costs nothing while all is well.
+   *
+   * @param pollMillis how long the container's thread waits for a message before it looks whether
+   *     it has been stopped or disconnected
+   */
+  void check(long pollMillis) {
+    container.setReceiveTimeout(pollMillis);
+    if (!attached() || tries.get() > 0) {
+      starting.wakeUp();
+    }
   }
 
   boolean attached() {

@@ -20,6 +20,10 @@ public final class QueueConsumerHandle implements AutoCloseable {
     return binding.attached();
   }
 
+  QueueBinding binding() {
+    return binding;
+  }
+
   boolean failing() {
     return binding.failing() || worker.died();
   }

@@ -7,9 +7,11 @@ import dev.tendril.platform.peers.InstanceHeartbeat;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import org.springframework.web.bind.annotation.PathVariable;
 import org.springframework.web.bind.annotation.RequestAttribute;
 import org.springframework.web.bind.annotation.RequestBody;
+import org.springframework.web.bind.annotation.RequestParam;
 import org.springframework.web.service.annotation.GetExchange;
 import org.springframework.web.service.annotation.HttpExchange;
 import org.springframework.web.service.annotation.PostExchange;
@@ -33,6 +35,9 @@ public interface IngestServiceClient {
 
   record Receipt(String receptionId) {}
 
+  /** The shards that an instance has published to, and the {@code after} for the next call. */
+  record ShardActivity(Set<ReadingSource.Shard> shards, long cursor) {}
+
   @GetExchange("/sources")
   List<ReadingSource> sources();
 
@@ -54,6 +59,11 @@ public interface IngestServiceClient {
   /** Queues previously rejected readings as a new upload. */
   @PostExchange("/sources/{source}/replays")
   Receipt replay(@PathVariable String source, @RequestBody Replay replay);
+
+  /** The shards that the instance is publishing to, or has since a cursor; 0 is its start. */
+  @GetExchange("/shard-activity")
+  ShardActivity shardActivity(
+      @RequestAttribute InstanceHeartbeat instance, @RequestParam long after);
 
   /** Queues an empty upload that completes once the instance's earlier uploads are stored. */
   @PostExchange("/barriers")

@@ -4,6 +4,7 @@ import dev.tendril.platform.PeriodicTaskScheduler;
 import dev.tendril.platform.PeriodicTaskScheduler.PeriodicTask;
 import dev.tendril.platform.PlatformSettings;
 import dev.tendril.platform.broker.BrokerClient;
+import dev.tendril.platform.memory.HeapExhaustionMonitor;
 import dev.tendril.platform.trust.JwtService;
 import java.io.UncheckedIOException;
 import java.net.InetAddress;
@@ -36,6 +37,7 @@ final class HeartbeatPublisher implements HealthIndicator {
   private final ServiceInstanceRegistry registry;
   private final JwtService tokens;
   private final JdbcClient db;
+  private final HeapExhaustionMonitor heap;
   private final PeriodicTask announcing;
   private volatile @Nullable URI url;
   private volatile long lastPingAt = System.nanoTime();
@@ -49,9 +51,11 @@ final class HeartbeatPublisher implements HealthIndicator {
       ServiceInstanceRegistry registry,
       JwtService tokens,
       PeriodicTaskScheduler scheduler,
-      JdbcClient db) {
+      JdbcClient db,
+      HeapExhaustionMonitor heap) {
     this.tokens = tokens;
     this.db = db;
+    this.heap = heap;
     this.settings = settings;
     this.broker = broker;
     this.registry = registry;
@@ -84,6 +88,7 @@ final class HeartbeatPublisher implements HealthIndicator {
     return (ready() ? Health.up() : Health.down())
         .withDetail("database", databaseAnswers())
         .withDetail("broker", broker.connected())
+        .withDetail("heap", !heap.exhausted())
         .build();
   }
 
@@ -106,7 +111,8 @@ final class HeartbeatPublisher implements HealthIndicator {
     return since != null
         && System.nanoTime() - since >= DISCOVERY_DELAY
         && databaseAnswers()
-        && broker.connected();
+        && broker.connected()
+        && !heap.exhausted();
   }
 
   private boolean databaseAnswers() {

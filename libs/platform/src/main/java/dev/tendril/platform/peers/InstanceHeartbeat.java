@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
  * The address and status that each service instance broadcasts every second.
  *
  * @param id changes at every start
- * @param ready whether it can reach the database and the broker
+ * @param ready whether it can reach the database and the broker, and has heap to work in
  * @param proof a gateway's signature on its id and address; null for other services
  */
 @Schema(name = "Presence")
