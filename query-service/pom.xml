@@ -39,7 +39,7 @@
     </dependency>
     <dependency>
       <groupId>dev.tendril</groupId>
-      <artifactId>tendril-testkit</artifactId>
+      <artifactId>tendril-service-testkit</artifactId>
       <scope>test</scope>
     </dependency>
   </dependencies>

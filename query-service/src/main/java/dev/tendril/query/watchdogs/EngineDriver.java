@@ -11,10 +11,13 @@ import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
+import org.springframework.transaction.TransactionDefinition;
+import org.springframework.transaction.support.TransactionTemplate;
 
 /**
  * Holds a session's engine and its position in the change log. It applies changes, and replaces the
@@ -42,6 +45,11 @@ final class EngineDriver implements AutoCloseable {
       long number, List<String> types, boolean timed, Instant heardTick, Instant heldTick) {
     static final Progress IDLE =
         new Progress(Long.MAX_VALUE, List.of(), false, Instant.MAX, Instant.MAX);
+
+    boolean readsAnyOf(Set<String> written, TypeCatalog catalog) {
+      return types.stream()
+          .anyMatch(read -> written.stream().anyMatch(type -> catalog.isA(type, read)));
+    }
   }
 
   final Map<String, HostedWatchdog> watchdogs = new LinkedHashMap<>();
@@ -92,10 +100,11 @@ final class EngineDriver implements AutoCloseable {
 
   /** Applies the changes that are waiting, for up to one time slice. */
   void advance() {
-    List<ChangeSet> sets = loaded == null ? List.of() : next(Duration.ZERO);
+    List<ChangeSet> sets = loaded == null ? List.of() : waiting();
     // Read the types after the changes, so that no reading is newer than the catalog.
     updateCatalog(deps.targets().catalog());
-    follow(sets, Long.MAX_VALUE);
+    long deadline = System.nanoTime() + TIME_SLICE.toNanos();
+    sets.stream().takeWhile(set -> System.nanoTime() - deadline < 0).forEachOrdered(this::apply);
   }
 
   /**
@@ -103,13 +112,23 @@ final class EngineDriver implements AutoCloseable {
    * silence.
    */
   void advanceTo(LoadedEngine next) {
-    while (loaded != null && number < next.number()) {
-      follow(next(Duration.ofSeconds(1)), next.number());
-    }
-    commit();
+    catchUp(next.number());
     if (loaded != null) {
       next.engine().inheritFrom(loaded.engine());
     }
+  }
+
+  /**
+   * Runs up to a change, commits, and drops the engine. A transaction of the caller's is set aside
+   * meanwhile, so that notifications are committed before they are sent.
+   */
+  void dropAt(long last) {
+    var outside =
+        new TransactionTemplate(
+            Objects.requireNonNull(deps.stores().transaction().getTransactionManager()));
+    outside.setPropagationBehavior(TransactionDefinition.PROPAGATION_NOT_SUPPORTED);
+    outside.executeWithoutResult(none -> catchUp(last));
+    use(null);
   }
 
   void updateCatalog(TypeCatalog latest) {
@@ -157,34 +176,41 @@ final class EngineDriver implements AutoCloseable {
     }
   }
 
-  private void follow(List<ChangeSet> sets, long last) {
-    long deadline = System.nanoTime() + TIME_SLICE.toNanos();
-    for (ChangeSet set : sets) {
-      if (loaded != null && set.number() <= last && System.nanoTime() - deadline < 0) {
-        loaded.engine().apply(set);
-        number = set.number();
-        Set<SubjectId> revised = new HashSet<>();
-        for (LifelogChange change : set.entries()) {
-          if (change instanceof LifelogChange.Purged purged) {
-            writer.makeCheckpointDue();
-            revised.add(purged.subject());
-          } else if (change instanceof LifelogChange.Revised revision) {
-            revised.add(revision.subject());
-          } else if (change instanceof LifelogChange.Ticked) {
-            heardTick = now();
-          }
-        }
-        buffer.verdicts.revised(revised);
-        if (buffer.unwritten() > MOST_UNWRITTEN) {
-          commit();
-        }
+  private void catchUp(long last) {
+    try {
+      if (loaded != null) {
+        deps.feed().forEach(number, last, Duration.ZERO, this::apply);
       }
+    } catch (ChangeLogReader.PrunedException e) {
+      commit();
+      restartFromPresent(e);
+    }
+    commit();
+  }
+
+  private void apply(ChangeSet set) {
+    Objects.requireNonNull(loaded).engine().apply(set);
+    number = set.number();
+    Set<SubjectId> revised = new HashSet<>();
+    for (LifelogChange change : set.entries()) {
+      if (change instanceof LifelogChange.Purged purged) {
+        writer.makeCheckpointDue();
+        revised.add(purged.subject());
+      } else if (change instanceof LifelogChange.Revised revision) {
+        revised.add(revision.subject());
+      } else if (change instanceof LifelogChange.Ticked) {
+        heardTick = now();
+      }
+    }
+    buffer.verdicts.revised(revised);
+    if (buffer.unwritten() > MOST_UNWRITTEN) {
+      commit();
     }
   }
 
-  private List<ChangeSet> next(Duration wait) {
+  private List<ChangeSet> waiting() {
     try {
-      return deps.feed().await(number, wait);
+      return deps.feed().await(number, Duration.ZERO);
     } catch (ChangeLogReader.PrunedException e) {
       commit();
       restartFromPresent(e);

@@ -5,7 +5,6 @@ import com.google.common.collect.Multiset;
 import com.google.common.collect.Sets;
 import java.time.Duration;
 import java.time.Instant;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 
@@ -15,7 +14,6 @@ final class FloodDetector {
   private static final int MOST_IN_A_PERIOD = 5_000;
 
   private final Multiset<String> notices = HashMultiset.create();
-  private final Set<String> reported = new HashSet<>();
   private Set<String> floodedBefore = Set.of();
   private Instant periodEnd = Instant.MIN;
 
@@ -23,17 +21,14 @@ final class FloodDetector {
     notices.add(watchdog);
   }
 
-  /**
-   * The watchdogs that have now passed the limit for two periods in a row. Each is returned once.
-   */
+  /** At the end of a period, the watchdogs that passed the limit in it and in the one before. */
   List<String> takeFlooding(Instant now) {
     if (now.isBefore(periodEnd)) {
       return List.of();
     }
     Set<String> flooded =
         Set.copyOf(Sets.filter(notices.elementSet(), it -> notices.count(it) > MOST_IN_A_PERIOD));
-    List<String> lasting =
-        flooded.stream().filter(floodedBefore::contains).filter(reported::add).toList();
+    List<String> lasting = flooded.stream().filter(floodedBefore::contains).toList();
     floodedBefore = flooded;
     notices.clear();
     periodEnd = now.plus(PERIOD);

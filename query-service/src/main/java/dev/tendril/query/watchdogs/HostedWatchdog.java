@@ -25,6 +25,9 @@ final class HostedWatchdog {
   @Nullable Integer reviewedVersion;
   Instant versionCheckDue = Instant.MIN;
 
+  /** The earliest time at which to try again to move it to an engine of its own. */
+  Instant isolationDue = Instant.MIN;
+
   HostedWatchdog(String id, WatchdogTarget target) {
     this.id = id;
     this.target = target;

@@ -14,7 +14,8 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.BooleanSupplier;
-import java.util.function.ToLongFunction;
+import java.util.function.LongConsumer;
+import java.util.function.ToLongBiFunction;
 import org.jspecify.annotations.Nullable;
 
 /** Creates a session's engines, with subjects from the lifelog or from a checkpoint. */
@@ -35,17 +36,27 @@ final class WatchdogEngineLoader {
 
   /**
    * Loads the items that many queries share or, if those are null, the ones that this plan reads.
+   *
+   * @param beforeLoading is given the change as of which they will be loaded
    */
   LoadedEngine fromLifelog(
-      QueryPlan plan, @Nullable SharedSubjectItems shared, TypeCatalog catalog) {
+      QueryPlan plan,
+      @Nullable SharedSubjectItems shared,
+      TypeCatalog catalog,
+      LongConsumer beforeLoading) {
     var clock = new EngineCheckpoint.Clock(0, EpochMicros.of(deps.clock().instant()));
     return load(
         plan,
         shared,
         catalog,
         clock,
-        0,
-        engine -> deps.lifelog().snapshot(snapshot -> fill(engine, plan, catalog, snapshot)));
+        (engine, memory) ->
+            deps.lifelog()
+                .snapshot(
+                    snapshot -> {
+                      beforeLoading.accept(snapshot.number());
+                      return fill(engine, plan, catalog, snapshot);
+                    }));
   }
 
   /**
@@ -63,8 +74,8 @@ final class WatchdogEngineLoader {
         position.shared(),
         catalog,
         position.clock(),
-        position.subjects(),
-        engine -> {
+        (engine, memory) -> {
+          memory.expect((long) position.subjects() * SUBJECT_BYTES);
           stores.transaction().executeWithoutResult(tx -> stores.checkpoints().restore(id, engine));
           deps.feed()
               .forEach(position.checkpoint(), position.number(), Duration.ZERO, engine::apply);
@@ -77,16 +88,14 @@ final class WatchdogEngineLoader {
       @Nullable SharedSubjectItems shared,
       TypeCatalog catalog,
       EngineCheckpoint.Clock clock,
-      long subjects,
-      ToLongFunction<StandingQueryEngine> fill) {
+      ToLongBiFunction<StandingQueryEngine, BudgetedEngineListener> fill) {
     var listener = new BudgetedEngineListener(buffer, deps.budget(), cancelled);
     try {
-      listener.expect(subjects * SUBJECT_BYTES);
       StandingQueryEngine engine =
           shared == null
               ? new StandingQueryEngine(plan, catalog, clock, listener)
               : StandingQueryEngine.shared(shared, catalog, clock, listener);
-      long number = fill.applyAsLong(engine);
+      long number = fill.applyAsLong(engine, listener);
       listener.loaded();
       return new LoadedEngine(engine, number, plan.types(), shared, listener);
     } catch (RuntimeException | Error e) {

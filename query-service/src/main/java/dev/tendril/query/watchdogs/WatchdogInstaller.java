@@ -20,6 +20,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.function.LongConsumer;
 import org.jspecify.annotations.Nullable;
 
 /** Puts the current version of each watchdog (standing query) to work, or suspends it. */
@@ -127,11 +128,17 @@ final class WatchdogInstaller {
       watchdog.reviewed = true;
       watchdog.reviewedVersion = deps.targets().version(watchdog.target);
     }
-    if (driver.watchdogs.values().stream().allMatch(watchdog -> watchdog.run == null)) {
-      writer.replaceSubjects(driver.context(), null);
-      driver.use(null);
+    if (runsNothing()) {
+      dropSubjects();
     }
     driver.commit();
+  }
+
+  /** Frees the subjects if only suspended watchdogs are left, which may be waiting for the room. */
+  void dropUnusedSubjects() {
+    if (driver.loaded() != null && runsNothing()) {
+      dropSubjects();
+    }
   }
 
   /** Suspends these watchdogs until more memory is free than now. */
@@ -150,16 +157,34 @@ final class WatchdogInstaller {
   /**
    * Moves a watchdog to an engine of its own. That gets a checkpoint as of the change that the
    * watchdog's rows reflect, so it starts as after a crash, and misses nothing.
+   *
+   * @return false if there is no memory for another engine
    */
-  void isolate(HostedWatchdog watchdog) {
+  boolean isolate(HostedWatchdog watchdog) {
     RunningWatchdog run = watchdog.run;
-    try (LoadedEngine own =
-        run == null ? null : loader.fromLifelog(run.plan(), null, driver.catalog())) {
+    LoadedEngine own;
+    try {
+      own = run == null ? null : loader.fromLifelog(run.plan(), null, driver.catalog(), at -> {});
+    } catch (EngineMemoryException e) {
+      return false;
+    }
+    // A lack of memory from here on is the running engine's, which must then be discarded.
+    try (own) {
       if (own != null) {
         driver.advanceTo(own);
       }
       handOver(watchdog, WatchdogPlacement.ownEngine(watchdog.id, driver.number()), own);
     }
+    return true;
+  }
+
+  private boolean runsNothing() {
+    return driver.watchdogs.values().stream().allMatch(watchdog -> watchdog.run == null);
+  }
+
+  private void dropSubjects() {
+    writer.replaceSubjects(driver.context(), null);
+    driver.use(null);
   }
 
   private @Nullable CompiledWatchdogQuery resolve(HostedWatchdog watchdog) {
@@ -189,9 +214,7 @@ final class WatchdogInstaller {
     if (!WatchdogPlacement.isShared(engineId)) {
       return false;
     }
-    try {
-      isolate(watchdog);
-    } catch (EngineMemoryException e) {
+    if (!isolate(watchdog)) {
       suspendForMemory(List.of(watchdog));
     }
     return true;
@@ -215,17 +238,13 @@ final class WatchdogInstaller {
   private void reload(List<HostedWatchdog> changed) {
     List<HostedWatchdog> all =
         driver.watchdogs.values().stream().filter(it -> it.compiled != null).toList();
-    LoadedEngine next;
-    try {
-      next = load(all.stream().map(it -> wanted(it).plan()).toList());
-    } catch (EngineMemoryException e) {
-      if (driver.loaded() != null && changed.containsAll(all)) {
-        // There may be room for the new subjects once the old ones are gone.
-        driver.restartFromPresent(e);
-        review(all);
-      } else {
-        suspendForMemory(changed);
-      }
+    LoadedEngine next = loadIfItFits(all);
+    if (next == null && driver.loaded() != null && changed.containsAll(all)) {
+      // The old subjects make room, but only once every change before the new ones is applied.
+      next = load(all, driver::dropAt);
+    }
+    if (next == null) {
+      suspendForMemory(changed);
       return;
     }
     try {
@@ -238,16 +257,22 @@ final class WatchdogInstaller {
     writer.replaceSubjects(driver.context(), next);
   }
 
-  private LoadedEngine load(List<QueryPlan> plans) {
-    if (free() < leastFree) {
-      throw new EngineMemoryException();
+  private @Nullable LoadedEngine loadIfItFits(List<HostedWatchdog> watchdogs) {
+    try {
+      return free() < leastFree ? null : load(watchdogs, at -> {});
+    } catch (EngineMemoryException e) {
+      return null;
     }
+  }
+
+  private LoadedEngine load(List<HostedWatchdog> watchdogs, LongConsumer beforeLoading) {
+    List<QueryPlan> plans = watchdogs.stream().map(it -> wanted(it).plan()).toList();
     QueryPlan first = plans.get(0);
     var shared =
         WatchdogPlacement.isShared(engineId)
             ? SharedSubjectItems.of(first.types().get(0), plans, driver.catalog())
             : null;
-    return loader.fromLifelog(first, shared, driver.catalog());
+    return loader.fromLifelog(first, shared, driver.catalog(), beforeLoading);
   }
 
   private void install(List<HostedWatchdog> watchdogs, LoadedEngine into) {

@@ -159,8 +159,7 @@ final class WatchdogScheduler {
         watchdog.wake();
       }
       // An import waits for the slowest engine, so count only those that read what is imported.
-      if (progress.types().stream()
-          .anyMatch(read -> imported.stream().anyMatch(type -> catalog.isA(type, read)))) {
+      if (progress.readsAnyOf(imported, catalog)) {
         slowest = Math.min(slowest, progress.number());
       }
       if (progress.timed()) {

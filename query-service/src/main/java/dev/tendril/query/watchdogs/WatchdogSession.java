@@ -1,7 +1,6 @@
 package dev.tendril.query.watchdogs;
 
 import com.google.common.collect.ImmutableListMultimap;
-import dev.tendril.dpl.standing.EngineMemoryException;
 import dev.tendril.query.watchdogs.WatchdogLeaseRepository.WatchdogLease;
 import dev.tendril.query.watchdogs.WatchdogRepository.StoredWatchdog;
 import java.time.Duration;
@@ -29,6 +28,9 @@ final class WatchdogSession implements AutoCloseable {
   private static final Duration BETWEEN_VERSION_CHECKS = Duration.ofSeconds(5);
 
   private static final int MOST_VERSION_CHECKS_A_STEP = 20;
+
+  /** Each attempt loads subjects, and the engine's watchdogs wait for that. */
+  private static final Duration BETWEEN_ISOLATION_ATTEMPTS = Duration.ofMinutes(10);
 
   private final String engineId;
   private final WatchdogDependencies deps;
@@ -98,6 +100,7 @@ final class WatchdogSession implements AutoCloseable {
             .limit(MOST_VERSION_CHECKS_A_STEP)
             .toList());
     buffer.floods.takeFlooding(now()).forEach(this::isolate);
+    installer.dropUnusedSubjects();
     buffer.verdicts.endPauses();
     LoadedEngine loaded = driver.loaded();
     if (loaded != null) {
@@ -206,14 +209,14 @@ final class WatchdogSession implements AutoCloseable {
 
   private void isolate(String flooding) {
     HostedWatchdog watchdog = watchdogs.get(flooding);
-    if (watchdog != null && watchdogs.size() > 1) {
-      try {
-        installer.isolate(watchdog);
-      } catch (EngineMemoryException e) {
-        log.warn(
-            "Watchdog {} delays the others of its type, and there is no memory to run it apart.",
-            flooding);
-      }
+    if (watchdog != null
+        && watchdogs.size() > 1
+        && now().isAfter(watchdog.isolationDue)
+        && !installer.isolate(watchdog)) {
+      watchdog.isolationDue = now().plus(BETWEEN_ISOLATION_ATTEMPTS);
+      log.warn(
+          "Watchdog {} delays the others of its type, and there is no memory to run it apart.",
+          flooding);
     }
   }
 

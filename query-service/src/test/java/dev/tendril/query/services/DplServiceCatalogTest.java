@@ -7,32 +7,18 @@ import dev.tendril.api.ApiException;
 import dev.tendril.api.PagingParams;
 import dev.tendril.dpl.watching.DplServiceDefinition;
 import dev.tendril.model.ApiCaller;
-import dev.tendril.model.HubComponent;
 import dev.tendril.model.KeyRole;
-import dev.tendril.platform.ServiceLauncher;
 import dev.tendril.platform.requests.ProblemResponseMapper;
-import dev.tendril.query.QueryApplication;
-import dev.tendril.testkit.TestServers;
+import dev.tendril.query.RunningQueryService;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.IntStream;
-import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.Test;
-import org.springframework.context.ConfigurableApplicationContext;
 
 class DplServiceCatalogTest {
   private static final ETagPrecondition ALWAYS = new ETagPrecondition(null, null);
-  private static final ConfigurableApplicationContext SERVICE =
-      ServiceLauncher.of(HubComponent.QUERY, QueryApplication.class)
-          .with(TestServers.fresh().properties())
-          .run();
 
-  private final DplServiceCatalog services = SERVICE.getBean(DplServiceCatalog.class);
-
-  @AfterAll
-  static void stop() {
-    SERVICE.close();
-  }
+  private final DplServiceCatalog services = RunningQueryService.bean(DplServiceCatalog.class);
 
   @Test
   void onlyAChangedDefinitionCountsAsAVersion() {
