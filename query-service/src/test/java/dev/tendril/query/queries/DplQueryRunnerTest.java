@@ -97,6 +97,10 @@ class DplQueryRunnerTest {
           SELECT SUM(speed / 10) AS x FROM HISTORY(Self) WHERE time < NOW() - 2 minutes     | 0.03
           SELECT COUNT(*) AS x FROM HISTORY(Van) WHERE speed >= 0.2                         | 400
           SELECT COUNT(*) AS x FROM HISTORY(Van) WHERE time > NOW() AND time < NOW()        | 0
+          SELECT MAX(source) AS x FROM HISTORY(Van)                                         | "vans"
+          SELECT COUNT(source) AS x FROM HISTORY(Van) WHERE id = 'no such van'              | 0
+          WITH h AS (SELECT speed - LAG(speed) OVER (PARTITION BY id ORDER BY time) AS d FROM HISTORY(Van)) SELECT ROUND(MEDIAN(d), 3) AS x FROM h | -0.1
+          SELECT (SELECT STRING_AGG(speed, ' ') FROM HISTORY(Van) h WHERE h.id = me.id) AS x FROM Self me | "0 0.1 0.2 0.3"
           SELECT MAX(speed) OVER 2 minutes AS x FROM Self                                   | 0.1
           SELECT COUNT(*) AS x FROM Van v WHERE EXISTS (SELECT * FROM HISTORY(Van) h WHERE h.speed * 10 = v.speed) | 4
           """)

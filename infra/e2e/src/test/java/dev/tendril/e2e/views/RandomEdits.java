@@ -45,6 +45,8 @@ final class RandomEdits {
               + " GROUP BY tag, positive HAVING COUNT(*) > 2",
           "SELECT tag, COUNT(*), AVG(level), MAX(level), MIN(time), COUNT(DISTINCT level) FROM %s"
               + " GROUP BY tag",
+          "SELECT BUCKET(time, 1 month) AS month, extra.yy, SUM(extra[1]), MAX(SIN(level)),"
+              + " COUNT(*) FILTER (WHERE level > 20 km/h) FROM HISTORY(%s) GROUP BY month, yy",
           "SELECT COUNT(*), MIN(level), MAX(id) FROM %s WHERE level > 0");
 
   private final ApiClient admin;

@@ -58,10 +58,8 @@ final class AggregateAnalyser {
     for (SelectAst.Order term : call.order()) {
       order.addAll(query.sources.sortKeys(input.apply(term.value()), term));
     }
-    if (call.distinct() && !order.isEmpty()) {
-      if (!order.stream().map(QueryPlan.Order::value).allMatch(argument::equals)) {
-        throw call.error("With DISTINCT, STRING_AGG can be ordered only by its own text.");
-      }
+    if (call.distinct() && !order.stream().map(QueryPlan.Order::value).allMatch(argument::equals)) {
+      throw call.error("With DISTINCT, STRING_AGG can be ordered only by its own text.");
     }
     if (call.filter() != null) {
       Expr condition = query.coercions.to(DplType.BOOLEAN, input.apply(call.filter()), "FILTER");

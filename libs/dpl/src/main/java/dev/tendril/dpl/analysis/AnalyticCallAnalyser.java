@@ -79,6 +79,7 @@ record AnalyticCallAnalyser(
   private AnalyticWindow window(String function) {
     WindowAst over = call.over();
     if (over instanceof WindowAst.Reference reference) {
+      query.checkDepth(call.at());
       AnalyticWindow named = window((WindowAst.Partitioned) expressions.window(reference.name()));
       named.keys().forEach(key -> query.repeat(key, call.at()));
       return named;

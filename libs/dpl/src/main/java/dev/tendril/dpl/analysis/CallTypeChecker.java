@@ -114,7 +114,8 @@ record CallTypeChecker(
 
   /** Refuses a value of unknown type: a wrong guess of time or duration would always give NULL. */
   private static void refuseUnknown(ExprWithPosition value) {
-    if (value.type() == DplType.ANY && value.expr() instanceof Expr.Column) {
+    boolean member = value.type() == DplType.JSON && value.expr().uses(DplOp.MEMBER);
+    if (member || (value.type() == DplType.ANY && value.expr() instanceof Expr.Column)) {
       throw value.error("This item could be a time or a duration. Say which with CAST.");
     }
   }

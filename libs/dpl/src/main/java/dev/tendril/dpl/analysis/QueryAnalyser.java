@@ -79,7 +79,9 @@ public final class QueryAnalyser {
     return result;
   }
 
-  /** Call it before following a name from WITH, whose levels the parser could not add up. */
+  /**
+   * Call it before following a name from WITH or WINDOW, whose levels the parser could not add up.
+   */
   void checkDepth(TextPosition at) {
     if (depth > QueryParser.MAX_DEPTH) {
       throw QueryParser.tooDeep(at);

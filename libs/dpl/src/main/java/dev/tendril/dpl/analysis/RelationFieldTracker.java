@@ -112,7 +112,9 @@ final class RelationFieldTracker {
       String advice = hint.isEmpty() ? " Add it to that query's SELECT." : hint;
       return name.error("The subquery has no column '%s'.%s".formatted(name, advice));
     }
-    if (hint.isEmpty()) {
+    if (name.isKeyword("h") || name.isKeyword("s")) {
+      hint = " Write a speed's unit after a number and without spaces, as in 50 km/h.";
+    } else if (hint.isEmpty()) {
       hint =
           name.quoted()
               ? " Double quotes are for names; text goes in single quotes."

@@ -7,6 +7,7 @@ import dev.tendril.dpl.plan.DplOp;
 import dev.tendril.dpl.plan.DplType;
 import dev.tendril.dpl.plan.Expr;
 import dev.tendril.dpl.plan.QueryPlan;
+import dev.tendril.model.BadInputException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
@@ -20,6 +21,7 @@ import org.jspecify.annotations.Nullable;
  */
 record AggregateCallSql(ExprSqlWriter expressions, InputColumns inputs, String over) {
   private static final int LONGEST_TEXT = 1_000_000;
+  private static final int LONGEST_SEPARATOR = 100;
 
   /** The aggregate of the rows that meet a condition, or of all if it is null. */
   String of(AggregateCall aggregate, @Nullable String condition) {
@@ -104,14 +106,21 @@ record AggregateCallSql(ExprSqlWriter expressions, InputColumns inputs, String o
       order.add(SqlValueFormat.sortKey(key, term));
     }
     order.add(input);
-    String joined =
-        "string_agg(%s%s, %s ORDER BY %s)"
-            .formatted(
-                aggregate.distinct() ? "DISTINCT " : "",
-                input,
-                expressions.of(Objects.requireNonNull(aggregate.setting())),
-                String.join(", ", order));
-    return "CASE WHEN length(%1$s) <= %2$d THEN %1$s END".formatted(joined, LONGEST_TEXT);
+    Expr separator = Objects.requireNonNull(aggregate.setting());
+    Expr length = new Expr.Call(DplOp.LENGTH, List.of(separator), DplType.NUMBER);
+    double gap = expressions.fixedNumber(length);
+    if (!(gap <= LONGEST_SEPARATOR)) {
+      throw new BadInputException(
+          "STRING_AGG needs a separator of at most %d characters.".formatted(LONGEST_SEPARATOR));
+    }
+    String texts =
+        "list(%s%s ORDER BY %s)"
+            .formatted(aggregate.distinct() ? "DISTINCT " : "", input, String.join(", ", order));
+    // The length is checked first, since DuckDB's memory limit does not count the joined text.
+    return """
+        CASE WHEN list_sum(list_transform(%1$s, lambda x: length(x) + %2$d)) - %2$d <= %3$d \
+        THEN list_aggregate(%1$s, 'string_agg', %4$s) END"""
+        .formatted(texts, (long) gap, LONGEST_TEXT, expressions.of(separator));
   }
 
   private String value(Expr argument, boolean distinct) {

@@ -60,6 +60,13 @@ class ReadingHoldBackGateTest {
   }
 
   @Test
+  void anAgentEvaluatesSpeedsAndTrigonometry() {
+    watch("SELECT id FROM Crane WHERE load * COS(0) > 18 km/h");
+
+    assertThat(loads(0, 1, 2, 3, 9, 8, 4, 3, 2)).containsExactly("1 held", "9", "8", "4 held");
+  }
+
+  @Test
   void whileARowMatchesOneReadingInEachPeriodIsEnough() {
     watch(HEAVY + " EVERY 3 seconds");
 

@@ -22,6 +22,8 @@ final class RandomDpl {
           "'; DROP TABLE x; -- $1 ?",
           "zone",
           "Europe/Helsinki",
+          "speed",
+          "5.4 km/h",
           "count",
           3);
 

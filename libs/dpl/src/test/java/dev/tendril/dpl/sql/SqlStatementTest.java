@@ -269,6 +269,12 @@ class SqlStatementTest {
         "SELECT LENGTH(t || t), LENGTH(t || t || 'x'), LENGTH(REPLACE(t, '😀', 'abc')) FROM Self";
 
     assertThat(lifelog.run(query)).containsExactly(Arrays.asList(1e6, null, null));
+    assertThat(
+            lifelog.run(
+                """
+                SELECT LENGTH(STRING_AGG(t, '')), STRING_AGG(t, ',')
+                FROM (SELECT t FROM Self UNION ALL SELECT t FROM Self)"""))
+        .containsExactly(Arrays.asList(1e6, null));
     assertAgree(query);
   }
 

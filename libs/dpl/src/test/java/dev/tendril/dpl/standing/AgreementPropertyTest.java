@@ -158,6 +158,9 @@ class AgreementPropertyTest {
         items.put(number, random.nextInt(6) == 0 ? "odd" : (Object) (long) random.nextInt(4));
       }
     }
+    if (items.containsKey("x")) {
+      items.put("obd", Map.of("speeds", List.of(items.get("x"))));
+    }
     if (random.nextInt(3) == 0) {
       items.put("zone", "z" + random.nextInt(2));
     }

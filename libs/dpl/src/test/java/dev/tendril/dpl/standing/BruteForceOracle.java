@@ -41,6 +41,10 @@ final class BruteForceOracle {
 
   private record Reading(String subject, double time, Map<String, Object> items) {}
 
+  /** Three ways to say one thing, since {@code obd} holds a copy of {@code x}. */
+  private static final List<String> SLOW =
+      List.of("ATAN(a.x) < ATAN(:least)", "a.obd.speeds[0] < :least * 1 m/s", "a.x < :least");
+
   private final List<Reading> history = new ArrayList<>();
   private final List<Condition> conditions = new ArrayList<>();
   private final String first;
@@ -139,7 +143,7 @@ final class BruteForceOracle {
 
   private static Condition condition(Random random, String b, double scale, int depth) {
     return switch (random.nextInt(depth == 0 ? 7 : 10)) {
-      case 0 -> less("a.x < :least", row -> row.a.number("x"), row -> row.asker.least);
+      case 0 -> less(SLOW.get(depth), row -> row.a.number("x"), row -> row.asker.least);
       case 1 -> less("a.x < %s.y".formatted(b), row -> row.a.number("x"), row -> row.b.number("y"));
       case 2 -> known(b + ".y IS NULL", row -> row.b.number("y") == null);
       case 3 -> known("a.id <= %s.id".formatted(b), row -> row.a.id.compareTo(row.b.id) <= 0);

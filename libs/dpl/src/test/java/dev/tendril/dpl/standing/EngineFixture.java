@@ -47,6 +47,8 @@ final class EngineFixture implements StandingQueryListener {
           ValueKind.NUMBER,
           "y",
           ValueKind.NUMBER,
+          "obd",
+          ValueKind.JSON,
           "zone",
           ValueKind.TEXT);
 

@@ -83,6 +83,19 @@ class ZonesTest {
   }
 
   @Test
+  void aDistanceToAZoneNeedsTheSameEvidenceAsBeingInsideIt() {
+    EngineFixture scene =
+        inPit(
+            "SELECT w.id AS who, z.id FROM Self w, Crane z WHERE DIFF(w.location, z.zone) < 50 m");
+    assertThat(scene.waitUntil(1).report(ANN, north(150)).heard()).isEmpty();
+    scene.waitUntil(2).report(ANN, north(170, 20));
+    assertThat(scene.waitUntil(3).report(ANN, north(185, 20)).heard())
+        .containsExactly("ann unknown ann+pit @2", "ann exit/left ann+pit @3");
+    assertThat(scene.report("Crane/bad", Map.of("zone", "POLYGON((9 0, 11")).state("ann"))
+        .isEqualTo("unknown unreadable");
+  }
+
+  @Test
   void aZoneThatIsMovedNeedsNoSecondReading() {
     EngineFixture scene = inPit(INSIDE + " CLEAR AFTER 5 seconds").waitUntil(1);
     assertThat(scene.report(PIT, Map.of("zone", square(1, 10, 0.001))).waitUntil(9).heard())

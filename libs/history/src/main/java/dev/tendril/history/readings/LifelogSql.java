@@ -49,7 +49,7 @@ public final class LifelogSql implements AutoCloseable {
           LoggedReading::time,
           LoggedReading::received,
           LoggedReading::values,
-          List.of());
+          List.of(new SuppliedColumn<>("source", DuckDBColumnType.VARCHAR, LoggedReading::source)));
 
   /** A guess for DuckDB's planner. */
   private static final long UNCOUNTED_STATES = 100_000;

@@ -7,8 +7,8 @@ import java.util.Set;
 
 /**
  * Readings or current states as a SELECT for DuckDB. Its columns are {@code type} and {@code id},
- * the UTC timestamps {@code time} and {@code received}, {@code stale} for states, and for item
- * number i:
+ * the UTC timestamps {@code time} and {@code received}, {@code source} for readings, {@code stale}
+ * for states, and for item number i:
  *
  * <ul>
  *   <li>{@code n<i>}, {@code t<i>}, {@code b<i>}, {@code lat<i>} and {@code lon<i>}: its value if

@@ -69,7 +69,7 @@ final class SqlRelationBuilder {
 
   /** Adds a file, given the placeholder of its path. */
   void addFile(Segment segment, String path, String condition) {
-    String columns = session.bind(segment.type()) + "::VARCHAR AS type, id, time, received";
+    String columns = session.bind(segment.type()) + "::VARCHAR AS type, id, time, received, source";
     branches.add(new Branch(columns, segment.layout(), path, "", condition));
   }
 

@@ -6,7 +6,8 @@ import { div, pre, span, textarea } from "../shared/html.js";
 const KEYWORDS = new Set(
   `select distinct except from cross left join on where group by having order asc desc nulls first last limit offset
    every for clear after as and or not in is null between like ilike case when then else end exists over true false
-   self history reading`.split(/\s+/),
+   with union all filter window partition rows range unbounded preceding following current row ignore
+   self history reading stops trips visits episodes view`.split(/\s+/),
 );
 
 const TOKEN =
