@@ -34,12 +34,14 @@ public final class DuckDb {
   private final int threads;
   private final Set<Class<?>> installed = new HashSet<>();
   private @Nullable DuckDBConnection database;
+  private int threadsInUse;
 
   DuckDb(Path folder, String spillName, int megabytes, int threads) {
     this.folder = folder;
     this.spill = folder.resolve(spillName);
     this.megabytes = megabytes;
     this.threads = threads;
+    threadsInUse = threads;
   }
 
   /** Starts a session for a user's query, which is stopped at the deadline. */
@@ -87,12 +89,15 @@ public final class DuckDb {
     }
   }
 
-  /** Ends DuckDB's own threads, and starts new ones from the calling thread. */
-  void replaceThreads() throws SQLException {
-    try (DuckDBConnection connection = connect();
-        Statement statement = connection.createStatement()) {
-      statement.execute("SET GLOBAL threads = 1");
-      statement.execute("SET GLOBAL threads = " + threads);
+  /** Has later statements run on all of its threads, but on no more than this many. */
+  synchronized void limitThreads(int most) throws SQLException {
+    int count = Math.min(threads, most);
+    if (count != threadsInUse) {
+      try (DuckDBConnection connection = connect();
+          Statement statement = connection.createStatement()) {
+        statement.execute("SET GLOBAL threads = " + count);
+      }
+      threadsInUse = count;
     }
   }
 

@@ -39,6 +39,7 @@ public final class DuckDbSession implements AutoCloseable {
   private @Nullable DuckDb database;
   private @Nullable QueryDuckDb taken;
   private boolean needsAllMemory;
+  private int mostThreads = Integer.MAX_VALUE;
   private volatile @Nullable DuckDBConnection connection;
 
   /** What Java code threw while DuckDB called it. DuckDB itself would keep only the text. */
@@ -58,6 +59,11 @@ public final class DuckDbSession implements AutoCloseable {
   /** Makes a user's query wait until it can have all the memory that any query may. */
   public void requireAllMemory() {
     needsAllMemory = true;
+  }
+
+  /** Makes a user's query leave one core to other work, if the machine has more than one. */
+  public void leaveOneCoreFree() {
+    mostThreads = Math.max(1, Runtime.getRuntime().availableProcessors() - 1);
   }
 
   /** Returns a placeholder for the value. Statements may use it any number of times, or never. */
@@ -162,6 +168,7 @@ public final class DuckDbSession implements AutoCloseable {
 
   private DuckDBConnection connection() throws SQLException {
     DuckDb current = Objects.requireNonNull(database);
+    current.limitThreads(mostThreads);
     for (var installer : installers.entrySet()) {
       current.install(installer.getKey(), installer.getValue());
     }

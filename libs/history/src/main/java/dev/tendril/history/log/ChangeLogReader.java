@@ -51,6 +51,11 @@ public final class ChangeLogReader {
     this.cache = cache;
   }
 
+  /** Whether this process has seen readings arrive in the last few seconds. */
+  public boolean hasNewReadings() {
+    return cache.hasNewReadings();
+  }
+
   public LifelogHead head() {
     return db.sql("SELECT * FROM lifelog.head").query((row, index) -> LifelogHead.of(row)).single();
   }

@@ -1,6 +1,7 @@
 package dev.tendril.history.log;
 
 import dev.tendril.model.events.ChangeSet;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.TreeMap;
@@ -20,13 +21,19 @@ public final class ChangeSetCache {
    */
   private static final int KEPT_DECODED = 2;
 
+  private static final Duration QUIET_AFTER = Duration.ofSeconds(5);
+
   private record Entry(ChangeSet set, long bytes) {}
 
   private final TreeMap<Long, Entry> entries = new TreeMap<>();
   private long bytes;
+  private volatile long quietFrom = System.nanoTime();
 
   /** Keeps a change set. Call it only once the set is committed. */
   public void add(ChangeSet set) {
+    if (!set.batches().isEmpty()) {
+      quietFrom = System.nanoTime() + QUIET_AFTER.toNanos();
+    }
     Entry entry = new Entry(set, set.footprint());
     synchronized (this) {
       if (entries.putIfAbsent(set.number(), entry) == null) {
@@ -39,6 +46,11 @@ public final class ChangeSetCache {
         bytes -= entries.pollFirstEntry().getValue().bytes();
       }
     }
+  }
+
+  /** Whether readings were added in the last few seconds. */
+  boolean hasNewReadings() {
+    return System.nanoTime() - quietFrom < 0;
   }
 
   /** The sets that follow a number without a gap, up to the last one and to about a size. */

@@ -96,7 +96,12 @@ public final class ReadingHistory {
 
   /** Starts a user's SQL query, which is stopped at the deadline. Close it in the snapshot. */
   public LifelogSql sql(QueryDeadline limit) {
-    return new LifelogSql(until(limit)::plan, cache, limit);
+    LifelogSql sql = new LifelogSql(until(limit)::plan, cache, limit);
+    if (log.hasNewReadings()) {
+      // A reading may give an alert, which a query on every core would delay.
+      sql.session().leaveOneCoreFree();
+    }
+    return sql;
   }
 
   private ReadingScanPlan plan(ReadingFilter filter) {

@@ -2,11 +2,9 @@ package dev.tendril.history.duckdb;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import static org.awaitility.Awaitility.await;
 
 import dev.tendril.platform.OutageException;
 import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.net.SocketTimeoutException;
@@ -20,8 +18,6 @@ import java.util.stream.LongStream;
 import org.duckdb.DuckDBColumnType;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.condition.EnabledOnOs;
-import org.junit.jupiter.api.condition.OS;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -148,24 +144,15 @@ class DuckDbSessionTest {
   }
 
   @Test
-  @EnabledOnOs(OS.LINUX)
-  void aLongQueryLosesPriorityAndTheNextHasItBack() {
-    String usual = niceness();
+  void aQueryLeavesACoreFreeOnlyWhenAskedTo() {
+    int cores = Runtime.getRuntime().availableProcessors();
+    String threads = "SELECT current_setting('threads')::BIGINT";
     try (DuckDbSession session = session()) {
-      session.query(
-          "SELECT 1", chunk -> await().pollInSameThread().until(() -> !niceness().equals(usual)));
+      session.leaveOneCoreFree();
+      assertThat(session.queryLong(threads)).isPositive().isLessThan(Math.max(2, cores));
     }
     try (DuckDbSession session = session()) {
-      session.query("SELECT 1", chunk -> assertThat(niceness()).isEqualTo(usual));
-    }
-  }
-
-  /** Of the calling thread, whose name must have no space. */
-  private static String niceness() {
-    try {
-      return Files.readString(Path.of("/proc/thread-self/stat")).split(" ", -1)[18];
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
+      assertThat(session.queryLong(threads)).isEqualTo(Math.min(4, cores));
     }
   }
 
