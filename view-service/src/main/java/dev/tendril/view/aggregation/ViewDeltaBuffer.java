@@ -1,5 +1,7 @@
 package dev.tendril.view.aggregation;
 
+import dev.tendril.history.segments.LoggedReading;
+
 import dev.tendril.model.EpochMicros;
 import dev.tendril.model.ItemValues;
 import dev.tendril.model.SubjectId;
@@ -15,6 +17,9 @@ import org.jspecify.annotations.Nullable;
 public final class ViewDeltaBuffer {
   /** The limit on buffered groups plus DISTINCT values, which bounds memory. */
   private static final int CAPACITY = 10_000;
+
+  /** {@link #addIfRoom} starts no group past this, which leaves space for DISTINCT values. */
+  static final int ROOM = CAPACITY / 2;
 
   private final CompiledViewQuery aggregation;
   private final Consumer<List<ViewGroupDelta>> store;
@@ -50,8 +55,22 @@ public final class ViewDeltaBuffer {
     }
   }
 
+  /** Adds the reading, unless that needs a group with no room: then returns its GROUP BY values. */
+  @Nullable List<@Nullable Object> addIfRoom(LoggedReading reading) {
+    List<@Nullable Object> keys =
+        aggregation.selectRow(reading.subject(), reading.time(), reading.values());
+    if (keys != null && held >= ROOM && !groups.containsKey(keys)) {
+      return keys;
+    }
+    count(keys, reading.subject(), reading.time(), 1);
+    return null;
+  }
+
   private void count(SubjectId subject, Instant time, ItemValues items, int sign) {
-    List<@Nullable Object> keys = aggregation.selectRow(subject, time, items);
+    count(aggregation.selectRow(subject, time, items), subject, time, sign);
+  }
+
+  private void count(@Nullable List<@Nullable Object> keys, SubjectId subject, Instant time, int sign) {
     if (keys == null) {
       return;
     }

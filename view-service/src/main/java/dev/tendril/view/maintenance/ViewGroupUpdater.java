@@ -54,8 +54,11 @@ final class ViewGroupUpdater {
   void fill() {
     groups.clear();
     differences.addGlobalGroup();
-    RowConsumer markChanged = (subject, time, items) -> members.changed(subject);
-    scanner.all(aggregation.overHistory() ? differences::add : markChanged);
+    if (aggregation.overHistory()) {
+      scanner.allReadings(differences);
+    } else {
+      scanner.allStates((subject, time, items) -> members.changed(subject));
+    }
     members.flush();
     differences.flush();
   }
@@ -132,7 +135,7 @@ final class ViewGroupUpdater {
             aggregation,
             found -> groups.apply(aggregation, found.stream().filter(wanted).toList()));
     anew.addGlobalGroup();
-    scanner.within(toRecount.values(), anew::add);
+    scanner.within(toRecount.values(), anew);
     anew.flush();
   }
 }

@@ -1,5 +1,8 @@
 package dev.tendril.view.maintenance;
 
+import dev.tendril.view.aggregation.ViewDeltaBuffer;
+import dev.tendril.view.aggregation.ViewGroupPartitioner;
+
 import dev.tendril.history.LifelogSnapshot;
 import dev.tendril.history.segments.ReadingFilter;
 import dev.tendril.history.state.CurrentStates;
@@ -33,16 +36,16 @@ final class ViewInputRowReader {
     this.aggregation = aggregation;
   }
 
-  void all(RowConsumer each) {
-    if (aggregation.overHistory()) {
-      readings(ReadingFilter.ofTypes(aggregation.types()), each);
-    } else {
-      snapshot.states().ofTypes(aggregation.types()).forEach(state -> give(state, each));
-    }
+  void allReadings(ViewDeltaBuffer into) {
+    readings(ReadingFilter.ofTypes(aggregation.types()), into);
   }
 
-  /** Streams at least the rows within the ranges, each once. There must be at least one range. */
-  void within(Collection<SubjectTimeRange> ranges, RowConsumer each) {
+  void allStates(RowConsumer each) {
+    snapshot.states().ofTypes(aggregation.types()).forEach(state -> give(state, each));
+  }
+
+  /** Adds at least the rows within the ranges, each once. There must be at least one range. */
+  void within(Collection<SubjectTimeRange> ranges, ViewDeltaBuffer into) {
     boolean anySubject = ranges.stream().anyMatch(range -> range.subject() == null);
     Set<SubjectId> subjects =
         ranges.stream()
@@ -56,11 +59,11 @@ final class ViewInputRowReader {
               .from(EpochMicros.toInstant(span.first()))
               .to(EpochMicros.toInstant(span.last()).plusNanos(1_000));
       readings(
-          anySubject ? filter : filter.ids(subjects.stream().map(SubjectId::id).toList()), each);
+          anySubject ? filter : filter.ids(subjects.stream().map(SubjectId::id).toList()), into);
     } else if (anySubject) {
-      all(each);
+      allStates(into::add);
     } else {
-      states(subjects, each);
+      states(subjects, into::add);
     }
   }
 
@@ -70,12 +73,9 @@ final class ViewInputRowReader {
         .forEach(state -> give(state, each));
   }
 
-  private void readings(ReadingFilter filter, RowConsumer each) {
-    snapshot
-        .readings()
-        .forEach(
-            filter.items(aggregation.spellings()),
-            reading -> each.row(reading.subject(), reading.time(), reading.values()));
+  private void readings(ReadingFilter filter, ViewDeltaBuffer into) {
+    ReadingFilter needed = filter.items(aggregation.spellings());
+    ViewGroupPartitioner.addAll(each -> snapshot.readings().forEach(needed, each), into);
   }
 
   private void give(SubjectState state, RowConsumer each) {
