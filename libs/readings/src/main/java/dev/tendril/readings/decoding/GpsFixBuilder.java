@@ -33,6 +33,7 @@ public final class GpsFixBuilder {
   private static final Set<String> UNKNOWN = Set.of("", "null", "nan", "undefined");
 
   private final Map<String, Object> values = new LinkedHashMap<>();
+  private Map<String, Object> notes = Map.of();
   private @Nullable String fault;
   private boolean asStored;
 
@@ -96,6 +97,12 @@ public final class GpsFixBuilder {
     return this;
   }
 
+  /** Sets the items that do not count in telling a resent reading from a new one. */
+  public GpsFixBuilder withNotes(Map<String, Object> items) {
+    notes = items;
+    return this;
+  }
+
   /** Makes {@link #offer} reject the fix. Only the first cause is kept. */
   public GpsFixBuilder markRejected(String cause) {
     fault = Objects.requireNonNullElse(fault, cause);
@@ -120,7 +127,7 @@ public final class GpsFixBuilder {
       validator.requireSubject();
     }
     boolean untimed = time == null && validator.options().get("time") == null;
-    DraftReading draft = new DraftReading(line, subject, untimed ? "" : time, id, values);
+    DraftReading draft = new DraftReading(line, subject, untimed ? "" : time, id, values, notes);
     if (fault == null && !untimed) {
       return asStored ? validator.offer(draft) : validator.offerFix(draft);
     }

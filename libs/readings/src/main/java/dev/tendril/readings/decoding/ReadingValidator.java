@@ -218,7 +218,13 @@ public final class ReadingValidator {
             "The time %s is more than a day ahead. Check the sender's clock.".formatted(time));
       }
       ItemValues values = items.convert(draft.values());
-      reading = new Reading(subject, time, identity(draft.id(), stated != null, values), values);
+      long identity = identity(draft.id(), stated != null, values);
+      reading =
+          new Reading(
+              subject,
+              time,
+              identity,
+              draft.notes().isEmpty() ? values : items.convert(draft.valuesAndNotes()));
     } catch (BadInputException e) {
       if (e instanceof AmbiguousUploadException && refusing) {
         throw new BadInputException(e.getMessage(), draft.line(), null);
@@ -353,7 +359,7 @@ public final class ReadingValidator {
     json.put("subject", subject == null ? draft.subject() : subject);
     json.put("time", time == null ? draft.time() : time);
     json.put("id", draft.id());
-    json.put("values", draft.values());
+    json.put("values", draft.valuesAndNotes());
     json.values().removeIf(Objects::isNull);
     return JsonMappers.TEXT.writeValueAsString(json);
   }

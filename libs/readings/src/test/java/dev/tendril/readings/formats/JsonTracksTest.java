@@ -87,9 +87,9 @@ class JsonTracksTest {
             """
             a @05:00Z {'location':{'lat':1.5,'lon':-2.5},'accuracy':15}
             a @00:00Z {'location':{'lat':1.0,'lon':2.0}}
-            a @01:00Z {'location':{'lat':1.0,'lon':2.0}}
-            a @02:00Z {'location':{'lat':3.0,'lon':4.0}}
+            a @01:00Z {'location':{'lat':1.0,'lon':2.0},'ended':'@02:00Z'}
             a @03:00Z {'location':{'lat':5.0,'lon':6.0}}
+            a @02:00Z {'location':{'lat':3.0,'lon':4.0}}
             2 dropped"""),
         arguments(
             GOOGLE,
@@ -101,11 +101,11 @@ class JsonTracksTest {
                {'point':'geo:7,8','durationMinutesOffsetFromStartTime':'2'}]},
              {'startTime':'@00:00Z','timelineMemory':{}}]""",
             """
-            a @00:00Z {'location':{'lat':1.0,'lon':2.0}}
-            a @01:00Z {'location':{'lat':1.0,'lon':2.0}}
-            a @02:00Z {'location':{'lat':3.0,'lon':4.0}}
+            a @00:00Z {'location':{'lat':1.0,'lon':2.0},'ended':'@09:00Z'}
+            a @01:00Z {'location':{'lat':1.0,'lon':2.0},'ended':'@02:00Z'}
             a @12:00Z {'location':{'lat':5.0,'lon':6.0}}
             a @12:00Z {'location':{'lat':7.0,'lon':8.0}}
+            a @02:00Z {'location':{'lat':3.0,'lon':4.0}}
             1 dropped"""),
         arguments(
             GOOGLE,
@@ -121,8 +121,8 @@ class JsonTracksTest {
             """
             a @00:00Z {'location':{'lat':1.0,'lon':2.0}}
             a @01:00Z {'location':{'lat':3.0,'lon':4.0}}
-            a @02:00Z {'location':{'lat':5.0,'lon':6.0}}
-            a @03:00Z {'location':{'lat':7.0,'lon':8.0},'accuracy':9}"""),
+            a @03:00Z {'location':{'lat':7.0,'lon':8.0},'accuracy':9}
+            a @02:00Z {'location':{'lat':5.0,'lon':6.0}}"""),
         arguments(
             REC,
             """
@@ -156,6 +156,39 @@ class JsonTracksTest {
   @EnumSource(mode = EnumSource.Mode.EXCLUDE, names = "AUTO")
   void eachFormatIsKnownByItsStart(UploadFormat format) {
     assertThat(UploadFormatDetector.of(FormatSamples.of(format))).isEqualTo(format);
+  }
+
+  @Test
+  void visitsAndActivitiesKeepTheirNotesButAreKnownByPositionAlone() {
+    DecodeResult noted =
+        decode(
+            GOOGLE,
+            "subject=a",
+            """
+            [{'startTime':'@00:00Z','endTime':'@02:00Z',
+              'activity':{'start':'geo:1,2','end':'geo:3,4','topCandidate':{'type':'IN_BUS'}}},
+             {'startTime':'@02:00Z','endTime':'soon',
+              'visit':{'topCandidate':{'placeID':'Ch1','semanticType':'Unknown','placeLocation':'geo:3,4'}}},
+             {'placeVisit':{'duration':{'startTimestamp':'@05:00Z','endTimestampMs':'1615709160000'},
+              'location':{'latitudeE7':50000000,'longitudeE7':60000000,'name':'Oodi','semanticType':'TYPE_WORK'}}}]""");
+    String bare = "{'subject':'a','time':'@0%d:00Z','values':{'location':{'lat':%d,'lon':%d}}}";
+    String positions =
+        String.join(
+            ",",
+            bare.formatted(0, 1, 2),
+            bare.formatted(2, 3, 4),
+            bare.formatted(2, 3, 4),
+            bare.formatted(5, 5, 6));
+
+    assertThat(noted.quoted())
+        .map(line -> line.replace(HOUR, "@"))
+        .containsExactly(
+            "a @00:00Z {'location':{'lat':1.0,'lon':2.0},'ended':'@02:00Z','mode':'in bus'}",
+            "a @02:00Z {'location':{'lat':3.0,'lon':4.0},'place':'Ch1','placeId':'Ch1'}",
+            "a @02:00Z {'location':{'lat':3.0,'lon':4.0}}",
+            "a @05:00Z {'location':{'lat':5.0,'lon':6.0},'ended':'@06:00Z','place':'Oodi','placeType':'work'}");
+    assertThat(noted.identities())
+        .isEqualTo(decode(UploadFormat.JSON, "", "[" + positions + "]").identities());
   }
 
   @Test

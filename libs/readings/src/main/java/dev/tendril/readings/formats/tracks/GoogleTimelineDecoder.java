@@ -18,6 +18,7 @@ import java.time.Instant;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
@@ -53,11 +54,22 @@ public final class GoogleTimelineDecoder {
 
   private static final Layout RECORDS = new Layout(LISTS, IGNORED, true);
 
+  /** The position at which an activity ends. */
+  private record ActivityEnd(long line, Object place, @Nullable Object time) {}
+
   private final ReadingValidator validator;
+  private final GoogleSegmentNotes notes;
   private long line;
+
+  /**
+   * An activity often ends where and when the next segment starts. The two are then one reading, of
+   * which the first copy is stored. So the end waits for that start, which has the notes.
+   */
+  private @Nullable ActivityEnd waiting;
 
   private GoogleTimelineDecoder(ReadingValidator validator) {
     this.validator = validator;
+    notes = new GoogleSegmentNotes(validator);
   }
 
   public static void decode(UploadBodyReader body, ReadingValidator validator) throws IOException {
@@ -71,12 +83,14 @@ public final class GoogleTimelineDecoder {
           "The body is not Google's location history. Send Records.json, a month of Semantic"
               + " Location History, or the Timeline that a phone exports.");
     }
-    JsonRecordReader.read(body, RECORDS, new GoogleTimelineDecoder(validator)::read);
+    GoogleTimelineDecoder decoder = new GoogleTimelineDecoder(validator);
+    JsonRecordReader.read(body, RECORDS, decoder::read);
+    decoder.offerWaiting();
   }
 
   private void read(long line, @Nullable Object record) {
     this.line = line;
-    long before = validator.count();
+    long before = found();
     if (!(record instanceof Map)) {
       validator.rejectJson(line, "A record must be a JSON object.", null, record);
     } else if (FlatJsonPointDecoder.isOne(record)) {
@@ -90,7 +104,7 @@ public final class GoogleTimelineDecoder {
       readVisit(at(record, "placeVisit"));
       readJourney(at(record, "activitySegment"));
     }
-    if (validator.count() > before) {
+    if (found() > before) {
       return;
     }
     if (isNoReading(members(record))) {
@@ -137,41 +151,49 @@ public final class GoogleTimelineDecoder {
 
   private void readSegment(Object segment) {
     Object start = at(segment, "startTime");
-    offer(at(segment, "visit", "topCandidate", "placeLocation"), start);
-    offer(at(segment, "activity", "start"), start);
+    Object end = at(segment, "endTime");
+    Object place = at(segment, "visit", "topCandidate");
+    Object mode = at(segment, "activity", "topCandidate", "type");
+    offerStart(at(place, "placeLocation"), start, notes.ofVisit(place, end));
+    offerStart(at(segment, "activity", "start"), start, notes.ofActivity(mode, end));
     for (Object point : elements(at(segment, "timelinePath"))) {
       Object time = at(point, "time");
       position(at(point, "point"))
           .offer(validator, line, null, time == null ? after(start, point) : time, null);
     }
-    offer(at(segment, "activity", "end"), at(segment, "endTime"));
+    offerEnd(at(segment, "activity", "end"), end);
   }
 
   private void readVisit(@Nullable Object visit) {
     Object place = at(visit, "location", "latitudeE7") == null ? visit : at(visit, "location");
-    offerOld(place, time(at(visit, "duration"), "startTimestamp"));
+    Object duration = at(visit, "duration");
+    offerStart(
+        located(place),
+        time(duration, "startTimestamp"),
+        notes.ofVisit(at(visit, "location"), time(duration, "endTimestamp")));
     readRawPath(visit);
     elements(at(visit, "childVisits")).forEach(this::readVisit);
   }
 
   private void readJourney(@Nullable Object journey) {
-    long before = validator.count();
+    long before = found();
     Object start = time(at(journey, "duration"), "startTimestamp");
     Object end = time(at(journey, "duration"), "endTimestamp");
-    offerOld(at(journey, "startLocation"), start);
+    Map<String, Object> about = notes.ofActivity(at(journey, "activityType"), end);
+    offerStart(located(at(journey, "startLocation")), start, about);
     readRawPath(journey);
-    offerOld(at(journey, "endLocation"), end);
+    offerEnd(located(at(journey, "endLocation")), end);
     List<?> waypoints = elements(at(journey, "waypointPath", "waypoints"));
     List<?> route =
         waypoints.isEmpty() ? elements(at(journey, "transitPath", "transitStops")) : waypoints;
-    if (validator.count() > before) {
+    if (found() > before) {
       // Drop the waypoints: they are Google's untimed guess at the route between real positions.
       route.forEach(point -> validator.drop());
     } else {
-      readRoute(route, start, end);
+      readRoute(route, start, end, about);
     }
     Object parking = at(journey, "parkingEvent");
-    offerOld(at(parking, "location"), time(parking, "timestamp"));
+    offer(located(at(parking, "location")), time(parking, "timestamp"));
   }
 
   private void readRawPath(@Nullable Object segment) {
@@ -182,10 +204,17 @@ public final class GoogleTimelineDecoder {
     }
   }
 
-  private void readRoute(List<?> route, @Nullable Object start, @Nullable Object end) {
+  private void readRoute(
+      List<?> route, @Nullable Object start, @Nullable Object end, Map<String, Object> about) {
     int last = route.size() - 1;
     for (int i = 0; i <= last; i++) {
-      offer(route.get(i), i == 0 ? start : i == last ? end : between(start, end, i, last));
+      if (i == 0) {
+        offerStart(route.get(i), start, about);
+      } else if (i == last) {
+        offerEnd(route.get(i), end);
+      } else {
+        offer(route.get(i), between(start, end, i, last));
+      }
     }
   }
 
@@ -200,9 +229,41 @@ public final class GoogleTimelineDecoder {
     return first.plus(whole.multipliedBy(step).dividedBy(steps));
   }
 
-  /** Submits a place from Takeout's monthly files, unless it has no coordinates. */
-  private void offerOld(@Nullable Object place, @Nullable Object time) {
-    offer(any(place, "latitudeE7", "centerLatE7") == null ? null : place, time);
+  /** A place from Takeout's monthly files; null if it has no coordinates. */
+  private static @Nullable Object located(@Nullable Object place) {
+    return any(place, "latitudeE7", "centerLatE7") == null ? null : place;
+  }
+
+  /** How many readings the file has given so far. */
+  private long found() {
+    return validator.count() + (waiting == null ? 0 : 1);
+  }
+
+  private void offerStart(
+      @Nullable Object place, @Nullable Object time, Map<String, Object> about) {
+    if (place == null) {
+      return;
+    }
+    if (waiting != null && !Objects.equals(waiting.time(), time)) {
+      offerWaiting();
+    }
+    position(place).withNotes(about).offer(validator, line, null, time, null);
+    offerWaiting();
+  }
+
+  private void offerEnd(@Nullable Object place, @Nullable Object time) {
+    if (place != null) {
+      offerWaiting();
+      waiting = new ActivityEnd(line, place, time);
+    }
+  }
+
+  private void offerWaiting() {
+    ActivityEnd end = waiting;
+    waiting = null;
+    if (end != null) {
+      position(end.place()).offer(validator, end.line(), null, end.time(), null);
+    }
   }
 
   private void offer(@Nullable Object place, @Nullable Object time) {
