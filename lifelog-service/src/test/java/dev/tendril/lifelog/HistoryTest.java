@@ -63,6 +63,37 @@ class HistoryTest {
   }
 
   @Test
+  void readingsComeNewestFirstBySourceAndByArea() {
+    lifelog.defineSource("diaries-watch", "Diarist");
+    for (int n = 0; n < 8; n++) {
+      Map<String, Object> values =
+          n == 2 ? Map.of("n", n) : Map.of("n", n, "location", point(60, 20 + n));
+      lifelog.store(
+          n % 2 == 0 ? "diaries" : "diaries-watch",
+          reading("walker", NOON.plusSeconds(n / 2), values));
+      if (n == 4) {
+        lifelog.compact();
+      }
+    }
+
+    assertThat(walked("order=newest")).containsExactly(7, 6, 5, 4, 3, 2, 1, 0);
+    assertThat(walked("order=newest&source=diaries-watch")).containsExactly(7, 5, 3, 1);
+    assertThat(walked("order=newest&southWest=59,20.5&northEast=61,26.5&item=n"))
+        .containsExactly(6, 5, 4, 3, 1);
+    assertThat(walked("center=60,24&radius=60km&source=diaries-watch")).containsExactly(3, 5);
+    String readings = subject("walker") + "/readings?";
+    assertThat(admin.get(readings + "center=60,24").problem(400)).contains("radius");
+    assertThat(admin.get(readings + "center=60&radius=1km").problem(400)).contains("not a point");
+    assertThat(admin.get(readings + "order=up").problem(400)).contains("newest");
+  }
+
+  private static List<Integer> walked(String query) {
+    return admin.all(subject("walker") + "/readings?limit=2&" + query).stream()
+        .map(reading -> reading.at("/values/n").asInt())
+        .toList();
+  }
+
+  @Test
   void aPartnerCannotLookBackAtWhatWasErased() {
     lifelog.store("diaries", reading("shy", NOON, Map.of("n", 1)));
     TestServiceHttpClient partner = lifelog.service.as(TestCallers.partner("Diarist"));

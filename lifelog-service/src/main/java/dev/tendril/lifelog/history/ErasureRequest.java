@@ -2,12 +2,12 @@ package dev.tendril.lifelog.history;
 
 import com.fasterxml.jackson.annotation.JsonInclude;
 import dev.tendril.history.segments.LoggedReading;
+import dev.tendril.lifelog.subjects.LocationArea;
 import dev.tendril.lifelog.subjects.ReadingTimeRange;
 import dev.tendril.model.BadInputException;
 import dev.tendril.model.ItemValues;
 import dev.tendril.model.Point;
 import dev.tendril.model.RequestTimeParser;
-import dev.tendril.model.UnitConverter;
 import io.swagger.v3.oas.annotations.media.Schema;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
@@ -17,47 +17,9 @@ import org.jspecify.annotations.Nullable;
 record ErasureRequest(
     @Schema(example = "2026-05-01T08:00:00Z") @Nullable String from,
     @Schema(description = "Left out of the range") @Nullable String to,
-    @Schema(description = "Readings whose location is in this area") @Nullable Area within,
-    @Schema(description = "Readings whose location is not in this area") @Nullable Area outside) {
-
-  /** A circle or a box. A box with west greater than east crosses the 180th meridian. */
-  @JsonInclude(JsonInclude.Include.NON_NULL)
-  record Area(
-      @Nullable Corner center,
-      @Schema(example = "200 m") @Nullable String radius,
-      @Nullable Corner southWest,
-      @Nullable Corner northEast) {
-
-    Predicate<Point> test() {
-      if (center != null && radius != null && southWest == null && northEast == null) {
-        Point middle = center.point();
-        double metres = UnitConverter.metres(radius);
-        return point -> middle.distanceTo(point) <= metres;
-      }
-      if (southWest == null || northEast == null || center != null || radius != null) {
-        throw new BadInputException(
-            "An area has either 'center' and 'radius', or 'southWest' and 'northEast'.");
-      }
-      Point low = southWest.point();
-      Point high = northEast.point();
-      if (low.lat() > high.lat()) {
-        throw new BadInputException("'southWest' is north of 'northEast'.");
-      }
-      return point ->
-          point.lat() >= low.lat()
-              && point.lat() <= high.lat()
-              && (low.lon() <= high.lon()
-                  ? point.lon() >= low.lon() && point.lon() <= high.lon()
-                  : point.lon() >= low.lon() || point.lon() <= high.lon());
-    }
-  }
-
-  /** Boxed, so that a coordinate left out is an error rather than zero. */
-  record Corner(Double lat, Double lon) {
-    Point point() {
-      return new Point(lat, lon);
-    }
-  }
+    @Schema(description = "Readings whose location is in this area") @Nullable LocationArea within,
+    @Schema(description = "Readings whose location is not in this area")
+        @Nullable LocationArea outside) {
 
   ReadingTimeRange span() {
     if (from == null && to == null && within == null && outside == null) {

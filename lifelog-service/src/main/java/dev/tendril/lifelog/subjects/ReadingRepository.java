@@ -5,7 +5,6 @@ import dev.tendril.history.LifelogReader;
 import dev.tendril.history.LifelogSnapshot;
 import dev.tendril.history.segments.LoggedReading;
 import dev.tendril.history.segments.ReadingFilter;
-import dev.tendril.history.segments.ReadingOrder;
 import dev.tendril.model.EpochMicros;
 import dev.tendril.model.RequestTimeParser;
 import dev.tendril.model.SubjectId;
@@ -57,9 +56,9 @@ public final class ReadingRepository {
     return found.stream().findFirst().orElseThrow(() -> ApiException.missing("reading", id));
   }
 
-  /** The readings that follow the cursor, oldest first. */
+  /** The readings that follow the cursor, in the filter's order by time. */
   SizeLimitedPage<LoggedReading> after(@Nullable Cursor cursor, ReadingFilter filter, int limit) {
-    ReadingFilter first = filter.order(ReadingOrder.TIME).limit(limit);
+    ReadingFilter first = filter.limit(limit);
     ReadingFilter next = cursor == null ? first : first.after(cursor.time(), cursor.arrival());
     ReadingChunk chunk = new ReadingChunk(limit);
     return lifelog.snapshot(

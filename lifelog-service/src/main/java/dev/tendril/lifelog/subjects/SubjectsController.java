@@ -6,10 +6,13 @@ import dev.tendril.api.PagingParams;
 import dev.tendril.history.LifelogReader;
 import dev.tendril.history.segments.LoggedReading;
 import dev.tendril.history.segments.ReadingFilter;
+import dev.tendril.history.segments.ReadingOrder;
 import dev.tendril.lifelog.subjects.ReadingRepository.Cursor;
 import dev.tendril.model.ApiCaller;
+import dev.tendril.model.BadInputException;
 import dev.tendril.model.ItemValues;
 import dev.tendril.model.KeyRole;
+import dev.tendril.model.NameRules;
 import dev.tendril.model.SubjectId;
 import dev.tendril.model.SubjectState;
 import dev.tendril.model.TypeCatalog;
@@ -89,13 +92,18 @@ final class SubjectsController {
     return get(caller, type, id);
   }
 
-  @Operation(summary = "List a subject's readings, oldest first")
+  @Operation(summary = "List a subject's readings, by time")
   @GetMapping("/{id}/readings")
   Page<StoredReading> readings(
       ApiCaller caller,
       @PathVariable String type,
       @PathVariable String id,
       ReadingTimeRange span,
+      @Parameter(description = "oldest or newest first") @RequestParam(defaultValue = "oldest")
+          String order,
+      @Parameter(description = "Only the readings of this source") @RequestParam(required = false)
+          @Nullable String source,
+      AreaParams area,
       @Parameter(description = "Only this item, of the readings that have it")
           @RequestParam(required = false)
           @Nullable String item,
@@ -107,7 +115,13 @@ final class SubjectsController {
       throw ApiException.forbidden(
           "'asOf' shows erased readings, so it needs an admin key or the subject's own.");
     }
-    ReadingFilter filter = span.narrow(ReadingFilter.ofSubject(subject.id())).asOf(asOf);
+    ReadingFilter filter =
+        area.narrow(span.narrow(ReadingFilter.ofSubject(subject.id())))
+            .asOf(asOf)
+            .order(timeOrder(order));
+    if (source != null) {
+      filter = filter.source(NameRules.definition("source", source));
+    }
     if (item != null) {
       List<String> stored = List.of(spelling(subject.id().type(), item));
       filter = filter.havingAny(stored).items(stored);
@@ -131,6 +145,16 @@ final class SubjectsController {
       throw ApiException.missing("reading", reading);
     }
     return StoredReading.of(found);
+  }
+
+  private static ReadingOrder timeOrder(String name) {
+    return switch (NameRules.fold(name)) {
+      case "oldest" -> ReadingOrder.TIME;
+      case "newest" -> ReadingOrder.NEWEST_FIRST;
+      default ->
+          throw new BadInputException(
+              "'%s' is not an order. Use oldest or newest.".formatted(NameRules.excerpt(name)));
+    };
   }
 
   private String spelling(String type, String item) {

@@ -4,6 +4,7 @@ import com.google.common.collect.Comparators;
 import dev.tendril.model.EpochMicros;
 import dev.tendril.model.ItemValues;
 import dev.tendril.model.NameRules;
+import dev.tendril.model.Point;
 import dev.tendril.model.SubjectId;
 import dev.tendril.model.columns.ItemArrayMap;
 import java.time.Instant;
@@ -17,6 +18,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.function.Consumer;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -47,6 +49,7 @@ public final class ReadingFilter {
   @Nullable Instant revisedBy;
   @Nullable Set<String> items;
   @Nullable Set<String> required;
+  @Nullable Predicate<Point> area;
   boolean erasedToo;
   ReadingOrder order = ReadingOrder.NONE;
   @Nullable Cursor cursor;
@@ -103,6 +106,11 @@ public final class ReadingFilter {
   /** Keeps readings that have at least one of these items. */
   public ReadingFilter havingAny(Collection<String> names) {
     return change(copy -> copy.required = new HashSet<>(names));
+  }
+
+  /** Keeps readings whose location passes the test. SQL cannot apply it, so each is decoded. */
+  public ReadingFilter within(Predicate<Point> test) {
+    return change(copy -> copy.area = test);
   }
 
   public ReadingFilter erasedToo() {
@@ -184,6 +192,8 @@ public final class ReadingFilter {
         && reading.arrival() < arrivedBefore
         && (receivedBy == null || !reading.received().isAfter(receivedBy))
         && (erasedToo || !reading.erased())
+        && (area == null
+            || (reading.values().get(ItemValues.LOCATION) instanceof Point at && area.test(at)))
         && (required == null
             || reading.values().map().keySet().stream().anyMatch(required::contains));
   }
@@ -212,11 +222,18 @@ public final class ReadingFilter {
 
   /** Whether the item's values must be read, for the result or for a condition. */
   boolean needs(String item) {
-    return items == null || items.contains(item) || (required != null && required.contains(item));
+    return items == null
+        || items.contains(item)
+        || (required != null && required.contains(item))
+        || (area != null && item.equalsIgnoreCase(ItemValues.LOCATION));
   }
 
   boolean needsValues() {
-    return items == null || !items.isEmpty() || required != null;
+    return items == null || !items.isEmpty() || testsValues();
+  }
+
+  boolean testsValues() {
+    return required != null || area != null;
   }
 
   boolean isDescending() {
@@ -256,6 +273,7 @@ public final class ReadingFilter {
     copy.revisedBy = revisedBy;
     copy.items = items;
     copy.required = required;
+    copy.area = area;
     copy.erasedToo = erasedToo;
     copy.order = order;
     copy.cursor = cursor;

@@ -53,7 +53,7 @@ public final class SegmentScan extends AbstractIterator<LoggedReading> implement
   protected @Nullable LoggedReading computeNext() {
     while (row < rows || nextChunk()) {
       LoggedReading reading = decoder.decode(row++);
-      if (filter.required == null && !decoder.readsRest()) {
+      if (!filter.testsValues() && !decoder.readsRest()) {
         return reading;
       }
       if (filter.matches(reading)) {

@@ -53,8 +53,9 @@ public final class SegmentSql {
 
   /** Whether the condition is exact. If not, it also lets through some rows that do not match. */
   public static boolean isExact(Segment segment, ReadingFilter filter) {
-    return filter.required == null
-        || segment.layout().named(filter.required).stream().allMatch(ItemLayout::hasColumns);
+    return filter.area == null
+        && (filter.required == null
+            || segment.layout().named(filter.required).stream().allMatch(ItemLayout::hasColumns));
   }
 
   /** The WHERE condition. It leaves out what the segment's bounds already show to be true. */

@@ -1,7 +1,7 @@
 import { h } from "preact";
 import { useMemo } from "preact/hooks";
 import { locationOf, ringsOf } from "../map/scene.js";
-import { search, url } from "../shared/client.js";
+import { url } from "../shared/client.js";
 import { badge } from "../shared/controls.js";
 import { count, isPolygon, number, show, stamp, zone } from "../shared/format.js";
 import { a, button, div, span } from "../shared/html.js";
@@ -26,17 +26,13 @@ const MOST = 2000;
 const MOST_CHARTS = 12;
 
 /**
- * The newest readings, newest first. The API lists oldest first, so a query finds the time to start from.
+ * The newest readings, newest first.
  * @param {string} type
  * @param {string} id
  * @returns {Promise<Reading[]>}
  */
 async function loadReadings(type, id) {
-  const query = `SELECT time FROM HISTORY("${type.replaceAll('"', "")}") WHERE id = :id ORDER BY time DESC LIMIT 1 OFFSET ${MOST - 1}`;
-  const [first] = (await hub.post("/v1/queries", { query, params: { id } })).rows;
-  return (
-    await hub.pages(url`/v1/subjects/${type}/${id}/readings` + search({ from: first?.time }), 2 * MOST)
-  ).items.reverse();
+  return (await hub.pages(url`/v1/subjects/${type}/${id}/readings?order=newest`, MOST)).items.slice(0, MOST);
 }
 
 /**
