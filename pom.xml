@@ -35,6 +35,7 @@
     <module>libs/platform</module>
     <module>libs/platform-web</module>
     <module>libs/history</module>
+    <module>libs/results</module>
     <module>infra/embedded</module>
     <module>infra/testkit</module>
     <module>infra/service-testkit</module>
@@ -126,6 +127,11 @@
       <dependency>
         <groupId>dev.tendril</groupId>
         <artifactId>tendril-history</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.tendril</groupId>
+        <artifactId>tendril-results</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

@@ -31,6 +31,10 @@
     </dependency>
     <dependency>
       <groupId>dev.tendril</groupId>
+      <artifactId>tendril-results</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>dev.tendril</groupId>
       <artifactId>tendril-testkit</artifactId>
       <scope>test</scope>
     </dependency>

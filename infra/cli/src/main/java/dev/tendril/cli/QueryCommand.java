@@ -18,6 +18,7 @@ final class QueryCommand implements Callable<Integer> {
   @Mixin CliQueryArguments question = new CliQueryArguments();
   @Mixin HubConnectionOptions connection = new HubConnectionOptions();
   @Mixin CliResultPrinter output = new CliResultPrinter();
+  @Mixin CliResultFileOptions file = new CliResultFileOptions();
 
   @Option(names = "--frames", paramLabel = "DIR", description = "Save camera frames there.")
   @Nullable Path frames;
@@ -25,10 +26,15 @@ final class QueryCommand implements Callable<Integer> {
   @Override
   public Integer call() throws IOException, InterruptedException {
     HubApiClient hub = connection.open();
-    JsonNode result =
-        question.isService()
-            ? execute(hub)
-            : hub.post("/v1/queries", question.arguments().put("query", question.text));
+    if (file.given()) {
+      if (question.isService()) {
+        throw new CommandFailedException(
+            "a service's result comes only as a table or with --json; for a file, give its query");
+      }
+      file.target.write(hub.download("/v1/queries?format=" + file.format(), request()));
+      return 0;
+    }
+    JsonNode result = question.isService() ? execute(hub) : hub.post("/v1/queries", request());
     if (frames != null) {
       CameraFrameSaver.save(result, frames);
     }
@@ -36,6 +42,10 @@ final class QueryCommand implements Callable<Integer> {
     JsonNode gaps = result.path("gaps");
     gaps.forEach(gap -> output.remark("Incomplete. " + TerminalFormatter.safe(gap.asString())));
     return gaps.isEmpty() ? 0 : 1;
+  }
+
+  private JsonNode request() {
+    return question.arguments().put("query", question.text);
   }
 
   private JsonNode execute(HubApiClient hub) throws InterruptedException {

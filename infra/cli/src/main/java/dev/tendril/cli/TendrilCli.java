@@ -20,6 +20,7 @@ import picocli.CommandLine.ScopeType;
     subcommands = {
       ImportCommand.class,
       QueryCommand.class,
+      ViewCommand.class,
       XPathCommand.class,
       WatchCommand.class,
       ApiKeyCommand.class,

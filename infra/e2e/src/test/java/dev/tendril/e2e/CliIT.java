@@ -64,6 +64,20 @@ class CliIT {
     assertThat(JSON.readTree(hub.cli("query", dpl, "--json").exits(0).out()).path("rows"))
         .containsExactlyElementsOf(admin.query(dpl));
 
+    Path result = folder.resolve("result.csv");
+    hub.cli("query", dpl, "-o", result).exits(0);
+    hub.cli("query", "SELECT stpo FROM CliBus", "-o", result).exits(1);
+    assertThat(Files.readAllLines(result))
+        .startsWith("id,stop,location_lat,location_lon", "\"7\",Töölö,60.17,24.94");
+    admin
+        .put(
+            "/v1/views/cli-buses",
+            Map.of("query", "SELECT id, COUNT(*) AS n FROM CliBus GROUP BY id"))
+        .ok();
+    assertThat(hub.cli("view", "cli-buses", "--where", "id = '9'").exits(0).out())
+        .contains("9   1", "(1 row)");
+    admin.delete("/v1/views/cli-buses").ok();
+
     Path exported = folder.resolve("seven.csv");
     hub.cli("export", "CliBus/7", "-o", exported).exits(0);
     assertThat(Files.readAllLines(exported))

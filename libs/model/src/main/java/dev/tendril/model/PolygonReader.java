@@ -36,6 +36,11 @@ final class PolygonReader {
   private PolygonReader() {}
 
   static Polygon read(Object shape) {
+    return new Polygon(parts(shape).stream().map(PolygonReader::part).toList());
+  }
+
+  /** The outlines with their holes, as written and not yet validated. */
+  static List<Geometry> parts(Object shape) {
     List<Geometry> polygons = new ArrayList<>();
     try {
       if (!(shape instanceof String text)) {
@@ -57,7 +62,7 @@ final class PolygonReader {
     if (polygons.stream().mapToInt(Geometry::getNumPoints).sum() > MOST_CORNERS) {
       throw new BadInputException("The polygon has more than 10,000 corners. Simplify it.");
     }
-    return new Polygon(polygons.stream().map(PolygonReader::part).toList());
+    return polygons;
   }
 
   private static String withoutSrid(String text) {

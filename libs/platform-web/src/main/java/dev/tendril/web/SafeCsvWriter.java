@@ -2,6 +2,7 @@ package dev.tendril.web;
 
 import de.siegmar.fastcsv.writer.CsvWriter;
 import de.siegmar.fastcsv.writer.QuoteStrategy;
+import dev.tendril.model.CsvTextEscaper;
 import dev.tendril.model.JsonMappers;
 import dev.tendril.model.Point;
 import java.io.IOException;
@@ -36,6 +37,15 @@ public final class SafeCsvWriter {
   /** Flushes and closes the stream. Skip it after a failure, or partial output looks complete. */
   public void finish() throws IOException {
     csv.close();
+  }
+
+  /** Marks text that an import would take for a number, a point or JSON. Other values stay. */
+  public static Object keepingText(Object value) {
+    if (value instanceof String text) {
+      String guarded = CsvTextEscaper.escape(text);
+      return CsvTextEscaper.needsQuotes(guarded) ? new QuotedValue(guarded) : guarded;
+    }
+    return value;
   }
 
   /** Formats a number without an exponent, which some CSV readers cannot parse. */

@@ -2,7 +2,6 @@ package dev.tendril.lifelog.export;
 
 import dev.tendril.api.ApiException;
 import dev.tendril.lifelog.subjects.StoredReading;
-import dev.tendril.model.CsvTextEscaper;
 import dev.tendril.model.ExportColumnNames;
 import dev.tendril.model.ItemLimits;
 import dev.tendril.model.ItemValues;
@@ -68,7 +67,7 @@ final class CsvExportWriter implements ExportWriter {
     for (Map.Entry<String, Object> item : reading.values().map().entrySet()) {
       Integer column = columns.get(NameRules.fold(item.getKey()));
       if (column != null) {
-        row.set(column, cell(item.getValue()));
+        row.set(column, SafeCsvWriter.keepingText(item.getValue()));
       }
     }
     sheet.row(row);
@@ -87,14 +86,6 @@ final class CsvExportWriter implements ExportWriter {
       row.add(location == null ? null : JsonMappers.TEXT.writeValueAsString(location));
       row.add(null);
     }
-  }
-
-  private static Object cell(Object value) {
-    if (value instanceof String text) {
-      String guarded = CsvTextEscaper.escape(text);
-      return CsvTextEscaper.needsQuotes(guarded) ? new QuotedValue(guarded) : guarded;
-    }
-    return value;
   }
 
   @Override

@@ -20,11 +20,21 @@ record ReadingRevision(LoggedReading before, LoggedReading after) {
   }
 
   LifelogChange.Revised logEntry() {
+    return logEntry(false);
+  }
+
+  /** The entry for a reading that retention deletes. */
+  LifelogChange.Revised expiryLogEntry() {
+    return logEntry(true);
+  }
+
+  private LifelogChange.Revised logEntry(boolean expired) {
     return new LifelogChange.Revised(
         subject(),
         before.source(),
         before.time(),
         before.erased() ? null : before.values(),
-        after.erased() ? null : after.values());
+        after.erased() ? null : after.values(),
+        expired);
   }
 }

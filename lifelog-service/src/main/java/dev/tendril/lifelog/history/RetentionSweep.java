@@ -120,7 +120,7 @@ final class RetentionSweep {
     List<ReadingRevision> revisions =
         chunk.stream().map(reading -> ReadingRevision.erasing(reading, true)).toList();
     // Log those that were erased too: the check for duplicates must forget them.
-    revisions.forEach(revision -> tx.log(revision.logEntry()));
+    revisions.forEach(revision -> tx.log(revision.expiryLogEntry()));
     rebuilder.rebuild(tx, revisions);
     checked = tx.number();
     return chunk.size();

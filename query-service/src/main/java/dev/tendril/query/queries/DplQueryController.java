@@ -14,21 +14,30 @@ import dev.tendril.model.TypeCatalog;
 import dev.tendril.platform.trust.AllowRoles;
 import dev.tendril.query.tasks.AgentTaskPreviewer;
 import dev.tendril.query.tasks.AgentTasks;
+import dev.tendril.results.ResultFileSender;
+import dev.tendril.results.ResultFormat;
 import io.swagger.v3.oas.annotations.Operation;
+import io.swagger.v3.oas.annotations.Parameter;
 import io.swagger.v3.oas.annotations.media.Content;
 import io.swagger.v3.oas.annotations.media.Schema;
 import io.swagger.v3.oas.annotations.responses.ApiResponse;
 import io.swagger.v3.oas.annotations.tags.Tag;
+import jakarta.servlet.http.HttpServletResponse;
+import java.io.IOException;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
+import org.springframework.context.annotation.Import;
 import org.springframework.http.MediaType;
 import org.springframework.http.ResponseEntity;
 import org.springframework.web.bind.annotation.PostMapping;
 import org.springframework.web.bind.annotation.RequestBody;
+import org.springframework.web.bind.annotation.RequestHeader;
+import org.springframework.web.bind.annotation.RequestParam;
 import org.springframework.web.bind.annotation.RestController;
 
 @RestController
+@Import(ResultFileSender.class)
 @Tag(name = "Queries")
 @AllowRoles({KeyRole.PARTNER, KeyRole.DEVICE, KeyRole.AGENT})
 class DplQueryController {
@@ -76,6 +85,7 @@ class DplQueryController {
   record Standing(boolean possible, @Nullable String reason) {}
 
   private final DplQueryRunner runner;
+  private final ResultFileSender files;
   private final LifelogReader lifelog;
   private final QueryConcurrencyLimiter limiter;
   private final AgentTaskPreviewer previews;
@@ -83,11 +93,13 @@ class DplQueryController {
   DplQueryController(
       QueryConcurrencyLimiter limiter,
       DplQueryRunner runner,
+      ResultFileSender files,
       LifelogReader lifelog,
       AgentTaskPreviewer previews) {
     this.previews = previews;
     this.limiter = limiter;
     this.runner = runner;
+    this.files = files;
     this.lifelog = lifelog;
   }
 
@@ -97,8 +109,24 @@ class DplQueryController {
       responseCode = "200",
       description = "The rows",
       content = @Content(schema = @Schema(implementation = QueryResultWriter.ResultSchema.class)))
-  ResponseEntity<String> runQuery(@RequestBody QueryRequest request, ApiCaller caller) {
+  @Nullable ResponseEntity<String> runQuery(
+      @RequestBody QueryRequest request,
+      @Parameter(description = ResultFormat.CHOICES) @RequestParam(required = false)
+          @Nullable String format,
+      @Parameter(hidden = true) @RequestHeader(name = "Accept", defaultValue = "*/*") String accept,
+      ApiCaller caller,
+      HttpServletResponse response)
+      throws IOException {
     ParameterizedQuery question = request.question(caller);
+    ResultFormat chosen = ResultFormat.choose(format, accept);
+    if (chosen != ResultFormat.JSON) {
+      files.send(
+          chosen,
+          "result",
+          response,
+          file -> limiter.run(caller, () -> runner.write(question, file)));
+      return null;
+    }
     String json = limiter.run(caller, () -> runner.run(question).json());
     return ResponseEntity.ok().contentType(MediaType.APPLICATION_JSON).body(json);
   }

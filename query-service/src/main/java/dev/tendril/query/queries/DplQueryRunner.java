@@ -2,6 +2,7 @@ package dev.tendril.query.queries;
 
 import dev.tendril.api.ApiException;
 import dev.tendril.dpl.plan.QueryPlan;
+import dev.tendril.dpl.sql.SqlStatement;
 import dev.tendril.history.LifelogReader;
 import dev.tendril.history.LifelogSnapshot;
 import dev.tendril.history.duckdb.QueryDeadline;
@@ -10,11 +11,14 @@ import dev.tendril.history.readings.LifelogSql;
 import dev.tendril.model.BadInputException;
 import dev.tendril.model.UnitConverter;
 import dev.tendril.platform.memory.MemoryBudget;
+import dev.tendril.results.ResultColumn;
+import dev.tendril.results.ResultFile;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.Timer;
 import java.time.Clock;
 import java.time.Duration;
 import java.util.List;
+import java.util.function.BiFunction;
 import org.springframework.beans.factory.annotation.Value;
 import org.springframework.stereotype.Component;
 
@@ -51,10 +55,25 @@ public final class DplQueryRunner {
    * if its result does not fit in the memory budget.
    */
   public Result run(ParameterizedQuery question) {
+    return run(question, this::toJson);
+  }
+
+  /** Like {@link #run(ParameterizedQuery)}, but puts the rows in the file, which it returns. */
+  ResultFile write(ParameterizedQuery question, ResultFile file) {
+    return run(
+        question,
+        (plan, statement) -> {
+          file.start(ResultColumn.of(plan));
+          statement.run(file::add);
+          return file;
+        });
+  }
+
+  private <T> T run(ParameterizedQuery question, BiFunction<QueryPlan, SqlStatement, T> reader) {
     Timer.Sample sample = Timer.start();
     try {
       QueryDeadline deadline = new QueryDeadline(limit);
-      return lifelog.snapshot(snapshot -> answer(question, snapshot, deadline));
+      return lifelog.snapshot(snapshot -> answer(question, snapshot, deadline, reader));
     } catch (QueryLimitException e) {
       throw refusal(e.limit());
     } finally {
@@ -79,10 +98,13 @@ public final class DplQueryRunner {
   }
 
   /** A query that runs beside another has little memory. If that is too little, it runs again. */
-  private Result answer(
-      ParameterizedQuery question, LifelogSnapshot snapshot, QueryDeadline deadline) {
+  private <T> T answer(
+      ParameterizedQuery question,
+      LifelogSnapshot snapshot,
+      QueryDeadline deadline,
+      BiFunction<QueryPlan, SqlStatement, T> reader) {
     try (LifelogSql sql = snapshot.readings().sql(deadline)) {
-      return execute(question, snapshot, sql);
+      return execute(question, snapshot, sql, reader);
     } catch (QueryLimitException e) {
       if (e.limit() != QueryLimitException.Limit.MEMORY_IN_USE) {
         throw e;
@@ -90,15 +112,23 @@ public final class DplQueryRunner {
     }
     try (LifelogSql sql = snapshot.readings().sql(deadline)) {
       sql.session().requireAllMemory();
-      return execute(question, snapshot, sql);
+      return execute(question, snapshot, sql, reader);
     }
   }
 
-  private Result execute(ParameterizedQuery question, LifelogSnapshot snapshot, LifelogSql sql) {
+  private <T> T execute(
+      ParameterizedQuery question,
+      LifelogSnapshot snapshot,
+      LifelogSql sql,
+      BiFunction<QueryPlan, SqlStatement, T> reader) {
     QueryPlan plan = question.plan(snapshot.catalog());
+    return reader.apply(plan, question.statement(plan, snapshot, sql, clock.instant()));
+  }
+
+  private Result toJson(QueryPlan plan, SqlStatement statement) {
     try (var memory = budget.open(MemoryBudget.Use.QUERIES)) {
       QueryResultWriter table = new QueryResultWriter(plan.columns(), memory);
-      question.statement(plan, snapshot, sql, clock.instant()).run(table::add);
+      statement.run(table::add);
       return new Result(table.json(), plan.types());
     }
   }

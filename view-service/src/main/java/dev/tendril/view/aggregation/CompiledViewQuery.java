@@ -15,6 +15,7 @@ import dev.tendril.model.NameRules;
 import dev.tendril.model.SubjectId;
 import dev.tendril.model.SubjectType;
 import dev.tendril.model.TypeCatalog;
+import dev.tendril.results.ResultColumn;
 import java.time.Instant;
 import java.util.Arrays;
 import java.util.LinkedHashMap;
@@ -121,6 +122,15 @@ public final class CompiledViewQuery {
   /** A signature of the query and its types. If it changes, the stored groups must be rebuilt. */
   public String basis() {
     return basis;
+  }
+
+  /** The types of the aggregates. Totals under other types do not add up. */
+  public String valueTypes() {
+    return aggregates.stream().map(AggregateCall::type).toList().toString();
+  }
+
+  public List<ResultColumn> columns() {
+    return ResultColumn.of(plan);
   }
 
   public boolean overHistory() {

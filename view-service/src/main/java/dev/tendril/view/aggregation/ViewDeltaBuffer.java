@@ -1,7 +1,6 @@
 package dev.tendril.view.aggregation;
 
 import dev.tendril.history.segments.LoggedReading;
-
 import dev.tendril.model.EpochMicros;
 import dev.tendril.model.ItemValues;
 import dev.tendril.model.SubjectId;
@@ -70,7 +69,8 @@ public final class ViewDeltaBuffer {
     count(aggregation.selectRow(subject, time, items), subject, time, sign);
   }
 
-  private void count(@Nullable List<@Nullable Object> keys, SubjectId subject, Instant time, int sign) {
+  private void count(
+      @Nullable List<@Nullable Object> keys, SubjectId subject, Instant time, int sign) {
     if (keys == null) {
       return;
     }

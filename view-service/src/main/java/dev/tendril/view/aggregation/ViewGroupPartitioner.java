@@ -1,18 +1,18 @@
 package dev.tendril.view.aggregation;
 
-import java.io.Closeable;
+import com.google.common.hash.Hashing;
 import com.google.common.io.Closer;
-import java.util.function.Consumer;
+import dev.tendril.history.segments.LoggedReading;
+import dev.tendril.history.segments.ReadingSpool;
+import java.io.Closeable;
+import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.util.HashMap;
-import com.google.common.hash.Hashing;
-import java.io.IOException;
 import java.util.List;
-import dev.tendril.history.segments.LoggedReading;
 import java.util.Map;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
-import dev.tendril.history.segments.ReadingSpool;
-import java.io.UncheckedIOException;
 
 /**
  * Feeds a view's buffer readings that may be of more groups than it holds. If those groups come

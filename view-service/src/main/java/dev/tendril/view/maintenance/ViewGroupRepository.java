@@ -51,6 +51,47 @@ final class ViewGroupRepository {
     this.view = view;
   }
 
+  /** For a view with {@code keep}, the totals of only the readings that retention has deleted. */
+  ViewGroupRepository expired() {
+    return new ViewGroupRepository(db, outbox, -view);
+  }
+
+  boolean isEmpty() {
+    String sql = "SELECT NOT EXISTS (SELECT FROM groups WHERE view = ?)";
+    return db.sql(sql).param(view).query(Boolean.class).single();
+  }
+
+  /** Starts groups that were just dropped, or all if null, from their {@link #expired} totals. */
+  void startFromExpired(@Nullable Collection<UUID> keys) {
+    String wanted = keys == null ? "" : " AND key = ANY (:keys)";
+    for (String copy :
+        List.of(
+            "INSERT INTO distincts SELECT -view, key, value_hash, uses FROM distincts",
+            """
+            INSERT INTO groups
+            SELECT -view, key, subject, first_micros, last_micros, totals, output, position FROM groups
+            """)) {
+      db.sql(copy + " WHERE view = :expired" + wanted)
+          .param("expired", -view)
+          .param("keys", keys == null ? null : keys.toArray(UUID[]::new))
+          .update();
+    }
+    if (keys == null) {
+      outbox.allChanged(view);
+    } else {
+      outbox.changed(view, keys);
+    }
+  }
+
+  /** Drops the groups that have rows of this subject alone. */
+  void dropOwn(SubjectId subject) {
+    drop(
+        db.sql("SELECT key FROM groups WHERE view = ? AND subject = ?")
+            .params(view, subject.toString())
+            .query((row, index) -> uuid(row, "key"))
+            .list());
+  }
+
   /** Applies the deltas, and returns the groups that must be recounted from stored readings. */
   Map<UUID, SubjectTimeRange> apply(
       CompiledViewQuery aggregation, List<ViewGroupDelta> differences) {
@@ -108,6 +149,11 @@ final class ViewGroupRepository {
             .params(view, array)
             .query((row, index) -> uuid(row, "key"))
             .list());
+  }
+
+  /** Plans each statement of this transaction anew: one made for a small table may scan it all. */
+  void expectGrowth() {
+    db.sql("SET LOCAL plan_cache_mode = force_custom_plan").update();
   }
 
   void clear() {

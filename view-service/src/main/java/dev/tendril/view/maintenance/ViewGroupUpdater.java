@@ -7,7 +7,6 @@ import dev.tendril.view.aggregation.CompiledViewQuery;
 import dev.tendril.view.aggregation.SubjectTimeRange;
 import dev.tendril.view.aggregation.ViewDeltaBuffer;
 import dev.tendril.view.aggregation.ViewGroupDelta;
-import dev.tendril.view.maintenance.ViewInputRowReader.RowConsumer;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -22,13 +21,15 @@ import org.springframework.jdbc.core.simple.JdbcClient;
  *
  * <p>Most changes add to or subtract from a group's totals. A group is recounted from the snapshot
  * at the end if it loses its MIN or MAX, becomes empty, or may contain a purged subject, whose
- * readings the change log does not list.
+ * readings the change log does not list. A view that keeps expired readings starts each recount
+ * from their stored totals.
  */
 final class ViewGroupUpdater {
   /** With more groups to recount, the whole view is rebuilt, which bounds the memory for keys. */
   private static final int MAX_RECOUNTS = 100_000;
 
   private final CompiledViewQuery aggregation;
+  private final boolean keep;
   private final Set<String> types;
   private final ViewGroupRepository groups;
   private final ViewInputRowReader scanner;
@@ -39,10 +40,12 @@ final class ViewGroupUpdater {
   ViewGroupUpdater(
       JdbcClient db,
       long view,
+      boolean keep,
       CompiledViewQuery aggregation,
       ViewGroupRepository groups,
       ViewInputRowReader scanner) {
     this.aggregation = aggregation;
+    this.keep = keep;
     this.groups = groups;
     this.scanner = scanner;
     types = Set.copyOf(aggregation.types());
@@ -52,7 +55,11 @@ final class ViewGroupUpdater {
 
   /** Rebuilds every group from the snapshot. */
   void fill() {
+    groups.expectGrowth();
     groups.clear();
+    if (keep) {
+      groups.startFromExpired(null);
+    }
     differences.addGlobalGroup();
     if (aggregation.overHistory()) {
       scanner.allReadings(differences);
@@ -78,7 +85,7 @@ final class ViewGroupUpdater {
     } else if (change instanceof LifelogChange.Added added) {
       differences.add(subject, added.time(), added.values());
     } else if (change instanceof LifelogChange.Revised revised) {
-      if (revised.before() != null) {
+      if (revised.before() != null && !(keep && revised.expired())) {
         differences.remove(subject, revised.time(), revised.before());
       }
       if (revised.after() != null) {
@@ -129,6 +136,9 @@ final class ViewGroupUpdater {
 
   private void recount() {
     groups.drop(toRecount.keySet());
+    if (keep) {
+      groups.startFromExpired(toRecount.keySet());
+    }
     Predicate<ViewGroupDelta> wanted = group -> toRecount.containsKey(group.key());
     var anew =
         new ViewDeltaBuffer(

@@ -1,8 +1,5 @@
 package dev.tendril.view.maintenance;
 
-import dev.tendril.view.aggregation.ViewDeltaBuffer;
-import dev.tendril.view.aggregation.ViewGroupPartitioner;
-
 import dev.tendril.history.LifelogSnapshot;
 import dev.tendril.history.segments.ReadingFilter;
 import dev.tendril.history.state.CurrentStates;
@@ -12,6 +9,8 @@ import dev.tendril.model.SubjectId;
 import dev.tendril.model.SubjectState;
 import dev.tendril.view.aggregation.CompiledViewQuery;
 import dev.tendril.view.aggregation.SubjectTimeRange;
+import dev.tendril.view.aggregation.ViewDeltaBuffer;
+import dev.tendril.view.aggregation.ViewGroupPartitioner;
 import java.time.Instant;
 import java.util.Collection;
 import java.util.HashMap;

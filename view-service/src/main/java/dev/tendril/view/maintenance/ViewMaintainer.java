@@ -44,7 +44,12 @@ public final class ViewMaintainer {
     }
   }
 
-  private record LockedView(String query, long number, @Nullable String basis) {}
+  private record LockedView(
+      String query,
+      boolean keep,
+      long number,
+      @Nullable String basis,
+      @Nullable String valueTypes) {}
 
   private static final int AT_ONCE = 8;
   private static final Duration RETRY = Duration.ofMillis(50);
@@ -82,7 +87,14 @@ public final class ViewMaintainer {
 
   /** Deletes a view's computed data. The caller must hold the view's lock. */
   public void discard(long view) {
-    new ViewGroupRepository(db, outbox, view).clear();
+    ViewGroupRepository groups = new ViewGroupRepository(db, outbox, view);
+    groups.clear();
+    groups.expired().clear();
+  }
+
+  /** Whether the view counts readings that retention has deleted, so that no rebuild can. */
+  public boolean holdsExpired(long view) {
+    return !new ViewGroupRepository(db, outbox, view).expired().isEmpty();
   }
 
   /** Updates the leased view and returns its new position; empty if the view has been deleted. */
@@ -118,7 +130,11 @@ public final class ViewMaintainer {
   private Optional<LockedView> lock(long view) {
     // Do not wait for the lock: that could tie up a connection for the length of a rebuild.
     List<LockedView> rows =
-        db.sql("SELECT query, number, basis FROM views WHERE key = ? FOR NO KEY UPDATE SKIP LOCKED")
+        db.sql(
+                """
+                SELECT query, keep, number, basis, value_types FROM views
+                WHERE key = ? FOR NO KEY UPDATE SKIP LOCKED
+                """)
             .param(view)
             .query(LockedView.class)
             .list();
@@ -134,22 +150,51 @@ public final class ViewMaintainer {
     ViewGroupRepository groups = new ViewGroupRepository(db, outbox, view);
     CompiledViewQuery aggregation;
     try {
-      aggregation = new CompiledViewQuery(row.query(), snapshot.catalog());
+      aggregation = compile(view, row, snapshot);
     } catch (BadInputException invalid) {
       // A type change made the query invalid. Delete the rows rather than serve wrong ones.
       groups.clear();
+      if (row.keep()) {
+        keepExpired(new ExpiredTotalsUpdater(groups.expired(), null), row.number(), snapshot);
+      }
       return store(view, new Position(snapshot.number(), null, Set.of()), invalid.getMessage());
     }
     var scanner = new ViewInputRowReader(snapshot, aggregation);
     Supplier<ViewGroupUpdater> steps =
-        () -> new ViewGroupUpdater(db, view, aggregation, groups, scanner);
+        () -> new ViewGroupUpdater(db, view, row.keep(), aggregation, groups, scanner);
     String basis = aggregation.basis();
     long from = quiet == null ? row.number() : quiet.skipFrom(row.number(), basis);
+    if (row.keep()) {
+      keepExpired(new ExpiredTotalsUpdater(groups.expired(), aggregation), from, snapshot);
+    }
     if (!basis.equals(row.basis()) || !replay(steps.get(), from, snapshot.number())) {
       steps.get().fill();
     }
     return store(
         view, new Position(snapshot.number(), basis, Set.copyOf(aggregation.types())), null);
+  }
+
+  private CompiledViewQuery compile(long view, LockedView row, LifelogSnapshot snapshot) {
+    CompiledViewQuery query = new CompiledViewQuery(row.query(), snapshot.catalog());
+    String valueTypes = query.valueTypes();
+    if (!valueTypes.equals(row.valueTypes())) {
+      if (holdsExpired(view)) {
+        throw new BadInputException(
+            "A property has changed its kind, so new readings cannot be added to the totals of"
+                + " expired ones. Declare it with its former kind, or delete the view.");
+      }
+      db.sql("UPDATE views SET value_types = ? WHERE key = ?").params(valueTypes, view).update();
+    }
+    return query;
+  }
+
+  private void keepExpired(ExpiredTotalsUpdater totals, long from, LifelogSnapshot snapshot) {
+    try {
+      feed.forEach(from, snapshot.number(), BROADCAST, totals::apply);
+    } catch (ChangeLogReader.PrunedException expected) {
+      // The view is then rebuilt, from the stored readings and the totals so far.
+    }
+    totals.flush();
   }
 
   private boolean replay(ViewGroupUpdater step, long from, long to) {

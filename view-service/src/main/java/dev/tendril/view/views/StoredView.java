@@ -22,6 +22,9 @@ class StoredView {
   private String name;
   private String query;
 
+  /** Whether it goes on counting readings that retention has deleted. */
+  private boolean keep;
+
   /** The subject type that the query names. */
   private String type;
 
@@ -44,10 +47,11 @@ class StoredView {
   StoredView(String name, String query, String type, long number) {
     this.name = name;
     this.number = number;
-    redefine(query, type);
+    redefine(query, type, false);
   }
 
-  final void redefine(String newQuery, String newType) {
+  final void redefine(String newQuery, String newType, boolean keeps) {
+    keep = keeps;
     query = newQuery;
     type = newType;
   }
@@ -64,8 +68,16 @@ class StoredView {
     return query;
   }
 
+  boolean keep() {
+    return keep;
+  }
+
   boolean filled() {
     return basis != null;
+  }
+
+  @Nullable String basis() {
+    return basis;
   }
 
   @Nullable String problem() {

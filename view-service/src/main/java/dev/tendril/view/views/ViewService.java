@@ -6,7 +6,7 @@ import dev.tendril.api.PagingParams;
 import dev.tendril.api.Webhook;
 import dev.tendril.history.LifelogReader;
 import dev.tendril.model.ApiCaller;
-import dev.tendril.model.JsonMappers;
+import dev.tendril.model.BadInputException;
 import dev.tendril.model.NameRules;
 import dev.tendril.model.TypeCatalog;
 import dev.tendril.platform.persistence.LockedTransactions;
@@ -14,27 +14,17 @@ import dev.tendril.view.aggregation.CompiledViewQuery;
 import dev.tendril.view.maintenance.ViewMaintainer;
 import dev.tendril.view.maintenance.ViewUpdateThreadRunner;
 import dev.tendril.view.pushes.ViewWebhookRepository;
-import java.util.HexFormat;
-import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
-import org.springframework.jdbc.core.simple.JdbcClient;
 import org.springframework.stereotype.Component;
-import tools.jackson.core.type.TypeReference;
 
-/** Stores view definitions, and reads views and their rows within the caller's grants. */
+/** Stores view definitions, and reads them within the caller's grants. */
 @Component
 final class ViewService {
-  private record SortedRow(String position, Map<String, Object> row) {}
-
-  private static final TypeReference<Map<String, Object>> ROW = new TypeReference<>() {};
-
   /** The number of views is limited because each needs a thread. */
   private static final int MOST = 500;
 
   private final ViewRepository views;
-  private final JdbcClient db;
   private final LockedTransactions transaction;
   private final LifelogReader log;
   private final ViewMaintainer maintainer;
@@ -43,14 +33,12 @@ final class ViewService {
 
   ViewService(
       ViewRepository views,
-      JdbcClient db,
       LockedTransactions transaction,
       LifelogReader log,
       ViewMaintainer maintainer,
       ViewUpdateThreadRunner followers,
       ViewWebhookRepository pushes) {
     this.views = views;
-    this.db = db;
     this.transaction = transaction;
     this.log = log;
     this.maintainer = maintainer;
@@ -59,9 +47,18 @@ final class ViewService {
   }
 
   /** Saves the view and computes its rows. If this instance dies, another computes them. */
-  void define(String name, String query, @Nullable Webhook webhook) {
-    String type = new CompiledViewQuery(query, log.catalog()).type();
-    long key = transaction.call("view " + name, () -> save(name, query, type, webhook));
+  void define(String name, String query, boolean keep, @Nullable Webhook webhook) {
+    CompiledViewQuery compiled = new CompiledViewQuery(query, log.catalog());
+    if (keep && !compiled.overHistory()) {
+      throw new BadInputException(
+          "'keep' is for a view of readings. Write FROM HISTORY(%s).".formatted(compiled.type()));
+    }
+    String type = compiled.type();
+    // Readings that have expired so far belong to the definition that was then in force.
+    find(name)
+        .filter(view -> keep || view.keep())
+        .ifPresent(view -> maintainer.catchUp(view.key()));
+    long key = transaction.call("view " + name, () -> save(name, query, type, keep, webhook));
     followers.viewsChanged();
     maintainer.catchUp(key);
   }
@@ -102,40 +99,19 @@ final class ViewService {
         StoredView::name);
   }
 
-  Page<Map<String, Object>> rows(String name, ApiCaller caller, PagingParams paging) {
-    HexFormat hex = HexFormat.of();
-    byte[] after = paging.after(hex::parseHex).orElse(new byte[0]);
-    // Use one snapshot, so that the rows belong to the definition whose grants were checked.
-    return log.snapshot(
-        snapshot -> {
-          StoredView view = get(name, caller);
-          if (view.problem() != null) {
-            throw ApiException.conflict("View '%s' has failed. %s".formatted(name, view.problem()));
-          }
-          if (!view.filled()) {
-            throw new ApiException(
-                503, "View '%s' is being filled. Try again shortly.".formatted(name));
-          }
-          List<SortedRow> rows =
-              db.sql(
-                      "SELECT position, output FROM groups WHERE view = ? AND position > ? ORDER BY position LIMIT ?")
-                  .params(view.key(), after, paging.fetch())
-                  .query(
-                      (row, index) ->
-                          new SortedRow(
-                              hex.formatHex(row.getBytes(1)),
-                              JsonMappers.TEXT.readValue(row.getString(2), ROW)))
-                  .list();
-          return paging.page(rows, SortedRow::position).map(SortedRow::row);
-        });
-  }
-
-  private long save(String name, String query, String type, @Nullable Webhook webhook) {
+  private long save(
+      String name, String query, String type, boolean keep, @Nullable Webhook webhook) {
     StoredView view =
         views
             .findLockedByName(name)
             .orElseGet(() -> transaction.call("views", () -> create(name, query, type)));
-    view.redefine(query, type);
+    if (!(keep && query.equals(view.query())) && maintainer.holdsExpired(view.key())) {
+      throw ApiException.conflict(
+          ("View '%s' keeps readings that have expired, which would be lost with another query or"
+                  + " without \"keep\": true. Use a new name, or delete the view first.")
+              .formatted(name));
+    }
+    view.redefine(query, type, keep);
     pushes.set(view.key(), webhook);
     return view.key();
   }

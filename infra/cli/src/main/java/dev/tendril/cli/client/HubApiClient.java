@@ -108,7 +108,11 @@ public final class HubApiClient {
       if (!page.hasNonNull("next")) {
         return items;
       }
-      page = get(path + path("?cursor=%s", page.path("next").asString()));
+      page =
+          get(
+              path
+                  + (path.contains("?") ? "&" : "?")
+                  + path("cursor=%s", page.path("next").asString()));
     }
   }
 
@@ -119,8 +123,17 @@ public final class HubApiClient {
   }
 
   public InputStream download(String path) throws InterruptedException {
+    return download(request(path));
+  }
+
+  /** Streams the answer to a POST. */
+  public InputStream download(String path, Object body) throws InterruptedException {
+    return download(withJson("POST", path, body));
+  }
+
+  private InputStream download(HttpRequest.Builder request) throws InterruptedException {
     try {
-      return send(request(path)).body();
+      return send(request).body();
     } catch (IOException e) {
       throw connectionFailure(e);
     }
@@ -144,8 +157,12 @@ public final class HubApiClient {
 
   private JsonNode withBody(String method, String path, Object body, Duration limit)
       throws InterruptedException {
-    var request = request(path).timeout(limit).header("Content-Type", "application/json");
-    return read(request.method(method, BodyPublishers.ofByteArray(JSON.writeValueAsBytes(body))));
+    return read(withJson(method, path, body).timeout(limit));
+  }
+
+  private HttpRequest.Builder withJson(String method, String path, Object body) {
+    var request = request(path).header("Content-Type", "application/json");
+    return request.method(method, BodyPublishers.ofByteArray(JSON.writeValueAsBytes(body)));
   }
 
   private HttpRequest.Builder request(String path) {

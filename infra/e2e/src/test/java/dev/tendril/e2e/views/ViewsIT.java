@@ -129,6 +129,7 @@ class ViewsIT {
         .doesNotContain("view-closed");
     partner.get(closed.path()).problem(403);
     partner.get(closed.path() + "/rows").problem(403);
+    partner.get(closed.path() + "/rows?format=csv").problem(403);
     partner.get(open.path() + "/deliveries").problem(403);
     partner.put(open.path(), Map.of("query", open.query())).problem(403);
     open.delete();
@@ -174,6 +175,86 @@ class ViewsIT {
     admin.put("/v1/sources/view-gauges", Map.of("type", "ViewGauge", "retention", "1 day")).ok();
 
     eventually().untilAsserted(() -> assertThat(view.rows()).hasToString("[{\"most\":2}]"));
+    view.delete();
+  }
+
+  @Test
+  void keepsWhatRetentionDeletesThroughErasuresPurgesAndRebuilds() {
+    admin.declare("ViewWell", "view-wells", Map.of("level", "number"));
+    String old = "2020-01-01T00:00:00Z";
+    admin.send(
+        "view-wells",
+        List.of(
+            reading("a", old, Map.of("level", 5)),
+            reading("b", old, Map.of("level", 1)),
+            Map.of("subject", "a", "values", Map.of("level", 5)),
+            Map.of("subject", "a", "values", Map.of("level", 9))));
+    String query =
+        "SELECT id, COUNT(*) AS n, MAX(level) AS most, SUM(DISTINCT level) AS sum FROM HISTORY(ViewWell) GROUP BY id";
+    TestView view = new TestView(admin, "view-wells", query);
+    Map<String, Object> definition = Map.of("query", query, "keep", true);
+    assertThat(admin.put(view.path(), definition).ok().field("keep")).isEqualTo("true");
+
+    admin.put("/v1/sources/view-wells", Map.of("type", "ViewWell", "retention", "1 day")).ok();
+    eventually().until(() -> admin.query("SELECT id FROM HISTORY(ViewWell)").size() == 2);
+    admin.put(view.path(), definition).ok();
+    assertThat(values(view)).containsExactly("a 3 9 14", "b 1 1 1");
+
+    String readings = "/v1/subjects/ViewWell/a/readings";
+    admin.all(readings).stream()
+        .filter(reading -> reading.at("/values/level").asInt() == 9)
+        .forEach(reading -> admin.delete(readings + "/" + reading.get("id").asString()).ok());
+    eventually()
+        .untilAsserted(() -> assertThat(values(view)).containsExactly("a 2 5 5", "b 1 1 1"));
+
+    admin.put("/v1/types/ViewDeepWell", Map.of("extends", "ViewWell")).ok();
+    admin.put(view.path(), definition).ok();
+    assertThat(values(view)).as("rebuilt").containsExactly("a 2 5 5", "b 1 1 1");
+    assertThat(admin.put(view.path(), Map.of("query", query)).problem(409))
+        .contains("would be lost");
+
+    admin.done(admin.delete("/v1/subjects/ViewWell/b?purge=true"));
+    assertThat(values(view)).containsExactly("a 2 5 5");
+    view.delete();
+    Map<String, Object> ofState = Map.of("query", "SELECT COUNT(*) FROM ViewWell", "keep", true);
+    assertThat(admin.put(view.path(), ofState).problem(400)).contains("HISTORY(ViewWell)");
+  }
+
+  private static List<String> values(TestView view) {
+    return view.rows().stream()
+        .map(row -> String.join(" ", row.valueStream().map(JsonNode::asString).toList()))
+        .toList();
+  }
+
+  @Test
+  void filtersItsRowsAndGivesThemAsFiles() {
+    String query =
+        "SELECT id, BUCKET(time, 1 day) AS day, SUM(level) AS total FROM HISTORY(ViewTank) GROUP BY id, day";
+    TestView view = TestView.define(admin, "view-filtered", query);
+    String rows = view.path() + "/rows?where=";
+    String high =
+        rows
+            + ApiClient.escape(
+                "TOTAL > 8 AND day BETWEEN '2026-05-01T00:00:00Z' AND NOW() AND id <> 'x'");
+    String same = query + " HAVING total > 8 ORDER BY id";
+
+    assertThat(admin.all(high + "&limit=3")).hasSize(4).isEqualTo(admin.query(same));
+    ApiClient sheets = admin.with("Accept", "text/csv");
+    assertThat(sheets.get(high).ok().text())
+        .startsWith("id,day,total")
+        .hasLineCount(5)
+        .isEqualTo(sheets.post("/v1/queries", Map.of("query", same)).ok().text());
+    assertThat(admin.get(high + "&format=geojson").json().path("features")).hasSize(4);
+    assertThat(admin.get(high + "&format=parquet").ok().text()).startsWith("PAR1").endsWith("PAR1");
+
+    assertThat(sheets.get(rows + ApiClient.escape("totl > 1")).problem(400)).contains("total");
+    assertThat(admin.get(rows + ApiClient.escape("time > NOW()")).problem(400))
+        .contains("no column 'time'");
+    admin.get(rows + ApiClient.escape("total > 1 LIMIT 1")).problem(400);
+    admin.get(rows + ApiClient.escape("EXISTS (SELECT * FROM ViewTank)")).problem(400);
+    assertThat(sheets.get(high + "&limit=3").problem(400)).contains("all the rows");
+    assertThat(admin.get(high + "&format=xlsx").problem(400)).contains("parquet");
+    sheets.post("/v1/queries", Map.of("query", "SELECT levle FROM ViewTank")).problem(400);
     view.delete();
   }
 

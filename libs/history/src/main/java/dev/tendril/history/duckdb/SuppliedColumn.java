@@ -1,5 +1,7 @@
 package dev.tendril.history.duckdb;
 
+import java.time.Instant;
+import java.time.ZoneOffset;
 import java.util.List;
 import java.util.function.Function;
 import org.duckdb.DuckDBColumnType;
@@ -9,8 +11,8 @@ import org.jspecify.annotations.Nullable;
 /**
  * A column of {@link SuppliedRows}.
  *
- * @param type BIGINT, DOUBLE, BOOLEAN or VARCHAR
- * @param value gives a row's Long, Double, Boolean or String, to match the type
+ * @param type BIGINT, DOUBLE, BOOLEAN, TIMESTAMP_WITH_TIME_ZONE or VARCHAR
+ * @param value gives a row's Long, Double, Boolean, Instant or String, to match the type
  */
 public record SuppliedColumn<T>(
     String name, DuckDBColumnType type, Function<T, @Nullable Object> value) {
@@ -28,6 +30,8 @@ public record SuppliedColumn<T>(
         vector.setLong(row, whole);
       } else if (cell instanceof Double number) {
         vector.setDouble(row, number);
+      } else if (cell instanceof Instant time) {
+        vector.setOffsetDateTime(row, time.atOffset(ZoneOffset.UTC));
       } else {
         vector.setBoolean(row, (Boolean) cell);
       }

@@ -124,14 +124,27 @@ public sealed interface LifelogChange {
   /**
    * A stored reading was corrected, erased ({@code after} is null) or restored ({@code before} is
    * null). If that changes current state, a {@link StateReplaced} follows.
+   *
+   * @param expired whether its source's retention deleted it
    */
   record Revised(
       SubjectId subject,
       String source,
       Instant time,
       @Nullable ItemValues before,
-      @Nullable ItemValues after)
-      implements OfSubject {}
+      @Nullable ItemValues after,
+      boolean expired)
+      implements OfSubject {
+
+    public Revised(
+        SubjectId subject,
+        String source,
+        Instant time,
+        @Nullable ItemValues before,
+        @Nullable ItemValues after) {
+      this(subject, source, time, before, after, false);
+    }
+  }
 
   /** The subject's current state was recomputed; null if the subject has no reading left. */
   record StateReplaced(SubjectId subject, @Nullable SubjectState state) implements OfSubject {}

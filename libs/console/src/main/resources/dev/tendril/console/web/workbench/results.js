@@ -4,11 +4,14 @@ import { useMemo, useState } from "preact/hooks";
 import { labelOf } from "../map/scene.js";
 import { MapView } from "../map/view.js";
 import { count, isPoint, isTime, show } from "../shared/format.js";
-import { div, header, p, section, span } from "../shared/html.js";
+import { button, div, header, p, section, span } from "../shared/html.js";
+import { icon } from "../shared/icon.js";
 import { Chart } from "../ui/chart.js";
+import { open } from "../ui/dialog.js";
 import { SERIES } from "../ui/palette.js";
 import { empty, facts, segments } from "../ui/parts.js";
 import { grid, itemColumns } from "../ui/table.js";
+import { DownloadResult } from "./download-result.js";
 
 /** @import { ComponentChildren } from "preact" */
 /** @import { Result, Values } from "../shared/api-types.js" */
@@ -26,8 +29,8 @@ const isNumber = (value) => typeof value === "number";
 /** @param {unknown} value */
 const isName = (value) => typeof value === "string" && !isTime(value);
 
-/** @param {{result: Result, millis: number, plan: ComponentChildren}} props */
-export function Results({ result, millis, plan }) {
+/** @param {{result: Result, millis: number, request?: object, plan: ComponentChildren}} props */
+export function Results({ result, millis, request, plan }) {
   const [view, setView] = useState("Table");
   const { columns, rows } = result;
   /** @type {Record<string, ComponentChildren>} */
@@ -49,6 +52,7 @@ export function Results({ result, millis, plan }) {
       "heading",
       segments("Show the result as", Object.keys(views), view, setView),
       span({ class: "muted", role: "status" }, `${count(rows.length, "row")} in ${Math.round(millis)} ms`),
+      request && button({ onClick: () => open("Download the result", DownloadResult, { request }) }, icon("download"), "Download"),
     ),
     views[view],
   );

@@ -1,0 +1,39 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<project xmlns="http://maven.apache.org/POM/4.0.0" xmlns:xsi="http://www.w3.org/2001/XMLSchema-instance"
+         xsi:schemaLocation="http://maven.apache.org/POM/4.0.0 https://maven.apache.org/xsd/maven-4.0.0.xsd">
+  <modelVersion>4.0.0</modelVersion>
+
+  <parent>
+    <groupId>dev.tendril</groupId>
+    <artifactId>tendril</artifactId>
+    <version>0.2.0</version>
+    <relativePath>../../pom.xml</relativePath>
+  </parent>
+
+  <artifactId>tendril-results</artifactId>
+  <description>Sends the rows of a query or a view as CSV, GeoJSON or Parquet</description>
+
+  <dependencies>
+    <dependency>
+      <groupId>dev.tendril</groupId>
+      <artifactId>tendril-platform-web</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>dev.tendril</groupId>
+      <artifactId>tendril-history</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>dev.tendril</groupId>
+      <artifactId>tendril-dpl</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>org.duckdb</groupId>
+      <artifactId>duckdb_jdbc</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>dev.tendril</groupId>
+      <artifactId>tendril-testkit</artifactId>
+      <scope>test</scope>
+    </dependency>
+  </dependencies>
+</project>
