@@ -7,7 +7,11 @@ import { hub } from "../shell/session.js";
  * @param {object} [body] to POST, as JSON
  */
 export async function download(path, name, body) {
-  const request = body && { method: "POST", headers: { "Content-Type": "application/json" }, body: JSON.stringify(body) };
+  const request = body && {
+    method: "POST",
+    headers: { "Content-Type": "application/json" },
+    body: JSON.stringify(body),
+  };
   const link = document.createElement("a");
   link.href = URL.createObjectURL(await (await hub.fetch(path, request)).blob());
   link.download = name;

@@ -52,7 +52,12 @@ export function Results({ result, millis, request, plan }) {
       "heading",
       segments("Show the result as", Object.keys(views), view, setView),
       span({ class: "muted", role: "status" }, `${count(rows.length, "row")} in ${Math.round(millis)} ms`),
-      request && button({ onClick: () => open("Download the result", DownloadResult, { request }) }, icon("download"), "Download"),
+      request &&
+        button(
+          { onClick: () => open("Download the result", DownloadResult, { request }) },
+          icon("download"),
+          "Download",
+        ),
     ),
     views[view],
   );
