@@ -71,7 +71,12 @@ final class InboxLongPoll implements WaitingInboxRequest {
   }
 
   void onTimeout() {
-    response.answer(answerOf(latest));
+    if (ready()) {
+      response.answer(answerOf(latest));
+    } else {
+      // Its inbox is not read while the link is congested, so the last verdict may be outdated.
+      refuse(new ApiException(503, "The hub is too busy to answer. Try again shortly."));
+    }
   }
 
   private void refuse(ApiException problem) {
