@@ -7,6 +7,7 @@ import dev.tendril.bench.fleet.DiskSpaceBenchmark;
 import dev.tendril.bench.fleet.HistoryQueryBenchmark;
 import dev.tendril.bench.fleet.IngestBenchmark;
 import dev.tendril.bench.fleet.LifelogGrowthBenchmark;
+import dev.tendril.bench.fleet.MovementBenchmark;
 import dev.tendril.bench.fleet.ResendBenchmark;
 import dev.tendril.bench.frames.CameraFrameBenchmark;
 import dev.tendril.bench.harness.BenchmarkResult;
@@ -42,6 +43,7 @@ public final class BenchmarkCommand {
           entry("ingest", IngestBenchmark::ingest),
           entry("interfaces", InterfacesBenchmark::measure),
           entry("isolation", CrowdAlertBenchmark::isolation),
+          entry("movement", MovementBenchmark::measure),
           entry("phones", IngestBenchmark::phones),
           entry("proximity", ProximityBenchmark::measure),
           entry("pushdown", PushdownBenchmark::measure),

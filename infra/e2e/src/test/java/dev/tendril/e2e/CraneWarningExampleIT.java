@@ -37,6 +37,8 @@ class CraneWarningExampleIT {
     assertThat(output)
         .contains(
             "\"kind\":\"enter\"", "\"distance\":28.9", "\"locked\":true", "\"state\":\"warning\"")
+        .containsPattern(
+            "\"arm\":\"tower-1\",\"started\":\"[^\"]+\",\"closest\":28.9,\"reaction\":\\d")
         .containsPattern(",Worker/alice,enter,.*,Worker/alice,.*,Worker/alice,");
   }
 }

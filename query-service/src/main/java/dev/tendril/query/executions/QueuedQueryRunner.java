@@ -2,6 +2,7 @@ package dev.tendril.query.executions;
 
 import dev.tendril.api.ApiException;
 import dev.tendril.dpl.DplCompiler;
+import dev.tendril.dpl.analysis.StoredDefinitions;
 import dev.tendril.dpl.eval.ParameterBinder;
 import dev.tendril.dpl.watching.DplServiceDefinition;
 import dev.tendril.model.ApiCaller;
@@ -28,12 +29,15 @@ final class QueuedQueryRunner implements QueueMessageHandler<Execution> {
   private final DplQueryRunner runner;
   private final FrameSearchRepository searches;
   private final BrokerClient broker;
+  private final StoredDefinitions definitions;
 
   QueuedQueryRunner(
       DplServiceCatalog services,
       DplQueryRunner runner,
       FrameSearchRepository searches,
-      BrokerClient broker) {
+      BrokerClient broker,
+      StoredDefinitions definitions) {
+    this.definitions = definitions;
     this.searches = searches;
     this.services = services;
     this.runner = runner;
@@ -55,14 +59,14 @@ final class QueuedQueryRunner implements QueueMessageHandler<Execution> {
     ParameterBinder.bind(question.plan(catalog), question.params());
   }
 
-  private static ParameterizedQuery question(
+  private ParameterizedQuery question(
       Execution execution, DplServiceDefinition service, boolean skipSelfCheck) {
     ApiCaller caller = execution.caller();
     return new ParameterizedQuery(
         (catalog, selfType) -> {
           try {
             var context = service.context(catalog).withSelf(skipSelfCheck ? null : selfType);
-            return DplCompiler.oneOff(service.query(), context);
+            return DplCompiler.oneOff(service.query(), context.naming(definitions));
           } catch (BadInputException e) {
             throw service.compileError(e, caller);
           }

@@ -2,6 +2,7 @@ package dev.tendril.query.queries;
 
 import dev.tendril.dpl.DplCompiler;
 import dev.tendril.dpl.analysis.AnalysisContext;
+import dev.tendril.dpl.analysis.StoredDefinitions;
 import dev.tendril.dpl.explain.PlanPrinter;
 import dev.tendril.dpl.plan.QueryPlan;
 import dev.tendril.dpl.pushdown.PushdownPlannerInput;
@@ -56,9 +57,10 @@ class DplQueryController {
       return AnalysisContext.of(catalog).withSelf(selfType).given(given()).readBy(caller);
     }
 
-    ParameterizedQuery question(ApiCaller caller) {
+    ParameterizedQuery question(ApiCaller caller, StoredDefinitions definitions) {
       return new ParameterizedQuery(
-          (catalog, type) -> DplCompiler.oneOff(query, context(catalog, type, caller)),
+          (catalog, type) ->
+              DplCompiler.oneOff(query, context(catalog, type, caller).naming(definitions)),
           given(),
           ParameterizedQuery.self(caller, self));
     }
@@ -89,13 +91,16 @@ class DplQueryController {
   private final LifelogReader lifelog;
   private final QueryConcurrencyLimiter limiter;
   private final AgentTaskPreviewer previews;
+  private final StoredDefinitions definitions;
 
   DplQueryController(
       QueryConcurrencyLimiter limiter,
       DplQueryRunner runner,
       ResultFileSender files,
       LifelogReader lifelog,
-      AgentTaskPreviewer previews) {
+      AgentTaskPreviewer previews,
+      StoredDefinitions definitions) {
+    this.definitions = definitions;
     this.previews = previews;
     this.limiter = limiter;
     this.runner = runner;
@@ -117,7 +122,7 @@ class DplQueryController {
       ApiCaller caller,
       HttpServletResponse response)
       throws IOException {
-    ParameterizedQuery question = request.question(caller);
+    ParameterizedQuery question = request.question(caller, definitions);
     ResultFormat chosen = ResultFormat.choose(format, accept);
     if (chosen != ResultFormat.JSON) {
       files.send(
@@ -134,7 +139,7 @@ class DplQueryController {
   @PostMapping("/v1/queries/explain")
   @Operation(summary = "Show how a query would run, without running it")
   Explanation explainQuery(@RequestBody QueryRequest request, ApiCaller caller) {
-    ParameterizedQuery question = request.question(caller);
+    ParameterizedQuery question = request.question(caller, definitions);
     TypeCatalog catalog = lifelog.catalog();
     QueryPlan plan = question.uncheckedPlan(catalog);
     SubjectId self = question.self();

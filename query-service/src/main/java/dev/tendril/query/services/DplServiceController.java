@@ -4,6 +4,7 @@ import dev.tendril.api.ApiException;
 import dev.tendril.api.Page;
 import dev.tendril.api.PagingParams;
 import dev.tendril.dpl.DplCompiler;
+import dev.tendril.dpl.analysis.StoredDefinitions;
 import dev.tendril.dpl.watching.DplServiceDefinition;
 import dev.tendril.dpl.watching.ServiceInfo;
 import dev.tendril.history.LifelogReader;
@@ -43,15 +44,18 @@ class DplServiceController {
 
   private final DplServiceCatalog services;
   private final LifelogReader lifelog;
+  private final StoredDefinitions definitions;
 
   /** Cached, because the gateway polls every second and compiling the queries is expensive. */
   private Map<DplServiceDefinition, ServiceWithTypes> known = Map.of();
 
   private List<SubjectType> knownUnder = List.of();
 
-  DplServiceController(DplServiceCatalog services, LifelogReader lifelog) {
+  DplServiceController(
+      StoredDefinitions definitions, DplServiceCatalog services, LifelogReader lifelog) {
     this.services = services;
     this.lifelog = lifelog;
+    this.definitions = definitions;
   }
 
   @PutMapping("/v1/services/{name}")
@@ -67,7 +71,7 @@ class DplServiceController {
           @Nullable String ifNoneMatch,
       ApiCaller caller) {
     NameRules.definition("service", name);
-    definition.check(lifelog.catalog());
+    definition.check(lifelog.catalog(), definitions);
     return tagged(
         services.save(name, definition, new ETagPrecondition(ifMatch, ifNoneMatch)), caller);
   }

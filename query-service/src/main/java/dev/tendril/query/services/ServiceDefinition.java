@@ -2,6 +2,8 @@ package dev.tendril.query.services;
 
 import dev.tendril.dpl.DplCompiler;
 import dev.tendril.dpl.SensorTaskQuery;
+import dev.tendril.dpl.analysis.AnalysisContext;
+import dev.tendril.dpl.analysis.StoredDefinitions;
 import dev.tendril.dpl.eval.ParameterBinder;
 import dev.tendril.dpl.plan.DplType;
 import dev.tendril.dpl.plan.QueryPlan;
@@ -42,7 +44,7 @@ record ServiceDefinition(
   }
 
   /** Throws {@link BadInputException} if the parameters, the query or the task are invalid. */
-  void check(TypeCatalog catalog) {
+  void check(TypeCatalog catalog, StoredDefinitions definitions) {
     DplServiceDefinition service = as("", 0, Instant.EPOCH);
     if (service.params().size() > MOST_PARAMETERS) {
       throw new BadInputException(
@@ -51,7 +53,7 @@ record ServiceDefinition(
     Set<String> names = new HashSet<>();
     service.params().forEach((name, param) -> checkParameter(name, param, names));
     if (task == null) {
-      checkQuery(service, catalog);
+      checkQuery(service, service.context(catalog).naming(definitions));
     } else {
       checkTask(service, task);
     }
@@ -98,15 +100,15 @@ record ServiceDefinition(
     }
   }
 
-  private void checkQuery(DplServiceDefinition service, TypeCatalog catalog) {
+  private void checkQuery(DplServiceDefinition service, AnalysisContext context) {
     if (service.types().containsValue(DplType.REGION)) {
       throw new BadInputException(
           "A region is a part of a frame, so only a service with a 'task' has one.");
     }
-    QueryPlan plan = DplCompiler.oneOff(query, service.context(catalog));
+    QueryPlan plan = DplCompiler.oneOff(query, context);
     if (!plan.timing().equals(QueryPlan.Timing.NONE)) {
       // A query with EVERY, FOR or CLEAR AFTER must also compile as a standing query.
-      DplCompiler.standing(query, service.context(catalog));
+      DplCompiler.standing(query, context);
     }
     if (service.params().values().stream().allMatch(param -> param.fallback() != null)) {
       ParameterBinder.bind(plan, service.params(Map.of()));

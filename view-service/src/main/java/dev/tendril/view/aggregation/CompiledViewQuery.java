@@ -133,6 +133,14 @@ public final class CompiledViewQuery {
     return ResultColumn.of(plan);
   }
 
+  /** The query that a {@link #basis} was made from. */
+  public static String queryOf(String basis) {
+    try (var signature = JsonMappers.TEXT.createParser(basis)) {
+      signature.nextToken();
+      return signature.nextStringValue();
+    }
+  }
+
   public boolean overHistory() {
     return relation.rows() == PlanRelation.RowKind.HISTORY;
   }

@@ -84,6 +84,10 @@ class StoredView {
     return problem;
   }
 
+  List<String> types() {
+    return types;
+  }
+
   boolean readableBy(ApiCaller caller, TypeCatalog catalog) {
     return caller.mayRead(type, catalog)
         && types.stream().allMatch(each -> caller.mayRead(each, catalog));

@@ -38,7 +38,10 @@ alias : AS word | IDENTIFIER | QUOTED | unreserved ;
 
 relation : (name ('(' argument (',' argument)* ')')? | '(' query ')') alias? ;
 
-argument : name | amount | STRING ;
+argument : name | hyphenated | amount | STRING ;
+
+// The name of a service or a view, such as crane-warning.
+hyphenated : name ('-' (name | NUMBER name?))+ ;
 
 join
   : (',' | CROSS JOIN) relation

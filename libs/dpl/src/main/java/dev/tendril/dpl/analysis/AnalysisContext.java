@@ -19,37 +19,43 @@ import org.jspecify.annotations.Nullable;
  * @param parameters the type of each parameter, by name
  * @param guessed whether those types were guessed from values, so that a query may override them
  * @param reader the caller whose grants limit the readable types; null for no limit
+ * @param definitions null if there is no view or service to name
  */
 public record AnalysisContext(
     TypeCatalog catalog,
     @Nullable String self,
     Map<String, DplType> parameters,
     boolean guessed,
-    @Nullable ApiCaller reader) {
+    @Nullable ApiCaller reader,
+    @Nullable StoredDefinitions definitions) {
 
   /** A context with all types readable, no parameters, and Self (the caller) of unknown type. */
   public static AnalysisContext of(TypeCatalog catalog) {
-    return new AnalysisContext(catalog, null, Map.of(), false, null);
+    return new AnalysisContext(catalog, null, Map.of(), false, null, null);
   }
 
   public AnalysisContext withSelf(@Nullable String type) {
-    return new AnalysisContext(catalog, type, parameters, guessed, reader);
+    return new AnalysisContext(catalog, type, parameters, guessed, reader, definitions);
   }
 
   /** Returns a copy with the parameter types that a named query declares. */
   public AnalysisContext declaring(Map<String, DplType> types) {
-    return new AnalysisContext(catalog, self, types, false, reader);
+    return new AnalysisContext(catalog, self, types, false, reader, definitions);
   }
 
   /** Returns a copy with parameter types guessed from a request's JSON values. */
   public AnalysisContext given(Map<String, ? extends @Nullable Object> params) {
     Map<String, DplType> types = new LinkedHashMap<>();
     params.forEach((name, value) -> types.put(name, ParameterBinder.guess(value)));
-    return new AnalysisContext(catalog, self, types, true, reader);
+    return new AnalysisContext(catalog, self, types, true, reader, definitions);
   }
 
   public AnalysisContext readBy(ApiCaller caller) {
-    return new AnalysisContext(catalog, self, parameters, guessed, caller);
+    return new AnalysisContext(catalog, self, parameters, guessed, caller, definitions);
+  }
+
+  public AnalysisContext naming(StoredDefinitions stored) {
+    return new AnalysisContext(catalog, self, parameters, guessed, reader, stored);
   }
 
   List<String> readableTypes() {

@@ -103,7 +103,7 @@ final class ExprAnalyser {
     return count;
   }
 
-  private ExprWithPosition amount(SyntaxNode node, String clause) {
+  ExprWithPosition amount(SyntaxNode node, String clause) {
     if (!(node instanceof SyntaxNode.Literal
         || node instanceof SyntaxNode.Months
         || node instanceof SyntaxNode.Parameter)) {

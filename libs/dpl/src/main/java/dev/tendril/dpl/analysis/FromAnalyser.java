@@ -10,10 +10,13 @@ import dev.tendril.dpl.syntax.SpellingSuggester;
 import dev.tendril.dpl.syntax.SyntaxNode;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Locale;
 import org.jspecify.annotations.Nullable;
 
 /** Analyses a FROM clause: its relations, and the conditions that join them. */
 record FromAnalyser(QueryAnalyser query, ExprAnalyser expressions) {
+  private static final List<String> FUNCTIONS =
+      List.of("HISTORY", "STOPS", "TRIPS", "VISITS", "EPISODES", "VIEW");
 
   /** A FROM clause, with the conditions of its inner joins. */
   record Joined(RelationScope scope, List<QueryPlan.Join> from, List<Expr> conditions) {}
@@ -57,10 +60,28 @@ record FromAnalyser(QueryAnalyser query, ExprAnalyser expressions) {
   private RelationFieldTracker function(
       SelectAst.From from, SelectAst.TableFunction function, @Nullable RelationScope outer) {
     Identifier name = function.name();
-    if (!name.is("HISTORY")) {
-      String hint = SpellingSuggester.hint(name.text(), List.of("HISTORY"));
+    if (FUNCTIONS.stream().noneMatch(name::is)) {
+      String hint = SpellingSuggester.hint(name.text(), FUNCTIONS);
       throw name.error("There is no relation '%s(...)'.%s".formatted(name, hint));
     }
+    if (name.is("HISTORY")) {
+      return history(from, function, outer);
+    }
+    String known = name.text().toUpperCase(Locale.ROOT);
+    query.use.requireOneOff(known, from.at());
+    var movement = new MovementRelationAnalyser(query, expressions, from, function);
+    var fetched = new FetchedRelationAnalyser(query, from, function);
+    return switch (known) {
+      case "STOPS", "TRIPS" -> movement.stopsOrTrips(name.is("STOPS"));
+      case "VISITS" -> movement.visits();
+      case "EPISODES" -> fetched.episodes();
+      default -> fetched.view();
+    };
+  }
+
+  private RelationFieldTracker history(
+      SelectAst.From from, SelectAst.TableFunction function, @Nullable RelationScope outer) {
+    Identifier name = function.name();
     List<SyntaxNode> arguments = function.arguments();
     if (arguments.size() > 2 || !(arguments.get(0) instanceof SyntaxNode.Name type)) {
       throw name.error("HISTORY takes a type and perhaps a duration, as in HISTORY(Van, 7 days).");

@@ -16,6 +16,7 @@ public final class QueryAnalyser {
   private static final int MOST_REPEATED = 10_000;
 
   final QueryKind use;
+  final AnalysisContext context;
   final RelationResolver sources;
   final TypeCoercions coercions;
   final SlidingWindowCollector windows;
@@ -25,6 +26,7 @@ public final class QueryAnalyser {
 
   private QueryAnalyser(QueryKind use, AnalysisContext context) {
     this.use = use;
+    this.context = context;
     sources = new RelationResolver(use, context);
     coercions = new TypeCoercions(context, sources);
     windows = new SlidingWindowCollector(use, sources);

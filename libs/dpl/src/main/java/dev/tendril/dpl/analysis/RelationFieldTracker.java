@@ -12,9 +12,11 @@ import dev.tendril.model.BadInputException;
 import dev.tendril.model.NameRules;
 import dev.tendril.model.TypeCatalog;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.TreeMap;
 
 /** Tracks the fields that one FROM relation has, and those that the query has read so far. */
@@ -25,6 +27,7 @@ final class RelationFieldTracker {
   private final PlanRelation relation;
   private final Map<String, Field> offered = new LinkedHashMap<>();
   private final Map<String, List<DplType>> mixed = new LinkedHashMap<>();
+  private final Set<Field> outsideStar = new HashSet<>();
   private final List<Field> read = new ArrayList<>();
 
   /** A relation with no fields yet. */
@@ -39,7 +42,7 @@ final class RelationFieldTracker {
     offer(new Field(FieldOrigin.ID, "id", DplType.TEXT));
     offer(new Field(FieldOrigin.TIME, "time", DplType.TIME));
     if (relation.rows() == RowKind.STATE) {
-      offer(new Field(FieldOrigin.STALE, "stale", DplType.BOOLEAN));
+      offerByName(new Field(FieldOrigin.STALE, "stale", DplType.BOOLEAN));
     }
     if (relation.type() != null) {
       new TreeMap<>(catalog.properties(relation.type())).values().forEach(this::offer);
@@ -61,7 +64,7 @@ final class RelationFieldTracker {
 
   /** True if the relation has no type to check property names against. */
   boolean acceptsAnyName() {
-    return relation.type() == null && relation.subquery() == null;
+    return relation.type() == null && relation.subquery() == null && relation.derived() == null;
   }
 
   /** Whether this is HISTORY's column {@code source}, which any other use of that name hides. */
@@ -81,7 +84,7 @@ final class RelationFieldTracker {
 
   /** The column names that {@code *} expands to. */
   List<String> starColumns() {
-    var shown = offered.values().stream().filter(field -> field.origin() != FieldOrigin.STALE);
+    var shown = offered.values().stream().filter(field -> !outsideStar.contains(field));
     return shown.map(Field::name).toList();
   }
 
@@ -108,6 +111,12 @@ final class RelationFieldTracker {
 
   BadInputException unknownProperty(Identifier name) {
     String hint = SpellingSuggester.hint(name.text(), names());
+    if (relation.derived() != null) {
+      String advice =
+          hint.isEmpty() ? " It has %s.".formatted(String.join(", ", starColumns())) : hint;
+      return name.error(
+          "%s has no column '%s'.%s".formatted(relation.derived().function(), name, advice));
+    }
     if (relation.subquery() != null) {
       String advice = hint.isEmpty() ? " Add it to that query's SELECT." : hint;
       return name.error("The subquery has no column '%s'.%s".formatted(name, advice));
@@ -125,6 +134,14 @@ final class RelationFieldTracker {
 
   PlanRelation relation() {
     return relation.withFields(read);
+  }
+
+  /** Adds a field that {@code *} leaves out. */
+  void offerByName(Field field) {
+    if (!offers(field.name())) {
+      offer(field);
+      outsideStar.add(field);
+    }
   }
 
   void offer(Field field) {

@@ -1,5 +1,6 @@
 package dev.tendril.dpl.analysis;
 
+import dev.tendril.dpl.plan.DerivedRows;
 import dev.tendril.dpl.plan.DplOp;
 import dev.tendril.dpl.plan.DplType;
 import dev.tendril.dpl.plan.Expr;
@@ -23,7 +24,7 @@ final class RelationResolver {
   private static final int MOST = 32;
 
   /** Nothing is known of a member of JSON, so it is read as whichever of these a use needs. */
-  private static final List<DplType> MEMBER_KINDS =
+  static final List<DplType> MEMBER_KINDS =
       List.of(DplType.NUMBER, DplType.TEXT, DplType.BOOLEAN, DplType.POINT, DplType.TIME);
 
   private final QueryKind use;
@@ -42,7 +43,7 @@ final class RelationResolver {
     boolean self = name.isKeyword("SELF");
     RowKind rows = reading ? RowKind.READING : kind;
     check(from.at(), rows, self, span);
-    String type = reading ? null : self ? selfType(name) : type(name);
+    String type = reading ? null : typeOrSelf(name);
     String alias = (from.alias() == null ? name : from.alias()).text();
     PlanRelation relation = new PlanRelation(alias, rows, type, self, span, List.of());
     RelationFieldTracker source = new RelationFieldTracker(all.size(), relation, context.catalog());
@@ -57,7 +58,8 @@ final class RelationResolver {
   RelationFieldTracker open(
       @Nullable Identifier alias, SubqueryRows rows, IntFunction<List<DplType>> mixedTypes) {
     String name = alias == null ? "subquery#" + all.size() : alias.text();
-    var relation = new PlanRelation(name, RowKind.SUBQUERY, null, false, null, List.of(), rows);
+    var relation =
+        new PlanRelation(name, RowKind.SUBQUERY, null, false, null, List.of(), rows, null);
     RelationFieldTracker source = new RelationFieldTracker(all.size(), relation);
     for (int i = 0; i < rows.outputs().size(); i++) {
       QueryPlan.Output output = rows.outputs().get(i);
@@ -68,6 +70,23 @@ final class RelationResolver {
     }
     all.add(source);
     return source;
+  }
+
+  /** Opens a relation whose columns the caller then offers. Its default alias is {@code name}. */
+  RelationFieldTracker open(
+      SelectAst.From from, Identifier name, @Nullable String type, boolean self, DerivedRows rows) {
+    check(from.at(), RowKind.DERIVED, self, null);
+    String alias = (from.alias() == null ? name : from.alias()).text();
+    var relation =
+        new PlanRelation(alias, RowKind.DERIVED, type, self, null, List.of(), null, rows);
+    RelationFieldTracker source = new RelationFieldTracker(all.size(), relation);
+    all.add(source);
+    return source;
+  }
+
+  /** A type's stored name, if the caller may read it. Null for a Self of unknown type. */
+  @Nullable String typeOrSelf(Identifier name) {
+    return name.isKeyword("SELF") ? selfType(name) : type(name);
   }
 
   boolean isType(Identifier name) {
@@ -219,7 +238,7 @@ final class RelationResolver {
     return self == null ? null : context.catalog().storedName(self);
   }
 
-  private String type(Identifier name) {
+  String type(Identifier name) {
     List<String> types = context.readableTypes();
     for (String type : types) {
       if (name.is(type)) {

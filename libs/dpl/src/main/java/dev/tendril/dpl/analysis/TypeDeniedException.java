@@ -8,11 +8,14 @@ import java.util.Objects;
 /** A query names a type outside the caller's grants. The message hides whether the type exists. */
 public final class TypeDeniedException extends BadInputException {
   TypeDeniedException(Identifier name) {
-    super(
+    this(
         "This key may not read '%s'. It can query its granted types and Self, and use its services."
             .formatted(name),
-        (long) name.at().line(),
-        name.at().column());
+        name);
+  }
+
+  TypeDeniedException(String message, Identifier name) {
+    super(message, (long) name.at().line(), name.at().column());
   }
 
   public ApiException toApiException() {

@@ -1,5 +1,6 @@
 package dev.tendril.dpl.explain;
 
+import dev.tendril.dpl.plan.DerivedRows;
 import dev.tendril.dpl.plan.DistanceJoin;
 import dev.tendril.dpl.plan.Expr;
 import dev.tendril.dpl.plan.PlanRelation;
@@ -140,8 +141,22 @@ public final class PlanPrinter {
     String span = relation.span() == null ? "" : " over " + text.of(relation.span());
     String fields = commas(relation.fields(), PlanRelation.Field::name);
     String kind = relation.rows() == PlanRelation.RowKind.HISTORY ? "History" : "Current state";
-    String label = "%s of %s%s as %s".formatted(kind, subject, span, relation.alias());
+    DerivedRows derived = relation.derived();
+    String source =
+        derived == null
+            ? "%s of %s%s".formatted(kind, subject, span)
+            : "%s(%s)".formatted(derived.function(), arguments(derived, subject));
+    String label = source + " as " + relation.alias();
     return new Step(fields.isEmpty() ? label : label + ": " + fields);
+  }
+
+  private String arguments(DerivedRows rows, @Nullable String subject) {
+    if (rows instanceof DerivedRows.StopsOrTrips stays) {
+      return subject + ", " + text.list(List.of(stays.radius(), stays.duration()), ", ");
+    }
+    return rows instanceof DerivedRows.Visits visits
+        ? subject + ", " + visits.zoneType()
+        : ((DerivedRows.Fetched) rows).name();
   }
 
   private Step clause(String label, @Nullable Expr amount, Step input) {

@@ -85,7 +85,7 @@ public record QueryPlan(
 
   /** The subject types that the query reads, including Self's if known. Subtypes are implied. */
   public List<String> types() {
-    return relations.stream().map(PlanRelation::type).filter(Objects::nonNull).distinct().toList();
+    return relations.stream().flatMap(PlanRelation::types).distinct().toList();
   }
 
   public PlanRelation.Field field(Expr.Column column) {

@@ -1,11 +1,14 @@
 package dev.tendril.dpl.sql;
 
 import dev.tendril.dpl.plan.PlanRelation;
+import dev.tendril.model.SubjectId;
 import dev.tendril.model.ValueKind;
 import java.time.Instant;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.function.Consumer;
+import org.duckdb.DuckDBColumnType;
 import org.duckdb.DuckDBDataChunkReader;
 import org.jspecify.annotations.Nullable;
 
@@ -48,7 +51,21 @@ public interface LifelogSqlSnapshot {
    */
   record ScannedItem(Set<ValueKind> kinds, int scale) {}
 
+  /** No reading of the subject is dated outside these inclusive times, in microseconds. */
+  record SubjectSpan(SubjectId subject, long earliest, long latest) {}
+
   Scan scan(ScanRequest request);
+
+  /** The subjects of exactly these types; only those with the ids, unless that is null. */
+  Iterable<SubjectSpan> subjects(List<String> types, @Nullable Set<String> ids);
+
+  /**
+   * Returns a FROM entry for about {@code count} rows, which are read only when a statement runs.
+   */
+  String table(
+      List<Map.Entry<String, DuckDBColumnType>> columns,
+      Iterable<@Nullable Object[]> rows,
+      long count);
 
   /** Binds a String, Double or Long, and returns its placeholder, which may go unused. */
   String bind(Object value);

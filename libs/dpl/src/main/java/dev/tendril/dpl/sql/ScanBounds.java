@@ -14,12 +14,17 @@ import org.jspecify.annotations.Nullable;
 /** The ids and times that a relation's conditions allow, so that its scan can skip other rows. */
 final class ScanBounds {
   private final PlanRelation relation;
+  private final String idColumn;
+  private final @Nullable String timeColumn;
   private @Nullable Set<String> ids;
   private @Nullable Instant from;
   private @Nullable Instant to;
 
-  ScanBounds(PlanRelation relation) {
+  /** Takes the names of the columns to bound. */
+  ScanBounds(PlanRelation relation, String idColumn, @Nullable String timeColumn) {
     this.relation = relation;
+    this.idColumn = idColumn;
+    this.timeColumn = timeColumn;
   }
 
   /** Null if any id is allowed. */
@@ -75,20 +80,18 @@ final class ScanBounds {
   }
 
   private void isAmong(Expr value, List<Expr> members) {
-    if (reads(value, PlanRelation.FieldOrigin.ID)
+    if (reads(value, idColumn)
         && members.stream().allMatch(member -> constant(member) instanceof String)) {
       allowOnly(members.stream().map(member -> String.valueOf(constant(member))).toList());
     }
   }
 
   private void isBefore(Expr earlier, Expr later, boolean orEqual) {
-    if (relation.rows() != PlanRelation.RowKind.HISTORY) {
-      return;
-    }
-    if (reads(later, PlanRelation.FieldOrigin.TIME) && constant(earlier) instanceof Instant time) {
+
+    if (reads(later, timeColumn) && constant(earlier) instanceof Instant time) {
       allowFrom(orEqual ? time : next(time));
     }
-    if (reads(earlier, PlanRelation.FieldOrigin.TIME) && constant(later) instanceof Instant time) {
+    if (reads(earlier, timeColumn) && constant(later) instanceof Instant time) {
       Instant end = orEqual ? next(time) : time;
       to = to == null || end.isBefore(to) ? end : to;
     }
@@ -100,9 +103,9 @@ final class ScanBounds {
     }
   }
 
-  private boolean reads(Expr expr, PlanRelation.FieldOrigin origin) {
+  private boolean reads(Expr expr, @Nullable String name) {
     return expr instanceof Expr.Column column
-        && relation.fields().get(column.slot()).origin() == origin;
+        && relation.fields().get(column.slot()).name().equals(name);
   }
 
   private static @Nullable Object constant(Expr expr) {

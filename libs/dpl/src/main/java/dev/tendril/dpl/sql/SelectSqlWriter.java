@@ -168,6 +168,8 @@ final class SelectSqlWriter {
     String rows;
     if (relation.subquery() != null) {
       rows = subqueries.rows(relation, own, expressions);
+    } else if (relation.derived() != null) {
+      rows = scans.derivedRows(relation, own);
     } else {
       TableScanSql.Rows scan = scans.rows(relation, own);
       scanned.put(index, scan);

@@ -177,6 +177,6 @@ final class SpatialJoinSql {
                 .anyMatch(by -> by != null && by.keys().contains(column));
     return !grouped
         && !relation.correlated()
-        && (!relation.self() || relation.rows() == PlanRelation.RowKind.HISTORY);
+        && (!relation.self() || relation.rows() != PlanRelation.RowKind.STATE);
   }
 }

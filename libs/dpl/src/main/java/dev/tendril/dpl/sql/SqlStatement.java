@@ -16,6 +16,7 @@ import org.jspecify.annotations.Nullable;
 public final class SqlStatement {
   private final LifelogSqlSnapshot lifelog;
   private final SqlJavaCallbacks calls;
+  private final DerivedTables derived;
   private final List<DplType> types;
   private final String text;
 
@@ -38,7 +39,8 @@ public final class SqlStatement {
     SqlParameters bindings = new SqlParameters(lifelog);
     ConstantFolder constants = new ConstantFolder(arguments, now.truncatedTo(ChronoUnit.MICROS));
     calls = new SqlJavaCallbacks(bindings, lifelog::checkTime);
-    TableScanSql scans = new TableScanSql(lifelog, catalog, self, constants, calls);
+    derived = new DerivedTables(lifelog, new MovementTableFiller(lifelog, catalog, constants));
+    TableScanSql scans = new TableScanSql(lifelog, catalog, self, constants, calls, derived);
     String select = new SelectSqlWriter(plan, scans, constants, bindings, calls).write();
     text = ResultSizeLimit.guard(select, plan, calls);
   }
@@ -50,7 +52,10 @@ public final class SqlStatement {
 
   /** Runs the statement, and streams its rows to the consumer. */
   public void run(Consumer<List<@Nullable Object>> rows) {
-    calls.serve(() -> lifelog.query(text, chunk -> read(chunk, rows)));
+    try (derived) {
+      derived.fill();
+      calls.serve(() -> lifelog.query(text, chunk -> read(chunk, rows)));
+    }
   }
 
   private void read(DuckDBDataChunkReader chunk, Consumer<List<@Nullable Object>> rows) {

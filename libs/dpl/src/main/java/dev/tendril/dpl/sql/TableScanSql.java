@@ -33,6 +33,7 @@ final class TableScanSql {
   private final @Nullable SubjectId self;
   private final ConstantFolder constants;
   private final SqlJavaCallbacks engine;
+  private final DerivedTables derived;
 
   /** A relation's rows, with the scale of each field that is also a {@link ScaledColumn}. */
   record Rows(
@@ -60,7 +61,9 @@ final class TableScanSql {
       TypeCatalog catalog,
       @Nullable SubjectId self,
       ConstantFolder constants,
-      SqlJavaCallbacks engine) {
+      SqlJavaCallbacks engine,
+      DerivedTables derived) {
+    this.derived = derived;
     this.lifelog = lifelog;
     this.catalog = catalog;
     this.self = self;
@@ -78,6 +81,13 @@ final class TableScanSql {
     return select(relation, relation.rows(), bounds);
   }
 
+  /** Like {@link #rows}, for a relation that has {@link PlanRelation#derived} rows. */
+  String derivedRows(PlanRelation relation, List<Expr> conditions) {
+    List<Expr> folded = conditions.stream().map(constants::fold).toList();
+    return derived.select(
+        relation, DerivedBounds.of(relation, bounds(relation, conditions).ids(), folded));
+  }
+
   /** The readings after a time, of the subjects that {@link #rows} gives for current state. */
   Rows readingsAfter(Instant time, PlanRelation relation, List<Expr> conditions) {
     ScanBounds bounds = bounds(relation, conditions);
@@ -86,7 +96,8 @@ final class TableScanSql {
   }
 
   private ScanBounds bounds(PlanRelation relation, List<Expr> conditions) {
-    ScanBounds bounds = new ScanBounds(relation);
+    ScanBounds bounds =
+        new ScanBounds(relation, "id", relation.rows() == RowKind.HISTORY ? "time" : null);
     if (relation.self()) {
       bounds.allowOnly(List.of(Objects.requireNonNull(self).id()));
     }

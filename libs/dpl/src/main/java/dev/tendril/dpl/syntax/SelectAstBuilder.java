@@ -177,6 +177,9 @@ final class SelectAstBuilder {
     if (argument.amount() != null) {
       return QuantityAstBuilder.amount(argument.amount());
     }
+    if (argument.hyphenated() != null) {
+      return new SyntaxNode.Literal(argument.getText(), DplType.TEXT, at);
+    }
     return argument.name() != null
         ? new SyntaxNode.Name(null, word(argument), at)
         : new SyntaxNode.Literal(unquote(argument.getText()), DplType.TEXT, at);

@@ -19,6 +19,7 @@ public record WatchdogDefinition(
 
   public QueryPlan compile(WatchdogTarget target) {
     return DplCompiler.standing(
-        query, new AnalysisContext(catalog, target.self(), parameters, false, target.reader()));
+        query,
+        new AnalysisContext(catalog, target.self(), parameters, false, target.reader(), null));
   }
 }

@@ -14,6 +14,7 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.function.Consumer;
@@ -21,6 +22,7 @@ import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.duckdb.DuckDBAppender;
+import org.duckdb.DuckDBColumnType;
 import org.duckdb.DuckDBConnection;
 import org.duckdb.DuckDBDataChunkReader;
 
@@ -34,6 +36,12 @@ public final class TableLifelog implements LifelogSqlSnapshot {
   final List<ScanRequest> requests = new ArrayList<>();
   Runnable timeCheck = () -> {};
 
+  private record SuppliedTable(
+      String name, List<Map.Entry<String, DuckDBColumnType>> columns, Iterable<Object[]> rows) {}
+
+  private final List<SuppliedTable> unfilled = new ArrayList<>();
+  private int tables;
+  private int filledScans;
   private final TypeCatalog catalog;
   private final Instant now;
   private final Collection<SubjectState> states;
@@ -70,6 +78,30 @@ public final class TableLifelog implements LifelogSqlSnapshot {
   }
 
   @Override
+  public Iterable<SubjectSpan> subjects(List<String> types, Set<String> ids) {
+    return rows(new ScanRequest(PlanRelation.RowKind.HISTORY, types, ids, null, null, List.of()))
+        .stream()
+        .collect(
+            Collectors.groupingBy(
+                SubjectState::subject,
+                Collectors.summarizingLong(row -> EpochMicros.of(row.time()))))
+        .entrySet()
+        .stream()
+        .map(
+            each ->
+                new SubjectSpan(each.getKey(), each.getValue().getMin(), each.getValue().getMax()))
+        .toList();
+  }
+
+  @Override
+  public String table(
+      List<Map.Entry<String, DuckDBColumnType>> columns, Iterable<Object[]> rows, long count) {
+    String name = "supplied" + ++tables;
+    unfilled.add(new SuppliedTable(name, columns, rows));
+    return name;
+  }
+
+  @Override
   public String bind(Object value) {
     values.add(value);
     return "$" + values.size();
@@ -83,8 +115,14 @@ public final class TableLifelog implements LifelogSqlSnapshot {
             .mapToObj(n -> ", $" + n)
             .collect(Collectors.joining("", "WITH unused AS (SELECT 0", ") "));
     try (DuckDBConnection connection = DATABASE.duplicate()) {
-      for (int i = 0; i < requests.size(); i++) {
-        fill(connection, "scan" + (i + 1), requests.get(i));
+      for (; filledScans < requests.size(); filledScans++) {
+        fill(connection, "scan" + (filledScans + 1), requests.get(filledScans));
+      }
+      for (SuppliedTable table : List.copyOf(unfilled)) {
+        if (sql.matches("(?s).*\\b" + table.name() + "\\b.*")) {
+          fill(connection, table);
+          unfilled.remove(table);
+        }
       }
       try (var statement = connection.prepare(everyValue + "SELECT * FROM (" + sql + ")")) {
         for (int i = 0; i < values.size(); i++) {
@@ -151,6 +189,35 @@ public final class TableLifelog implements LifelogSqlSnapshot {
         out.append(EpochMicros.of(row.received())).append(catalog.isStale(row, now));
         for (int i = 0; i < items.size(); i++) {
           append(out, value(row, request.items().get(i)), items.get(i).scale());
+        }
+        out.endRow();
+      }
+    }
+  }
+
+  private static void fill(DuckDBConnection connection, SuppliedTable table) throws SQLException {
+    String columns =
+        table.columns().stream()
+            .map(each -> each.getKey() + " " + each.getValue())
+            .collect(Collectors.joining(", "));
+    try (var create = connection.createStatement()) {
+      create.execute("CREATE OR REPLACE TABLE %s (%s)".formatted(table.name(), columns));
+    }
+    try (DuckDBAppender out = connection.createAppender(table.name())) {
+      for (Object[] row : table.rows()) {
+        out.beginRow();
+        for (Object cell : row) {
+          if (cell instanceof Long whole) {
+            out.append(whole);
+          } else if (cell instanceof Double number) {
+            out.append(number);
+          } else if (cell instanceof Boolean truth) {
+            out.append(truth);
+          } else if (cell instanceof String text) {
+            out.append(text);
+          } else {
+            out.appendNull();
+          }
         }
         out.endRow();
       }

@@ -67,6 +67,11 @@ class ServiceClientConfiguration {
     return clients.createClient(QueryServiceClient.class);
   }
 
+  @Bean
+  NotificationServiceClient notificationServiceClient(HttpServiceProxyFactory clients) {
+    return clients.createClient(NotificationServiceClient.class);
+  }
+
   static HttpServiceProxyFactory factory(
       FailoverInterceptor failover, ObservationRegistry observations) {
     HttpClient http =
