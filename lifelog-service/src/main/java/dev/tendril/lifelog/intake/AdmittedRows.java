@@ -24,12 +24,13 @@ final class AdmittedRows {
   private final ReadingColumns readings;
   private final BitSet dropped = new BitSet();
   private final BitSet postponed;
+  private final BitSet awaitingPurge = new BitSet();
   private final BitSet withinSpan = new BitSet();
   private final @Nullable CachedSubject[] subjects;
 
   /**
    * @param postponed the rows left for a later commit. It adds those whose subjects' states do not
-   *     fit in memory.
+   *     fit in memory, and those that {@link #awaitsPurge}.
    */
   AdmittedRows(LifelogTransaction tx, IncomingReadings incoming, BitSet postponed) {
     this.postponed = postponed;
@@ -72,6 +73,11 @@ final class AdmittedRows {
     return postponed.get(row);
   }
 
+  /** Whether the row is postponed until a purge of its subject can tell if it is an old reading. */
+  boolean awaitsPurge(int row) {
+    return awaitingPurge.get(row);
+  }
+
   /** The subject of a row that is neither dropped nor postponed. */
   CachedSubject subject(int row) {
     return Objects.requireNonNull(subjects[readings.subjectIndex(row)]);
@@ -104,6 +110,9 @@ final class AdmittedRows {
         if (readings.time(row).isBefore(oldestKept)
             || (tombstone != null && tombstone.blocks(readings.get(row), received))) {
           dropped.set(row);
+        } else if (tombstone != null && tombstone.cannotYetDecide(readings.time(row))) {
+          awaitingPurge.set(row);
+          postponed.set(row);
         }
       }
     }

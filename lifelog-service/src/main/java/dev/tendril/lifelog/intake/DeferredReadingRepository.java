@@ -2,11 +2,11 @@ package dev.tendril.lifelog.intake;
 
 import static dev.tendril.model.events.SmileMessageCodec.SMILE;
 
-import dev.tendril.model.SubjectId;
 import dev.tendril.model.events.Batch;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.UnaryOperator;
 import org.springframework.jdbc.core.simple.JdbcClient;
 import org.springframework.stereotype.Component;
 import org.springframework.transaction.support.TransactionTemplate;
@@ -14,7 +14,8 @@ import org.springframework.transaction.support.TransactionTemplate;
 /**
  * Keeps readings that cannot be checked for duplicates because a file of stored readings is out of
  * reach. They wait here and not in their queue, so that their source's other readings go on. So do
- * readings whose subjects' states did not fit in memory beside those of their commit.
+ * readings whose subjects' states did not fit in memory beside those of their commit, and those
+ * that an unfinished purge cannot yet tell from the ones it deletes.
  */
 @Component
 public final class DeferredReadingRepository {
@@ -37,15 +38,16 @@ public final class DeferredReadingRepository {
     this.transaction = transaction;
   }
 
-  /** Removes a purged subject's readings, which then count as dropped. */
-  public void scrub(SubjectId subject) {
+  /** Replaces each waiting batch with a copy that lacks a purged subject's old readings. */
+  public void scrub(UnaryOperator<Batch> withoutPurged) {
     for (long key : keys("SELECT key FROM deferred_parts")) {
       transaction.executeWithoutResult(
           status ->
               lock(key)
                   .ifPresent(
                       old ->
-                          update(key, old.batch().without(subject), old.stored, old.duplicates)));
+                          update(
+                              key, withoutPurged.apply(old.batch()), old.stored, old.duplicates)));
     }
   }
 

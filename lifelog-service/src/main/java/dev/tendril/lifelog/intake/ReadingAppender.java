@@ -62,7 +62,7 @@ final class ReadingAppender {
       outcome.dropped++;
     } else if (rows.postponed(row)) {
       outcome.undecided.set(place);
-      outcome.lackedMemory = true;
+      outcome.lackedMemory |= !rows.awaitsPurge(row);
     } else if (checked.undecided().get(row)) {
       outcome.undecided.set(place);
     } else if (checked.duplicates().get(row) || stored.get(incoming.firstEqualTo(row))) {

@@ -35,7 +35,11 @@ public record PurgeTombstone(
   public boolean blocks(Reading reading, Instant received) {
     return !received.isAfter(closed)
         || !reading.time().isAfter(purged)
-        || (unreadThrough != null && !reading.time().isAfter(unreadThrough))
         || ahead.contains(fingerprint(reading.time(), reading.identity()));
+  }
+
+  /** Whether a reading of this time could be among those whose fingerprints are still unread. */
+  public boolean cannotYetDecide(Instant time) {
+    return unreadThrough != null && !time.isAfter(unreadThrough);
   }
 }

@@ -56,7 +56,7 @@ public final class PurgeTombstoneStore {
     return db.sql(sql).params(timestamp(now), hash, timestamp(purged)).update() > 0;
   }
 
-  /** Blocks all readings up to a time, since some of their fingerprints could not be read. */
+  /** Makes readings up to a time wait, since some old ones' fingerprints could not be read. */
   public void markUnread(SubjectId id, Instant through) {
     known.invalidate(id);
     db.sql(

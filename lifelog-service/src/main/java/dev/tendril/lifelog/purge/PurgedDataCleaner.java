@@ -9,14 +9,20 @@ import dev.tendril.history.storage.SegmentCache;
 import dev.tendril.lifelog.compaction.LifelogCompactor;
 import dev.tendril.lifelog.intake.DeferredReadingRepository;
 import dev.tendril.lifelog.journal.ChangeLogPruner;
+import dev.tendril.lifelog.journal.LifelogWriter;
+import dev.tendril.lifelog.journal.PurgeTombstone;
 import dev.tendril.model.HubComponent;
+import dev.tendril.model.SubjectId;
 import dev.tendril.model.events.Batch;
 import dev.tendril.model.events.Purge;
 import dev.tendril.platform.broker.DeadLetterRepository;
 import dev.tendril.platform.peers.InstanceHeartbeat;
 import dev.tendril.platform.peers.ServiceInstanceRegistry;
 import java.util.List;
+import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
+import java.util.function.UnaryOperator;
 import org.springframework.stereotype.Component;
 import org.springframework.web.bind.annotation.PathVariable;
 import org.springframework.web.bind.annotation.RequestAttribute;
@@ -35,6 +41,7 @@ final class PurgedDataCleaner {
         @PathVariable HubComponent service, @RequestAttribute InstanceHeartbeat instance);
   }
 
+  private final LifelogWriter lifelog;
   private final LifelogCompactor compactor;
   private final ChangeLogPruner log;
   private final DeadLetterRepository deadLetters;
@@ -44,6 +51,7 @@ final class PurgedDataCleaner {
   private final SegmentCacheClient caches;
 
   PurgedDataCleaner(
+      LifelogWriter lifelog,
       LifelogCompactor compactor,
       ChangeLogPruner log,
       DeadLetterRepository deadLetters,
@@ -51,6 +59,7 @@ final class PurgedDataCleaner {
       SegmentCache ownCache,
       ServiceInstanceRegistry instances,
       HttpServiceProxyFactory clients) {
+    this.lifelog = lifelog;
     this.compactor = compactor;
     this.log = log;
     this.deadLetters = deadLetters;
@@ -66,8 +75,7 @@ final class PurgedDataCleaner {
     if (!log.pruneThrough(purge.number())) {
       return false;
     }
-    deferred.scrub(purge.subject());
-    deadLetters.scrub(Batch.class, batch -> Optional.of(batch.without(purge.subject())));
+    scrubWaiting(purge.subject());
     // The stored files go first, so that no reader can fetch one into its cache again.
     compactor.deleteRetiredFiles();
     // A new instance may not have heard its own heartbeat yet.
@@ -76,5 +84,15 @@ final class PurgedDataCleaner {
       instances.live(service).forEach(instance -> caches.evictDeleted(service, instance));
     }
     return true;
+  }
+
+  /** Readings sent since the purge belong to a new subject of that name, so they stay. */
+  private void scrubWaiting(SubjectId subject) {
+    PurgeTombstone tombstone =
+        Objects.requireNonNull(
+            lifelog.write(tx -> tx.tombstones().of(Set.of(subject))).get(subject));
+    UnaryOperator<Batch> withoutPurged = batch -> batch.without(subject, tombstone::blocks);
+    deferred.scrub(withoutPurged);
+    deadLetters.scrub(Batch.class, batch -> Optional.of(withoutPurged.apply(batch)));
   }
 }

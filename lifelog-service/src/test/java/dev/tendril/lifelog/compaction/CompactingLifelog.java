@@ -74,9 +74,14 @@ final class CompactingLifelog implements AutoCloseable {
   }
 
   void store(String type, List<Reading> readings) {
+    awaitReport(send(type, readings));
+  }
+
+  /** Returns the reception. */
+  String send(String type, List<Reading> readings) {
     Batch batch = TestReadings.upload(ingest.source(type), readings, List.of());
     broker.send("accepted." + batch.shard(), batch);
-    awaitReport(batch.parts().get(0).reception());
+    return batch.parts().get(0).reception();
   }
 
   HttpAnswer compact() {

@@ -120,7 +120,7 @@ class CompactionTest {
     }
 
     @Test
-    void aPurgeHidesFutureDatedReadingsOfADamagedSegmentAtOnceAndBlocksThemForGood()
+    void aPurgeHidesFutureDatedReadingsOfADamagedSegmentAtOnceAndKeepsOnlyThoseSentAnew()
         throws IOException {
       Instant tomorrow = Instant.now().plusSeconds(86_400);
       List<Reading> ahead = List.of(TestReadings.reading("seer", tomorrow, Map.of("n", 1)));
@@ -133,16 +133,20 @@ class CompactionTest {
 
       String purge = lifelog.beginPurge("oracle", "seer");
       eventually().until(() -> lifelog.count("tombstones WHERE closed IS NULL") == 0);
-      lifelog.store("oracle", ahead);
+      String repeated = lifelog.send("oracle", ahead);
+      String fresh =
+          lifelog.send("oracle", List.of(TestReadings.reading("seer", tomorrow, Map.of("n", 2))));
+      eventually().until(() -> lifelog.count("deferred_parts") == 2);
       assertThat(lifelog.read("oracle")).isEmpty();
       assertThat(lifelog.reported(purge)).isFalse();
 
       lifelog.db.sql(FLIP_BIT).param(damaged.id()).update();
       lifelog.compact().ok();
       lifelog.awaitReport(purge);
+      lifelog.awaitReport(repeated);
+      lifelog.awaitReport(fresh);
+      assertThat(lifelog.read("oracle")).containsExactly("seer");
       lifelog.store("oracle", ahead);
-      assertThat(lifelog.read("oracle")).isEmpty();
-      lifelog.store("oracle", List.of(TestReadings.reading("seer", tomorrow, Map.of("n", 2))));
       assertThat(lifelog.read("oracle")).containsExactly("seer");
     }
 

@@ -47,7 +47,10 @@ class DeferredReadingsTest {
               .returns(1, Outcome::stored)
               .returns(2, Outcome::duplicates);
           assertThat(lifelog.outcomes(mixed)).isEmpty();
-          lifelog.service.bean(DeferredReadingRepository.class).scrub(new SubjectId("barge", "b"));
+          lifelog
+              .service
+              .bean(DeferredReadingRepository.class)
+              .scrub(batch -> batch.without(new SubjectId("barge", "b")));
         });
 
     assertThat(eventually().until(() -> lifelog.outcomes(mixed), all -> !all.isEmpty()))

@@ -10,6 +10,7 @@ import dev.tendril.model.columns.ReadingColumns;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
+import java.util.function.BiPredicate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -23,8 +24,14 @@ public record Batch(Shard shard, String type, List<Part> parts, @Nullable Long p
 
   /** Returns a copy without the readings of a purged subject. */
   public Batch without(SubjectId subject) {
+    return without(subject, (reading, received) -> true);
+  }
+
+  /** Removes the subject's rejections, and those of its readings that the purge covers. */
+  public Batch without(SubjectId subject, BiPredicate<Reading, Instant> covered) {
     return type.equalsIgnoreCase(subject.type())
-        ? new Batch(shard, type, parts.stream().map(part -> part.without(subject)).toList(), probe)
+        ? new Batch(
+            shard, type, parts.stream().map(part -> part.without(subject, covered)).toList(), probe)
         : this;
   }
 
@@ -68,9 +75,12 @@ public record Batch(Shard shard, String type, List<Part> parts, @Nullable Long p
     }
 
     /** Removed readings count as dropped, so that the reception's totals still add up. */
-    private Part without(SubjectId subject) {
+    private Part without(SubjectId subject, BiPredicate<Reading, Instant> covered) {
       String id = subject.id();
-      List<Reading> kept = readings.stream().filter(each -> !id.equals(each.subject())).toList();
+      List<Reading> kept =
+          readings.stream()
+              .filter(each -> !id.equals(each.subject()) || !covered.test(each, received))
+              .toList();
       List<Rejected> others = rejected.stream().filter(each -> !id.equals(each.subject())).toList();
       int gone = readings.size() - kept.size() + rejected.size() - others.size();
       UploadCompletion end = closing == null ? null : closing.without(subject);
