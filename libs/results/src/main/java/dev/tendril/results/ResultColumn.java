@@ -1,9 +1,9 @@
 package dev.tendril.results;
 
 import dev.tendril.dpl.eval.DplValueConverter;
+import dev.tendril.dpl.eval.JsonMembers;
 import dev.tendril.dpl.plan.DplType;
 import dev.tendril.dpl.plan.QueryPlan;
-import dev.tendril.model.ItemValues;
 import dev.tendril.model.ValueKind;
 import java.util.List;
 import java.util.Map;
@@ -34,6 +34,6 @@ public record ResultColumn(String name, DplType type) {
   /** This column's value in a row that was parsed from JSON. */
   public @Nullable Object valueIn(Map<String, Object> row) {
     Object json = row.get(name);
-    return json == null ? null : DplValueConverter.narrow(type, ItemValues.value(json));
+    return json == null ? null : DplValueConverter.narrow(type, JsonMembers.value(json));
   }
 }

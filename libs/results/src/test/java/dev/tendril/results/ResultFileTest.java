@@ -15,6 +15,7 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Map;
 import java.util.UUID;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
@@ -47,6 +48,14 @@ class ResultFileTest {
             "\"'=\"\"$1\"\"\",at_lat_,at_lon,AT_LAT,time,on,extra",
             "'=1+1,60.5,-25,-3,2026-05-01T12:00:00.000001Z,true,\"[1,\"\"a\"\"]\"",
             "\"007\",,,,,,");
+  }
+
+  @Test
+  void anImpossiblePositionInJsonStaysAnObject() {
+    Map<String, Object> impossible = Map.of("lat", 91, "lon", 181);
+
+    assertThat(new ResultColumn("fix", DplType.JSON).valueIn(Map.of("fix", impossible)))
+        .isEqualTo(impossible);
   }
 
   @Test
