@@ -52,7 +52,7 @@ spring:
         uri: http://query
         predicates:
           - Path=/v1/queries/**, /v1/services/**, /v1/watchdogs/**, /v1/warnings/**,
-            /v1/hierarchies/**, /v1/agents/**, /v1/sensors/**, /v1/topology/**,
+            /v1/backtests/**, /v1/hierarchies/**, /v1/agents/**, /v1/sensors/**, /v1/topology/**,
             /actuator/query/**, /actuator/query-service/**
 
 management.endpoint.health.group.readiness:

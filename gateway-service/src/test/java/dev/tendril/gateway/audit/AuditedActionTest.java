@@ -17,7 +17,7 @@ class AuditedActionTest {
   /** Routes that are not audited, since they change no key or definition and erase nothing. */
   private static final String DAILY_WORK =
       "POST .*/(readings|previews|osmand|overland|owntracks|trials|queries|explain|executions)"
-          + "|.* /v1/(subscriptions|agents|mesh).*|PUT /v1/topology/x";
+          + "|.* /v1/(backtests|subscriptions|agents|mesh).*|PUT /v1/topology/x";
 
   @Test
   void everyRouteThatChangesSomethingElseIsAudited() throws IOException {

@@ -11,7 +11,7 @@ import tools.jackson.core.JacksonException;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
-/** Arguments shared by {@code query} and {@code watch}: a query or its name, and parameters. */
+/** Arguments shared by the commands that run a query: its text or its name, and parameters. */
 final class CliQueryArguments {
   @Parameters(paramLabel = "DPL|SERVICE", description = "A query in quotes, or a service's name.")
   String text = "";

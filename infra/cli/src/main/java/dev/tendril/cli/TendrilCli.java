@@ -23,6 +23,7 @@ import picocli.CommandLine.ScopeType;
       ViewCommand.class,
       XPathCommand.class,
       WatchCommand.class,
+      BacktestCommand.class,
       ApiKeyCommand.class,
       ApplyCommand.class,
       ExportCommand.class

@@ -70,13 +70,16 @@ final class WatchCommand implements Callable<Integer>, NotificationPoller.Listen
     }
   }
 
-  private static String line(JsonNode notification) {
+  static String line(JsonNode notification) {
     String late = notification.has("late") ? "late " : "";
     String kind = late + cell(notification.path("kind")) + " " + cell(notification.path("reason"));
     var subjects = new StringJoiner(" ");
     notification.path("subjects").forEach(subject -> subjects.add(cell(subject)));
     var row = new StringJoiner("  ");
     notification.path("row").forEachEntry((name, value) -> row.add(safe(name) + "=" + cell(value)));
+    if (notification.hasNonNull("message")) {
+      row.add(safe(notification.path("message").asString()));
+    }
     return "%s  %-12s  %s  %s".formatted(cell(notification.path("time")), kind, subjects, row);
   }
 }

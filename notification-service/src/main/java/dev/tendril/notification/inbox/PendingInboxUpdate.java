@@ -151,12 +151,12 @@ final class PendingInboxUpdate {
     missed += match.sequence() - last - 1;
     gaps.skip(last, match.sequence());
     sequences.put(node, match.sequence());
-    add(node, match, false);
+    add(node, match, match.late() != null);
     if (match.kind() == Kind.SUSPENDED) {
       become(SubscriptionState.SUSPENDED, match.message());
     } else if (match.kind() == Kind.RESUMED) {
       become(SubscriptionState.ACTIVE, null);
-    } else if (match.kind() == Kind.ENTER && terms.options().once()) {
+    } else if (match.kind() == Kind.ENTER && match.late() == null && terms.options().once()) {
       become(SubscriptionState.ENDED, SubscriptionOptions.WARNED_ONCE);
     }
   }
@@ -275,7 +275,8 @@ final class PendingInboxUpdate {
         match.version(),
         match.params(),
         now,
-        place.worth(),
+        // What late readings show is history, so a full inbox drops it before any live warning.
+        match.late() == null ? place.worth() : 0,
         place.latest(),
         terms.options().storage().expiry(now),
         match.sequence(),

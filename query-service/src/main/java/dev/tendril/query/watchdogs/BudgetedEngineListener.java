@@ -5,7 +5,9 @@ import dev.tendril.dpl.standing.SavedRowState;
 import dev.tendril.dpl.standing.StandingQueryListener;
 import dev.tendril.dpl.standing.SubscriberNotice;
 import dev.tendril.model.SubjectId;
+import dev.tendril.model.events.LifelogChange;
 import dev.tendril.platform.memory.MemoryBudget;
+import java.time.Instant;
 import java.util.List;
 import java.util.concurrent.CancellationException;
 import java.util.function.BooleanSupplier;
@@ -75,6 +77,11 @@ final class BudgetedEngineListener implements StandingQueryListener, AutoCloseab
   @Override
   public void verdictChanged(String subscription) {
     buffer.verdictChanged(subscription);
+  }
+
+  @Override
+  public void lateReading(LifelogChange.Added reading, Instant newest, long change) {
+    buffer.lateReading(reading, newest, change);
   }
 
   @Override

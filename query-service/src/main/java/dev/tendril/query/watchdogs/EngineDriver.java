@@ -195,9 +195,11 @@ final class EngineDriver implements AutoCloseable {
     for (LifelogChange change : set.entries()) {
       if (change instanceof LifelogChange.Purged purged) {
         writer.makeCheckpointDue();
+        buffer.late.purged(purged.subject());
         revised.add(purged.subject());
       } else if (change instanceof LifelogChange.Revised revision) {
         revised.add(revision.subject());
+        buffer.late.revised(revision.subject());
       } else if (change instanceof LifelogChange.Ticked) {
         heardTick = now();
       }

@@ -7,14 +7,19 @@ import dev.tendril.dpl.standing.StandingQueryListener;
 import dev.tendril.dpl.standing.SubscriberNotice;
 import dev.tendril.dpl.watching.CompiledWatchdogQuery;
 import dev.tendril.dpl.watching.ResultRowKey;
+import dev.tendril.dpl.watching.RunningWatchdog;
 import dev.tendril.model.BadInputException;
 import dev.tendril.model.JsonMappers;
 import dev.tendril.model.SubjectId;
 import dev.tendril.model.SubscriptionWatchStatus.State;
 import dev.tendril.model.VerdictUpdate;
+import dev.tendril.model.events.LifelogChange;
 import dev.tendril.model.events.Matches.Kind;
 import dev.tendril.model.events.Matches.Match;
 import dev.tendril.platform.persistence.StatementBatch;
+import dev.tendril.query.late.LateReadingTracker;
+import dev.tendril.query.late.LateSubscriber;
+import dev.tendril.query.replay.ReplaySubscriber;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -31,6 +36,7 @@ import org.jspecify.annotations.Nullable;
 final class SubscriptionChangeBuffer implements StandingQueryListener {
   private final Map<String, WatchedSubscription> watches = new LinkedHashMap<>();
   private final List<SubscriberNotice> notices = new ArrayList<>();
+  private final List<SubscriberNotice> lateNotices = new ArrayList<>();
   private final Map<ResultRowKey, @Nullable SavedRowState> rows = new HashMap<>();
   private final Set<WatchedSubscription> changed = new HashSet<>();
   private final Set<String> suspended = new HashSet<>();
@@ -38,8 +44,10 @@ final class SubscriptionChangeBuffer implements StandingQueryListener {
 
   final VerdictChangeTracker verdicts;
   final FloodDetector floods = new FloodDetector();
+  final LateReadingTracker late;
 
-  SubscriptionChangeBuffer(VerdictChangeTracker verdicts) {
+  SubscriptionChangeBuffer(VerdictChangeTracker verdicts, LateReadingTracker late) {
+    this.late = late;
     this.verdicts = verdicts;
   }
 
@@ -52,7 +60,9 @@ final class SubscriptionChangeBuffer implements StandingQueryListener {
     } else {
       verdicts.changed(notice.subscription());
     }
-    if (notice.kind() == Kind.SUSPENDED) {
+    if (notice.kind() == Kind.ENTER) {
+      late.entered(notice);
+    } else if (notice.kind() == Kind.SUSPENDED) {
       WatchedSubscription watch = watch(notice.subscription());
       watch.state = State.SUSPENDED;
       watch.reason = notice.message();
@@ -69,6 +79,33 @@ final class SubscriptionChangeBuffer implements StandingQueryListener {
   @Override
   public void verdictChanged(String subscription) {
     verdicts.changed(subscription);
+  }
+
+  @Override
+  public void lateReading(LifelogChange.Added reading, Instant newest, long change) {
+    late.add(reading, newest, change);
+  }
+
+  /** Buffers what late readings have shown, if anything, and returns whether they have. */
+  boolean collectLateNotices(WatchdogStateWriter.CommitContext context) {
+    late.step(() -> lateSubscribers(context), context.number()).stream()
+        .filter(notice -> watches.containsKey(notice.subscription()))
+        .forEach(lateNotices::add);
+    return !lateNotices.isEmpty();
+  }
+
+  private List<LateSubscriber> lateSubscribers(WatchdogStateWriter.CommitContext context) {
+    List<LateSubscriber> active = new ArrayList<>();
+    for (WatchedSubscription watch : watches.values()) {
+      RunningWatchdog run = context.run(watch);
+      if (watch.isActive() && run != null) {
+        var subscriber =
+            new ReplaySubscriber(
+                watch.subscription, run.plan(), watch.request.self(), watch.paramsInForce());
+        active.add(new LateSubscriber(subscriber, Objects.requireNonNull(watch.start)));
+      }
+    }
+    return active;
   }
 
   Collection<WatchedSubscription> watches() {
@@ -193,15 +230,8 @@ final class SubscriptionChangeBuffer implements StandingQueryListener {
       WatchdogStateWriter.CommitContext context,
       WatchdogRepositories stores) {
     List<Match> matches = new ArrayList<>(notices.size());
-    for (SubscriberNotice notice : notices) {
-      WatchedSubscription watch = watch(notice.subscription());
-      watch.sequence++;
-      changed.add(watch);
-      matches.add(
-          watch
-              .redactor()
-              .match(notice, watch.sequence, context.version(watch), context.catalog()));
-    }
+    notices.forEach(notice -> matches.add(number(notice, context)));
+    lateNotices.forEach(notice -> matches.add(number(notice, context).asLate()));
     ended.forEach(verdicts::forget);
     List<VerdictUpdate> stated = verdicts.takeDue(watches, context);
     stated.forEach(verdict -> changed.add(watch(verdict.subscription())));
@@ -214,11 +244,21 @@ final class SubscriptionChangeBuffer implements StandingQueryListener {
     var messages = stores.outbox().add(engine, stated, matches);
     watches.keySet().removeAll(ended);
     notices.clear();
+    lateNotices.clear();
     rows.clear();
     changed.clear();
     suspended.clear();
     ended.clear();
     return messages;
+  }
+
+  private Match number(SubscriberNotice notice, WatchdogStateWriter.CommitContext context) {
+    WatchedSubscription watch = watch(notice.subscription());
+    watch.sequence++;
+    changed.add(watch);
+    return watch
+        .redactor()
+        .match(notice, watch.sequence, context.version(watch), context.catalog());
   }
 
   private WatchedSubscription watch(String subscription) {

@@ -9,6 +9,7 @@ import dev.tendril.history.LifelogReader;
 import dev.tendril.model.ApiCaller;
 import dev.tendril.model.JsonMappers;
 import dev.tendril.model.events.SmileMessageCodec;
+import dev.tendril.query.late.LateReadings;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -112,6 +113,22 @@ final class WatchdogCheckpointRepository {
     db.sql(
             "UPDATE watchdog_engines SET number = ?, checkpoint = ?, clock = ?::jsonb, subjects = ? WHERE id = ?")
         .params(number, number, JsonMappers.TEXT.writeValueAsString(clock), engine.subjects(), id)
+        .update();
+  }
+
+  LateReadings lateReadings(String id) {
+    return db.sql(
+            "SELECT late_readings FROM watchdog_engines WHERE id = ? AND late_readings IS NOT NULL")
+        .param(id)
+        .query(
+            (row, index) -> SmileMessageCodec.SMILE.readValue(row.getBytes(1), LateReadings.class))
+        .optional()
+        .orElse(LateReadings.NONE);
+  }
+
+  void writeLateReadings(String id, LateReadings late) {
+    db.sql("UPDATE watchdog_engines SET late_readings = ? WHERE id = ?")
+        .params(SmileMessageCodec.SMILE.writeValueAsBytes(late), id)
         .update();
   }
 

@@ -3,6 +3,7 @@ package dev.tendril.query.watchdogs;
 import dev.tendril.history.LifelogReader;
 import dev.tendril.history.log.ChangeFeed;
 import dev.tendril.platform.memory.MemoryBudget;
+import dev.tendril.query.late.LateEvaluationExecutor;
 import java.time.Clock;
 import org.springframework.stereotype.Component;
 
@@ -14,4 +15,5 @@ record WatchdogDependencies(
     LifelogReader lifelog,
     MemoryBudget budget,
     ChangeFeed feed,
+    LateEvaluationExecutor lateEvaluations,
     Clock clock) {}

@@ -10,6 +10,7 @@ import dev.tendril.history.state.StoredSubject;
 import dev.tendril.model.EpochMicros;
 import dev.tendril.model.TypeCatalog;
 import dev.tendril.model.events.LifelogChange;
+import dev.tendril.query.replay.WindowHistoryLoader;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -121,7 +122,7 @@ final class WatchdogEngineLoader {
       }
     }
     relayed.forEach(engine::load);
-    windows.fill(engine, snapshot);
+    windows.fill(snapshot.readings(), null, engine::loadHistory);
     return snapshot.number();
   }
 }

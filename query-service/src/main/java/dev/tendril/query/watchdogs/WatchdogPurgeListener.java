@@ -2,6 +2,8 @@ package dev.tendril.query.watchdogs;
 
 import dev.tendril.model.HubComponent;
 import dev.tendril.model.SubjectId;
+import dev.tendril.model.WatchRequest;
+import dev.tendril.model.events.Backtest;
 import dev.tendril.model.events.Execution;
 import dev.tendril.model.events.Matches;
 import dev.tendril.model.events.Purge;
@@ -61,6 +63,9 @@ final class WatchdogPurgeListener {
     deadLetters.scrub(
         Execution.class,
         execution -> Optional.of(execution).filter(queued -> !names(queued, purge.subject())));
+    deadLetters.scrub(
+        Backtest.class,
+        backtest -> Optional.of(backtest).filter(queued -> !names(queued, purge.subject())));
     long newest = stores.outbox().newest();
     await(() -> stores.outbox().sentUpTo(newest));
     broker.send(BrokerDestinations.MATCHES, Matches.of(purge));
@@ -69,6 +74,11 @@ final class WatchdogPurgeListener {
 
   private static boolean names(Execution execution, SubjectId subject) {
     return subject.equals(execution.self()) || subject.equals(execution.caller().subject());
+  }
+
+  private static boolean names(Backtest backtest, SubjectId subject) {
+    WatchRequest request = backtest.request();
+    return subject.equals(request.self()) || subject.equals(request.caller().subject());
   }
 
   /** Throws {@link OutageException} on timeout, so that the purge message is retried. */

@@ -1,6 +1,8 @@
 package dev.tendril.query.watchdogs;
 
 import com.google.common.collect.ImmutableListMultimap;
+import dev.tendril.query.late.LateReadingTracker;
+import dev.tendril.query.late.LateReadings;
 import dev.tendril.query.watchdogs.WatchdogLeaseRepository.WatchdogLease;
 import dev.tendril.query.watchdogs.WatchdogRepository.StoredWatchdog;
 import java.time.Duration;
@@ -45,7 +47,9 @@ final class WatchdogSession implements AutoCloseable {
   WatchdogSession(WatchdogLease lease, WatchdogDependencies deps, BooleanSupplier cancelled) {
     this.deps = deps;
     engineId = lease.engine();
-    buffer = new SubscriptionChangeBuffer(new VerdictChangeTracker(deps.clock()));
+    LateReadings stored = deps.stores().checkpoints().lateReadings(engineId);
+    var late = new LateReadingTracker(stored, deps.lateEvaluations(), deps.budget(), deps.clock());
+    buffer = new SubscriptionChangeBuffer(new VerdictChangeTracker(deps.clock()), late);
     writer = new WatchdogStateWriter(lease, buffer, deps);
     driver = new EngineDriver(engineId, buffer, writer, deps);
     installer =
@@ -103,7 +107,9 @@ final class WatchdogSession implements AutoCloseable {
     installer.dropUnusedSubjects();
     buffer.verdicts.endPauses();
     LoadedEngine loaded = driver.loaded();
-    if (loaded != null) {
+    if (loaded != null && buffer.collectLateNotices(driver.context())) {
+      writer.checkpointNow(driver.context(), loaded.engine());
+    } else if (loaded != null) {
       writer.checkpointIfDue(driver.context(), loaded.engine());
     }
     driver.commit();
@@ -117,6 +123,7 @@ final class WatchdogSession implements AutoCloseable {
   @Override
   public void close() {
     driver.close();
+    buffer.late.close();
   }
 
   private void adopt(List<StoredWatchdog> stored) {

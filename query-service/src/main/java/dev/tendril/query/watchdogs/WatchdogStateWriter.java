@@ -95,8 +95,12 @@ final class WatchdogStateWriter {
   /** If a checkpoint is due, commits along with the subjects that have changed. */
   void checkpointIfDue(CommitContext context, StandingQueryEngine engine) {
     if (checkpoint < context.number() && !clock.instant().isBefore(checkpointDue)) {
-      write(context, () -> checkpoint(context, engine));
+      checkpointNow(context, engine);
     }
+  }
+
+  void checkpointNow(CommitContext context, StandingQueryEngine engine) {
+    write(context, () -> checkpoint(context, engine));
   }
 
   void makeCheckpointDue() {
@@ -105,7 +109,15 @@ final class WatchdogStateWriter {
 
   /** Commits along with all the subjects of a new engine, or with none. */
   void replaceSubjects(CommitContext context, @Nullable LoadedEngine loaded) {
-    write(context, () -> stores.checkpoints().replace(lease.engine(), loaded));
+    if (loaded == null) {
+      buffer.late.clear();
+    }
+    write(
+        context,
+        () -> {
+          stores.checkpoints().replace(lease.engine(), loaded);
+          saveLateReadings();
+        });
     checkpointed(context);
   }
 
@@ -124,6 +136,7 @@ final class WatchdogStateWriter {
           stores.leases().createOrLock(engine);
           if (subjects != null) {
             stores.checkpoints().replace(engine, subjects);
+            stores.checkpoints().writeLateReadings(engine, buffer.late.contents());
           }
           stores.watchdogs().move(watchdog, engine);
         });
@@ -169,7 +182,16 @@ final class WatchdogStateWriter {
 
   private void checkpoint(CommitContext context, StandingQueryEngine engine) {
     stores.checkpoints().write(lease.engine(), engine, context.number());
+    saveLateReadings();
     checkpointed(context);
+  }
+
+  /** Only with a checkpoint, since a restart finds the later ones again in the change log. */
+  private void saveLateReadings() {
+    buffer
+        .late
+        .takeUnsaved()
+        .ifPresent(late -> stores.checkpoints().writeLateReadings(lease.engine(), late));
   }
 
   private void checkpointed(CommitContext context) {

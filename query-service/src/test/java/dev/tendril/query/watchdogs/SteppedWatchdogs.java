@@ -18,6 +18,7 @@ import dev.tendril.model.events.LifelogChange;
 import dev.tendril.model.events.Matches;
 import dev.tendril.platform.leases.Lease;
 import dev.tendril.platform.memory.MemoryBudget;
+import dev.tendril.query.late.LateEvaluationExecutor;
 import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
@@ -203,7 +204,14 @@ final class SteppedWatchdogs implements AutoCloseable {
     InstantSource time = () -> now;
     Clock clock = time.withZone(ZoneOffset.UTC);
     var deps =
-        new WatchdogDependencies(stores, resolver, lifelog, budget, bean(ChangeFeed.class), clock);
+        new WatchdogDependencies(
+            stores,
+            resolver,
+            lifelog,
+            budget,
+            bean(ChangeFeed.class),
+            bean(LateEvaluationExecutor.class),
+            clock);
     Executor sameThread = Runnable::run;
     return new WatchdogWorker(
         stores.leases().start(new Lease(engine, epoch)).orElseThrow(), deps, sameThread);

@@ -24,7 +24,7 @@ class BindingsIT {
     "filter, all.presence all.sources purges.filter",
     "lifelog, all.presence all.sources all.progress all.probes",
     "view, all.presence all.changes all.receptions reports purges.view",
-    "query, all.presence all.changes all.sources all.watchdogs executions purges.query",
+    "query, all.presence all.changes all.sources all.watchdogs executions backtests purges.query",
     "notification, all.presence all.wakes matches revocations"
   })
   void aServiceListsWhatItConsumesAndWhatItSends(String service, String groups) {

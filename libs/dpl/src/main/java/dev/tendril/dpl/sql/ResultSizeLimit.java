@@ -12,7 +12,7 @@ import java.util.concurrent.atomic.AtomicLong;
 /** The limit on the size of a query's result. An oversized one is refused, never truncated. */
 public final class ResultSizeLimit {
   /** A queued query's result is sent as one broker message, and RabbitMQ's limit is 16 MiB. */
-  private static final int MOST_BYTES = 12_000_000;
+  public static final int MOST_BYTES = 12_000_000;
 
   private ResultSizeLimit() {}
 

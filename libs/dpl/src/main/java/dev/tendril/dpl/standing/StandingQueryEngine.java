@@ -12,6 +12,7 @@ import dev.tendril.model.events.ChangeSet;
 import dev.tendril.model.events.LifelogChange;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.function.Consumer;
 import java.util.function.Function;
@@ -186,6 +187,9 @@ public final class StandingQueryEngine {
       parts.subjects.prefetch(next, parts.joinIndex);
       for (LifelogChange change : next) {
         listener.beforeChange();
+        if (change instanceof LifelogChange.Added reading) {
+          reportIfLate(reading, set.number());
+        }
         host.apply(change);
       }
       parts.memory.enforce(host::settle);
@@ -224,6 +228,17 @@ public final class StandingQueryEngine {
   /** The number of subjects in memory. */
   public int subjects() {
     return parts.subjects.count();
+  }
+
+  private void reportIfLate(LifelogChange.Added reading, long change) {
+    WatchedSubject subject = parts.subjects.find(reading.subject());
+    if (subject != null
+        && subject.present
+        && EpochMicros.of(reading.time()) < subject.time
+        && subject.traits.reports()
+        && Arrays.stream(parts.layout.items).anyMatch(item -> reading.values().get(item) != null)) {
+      listener.lateReading(reading, EpochMicros.toInstant(subject.time), change);
+    }
   }
 
   private void measure(WatchedSubject subject) {

@@ -1,6 +1,8 @@
 package dev.tendril.dpl.standing;
 
 import dev.tendril.model.SubjectId;
+import dev.tendril.model.events.LifelogChange;
+import java.time.Instant;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -18,6 +20,14 @@ public interface StandingQueryListener {
 
   /** The subscription's overall state may have changed. Fetch it after the engine call returns. */
   default void verdictChanged(String subscription) {}
+
+  /**
+   * A reading is about to be applied that is older than its subject's newest, so what it shows may
+   * cause no notice.
+   *
+   * @param change the number of the change set that added it
+   */
+  default void lateReading(LifelogChange.Added reading, Instant newest, long change) {}
 
   /** Asks to set the engine's memory to so many bytes in all. Returns false to refuse growth. */
   default boolean reserve(long bytes) {

@@ -62,6 +62,11 @@ public final class DuckDb {
     return new DuckDbSession(shared(folder, "spill-sorts"));
   }
 
+  /** Like {@link #sortSession}, for sorts by time, which must leave compaction its memory. */
+  public static DuckDbSession replaySortSession(Path folder) {
+    return new DuckDbSession(shared(folder, "spill-replays"));
+  }
+
   private static DuckDb shared(Path folder, String spillName) {
     return BY_SPILL_FOLDER.computeIfAbsent(
         folder.resolve(spillName), spill -> new DuckDb(folder, spillName, 128, 1));

@@ -79,6 +79,16 @@ public final class ReadingHistory {
     read(filter, each, null);
   }
 
+  /**
+   * Passes on the readings of several filters by time and arrival, until the receiver returns
+   * false. It ignores their orders and limits, and may give more items than they ask for.
+   */
+  public void mergeByTime(List<ReadingFilter> filters, Predicate<LoggedReading> each) {
+    try (TimeOrderMerge merge = new TimeOrderMerge(cache, deadline)) {
+      merge.forEachWhile(filters.stream().map(this::plan).toList(), each);
+    }
+  }
+
   /** Counts the matching readings, whatever the filter's limit. */
   public long count(ReadingFilter filter) {
     ReadingScanPlan plan = plan(filter.items(List.of()));

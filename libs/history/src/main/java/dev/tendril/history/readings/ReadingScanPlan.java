@@ -15,6 +15,7 @@ import dev.tendril.history.segments.Segment;
 import dev.tendril.history.segments.SegmentManifest;
 import dev.tendril.history.segments.SegmentScan;
 import dev.tendril.history.segments.SupersededReadings;
+import dev.tendril.history.segments.TimeSortedSegmentScan;
 import dev.tendril.history.storage.PinnedSegments;
 import dev.tendril.history.storage.SegmentCache;
 import dev.tendril.model.events.ChangeSet;
@@ -99,17 +100,25 @@ final class ReadingScanPlan {
   }
 
   SegmentScan scan(Segment segment) {
-    ReadingFilter within = filter.from(segment.earliest()).to(segment.latest().plusNanos(1));
-    SupersededReadings skipped = superseded(within, segment.firstArrival(), segment.lastArrival());
+    SupersededReadings skipped = superseded(segment);
     // The scan would fetch the file itself, but with no time limit.
     try (PinnedSegments unused = cache.pin(List.of(segment.file()), deadline)) {
       return new SegmentScan(cache, segment, filter, skipped);
     }
   }
 
+  TimeSortedSegmentScan scanByTime(Segment segment) {
+    return new TimeSortedSegmentScan(cache, segment, filter, superseded(segment), deadline);
+  }
+
   /** For a scan of all segments at once. */
   SupersededReadings superseded() {
     return superseded(filter, Long.MIN_VALUE, Long.MAX_VALUE);
+  }
+
+  private SupersededReadings superseded(Segment segment) {
+    ReadingFilter within = filter.from(segment.earliest()).to(segment.latest().plusNanos(1));
+    return superseded(within, segment.firstArrival(), segment.lastArrival());
   }
 
   /** Loads only what one place needs, since a subject may have millions of erased readings. */

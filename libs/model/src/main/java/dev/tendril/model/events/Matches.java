@@ -1,6 +1,7 @@
 package dev.tendril.model.events;
 
 import com.fasterxml.jackson.annotation.JsonCreator;
+import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.annotation.JsonValue;
 import dev.tendril.model.NameRules;
 import dev.tendril.model.SubjectId;
@@ -51,6 +52,7 @@ public record Matches(
    * @param row a JSON object, as text so that times keep their form
    * @param version the version of the named query; null for an ad hoc query
    * @param params a JSON object of the effective parameters, defaults included
+   * @param late true if readings that arrived after newer ones showed it, and otherwise null
    */
   public record Match(
       String subscription,
@@ -64,7 +66,58 @@ public record Matches(
       @Nullable String key,
       @Nullable String row,
       @Nullable Integer version,
-      @Nullable String params) {
+      @Nullable String params,
+      @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable Boolean late) {
+
+    @JsonCreator
+    public Match {}
+
+    public Match(
+        String subscription,
+        long sequence,
+        Kind kind,
+        @Nullable Reason reason,
+        @Nullable String message,
+        Instant time,
+        List<String> subjects,
+        List<SubjectId> involved,
+        @Nullable String key,
+        @Nullable String row,
+        @Nullable Integer version,
+        @Nullable String params) {
+      this(
+          subscription,
+          sequence,
+          kind,
+          reason,
+          message,
+          time,
+          subjects,
+          involved,
+          key,
+          row,
+          version,
+          params,
+          null);
+    }
+
+    /** Returns a copy that is only history: it sounds no alarm, and supersedes nothing. */
+    public Match asLate() {
+      return new Match(
+          subscription,
+          sequence,
+          kind,
+          reason,
+          message,
+          time,
+          subjects,
+          involved,
+          key,
+          row,
+          version,
+          params,
+          true);
+    }
 
     /** Returns a copy without the row, for use after one of the row's values is erased. */
     public Match withoutRow() {
@@ -80,7 +133,8 @@ public record Matches(
           key,
           null,
           version,
-          params);
+          params,
+          late);
     }
   }
 

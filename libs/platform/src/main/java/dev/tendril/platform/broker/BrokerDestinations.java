@@ -2,6 +2,7 @@ package dev.tendril.platform.broker;
 
 import dev.tendril.model.HubComponent;
 import dev.tendril.model.ReadingSource.Shard;
+import dev.tendril.model.events.Backtest;
 import dev.tendril.model.events.Batch;
 import dev.tendril.model.events.ChangeLogProgress;
 import dev.tendril.model.events.ChangeSet;
@@ -22,6 +23,9 @@ public final class BrokerDestinations {
   public static final DurableQueue<Execution> EXECUTIONS =
       new DurableQueue<>("executions", Execution.class, false);
 
+  public static final DurableQueue<Backtest> BACKTESTS =
+      new DurableQueue<>("backtests", Backtest.class, false);
+
   /** Results of standing queries, from query-service to notification-service. */
   public static final DurableQueue<Matches> MATCHES =
       new DurableQueue<>("matches", Matches.class, true);
@@ -40,7 +44,7 @@ public final class BrokerDestinations {
   /** The permanent queues, as opposed to those created for each source of readings. */
   static final List<DurableQueue<?>> FIXED =
       Stream.<DurableQueue<?>>concat(
-              Stream.of(REPORTS, EXECUTIONS, MATCHES, REVOCATIONS),
+              Stream.of(REPORTS, EXECUTIONS, BACKTESTS, MATCHES, REVOCATIONS),
               Stream.of(HubComponent.values()).map(BrokerDestinations::purges))
           .toList();
 

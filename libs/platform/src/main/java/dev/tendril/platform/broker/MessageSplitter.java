@@ -135,7 +135,8 @@ final class MessageSplitter {
         match.key(),
         match.row() == null ? null : "{}",
         match.version(),
-        match.params() == null ? null : "{}");
+        match.params() == null ? null : "{}",
+        match.late());
   }
 
   private static <T> List<T> head(List<T> all) {

@@ -58,7 +58,17 @@ public final class ReceptionIdSigner {
 
   /** Like {@link #issue}, but leaves it to the caller to log that the reception began. */
   public String create(ApiCaller owner, @Nullable String service) {
-    String reader = service == null ? owner.owner() : reader(owner, service, owner.frames());
+    return signedFor(service == null ? owner.owner() : reader(owner, service, owner.frames()));
+  }
+
+  /** Issues an ID that only this key and admins may read, for a result shaped by its grants. */
+  public String issueForKey(ApiCaller key) {
+    String id = signedFor(keyReader(key));
+    trail.began(id, key);
+    return id;
+  }
+
+  private String signedFor(String reader) {
     String body =
         HEX.toHexDigits(clock.millis(), TIME)
             + HEX.toHexDigits(ThreadLocalRandom.current().nextLong(), BODY - TIME);
@@ -91,7 +101,7 @@ public final class ReceptionIdSigner {
 
   /** The reader strings that this caller matches. An ID signed over any of them is readable. */
   private static Stream<String> readers(ApiCaller caller) {
-    List<String> readers = new ArrayList<>(List.of(caller.owner()));
+    List<String> readers = new ArrayList<>(List.of(caller.owner(), keyReader(caller)));
     for (String service : caller.services()) {
       if (caller.mayUse(service)) {
         readers.add(reader(caller, service, List.of()));
@@ -107,6 +117,10 @@ public final class ReceptionIdSigner {
   private static String reader(ApiCaller owner, String service, List<String> frames) {
     return String.join(
         "\n", "", service, frames.stream().sorted().toList().toString(), owner.owner());
+  }
+
+  private static String keyReader(ApiCaller key) {
+    return "\n\n" + key.id();
   }
 
   private String sign(String text) {

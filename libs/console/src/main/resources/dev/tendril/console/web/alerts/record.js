@@ -29,9 +29,9 @@ function receipt({ receivedAt, acknowledgedAt, removal, deliveredAt }) {
 }
 
 /** @param {Entry} entry */
-function acknowledgement({ acknowledgedAt, acknowledgedBy, kind }) {
+function acknowledgement({ acknowledgedAt, acknowledgedBy, kind, late }) {
   if (acknowledgedAt) return [when(acknowledgedAt), div("muted", `by ${acknowledgedBy}`)];
-  return kind === "enter" && span("muted", "Not yet");
+  return kind === "enter" && !late && span("muted", "Not yet");
 }
 
 export function NotificationRecord() {

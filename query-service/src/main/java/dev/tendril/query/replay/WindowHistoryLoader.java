@@ -1,12 +1,11 @@
-package dev.tendril.query.watchdogs;
+package dev.tendril.query.replay;
 
 import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.toSet;
 
 import com.google.common.collect.Maps;
 import dev.tendril.dpl.plan.QueryPlan;
-import dev.tendril.dpl.standing.StandingQueryEngine;
-import dev.tendril.history.LifelogSnapshot;
+import dev.tendril.history.readings.ReadingHistory;
 import dev.tendril.history.segments.ReadingFilter;
 import dev.tendril.history.segments.ReadingOrder;
 import dev.tendril.model.EpochMicros;
@@ -24,13 +23,15 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.function.BiPredicate;
+import java.util.function.Consumer;
 import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Loads the readings in a standing query's time windows, which end at each subject's latest
  * reading. A window always keeps each item's newest value, so older readings with one load too.
  */
-final class WindowHistoryLoader {
+public final class WindowHistoryLoader {
   /** A subject's longest window starts just after {@code start}. */
   private record Window(SubjectId subject, Instant start, Set<Instant> olderValues) {}
 
@@ -38,7 +39,7 @@ final class WindowHistoryLoader {
   private final Duration longest;
   private final Map<SubjectId, Window> windows = new HashMap<>();
 
-  WindowHistoryLoader(QueryPlan plan, TypeCatalog catalog) {
+  public WindowHistoryLoader(QueryPlan plan, TypeCatalog catalog) {
     types =
         plan.windows().stream()
             .map(window -> plan.relations().get(window.relation()).type())
@@ -52,7 +53,7 @@ final class WindowHistoryLoader {
             .orElse(Duration.ZERO);
   }
 
-  void add(SubjectState state) {
+  public void add(SubjectState state) {
     if (types.contains(state.subject().type())) {
       Instant start = state.time().minus(longest);
       Set<Instant> older =
@@ -61,7 +62,9 @@ final class WindowHistoryLoader {
     }
   }
 
-  void fill(StandingQueryEngine engine, LifelogSnapshot snapshot) {
+  /** Passes on the readings in the windows, except any at or after {@code end}. */
+  public void fill(
+      ReadingHistory history, @Nullable Instant end, Consumer<LifelogChange.Added> receiver) {
     if (windows.isEmpty()) {
       return;
     }
@@ -71,10 +74,10 @@ final class WindowHistoryLoader {
         windows.values().stream().collect(groupingBy(each -> silence(each, newest))).values()) {
       Instant from = Collections.min(group, Comparator.comparing(Window::start)).start();
       load(
-          engine,
-          snapshot,
+          receiver,
+          history,
           group,
-          filter -> filter.from(from),
+          filter -> filter.from(from).to(end),
           (window, time) -> time.isAfter(window.start()));
     }
     List<Window> withOlder =
@@ -86,8 +89,8 @@ final class WindowHistoryLoader {
               .mapToLong(EpochMicros::of)
               .toArray();
       load(
-          engine,
-          snapshot,
+          receiver,
+          history,
           withOlder,
           filter -> filter.atTimes(times),
           (window, time) -> window.olderValues().contains(time));
@@ -101,8 +104,8 @@ final class WindowHistoryLoader {
   }
 
   private void load(
-      StandingQueryEngine engine,
-      LifelogSnapshot snapshot,
+      Consumer<LifelogChange.Added> receiver,
+      ReadingHistory history,
       List<Window> group,
       UnaryOperator<ReadingFilter> narrow,
       BiPredicate<Window, Instant> wanted) {
@@ -111,21 +114,19 @@ final class WindowHistoryLoader {
         ReadingFilter.ofTypes(types)
             .ids(group.stream().map(each -> each.subject().id()).collect(toSet()))
             .order(ReadingOrder.SUBJECT_TIME);
-    snapshot
-        .readings()
-        .forEach(
-            narrow.apply(filter),
-            reading -> {
-              Window window = bySubject.get(reading.subject());
-              if (window != null && wanted.test(window, reading.time())) {
-                engine.loadHistory(
-                    new LifelogChange.Added(
-                        reading.subject(),
-                        reading.source(),
-                        reading.time(),
-                        reading.received(),
-                        reading.values()));
-              }
-            });
+    history.forEach(
+        narrow.apply(filter),
+        reading -> {
+          Window window = bySubject.get(reading.subject());
+          if (window != null && wanted.test(window, reading.time())) {
+            receiver.accept(
+                new LifelogChange.Added(
+                    reading.subject(),
+                    reading.source(),
+                    reading.time(),
+                    reading.received(),
+                    reading.values()));
+          }
+        });
   }
 }

@@ -1,0 +1,128 @@
+package dev.tendril.query.late;
+
+import dev.tendril.dpl.standing.SubscriberNotice;
+import dev.tendril.model.SubjectId;
+import dev.tendril.model.SubjectRelayState;
+import dev.tendril.model.events.LifelogChange;
+import dev.tendril.platform.memory.MemoryBudget;
+import dev.tendril.query.late.LateReadings.Arrival;
+import dev.tendril.query.late.LateReadings.Enter;
+import dev.tendril.query.late.LateReadings.Period;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Objects;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Holds an engine's late readings until they are evaluated. Of those past a limit, only the times.
+ */
+final class LateReadingBuffer implements AutoCloseable {
+  static final Duration MOST_BEHIND = Duration.ofDays(7);
+  static final int MOST_READINGS = 100_000;
+
+  /** An entry here, and its copies during an evaluation. */
+  private static final int ENTRY_BYTES = 250;
+
+  private final List<Arrival> arrivals = new ArrayList<>();
+  private final List<Enter> entered = new ArrayList<>();
+  private final Set<SubjectId> subjects = new HashSet<>();
+  private final MemoryBudget.Reservation memory;
+  private @Nullable Period skipped;
+
+  /** Whether a backlog has proved too large. No part of it is evaluated until this is reset. */
+  boolean overflowed;
+
+  LateReadingBuffer(LateReadings stored, MemoryBudget budget) {
+    memory = budget.open(MemoryBudget.Use.QUERIES);
+    arrivals.addAll(stored.arrivals());
+    entered.addAll(stored.entered());
+    skipped = stored.skipped();
+    reindex();
+  }
+
+  /** {@code newest} is the time of the subject's newest reading. */
+  void add(LifelogChange.Added reading, Instant newest, long change) {
+    if (overflowed || reading.time().isBefore(newest.minus(MOST_BEHIND))) {
+      skipped = Period.including(skipped, reading.time());
+      return;
+    }
+    SubjectRelayState custody = reading.custody();
+    List<String> evaluated =
+        Objects.requireNonNullElse(custody == null ? null : custody.evaluated(), List.of());
+    arrivals.add(
+        new Arrival(reading.subject(), reading.time(), reading.received(), change, evaluated));
+    subjects.add(reading.subject());
+    checkSize();
+  }
+
+  /** Notes a live {@code enter}, and returns whether it was about a subject with late readings. */
+  boolean entered(SubscriberNotice enter) {
+    boolean concerns =
+        !subjects.isEmpty() && enter.subjects().stream().anyMatch(subjects::contains);
+    if (concerns) {
+      entered.add(new Enter(enter.subscription(), enter.subjects(), enter.time()));
+      checkSize();
+    }
+    return concerns;
+  }
+
+  boolean concerns(SubjectId subject) {
+    return subjects.contains(subject);
+  }
+
+  boolean hasReadings() {
+    return !arrivals.isEmpty();
+  }
+
+  LateReadings contents() {
+    return new LateReadings(List.copyOf(arrivals), List.copyOf(entered), skipped);
+  }
+
+  /** Drops so many of the readings that came first. */
+  void drop(int count) {
+    arrivals.subList(0, count).clear();
+    reindex();
+  }
+
+  /** Drops all the readings, but remembers their times. */
+  void skipAll() {
+    arrivals.forEach(arrival -> skipped = Period.including(skipped, arrival.time()));
+    drop(arrivals.size());
+  }
+
+  void forget(SubjectId purged) {
+    arrivals.removeIf(arrival -> arrival.subject().equals(purged));
+    entered.removeIf(enter -> enter.subjects().contains(purged));
+    reindex();
+  }
+
+  @Nullable Period takeSkipped() {
+    Period taken = skipped;
+    skipped = null;
+    return taken;
+  }
+
+  @Override
+  public void close() {
+    memory.close();
+  }
+
+  private void reindex() {
+    subjects.clear();
+    arrivals.forEach(arrival -> subjects.add(arrival.subject()));
+    entered.removeIf(enter -> enter.subjects().stream().noneMatch(subjects::contains));
+    checkSize();
+  }
+
+  private void checkSize() {
+    long entries = (long) arrivals.size() + entered.size();
+    if ((entries > MOST_READINGS || !memory.tryResize(entries * ENTRY_BYTES)) && entries > 0) {
+      overflowed = true;
+      skipAll();
+    }
+  }
+}
