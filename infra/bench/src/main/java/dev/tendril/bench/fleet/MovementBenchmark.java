@@ -16,6 +16,7 @@ public final class MovementBenchmark {
   private static final int TENTH = READINGS / 10;
   private static final int WARM_UP_ROUNDS = 2;
   private static final int ROUNDS = 5;
+  private static final int BACKTEST_ROUNDS = 3;
 
   private static final String DISTANCE =
       """
@@ -36,10 +37,11 @@ public final class MovementBenchmark {
       FleetWorkload fleet = new FleetWorkload(admin, "Van");
       VanSimulator vans = new VanSimulator();
       load(fleet, vans, TENTH);
+      double tenthBacktest = backtestMillis(admin, vans);
       double tenthDistance = warmMillis(() -> admin.rows(DISTANCE));
       double tenthTrips = warmMillis(() -> admin.rows(TRIPS));
 
-      load(fleet, vans, READINGS);
+      double ingestRate = load(fleet, vans, READINGS);
       Map<String, Double> expected = alone.distances();
       check(admin.rows(DISTANCE), expected, 1e-9);
       // Trips leave out the jitter at rest, which is about 1% of a van's distance.
@@ -48,7 +50,14 @@ public final class MovementBenchmark {
       double distance = warmMillis(() -> admin.rows(DISTANCE));
       double trips = warmMillis(() -> admin.rows(TRIPS));
 
+      double backtest = backtestMillis(admin, vans);
+      double backtestRate = READINGS / backtest * 1_000;
+
       Map<String, Object> more = new HashMap<>();
+      more.put("ingestPerSecond", ingestRate);
+      more.put("backtestPerSecond", backtestRate);
+      more.put("backtestRatio", backtestRate / ingestRate);
+      more.put("backtestGrowth", backtest / tenthBacktest);
       more.put("tripsMillis", trips);
       more.put("tripsRatio", trips / baseline);
       more.put("distanceGrowth", distance / tenthDistance);
@@ -57,12 +66,34 @@ public final class MovementBenchmark {
     }
   }
 
-  private static void load(FleetWorkload fleet, VanSimulator vans, int total) throws Exception {
+  /** Returns the readings a second that the hub took in live. */
+  private static double load(FleetWorkload fleet, VanSimulator vans, int total) throws Exception {
+    long readings = total - vans.generated();
+    double seconds = 0;
     while (vans.generated() < total) {
-      fleet.sendBatches(vans.next(TENTH).toList());
+      seconds += fleet.sendBatches(vans.next(TENTH).toList());
     }
     fleet.compact();
     fleet.check(vans);
+    return readings / seconds;
+  }
+
+  /** Tries the rule that watched the readings live, which must give the same number of alerts. */
+  private static double backtestMillis(BenchmarkHttpClient admin, VanSimulator vans)
+      throws Exception {
+    var request = Map.of("query", "SELECT id, speed FROM Van WHERE speed > 50");
+    Callable<?> backtest =
+        () -> {
+          String id = admin.call("POST", "/v1/backtests", request).path("receptionId").asString();
+          int alerts = admin.awaitDone(id).at("/result/notifications").size();
+          if (alerts != vans.speeding()) {
+            throw new IllegalStateException(
+                "The backtest has %d alerts, of %d.".formatted(alerts, vans.speeding()));
+          }
+          return alerts;
+        };
+    backtest.call();
+    return medianMillis(BACKTEST_ROUNDS, backtest);
   }
 
   private static double warmMillis(Callable<?> work) throws Exception {
