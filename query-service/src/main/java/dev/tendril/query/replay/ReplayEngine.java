@@ -45,6 +45,12 @@ final class ReplayEngine {
   private final Instant start;
   private final QueryDeadline deadline;
   private final long tickInSilence;
+
+  /**
+   * Whether a tick comes just before each reading, so that no timer depends on where ticks fall.
+   */
+  private final boolean exact;
+
   private final List<LifelogChange> batch = new ArrayList<>();
   private long clock;
   private long lastReading;
@@ -66,6 +72,7 @@ final class ReplayEngine {
     boolean updates = plans.stream().anyMatch(plan -> plan.timing().every() != null);
     // Any other timer is dated at its deadline, however long the tick that fires it.
     tickInSilence = readsClock ? TICK : updates ? TICK_FOR_UPDATES : Long.MAX_VALUE;
+    exact = !readsClock && plans.stream().anyMatch(plan -> hasTimers(plan, catalog));
     var saved = new EngineCheckpoint.Clock(0, clock);
     // With shared subjects, a tick tests only the rows that time can change.
     engine =
@@ -117,7 +124,7 @@ final class ReplayEngine {
   }
 
   private void tickBefore(long time) {
-    long last = onTick(time - 1);
+    long last = exact ? time - 1 : onTick(time - 1);
     while (clock < last) {
       long step = Math.max(tickInSilence, (clock - lastReading) / SILENCE_DIVISOR);
       tick(last - clock <= step ? last : onTick(clock + step));
@@ -139,6 +146,14 @@ final class ReplayEngine {
 
   private static long onTick(long time) {
     return time - Math.floorMod(time, TICK);
+  }
+
+  private static boolean hasTimers(QueryPlan plan, TypeCatalog catalog) {
+    return !plan.timing().equals(QueryPlan.Timing.NONE)
+        || !plan.windows().isEmpty()
+        || plan.types().stream()
+            .flatMap(type -> catalog.familyNames(type).stream())
+            .anyMatch(type -> catalog.fresh(type).isPresent());
   }
 
   private static boolean readsClock(QueryPlan plan) {

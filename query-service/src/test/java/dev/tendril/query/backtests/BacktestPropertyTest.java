@@ -8,6 +8,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.google.common.collect.Lists;
+import com.google.common.collect.Sets;
 import dev.tendril.dpl.standing.StandingQueryEngine;
 import dev.tendril.dpl.watching.CompiledWatchdogQuery;
 import dev.tendril.dpl.watching.SubscriptionValidator;
@@ -36,6 +37,8 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Random;
 import java.util.Set;
+import java.util.TreeSet;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -162,29 +165,33 @@ class BacktestPropertyTest {
         .json();
   }
 
-  /** Each reading arrives at its time, between a hub's ticks. */
+  /** Each reading arrives at its time. The hub ticks twice a second, and just before a reading. */
   private List<Heard> live(String query, Instant subscribed) {
     List<Heard> heard = new ArrayList<>();
     StandingQueryEngine engine = engine(query, START, heard);
-    Instant clock = START;
-    boolean watching = false;
-    for (Reading reading : inTimeOrder) {
-      while (true) {
-        if (!watching && !clock.isBefore(subscribed)) {
-          engine.subscribe("id", request(query).self(), new Object[0], List.of());
-          watching = true;
-        }
-        boolean starts = !watching && !reading.time().isBefore(subscribed);
-        if (!starts && !clock.plus(TICK).isBefore(reading.time())) {
-          break;
-        }
-        clock = clock.plus(TICK);
-        apply(engine, new LifelogChange.Ticked(clock, TICK, Set.of()));
-      }
-      apply(engine, added(reading, reading.time()));
-    }
     Instant last = inTimeOrder.get(inTimeOrder.size() - 1).time();
-    apply(engine, new LifelogChange.Ticked(last, Duration.between(clock, last), Set.of()));
+    var ticks = new TreeSet<>(List.of(last));
+    Stream.iterate(START, last::isAfter, time -> time.plus(TICK)).forEach(ticks::add);
+    if (!query.contains("NOW()")) {
+      inTimeOrder.stream()
+          .map(it -> it.time().minusNanos(1_000))
+          .filter(START::isBefore)
+          .forEach(ticks::add);
+    }
+    var byTime = inTimeOrder.stream().collect(groupingBy(Reading::time));
+    Instant clock = START;
+    for (Instant time : new TreeSet<>(Sets.union(ticks, byTime.keySet()))) {
+      if (time.equals(subscribed)) {
+        apply(engine, new LifelogChange.Ticked(time, Duration.between(clock, time), Set.of()));
+        clock = time;
+        engine.subscribe("id", request(query).self(), new Object[0], List.of());
+      }
+      byTime.getOrDefault(time, List.of()).forEach(it -> apply(engine, added(it, time)));
+      if (ticks.contains(time)) {
+        apply(engine, new LifelogChange.Ticked(time, Duration.between(clock, time), Set.of()));
+        clock = time;
+      }
+    }
     return heard;
   }
 
