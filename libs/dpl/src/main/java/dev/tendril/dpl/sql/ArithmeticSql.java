@@ -19,6 +19,11 @@ final class ArithmeticSql {
         : "(%s %s %s)".formatted(a, op, b);
   }
 
+  /** IEEE 754 rounds a root exactly, so this equals Java's. A negative number gives NULL. */
+  static String squareRoot(String number) {
+    return "sqrt(CASE WHEN %1$s >= 0 THEN %1$s END)".formatted(number);
+  }
+
   /** Mirrors {@link ArithmeticRules#toOperand}. */
   static String toOperand(String number) {
     return "CASE WHEN abs(%1$s) < %2$s THEN %1$s + %3$s - %3$s END"

@@ -179,7 +179,7 @@ final class ExprSqlWriter {
       case EQUAL, UNEQUAL, LESS, AT_MOST, GREATER, AT_LEAST, CASE, COALESCE, LEAST, GREATEST ->
           !points;
       // DuckDB itself copies the operands of the first four.
-      case BETWEEN, IN, CASE_OF, NULLIF, ADD, SUBTRACT, MULTIPLY, DIVIDE ->
+      case BETWEEN, IN, CASE_OF, NULLIF, ADD, SUBTRACT, MULTIPLY, DIVIDE, SQRT ->
           !points && in.stream().allMatch(ExprSqlWriter::isSmall);
       case BUCKET -> isSmall(in.get(0)) && utcBucketWidth(call) > 0;
       case LAT, LON, DIFF ->
@@ -234,6 +234,7 @@ final class ExprSqlWriter {
       case CASE_OF -> choice(" " + write(first), rest);
       case ADD, SUBTRACT, MULTIPLY, DIVIDE ->
           ArithmeticSql.of(op, operand(first), operand(in.get(1)));
+      case SQRT -> ArithmeticSql.squareRoot(write(first));
       case BUCKET ->
           numberedBucket(call)
               .map(bucket -> bucket.start(bucket.number()))
