@@ -64,6 +64,10 @@ public final class ItemLimits {
   /** At least the value's length as JSON. Throws if the value is nested too deeply. */
   private static long lengthBound(@Nullable Object value, int depth) {
     long length = LONGEST_SCALAR;
+    if (value instanceof Number) {
+      // The usual value is spared the tests for interfaces below, which are slow when they fail.
+      return length;
+    }
     if (value instanceof String text) {
       length += (long) LONGEST_ESCAPE * text.length();
     } else if (value instanceof Map<?, ?> object) {

@@ -47,8 +47,8 @@ public record ItemValues(@JsonValue Map<String, Object> map) {
     if (json instanceof Integer whole) {
       return whole.longValue();
     }
-    if (json instanceof Number number && !(json instanceof Long || json instanceof Double)) {
-      return number.doubleValue();
+    if (json instanceof Number number) {
+      return json instanceof Long || json instanceof Double ? json : (Object) number.doubleValue();
     }
     if (json instanceof Map<?, ?> object
         && object.size() == 2

@@ -5,10 +5,12 @@ import dev.tendril.model.NameRules;
 import dev.tendril.model.Point;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.function.BiConsumer;
 import org.apache.commons.codec.digest.MurmurHash3;
 import org.jspecify.annotations.Nullable;
 
@@ -32,6 +34,10 @@ public final class ReadingIdentityHash {
 
   private List<SortedName> sortedNames = List.of();
 
+  private final BiConsumer<String, Object> collect = this::collect;
+  private final List<Object> values = new ArrayList<>();
+  private boolean sameNames;
+
   public ReadingIdentityHash(String source) {
     text(source);
     sourceLength = input.position();
@@ -52,22 +58,23 @@ public final class ReadingIdentityHash {
 
   /** Hashes the values. Ignores item order, the case of names, and 1 versus 1.0. */
   public long ofValues(ItemValues items) {
-    Object[] values = new Object[items.map().size()];
-    boolean sameNames = values.length == names.length;
-    int place = 0;
-    for (Map.Entry<String, Object> item : items.map().entrySet()) {
-      sameNames = sameNames && item.getKey().equals(names[place]);
-      values[place++] = item.getValue();
-    }
+    values.clear();
+    sameNames = items.map().size() == names.length;
+    items.map().forEach(collect);
     if (!sameNames) {
       sortNames(items);
     }
     tag('{').putInt(sortedNames.size());
     for (SortedName name : sortedNames) {
       withRoomFor(name.hashed().length).put(name.hashed());
-      value(values[name.place()]);
+      value(values.get(name.place()));
     }
     return finish();
+  }
+
+  private void collect(String name, Object value) {
+    sameNames = sameNames && name.equals(names[values.size()]);
+    values.add(value);
   }
 
   private void sortNames(ItemValues items) {
