@@ -153,12 +153,13 @@ public final class BrokerClient implements SmartLifecycle {
             binding,
             () -> Optional.of(new ConsumerSettings(queueAdmin.subscribe(topic), false, PREFETCH)),
             delivery -> {
-              delivery.acknowledge();
               try {
                 function.accept(delivery.read(type));
               } catch (RuntimeException | Error e) {
                 OutageException.log(log, "A listener to " + topic, e);
               }
+              // Last, since an alert may be waiting for this message.
+              delivery.acknowledge();
             },
             scheduler));
   }
