@@ -119,11 +119,12 @@ final class AgentTaskStreamer {
   private void runRound() {
     Instant now = clock.instant();
     connections.removeIf(call -> (call.closed || call.session.expired(now)) && disconnect(call));
-    TaskPlanUpdater current = planning == null ? fresh.get() : planning;
-    planning = null;
     if (connections.isEmpty()) {
+      planning = null;
       return;
     }
+    TaskPlanUpdater current = planning == null ? fresh.get() : planning;
+    planning = null;
     current.catchUp(now);
     planning = current;
     Predicate<AgentSensorAreas> changes = current.planner.takeChanges();
