@@ -1,6 +1,7 @@
 package dev.tendril.dpl.sql;
 
 import dev.tendril.dpl.eval.DplValueConverter;
+import dev.tendril.dpl.eval.JsonMembers;
 import dev.tendril.dpl.movement.PeriodFilter;
 import dev.tendril.dpl.plan.DerivedRows;
 import dev.tendril.dpl.plan.DplTimeRules;
@@ -8,7 +9,6 @@ import dev.tendril.dpl.plan.DplType;
 import dev.tendril.dpl.plan.PlanRelation;
 import dev.tendril.dpl.plan.PlanRelation.Field;
 import dev.tendril.model.EpochMicros;
-import dev.tendril.model.ItemValues;
 import dev.tendril.model.JsonMappers;
 import dev.tendril.model.Point;
 import java.time.Instant;
@@ -127,7 +127,7 @@ final class DerivedTables implements AutoCloseable {
               Map<String, @Nullable Object> byName = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
               row.forEach(
                   (name, value) ->
-                      byName.put(name, value instanceof Map ? ItemValues.value(value) : value));
+                      byName.put(name, value instanceof Map ? JsonMembers.value(value) : value));
               table.add(byName::get);
             });
   }
