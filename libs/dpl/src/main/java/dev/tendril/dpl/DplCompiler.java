@@ -16,7 +16,7 @@ public final class DplCompiler {
     return QueryAnalyser.analyse(QueryParser.parse(query), QueryKind.ONE_OFF, context);
   }
 
-  /** Compiles a continuous query: one or two relations, no grouping, EXISTS, LEFT JOIN or sort. */
+  /** Compiles a continuous query: up to three relations, and no LEFT JOIN or sort. */
   public static QueryPlan standing(String query, AnalysisContext context) {
     return QueryAnalyser.analyse(QueryParser.parse(query), QueryKind.STANDING, context);
   }

@@ -36,7 +36,7 @@ final class MatchStateRepository {
     db.sql(
             """
             SELECT r.* FROM watch_rows r JOIN watches w USING (subscription)
-            WHERE w.watchdog = ANY (?) ORDER BY first, second
+            WHERE w.watchdog = ANY (?) ORDER BY first, second, third
             """)
         .param(watchdogs.toArray(String[]::new))
         .query((RowCallbackHandler) row -> rows.put(row.getString("subscription"), read(row)));
@@ -49,7 +49,7 @@ final class MatchStateRepository {
         """
         SELECT * FROM watch_rows WHERE subscription = ? AND state ->> 'told' = 'UNKNOWN'
           AND state ->> 'phase' IN ('STALE', 'WAITING')
-        ORDER BY first, second
+        ORDER BY first, second, third
         """;
     return db.sql(sql).param(subscription).query((row, index) -> read(row)).list();
   }
@@ -63,18 +63,21 @@ final class MatchStateRepository {
     batch.add(
         """
         WITH new AS (
-          SELECT * FROM unnest(?::text[], ?::text[], ?::text[], ?::jsonb[])
-            AS given (subscription, first, second, state)
+          SELECT * FROM unnest(?::text[], ?::text[], ?::text[], ?::text[], ?::jsonb[])
+            AS given (subscription, first, second, third, state)
         ), gone AS (
           DELETE FROM watch_rows old USING new WHERE new.state IS NULL
-            AND (old.subscription, old.first, old.second) = (new.subscription, new.first, new.second)
+            AND (old.subscription, old.first, old.second, old.third)
+            = (new.subscription, new.first, new.second, new.third)
         )
-        INSERT INTO watch_rows SELECT * FROM new WHERE state IS NOT NULL
-        ON CONFLICT (subscription, first, second) DO UPDATE SET state = excluded.state
+        INSERT INTO watch_rows (subscription, first, second, third, state)
+        SELECT * FROM new WHERE state IS NOT NULL
+        ON CONFLICT (subscription, first, second, third) DO UPDATE SET state = excluded.state
         """,
         keys.stream().map(ResultRowKey::subscription).toArray(String[]::new),
         keys.stream().map(key -> subject(key, 0)).toArray(String[]::new),
         keys.stream().map(key -> subject(key, 1)).toArray(String[]::new),
+keys.stream().map(key -> subject(key, 2)).toArray(String[]::new),
         keys.stream()
             .map(changes::get)
             .map(state -> state == null ? null : JsonMappers.TEXT.writeValueAsString(state))
@@ -94,7 +97,7 @@ final class MatchStateRepository {
 
   private static EngineCheckpoint.Row read(ResultSet row) throws SQLException {
     return new EngineCheckpoint.Row(
-        Stream.of(row.getString("first"), row.getString("second"))
+        Stream.of(row.getString("first"), row.getString("second"), row.getString("third"))
             .filter(subject -> !subject.isEmpty())
             .map(SubjectId::parse)
             .toList(),

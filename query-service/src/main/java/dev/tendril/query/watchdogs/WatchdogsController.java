@@ -90,15 +90,15 @@ final class WatchdogsController {
   @Operation(summary = "List the rows that gave an enter or an unknown, and no exit yet")
   @GetMapping("/v1/warnings")
   Page<Warning> listWarnings(@ParameterObject PagingParams paging) {
-    List<String> after = paging.after(WatchdogsController::key).orElse(List.of("", "", ""));
+    List<String> after = paging.after(WatchdogsController::key).orElse(List.of("", "", "", ""));
     List<Row> rows =
         db.sql(
                 """
-                SELECT subscription, first, second, r.state ->> 'told' AS told,
+                SELECT subscription, first, second, third, r.state ->> 'told' AS told,
                        request ->> 'service' AS service, request ->> 'self' AS self
                 FROM watch_rows r JOIN watches USING (subscription)
-                WHERE (subscription, first, second) > (?, ?, ?) AND r.state ->> 'told' <> ?
-                ORDER BY subscription, first, second LIMIT ?
+                WHERE (subscription, first, second, third) > (?, ?, ?, ?) AND r.state ->> 'told' <> ?
+                ORDER BY subscription, first, second, third LIMIT ?
                 """)
             .params(after)
             .params(LastNotified.NOTHING.name(), paging.fetch())
@@ -111,20 +111,21 @@ final class WatchdogsController {
 
   private static List<String> key(String cursor) {
     String[] parts = JsonMappers.TEXT.readValue(cursor, String[].class);
-    return List.of(parts[0], parts[1], parts[2]);
+    return List.of(parts[0], parts[1], parts[2], parts[3]);
   }
 
   private static Row read(ResultSet row) throws SQLException {
     String subscription = row.getString("subscription");
     String first = row.getString("first");
     String second = row.getString("second");
+String third = row.getString("third");
     List<String> subjects =
-        Stream.of(first.isEmpty() ? row.getString("self") : first, second)
+        Stream.of(first.isEmpty() ? row.getString("self") : first, second, third)
             .filter(subject -> subject != null && !subject.isEmpty())
             .toList();
     String kind = row.getString("told").toLowerCase(Locale.ROOT);
     return new Row(
-        List.of(subscription, first, second),
+        List.of(subscription, first, second, third),
         new Warning(subscription, row.getString("service"), kind, subjects));
   }
 }

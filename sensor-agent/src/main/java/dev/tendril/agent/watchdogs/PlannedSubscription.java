@@ -47,7 +47,11 @@ public record PlannedSubscription(
             : WatchdogTarget.ofService(request.service(), request.self());
     CompiledWatchdogQuery meaning =
         CompiledWatchdogQuery.of(target, rules.catalog(), rules::service, request.reader());
-    return new PlannedSubscription(
+    Optional<String> atHub = meaning.plan().whyOnlyAtHub();
+if (atHub.isPresent()) {
+ throw new BadInputException("Read this subscription at the hub. Agents cannot run it: %s.".formatted(atHub.get()));
+}
+return new PlannedSubscription(
         id, request, target, meaning, meaning.inheritedParams(request.params()));
   }
 

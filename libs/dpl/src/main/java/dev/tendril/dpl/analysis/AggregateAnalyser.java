@@ -38,11 +38,11 @@ final class AggregateAnalyser {
       Expr length = expressions.duration(sliding.length(), "OVER");
       return query.windows.window(aggregate, length, call.at(), visible.scope());
     }
-    if (query.use == QueryKind.STANDING) {
+    if (query.use == QueryKind.STANDING && !expressions.isGrouped()) {
       String advice = "For one subject's readings, add OVER 5 minutes";
       throw query.use.refuse(fold + " over many subjects. " + advice, call.at());
     }
-    query.use.require("aggregates", call.at(), QueryKind.ONE_OFF, QueryKind.VIEW);
+    query.use.require("aggregates", call.at(), QueryKind.ONE_OFF, QueryKind.VIEW, QueryKind.STANDING);
     return new Expr.Aggregated(
         SlidingWindowCollector.indexIn(grouped, aggregate), aggregate.type());
   }

@@ -57,7 +57,7 @@ record CallTypeChecker(
       case DIFF_POLYGON -> fixed(DISTANCE, 2, DplType.POINT, DplType.POLYGON);
       case BEARING -> fixed(NUMBER, 2, DplType.POINT, DplType.POINT);
       case GEOHASH -> geohash();
-      case WITHIN -> fixed(BOOLEAN, 2, DplType.POINT, DplType.POLYGON);
+      case WITHIN, CROSSES -> fixed(BOOLEAN, 2, DplType.POINT, DplType.POLYGON);
       case MOTION, OCCUPIED -> fixed(BOOLEAN, 2, DplType.FRAME, DplType.REGION);
       case CAST, NARROW, SHIFT, ELAPSED ->
           throw new IllegalArgumentException(op + " is never written");

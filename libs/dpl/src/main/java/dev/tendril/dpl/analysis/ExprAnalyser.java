@@ -51,7 +51,9 @@ final class ExprAnalyser {
     return aggregates.grouped();
   }
 
-  /** The window that the WINDOW clause gives this name. */
+  boolean isGrouped() { return !select.keys().isEmpty() || select.having() != null; }
+
+/** The window that the WINDOW clause gives this name. */
   WindowAst window(Identifier name) {
     var found = select.windows().stream().filter(each -> name.is(each.name().text())).toList();
     if (found.size() != 1) {
@@ -245,10 +247,16 @@ final class ExprAnalyser {
       arguments = List.of(arguments.get(1 - area), sources.asPolygon(arguments.get(area)));
       op = DplOp.DIFF_POLYGON;
     }
-    if (op == DplOp.WITHIN && arguments.size() == 2) {
+    if ((op == DplOp.WITHIN || op == DplOp.CROSSES) && arguments.size() == 2) {
       arguments = List.of(arguments.get(0), sources.asPolygon(arguments.get(1)));
     }
-    if (op == DplOp.CONCAT) {
+    if (op == DplOp.CROSSES) {
+ use.require("CROSSES", call.at(), QueryKind.ONE_OFF, QueryKind.STANDING);
+ var given = (Expr.Call) new CallTypeChecker(coercions, op, arguments, call.at()).check();
+ Expr previous = sources.previous(given.argument(0), call.at());
+ return new Expr.Call(op, List.of(given.argument(0), given.argument(1), previous), given.type());
+}
+if (op == DplOp.CONCAT) {
       // As in SQL, CONCAT() skips NULL arguments, whereas the || operator returns NULL.
       Expr empty = new Expr.Constant("", DplType.TEXT);
       List<Expr> texts = new ArrayList<>(List.of(empty));

@@ -1,5 +1,6 @@
 package dev.tendril.dpl.analysis;
 
+import dev.tendril.dpl.plan.StandingPlan;
 import dev.tendril.dpl.plan.Expr;
 import dev.tendril.dpl.plan.QueryPlan;
 import dev.tendril.dpl.plan.SelectPlan;
@@ -37,7 +38,9 @@ public final class QueryAnalyser {
   public static QueryPlan analyse(SelectAst select, QueryKind use, AnalysisContext context) {
     select.clauses().forEach(use::require);
     SelectAst expanded = use.overReading() ? select : DplShortFormExpander.expand(select, context);
-    return new QueryAnalyser(use, context).plan(expanded);
+    QueryPlan plan = new QueryAnalyser(use, context).plan(expanded);
+if (use == QueryKind.STANDING) { select.from().get(0).at().locate(() -> StandingPlan.of(plan)); }
+return plan;
   }
 
   private QueryPlan plan(SelectAst select) {

@@ -116,7 +116,15 @@ final class RelationResolver {
         : value;
   }
 
-  /** Whether DIFF can take the value only as a polygon, and not as a point. */
+  /** The position before the one in a stored point. */
+Expr previous(Expr position, TextPosition at) {
+ if (!(position instanceof Expr.Column column) || field(column).origin() != PlanRelation.FieldOrigin.ITEM) {
+  throw at.error("CROSSES needs a subject's stored position first, such as location.");
+ }
+ return all.get(column.relation()).column(new PlanRelation.Field(PlanRelation.FieldOrigin.PREVIOUS, field(column).name(), DplType.POINT));
+}
+
+/** Whether DIFF can take the value only as a polygon, and not as a point. */
   boolean isArea(ExprWithPosition value) {
     return Set.of(DplType.POLYGON, DplType.TEXT, DplType.JSON).contains(value.type())
         && !mixedTypes(value).contains(DplType.POINT);
@@ -224,7 +232,7 @@ final class RelationResolver {
       use.require(
           "a duration in HISTORY. Group by BUCKET(time, 1 day) instead", at, QueryKind.ONE_OFF);
     }
-    int most = use == QueryKind.ONE_OFF ? MOST : use == QueryKind.STANDING ? 2 : 1;
+    int most = use == QueryKind.ONE_OFF ? MOST : use == QueryKind.STANDING ? 3 : 1;
     if (all.stream().filter(each -> each.relation().subquery() == null).count() == most) {
       throw use.refuse(most == 1 ? "a join" : "more than %d relations".formatted(most), at);
     }

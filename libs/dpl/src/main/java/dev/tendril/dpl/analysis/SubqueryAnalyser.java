@@ -95,7 +95,7 @@ final class SubqueryAnalyser {
   }
 
   Expr exists(SyntaxNode.Exists exists, RelationScope outer, ExprAnalyser expressions) {
-    query.use.require("EXISTS", exists.at(), QueryKind.ONE_OFF);
+    query.use.require("EXISTS", exists.at(), QueryKind.ONE_OFF, QueryKind.STANDING);
     SelectAst select = exists.select();
     if (!select.clauses().isEmpty() || select.from().stream().anyMatch(it -> isQuery(it, outer))) {
       query.use.requireOneOff("an EXISTS with more than SELECT, FROM and WHERE", exists.at());

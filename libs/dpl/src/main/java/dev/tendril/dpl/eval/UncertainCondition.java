@@ -23,7 +23,10 @@ public final class UncertainCondition {
   /** With more uncertain DIFF or WITHIN calls than this, a comparison gives both TRUE and FALSE. */
   private static final int MAX_UNCERTAIN_CALLS = 4;
 
-  /** Says how inaccurate or outdated each input column may be. */
+  /** Likewise with more combinations of values to try than this. */
+private static final int MAX_COMBINATIONS = 10_000;
+
+/** Says how inaccurate or outdated each input column may be. */
   public interface Uncertainty {
     /** The most metres by which a point or polygon may differ from its value in the row. */
     double metres(Expr.Column column);
@@ -32,18 +35,24 @@ public final class UncertainCondition {
     default boolean outdated(Expr.Column column) {
       return false;
     }
+
+/** The values that an aggregate may have; empty if it may have any. */
+default List<@Nullable Object> values(Expr.Aggregated aggregate) { return List.of(); }
   }
 
   private interface Subcondition {
     int outcomes(EvalContext frame, Uncertainty uncertainty);
   }
 
-  /** A call of DIFF or WITHIN. */
-  private record SpatialCall(
-      ExprEvaluator value, ExprEvaluator first, ExprEvaluator second, List<Expr.Column> reads) {
+  /** A part of a comparison that may have several values. It gives none if it may have any. */
+private interface Measure { List<@Nullable Object> values(EvalContext frame, Uncertainty uncertainty); }
+
+/** A call of DIFF, WITHIN or CROSSES; only the last has a {@code previous} position. */
+private record SpatialCall(ExprEvaluator value, ExprEvaluator first, ExprEvaluator second, @Nullable ExprEvaluator previous, List<Expr.Column> reads) implements Measure {
 
     /** Returns the call's value, plus the extremes that the positions' errors allow. */
-    List<@Nullable Object> values(EvalContext frame, Uncertainty uncertainty) {
+@Override
+public List<@Nullable Object> values(EvalContext frame, Uncertainty uncertainty) {
       List<@Nullable Object> values = new ArrayList<>(3);
       Object known = value.value(frame);
       values.add(known);
@@ -58,7 +67,7 @@ public final class UncertainCondition {
           && known instanceof Boolean inside
           && first.value(frame) instanceof Point point
           && second.value(frame) instanceof Polygon polygon
-          && polygon.distanceToEdge(point) <= error) {
+          && (previous == null ? polygon.distanceToEdge(point) <= error : TrackSegment.of(previous.value(frame), point).isBorderline(polygon, error))) {
         values.add(!inside);
       }
       return values;
@@ -138,20 +147,23 @@ public final class UncertainCondition {
   }
 
   private Subcondition comparison(Expr expr) {
-    List<SpatialCall> measures = new ArrayList<>();
+    List<Measure> measures = new ArrayList<>();
     ExprEvaluator test = ExprEvaluator.of(withKeys(expr, measures));
-    if (measures.isEmpty()) {
-      List<Expr.Column> reads = columns(plan, expr).toList();
+    List<Expr.Column> reads = columns(plan, expr).toList();
+if (measures.isEmpty()) {
       return (frame, uncertainty) ->
           outcome(test, frame)
               | (reads.stream().anyMatch(uncertainty::outdated) ? TRUE | FALSE : 0);
     }
-    // Outdated values that are not positions are taken as exact here. Otherwise an outdated range
+    boolean spatial = measures.stream().anyMatch(SpatialCall.class::isInstance);
+// Outdated values that are not positions are taken as exact here. Otherwise an outdated range
     // limit would make the comparison uncertain at any distance.
     return (frame, uncertainty) -> {
       List<List<@Nullable Object>> values = new ArrayList<>(measures.size());
       measures.forEach(measure -> values.add(measure.values(frame, uncertainty)));
-      if (values.stream().filter(each -> each.size() > 1).count() > MAX_UNCERTAIN_CALLS) {
+      double combinations = 1;
+for (List<@Nullable Object> each : values) { combinations *= each.size(); }
+if (combinations == 0 || combinations > MAX_COMBINATIONS || (!spatial && reads.stream().anyMatch(uncertainty::outdated)) || values.stream().filter(each -> each.size() > 1).count() > MAX_UNCERTAIN_CALLS) {
         return TRUE | FALSE;
       }
       frame.keys = new Object[measures.size()];
@@ -172,8 +184,12 @@ public final class UncertainCondition {
     return outcomes;
   }
 
-  /** Replaces each DIFF and WITHIN with a variable in {@code frame.keys}, to try other values. */
-  private Expr withKeys(Expr expr, List<SpatialCall> measures) {
+  /** Replaces each measure with a variable in {@code frame.keys}, to try other values. */
+  private Expr withKeys(Expr expr, List<Measure> measures) {
+if (expr instanceof Expr.Aggregated aggregate) {
+ measures.add((frame, uncertainty) -> uncertainty.values(aggregate));
+ return new Expr.GroupKey(measures.size() - 1, aggregate.type());
+}
     if (!(expr instanceof Expr.Call call)) {
       return expr;
     }
@@ -181,7 +197,8 @@ public final class UncertainCondition {
       ExprEvaluator first = ExprEvaluator.of(call.argument(0));
       ExprEvaluator second = ExprEvaluator.of(call.argument(1));
       List<Expr.Column> reads = columns(plan, call).distinct().toList();
-      measures.add(new SpatialCall(ExprEvaluator.of(call), first, second, reads));
+      ExprEvaluator previous = call.op() == DplOp.CROSSES ? ExprEvaluator.of(call.argument(2)) : null;
+measures.add(new SpatialCall(ExprEvaluator.of(call), first, second, previous, reads));
       return new Expr.GroupKey(measures.size() - 1, call.type());
     }
     List<Expr> arguments = new ArrayList<>();

@@ -1,5 +1,7 @@
 package dev.tendril.dpl.explain;
 
+import java.util.Optional;
+import java.util.stream.Stream;
 import dev.tendril.dpl.plan.DistanceJoin;
 import dev.tendril.dpl.plan.PlanRelation;
 import dev.tendril.dpl.plan.QueryPlan;
@@ -12,7 +14,8 @@ public final class PushdownExplainer {
   private PushdownExplainer() {}
 
   public static List<String> of(QueryPlan plan, List<AgentReadingSendPlan> roles) {
-    return roles.stream().map(role -> line(plan, role)).toList();
+    Optional<String> atHub = plan.whyOnlyAtHub().map(why -> "Only the hub evaluates this query: " + why);
+return Stream.concat(roles.stream().map(role -> line(plan, role)), atHub.stream()).toList();
   }
 
   private static String line(QueryPlan plan, AgentReadingSendPlan role) {

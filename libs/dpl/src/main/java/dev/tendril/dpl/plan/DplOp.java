@@ -93,6 +93,8 @@ public enum DplOp {
   LON,
   DIFF,
   WITHIN,
+/** Arguments: a position, a polygon, and the position before, which may be NULL. */
+CROSSES,
   BEARING,
   GEOHASH,
 
@@ -115,7 +117,7 @@ public enum DplOp {
 
   /** Whether it measures a position against a place, so that the position's error matters. */
   public boolean isSpatial() {
-    return this == DIFF || this == DIFF_POLYGON || this == WITHIN;
+    return this == DIFF || this == DIFF_POLYGON || this == WITHIN || this == CROSSES;
   }
 
   public boolean infix() {

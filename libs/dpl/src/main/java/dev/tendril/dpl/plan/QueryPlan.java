@@ -1,5 +1,6 @@
 package dev.tendril.dpl.plan;
 
+import java.util.Optional;
 import java.time.Duration;
 import java.util.List;
 import java.util.Objects;
@@ -79,7 +80,17 @@ public record QueryPlan(
         selects().flatMap(SelectPlan::expressions));
   }
 
-  public boolean usesSelf() {
+  /** Why agents cannot evaluate this standing query; empty if they can. */
+public Optional<String> whyOnlyAtHub() {
+ if (grouping != null || relations.size() > from.size()) {
+  return Optional.of("EXISTS and GROUP BY need all subjects, and an agent hears only some");
+ }
+ if (from.size() > 2) { return Optional.of("three subjects of a row may report to three agents"); }
+ return expressions().anyMatch(expr -> expr.uses(DplOp.CROSSES))
+  ? Optional.of("CROSSES needs each position, and agents keep only the newest") : Optional.empty();
+}
+
+public boolean usesSelf() {
     return relations.stream().anyMatch(PlanRelation::self);
   }
 

@@ -35,6 +35,7 @@ public final class AgentSidePlan {
   private final PlanRelation relation;
   private final List<String> items;
   private final boolean readsClock;
+private final boolean onlyAtHub;
   private final List<Expr> filter;
   private final UncertainCondition passes;
   private final int[] slotsFiltered;
@@ -45,6 +46,7 @@ public final class AgentSidePlan {
     this.side = side;
     relation = plan.relations().get(side);
     items = relation.items();
+onlyAtHub = plan.whyOnlyAtHub().isPresent();
     readsClock = relation.fields().stream().anyMatch(PlanRelation.Field::isClock);
     filter = plan.where().stream().filter(this::local).toList();
     passes = new UncertainCondition(plan, filter);
@@ -66,9 +68,9 @@ public final class AgentSidePlan {
     return filter;
   }
 
-  /** Whether all readings must be sent: for a window, or to notice the subscriber's silence. */
+  /** Whether all readings must be sent: for Self, a window, or a query that only the hub runs. */
   public boolean needsEverything() {
-    return relation.self() || plan.windows().stream().anyMatch(window -> window.relation() == side);
+    return relation.self() || onlyAtHub || plan.windows().stream().anyMatch(window -> window.relation() == side);
   }
 
   /**
@@ -140,7 +142,7 @@ public final class AgentSidePlan {
 
   /** Whether the condition reads only the id and the items of this relation. */
   private boolean local(Expr condition) {
-    return !condition.uses(DplOp.NOW)
+    return !condition.uses(DplOp.NOW) && !condition.uses(DplOp.CROSSES) && !condition.contains(Expr.Exists.class) && !condition.contains(Expr.Aggregated.class)
         && condition.walk().noneMatch(Expr.Windowed.class::isInstance)
         && condition
             .columns()

@@ -12,7 +12,7 @@ final class BoundQuery {
   final @Nullable Object[] arguments;
   final TimingClauses timing;
   final List<LiveSubscription> watches = new ArrayList<>(1);
-  final Map<SubjectPair, SubjectMatchState> matches = new HashMap<>(4);
+  final Map<SubjectTuple, SubjectMatchState> matches = new HashMap<>(4);
 
   /** How many rows were tested with these values in the evaluation pass {@link #round}. */
   int tests;

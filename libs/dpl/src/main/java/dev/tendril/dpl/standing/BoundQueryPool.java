@@ -87,7 +87,7 @@ final class BoundQueryPool {
     return choices.keySet();
   }
 
-  /** Whether the subject can now appear in a row as the FROM relation {@code side}, 0 or 1. */
+  /** Whether the subject can now appear in a row as the FROM relation {@code side}. */
   boolean isOnSide(WatchedSubject subject, int side) {
     boolean unsubscribedSelf = side == layout.selfSide && subject.bindings == null;
     return subject.inService() && subject.fits(side) && !unsubscribedSelf;

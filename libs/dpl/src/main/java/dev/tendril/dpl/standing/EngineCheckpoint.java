@@ -1,5 +1,7 @@
 package dev.tendril.dpl.standing;
 
+import com.fasterxml.jackson.annotation.JsonInclude;
+import dev.tendril.model.Point;
 import dev.tendril.model.SubjectId;
 import dev.tendril.model.SubjectRelayState;
 import dev.tendril.model.SubjectState;
@@ -65,6 +67,7 @@ public final class EngineCheckpoint {
    * @param heard the time of its newest non-static value, if its type has static properties
    * @param jump the previous position, while a second reading has yet to confirm the newest
    * @param sourceGroup its group's index in the clock's pauses; null if 0.1.0 saved it
+   * @param lineStart the position before the newest, if the query has CROSSES
    */
   public record Subject(
       SubjectState state,
@@ -75,7 +78,14 @@ public final class EngineCheckpoint {
       @Nullable Accuracy accuracy,
       @Nullable Long heard,
       @Nullable PreviousPosition jump,
-      @Nullable Integer sourceGroup) {}
+      @Nullable Integer sourceGroup, @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable Fix lineStart) {}
+
+/** A position with its accuracy in metres, and its time. */
+public record Fix(double lat, double lon, double accuracy, long time) {
+Fix(Point at, double accuracy, long time) { this(at.lat(), at.lon(), accuracy, time); }
+
+Point point() { return new Point(lat, lon); }
+}
 
   /** The position before a suspiciously distant new one, and the time until which it is trusted. */
   public record PreviousPosition(

@@ -1,5 +1,6 @@
 package dev.tendril.dpl.standing;
 
+import dev.tendril.dpl.plan.IndexedJoin;
 import dev.tendril.dpl.eval.ExprEvaluator;
 import dev.tendril.dpl.plan.DplOp;
 import dev.tendril.dpl.plan.DplType;
@@ -23,35 +24,28 @@ final class HashJoinIndex implements JoinIndex {
   }
 
   private final List<Side> sides = List.of(new Side(), new Side());
-  private final boolean join;
+  private final int[] relations;
   private final BoundQueryPool bindings;
   private final PlanEvaluator evaluator;
 
-  HashJoinIndex(SubjectValueLayout layout, BoundQueryPool bindings, PlanEvaluator evaluator) {
+  HashJoinIndex(SubjectValueLayout layout, int earlier, int later, BoundQueryPool bindings, PlanEvaluator evaluator) {
     this.bindings = bindings;
     this.evaluator = evaluator;
-    join = layout.sides == 2;
-    for (Expr condition : layout.plan.where()) {
-      if (condition instanceof Expr.Call call
-          && call.op() == DplOp.EQUAL
-          && !layout.followsClock(call)
-          && call.argument(0) instanceof Expr.Column left
-          && call.argument(1) instanceof Expr.Column right
-          && left.relation() != right.relation()
-          && left.type() == right.type()
-          && left.type().ordered()
-          && left.type() != DplType.ANY) {
-        sides.get(left.relation()).keyParts.add(ExprEvaluator.of(left));
-        sides.get(right.relation()).keyParts.add(ExprEvaluator.of(right));
-      }
-    }
-  }
+    relations = new int[] {earlier, later};
+for (Expr condition : layout.standing.conditionsOn(later)) {
+ IndexedJoin join = IndexedJoin.of(layout.plan, condition).orElse(null);
+ if (join != null && join.kind() == IndexedJoin.Kind.EQUALITY && join.reads(earlier) && join.opposite(earlier) == later) {
+  sides.get(0).keyParts.add(ExprEvaluator.of(join.on(earlier)));
+  sides.get(1).keyParts.add(ExprEvaluator.of(join.on(later)));
+ }
+}
+}
 
-  @Override
+@Override
   public void moved(WatchedSubject subject) {
-    for (int index = 0; join && index < 2; index++) {
+    for (int index = 0; relations[0] != relations[1] && index < 2; index++) {
       Side side = sides.get(index);
-      List<Object> key = bindings.isOnSide(subject, index) ? key(subject, index) : null;
+      List<Object> key = bindings.isOnSide(subject, relations[index]) ? key(subject, index) : null;
       List<Object> old = key == null ? side.keys.remove(subject) : side.keys.put(subject, key);
       if (old != null && !old.equals(key)) {
         side.members.computeIfPresent(
@@ -64,7 +58,8 @@ final class HashJoinIndex implements JoinIndex {
   }
 
   @Override
-  public void collect(WatchedSubject subject, int side, List<WatchedSubject> found) {
+  public void collect(WatchedSubject subject, int relation, List<WatchedSubject> found) {
+int side = relation == relations[0] ? 0 : 1;
     List<Object> key = sides.get(side).keys.get(subject);
     if (key != null) {
       found.addAll(sides.get(1 - side).members.getOrDefault(key, Set.of()));
@@ -75,7 +70,7 @@ final class HashJoinIndex implements JoinIndex {
   private @Nullable List<Object> key(WatchedSubject subject, int side) {
     List<Object> key = new ArrayList<>();
     for (ExprEvaluator part : sides.get(side).keyParts) {
-      Object value = evaluator.value(part, side, subject, NO_ARGUMENTS);
+      Object value = evaluator.value(part, relations[side], subject, NO_ARGUMENTS);
       if (value == null) {
         return null;
       }

@@ -2,6 +2,8 @@ package dev.tendril.dpl.standing;
 
 import static dev.tendril.dpl.standing.OutageAwareClock.NEVER;
 
+import java.util.Set;
+import java.util.LinkedHashSet;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.LinkedHashMap;
@@ -15,7 +17,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class JoinEvaluator {
   /** The {@code cause} of a test that no reading triggered; the row's own time is used. */
-  private static final long CLOCK = NEVER;
+  static final long CLOCK = NEVER;
 
   private final SubjectValueLayout layout;
   private final OutageAwareClock hub;
@@ -23,6 +25,7 @@ final class JoinEvaluator {
   private final PlanEvaluator evaluator;
   private final RuleFinder ruleFinder;
   private final JoinIndex joinIndex;
+private final RelatedSubjectIndex related;
   private final WithheldDataRowFinder heldRows;
   private final MatchedRowTracker rows;
   private final StandingQueryLimits limits;
@@ -38,7 +41,7 @@ final class JoinEvaluator {
       BoundQueryPool bindings,
       PlanEvaluator evaluator,
       RuleFinder ruleFinder,
-      JoinIndex joinIndex,
+      JoinIndex joinIndex, RelatedSubjectIndex related,
       WithheldDataRowFinder heldRows,
       MatchedRowTracker rows,
       StandingQueryLimits limits) {
@@ -48,6 +51,7 @@ final class JoinEvaluator {
     this.evaluator = evaluator;
     this.ruleFinder = ruleFinder;
     this.joinIndex = joinIndex;
+this.related = related;
     this.heldRows = heldRows;
     this.rows = rows;
     this.limits = limits;
@@ -65,9 +69,14 @@ final class JoinEvaluator {
     endTheRest(subject, null, cause);
   }
 
-  private void testOffered(WatchedSubject subject, long cause) {
-    round++;
-    for (int side = 0; side < layout.sides; side++) {
+  /** Retests a subject's rows after a change to another, which their EXISTS or aggregates read. */
+void retestFor(WatchedSubject subject, @Nullable WatchedSubject changed, long cause) {
+ testOffered(subject, cause);
+ endTheRest(subject, changed, cause);
+}
+
+private void testOffered(WatchedSubject subject, long cause) {
+    round++; for (int side = 0; side < layout.paired; side++) {
       offer(subject, side);
       for (int i = 0; i < offered.size(); i++) {
         WatchedSubject other = offered.get(i);
@@ -78,6 +87,19 @@ final class JoinEvaluator {
         }
       }
     }
+if (layout.sides == 3 && bindings.isOnSide(subject, 2)) { testAsThird(subject, cause); }
+}
+
+private void testAsThird(WatchedSubject third, long cause) {
+ int side = related.sideOf(2);
+ Set<WatchedSubject> joined = new LinkedHashSet<>();
+ related.collectAffected(third, joined);
+ for (WatchedSubject subject : joined) {
+  offer(subject, side);
+  for (WatchedSubject other : offered) {
+   if (subject != third && other != third) { test(SubjectTuple.of(side, subject, other).with(third), third, cause); }
+  }
+ }
   }
 
   /** Tests every possible row, each as of that row's own time. */
@@ -97,26 +119,27 @@ final class JoinEvaluator {
    * Returns the rows that match or may match for a new subscription, each with a bit mask of the
    * relations whose readings an agent withholds; null if a limit is exceeded.
    */
-  @Nullable Map<SubjectPair, Integer> matching(
+  @Nullable Map<SubjectTuple, Integer> matching(
       LiveSubscription watch, WatchedSubjectStore subjects) {
     BoundQuery binding = watch.binding;
     long tests = 0;
-    Map<SubjectPair, Integer> pairs = new LinkedHashMap<>();
+    Map<SubjectTuple, Integer> tuples = new LinkedHashMap<>();
     int waiting = 0;
     int side = Math.max(layout.selfSide, 0);
     for (WatchedSubject subject : binding.self == null ? subjects.all() : List.of(binding.self)) {
       offer(subject, side);
       for (WatchedSubject other : offered) {
-        SubjectPair pair = SubjectPair.of(side, subject, other);
-        evaluator.focus(pair.first(), pair.second(), pair.newest().clock(hub));
-        int doubted = doubted(binding, pair.first(), pair.second());
-        if ((!layout.bothSelf || other == subject) && (doubted != 0 || evaluator.holds(binding))) {
-          pairs.put(pair, doubted);
-          waiting += doubted == 0 ? 0 : 1;
-        }
-      }
-      tests += offered.size();
-      if (pairs.size() - waiting > limits.mostRows(binding) || waiting > limits.mostWaiting()) {
+        for (SubjectTuple tuple : related.rowsOf(SubjectTuple.of(side, subject, other))) {
+ evaluator.focus(tuple, hub.newest(tuple).clock(hub));
+ int doubted = doubted(binding, tuple.first(), tuple.second());
+ if ((!layout.bothSelf || other == subject) && (doubted != 0 || evaluator.holds(binding))) {
+  tuples.put(tuple, doubted);
+  waiting += doubted == 0 ? 0 : 1;
+ }
+ tests += cost(tuple);
+}
+}
+      if (tuples.size() - waiting > limits.mostRows(binding) || waiting > limits.mostWaiting()) {
         limits.tooManyRows(watch);
         return null;
       }
@@ -125,7 +148,7 @@ final class JoinEvaluator {
         return null;
       }
     }
-    return pairs;
+    return tuples;
   }
 
   private void offer(WatchedSubject subject, int side) {
@@ -143,18 +166,21 @@ final class JoinEvaluator {
   }
 
   private void test(WatchedSubject first, WatchedSubject second, WatchedSubject moved, long cause) {
-    if (waitsForBacklog(first, second)) {
-      return;
-    }
-    long now = now(first, second, cause);
-    List<BoundQuery> concerned = ruleFinder.candidates(first, second, now);
+ SubjectTuple pair = new SubjectTuple(first, second);
+ if (layout.sides == 3) { related.rowsOf(pair).forEach(tuple -> test(tuple, moved, cause)); } else { test(pair, moved, cause); }
+}
+
+private void test(SubjectTuple tuple, WatchedSubject moved, long cause) {
+ if (waitsForBacklog(tuple)) { return; }
+ long now = now(tuple, cause);
+ int cost = cost(tuple);
+ List<BoundQuery> concerned = ruleFinder.candidates(tuple, now);
     for (int i = 0; i < concerned.size(); i++) {
       BoundQuery binding = concerned.get(i);
-      int doubted = doubted(binding, first, second);
-      if (countTest(binding) && (doubted != 0 || evaluator.holds(binding))) {
-        SubjectMatchState known = SubjectMatchState.find(binding, first, second, moved);
+      int doubted = doubted(binding, tuple.first(), tuple.second()); if (countTest(binding, cost) && (doubted != 0 || evaluator.holds(binding))) {
+        SubjectMatchState known = SubjectMatchState.find(binding, tuple, moved);
         SubjectMatchState match =
-            known != null ? known : rows.obtain(binding, new SubjectPair(first, second));
+            known != null ? known : rows.obtain(binding, tuple);
         match.round = round;
         // Fast path: without timers, a row that still matches needs no notice or state change.
         if (known == null || timed || cause == CLOCK || doubted != 0 || match.unusual) {
@@ -166,22 +192,23 @@ final class JoinEvaluator {
   }
 
   /** Time alone must not start or end a match on values that a queued reading may replace. */
-  private boolean waitsForBacklog(WatchedSubject first, WatchedSubject second) {
-    return hub.ticking && hub.isPaused(first, second);
+  private boolean waitsForBacklog(SubjectTuple tuple) {
+    return hub.ticking && hub.isPaused(tuple);
   }
 
   private int doubted(BoundQuery binding, WatchedSubject first, WatchedSubject second) {
     return heldRows.any() ? heldRows.sides(binding, first, second) : 0;
   }
 
-  private boolean countTest(BoundQuery binding) {
+  /** How many tests one evaluation of the row takes. */
+private int cost(SubjectTuple tuple) { return 1 + related.foldedInto(tuple).size(); }
+
+private boolean countTest(BoundQuery binding, int cost) {
     if (binding.round != round) {
       binding.round = round;
       binding.tests = 0;
     }
-    if (!overLimit(binding) && ++binding.tests > StandingQueryLimits.TESTS_A_CHANGE) {
-      limits.tooManyTests(binding.watches, StandingQueryLimits.TESTS_A_CHANGE);
-    }
+    if (!overLimit(binding)) { binding.tests += cost; if (overLimit(binding)) { limits.tooManyTests(binding.watches, StandingQueryLimits.TESTS_A_CHANGE); } }
     return !overLimit(binding);
   }
 
@@ -194,17 +221,17 @@ final class JoinEvaluator {
       // A row left untested because of the test limit must not be reported as an exit.
       if (match.round != round
           && !overLimit(match.binding)
-          && !waitsForBacklog(match.first, match.second)) {
+          && !waitsForBacklog(match.tuple)) {
         match.round = round;
-        long now = now(match.pair.first(), match.pair.second(), cause);
+        long now = now(match.tuple, cause);
         match.doubtedSides = 0;
         rows.tested(match, false, changed, cause == CLOCK ? now : cause, now);
       }
     }
   }
 
-  private long now(WatchedSubject first, WatchedSubject second, long cause) {
-    long now = SubjectPair.newest(first, second).clock(hub);
+  private long now(SubjectTuple tuple, long cause) {
+    long now = hub.newest(tuple).clock(hub);
     return cause == CLOCK ? now : Math.max(now, cause);
   }
 }

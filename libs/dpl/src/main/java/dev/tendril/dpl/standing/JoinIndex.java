@@ -1,15 +1,21 @@
 package dev.tendril.dpl.standing;
 
+import dev.tendril.dpl.plan.IndexedJoin;
 import java.util.List;
 
 /** Finds the subjects that may join with a given one. It may return extra ones, but misses none. */
-sealed interface JoinIndex permits SpatialJoinIndex, HashJoinIndex {
-  /** Returns a spatial index for a join by distance or WITHIN, and otherwise a hash index. */
-  static JoinIndex of(SubjectValueLayout layout, BoundQueryPool bindings, PlanEvaluator evaluator) {
-    return layout.isSpatial()
-        ? new SpatialJoinIndex(layout, bindings, evaluator)
-        : new HashJoinIndex(layout, bindings, evaluator);
-  }
+sealed interface JoinIndex permits SpatialJoinIndex, HashJoinIndex, ExtentJoinIndex {
+  /** Returns a spatial index for a join by distance, WITHIN or CROSSES, and otherwise a hash index. */
+  static JoinIndex of(SubjectValueLayout layout, OutageAwareClock hub, BoundQueryPool bindings, PlanEvaluator evaluator) {
+ if (layout.isSpatial()) { return new SpatialJoinIndex(layout, bindings, evaluator); }
+ return layout.paired == 1 ? new HashJoinIndex(layout, 0, 0, bindings, evaluator) : between(0, 1, layout, hub, bindings, evaluator);
+}
+
+/** An index of two sides that also allows for the errors of positions. */
+static JoinIndex between(int earlier, int later, SubjectValueLayout layout, OutageAwareClock hub, BoundQueryPool bindings, PlanEvaluator evaluator) {
+ IndexedJoin join = layout.joinOf(later).orElse(null);
+ return join == null || join.kind() == IndexedJoin.Kind.EQUALITY ? new HashJoinIndex(layout, earlier, later, bindings, evaluator) : new ExtentJoinIndex(join, layout, hub, bindings, evaluator);
+}
 
   /** Reindexes the subject after its values changed. */
   void moved(WatchedSubject subject);
@@ -19,7 +25,10 @@ sealed interface JoinIndex permits SpatialJoinIndex, HashJoinIndex {
     moved(subject);
   }
 
-  /** Called when the parameters in use change; returns true if all subjects need reindexing. */
+  /** Reindexes the subject after it has fallen silent, or has stopped being so. */
+default void statusChanged(WatchedSubject subject) {}
+
+/** Called when the parameters in use change; returns true if all subjects need reindexing. */
   default boolean argumentsChanged() {
     return false;
   }

@@ -2,6 +2,11 @@ package dev.tendril.dpl.standing;
 
 import static dev.tendril.dpl.standing.OutageAwareClock.NEVER;
 
+import java.util.Set;
+import java.util.HashMap;
+import java.util.Objects;
+import java.util.LinkedHashSet;
+import dev.tendril.model.SubjectId;
 import dev.tendril.model.EpochMicros;
 import dev.tendril.model.Verdict.ReasonCode;
 import dev.tendril.model.events.Matches.Kind;
@@ -22,7 +27,16 @@ final class MatchedRowTracker {
   private final RowStalenessChecker staleness;
   private final StandingQueryLimits limits;
   private final TimerQueue<SubjectMatchState> timers = new TimerQueue<>();
-  private boolean firingTimers;
+  private final RelatedSubjectIndex related;
+private final WatchedSubjectStore subjects;
+
+/** Deadlines by the rows' time, for old files, in which any subject may be the next to report. */
+private final TimerQueue<SubjectMatchState> replayTimers = new TimerQueue<>();
+
+/** By a subject outside their rows, the first subjects of rows that await its second reading. */
+private final Map<SubjectId, Set<WatchedSubject>> awaiting = new HashMap<>();
+
+private boolean firingTimers;
   private int count;
 
   MatchedRowTracker(
@@ -31,14 +45,16 @@ final class MatchedRowTracker {
       PlanEvaluator evaluator,
       RowNonMatchChecker evidence,
       NoticeBuffer notices,
-      StandingQueryLimits limits) {
+      StandingQueryLimits limits, RelatedSubjectIndex related, WatchedSubjectStore subjects) {
+this.related = related;
+this.subjects = subjects;
     this.layout = layout;
     this.hub = hub;
     this.evaluator = evaluator;
     this.evidence = evidence;
     this.notices = notices;
     this.limits = limits;
-    staleness = new RowStalenessChecker(layout, hub);
+    staleness = new RowStalenessChecker(layout, hub, evaluator, related, subjects);
   }
 
   /** The number of rows of all subscriptions. */
@@ -46,10 +62,10 @@ final class MatchedRowTracker {
     return count;
   }
 
-  SubjectMatchState obtain(BoundQuery binding, SubjectPair pair) {
-    SubjectMatchState match = binding.matches.get(pair);
+  SubjectMatchState obtain(BoundQuery binding, SubjectTuple tuple) {
+    SubjectMatchState match = binding.matches.get(tuple);
     if (match == null) {
-      match = new SubjectMatchState(binding, pair, layout.sides);
+      match = new SubjectMatchState(binding, tuple, layout);
       match.attach();
     }
     return match;
@@ -107,7 +123,7 @@ final class MatchedRowTracker {
           row.restate(cause, builder);
         } else {
           row.await(
-              hub.healthy(), hub.isPaused(match.first, match.second), now, builder.of(watch, row));
+              hub.healthy(), hub.isPaused(match.tuple), now, builder.of(watch, row));
           watch.waiting++;
         }
         stepped(match, watch, row);
@@ -121,20 +137,25 @@ final class MatchedRowTracker {
    * old values may have changed unseen, so the timers wait for the next reading instead.
    */
   void catchUp(WatchedSubject subject, long time) {
-    for (SubjectMatchState match : subject.copyOfMatches()) {
-      WatchedSubject newest = match.pair.newest();
-      if (newest.outageBefore(time, hub)) {
-        match.rows.values().forEach(row -> row.skipUpdatesBefore(time));
-      } else if (time >= newest.time) {
-        runTo(match, time, false);
-      }
-    }
-  }
+    for (SubjectMatchState match : subject.copyOfMatches()) { catchUp(match, time); }
+}
 
-  void fireTimers() {
+/** Likewise for the rows of all subjects, in a query with EXISTS or groups. */
+void catchUpAll(long time) { replayTimers.takeDue(time).forEach(match -> catchUp(match, time)); }
+
+/** The first subjects of the rows whose exits wait for a second reading from this one. */
+Set<WatchedSubject> takeAwaiting(SubjectId id) { return Objects.requireNonNullElse(awaiting.remove(id), Set.of()); }
+
+private void catchUp(SubjectMatchState match, long time) {
+ WatchedSubject newest = hub.newest(match.tuple);
+ if (newest.outageBefore(time, hub)) { match.rows.values().forEach(row -> row.skipUpdatesBefore(time)); }
+ else if (time >= newest.time) { runTo(match, time, false); }
+}
+
+void fireTimers() {
     firingTimers = true;
     for (SubjectMatchState match : timers.takeDue(hub.healthy())) {
-      runTo(match, match.pair.newest().clock(hub), true);
+      runTo(match, hub.newest(match.tuple).clock(hub), true);
     }
     firingTimers = false;
   }
@@ -144,7 +165,7 @@ final class MatchedRowTracker {
     for (SubjectMatchState match : watch.binding.matches.values()) {
       RowStateMachine row = match.rows.get(watch);
       if (row != null && row.waiting()) {
-        long now = match.pair.newest().clock(hub);
+        long now = hub.newest(match.tuple).clock(hub);
         row.emitUnknown(now, new NoticeBuilder(match, now).of(watch, row));
         stepped(match, watch, row);
       }
@@ -183,7 +204,7 @@ final class MatchedRowTracker {
       RowStateMachine row = match.rows.remove(watch);
       if (row != null) {
         count--;
-        SavedRowState state = row.state(match.staleSides | match.doubtedSides);
+        SavedRowState state = row.state(layout.inFromOrder(match.staleSides | match.doubtedSides));
         rows.add(new EngineCheckpoint.Row(match.subjects, state));
         schedule(match);
       }
@@ -207,8 +228,8 @@ final class MatchedRowTracker {
   private long horizon(SubjectMatchState match, long now) {
     long span = Math.max(match.binding.timing.hold(), match.binding.timing.clear());
     long horizon = now;
-    for (int side = 0; span > 0 && side < layout.sides; side++) {
-      WatchedSubject subject = match.pair.on(side);
+    List<WatchedSubject> folded = span > 0 ? related.foldedInto(match.tuple) : List.of();
+for (int i = 0; span > 0 && i < layout.sides + folded.size(); i++) { WatchedSubject subject = i < layout.sides ? match.tuple.on(i) : folded.get(i - layout.sides);
       long silence = subject.clock(hub) - subject.time;
       if (hub.isPaused(subject)
           || (subject.outageBefore(now, hub) && silence <= span + OutageAwareClock.LONGEST_TICK)) {
@@ -226,14 +247,15 @@ final class MatchedRowTracker {
       long cause,
       long now,
       NoticeBuilder builder) {
-    int side = changed == null ? SubjectValueLayout.NONE : changed == match.first ? 0 : 1;
+    int side = changed == null ? SubjectValueLayout.NONE : sideOf(changed, match);
+SubjectId member = changed != null && side >= layout.sides ? changed.id : null;
     boolean delayed = match.binding.timing.clear() > 0;
     long brokenAt =
         changed != null && delayed
             ? evidence.brokenAt(changed, side, cause)
             : UnconfirmedExitTimes.NONE;
     confirm(match, row, cause);
-    row.missed(stale, side, brokenAt, cause, now, builder);
+    row.missed(stale, member == null ? side : UnconfirmedExitTimes.MEMBER, member, brokenAt, cause, now, builder);
     if (delayed) {
       // Checks again, since a static property is confirmed without a second reading.
       confirm(match, row, cause);
@@ -241,11 +263,27 @@ final class MatchedRowTracker {
     }
   }
 
-  private void confirm(SubjectMatchState match, RowStateMachine row, long time) {
+  /** The relation as which a subject counts for the match. */
+private int sideOf(WatchedSubject subject, SubjectMatchState match) {
+ int side = 0;
+ while (side < layout.sides && match.tuple.on(side) != subject) { side++; }
+ return side < layout.sides ? side : foldedSideOf(subject);
+}
+
+private int foldedSideOf(WatchedSubject subject) { return subject.fits(layout.sides) ? layout.sides : layout.relations - 1; }
+
+private void confirm(SubjectMatchState match, RowStateMachine row, long time) {
+SubjectId awaited = row.awaited();
+if (awaited != null) {
+ WatchedSubject member = subjects.find(awaited);
+ if (member == null || !member.inService() || evidence.confirmed(member, foldedSideOf(member), row.brokenAt(UnconfirmedExitTimes.MEMBER))) {
+  row.confirm(UnconfirmedExitTimes.MEMBER, time);
+ }
+}
     for (int side = 0; side < layout.sides; side++) {
       long brokenAt = row.brokenAt(side);
       if (brokenAt != UnconfirmedExitTimes.NONE
-          && evidence.confirmed(match.pair.on(side), side, brokenAt)) {
+          && evidence.confirmed(match.tuple.on(side), side, brokenAt)) {
         row.confirm(side, time);
       }
     }
@@ -259,7 +297,7 @@ final class MatchedRowTracker {
       if (row != null) {
         if (row.waiting()) {
           row.await(
-              hub.healthy(), hub.isPaused(match.first, match.second), now, builder.of(watch, row));
+              hub.healthy(), hub.isPaused(match.tuple), now, builder.of(watch, row));
         } else {
           row.runTo(now, horizon(match, now), staleAt, settled, builder.of(watch, row));
         }
@@ -287,7 +325,7 @@ final class MatchedRowTracker {
       if (row.takeChangeOfDoubt()) {
         notices.verdictChanged(watch);
       }
-      SavedRowState changed = row.takeChange(match.staleSides | match.doubtedSides);
+      SavedRowState changed = row.takeChange(layout.inFromOrder(match.staleSides | match.doubtedSides));
       if (changed != null) {
         notices.rowChanged(watch, match.subjects, changed);
       }
@@ -304,15 +342,19 @@ final class MatchedRowTracker {
     for (RowStateMachine row : match.rows.values()) {
       deadline = Math.min(deadline, row.deadline());
       match.unusual |= row.unusual();
+SubjectId awaited = row.awaited();
+if (awaited != null) { awaiting.computeIfAbsent(awaited, first -> new LinkedHashSet<>()).add(match.first); }
       timers.wakeBy(match.timer, row.waitDeadline());
     }
-    timers.wakeBy(match.timer, match.pair.newest().due(deadline, hub));
+    timers.wakeBy(match.timer, hub.newest(match.tuple).due(deadline, hub));
     timers.wakeBy(match.timer, staleness.due(match));
+if (match.replayTimer != null) { replayTimers.wakeBy(match.replayTimer, deadline); }
   }
 
   private void drop(SubjectMatchState match) {
     match.detach();
     timers.cancel(match.timer);
+if (match.replayTimer != null) { replayTimers.cancel(match.replayTimer); }
   }
 
   /** Builds the notices for one update of a match, evaluating its columns at most once. */
@@ -336,7 +378,7 @@ final class MatchedRowTracker {
 
     @Override
     public @Nullable ReasonCode doubtAt(long time) {
-      return evidence.doubtOfExit(match.binding, match.pair, now, time);
+      return evidence.doubtOfExit(match.binding, match.tuple, now, time);
     }
 
     @Override
@@ -353,7 +395,7 @@ final class MatchedRowTracker {
         return;
       }
       if (row == null) {
-        evaluator.focus(match.pair.first(), match.pair.second(), now);
+        evaluator.focus(match.tuple, now);
         row = evaluator.row(match.binding);
       }
       Reason reason = kind == Kind.EXIT ? Reason.LEFT : null;

@@ -46,8 +46,7 @@ final class MissingPositionTracker {
     this.hub = hub;
     this.bindings = bindings;
     this.evaluator = evaluator;
-    measured =
-        layout.plan.where().stream()
+    measured = layout.tested.stream()
             .filter(it -> layout.selfSide == SubjectValueLayout.NONE || layout.readsBothSides(it))
             .flatMap(Expr::walk)
             .filter(Expr.Call.class::isInstance)
@@ -61,10 +60,10 @@ final class MissingPositionTracker {
                 it -> !layout.isSelf(it.relation()) && layout.slotOf(it) != SubjectValueLayout.NONE)
             .toList();
     filters =
-        IntStream.range(0, layout.sides)
-            .mapToObj(side -> filter(part -> isOwn(part, side)))
+        IntStream.range(0, layout.relations)
+            .mapToObj(side -> filter(side, part -> isOwn(part, side)))
             .toList();
-    boundFilter = filter(part -> !(part instanceof Expr.Windowed));
+    boundFilter = filter(0, part -> !(part instanceof Expr.Windowed));
   }
 
   /** Rechecks the subject, and returns when to stop tracking it; NEVER if no timer is needed. */
@@ -141,14 +140,13 @@ final class MissingPositionTracker {
         : subject.heard() + Math.max(traits.trust(), LEAST_SILENCE);
   }
 
-  private ExprEvaluator filter(Predicate<Expr> allowedPart) {
-    var timeless = layout.plan.where().stream().filter(it -> !layout.followsClock(it));
+  private ExprEvaluator filter(int side, Predicate<Expr> allowedPart) { var timeless = layout.standing.conditionsOn(side).stream().filter(it -> !layout.followsClock(it));
     return ExprEvaluator.all(timeless.filter(it -> it.walk().allMatch(allowedPart)).toList());
   }
 
   private static boolean isOwn(Expr part, int side) {
     return part instanceof Expr.Column column
         ? column.relation() == side
-        : !(part instanceof Expr.Parameter || part instanceof Expr.Windowed);
+        : !(part instanceof Expr.Parameter || part instanceof Expr.Aggregated || part instanceof Expr.Windowed);
   }
 }

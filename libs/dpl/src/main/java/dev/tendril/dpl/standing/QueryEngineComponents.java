@@ -12,6 +12,7 @@ final class QueryEngineComponents {
   final BoundQueryPool bindings;
   final PlanEvaluator evaluator;
   final JoinIndex joinIndex;
+final RelatedSubjectIndex related;
   final WithheldDataRowFinder heldRows;
   final NoticeBuffer notices;
   final MatchedRowTracker rows;
@@ -55,26 +56,27 @@ final class QueryEngineComponents {
     limits = new StandingQueryLimits(layout, mostJoinedRows);
     subjects = new WatchedSubjectStore(layout, catalog);
     bindings = new BoundQueryPool(layout);
-    evaluator = new PlanEvaluator(layout, hub);
-    joinIndex = JoinIndex.of(layout, bindings, evaluator);
+    related = new RelatedSubjectIndex(layout, hub, subjects, bindings);
+evaluator = new PlanEvaluator(layout, hub, related);
+    joinIndex = JoinIndex.of(layout, hub, bindings, evaluator);
     heldRows = new WithheldDataRowFinder(layout, subjects, bindings, evaluator, joinIndex);
     notices = new NoticeBuffer(listener);
-    evidence = new RowNonMatchChecker(layout, hub, evaluator, heldRows);
-    ruleFinder = new RuleFinder(layout, hub, bindings, evaluator, evidence);
-    statuses = new UnreliableSubjectTracker(layout, hub, bindings, evaluator, evidence);
+    evidence = new RowNonMatchChecker(layout, hub, evaluator, heldRows, related);
+    ruleFinder = new RuleFinder(layout, hub, bindings, evaluator);
+    statuses = new UnreliableSubjectTracker(layout, hub, bindings, evaluator);
     possibleRows =
         new UncertainRowTracker(
-            layout, subjects, bindings, ruleFinder, joinIndex, heldRows, evidence, notices);
+            layout, subjects, bindings, ruleFinder, joinIndex, related, evidence, notices);
     unplaced = new UnplacedSubjectExamples(statuses.missingPlaces, bindings, notices);
     WithheldJoinKeyCounter heldKeys = new WithheldJoinKeyCounter(layout, bindings, heldRows);
     verdicts =
         new VerdictCalculator(
-            layout, hub, evaluator, evidence, statuses, heldKeys, possibleRows, unplaced, notices);
-    rows = new MatchedRowTracker(layout, hub, evaluator, evidence, notices, limits);
+            layout, hub, evaluator, statuses, heldKeys, possibleRows, unplaced, notices, joinIndex, related);
+    rows = new MatchedRowTracker(layout, hub, evaluator, evidence, notices, limits, related, subjects);
     join =
         new JoinEvaluator(
-            layout, hub, bindings, evaluator, ruleFinder, joinIndex, heldRows, rows, limits);
-    updater = new SubjectUpdater(layout, hub, subjects, evaluator, joinIndex, heldRows, verdicts);
+            layout, hub, bindings, evaluator, ruleFinder, joinIndex, related, heldRows, rows, limits);
+    updater = new SubjectUpdater(layout, hub, subjects, evaluator, joinIndex, related, heldRows, verdicts);
     selfAlarms = new SelfSilenceMonitor(layout, hub, notices, rows, updater);
   }
 

@@ -28,7 +28,7 @@ final class QueryEngineUpdater {
   QueryEngineUpdater(QueryEngineComponents parts, SubscriptionLifecycle watches) {
     this.parts = parts;
     this.watches = watches;
-    whereFollowsClock = parts.layout.plan.where().stream().anyMatch(parts.layout::followsClock);
+    whereFollowsClock = parts.layout.tested.stream().anyMatch(parts.layout::followsClock);
     canFallSilent = parts.subjects.canFallSilent();
     parts.join.timed = findTimers();
   }
@@ -52,6 +52,7 @@ final class QueryEngineUpdater {
   void retestRevisedWindows() {
     for (WatchedSubject subject : revised) {
       parts.join.retestWindows(subject, subject.time);
+retestAffected(subject, affectedBy(subject), null, JoinEvaluator.CLOCK);
       endStep();
     }
     revised.clear();
@@ -123,9 +124,16 @@ final class QueryEngineUpdater {
       return;
     }
     long at = SubjectUpdater.timeOf(reading);
-    catchUp(subject, at);
+    Set<WatchedSubject> affected = affectedBy(subject);
+if (parts.layout.folds && parts.join.timed) {
+ affected.forEach(each -> parts.rows.catchUp(each, at));
+ parts.rows.catchUpAll(at);
+ parts.notices.flushByTime();
+}
+catchUp(subject, at);
     parts.updater.add(subject, reading, at);
     parts.join.retest(subject, at);
+retestAffected(subject, affected, subject, at);
     if (parts.selfAlarms.appliesTo(subject)) {
       parts.selfAlarms.check(subject, -NEVER);
     }
@@ -134,15 +142,17 @@ final class QueryEngineUpdater {
   private void mark(LifelogChange.CustodyChanged marked) {
     WatchedSubject subject = parts.subjects.find(marked.subject());
     if (subject != null && subject.present) {
-      parts.updater.mark(subject, marked.custody());
+      Set<WatchedSubject> affected = affectedBy(subject);
+parts.updater.mark(subject, marked.custody());
       parts.join.retest(subject, subject.time);
+retestAffected(subject, affected, null, JoinEvaluator.CLOCK);
     }
   }
 
   private void revise(LifelogChange.Revised revision) {
     WatchedSubject subject = parts.subjects.find(revision.subject());
-    if (subject != null && subject.windows != null) {
-      parts.updater.revise(subject, revision);
+    if (subject != null && (subject.windows != null || subject.status.lineStart() != null)) { affectedBy(subject).forEach(revised::add);
+parts.updater.revise(subject, revision);
       revised.add(subject);
     }
   }
@@ -152,7 +162,8 @@ final class QueryEngineUpdater {
     if (subject == null) {
       return;
     }
-    if (state == null) {
+    Set<WatchedSubject> affected = affectedBy(subject);
+if (state == null) {
       parts.rows.remove(subject, EpochMicros.toInstant(parts.hub.now()));
       parts.updater.remove(subject);
     } else {
@@ -163,6 +174,8 @@ final class QueryEngineUpdater {
       parts.join.retest(subject, subject.time);
       parts.rows.restated(subject);
     }
+retestAffected(subject, affected, state == null ? null : subject, JoinEvaluator.CLOCK);
+affected.forEach(parts.rows::restated);
     parts.selfAlarms.check(subject, -NEVER);
   }
 
@@ -196,12 +209,16 @@ final class QueryEngineUpdater {
 
   /** Fires the timers that are due, and retests the rows that time alone can change. */
   void fireTimers(boolean backlogEnded) {
-    parts.hub.ticking = true;
+    if (!parts.related.isEmpty()) {
+// A subject that has just fallen silent must be indexed with its drift before an exit is judged.
+parts.verdicts.review(watches.all());
+}
+parts.hub.ticking = true;
     parts.rows.fireTimers();
     parts.selfAlarms.fireTimers();
     parts.notices.flushByTime();
     // One subject's window may have moved while a backlog of the other kept their row untested.
-    boolean joinsWindows = parts.layout.sides == 2 && !parts.layout.plan.windows().isEmpty();
+    boolean joinsWindows = parts.layout.relations > 1 && !parts.layout.plan.windows().isEmpty();
     if (whereFollowsClock || (backlogEnded && joinsWindows)) {
       parts.join.retestAll(parts.subjects.all());
     }
@@ -226,10 +243,30 @@ final class QueryEngineUpdater {
       parts.rows.catchUp(subject, expiry);
       windows.slide(expiry);
       parts.join.retestWindows(subject, expiry);
+retestAffected(subject, affectedBy(subject), null, expiry);
     }
   }
 
-  private boolean findTimers() {
+  /** The subjects for whose rows this one counts as a related subject, at present. */
+private Set<WatchedSubject> affectedBy(WatchedSubject subject) {
+ if (parts.related.isEmpty()) { return Set.of(); }
+ Set<WatchedSubject> affected = new LinkedHashSet<>(parts.rows.takeAwaiting(subject.id));
+ parts.related.collectAffected(subject, affected);
+ return affected;
+}
+
+/** Follows a change to a related subject. {@code affected} comes from before the change. */
+private void retestAffected(WatchedSubject subject, Set<WatchedSubject> affected, @Nullable WatchedSubject reporter, long cause) {
+ if (parts.related.isEmpty()) { return; }
+ parts.related.collectAffected(subject, affected);
+ affected.remove(subject);
+ for (WatchedSubject each : affected) {
+  parts.verdicts.changed(each);
+  if (parts.layout.folds) { parts.join.retestFor(each, reporter, cause); }
+ }
+}
+
+private boolean findTimers() {
     return !parts.layout.plan.timing().equals(QueryPlan.Timing.NONE)
         || !parts.layout.plan.windows().isEmpty()
         || parts.subjects.canGoStale();

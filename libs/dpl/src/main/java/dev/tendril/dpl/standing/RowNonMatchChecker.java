@@ -1,6 +1,10 @@
 package dev.tendril.dpl.standing;
 
+import java.util.List;
+import java.util.ArrayList;
+import java.util.function.Predicate;
 import dev.tendril.dpl.eval.EvalContext;
+import dev.tendril.dpl.standing.RowUncertainty.StalenessTest;
 import dev.tendril.dpl.eval.UncertainCondition;
 import dev.tendril.dpl.eval.UncertainCondition.Uncertainty;
 import dev.tendril.dpl.plan.Expr;
@@ -16,10 +20,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class RowNonMatchChecker {
 
-  /** Tests whether one value of a subject is too old to rely on. */
-  private interface StalenessTest {
-    boolean outdated(WatchedSubject subject, int slot);
-  }
+  
 
   private static final StalenessTest TIMELESS = (subject, slot) -> false;
 
@@ -28,12 +29,16 @@ final class RowNonMatchChecker {
   private final PlanEvaluator evaluator;
   private final WithheldDataRowFinder heldRows;
   private final UncertainCondition where;
+private final RelatedSubjectIndex related;
+private final AggregateRangeFinder ranges;
 
   RowNonMatchChecker(
       SubjectValueLayout layout,
       OutageAwareClock hub,
       PlanEvaluator evaluator,
-      WithheldDataRowFinder heldRows) {
+      WithheldDataRowFinder heldRows, RelatedSubjectIndex related) {
+this.related = related;
+ranges = new AggregateRangeFinder(layout, evaluator, related);
     this.layout = layout;
     this.hub = hub;
     this.evaluator = evaluator;
@@ -47,65 +52,59 @@ final class RowNonMatchChecker {
    * @param now the row's current time
    * @param at the row time to judge at; earlier than {@code now} if a timer fired late
    */
-  @Nullable ReasonCode doubtOfExit(BoundQuery binding, SubjectPair pair, long now, long at) {
+  @Nullable ReasonCode doubtOfExit(BoundQuery binding, SubjectTuple tuple, long now, long at) {
     StalenessTest age =
         (subject, slot) ->
             Math.max(now, subject.clock(hub)) - (now - at) > subject.freshUntil(slot);
-    if (ruledOutByHold(binding, pair, age)) {
+    if (ruledOutByHold(binding, tuple, age)) {
       return null;
     }
-    EvalContext frame = evaluator.frame(pair, binding, now);
-    if (evaluator.isNull(binding)) {
-      // NULL from an empty window, such as its SUM, is a valid result and not an unreadable value.
-      boolean ranEmpty = Arrays.asList(frame.windows).contains(null) && !unreadable(pair);
-      return ranEmpty ? null : ReasonCode.UNREADABLE;
-    }
-    if ((exact(pair.first()) && exact(pair.second()))
-        || outcomes(frame, pair, age) == UncertainCondition.FALSE) {
-      return null;
-    }
-    boolean vague = vague(pair) && outcomes(frame, pair, TIMELESS) != UncertainCondition.FALSE;
-    return vague ? ReasonCode.VAGUE : ReasonCode.SILENT;
-  }
+    EvalContext frame = evaluator.frame(tuple, binding, now);
+    List<WatchedSubject> read = subjectsRead(tuple);
+boolean unreadable = any(read, layout::isUnreadable);
+if (evaluator.isNull(binding)) {
+ // NULL from an empty window or group, such as its SUM, is a valid result.
+ boolean ranEmpty = Arrays.asList(frame.windows).contains(null) || Arrays.asList(frame.aggregates).contains(null);
+ if (!ranEmpty || unreadable) { return ReasonCode.UNREADABLE; }
+ if (!layout.folds) { return null; }
+}
+if ((!unreadable && !any(read, RowNonMatchChecker::inexact)) || disproves(outcomes(frame, tuple, age))) { return null; }
+if (disproves(outcomes(frame, tuple, TIMELESS))) { return ReasonCode.SILENT; }
+return layout.folds && unreadable ? ReasonCode.UNREADABLE : any(read, RowNonMatchChecker::vague) ? ReasonCode.VAGUE : ReasonCode.SILENT;
+}
 
-  /**
-   * Whether this kind of doubt prevents an all-clear for the row.
-   *
-   * @param other the subject whose silence counts; the subscriber's own is reported separately
-   */
-  boolean leavesDoubt(
-      UncertaintyKind kind, BoundQuery binding, SubjectPair pair, WatchedSubject other) {
-    if (kind.isJump()) {
-      boolean stale = kind == UncertaintyKind.JUMP_FROM_STALE;
-      return mayMatchBeforeJump(binding, pair, pair.first(), stale)
-          || (layout.sides == 2 && mayMatchBeforeJump(binding, pair, pair.second(), stale));
-    }
-    boolean silent = other.status.silent && other != binding.self && binding.self != null;
-    boolean possible =
-        switch (kind) {
-          case VAGUE -> vague(pair);
-          case UNREADABLE -> pair.first().status.unreadable || pair.second().status.unreadable;
-          default -> silent || pair.first().isHeld() || pair.second().isHeld();
-        };
-    if (!possible) {
+  /** Whether this kind of doubt prevents an all-clear. The silence of Self is reported separately. */
+boolean leavesDoubt(UncertaintyKind kind, BoundQuery binding, SubjectTuple tuple) {
+List<WatchedSubject> read = subjectsRead(tuple);
+if (kind.isJump()) {
+ boolean stale = kind == UncertaintyKind.JUMP_FROM_STALE;
+ // One test covers the jumps of all the subjects that are not the row's own.
+ var folded = read.stream().skip(layout.sides).filter(it -> hasJump(it, stale)).limit(1);
+ return any(read.subList(0, layout.sides), it -> hasJump(it, stale) && mayMatchBeforeJump(binding, tuple, it))
+  || (layout.folds && folded.anyMatch(it -> mayMatchBeforeJump(binding, tuple, it)));
+}
+Predicate<WatchedSubject> silentOther = it -> it.status.silent && it != binding.self && binding.self != null;
+boolean silent = any(read, silentOther);
+boolean vague = any(read, RowNonMatchChecker::vague);
+boolean possible = switch (kind) {
+ case VAGUE -> vague;
+ case UNREADABLE -> any(read, it -> it.status.unreadable);
+ default -> silent || any(read, WatchedSubject::isHeld);
+};
+if (!possible) { return false; }
+StalenessTest age = (subject, slot) -> silentOther.test(subject) && hub.now() > subject.trustedUntil(slot);
+if (ruledOutByHold(binding, tuple, age)) {
       return false;
     }
-    StalenessTest age =
-        (subject, slot) -> silent && subject == other && hub.now() > subject.trustedUntil(slot);
-    if (ruledOutByHold(binding, pair, age)) {
-      return false;
-    }
-    EvalContext frame = evaluator.frame(pair, binding, pair.newest().clock(hub));
-    if (kind == UncertaintyKind.UNREADABLE) {
-      return evaluator.isNull(binding);
-    }
-    int outcomes = outcomes(frame, pair, kind == UncertaintyKind.VAGUE ? TIMELESS : age);
-    boolean mayMatch = (outcomes & UncertainCondition.TRUE) != 0;
-    if (kind == UncertaintyKind.VAGUE) {
+    EvalContext frame = evaluator.frame(tuple, binding, hub.newest(tuple).clock(hub));
+    if (kind == UncertaintyKind.UNREADABLE && (evaluator.isNull(binding) || !layout.folds)) { return evaluator.isNull(binding); }
+int outcomes = outcomes(frame, tuple, kind == UncertaintyKind.SILENT ? age : TIMELESS);
+boolean mayMatch = (outcomes & UncertainCondition.TRUE) != 0;
+if (kind != UncertaintyKind.SILENT) {
       return mayMatch && outcomes != UncertainCondition.TRUE;
     }
     // A held-back position that also has an accuracy is reported as VAGUE rather than here.
-    return mayMatch && (silent || (outcomes != UncertainCondition.TRUE && !vague(pair)));
+    return mayMatch && (silent || (outcomes != UncertainCondition.TRUE && !vague));
   }
 
   /**
@@ -154,9 +153,9 @@ final class RowNonMatchChecker {
     if (subject.accuracy == 0 && jump == null) {
       return false;
     }
-    SubjectPair pair = new SubjectPair(subject, subject);
-    EvalContext frame = evaluator.frame(pair, binding, subject.clock(hub));
-    int outcomes = outcomes(frame, pair, TIMELESS);
+    SubjectTuple tuple = new SubjectTuple(subject, subject);
+    EvalContext frame = evaluator.frame(tuple, binding, subject.clock(hub));
+    int outcomes = outcomes(frame, tuple, TIMELESS);
     if (jump != null) {
       for (int field : layout.fieldsTested[0]) {
         if (layout.slotOfField[0][field] == jump.slot()) {
@@ -168,64 +167,52 @@ final class RowNonMatchChecker {
               frame,
               column ->
                   layout.slotOf(column) == jump.slot() ? jump.largestError(subject.traits) : 0);
-      evaluator.focus(subject, subject, subject.clock(hub));
+      evaluator.focus(tuple, subject.clock(hub));
     }
     return (outcomes & UncertainCondition.TRUE) != 0;
   }
 
-  /** Whether a value that the condition reads is there, but not of the kind that it needs. */
-  boolean unreadable(WatchedSubject subject) {
-    for (int side = 0; side < layout.sides; side++) {
-      if (subject.fits(side) && unreadable(subject, layout.fieldsTested[side], side)) {
-        return true;
-      }
-    }
-    return false;
-  }
-
-  boolean unreadable(WatchedSubject subject, int[] fields, int side) {
-    for (int field : fields) {
-      int slot = layout.slotOfField[side][field];
-      if (subject.has(slot) && !subject.isReadable(slot, layout.typeOf(side, field))) {
-        return true;
-      }
-    }
-    return false;
-  }
-
   /** Whether the row could match if {@code jumped} is really still at its previous position. */
   private boolean mayMatchBeforeJump(
-      BoundQuery binding, SubjectPair pair, WatchedSubject jumped, boolean stale) {
-    SuspectPositionJump jump = jumped.status.jump();
-    if (jump == null || jump.stale() != stale) {
-      return false;
-    }
+      BoundQuery binding, SubjectTuple tuple, WatchedSubject jumped) {
     StalenessTest age =
         (subject, slot) -> subject.status.silent && hub.now() > subject.trustedUntil(slot);
-    if (ruledOutByHold(binding, pair, age)) {
+    if (ruledOutByHold(binding, tuple, age)) {
       return false;
     }
-    EvalContext frame = evaluator.frame(pair, binding, pair.newest().clock(hub));
-    return (outcomes(frame, pair, age, jumped) & UncertainCondition.TRUE) != 0;
+    EvalContext frame = evaluator.frame(tuple, binding, hub.newest(tuple).clock(hub));
+    return (outcomes(frame, tuple, age, jumped) & UncertainCondition.TRUE) != 0;
   }
 
-  private boolean unreadable(SubjectPair pair) {
-    return unreadable(pair.first()) || unreadable(pair.second());
-  }
+  /** The row's own subjects, and then those that its EXISTS and aggregates may read. */
+private List<WatchedSubject> subjectsRead(SubjectTuple tuple) {
+ List<WatchedSubject> read = new ArrayList<>(layout.sides);
+ for (int side = 0; side < layout.sides; side++) { read.add(tuple.on(side)); }
+ read.addAll(related.foldedInto(tuple));
+ return read;
+}
 
-  private static boolean exact(WatchedSubject subject) {
-    return subject.accuracy == 0
-        && !subject.isHeld()
-        && subject.traits.fresh() == OutageAwareClock.NEVER;
-  }
+private boolean disproves(int outcomes) { return layout.folds ? (outcomes & UncertainCondition.TRUE) == 0 : outcomes == UncertainCondition.FALSE; }
 
-  private static boolean vague(SubjectPair pair) {
-    return pair.first().accuracy > 0 || pair.second().accuracy > 0;
-  }
+private static boolean any(List<WatchedSubject> subjects, Predicate<WatchedSubject> test) {
+ for (int i = 0; i < subjects.size(); i++) { if (test.test(subjects.get(i))) { return true; } }
+ return false;
+}
 
-  private boolean ruledOutByHold(BoundQuery binding, SubjectPair pair, StalenessTest age) {
-    for (int side = 0; side < layout.sides; side++) {
-      WatchedSubject subject = pair.on(side);
+private static boolean hasJump(WatchedSubject subject, boolean stale) {
+ SuspectPositionJump jump = subject.status.jump();
+ return jump != null && jump.stale() == stale;
+}
+
+private static boolean inexact(WatchedSubject subject) { return vague(subject) || subject.isHeld() || subject.traits.fresh() != OutageAwareClock.NEVER; }
+
+private static boolean vague(WatchedSubject subject) {
+ EngineCheckpoint.Fix start = subject.status.lineStart();
+ return subject.accuracy > 0 || (start != null && start.accuracy() > 0);
+}
+
+private boolean ruledOutByHold(BoundQuery binding, SubjectTuple tuple, StalenessTest age) { for (int side = 0; side < layout.paired; side++) {
+      WatchedSubject subject = tuple.on(side);
       if (subject.isHeld()
           && heldRows.failsFilter(binding, subject, side)
           && Arrays.stream(layout.slotsTested[side])
@@ -236,8 +223,8 @@ final class RowNonMatchChecker {
     return false;
   }
 
-  private int outcomes(EvalContext frame, SubjectPair pair, StalenessTest age) {
-    return outcomes(frame, pair, age, null);
+  private int outcomes(EvalContext frame, SubjectTuple tuple, StalenessTest age) {
+    return outcomes(frame, tuple, age, null);
   }
 
   /**
@@ -247,42 +234,13 @@ final class RowNonMatchChecker {
    * @param jumped a subject to evaluate at its position before the jump
    */
   private int outcomes(
-      EvalContext frame, SubjectPair pair, StalenessTest age, @Nullable WatchedSubject jumped) {
-    SuspectPositionJump jump = jumped == null ? null : jumped.status.jump();
-    for (int side = 0; side < layout.sides; side++) {
-      for (int field : layout.fieldsTested[side]) {
-        int slot = layout.slotOfField[side][field];
-        GeoDisc leash =
-            pair.on(side).isHeld(slot) ? heldRows.positionBounds(pair.on(side), slot) : null;
-        if (leash != null) {
-          frame.rows[side][field] = leash.centre();
-        } else if (jump != null && pair.on(side) == jumped && slot == jump.slot()) {
-          frame.rows[side][field] = jump.from();
-        }
-      }
-    }
-    return where.of(
-        frame,
-        new Uncertainty() {
-          @Override
-          public double metres(Expr.Column column) {
-            int slot = layout.slotOf(column);
-            if (slot == SubjectValueLayout.NONE) {
-              return 0;
-            }
-            WatchedSubject subject = pair.on(column.relation());
-            if (jump != null && subject == jumped && slot == jump.slot()) {
-              return jump.error(subject.traits);
-            }
-            return heldRows.error(subject, slot) + (outdated(column) ? subject.traits.drift() : 0);
-          }
-
-          @Override
-          public boolean outdated(Expr.Column column) {
-            int slot = layout.slotOf(column);
-            return slot != SubjectValueLayout.NONE
-                && age.outdated(pair.on(column.relation()), slot);
-          }
-        });
-  }
+      EvalContext frame, SubjectTuple tuple, StalenessTest age, @Nullable WatchedSubject jumped) {
+    RowUncertainty doubts = new RowUncertainty(layout, frame, age);
+for (int side = 0; side < layout.sides; side++) {
+ WatchedSubject subject = tuple.on(side);
+ doubts.assume(side, subject, subject == jumped ? subject.status.jump() : null);
+}
+if (layout.folds) { ranges.find(frame, tuple, hub.newest(tuple).clock(hub), doubts, jumped != null); }
+return where.of(frame, doubts);
+}
 }

@@ -2,6 +2,7 @@ package dev.tendril.dpl.standing;
 
 import static dev.tendril.dpl.standing.OutageAwareClock.NEVER;
 
+import dev.tendril.model.SubjectId;
 import dev.tendril.dpl.standing.SavedRowState.LastNotified;
 import dev.tendril.dpl.standing.SavedRowState.Phase;
 import dev.tendril.model.Verdict.ReasonCode;
@@ -104,9 +105,10 @@ final class RowStateMachine {
    * Handles a test in which the row did not match.
    *
    * @param side the side whose subject changed, or {@link SubjectValueLayout#NONE}
+   * @param member that subject, if it is one that EXISTS or an aggregate reads
    * @param brokenAt the time of the values to confirm on that side, if this test ends the match
    */
-  void missed(boolean stale, int side, long brokenAt, long cause, long now, RowContext context) {
+  void missed(boolean stale, int side, @Nullable SubjectId member, long brokenAt, long cause, long now, RowContext context) {
     ReasonCode why = told == LastNotified.NOTHING ? null : context.doubtAt(now);
     Phase next = why == null ? Phase.LEFT : Phase.UNSURE;
     boolean missedBefore = phase == Phase.LEFT || phase == Phase.UNSURE;
@@ -114,7 +116,7 @@ final class RowStateMachine {
     boolean suspect = phase == Phase.UNSURE && (next == Phase.LEFT || !justRestored);
     justRestored = false;
     if (side != SubjectValueLayout.NONE && timing.clear() > 0 && (!missedBefore || suspect)) {
-      breaks = breaks.with(side, brokenAt);
+      if (member == null || brokenAt != UnconfirmedExitTimes.NONE) { breaks = breaks.with(side, brokenAt, member); }
     }
     leftAt = missedBefore ? Math.min(leftAt, now) : now;
     phase = next;
@@ -135,9 +137,12 @@ final class RowStateMachine {
     return breaks.on(side);
   }
 
-  /** Records that a reading at this time confirmed the one that ended the match. */
+  /** The subject outside the row whose second reading the exit waits for, if any. */
+@Nullable SubjectId awaited() { return breaks.member(); }
+
+/** Records that a reading at this time confirmed the one that ended the match. */
   void confirm(int side, long time) {
-    breaks = breaks.with(side, UnconfirmedExitTimes.NONE);
+    breaks = breaks.with(side, UnconfirmedExitTimes.NONE, null);
     if (phase == Phase.LEFT) {
       leftAt = Math.max(leftAt, time - timing.clear());
     }

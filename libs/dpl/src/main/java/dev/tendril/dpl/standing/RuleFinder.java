@@ -10,28 +10,27 @@ final class RuleFinder {
   private final OutageAwareClock hub;
   private final BoundQueryPool bindings;
   private final PlanEvaluator evaluator;
-  private final RowNonMatchChecker evidence;
+  
   private final List<BoundQuery> found = new ArrayList<>();
 
   RuleFinder(
       SubjectValueLayout layout,
       OutageAwareClock hub,
       BoundQueryPool bindings,
-      PlanEvaluator evaluator,
-      RowNonMatchChecker evidence) {
+      PlanEvaluator evaluator) {
     this.layout = layout;
     this.hub = hub;
     this.bindings = bindings;
     this.evaluator = evaluator;
-    this.evidence = evidence;
+    
   }
 
   /** Loads the row into the evaluator, and returns a list that is valid until the next call. */
-  List<BoundQuery> candidates(WatchedSubject first, WatchedSubject second, long now) {
-    EvalContext row = evaluator.focus(first, second, now);
+  List<BoundQuery> candidates(SubjectTuple tuple, long now) { EvalContext row = evaluator.focus(tuple, now);
+WatchedSubject first = tuple.first();
     RuleIndex index = bindings.index;
     if (index == null || first.hasHolds()) {
-      return bindings.of(first, second);
+      return bindings.of(first, tuple.second());
     }
     found.clear();
     index.collect(first, row, found);
@@ -40,12 +39,12 @@ final class RuleFinder {
 
   /** The same for the row of a one-relation query, at the subject's own time. */
   List<BoundQuery> candidates(WatchedSubject subject) {
-    return candidates(subject, subject, subject.clock(hub));
+    return candidates(new SubjectTuple(subject, subject), subject.clock(hub));
   }
 
   /** The bindings for which a row of this subject may match or be in doubt. */
   List<BoundQuery> possiblyInDoubt(WatchedSubject subject) {
-    return layout.isSingleWithoutSelf() && !evidence.unreadable(subject)
+    return layout.isSingleWithoutSelf() && !layout.isUnreadable(subject)
         ? candidates(subject)
         : bindings.of(subject, subject);
   }

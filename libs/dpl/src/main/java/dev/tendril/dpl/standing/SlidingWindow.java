@@ -27,29 +27,23 @@ final class SlidingWindow {
   private final long length;
   private final NavigableMap<Long, List<Sample>> samples = new TreeMap<>();
 
-  /** The count of each value in the window, for MIN, MAX and DISTINCT; otherwise null. */
-  private final @Nullable Map<Object, Integer> tally;
+  private final RunningAggregate running;
 
   /** The window's start: only samples after this time are included. */
   private long edge = -NEVER;
 
-  private long count;
-  private BigDecimal total = BigDecimal.ZERO;
+  
 
   SlidingWindow(QueryPlan.Window window) {
     aggregate = window.aggregate();
     length = TimeUnit.MICROSECONDS.convert(window.length());
-    if (aggregate.fold() == AggregateOp.MIN || aggregate.fold() == AggregateOp.MAX) {
-      tally = new TreeMap<>(DplValueConverter::compare);
-    } else {
-      tally = aggregate.distinct() ? new HashMap<>() : null;
-    }
+    running = new RunningAggregate(aggregate);
   }
 
   void add(Sample sample) {
     samples.computeIfAbsent(sample.time(), time -> new ArrayList<>(1)).add(sample);
     if (sample.time() > edge) {
-      accumulate(sample.value(), 1);
+      running.accumulate(sample.value(), 1);
     }
   }
 
@@ -61,7 +55,7 @@ final class SlidingWindow {
           atOnce.remove(sample);
           samples.remove(sample.time(), List.of());
           if (sample.time() > edge) {
-            accumulate(value, -1);
+            running.accumulate(value, -1);
           }
           return sample;
         }
@@ -76,7 +70,7 @@ final class SlidingWindow {
     int sign = to > edge ? -1 : 1;
     for (List<Sample> atOnce :
         samples.subMap(Math.min(edge, to), false, Math.max(edge, to), true).values()) {
-      atOnce.forEach(sample -> accumulate(sample.value(), sign));
+      atOnce.forEach(sample -> running.accumulate(sample.value(), sign));
     }
     edge = to;
     samples.headMap(Math.min(edge, edgeFor(newest)), true).clear();
@@ -89,19 +83,7 @@ final class SlidingWindow {
     return oldest == null || stays ? NEVER : oldest + length;
   }
 
-  @Nullable Object value() {
-    if (aggregate.fold() == AggregateOp.COUNT) {
-      return (double) count;
-    }
-    if (count == 0) {
-      return null;
-    }
-    if (tally instanceof TreeMap<Object, Integer> ordered) {
-      return aggregate.fold() == AggregateOp.MIN ? ordered.firstKey() : ordered.lastKey();
-    }
-    boolean isSum = aggregate.fold() == AggregateOp.SUM;
-    return isSum ? DplValueConverter.sum(total) : DplValueConverter.average(total, count);
-  }
+  @Nullable Object value() { return running.value(); }
 
   /** Estimates the size in memory, in bytes. */
   long footprint() {
@@ -121,18 +103,5 @@ final class SlidingWindow {
     return aggregate.fold() != AggregateOp.COUNT && aggregate.fold() != AggregateOp.SUM;
   }
 
-  private void accumulate(Object value, int sign) {
-    if (tally != null) {
-      Integer times = tally.merge(value, sign, (a, b) -> a + b == 0 ? null : a + b);
-      boolean firstOrLast = times == null || (sign > 0 && times == 1);
-      if (aggregate.distinct() && !firstOrLast) {
-        return;
-      }
-    }
-    count += sign;
-    if (aggregate.fold() == AggregateOp.SUM || aggregate.fold() == AggregateOp.AVG) {
-      BigDecimal exact = ArithmeticRules.decimal((Double) value);
-      total = sign > 0 ? total.add(exact) : total.subtract(exact);
-    }
-  }
+  
 }

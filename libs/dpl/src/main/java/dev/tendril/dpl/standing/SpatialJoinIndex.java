@@ -17,7 +17,7 @@ import org.jspecify.annotations.Nullable;
  * as discs of the join's range. The disc side is the one whose items set the range, or else Self,
  * so that one subscriber's wide range slows no other. For WITHIN, discs enclose the polygons.
  */
-final class SpatialJoinIndex implements JoinIndex {
+final class SpatialJoinIndex implements JoinIndex, UncertainPositionIndex.Extents {
   private final ProximityIndex<WatchedSubject> index = new ProximityIndex<>();
   private final int[] comingDots = new int[MemoryPrefetcher.READINGS];
   private final int[] comingDiscs = new int[MemoryPrefetcher.READINGS];
@@ -61,12 +61,13 @@ final class SpatialJoinIndex implements JoinIndex {
     discIsSelf = discSide == layout.selfSide;
   }
 
-  /** The slot of the position or polygon by which this side is indexed. */
-  int slot(int side) {
+  @Override
+public int slot(int side) {
     return side == discSide ? discSlot : dotSlot;
   }
 
-  /** The disc that the subject occupies in the index; null if it is not indexed on this side. */
+  @Override
+public
   @Nullable GeoDisc extent(WatchedSubject subject, int side) {
     if ((side == discSide ? subject.disc : subject.dot) == SpatialGrid.NONE) {
       return null;

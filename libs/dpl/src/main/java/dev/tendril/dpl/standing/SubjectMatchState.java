@@ -19,17 +19,21 @@ final class SubjectMatchState {
   private static final int FEW = 8;
 
   final BoundQuery binding;
-  final SubjectPair pair;
+  final SubjectTuple tuple;
 
-  /** The pair's subjects, copied here to save a pointer dereference. */
+  /** The tuple's subjects, copied here to save a pointer dereference. */
   final WatchedSubject first;
 
   final WatchedSubject second;
+final WatchedSubject third;
   final List<SubjectId> subjects;
   final Map<LiveSubscription, RowStateMachine> rows = new HashMap<>(2);
   final Timer<SubjectMatchState> timer = new Timer<>(this);
 
-  /** The last evaluation pass in which this pair was updated. */
+  /** Due by the row's time. Only a query with EXISTS or groups has it. */
+final @Nullable Timer<SubjectMatchState> replayTimer;
+
+/** The last evaluation pass in which this tuple was updated. */
   long round;
 
   /** A bit for each side (relation in FROM) whose subject was stale when last checked. */
@@ -38,32 +42,35 @@ final class SubjectMatchState {
   /** A bit for each side whose readings an agent holds back, leaving the match undecided. */
   byte doubtedSides;
 
-  /** Whether a row needs updating after every test, even one that finds the pair still matching. */
+  /** Whether a row needs updating after every test, even one that finds the tuple still matching. */
   boolean unusual;
 
   private int placeInFirst;
   private int placeInSecond;
+private int placeInThird;
 
-  SubjectMatchState(BoundQuery binding, SubjectPair pair, int sides) {
+  SubjectMatchState(BoundQuery binding, SubjectTuple tuple, SubjectValueLayout layout) {
     this.binding = binding;
-    this.pair = pair;
-    first = pair.first();
-    second = pair.second();
-    subjects = sides == 1 ? List.of(first.id) : List.of(first.id, second.id);
+    this.tuple = tuple;
+    first = tuple.first();
+    second = tuple.second();
+third = tuple.third();
+    subjects = layout.idsOf(tuple);
+replayTimer = layout.folds ? new Timer<>(this) : null;
   }
 
   /** The match of these subjects for this binding (subscriber and parameters), if any. */
   static @Nullable SubjectMatchState find(
-      BoundQuery binding, WatchedSubject first, WatchedSubject second, WatchedSubject moved) {
+      BoundQuery binding, SubjectTuple tuple, WatchedSubject moved) {
     SubjectMatchState[] few = moved.matches;
     if (few == null) {
       return null;
     }
     if (moved.matchCount > FEW) {
-      return binding.matches.get(new SubjectPair(first, second));
+      return binding.matches.get(tuple);
     }
     for (int i = 0; i < moved.matchCount; i++) {
-      if (few[i].binding == binding && few[i].first == first && few[i].second == second) {
+      if (few[i].binding == binding && few[i].first == tuple.first() && few[i].second == tuple.second() && few[i].third == tuple.third()) {
         return few[i];
       }
     }
@@ -82,23 +89,25 @@ final class SubjectMatchState {
         && one.evaluated() != null
         && other.evaluated() != null
         && Objects.equals(one.site(), other.site())
-        && pair.newest().evaluatedFor(watch);
+        && tuple.newest().evaluatedFor(watch);
   }
 
   void attach() {
-    binding.matches.put(pair, this);
+    binding.matches.put(tuple, this);
     placeInFirst = append(first);
     if (second != first) {
       placeInSecond = append(second);
     }
+if (third != first && third != second) { placeInThird = append(third); }
   }
 
   void detach() {
-    binding.matches.remove(pair);
+    binding.matches.remove(tuple);
     vacate(first, placeInFirst);
     if (second != first) {
       vacate(second, placeInSecond);
     }
+if (third != first && third != second) { vacate(third, placeInThird); }
   }
 
   private int append(WatchedSubject subject) {
@@ -118,9 +127,7 @@ final class SubjectMatchState {
     matches[place] = last;
     if (last.first == subject) {
       last.placeInFirst = place;
-    } else {
-      last.placeInSecond = place;
-    }
+    } else if (last.second == subject) { last.placeInSecond = place; } else { last.placeInThird = place; }
     Arrays.fill(matches, subject.matchCount, subject.matchCount + 1, null);
     subject.matches = subject.matchCount == 0 ? null : matches;
   }

@@ -22,7 +22,8 @@ final class SubjectStatus extends Timer<WatchedSubject> {
     /** The value indexes that an agent may be withholding; valid only while an agent relays. */
     @Nullable BitSet heldSlots;
 
-    private int extraBytes;
+    private EngineCheckpoint.@Nullable Fix lineStart;
+private int extraBytes;
     private @Nullable SuspectPositionJump jump;
     private Verdict.@Nullable Reason reasonAsSelf;
   }
@@ -67,7 +68,12 @@ final class SubjectStatus extends Timer<WatchedSubject> {
     }
   }
 
-  /** Records the size of the subject's long values and windows, and returns by how much it grew. */
+  /** The position before the newest, from which CROSSES draws its line; null if none is known. */
+EngineCheckpoint.@Nullable Fix lineStart() { return rare == null ? null : rare.lineStart; }
+
+void setLineStart(EngineCheckpoint.@Nullable Fix fix) { if (fix != null || rare != null) { rare().lineStart = fix; } }
+
+/** Records the size of the subject's long values and windows, and returns by how much it grew. */
   int setExtraBytes(int bytes) {
     int growth = bytes - (rare == null ? 0 : rare.extraBytes);
     if (growth != 0) {

@@ -32,7 +32,7 @@ record SubjectTypeSettings(
 
   static SubjectTypeSettings of(String type, SubjectValueLayout layout, TypeCatalog catalog) {
     int sides = 0;
-    for (int side = 0; side < layout.sides; side++) {
+    for (int side = 0; side < layout.relations; side++) {
       String wanted = layout.relation(side).type();
       if (wanted != null
           && (layout.isSelf(side) ? wanted.equalsIgnoreCase(type) : catalog.isA(type, wanted))) {

@@ -1,5 +1,8 @@
 package dev.tendril.dpl.standing;
 
+import dev.tendril.model.Point;
+import dev.tendril.model.ItemValues;
+import dev.tendril.dpl.eval.PositionAccuracy;
 import dev.tendril.model.EpochMicros;
 import dev.tendril.model.SubjectRelayState;
 import dev.tendril.model.SubjectState;
@@ -15,6 +18,7 @@ final class SubjectUpdater {
   private final WatchedSubjectStore subjects;
   private final PlanEvaluator evaluator;
   private final JoinIndex joinIndex;
+private final RelatedSubjectIndex related;
   private final WithheldDataRowFinder heldRows;
   private final VerdictCalculator verdicts;
   private final SubjectStateConverter converter;
@@ -27,7 +31,7 @@ final class SubjectUpdater {
       OutageAwareClock hub,
       WatchedSubjectStore subjects,
       PlanEvaluator evaluator,
-      JoinIndex joinIndex,
+      JoinIndex joinIndex, RelatedSubjectIndex related,
       WithheldDataRowFinder heldRows,
       VerdictCalculator verdicts) {
     this.layout = layout;
@@ -35,6 +39,7 @@ final class SubjectUpdater {
     this.subjects = subjects;
     this.evaluator = evaluator;
     this.joinIndex = joinIndex;
+this.related = related;
     this.heldRows = heldRows;
     this.verdicts = verdicts;
     converter = new SubjectStateConverter(layout);
@@ -72,6 +77,7 @@ final class SubjectUpdater {
 
   void mark(WatchedSubject subject, @Nullable SubjectRelayState custody) {
     heldRows.mark(subject, custody);
+index(subject);
     verdicts.changed(subject);
     subjects.changed(subject);
   }
@@ -98,7 +104,16 @@ final class SubjectUpdater {
   }
 
   void revise(WatchedSubject subject, LifelogChange.Revised revision) {
-    windows(subject).revise(revision, hub.now(), evaluator);
+    if (windowed) { windows(subject).revise(revision, hub.now(), evaluator); }
+EngineCheckpoint.Fix start = subject.status.lineStart();
+ItemValues before = revision.before();
+ItemValues after = revision.after();
+if (start != null && before != null) {
+ String item = layout.items[layout.trackSlot];
+ if (start.point().equals(before.get(item))) {
+  subject.status.setLineStart(after != null && after.get(item) instanceof Point at && !PositionAccuracy.isZero(at) ? new EngineCheckpoint.Fix(at, PositionAccuracy.accuracy(after, item), start.time()) : null);
+ }
+}
     changed(subject);
   }
 
@@ -111,6 +126,8 @@ final class SubjectUpdater {
       hub.anchor(subject, hub.anchorOf(subject, received));
     }
     converter.load(state, subject);
+EngineCheckpoint.Fix start = subject.status.lineStart();
+if (start != null && start.time() >= subject.timeOf(layout.trackSlot)) { subject.status.setLineStart(null); }
     verdicts.changed(subject);
     if (subject.custody != null) {
       heldRows.mark(subject, subject.custody);
@@ -135,6 +152,7 @@ final class SubjectUpdater {
       subject.setAccuracy(slot, accuracy.metres());
     }
     restoreJump(subject, saved.jump());
+subject.status.setLineStart(saved.lineStart());
     verdicts.changed(subject);
     subject.heldUp = saved.heldUp();
     heldRows.mark(subject, saved.custody());
@@ -159,7 +177,7 @@ final class SubjectUpdater {
         savedAccuracy(subject),
         subject.traits.statics().isEmpty() ? null : subject.heard(),
         savedJump(subject),
-        Byte.toUnsignedInt(subject.sourceGroup));
+        Byte.toUnsignedInt(subject.sourceGroup), subject.status.lineStart());
   }
 
   /** Copies position accuracy and any unconfirmed position from the previous engine's subject. */
@@ -174,6 +192,10 @@ final class SubjectUpdater {
       }
     }
     restoreJump(subject, older.savedJump(same));
+if (layout.trackSlot != SubjectValueLayout.NONE && older.layout.positionSlot(layout.items[layout.trackSlot]) == older.layout.trackSlot) {
+ subject.status.setLineStart(same.status.lineStart());
+}
+index(subject);
   }
 
   void remove(WatchedSubject subject) {
@@ -181,11 +203,13 @@ final class SubjectUpdater {
       expiries.cancel(subject.windows.timer);
       subject.windows = null;
     }
-    subject.clear();
+    hub.regroup(subject, SourceGroupTable.ANY);
+subject.clear();
     subjects.measure(subject);
     verdicts.changed(subject);
     heldRows.mark(subject, null);
     joinIndex.moved(subject);
+related.moved(subject);
     subjects.changed(subject);
     subjects.release(subject);
   }
@@ -193,6 +217,7 @@ final class SubjectUpdater {
   /** Reindexes the subject after a change to its type or to the ranges that apply to it. */
   void reindex(WatchedSubject subject) {
     joinIndex.reindex(subject);
+related.moved(subject);
     verdicts.changed(subject);
   }
 
@@ -240,6 +265,7 @@ final class SubjectUpdater {
 
   private void index(WatchedSubject subject) {
     joinIndex.moved(subject);
+related.moved(subject);
     if (layout.selfSide != SubjectValueLayout.NONE && subject.fits(1 - layout.selfSide)) {
       newestOpposite = Math.max(newestOpposite, subject.time);
     }

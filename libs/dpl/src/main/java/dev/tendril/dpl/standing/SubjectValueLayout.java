@@ -1,5 +1,9 @@
 package dev.tendril.dpl.standing;
 
+import java.util.Optional;
+import dev.tendril.model.SubjectId;
+import dev.tendril.dpl.plan.IndexedJoin;
+import dev.tendril.dpl.plan.StandingPlan;
 import dev.tendril.dpl.eval.UncertainCondition;
 import dev.tendril.dpl.plan.DistanceJoin;
 import dev.tendril.dpl.plan.DplOp;
@@ -19,13 +23,31 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Maps the items that a plan reads to slots in each subject's value array. A "side" is one of the
- * plan's one or two relations; an item that both sides read has one slot.
+ * plan's relations; an item that several read has one slot. The engine joins the first one or two,
+ * and looks up the related subjects of any others.
  */
 final class SubjectValueLayout {
   static final int NONE = -1;
 
   final QueryPlan plan;
-  final int sides;
+  final StandingPlan standing;
+
+/** How many subjects a row has. */
+final int sides;
+
+/** How many sides come before the related ones. */
+final int paired;
+
+final int relations;
+
+/** Whether the query has EXISTS or groups, whose relations give a row no subject. */
+final boolean folds;
+
+/** Every expression on which a match depends. */
+final List<Expr> tested;
+
+/** The slot of the position that CROSSES reads, or {@link #NONE}. */
+final int trackSlot;
 
   /** The first side that is {@code Self} (the subscriber's own subject), or {@link #NONE}. */
   final int selfSide;
@@ -71,16 +93,21 @@ final class SubjectValueLayout {
    * Takes the items that must have the first slots, so that plans which share subjects agree on
    * them.
    */
-  SubjectValueLayout(QueryPlan plan, List<String> sharedItems) {
-    this.plan = plan;
-    sides = plan.relations().size();
+  SubjectValueLayout(QueryPlan query, List<String> sharedItems) {
+standing = StandingPlan.of(query);
+plan = standing.plan();
+sides = standing.sides();
+paired = Math.min(sides, 2);
+relations = plan.relations().size();
+folds = relations > sides;
+tested = standing.tested();
     selfSide = IntStream.range(0, sides).filter(this::isSelf).findFirst().orElse(NONE);
-    bothSelf = sides == 2 && isSelf(0) && isSelf(1);
+    bothSelf = paired == 2 && isSelf(0) && isSelf(1);
     needsSecondReading = plan.timing().clearAfter() != null;
-    slotOfField = new int[sides][];
-    slotsRead = new int[sides][];
+    slotOfField = new int[relations][];
+    slotsRead = new int[relations][];
     List<String> names = new ArrayList<>(sharedItems);
-    for (int side = 0; side < sides; side++) {
+    for (int side = 0; side < relations; side++) {
       slotOfField[side] =
           relation(side).fields().stream()
               .mapToInt(it -> it.origin() == FieldOrigin.ITEM ? slot(it.name(), names) : NONE)
@@ -88,30 +115,32 @@ final class SubjectValueLayout {
       slotsRead[side] = Arrays.stream(slotOfField[side]).filter(slot -> slot != NONE).toArray();
     }
     items = names.toArray(String[]::new);
-    proximity = DistanceJoin.firstIn(plan).orElse(null);
-    containment =
-        plan.where().stream().flatMap(it -> PolygonJoin.of(it).stream()).findFirst().orElse(null);
-    types = new DplType[sides][];
-    pointSlots = new int[sides][];
-    fieldsTested = new int[sides][];
-    slotsTested = new int[sides][];
-    fieldsJoined = new int[sides][];
+    trackSlot = plan.relations().stream().flatMap(it -> it.fields().stream()).filter(it -> it.origin() == FieldOrigin.PREVIOUS).mapToInt(it -> slot(it.name(), names)).findFirst().orElse(NONE);
+List<Expr> ofPair = plan.where().stream().filter(it -> it.columns().allMatch(each -> each.relation() < 2)).toList();
+proximity = ofPair.stream().flatMap(it -> DistanceJoin.of(it).stream()).findFirst().orElse(null);
+containment = ofPair.stream().flatMap(it -> PolygonJoin.of(it).stream()).findFirst().orElse(null);
+types = new DplType[relations][];
+    pointSlots = new int[relations][];
+    fieldsTested = new int[relations][];
+    slotsTested = new int[relations][];
+    fieldsJoined = new int[relations][];
     positions = new boolean[items.length];
-    List<Expr> joins = plan.where().stream().filter(this::readsBothSides).toList();
-    for (int side = 0; side < sides; side++) {
+    List<Expr> joins = tested.stream().filter(this::readsBothSides).toList();
+    for (int side = 0; side < relations; side++) {
       DplType[] own =
           relation(side).fields().stream().map(PlanRelation.Field::type).toArray(DplType[]::new);
       int[] slots = slotOfField[side];
       types[side] = own;
-      IntStream points = IntStream.range(0, own.length).filter(i -> own[i] == DplType.POINT);
+      IntStream points = IntStream.range(0, own.length).filter(i -> own[i] == DplType.POINT && slots[i] != NONE);
       pointSlots[side] = points.map(i -> slots[i]).toArray();
-      fieldsTested[side] = itemFields(plan.where(), side);
+      fieldsTested[side] = itemFields(tested, side);
       slotsTested[side] = Arrays.stream(fieldsTested[side]).map(i -> slots[i]).toArray();
       fieldsJoined[side] = itemFields(joins, side);
       for (int field : fieldsTested[side]) {
         positions[slots[field]] |= own[field] == DplType.POINT;
       }
     }
+if (trackSlot != NONE) { positions[trackSlot] = true; }
   }
 
   int slotOf(Expr.Column column) {
@@ -133,7 +162,7 @@ final class SubjectValueLayout {
   }
 
   boolean isSingleWithoutSelf() {
-    return sides == 1 && selfSide == NONE;
+    return relations == 1 && selfSide == NONE;
   }
 
   /** Whether the plan reads this slot. A plan that shares subjects with others may not. */
@@ -141,7 +170,26 @@ final class SubjectValueLayout {
     return Arrays.stream(slotsRead).flatMapToInt(Arrays::stream).anyMatch(read -> read == slot);
   }
 
-  boolean isSpatial() {
+  /** The best join of a side to one of the first two that come before it. */
+Optional<IndexedJoin> joinOf(int side) { return IndexedJoin.best(plan, standing.conditionsOn(side), side, Math.min(side, paired)); }
+
+/** A row's subjects in the order of FROM. */
+List<SubjectId> idsOf(SubjectTuple row) {
+ if (sides < 3) { return sides == 1 ? List.of(row.first().id) : List.of(row.first().id, row.second().id); }
+ List<SubjectId> ids = new ArrayList<>(List.of(row.first().id, row.second().id));
+ ids.add(standing.thirdInFrom(), row.third().id);
+ return List.copyOf(ids);
+}
+
+/** Reorders a bit for each side into the order of FROM. */
+int inFromOrder(int bits) {
+ if (sides < 3) { return bits; }
+ int place = standing.thirdInFrom();
+ int before = bits & 3 & ((1 << place) - 1);
+ return before | ((bits >> 2) << place) | (((bits & 3) - before) << 1);
+}
+
+boolean isSpatial() {
     return proximity != null || containment != null;
   }
 
@@ -153,7 +201,7 @@ final class SubjectValueLayout {
 
   /** Whether WHERE reads this side's {@code time} or {@code stale}. */
   boolean testsClock(int side) {
-    return columns(plan.where(), side).map(plan::field).anyMatch(PlanRelation.Field::isClock);
+    return columns(tested, side).map(plan::field).anyMatch(PlanRelation.Field::isClock);
   }
 
   /** Whether Self has sent a value that the plan reads; a position, if the plan reads any. */
@@ -209,4 +257,20 @@ final class SubjectValueLayout {
     names.add(name);
     return names.size() - 1;
   }
+
+/** Whether a value that the condition reads is there, but not of the kind that it needs. */
+boolean isUnreadable(WatchedSubject subject) {
+ for (int side = 0; side < relations; side++) {
+  if (subject.fits(side) && isUnreadable(subject, fieldsTested[side], side)) { return true; }
+ }
+ return false;
+}
+
+boolean isUnreadable(WatchedSubject subject, int[] fields, int side) {
+ for (int field : fields) {
+  int slot = slotOfField[side][field];
+  if (subject.has(slot) && !subject.isReadable(slot, typeOf(side, field))) { return true; }
+ }
+ return false;
+}
 }

@@ -27,7 +27,7 @@ final class SubscriptionLifecycle {
       String id, @Nullable SubjectId selfId, @Nullable Object[] arguments, List<Row> before) {
     LiveSubscription watch = bind(id, self(selfId), arguments);
     parts.notices.verdictChanged(watch);
-    Map<SubjectPair, Integer> matching = parts.join.matching(watch, parts.subjects);
+    Map<SubjectTuple, Integer> matching = parts.join.matching(watch, parts.subjects);
     if (matching == null
         || !parts.memory.hasRoomFor((long) matching.size() * EngineMemory.ROW_BYTES)) {
       end(id);
@@ -44,12 +44,12 @@ final class SubscriptionLifecycle {
         restore(watch, saved, matching.keySet(), matches);
       }
     }
-    matching.keySet().forEach(pair -> matches.add(parts.rows.obtain(watch.binding, pair)));
+    matching.keySet().forEach(tuple -> matches.add(parts.rows.obtain(watch.binding, tuple)));
     for (SubjectMatchState match : matches) {
-      // The values, and so the result, have not changed since the pair's newest reading.
-      WatchedSubject newest = match.pair.newest();
-      boolean holds = matching.containsKey(match.pair);
-      match.doubtedSides = matching.getOrDefault(match.pair, 0).byteValue();
+      // The values, and so the result, have not changed since the tuple's newest reading.
+      WatchedSubject newest = parts.hub.newest(match.tuple);
+      boolean holds = matching.containsKey(match.tuple);
+      match.doubtedSides = matching.getOrDefault(match.tuple, 0).byteValue();
       long now = newest.clock(parts.hub);
       long cause = match.rows.containsKey(watch) ? now : newest.time;
       WatchedSubject reporter = Objects.requireNonNullElse(watch.binding.self, newest);
@@ -63,7 +63,7 @@ final class SubscriptionLifecycle {
       // Updates every subject's status first, which the search for uncertain rows relies on.
       parts.verdicts.review(watches.values());
       parts.possibleRows.start(watch.binding);
-      if (parts.layout.sides == 1) {
+      if (parts.layout.isSingleWithoutSelf()) {
         parts.unplaced.start(watch.binding);
       }
     }
@@ -154,8 +154,10 @@ final class SubscriptionLifecycle {
   }
 
   private void reindex(@Nullable WatchedSubject self, int choicesBefore) {
-    if (parts.bindings.argumentsInUse().size() != choicesBefore
-        && parts.joinIndex.argumentsChanged()) {
+    boolean changed = parts.bindings.argumentsInUse().size() != choicesBefore;
+boolean joinWidened = changed && parts.joinIndex.argumentsChanged();
+boolean relatedWidened = changed && parts.related.argumentsChanged();
+if (joinWidened || relatedWidened) {
       parts.subjects.all().forEach(parts.updater::reindex);
     } else if (self != null) {
       parts.updater.reindex(self);
@@ -164,14 +166,14 @@ final class SubscriptionLifecycle {
 
   /** Restores a saved row, and adds it to {@code left} if it no longer matches. */
   private void restore(
-      LiveSubscription watch, Row saved, Set<SubjectPair> matching, List<SubjectMatchState> left) {
+      LiveSubscription watch, Row saved, Set<SubjectTuple> matching, List<SubjectMatchState> left) {
     List<SubjectId> ids = saved.subjects();
-    SubjectPair pair = pair(watch.binding, ids);
-    if (pair == null && ids.size() == 2) {
+    SubjectTuple tuple = tuple(watch.binding, ids);
+    if (tuple == null && ids.size() == 2) {
       // A new version of the query may list its relations in the other order.
-      pair = pair(watch.binding, List.of(ids.get(1), ids.get(0)));
+      tuple = tuple(watch.binding, List.of(ids.get(1), ids.get(0)));
     }
-    SubjectMatchState match = pair == null ? null : parts.rows.obtain(watch.binding, pair);
+    SubjectMatchState match = tuple == null ? null : parts.rows.obtain(watch.binding, tuple);
     if (match == null || match.rows.containsKey(watch)) {
       parts.notices.rowChanged(watch, ids, null);
       if (saved.state().told() != SavedRowState.LastNotified.NOTHING) {
@@ -187,24 +189,25 @@ final class SubscriptionLifecycle {
       parts.notices.rowChanged(watch, ids, null);
       parts.notices.rowChanged(watch, match.subjects, state);
     }
-    if (!matching.contains(match.pair)) {
+    if (!matching.contains(match.tuple)) {
       left.add(match);
     }
   }
 
   /** Returns the subjects as a row of this plan; null if they cannot form one. */
-  private @Nullable SubjectPair pair(BoundQuery binding, List<SubjectId> ids) {
-    WatchedSubject first = parts.subjects.find(ids.get(0));
-    WatchedSubject second = parts.subjects.find(ids.get(ids.size() - 1));
-    return ids.size() == parts.layout.sides
-            && first != null
-            && second != null
-            && parts.bindings.isOnSide(first, 0)
-            && parts.bindings.isOnSide(second, ids.size() - 1)
-            && parts.bindings.of(first, second).contains(binding)
-        ? new SubjectPair(first, second)
-        : null;
-  }
+  private @Nullable SubjectTuple tuple(BoundQuery binding, List<SubjectId> ids) {
+    if (ids.size() != parts.layout.sides) { return null; }
+List<SubjectId> bySide = new ArrayList<>(ids);
+if (ids.size() == 3) { bySide.add(bySide.remove(parts.layout.standing.thirdInFrom())); }
+List<WatchedSubject> found = new ArrayList<>();
+for (SubjectId id : bySide) {
+ WatchedSubject subject = parts.subjects.find(id);
+ if (subject == null || !parts.bindings.isOnSide(subject, found.size())) { return null; }
+ found.add(subject);
+}
+SubjectTuple tuple = new SubjectTuple(found.get(0), found.get(parts.layout.paired - 1), found.get(found.size() - 1));
+return parts.bindings.of(tuple.first(), tuple.second()).contains(binding) ? tuple : null;
+}
 
   private boolean gone(SubjectId id) {
     WatchedSubject subject = parts.subjects.find(id);

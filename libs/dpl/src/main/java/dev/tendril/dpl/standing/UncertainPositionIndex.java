@@ -1,5 +1,6 @@
 package dev.tendril.dpl.standing;
 
+import org.jspecify.annotations.Nullable;
 import dev.tendril.model.GeoDisc;
 import java.util.HashMap;
 import java.util.List;
@@ -20,8 +21,17 @@ final class UncertainPositionIndex {
     int disc;
   }
 
-  private final SpatialJoinIndex join;
-  private final WithheldDataRowFinder heldRows;
+  /** Where the subjects of a join's two sides are, if their values are exact. */
+interface Extents {
+/** The slot of the position or polygon by which this side is indexed. */
+int slot(int side);
+
+/** The disc that the subject occupies; null if it is not indexed on this side. */
+@Nullable GeoDisc extent(WatchedSubject subject, int side);
+}
+
+private final Extents join;
+private final PositionBounds bounds;
 
   /** For each side (relation) of the join: its subjects' discs, and the other side's points. */
   private final List<ProximityIndex<WatchedSubject>> indexes =
@@ -30,9 +40,9 @@ final class UncertainPositionIndex {
   private final List<Map<WatchedSubject, Entry>> entries =
       List.of(new HashMap<>(), new HashMap<>());
 
-  UncertainPositionIndex(SpatialJoinIndex join, WithheldDataRowFinder heldRows) {
+  UncertainPositionIndex(Extents join, SubjectValueLayout layout) {
     this.join = join;
-    this.heldRows = heldRows;
+    bounds = new PositionBounds(layout);
   }
 
   /** Reindexes the subject. {@code drifts} adds the distance that it may have moved unseen. */
@@ -43,10 +53,10 @@ final class UncertainPositionIndex {
         remove(subject, side);
         continue;
       }
-      GeoDisc known = heldRows.positionBounds(subject, join.slot(side));
+      GeoDisc known = bounds.disc(subject, join.slot(side));
       // If an agent withholds the position, its disc need not be centred on the last known one.
       double offset = known == null ? 0 : known.centre().distanceTo(extent.centre());
-      double error = heldRows.error(subject, join.slot(side));
+      double error = bounds.error(subject, join.slot(side));
       double reach = extent.radius() + offset + error + (drifts ? subject.traits.drift() : 0);
       SuspectPositionJump jump = subject.status.jump();
       if (jump != null && jump.slot() == join.slot(side)) {

@@ -30,6 +30,7 @@ final class UncertainRowTracker {
   private final BoundQueryPool bindings;
   private final RuleFinder ruleFinder;
   private final JoinIndex joinIndex;
+private final RelatedSubjectIndex related;
   private final RowNonMatchChecker evidence;
   private final NoticeBuffer notices;
   private final @Nullable UncertainPositionIndex index;
@@ -50,7 +51,7 @@ final class UncertainRowTracker {
       BoundQueryPool bindings,
       RuleFinder ruleFinder,
       JoinIndex joinIndex,
-      WithheldDataRowFinder heldRows,
+      RelatedSubjectIndex related,
       RowNonMatchChecker evidence,
       NoticeBuffer notices) {
     this.layout = layout;
@@ -58,12 +59,13 @@ final class UncertainRowTracker {
     this.bindings = bindings;
     this.ruleFinder = ruleFinder;
     this.joinIndex = joinIndex;
+this.related = related;
     this.evidence = evidence;
     this.notices = notices;
     index =
-        joinIndex instanceof SpatialJoinIndex it ? new UncertainPositionIndex(it, heldRows) : null;
+        joinIndex instanceof SpatialJoinIndex it ? new UncertainPositionIndex(it, layout) : null;
     // A polygon is never the owner, since each search would then visit every subject inside it.
-    int notZone = layout.isZone(0) ? layout.sides - 1 : 0;
+    int notZone = layout.isZone(0) ? layout.paired - 1 : 0;
     ownSide = layout.selfSide == SubjectValueLayout.NONE ? notZone : layout.selfSide;
   }
 
@@ -114,7 +116,7 @@ final class UncertainRowTracker {
       outdated.addAll(ownersByExample.getOrDefault(subject, Set.of()));
     }
     outdated.forEach(this::search);
-    if (layout.sides == 2) {
+    if (layout.paired == 2) {
       changed.forEach(subject -> offerToOwners(subject, outdated));
     }
   }
@@ -202,9 +204,9 @@ final class UncertainRowTracker {
   }
 
   private boolean leavesDoubt(UncertaintyKind kind, QuerySubjectKey owner, WatchedSubject other) {
-    SubjectPair pair = SubjectPair.of(ownSide, owner.subject, other);
+    SubjectTuple tuple = SubjectTuple.of(ownSide, owner.subject, other);
     return (!layout.bothSelf || other == owner.subject)
-        && evidence.leavesDoubt(kind, owner.binding, pair, other);
+        && (layout.sides == 3 ? related.rowsOf(tuple).stream().anyMatch(row -> evidence.leavesDoubt(kind, owner.binding, row)) : evidence.leavesDoubt(kind, owner.binding, tuple));
   }
 
   private void keep(QuerySubjectKey owner, UncertaintyKind kind, @Nullable WatchedSubject other) {

@@ -1,5 +1,9 @@
 package dev.tendril.dpl.standing;
 
+import java.util.Map;
+import java.util.TreeMap;
+import dev.tendril.dpl.plan.IndexedJoin;
+import dev.tendril.dpl.plan.Expr;
 import dev.tendril.dpl.plan.DistanceJoin;
 import dev.tendril.dpl.plan.DplType;
 import dev.tendril.model.Verdict;
@@ -17,10 +21,16 @@ final class UnreliableSubjectTracker {
   private final SubjectValueLayout layout;
   private final OutageAwareClock hub;
   private final BoundQueryPool bindings;
-  private final RowNonMatchChecker evidence;
+  
   final MissingPositionTracker missingPlaces;
   private final TimerQueue<WatchedSubject> silences = new TimerQueue<>();
-  private final int[] placed = new int[2];
+  private final int[] placed;
+
+/** By side, the point of its join by distance, if it has one. */
+private final Map<Integer, Expr.Column> measured = new TreeMap<>();
+
+/** In a query with related subjects, those whose readings an agent still holds back. */
+private final Set<WatchedSubject> held = new LinkedHashSet<>();
 
   /** The silent subjects. Kept only if the query omits Self (the subscriber's own subject). */
   private final Set<WatchedSubject> silent = new LinkedHashSet<>();
@@ -32,12 +42,18 @@ final class UnreliableSubjectTracker {
       SubjectValueLayout layout,
       OutageAwareClock hub,
       BoundQueryPool bindings,
-      PlanEvaluator evaluator,
-      RowNonMatchChecker evidence) {
+      PlanEvaluator evaluator) {
     this.layout = layout;
     this.hub = hub;
     this.bindings = bindings;
-    this.evidence = evidence;
+placed = new int[layout.relations];
+for (int side = 1; side < layout.relations; side++) {
+ layout.joinOf(side).filter(join -> join.kind() == IndexedJoin.Kind.DISTANCE).ifPresent(join -> {
+  measured.putIfAbsent(join.one().relation(), join.one());
+  measured.putIfAbsent(join.other().relation(), join.other());
+ });
+}
+    
     missingPlaces = new MissingPositionTracker(layout, hub, bindings, evaluator);
   }
 
@@ -51,7 +67,7 @@ final class UnreliableSubjectTracker {
     boolean inService = subject.inService();
     long until = inService ? trustedUntil(subject) : OutageAwareClock.NEVER;
     status.silent = hub.now() > until;
-    status.unreadable = inService && evidence.unreadable(subject);
+    status.unreadable = inService && layout.isUnreadable(subject);
 
     if (inService && !status.silent) {
       silences.wakeBy(status, until + 1);
@@ -75,11 +91,11 @@ final class UnreliableSubjectTracker {
     boolean other = false;
     boolean unreadableKey = false;
     int placedSides = 0;
-    for (int side = 0; side < layout.sides; side++) {
+    for (int side = 0; side < layout.relations; side++) {
       if (!layout.isSelf(side) && bindings.isOnSide(subject, side)) {
         other = true;
         unreadableKey |=
-            status.unreadable && evidence.unreadable(subject, layout.fieldsJoined[side], side);
+            status.unreadable && layout.isUnreadable(subject, layout.fieldsJoined[side], side);
         placedSides |= isPlaced(subject, side) ? 1 << side : 0;
       }
       placed[side] += (placedSides >> side & 1) - (status.placedSides >> side & 1);
@@ -88,9 +104,12 @@ final class UnreliableSubjectTracker {
     boolean selfless = layout.selfSide == SubjectValueLayout.NONE;
     include(silent, subject, selfless && status.silent);
     include(unreadableKeys, subject, unreadableKey);
-    status.uncertain =
+    // Whether others leave the rows of this subject in doubt is known only from testing those rows.
+boolean dependent = layout.relations > layout.paired;
+include(held, subject, dependent && inService && subject.isHeld());
+status.uncertain =
         inService
-            && (subject.accuracy > 0
+            && (dependent || layout.trackSlot != SubjectValueLayout.NONE || subject.accuracy > 0
                 || subject.isHeld()
                 || status.jump() != null
                 || status.unreadable
@@ -105,18 +124,19 @@ final class UnreliableSubjectTracker {
 
   /** Whether a value that WHERE needs is unreadable, or is a place that the subject lacks. */
   boolean lacksReadableValue(WatchedSubject subject) {
-    return evidence.unreadable(subject) || missingPlaces.lacked(subject) != null;
+    return layout.isUnreadable(subject) || missingPlaces.lacked(subject) != null;
   }
 
   List<Verdict.Reason> commonReasons() {
     List<Verdict.Reason> reasons = new ArrayList<>();
-    for (int side = 0; layout.proximity != null && side < 2; side++) {
+    for (int side : measured.keySet()) {
       if (!layout.isSelf(side) && !hasSubjects(side)) {
         reasons.add(VerdictReasons.noneInService(layout.relation(side)));
       }
     }
     silent.stream().findFirst().ifPresent(it -> reasons.add(VerdictReasons.silent(it, false)));
-    var unreadable = unreadableKeys.stream().findFirst();
+    held.stream().findFirst().ifPresent(it -> reasons.add(VerdictReasons.heldBack(it.traits)));
+var unreadable = unreadableKeys.stream().findFirst();
     unreadable.ifPresent(it -> reasons.add(VerdictReasons.unreadable(it.traits)));
     if (!layout.isSingleWithoutSelf()) {
       missingPlaces.reason(this::hasSubjects).ifPresent(reasons::add);
@@ -130,7 +150,7 @@ final class UnreliableSubjectTracker {
    */
   long trustedUntil(WatchedSubject subject) {
     long until = OutageAwareClock.NEVER;
-    for (int side = 0; subject.traits.reports() && side < layout.sides; side++) {
+    for (int side = 0; subject.traits.reports() && side < layout.relations; side++) {
       if (subject.fits(side)) {
         until = Math.min(until, trustedUntil(subject, side));
       }
@@ -164,7 +184,7 @@ final class UnreliableSubjectTracker {
    * Whether the subject has every item that the plan reads. If not, a reading may change status.
    */
   private boolean hasEveryItem(WatchedSubject subject) {
-    for (int side = 0; side < layout.sides; side++) {
+    for (int side = 0; side < layout.relations; side++) {
       for (int slot : layout.slotsRead[side]) {
         if (subject.fits(side) && !subject.has(slot)) {
           return false;
@@ -175,10 +195,9 @@ final class UnreliableSubjectTracker {
   }
 
   private boolean isPlaced(WatchedSubject subject, int side) {
-    DistanceJoin proximity = layout.proximity;
-    return proximity == null
-        || subject.isReadable(layout.slotOf(proximity.on(side)), DplType.POINT);
-  }
+    Expr.Column point = measured.get(side);
+return point == null || subject.isReadable(layout.slotOf(point), DplType.POINT);
+}
 
   private static void include(Set<WatchedSubject> set, WatchedSubject subject, boolean member) {
     if (member) {

@@ -1,5 +1,7 @@
 package dev.tendril.dpl.standing;
 
+import java.util.Set;
+import java.util.LinkedHashSet;
 import dev.tendril.model.SubjectId;
 import dev.tendril.model.Verdict;
 import dev.tendril.model.Verdict.Reason;
@@ -23,17 +25,19 @@ final class VerdictCalculator {
 
   private static final Comparator<SubjectMatchState> BY_IDS =
       Comparator.<SubjectMatchState, String>comparing(match -> match.first.name)
-          .thenComparing(match -> match.second.name);
+          .thenComparing(match -> match.second.name).thenComparing(match -> match.third.name);
 
   private final SubjectValueLayout layout;
   private final OutageAwareClock hub;
   private final PlanEvaluator evaluator;
-  private final RowNonMatchChecker evidence;
+  
   private final UnreliableSubjectTracker statuses;
   private final WithheldJoinKeyCounter heldKeys;
   private final UncertainRowTracker possibleRows;
   private final UnplacedSubjectExamples unplaced;
   private final NoticeBuffer notices;
+private final JoinIndex joinIndex;
+private final RelatedSubjectIndex related;
   private List<WatchedSubject> changed = new ArrayList<>();
   private List<Reason> commonReasons;
   private boolean off;
@@ -42,16 +46,17 @@ final class VerdictCalculator {
       SubjectValueLayout layout,
       OutageAwareClock hub,
       PlanEvaluator evaluator,
-      RowNonMatchChecker evidence,
       UnreliableSubjectTracker statuses,
       WithheldJoinKeyCounter heldKeys,
       UncertainRowTracker possibleRows,
       UnplacedSubjectExamples unplaced,
-      NoticeBuffer notices) {
+      NoticeBuffer notices, JoinIndex joinIndex, RelatedSubjectIndex related) {
+this.joinIndex = joinIndex;
+this.related = related;
     this.layout = layout;
     this.hub = hub;
     this.evaluator = evaluator;
-    this.evidence = evidence;
+    
     this.statuses = statuses;
     this.heldKeys = heldKeys;
     this.possibleRows = possibleRows;
@@ -71,7 +76,7 @@ final class VerdictCalculator {
         || subject.accuracy > 0
         || subject.custody != null
         || possibleRows.active()
-        || evidence.unreadable(subject)) {
+        || layout.isUnreadable(subject)) {
       changed(subject);
     }
   }
@@ -94,7 +99,7 @@ final class VerdictCalculator {
         reviewSubject(subject);
         keysChanged |= heldKeys.review(subject);
       }
-      possibleRows.review(subjects);
+      possibleRows.review(related.isEmpty() ? subjects : withAffected(subjects));
       unplaced.review(subjects);
       List<Reason> reasons = statuses.commonReasons();
       if (keysChanged || !reasons.equals(commonReasons)) {
@@ -149,9 +154,17 @@ final class VerdictCalculator {
     return new Verdict(listed.state(), rows, listed.reasons(), watch.standing - rows.size());
   }
 
-  private void reviewSubject(WatchedSubject subject) {
+  private Set<WatchedSubject> withAffected(List<WatchedSubject> subjects) {
+ Set<WatchedSubject> all = new LinkedHashSet<>(subjects);
+ subjects.forEach(subject -> related.collectAffected(subject, all));
+ return all;
+}
+
+private void reviewSubject(WatchedSubject subject) {
     subject.status.queued = false;
     statuses.review(subject);
+joinIndex.statusChanged(subject);
+related.moved(subject);
     Reason reason = subject.bindings == null ? null : reasonOfSelf(subject);
     if (subject.status.setReasonAsSelf(reason) && subject.bindings != null) {
       subject.bindings.forEach(binding -> binding.watches.forEach(notices::verdictChanged));
@@ -169,7 +182,7 @@ final class VerdictCalculator {
       return VerdictReasons.selfSilent(self);
     }
     return self.status.unreadable
-            && evidence.unreadable(self, layout.fieldsJoined[layout.selfSide], layout.selfSide)
+            && layout.isUnreadable(self, layout.fieldsJoined[layout.selfSide], layout.selfSide)
         ? VerdictReasons.selfUnreadable(self.traits)
         : null;
   }
@@ -185,6 +198,7 @@ final class VerdictCalculator {
   }
 
   private Reason reasonOfSilence(WatchedSubject subject) {
+if (!related.isEmpty()) { return VerdictReasons.relatedSilent(); }
     return subject.status.silent
         ? VerdictReasons.silent(
             subject, layout.selfSide != SubjectValueLayout.NONE && layout.isSpatial())
@@ -196,20 +210,21 @@ final class VerdictCalculator {
       return VerdictReasons.unconfirmed(row.doubt);
     }
     int sides = row.waiting() ? match.doubtedSides : match.staleSides;
-    WatchedSubject subject = match.pair.on((sides & 1) == 0 ? 1 : 0);
+    WatchedSubject subject = match.tuple.on((sides & 1) == 0 ? 1 : 0);
     if (row.waiting()) {
       return VerdictReasons.heldBack(subject.traits);
     }
     if (row.doubt != ReasonCode.SILENT) {
       return row.doubt == ReasonCode.VAGUE ? VerdictReasons.VAGUE : VerdictReasons.UNREADABLE;
     }
-    return subject.traits.fresh() == OutageAwareClock.NEVER
+    if (!related.isEmpty()) { return VerdictReasons.relatedSilent(); }
+return subject.traits.fresh() == OutageAwareClock.NEVER
         ? VerdictReasons.unconfirmed(ReasonCode.SILENT)
         : VerdictReasons.silent(subject, false);
   }
 
   private Verdict.Row row(SubjectMatchState match, Function<SubjectId, String> shownAs) {
-    evaluator.focus(match.first, match.second, match.pair.newest().clock(hub));
+    evaluator.focus(match.tuple, hub.newest(match.tuple).clock(hub));
     return new Verdict.Row(
         match.subjects.stream().map(shownAs).toList(), evaluator.row(match.binding));
   }

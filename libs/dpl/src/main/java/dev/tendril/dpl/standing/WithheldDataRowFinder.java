@@ -40,6 +40,7 @@ final class WithheldDataRowFinder {
   private static final double ROUNDING = 0.01;
 
   private final SubjectValueLayout layout;
+private final PositionBounds bounds;
   private final WatchedSubjectStore subjects;
   private final BoundQueryPool bindings;
   private final PlanEvaluator evaluator;
@@ -63,12 +64,13 @@ final class WithheldDataRowFinder {
       PlanEvaluator evaluator,
       JoinIndex joinIndex) {
     this.layout = layout;
+bounds = new PositionBounds(layout);
     this.subjects = subjects;
     this.bindings = bindings;
     this.evaluator = evaluator;
     this.joinIndex = joinIndex;
     agentPlans =
-        IntStream.range(0, layout.sides).mapToObj(i -> new AgentSidePlan(layout.plan, i)).toList();
+        IntStream.range(0, layout.paired).mapToObj(i -> new AgentSidePlan(layout.plan, i)).toList();
     DistanceJoin proximity = layout.proximity;
     range = proximity == null ? null : ExprEvaluator.of(proximity.bound());
     if (proximity != null) {
@@ -86,7 +88,7 @@ final class WithheldDataRowFinder {
     subject.custody = custody;
     BitSet heldSlots = new BitSet();
     for (int slot = 0; custody != null && slot < layout.items.length; slot++) {
-      heldSlots.set(slot, holdOn(subject, slot) != null && layout.reads(slot));
+      heldSlots.set(slot, bounds.holdOn(subject, slot) != null && layout.reads(slot));
     }
     if (custody != null) {
       subject.status.rare().heldSlots = heldSlots.isEmpty() ? null : heldSlots;
@@ -96,7 +98,7 @@ final class WithheldDataRowFinder {
       subject.status.setJump(null);
     }
     boolean concerned = false;
-    for (int side = 0; side < layout.sides; side++) {
+    for (int side = 0; side < layout.paired; side++) {
       AgentSidePlan agentPlan = agentPlans.get(side);
       concerned |=
           subject.fits(side)
@@ -142,7 +144,7 @@ final class WithheldDataRowFinder {
   /** A bit for each side whose holds leave the evaluator's currently loaded row undecided. */
   int sides(BoundQuery binding, WatchedSubject first, WatchedSubject second) {
     int doubted = 0;
-    for (int side = 0; side < layout.sides; side++) {
+    for (int side = 0; side < layout.paired; side++) {
       AgentSidePlan agentPlan = agentPlans.get(side);
       for (HeldItems each : holds(side == 0 ? first : second)) {
         if (agentPlan.dependsOn(each.items())) {
@@ -182,46 +184,19 @@ final class WithheldDataRowFinder {
     return keys.computeIfAbsent(binding.arguments, this::filterKeys).get(side);
   }
 
-  /** The disc that a position must be in, given any hold; null if the slot has no position. */
-  @Nullable GeoDisc positionBounds(WatchedSubject subject, int slot) {
-    if (!(subject.value(slot) instanceof Point last)) {
-      return null;
-    }
-    HeldItems hold = holdOn(subject, slot);
-    GeoDisc leash = hold == null ? null : hold.hold().leash();
-    if (leash == null) {
-      return new GeoDisc(last, hold == null ? 0 : PositionAccuracy.ANYWHERE);
-    }
-    // A correction may have moved the last known position outside the leash.
-    double needed = leash.centre().distanceTo(last) + subject.accuracyOf(slot);
-    return new GeoDisc(leash.centre(), Math.max(leash.radius(), needed));
-  }
-
-  /** How many metres the true position may be from the centre of its {@link #positionBounds}. */
-  double error(WatchedSubject subject, int slot) {
-    GeoDisc leash = subject.isHeld(slot) ? positionBounds(subject, slot) : null;
-    return leash == null ? subject.accuracyOf(slot) : leash.radius();
-  }
+  
 
   private @Nullable GeoDisc joinedAt(WatchedSubject subject, int side) {
-    return positionBounds(subject, pointSlots[side]);
+    return bounds.disc(subject, pointSlots[side]);
   }
 
-  private @Nullable HeldItems holdOn(WatchedSubject subject, int slot) {
-    String item = layout.items[slot];
-    for (HeldItems each : holds(subject)) {
-      if (each.items().stream().anyMatch(item::equalsIgnoreCase)) {
-        return each;
-      }
-    }
-    return null;
-  }
+  
 
   private List<String> filterKeys(@Nullable Object[] arguments) {
     return agentPlans.stream().map(agentPlan -> agentPlan.key(arguments)).toList();
   }
 
-  private static List<HeldItems> holds(WatchedSubject subject) {
+  static List<HeldItems> holds(WatchedSubject subject) {
     return subject.custody == null ? List.of() : subject.custody.held();
   }
 }

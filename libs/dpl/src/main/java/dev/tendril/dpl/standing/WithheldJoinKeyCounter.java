@@ -34,7 +34,7 @@ final class WithheldJoinKeyCounter {
       SubjectValueLayout layout, BoundQueryPool bindings, WithheldDataRowFinder heldRows) {
     this.bindings = bindings;
     this.heldRows = heldRows;
-    keySlots = new int[layout.sides][];
+    keySlots = new int[layout.paired][];
     Arrays.setAll(keySlots, side -> keySlots(layout, side));
   }
 

@@ -2,10 +2,12 @@ package dev.tendril.dpl.standing;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import java.util.stream.Collectors;
 import dev.tendril.dpl.eval.ParameterBinder;
 import dev.tendril.dpl.sql.SqlStatement;
 import dev.tendril.dpl.sql.TableLifelog;
 import dev.tendril.dpl.standing.BruteForceOracle.Asker;
+import dev.tendril.dpl.standing.BruteForceOracle.Form;
 import dev.tendril.model.Point;
 import dev.tendril.model.SubjectId;
 import dev.tendril.model.events.Matches.Kind;
@@ -39,6 +41,7 @@ class AgreementPropertyTest {
   private final Map<String, Asker> askers = new TreeMap<>();
   private final Map<String, Set<String>> entered = new HashMap<>();
   private final Set<String> unknown = new TreeSet<>();
+private Form form = Form.JOIN;
 
   static IntStream seeds() {
     return IntStream.range(0, 150);
@@ -47,13 +50,24 @@ class AgreementPropertyTest {
   @ParameterizedTest
   @MethodSource("seeds")
   void agree(int seed) {
-    Random random = new Random(seed * 7919L);
-    Point place = PLACES[seed % PLACES.length];
-    double scale = SCALES[seed % SCALES.length];
-    BruteForceOracle oracle = new BruteForceOracle(random, scale);
-    EngineFixture scene = new EngineFixture(0, 0).run(oracle.query());
+ compare(seed, PLACES[seed % PLACES.length], SCALES[seed % SCALES.length], new EngineFixture(0, 0));
+}
+
+static IntStream fewerSeeds() { return IntStream.range(0, 100); }
+
+@ParameterizedTest
+@MethodSource("fewerSeeds")
+void agreeOnExistsGroupsThirdRelationsAndCrossings(int seed) {
+ form = Form.values()[1 + seed % 4];
+ compare(seed, new Point(60.2, 24.9), SCALES[1 + seed % 3], new EngineFixture(CompoundQueryTest.catalog(0)));
+}
+
+private void compare(int seed, Point place, double scale, EngineFixture scene) {
+ Random random = new Random(seed * 7919L);
+ BruteForceOracle oracle = new BruteForceOracle(random, scale, form);
+ scene.run(oracle.query());
     for (int change = 1; change <= CHANGES; change++) {
-      scene.now += random.nextInt(2);
+      scene.now += form == Form.CROSSES ? 1 : random.nextInt(2);
       int type = random.nextInt(3);
       String subject = TYPES[type] + "/" + "wca".charAt(type) + random.nextInt(4);
       switch (change < 4 ? 0 : random.nextInt(40)) {
@@ -69,6 +83,7 @@ class AgreementPropertyTest {
         default -> {
           double time = scene.now + (random.nextInt(4) == 0 ? random.nextInt(30) - 20 : 0);
           Map<String, Object> items = items(random, place, scale);
+if (form != Form.JOIN && random.nextInt(3) == 0) { items.put("area", CompoundQueryTest.box(around(random, place, 3 * scale), around(random, place, 3 * scale))); }
           scene.report(subject, time, items);
           oracle.add(subject, time, scene.now, items);
         }
@@ -104,7 +119,7 @@ class AgreementPropertyTest {
     List<BruteForceOracle.Thing> things = oracle.things();
     for (SubscriberNotice notice : scene.notices) {
       List<SubjectId> ids = notice.subjects();
-      String row = ids.get(0).id() + "+" + ids.get(ids.size() - 1).id();
+      String row = ids.stream().map(SubjectId::id).collect(Collectors.joining("+")) + (ids.size() == 1 ? "+" + ids.get(0).id() : "");
       assertThat(changed.add(notice.subscription() + row)).isTrue();
       Set<String> rows = entered.get(notice.subscription());
       boolean wasUnknown = unknown.remove(notice.subscription() + row);
@@ -113,7 +128,7 @@ class AgreementPropertyTest {
       if (notice.kind() == Kind.UNKNOWN) {
         unknown.add(notice.subscription() + row);
       }
-      if (notice.kind() == Kind.UNKNOWN || notice.reason() == Reason.LEFT) {
+      if ((form == Form.JOIN || form == Form.CROSSES) && (notice.kind() == Kind.UNKNOWN || notice.reason() == Reason.LEFT)) {
         assertThat(oracle.falseRows(things, askers.get(notice.subscription())).contains(row))
             .as("whether %s is FALSE, and not NULL, in %s", notice, oracle.query())
             .isEqualTo(notice.kind() == Kind.EXIT);
@@ -135,9 +150,9 @@ class AgreementPropertyTest {
     for (var asker : askers.entrySet()) {
       Object[] arguments = ParameterBinder.bind(scene.plan, params(asker.getValue()));
       SubjectId self = new SubjectId("Worker", asker.getValue().self());
-      TableLifelog tables = new TableLifelog(scene.catalog, now, scene.states.values(), List.of());
+      TableLifelog tables = new TableLifelog(scene.catalog, now, scene.states.values(), scene.readings());
       SqlStatement sql = new SqlStatement(tables, scene.plan, scene.catalog, arguments, self, now);
-      assertThat(TableLifelog.rows(sql).stream().map(row -> row.get(0) + "+" + row.get(1)))
+      assertThat(TableLifelog.rows(sql).stream().map(row -> row.stream().map(String::valueOf).collect(Collectors.joining("+"))))
           .as(oracle.query())
           .containsExactlyInAnyOrderElementsOf(entered.get(asker.getKey()));
     }
