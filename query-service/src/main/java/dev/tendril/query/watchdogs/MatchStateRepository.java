@@ -77,7 +77,7 @@ final class MatchStateRepository {
         keys.stream().map(ResultRowKey::subscription).toArray(String[]::new),
         keys.stream().map(key -> subject(key, 0)).toArray(String[]::new),
         keys.stream().map(key -> subject(key, 1)).toArray(String[]::new),
-keys.stream().map(key -> subject(key, 2)).toArray(String[]::new),
+        keys.stream().map(key -> subject(key, 2)).toArray(String[]::new),
         keys.stream()
             .map(changes::get)
             .map(state -> state == null ? null : JsonMappers.TEXT.writeValueAsString(state))

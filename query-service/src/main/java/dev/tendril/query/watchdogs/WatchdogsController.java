@@ -118,7 +118,7 @@ final class WatchdogsController {
     String subscription = row.getString("subscription");
     String first = row.getString("first");
     String second = row.getString("second");
-String third = row.getString("third");
+    String third = row.getString("third");
     List<String> subjects =
         Stream.of(first.isEmpty() ? row.getString("self") : first, second, third)
             .filter(subject -> subject != null && !subject.isEmpty())

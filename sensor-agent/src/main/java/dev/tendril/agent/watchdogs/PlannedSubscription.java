@@ -48,10 +48,11 @@ public record PlannedSubscription(
     CompiledWatchdogQuery meaning =
         CompiledWatchdogQuery.of(target, rules.catalog(), rules::service, request.reader());
     Optional<String> atHub = meaning.plan().whyOnlyAtHub();
-if (atHub.isPresent()) {
- throw new BadInputException("Read this subscription at the hub. Agents cannot run it: %s.".formatted(atHub.get()));
-}
-return new PlannedSubscription(
+    if (atHub.isPresent()) {
+      throw new BadInputException(
+          "Read this subscription at the hub. Agents cannot run it: %s.".formatted(atHub.get()));
+    }
+    return new PlannedSubscription(
         id, request, target, meaning, meaning.inheritedParams(request.params()));
   }
 

@@ -42,7 +42,8 @@ final class AggregateAnalyser {
       String advice = "For one subject's readings, add OVER 5 minutes";
       throw query.use.refuse(fold + " over many subjects. " + advice, call.at());
     }
-    query.use.require("aggregates", call.at(), QueryKind.ONE_OFF, QueryKind.VIEW, QueryKind.STANDING);
+    query.use.require(
+        "aggregates", call.at(), QueryKind.ONE_OFF, QueryKind.VIEW, QueryKind.STANDING);
     return new Expr.Aggregated(
         SlidingWindowCollector.indexIn(grouped, aggregate), aggregate.type());
   }

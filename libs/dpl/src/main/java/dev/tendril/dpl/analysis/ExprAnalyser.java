@@ -51,9 +51,11 @@ final class ExprAnalyser {
     return aggregates.grouped();
   }
 
-  boolean isGrouped() { return !select.keys().isEmpty() || select.having() != null; }
+  boolean isGrouped() {
+    return !select.keys().isEmpty() || select.having() != null;
+  }
 
-/** The window that the WINDOW clause gives this name. */
+  /** The window that the WINDOW clause gives this name. */
   WindowAst window(Identifier name) {
     var found = select.windows().stream().filter(each -> name.is(each.name().text())).toList();
     if (found.size() != 1) {
@@ -251,12 +253,13 @@ final class ExprAnalyser {
       arguments = List.of(arguments.get(0), sources.asPolygon(arguments.get(1)));
     }
     if (op == DplOp.CROSSES) {
- use.require("CROSSES", call.at(), QueryKind.ONE_OFF, QueryKind.STANDING);
- var given = (Expr.Call) new CallTypeChecker(coercions, op, arguments, call.at()).check();
- Expr previous = sources.previous(given.argument(0), call.at());
- return new Expr.Call(op, List.of(given.argument(0), given.argument(1), previous), given.type());
-}
-if (op == DplOp.CONCAT) {
+      use.require("CROSSES", call.at(), QueryKind.ONE_OFF, QueryKind.STANDING);
+      var given = (Expr.Call) new CallTypeChecker(coercions, op, arguments, call.at()).check();
+      Expr previous = sources.previous(given.argument(0), call.at());
+      return new Expr.Call(
+          op, List.of(given.argument(0), given.argument(1), previous), given.type());
+    }
+    if (op == DplOp.CONCAT) {
       // As in SQL, CONCAT() skips NULL arguments, whereas the || operator returns NULL.
       Expr empty = new Expr.Constant("", DplType.TEXT);
       List<Expr> texts = new ArrayList<>(List.of(empty));

@@ -1,9 +1,9 @@
 package dev.tendril.dpl.analysis;
 
-import dev.tendril.dpl.plan.StandingPlan;
 import dev.tendril.dpl.plan.Expr;
 import dev.tendril.dpl.plan.QueryPlan;
 import dev.tendril.dpl.plan.SelectPlan;
+import dev.tendril.dpl.plan.StandingPlan;
 import dev.tendril.dpl.syntax.QueryParser;
 import dev.tendril.dpl.syntax.SelectAst;
 import dev.tendril.dpl.syntax.SelectAst.Clause;
@@ -39,8 +39,10 @@ public final class QueryAnalyser {
     select.clauses().forEach(use::require);
     SelectAst expanded = use.overReading() ? select : DplShortFormExpander.expand(select, context);
     QueryPlan plan = new QueryAnalyser(use, context).plan(expanded);
-if (use == QueryKind.STANDING) { select.from().get(0).at().locate(() -> StandingPlan.of(plan)); }
-return plan;
+    if (use == QueryKind.STANDING) {
+      select.from().get(0).at().locate(() -> StandingPlan.of(plan));
+    }
+    return plan;
   }
 
   private QueryPlan plan(SelectAst select) {

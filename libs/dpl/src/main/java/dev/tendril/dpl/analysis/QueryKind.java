@@ -29,7 +29,7 @@ public enum QueryKind {
         switch (clause) {
           case WITH, WINDOW, DISTINCT, LIMIT, OFFSET -> this == ONE_OFF;
           case GROUP_BY, HAVING -> !overReading();
-case ORDER_BY -> this == ONE_OFF || this == VIEW;
+          case ORDER_BY -> this == ONE_OFF || this == VIEW;
           case EVERY, FOR, CLEAR_AFTER -> this == ONE_OFF || this == STANDING;
         };
     if (clause == Clause.WITH || clause == Clause.WINDOW) {

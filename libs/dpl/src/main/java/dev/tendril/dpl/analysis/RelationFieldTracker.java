@@ -100,7 +100,8 @@ final class RelationFieldTracker {
     int slot = 0;
     while (slot < read.size()
         && !(read.get(slot).name().equalsIgnoreCase(field.name())
-            && read.get(slot).type() == field.type() && read.get(slot).origin() == field.origin())) {
+            && read.get(slot).type() == field.type()
+            && read.get(slot).origin() == field.origin())) {
       slot++;
     }
     if (slot == read.size()) {

@@ -117,14 +117,18 @@ final class RelationResolver {
   }
 
   /** The position before the one in a stored point. */
-Expr previous(Expr position, TextPosition at) {
- if (!(position instanceof Expr.Column column) || field(column).origin() != PlanRelation.FieldOrigin.ITEM) {
-  throw at.error("CROSSES needs a subject's stored position first, such as location.");
- }
- return all.get(column.relation()).column(new PlanRelation.Field(PlanRelation.FieldOrigin.PREVIOUS, field(column).name(), DplType.POINT));
-}
+  Expr previous(Expr position, TextPosition at) {
+    if (!(position instanceof Expr.Column column)
+        || field(column).origin() != PlanRelation.FieldOrigin.ITEM) {
+      throw at.error("CROSSES needs a subject's stored position first, such as location.");
+    }
+    return all.get(column.relation())
+        .column(
+            new PlanRelation.Field(
+                PlanRelation.FieldOrigin.PREVIOUS, field(column).name(), DplType.POINT));
+  }
 
-/** Whether DIFF can take the value only as a polygon, and not as a point. */
+  /** Whether DIFF can take the value only as a polygon, and not as a point. */
   boolean isArea(ExprWithPosition value) {
     return Set.of(DplType.POLYGON, DplType.TEXT, DplType.JSON).contains(value.type())
         && !mixedTypes(value).contains(DplType.POINT);

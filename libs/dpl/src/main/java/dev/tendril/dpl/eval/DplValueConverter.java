@@ -35,7 +35,7 @@ public final class DplValueConverter {
             case ID -> id;
             case TIME -> time;
             case STALE -> stale;
-case PREVIOUS -> null;
+            case PREVIOUS -> null;
             case ITEM -> narrow(field.type(), items.get(field.name()));
             case SOURCE, OUTPUT -> throw new IllegalArgumentException("Only SQL reads " + field);
           };

@@ -132,8 +132,14 @@ final class ExprCompiler {
       case DIFF_POLYGON -> binary(in, Point.class, Polygon.class, GeoFunctions::distance);
       case BEARING -> binary(in, Point.class, Point.class, GeoFunctions::bearing);
       case GEOHASH -> binary(in, Point.class, Double.class, GeoFunctions::geohash);
-      case CROSSES -> frame -> in[0].value(frame) instanceof Point at && !PositionAccuracy.isZero(at) && in[1].value(frame) instanceof Polygon area ? TrackSegment.of(in[2].value(frame), at).touches(area) : null;
-case WITHIN -> binary(in, Point.class, Polygon.class, (point, area) -> area.contains(point));
+      case CROSSES ->
+          frame ->
+              in[0].value(frame) instanceof Point at
+                      && !PositionAccuracy.isZero(at)
+                      && in[1].value(frame) instanceof Polygon area
+                  ? TrackSegment.of(in[2].value(frame), at).touches(area)
+                  : null;
+      case WITHIN -> binary(in, Point.class, Polygon.class, (point, area) -> area.contains(point));
 
       case MOTION ->
           binary(in, CameraFrameAnalyser.class, ImageRegion.class, CameraFrameAnalyser::motion);

@@ -24,9 +24,9 @@ public final class UncertainCondition {
   private static final int MAX_UNCERTAIN_CALLS = 4;
 
   /** Likewise with more combinations of values to try than this. */
-private static final int MAX_COMBINATIONS = 10_000;
+  private static final int MAX_COMBINATIONS = 10_000;
 
-/** Says how inaccurate or outdated each input column may be. */
+  /** Says how inaccurate or outdated each input column may be. */
   public interface Uncertainty {
     /** The most metres by which a point or polygon may differ from its value in the row. */
     double metres(Expr.Column column);
@@ -36,8 +36,10 @@ private static final int MAX_COMBINATIONS = 10_000;
       return false;
     }
 
-/** The values that an aggregate may have; empty if it may have any. */
-default List<@Nullable Object> values(Expr.Aggregated aggregate) { return List.of(); }
+    /** The values that an aggregate may have; empty if it may have any. */
+    default List<@Nullable Object> values(Expr.Aggregated aggregate) {
+      return List.of();
+    }
   }
 
   private interface Subcondition {
@@ -45,14 +47,22 @@ default List<@Nullable Object> values(Expr.Aggregated aggregate) { return List.o
   }
 
   /** A part of a comparison that may have several values. It gives none if it may have any. */
-private interface Measure { List<@Nullable Object> values(EvalContext frame, Uncertainty uncertainty); }
+  private interface Measure {
+    List<@Nullable Object> values(EvalContext frame, Uncertainty uncertainty);
+  }
 
-/** A call of DIFF, WITHIN or CROSSES; only the last has a {@code previous} position. */
-private record SpatialCall(ExprEvaluator value, ExprEvaluator first, ExprEvaluator second, @Nullable ExprEvaluator previous, List<Expr.Column> reads) implements Measure {
+  /** A call of DIFF, WITHIN or CROSSES; only the last has a {@code previous} position. */
+  private record SpatialCall(
+      ExprEvaluator value,
+      ExprEvaluator first,
+      ExprEvaluator second,
+      @Nullable ExprEvaluator previous,
+      List<Expr.Column> reads)
+      implements Measure {
 
     /** Returns the call's value, plus the extremes that the positions' errors allow. */
-@Override
-public List<@Nullable Object> values(EvalContext frame, Uncertainty uncertainty) {
+    @Override
+    public List<@Nullable Object> values(EvalContext frame, Uncertainty uncertainty) {
       List<@Nullable Object> values = new ArrayList<>(3);
       Object known = value.value(frame);
       values.add(known);
@@ -67,7 +77,9 @@ public List<@Nullable Object> values(EvalContext frame, Uncertainty uncertainty)
           && known instanceof Boolean inside
           && first.value(frame) instanceof Point point
           && second.value(frame) instanceof Polygon polygon
-          && (previous == null ? polygon.distanceToEdge(point) <= error : TrackSegment.of(previous.value(frame), point).isBorderline(polygon, error))) {
+          && (previous == null
+              ? polygon.distanceToEdge(point) <= error
+              : TrackSegment.of(previous.value(frame), point).isBorderline(polygon, error))) {
         values.add(!inside);
       }
       return values;
@@ -150,20 +162,25 @@ public List<@Nullable Object> values(EvalContext frame, Uncertainty uncertainty)
     List<Measure> measures = new ArrayList<>();
     ExprEvaluator test = ExprEvaluator.of(withKeys(expr, measures));
     List<Expr.Column> reads = columns(plan, expr).toList();
-if (measures.isEmpty()) {
+    if (measures.isEmpty()) {
       return (frame, uncertainty) ->
           outcome(test, frame)
               | (reads.stream().anyMatch(uncertainty::outdated) ? TRUE | FALSE : 0);
     }
     boolean spatial = measures.stream().anyMatch(SpatialCall.class::isInstance);
-// Outdated values that are not positions are taken as exact here. Otherwise an outdated range
+    // Outdated values that are not positions are taken as exact here. Otherwise an outdated range
     // limit would make the comparison uncertain at any distance.
     return (frame, uncertainty) -> {
       List<List<@Nullable Object>> values = new ArrayList<>(measures.size());
       measures.forEach(measure -> values.add(measure.values(frame, uncertainty)));
       double combinations = 1;
-for (List<@Nullable Object> each : values) { combinations *= each.size(); }
-if (combinations == 0 || combinations > MAX_COMBINATIONS || (!spatial && reads.stream().anyMatch(uncertainty::outdated)) || values.stream().filter(each -> each.size() > 1).count() > MAX_UNCERTAIN_CALLS) {
+      for (List<@Nullable Object> each : values) {
+        combinations *= each.size();
+      }
+      if (combinations == 0
+          || combinations > MAX_COMBINATIONS
+          || (!spatial && reads.stream().anyMatch(uncertainty::outdated))
+          || values.stream().filter(each -> each.size() > 1).count() > MAX_UNCERTAIN_CALLS) {
         return TRUE | FALSE;
       }
       frame.keys = new Object[measures.size()];
@@ -186,10 +203,10 @@ if (combinations == 0 || combinations > MAX_COMBINATIONS || (!spatial && reads.s
 
   /** Replaces each measure with a variable in {@code frame.keys}, to try other values. */
   private Expr withKeys(Expr expr, List<Measure> measures) {
-if (expr instanceof Expr.Aggregated aggregate) {
- measures.add((frame, uncertainty) -> uncertainty.values(aggregate));
- return new Expr.GroupKey(measures.size() - 1, aggregate.type());
-}
+    if (expr instanceof Expr.Aggregated aggregate) {
+      measures.add((frame, uncertainty) -> uncertainty.values(aggregate));
+      return new Expr.GroupKey(measures.size() - 1, aggregate.type());
+    }
     if (!(expr instanceof Expr.Call call)) {
       return expr;
     }
@@ -197,8 +214,9 @@ if (expr instanceof Expr.Aggregated aggregate) {
       ExprEvaluator first = ExprEvaluator.of(call.argument(0));
       ExprEvaluator second = ExprEvaluator.of(call.argument(1));
       List<Expr.Column> reads = columns(plan, call).distinct().toList();
-      ExprEvaluator previous = call.op() == DplOp.CROSSES ? ExprEvaluator.of(call.argument(2)) : null;
-measures.add(new SpatialCall(ExprEvaluator.of(call), first, second, previous, reads));
+      ExprEvaluator previous =
+          call.op() == DplOp.CROSSES ? ExprEvaluator.of(call.argument(2)) : null;
+      measures.add(new SpatialCall(ExprEvaluator.of(call), first, second, previous, reads));
       return new Expr.GroupKey(measures.size() - 1, call.type());
     }
     List<Expr> arguments = new ArrayList<>();

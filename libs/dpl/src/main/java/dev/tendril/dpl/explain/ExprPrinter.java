@@ -109,7 +109,7 @@ record ExprPrinter(QueryPlan plan, QueryPlan.@Nullable Grouping grouping) {
     return switch (call.op()) {
       case IS_NULL -> list(in, " ") + " IS NULL";
       case CROSSES -> "CROSSES(%s)".formatted(list(in.subList(0, 2), ", "));
-case NEGATE -> "-" + list(in, " ");
+      case NEGATE -> "-" + list(in, " ");
       case IN ->
           "%s IN (%s)".formatted(list(in.subList(0, 1), " "), list(in.subList(1, in.size()), ", "));
       case BETWEEN ->

@@ -139,7 +139,11 @@ public final class PlanPrinter {
     String self = relation.type() == null ? "Self" : "Self (" + relation.type() + ")";
     String subject = relation.self() ? self : relation.type();
     String span = relation.span() == null ? "" : " over " + text.of(relation.span());
-    String fields = commas(relation.fields(), it -> (it.origin() == PlanRelation.FieldOrigin.PREVIOUS ? "previous " : "") + it.name());
+    String fields =
+        commas(
+            relation.fields(),
+            it ->
+                (it.origin() == PlanRelation.FieldOrigin.PREVIOUS ? "previous " : "") + it.name());
     String kind = relation.rows() == PlanRelation.RowKind.HISTORY ? "History" : "Current state";
     DerivedRows derived = relation.derived();
     String source =

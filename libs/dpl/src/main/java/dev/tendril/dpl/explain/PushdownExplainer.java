@@ -1,21 +1,22 @@
 package dev.tendril.dpl.explain;
 
-import java.util.Optional;
-import java.util.stream.Stream;
 import dev.tendril.dpl.plan.DistanceJoin;
 import dev.tendril.dpl.plan.PlanRelation;
 import dev.tendril.dpl.plan.QueryPlan;
 import dev.tendril.dpl.pushdown.AgentReadingSendPlan;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
 
 /** Describes which readings agents would send to the hub for a standing query's relations. */
 public final class PushdownExplainer {
   private PushdownExplainer() {}
 
   public static List<String> of(QueryPlan plan, List<AgentReadingSendPlan> roles) {
-    Optional<String> atHub = plan.whyOnlyAtHub().map(why -> "Only the hub evaluates this query: " + why);
-return Stream.concat(roles.stream().map(role -> line(plan, role)), atHub.stream()).toList();
+    Optional<String> atHub =
+        plan.whyOnlyAtHub().map(why -> "Only the hub evaluates this query: " + why);
+    return Stream.concat(roles.stream().map(role -> line(plan, role)), atHub.stream()).toList();
   }
 
   private static String line(QueryPlan plan, AgentReadingSendPlan role) {

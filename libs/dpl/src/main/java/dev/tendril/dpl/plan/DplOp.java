@@ -93,8 +93,8 @@ public enum DplOp {
   LON,
   DIFF,
   WITHIN,
-/** Arguments: a position, a polygon, and the position before, which may be NULL. */
-CROSSES,
+  /** Arguments: a position, a polygon, and the position before, which may be NULL. */
+  CROSSES,
   BEARING,
   GEOHASH,
 

@@ -51,8 +51,8 @@ public record PlanRelation(
     STALE,
     SOURCE,
     ITEM,
-/** The subject's position before the one in the item of this name, for CROSSES. */
-PREVIOUS,
+    /** The subject's position before the one in the item of this name, for CROSSES. */
+    PREVIOUS,
     /** A column of a subquery. */
     OUTPUT
   }

@@ -1,9 +1,9 @@
 package dev.tendril.dpl.plan;
 
-import java.util.Optional;
 import java.time.Duration;
 import java.util.List;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -81,16 +81,19 @@ public record QueryPlan(
   }
 
   /** Why agents cannot evaluate this standing query; empty if they can. */
-public Optional<String> whyOnlyAtHub() {
- if (grouping != null || relations.size() > from.size()) {
-  return Optional.of("EXISTS and GROUP BY need all subjects, and an agent hears only some");
- }
- if (from.size() > 2) { return Optional.of("three subjects of a row may report to three agents"); }
- return expressions().anyMatch(expr -> expr.uses(DplOp.CROSSES))
-  ? Optional.of("CROSSES needs each position, and agents keep only the newest") : Optional.empty();
-}
+  public Optional<String> whyOnlyAtHub() {
+    if (grouping != null || relations.size() > from.size()) {
+      return Optional.of("EXISTS and GROUP BY need all subjects, and an agent hears only some");
+    }
+    if (from.size() > 2) {
+      return Optional.of("three subjects of a row may report to three agents");
+    }
+    return expressions().anyMatch(expr -> expr.uses(DplOp.CROSSES))
+        ? Optional.of("CROSSES needs each position, and agents keep only the newest")
+        : Optional.empty();
+  }
 
-public boolean usesSelf() {
+  public boolean usesSelf() {
     return relations.stream().anyMatch(PlanRelation::self);
   }
 

@@ -1,8 +1,8 @@
 package dev.tendril.dpl.plan;
 
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.ArrayList;
 
 /**
  * A standing query as the engine runs it. The first {@code sides} relations each give a row one
@@ -13,21 +13,30 @@ import java.util.ArrayList;
  * @param thirdInFrom the place in FROM of the third side, which is moved last
  * @param memberConditions by folded relation, what makes a subject a member of a row
  */
-public record StandingPlan(QueryPlan plan, int sides, int thirdInFrom, Map<Integer, List<Expr>> memberConditions, List<FoldedAggregate> aggregates) {
- /** An aggregate over a row's members in one relation. */
- public record FoldedAggregate(int relation, AggregateCall call) {}
+public record StandingPlan(
+    QueryPlan plan,
+    int sides,
+    int thirdInFrom,
+    Map<Integer, List<Expr>> memberConditions,
+    List<FoldedAggregate> aggregates) {
+  /** An aggregate over a row's members in one relation. */
+  public record FoldedAggregate(int relation, AggregateCall call) {}
 
- /** Throws {@link BadInputException} if the query cannot be kept up to date. */
- public static StandingPlan of(QueryPlan given) { return new StandingPlanRewriter(given).rewrite(); }
+  /** Throws {@link BadInputException} if the query cannot be kept up to date. */
+  public static StandingPlan of(QueryPlan given) {
+    return new StandingPlanRewriter(given).rewrite();
+  }
 
- /** The conditions that a subject of this relation has to meet. */
- public List<Expr> conditionsOn(int relation) { return memberConditions.getOrDefault(relation, plan.where()); }
+  /** The conditions that a subject of this relation has to meet. */
+  public List<Expr> conditionsOn(int relation) {
+    return memberConditions.getOrDefault(relation, plan.where());
+  }
 
- /** Every expression on which it depends whether a row matches. */
- public List<Expr> tested() {
-  List<Expr> all = new ArrayList<>(plan.where());
-  memberConditions.values().forEach(all::addAll);
-  aggregates.forEach(each -> all.add(each.call().argument()));
-  return all;
- }
+  /** Every expression on which it depends whether a row matches. */
+  public List<Expr> tested() {
+    List<Expr> all = new ArrayList<>(plan.where());
+    memberConditions.values().forEach(all::addAll);
+    aggregates.forEach(each -> all.add(each.call().argument()));
+    return all;
+  }
 }

@@ -35,7 +35,7 @@ public final class AgentSidePlan {
   private final PlanRelation relation;
   private final List<String> items;
   private final boolean readsClock;
-private final boolean onlyAtHub;
+  private final boolean onlyAtHub;
   private final List<Expr> filter;
   private final UncertainCondition passes;
   private final int[] slotsFiltered;
@@ -46,7 +46,7 @@ private final boolean onlyAtHub;
     this.side = side;
     relation = plan.relations().get(side);
     items = relation.items();
-onlyAtHub = plan.whyOnlyAtHub().isPresent();
+    onlyAtHub = plan.whyOnlyAtHub().isPresent();
     readsClock = relation.fields().stream().anyMatch(PlanRelation.Field::isClock);
     filter = plan.where().stream().filter(this::local).toList();
     passes = new UncertainCondition(plan, filter);
@@ -70,7 +70,9 @@ onlyAtHub = plan.whyOnlyAtHub().isPresent();
 
   /** Whether all readings must be sent: for Self, a window, or a query that only the hub runs. */
   public boolean needsEverything() {
-    return relation.self() || onlyAtHub || plan.windows().stream().anyMatch(window -> window.relation() == side);
+    return relation.self()
+        || onlyAtHub
+        || plan.windows().stream().anyMatch(window -> window.relation() == side);
   }
 
   /**
@@ -142,7 +144,10 @@ onlyAtHub = plan.whyOnlyAtHub().isPresent();
 
   /** Whether the condition reads only the id and the items of this relation. */
   private boolean local(Expr condition) {
-    return !condition.uses(DplOp.NOW) && !condition.uses(DplOp.CROSSES) && !condition.contains(Expr.Exists.class) && !condition.contains(Expr.Aggregated.class)
+    return !condition.uses(DplOp.NOW)
+        && !condition.uses(DplOp.CROSSES)
+        && !condition.contains(Expr.Exists.class)
+        && !condition.contains(Expr.Aggregated.class)
         && condition.walk().noneMatch(Expr.Windowed.class::isInstance)
         && condition
             .columns()

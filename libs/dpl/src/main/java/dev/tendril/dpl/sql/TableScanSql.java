@@ -124,19 +124,27 @@ final class TableScanSql {
     List<String> items = List.copyOf(spellings.keySet());
     List<String> columns = new ArrayList<>(List.of("type", "id", "time", "received"));
     Map<Integer, Integer> scales = new HashMap<>();
-StringBuilder from = new StringBuilder("(%s) scanned".formatted(scan.select()));
+    StringBuilder from = new StringBuilder("(%s) scanned".formatted(scan.select()));
     for (int slot = 0; slot < relation.fields().size(); slot++) {
       Field field = relation.fields().get(slot);
       int item = field.origin() == PlanRelation.FieldOrigin.ITEM ? items.indexOf(field.name()) : -1;
       List<String> value =
           item < 0 ? notAnItem(field, rows) : item(field.type(), item, scan.items().get(item));
-      if (field.origin() == PlanRelation.FieldOrigin.PREVIOUS && spellings.containsKey(field.name())) {
- var positions = new LifelogSqlSnapshot.ScanRequest(RowKind.HISTORY, types, bounds.ids(), null, null, List.of(spellings.get(field.name())));
- PreviousPositionSql previous = new PreviousPositionSql("p" + slot);
- from.append(previous.join(rows, lifelog.scan(positions).select()));
- value = previous.columns();
-}
-columns.addAll(SqlValueFormat.named(value, "c" + slot, field.type()));
+      if (field.origin() == PlanRelation.FieldOrigin.PREVIOUS
+          && spellings.containsKey(field.name())) {
+        var positions =
+            new LifelogSqlSnapshot.ScanRequest(
+                RowKind.HISTORY,
+                types,
+                bounds.ids(),
+                null,
+                null,
+                List.of(spellings.get(field.name())));
+        PreviousPositionSql previous = new PreviousPositionSql("p" + slot);
+        from.append(previous.join(rows, lifelog.scan(positions).select()));
+        value = previous.columns();
+      }
+      columns.addAll(SqlValueFormat.named(value, "c" + slot, field.type()));
       if (item >= 0 && isScaled(field.type(), scan.items().get(item))) {
         List<String> integers = SqlValueFormat.columns("k" + item, field.type());
         columns.addAll(SqlValueFormat.named(integers, "c" + slot + "_scaled", field.type()));
@@ -144,10 +152,7 @@ columns.addAll(SqlValueFormat.named(value, "c" + slot, field.type()));
       }
     }
     return new Rows(
-        "SELECT %s FROM %s".formatted(String.join(", ", columns), from),
-        scales,
-        relation,
-        scan);
+        "SELECT %s FROM %s".formatted(String.join(", ", columns), from), scales, relation, scan);
   }
 
   /** The stored spellings of those of the items that any reading has had. */
@@ -171,7 +176,8 @@ columns.addAll(SqlValueFormat.named(value, "c" + slot, field.type()));
       case TIME -> List.of("epoch_us(time)");
       case STALE -> List.of(rows == RowKind.STATE ? "stale" : none);
       case SOURCE -> List.of("source");
-      case ITEM, OUTPUT, PREVIOUS -> field.type() == DplType.POINT ? List.of(none, none) : List.of(none);
+      case ITEM, OUTPUT, PREVIOUS ->
+          field.type() == DplType.POINT ? List.of(none, none) : List.of(none);
     };
   }
 

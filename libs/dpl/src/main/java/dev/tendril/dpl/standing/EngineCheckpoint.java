@@ -78,14 +78,19 @@ public final class EngineCheckpoint {
       @Nullable Accuracy accuracy,
       @Nullable Long heard,
       @Nullable PreviousPosition jump,
-      @Nullable Integer sourceGroup, @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable Fix lineStart) {}
+      @Nullable Integer sourceGroup,
+      @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable Fix lineStart) {}
 
-/** A position with its accuracy in metres, and its time. */
-public record Fix(double lat, double lon, double accuracy, long time) {
-Fix(Point at, double accuracy, long time) { this(at.lat(), at.lon(), accuracy, time); }
+  /** A position with its accuracy in metres, and its time. */
+  public record Fix(double lat, double lon, double accuracy, long time) {
+    Fix(Point at, double accuracy, long time) {
+      this(at.lat(), at.lon(), accuracy, time);
+    }
 
-Point point() { return new Point(lat, lon); }
-}
+    Point point() {
+      return new Point(lat, lon);
+    }
+  }
 
   /** The position before a suspiciously distant new one, and the time until which it is trusted. */
   public record PreviousPosition(

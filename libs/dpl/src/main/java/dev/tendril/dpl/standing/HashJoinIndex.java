@@ -1,10 +1,8 @@
 package dev.tendril.dpl.standing;
 
-import dev.tendril.dpl.plan.IndexedJoin;
 import dev.tendril.dpl.eval.ExprEvaluator;
-import dev.tendril.dpl.plan.DplOp;
-import dev.tendril.dpl.plan.DplType;
 import dev.tendril.dpl.plan.Expr;
+import dev.tendril.dpl.plan.IndexedJoin;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -28,20 +26,28 @@ final class HashJoinIndex implements JoinIndex {
   private final BoundQueryPool bindings;
   private final PlanEvaluator evaluator;
 
-  HashJoinIndex(SubjectValueLayout layout, int earlier, int later, BoundQueryPool bindings, PlanEvaluator evaluator) {
+  HashJoinIndex(
+      SubjectValueLayout layout,
+      int earlier,
+      int later,
+      BoundQueryPool bindings,
+      PlanEvaluator evaluator) {
     this.bindings = bindings;
     this.evaluator = evaluator;
     relations = new int[] {earlier, later};
-for (Expr condition : layout.standing.conditionsOn(later)) {
- IndexedJoin join = IndexedJoin.of(layout.plan, condition).orElse(null);
- if (join != null && join.kind() == IndexedJoin.Kind.EQUALITY && join.reads(earlier) && join.opposite(earlier) == later) {
-  sides.get(0).keyParts.add(ExprEvaluator.of(join.on(earlier)));
-  sides.get(1).keyParts.add(ExprEvaluator.of(join.on(later)));
- }
-}
-}
+    for (Expr condition : layout.standing.conditionsOn(later)) {
+      IndexedJoin join = IndexedJoin.of(layout.plan, condition).orElse(null);
+      if (join != null
+          && join.kind() == IndexedJoin.Kind.EQUALITY
+          && join.reads(earlier)
+          && join.opposite(earlier) == later) {
+        sides.get(0).keyParts.add(ExprEvaluator.of(join.on(earlier)));
+        sides.get(1).keyParts.add(ExprEvaluator.of(join.on(later)));
+      }
+    }
+  }
 
-@Override
+  @Override
   public void moved(WatchedSubject subject) {
     for (int index = 0; relations[0] != relations[1] && index < 2; index++) {
       Side side = sides.get(index);
@@ -59,7 +65,7 @@ for (Expr condition : layout.standing.conditionsOn(later)) {
 
   @Override
   public void collect(WatchedSubject subject, int relation, List<WatchedSubject> found) {
-int side = relation == relations[0] ? 0 : 1;
+    int side = relation == relations[0] ? 0 : 1;
     List<Object> key = sides.get(side).keys.get(subject);
     if (key != null) {
       found.addAll(sides.get(1 - side).members.getOrDefault(key, Set.of()));

@@ -2,13 +2,13 @@ package dev.tendril.dpl.standing;
 
 import static dev.tendril.dpl.standing.OutageAwareClock.NEVER;
 
-import java.util.Set;
-import java.util.LinkedHashSet;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -25,7 +25,7 @@ final class JoinEvaluator {
   private final PlanEvaluator evaluator;
   private final RuleFinder ruleFinder;
   private final JoinIndex joinIndex;
-private final RelatedSubjectIndex related;
+  private final RelatedSubjectIndex related;
   private final WithheldDataRowFinder heldRows;
   private final MatchedRowTracker rows;
   private final StandingQueryLimits limits;
@@ -41,7 +41,8 @@ private final RelatedSubjectIndex related;
       BoundQueryPool bindings,
       PlanEvaluator evaluator,
       RuleFinder ruleFinder,
-      JoinIndex joinIndex, RelatedSubjectIndex related,
+      JoinIndex joinIndex,
+      RelatedSubjectIndex related,
       WithheldDataRowFinder heldRows,
       MatchedRowTracker rows,
       StandingQueryLimits limits) {
@@ -51,7 +52,7 @@ private final RelatedSubjectIndex related;
     this.evaluator = evaluator;
     this.ruleFinder = ruleFinder;
     this.joinIndex = joinIndex;
-this.related = related;
+    this.related = related;
     this.heldRows = heldRows;
     this.rows = rows;
     this.limits = limits;
@@ -70,13 +71,14 @@ this.related = related;
   }
 
   /** Retests a subject's rows after a change to another, which their EXISTS or aggregates read. */
-void retestFor(WatchedSubject subject, @Nullable WatchedSubject changed, long cause) {
- testOffered(subject, cause);
- endTheRest(subject, changed, cause);
-}
+  void retestFor(WatchedSubject subject, @Nullable WatchedSubject changed, long cause) {
+    testOffered(subject, cause);
+    endTheRest(subject, changed, cause);
+  }
 
-private void testOffered(WatchedSubject subject, long cause) {
-    round++; for (int side = 0; side < layout.paired; side++) {
+  private void testOffered(WatchedSubject subject, long cause) {
+    round++;
+    for (int side = 0; side < layout.paired; side++) {
       offer(subject, side);
       for (int i = 0; i < offered.size(); i++) {
         WatchedSubject other = offered.get(i);
@@ -87,19 +89,23 @@ private void testOffered(WatchedSubject subject, long cause) {
         }
       }
     }
-if (layout.sides == 3 && bindings.isOnSide(subject, 2)) { testAsThird(subject, cause); }
-}
-
-private void testAsThird(WatchedSubject third, long cause) {
- int side = related.sideOf(2);
- Set<WatchedSubject> joined = new LinkedHashSet<>();
- related.collectAffected(third, joined);
- for (WatchedSubject subject : joined) {
-  offer(subject, side);
-  for (WatchedSubject other : offered) {
-   if (subject != third && other != third) { test(SubjectTuple.of(side, subject, other).with(third), third, cause); }
+    if (layout.sides == 3 && bindings.isOnSide(subject, 2)) {
+      testAsThird(subject, cause);
+    }
   }
- }
+
+  private void testAsThird(WatchedSubject third, long cause) {
+    int side = related.sideOf(2);
+    Set<WatchedSubject> joined = new LinkedHashSet<>();
+    related.collectAffected(third, joined);
+    for (WatchedSubject subject : joined) {
+      offer(subject, side);
+      for (WatchedSubject other : offered) {
+        if (subject != third && other != third) {
+          test(SubjectTuple.of(side, subject, other).with(third), third, cause);
+        }
+      }
+    }
   }
 
   /** Tests every possible row, each as of that row's own time. */
@@ -130,15 +136,16 @@ private void testAsThird(WatchedSubject third, long cause) {
       offer(subject, side);
       for (WatchedSubject other : offered) {
         for (SubjectTuple tuple : related.rowsOf(SubjectTuple.of(side, subject, other))) {
- evaluator.focus(tuple, hub.newest(tuple).clock(hub));
- int doubted = doubted(binding, tuple.first(), tuple.second());
- if ((!layout.bothSelf || other == subject) && (doubted != 0 || evaluator.holds(binding))) {
-  tuples.put(tuple, doubted);
-  waiting += doubted == 0 ? 0 : 1;
- }
- tests += cost(tuple);
-}
-}
+          evaluator.focus(tuple, hub.newest(tuple).clock(hub));
+          int doubted = doubted(binding, tuple.first(), tuple.second());
+          if ((!layout.bothSelf || other == subject)
+              && (doubted != 0 || evaluator.holds(binding))) {
+            tuples.put(tuple, doubted);
+            waiting += doubted == 0 ? 0 : 1;
+          }
+          tests += cost(tuple);
+        }
+      }
       if (tuples.size() - waiting > limits.mostRows(binding) || waiting > limits.mostWaiting()) {
         limits.tooManyRows(watch);
         return null;
@@ -166,21 +173,27 @@ private void testAsThird(WatchedSubject third, long cause) {
   }
 
   private void test(WatchedSubject first, WatchedSubject second, WatchedSubject moved, long cause) {
- SubjectTuple pair = new SubjectTuple(first, second);
- if (layout.sides == 3) { related.rowsOf(pair).forEach(tuple -> test(tuple, moved, cause)); } else { test(pair, moved, cause); }
-}
+    SubjectTuple pair = new SubjectTuple(first, second);
+    if (layout.sides == 3) {
+      related.rowsOf(pair).forEach(tuple -> test(tuple, moved, cause));
+    } else {
+      test(pair, moved, cause);
+    }
+  }
 
-private void test(SubjectTuple tuple, WatchedSubject moved, long cause) {
- if (waitsForBacklog(tuple)) { return; }
- long now = now(tuple, cause);
- int cost = cost(tuple);
- List<BoundQuery> concerned = ruleFinder.candidates(tuple, now);
+  private void test(SubjectTuple tuple, WatchedSubject moved, long cause) {
+    if (waitsForBacklog(tuple)) {
+      return;
+    }
+    long now = now(tuple, cause);
+    int cost = cost(tuple);
+    List<BoundQuery> concerned = ruleFinder.candidates(tuple, now);
     for (int i = 0; i < concerned.size(); i++) {
       BoundQuery binding = concerned.get(i);
-      int doubted = doubted(binding, tuple.first(), tuple.second()); if (countTest(binding, cost) && (doubted != 0 || evaluator.holds(binding))) {
+      int doubted = doubted(binding, tuple.first(), tuple.second());
+      if (countTest(binding, cost) && (doubted != 0 || evaluator.holds(binding))) {
         SubjectMatchState known = SubjectMatchState.find(binding, tuple, moved);
-        SubjectMatchState match =
-            known != null ? known : rows.obtain(binding, tuple);
+        SubjectMatchState match = known != null ? known : rows.obtain(binding, tuple);
         match.round = round;
         // Fast path: without timers, a row that still matches needs no notice or state change.
         if (known == null || timed || cause == CLOCK || doubted != 0 || match.unusual) {
@@ -201,14 +214,21 @@ private void test(SubjectTuple tuple, WatchedSubject moved, long cause) {
   }
 
   /** How many tests one evaluation of the row takes. */
-private int cost(SubjectTuple tuple) { return 1 + related.foldedInto(tuple).size(); }
+  private int cost(SubjectTuple tuple) {
+    return 1 + related.foldedInto(tuple).size();
+  }
 
-private boolean countTest(BoundQuery binding, int cost) {
+  private boolean countTest(BoundQuery binding, int cost) {
     if (binding.round != round) {
       binding.round = round;
       binding.tests = 0;
     }
-    if (!overLimit(binding)) { binding.tests += cost; if (overLimit(binding)) { limits.tooManyTests(binding.watches, StandingQueryLimits.TESTS_A_CHANGE); } }
+    if (!overLimit(binding)) {
+      binding.tests += cost;
+      if (overLimit(binding)) {
+        limits.tooManyTests(binding.watches, StandingQueryLimits.TESTS_A_CHANGE);
+      }
+    }
     return !overLimit(binding);
   }
 
@@ -219,9 +239,7 @@ private boolean countTest(BoundQuery binding, int cost) {
   private void endTheRest(WatchedSubject subject, @Nullable WatchedSubject changed, long cause) {
     for (SubjectMatchState match : subject.copyOfMatches()) {
       // A row left untested because of the test limit must not be reported as an exit.
-      if (match.round != round
-          && !overLimit(match.binding)
-          && !waitsForBacklog(match.tuple)) {
+      if (match.round != round && !overLimit(match.binding) && !waitsForBacklog(match.tuple)) {
         match.round = round;
         long now = now(match.tuple, cause);
         match.doubtedSides = 0;

@@ -5,17 +5,35 @@ import java.util.List;
 
 /** Finds the subjects that may join with a given one. It may return extra ones, but misses none. */
 sealed interface JoinIndex permits SpatialJoinIndex, HashJoinIndex, ExtentJoinIndex {
-  /** Returns a spatial index for a join by distance, WITHIN or CROSSES, and otherwise a hash index. */
-  static JoinIndex of(SubjectValueLayout layout, OutageAwareClock hub, BoundQueryPool bindings, PlanEvaluator evaluator) {
- if (layout.isSpatial()) { return new SpatialJoinIndex(layout, bindings, evaluator); }
- return layout.paired == 1 ? new HashJoinIndex(layout, 0, 0, bindings, evaluator) : between(0, 1, layout, hub, bindings, evaluator);
-}
+  /**
+   * Returns a spatial index for a join by distance, WITHIN or CROSSES, and otherwise a hash index.
+   */
+  static JoinIndex of(
+      SubjectValueLayout layout,
+      OutageAwareClock hub,
+      BoundQueryPool bindings,
+      PlanEvaluator evaluator) {
+    if (layout.isSpatial()) {
+      return new SpatialJoinIndex(layout, bindings, evaluator);
+    }
+    return layout.paired == 1
+        ? new HashJoinIndex(layout, 0, 0, bindings, evaluator)
+        : between(0, 1, layout, hub, bindings, evaluator);
+  }
 
-/** An index of two sides that also allows for the errors of positions. */
-static JoinIndex between(int earlier, int later, SubjectValueLayout layout, OutageAwareClock hub, BoundQueryPool bindings, PlanEvaluator evaluator) {
- IndexedJoin join = layout.joinOf(later).orElse(null);
- return join == null || join.kind() == IndexedJoin.Kind.EQUALITY ? new HashJoinIndex(layout, earlier, later, bindings, evaluator) : new ExtentJoinIndex(join, layout, hub, bindings, evaluator);
-}
+  /** An index of two sides that also allows for the errors of positions. */
+  static JoinIndex between(
+      int earlier,
+      int later,
+      SubjectValueLayout layout,
+      OutageAwareClock hub,
+      BoundQueryPool bindings,
+      PlanEvaluator evaluator) {
+    IndexedJoin join = layout.joinOf(later).orElse(null);
+    return join == null || join.kind() == IndexedJoin.Kind.EQUALITY
+        ? new HashJoinIndex(layout, earlier, later, bindings, evaluator)
+        : new ExtentJoinIndex(join, layout, hub, bindings, evaluator);
+  }
 
   /** Reindexes the subject after its values changed. */
   void moved(WatchedSubject subject);
@@ -26,9 +44,9 @@ static JoinIndex between(int earlier, int later, SubjectValueLayout layout, Outa
   }
 
   /** Reindexes the subject after it has fallen silent, or has stopped being so. */
-default void statusChanged(WatchedSubject subject) {}
+  default void statusChanged(WatchedSubject subject) {}
 
-/** Called when the parameters in use change; returns true if all subjects need reindexing. */
+  /** Called when the parameters in use change; returns true if all subjects need reindexing. */
   default boolean argumentsChanged() {
     return false;
   }

@@ -2,19 +2,19 @@ package dev.tendril.dpl.standing;
 
 import static dev.tendril.dpl.standing.OutageAwareClock.NEVER;
 
-import java.util.Set;
-import java.util.HashMap;
-import java.util.Objects;
-import java.util.LinkedHashSet;
-import dev.tendril.model.SubjectId;
 import dev.tendril.model.EpochMicros;
+import dev.tendril.model.SubjectId;
 import dev.tendril.model.Verdict.ReasonCode;
 import dev.tendril.model.events.Matches.Kind;
 import dev.tendril.model.events.Matches.Reason;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** Drives the result rows of all subscriptions: applies tests, sets timers and emits notices. */
@@ -28,15 +28,15 @@ final class MatchedRowTracker {
   private final StandingQueryLimits limits;
   private final TimerQueue<SubjectMatchState> timers = new TimerQueue<>();
   private final RelatedSubjectIndex related;
-private final WatchedSubjectStore subjects;
+  private final WatchedSubjectStore subjects;
 
-/** Deadlines by the rows' time, for old files, in which any subject may be the next to report. */
-private final TimerQueue<SubjectMatchState> replayTimers = new TimerQueue<>();
+  /** Deadlines by the rows' time, for old files, in which any subject may be the next to report. */
+  private final TimerQueue<SubjectMatchState> replayTimers = new TimerQueue<>();
 
-/** By a subject outside their rows, the first subjects of rows that await its second reading. */
-private final Map<SubjectId, Set<WatchedSubject>> awaiting = new HashMap<>();
+  /** By a subject outside their rows, the first subjects of rows that await its second reading. */
+  private final Map<SubjectId, Set<WatchedSubject>> awaiting = new HashMap<>();
 
-private boolean firingTimers;
+  private boolean firingTimers;
   private int count;
 
   MatchedRowTracker(
@@ -45,9 +45,11 @@ private boolean firingTimers;
       PlanEvaluator evaluator,
       RowNonMatchChecker evidence,
       NoticeBuffer notices,
-      StandingQueryLimits limits, RelatedSubjectIndex related, WatchedSubjectStore subjects) {
-this.related = related;
-this.subjects = subjects;
+      StandingQueryLimits limits,
+      RelatedSubjectIndex related,
+      WatchedSubjectStore subjects) {
+    this.related = related;
+    this.subjects = subjects;
     this.layout = layout;
     this.hub = hub;
     this.evaluator = evaluator;
@@ -122,8 +124,7 @@ this.subjects = subjects;
           missed(match, row, stale, changed, cause, now, builder.of(watch, row));
           row.restate(cause, builder);
         } else {
-          row.await(
-              hub.healthy(), hub.isPaused(match.tuple), now, builder.of(watch, row));
+          row.await(hub.healthy(), hub.isPaused(match.tuple), now, builder.of(watch, row));
           watch.waiting++;
         }
         stepped(match, watch, row);
@@ -137,22 +138,31 @@ this.subjects = subjects;
    * old values may have changed unseen, so the timers wait for the next reading instead.
    */
   void catchUp(WatchedSubject subject, long time) {
-    for (SubjectMatchState match : subject.copyOfMatches()) { catchUp(match, time); }
-}
+    for (SubjectMatchState match : subject.copyOfMatches()) {
+      catchUp(match, time);
+    }
+  }
 
-/** Likewise for the rows of all subjects, in a query with EXISTS or groups. */
-void catchUpAll(long time) { replayTimers.takeDue(time).forEach(match -> catchUp(match, time)); }
+  /** Likewise for the rows of all subjects, in a query with EXISTS or groups. */
+  void catchUpAll(long time) {
+    replayTimers.takeDue(time).forEach(match -> catchUp(match, time));
+  }
 
-/** The first subjects of the rows whose exits wait for a second reading from this one. */
-Set<WatchedSubject> takeAwaiting(SubjectId id) { return Objects.requireNonNullElse(awaiting.remove(id), Set.of()); }
+  /** The first subjects of the rows whose exits wait for a second reading from this one. */
+  Set<WatchedSubject> takeAwaiting(SubjectId id) {
+    return Objects.requireNonNullElse(awaiting.remove(id), Set.of());
+  }
 
-private void catchUp(SubjectMatchState match, long time) {
- WatchedSubject newest = hub.newest(match.tuple);
- if (newest.outageBefore(time, hub)) { match.rows.values().forEach(row -> row.skipUpdatesBefore(time)); }
- else if (time >= newest.time) { runTo(match, time, false); }
-}
+  private void catchUp(SubjectMatchState match, long time) {
+    WatchedSubject newest = hub.newest(match.tuple);
+    if (newest.outageBefore(time, hub)) {
+      match.rows.values().forEach(row -> row.skipUpdatesBefore(time));
+    } else if (time >= newest.time) {
+      runTo(match, time, false);
+    }
+  }
 
-void fireTimers() {
+  void fireTimers() {
     firingTimers = true;
     for (SubjectMatchState match : timers.takeDue(hub.healthy())) {
       runTo(match, hub.newest(match.tuple).clock(hub), true);
@@ -229,7 +239,8 @@ void fireTimers() {
     long span = Math.max(match.binding.timing.hold(), match.binding.timing.clear());
     long horizon = now;
     List<WatchedSubject> folded = span > 0 ? related.foldedInto(match.tuple) : List.of();
-for (int i = 0; span > 0 && i < layout.sides + folded.size(); i++) { WatchedSubject subject = i < layout.sides ? match.tuple.on(i) : folded.get(i - layout.sides);
+    for (int i = 0; span > 0 && i < layout.sides + folded.size(); i++) {
+      WatchedSubject subject = i < layout.sides ? match.tuple.on(i) : folded.get(i - layout.sides);
       long silence = subject.clock(hub) - subject.time;
       if (hub.isPaused(subject)
           || (subject.outageBefore(now, hub) && silence <= span + OutageAwareClock.LONGEST_TICK)) {
@@ -248,14 +259,21 @@ for (int i = 0; span > 0 && i < layout.sides + folded.size(); i++) { WatchedSubj
       long now,
       NoticeBuilder builder) {
     int side = changed == null ? SubjectValueLayout.NONE : sideOf(changed, match);
-SubjectId member = changed != null && side >= layout.sides ? changed.id : null;
+    SubjectId member = changed != null && side >= layout.sides ? changed.id : null;
     boolean delayed = match.binding.timing.clear() > 0;
     long brokenAt =
         changed != null && delayed
             ? evidence.brokenAt(changed, side, cause)
             : UnconfirmedExitTimes.NONE;
     confirm(match, row, cause);
-    row.missed(stale, member == null ? side : UnconfirmedExitTimes.MEMBER, member, brokenAt, cause, now, builder);
+    row.missed(
+        stale,
+        member == null ? side : UnconfirmedExitTimes.MEMBER,
+        member,
+        brokenAt,
+        cause,
+        now,
+        builder);
     if (delayed) {
       // Checks again, since a static property is confirmed without a second reading.
       confirm(match, row, cause);
@@ -264,22 +282,29 @@ SubjectId member = changed != null && side >= layout.sides ? changed.id : null;
   }
 
   /** The relation as which a subject counts for the match. */
-private int sideOf(WatchedSubject subject, SubjectMatchState match) {
- int side = 0;
- while (side < layout.sides && match.tuple.on(side) != subject) { side++; }
- return side < layout.sides ? side : foldedSideOf(subject);
-}
+  private int sideOf(WatchedSubject subject, SubjectMatchState match) {
+    int side = 0;
+    while (side < layout.sides && match.tuple.on(side) != subject) {
+      side++;
+    }
+    return side < layout.sides ? side : foldedSideOf(subject);
+  }
 
-private int foldedSideOf(WatchedSubject subject) { return subject.fits(layout.sides) ? layout.sides : layout.relations - 1; }
+  private int foldedSideOf(WatchedSubject subject) {
+    return subject.fits(layout.sides) ? layout.sides : layout.relations - 1;
+  }
 
-private void confirm(SubjectMatchState match, RowStateMachine row, long time) {
-SubjectId awaited = row.awaited();
-if (awaited != null) {
- WatchedSubject member = subjects.find(awaited);
- if (member == null || !member.inService() || evidence.confirmed(member, foldedSideOf(member), row.brokenAt(UnconfirmedExitTimes.MEMBER))) {
-  row.confirm(UnconfirmedExitTimes.MEMBER, time);
- }
-}
+  private void confirm(SubjectMatchState match, RowStateMachine row, long time) {
+    SubjectId awaited = row.awaited();
+    if (awaited != null) {
+      WatchedSubject member = subjects.find(awaited);
+      if (member == null
+          || !member.inService()
+          || evidence.confirmed(
+              member, foldedSideOf(member), row.brokenAt(UnconfirmedExitTimes.MEMBER))) {
+        row.confirm(UnconfirmedExitTimes.MEMBER, time);
+      }
+    }
     for (int side = 0; side < layout.sides; side++) {
       long brokenAt = row.brokenAt(side);
       if (brokenAt != UnconfirmedExitTimes.NONE
@@ -296,8 +321,7 @@ if (awaited != null) {
       RowStateMachine row = match.rows.get(watch);
       if (row != null) {
         if (row.waiting()) {
-          row.await(
-              hub.healthy(), hub.isPaused(match.tuple), now, builder.of(watch, row));
+          row.await(hub.healthy(), hub.isPaused(match.tuple), now, builder.of(watch, row));
         } else {
           row.runTo(now, horizon(match, now), staleAt, settled, builder.of(watch, row));
         }
@@ -325,7 +349,8 @@ if (awaited != null) {
       if (row.takeChangeOfDoubt()) {
         notices.verdictChanged(watch);
       }
-      SavedRowState changed = row.takeChange(layout.inFromOrder(match.staleSides | match.doubtedSides));
+      SavedRowState changed =
+          row.takeChange(layout.inFromOrder(match.staleSides | match.doubtedSides));
       if (changed != null) {
         notices.rowChanged(watch, match.subjects, changed);
       }
@@ -342,19 +367,25 @@ if (awaited != null) {
     for (RowStateMachine row : match.rows.values()) {
       deadline = Math.min(deadline, row.deadline());
       match.unusual |= row.unusual();
-SubjectId awaited = row.awaited();
-if (awaited != null) { awaiting.computeIfAbsent(awaited, first -> new LinkedHashSet<>()).add(match.first); }
+      SubjectId awaited = row.awaited();
+      if (awaited != null) {
+        awaiting.computeIfAbsent(awaited, first -> new LinkedHashSet<>()).add(match.first);
+      }
       timers.wakeBy(match.timer, row.waitDeadline());
     }
     timers.wakeBy(match.timer, hub.newest(match.tuple).due(deadline, hub));
     timers.wakeBy(match.timer, staleness.due(match));
-if (match.replayTimer != null) { replayTimers.wakeBy(match.replayTimer, deadline); }
+    if (match.replayTimer != null) {
+      replayTimers.wakeBy(match.replayTimer, deadline);
+    }
   }
 
   private void drop(SubjectMatchState match) {
     match.detach();
     timers.cancel(match.timer);
-if (match.replayTimer != null) { replayTimers.cancel(match.replayTimer); }
+    if (match.replayTimer != null) {
+      replayTimers.cancel(match.replayTimer);
+    }
   }
 
   /** Builds the notices for one update of a match, evaluating its columns at most once. */

@@ -46,7 +46,8 @@ final class MissingPositionTracker {
     this.hub = hub;
     this.bindings = bindings;
     this.evaluator = evaluator;
-    measured = layout.tested.stream()
+    measured =
+        layout.tested.stream()
             .filter(it -> layout.selfSide == SubjectValueLayout.NONE || layout.readsBothSides(it))
             .flatMap(Expr::walk)
             .filter(Expr.Call.class::isInstance)
@@ -140,13 +141,17 @@ final class MissingPositionTracker {
         : subject.heard() + Math.max(traits.trust(), LEAST_SILENCE);
   }
 
-  private ExprEvaluator filter(int side, Predicate<Expr> allowedPart) { var timeless = layout.standing.conditionsOn(side).stream().filter(it -> !layout.followsClock(it));
+  private ExprEvaluator filter(int side, Predicate<Expr> allowedPart) {
+    var timeless =
+        layout.standing.conditionsOn(side).stream().filter(it -> !layout.followsClock(it));
     return ExprEvaluator.all(timeless.filter(it -> it.walk().allMatch(allowedPart)).toList());
   }
 
   private static boolean isOwn(Expr part, int side) {
     return part instanceof Expr.Column column
         ? column.relation() == side
-        : !(part instanceof Expr.Parameter || part instanceof Expr.Aggregated || part instanceof Expr.Windowed);
+        : !(part instanceof Expr.Parameter
+            || part instanceof Expr.Aggregated
+            || part instanceof Expr.Windowed);
   }
 }

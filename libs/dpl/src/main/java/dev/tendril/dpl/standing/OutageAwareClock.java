@@ -1,11 +1,11 @@
 package dev.tendril.dpl.standing;
 
-import org.jspecify.annotations.Nullable;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The engine's clock, advanced by ticks: periodic events from the hub. Its "healthy" time, in
@@ -32,7 +32,7 @@ final class OutageAwareClock {
   private long wall;
   private long caughtUp;
   private boolean ticked;
-private @Nullable WatchedSubject newestFolded;
+  private @Nullable WatchedSubject newestFolded;
   private long committed = -NEVER;
 
   OutageAwareClock(EngineCheckpoint.Clock saved) {
@@ -55,13 +55,19 @@ private @Nullable WatchedSubject newestFolded;
     return groups.isPaused(subject.sourceGroup);
   }
 
-  boolean isPaused(SubjectTuple row) { return isPaused(row.first()) || isPaused(row.second()) || isPaused(row.third()); }
+  boolean isPaused(SubjectTuple row) {
+    return isPaused(row.first()) || isPaused(row.second()) || isPaused(row.third());
+  }
 
-/** The subject whose clock is the row's. */
-WatchedSubject newest(SubjectTuple row) { return newestFolded == null ? row.newest() : SubjectTuple.newest(row.newest(), newestFolded); }
+  /** The subject whose clock is the row's. */
+  WatchedSubject newest(SubjectTuple row) {
+    return newestFolded == null ? row.newest() : SubjectTuple.newest(row.newest(), newestFolded);
+  }
 
-/** Lets a subject that EXISTS or an aggregate reads advance the time of all rows. */
-void follow(WatchedSubject folded) { newestFolded = newestFolded == null ? folded : SubjectTuple.newest(folded, newestFolded); }
+  /** Lets a subject that EXISTS or an aggregate reads advance the time of all rows. */
+  void follow(WatchedSubject folded) {
+    newestFolded = newestFolded == null ? folded : SubjectTuple.newest(folded, newestFolded);
+  }
 
   /** The wall-clock time of the last tick at which no source had a backlog. */
   long caughtUp() {

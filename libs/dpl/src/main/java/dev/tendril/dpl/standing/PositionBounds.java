@@ -1,14 +1,17 @@
 package dev.tendril.dpl.standing;
 
-import org.jspecify.annotations.Nullable;
-import dev.tendril.model.Point;
-import dev.tendril.model.GeoDisc;
 import dev.tendril.dpl.eval.PositionAccuracy;
+import dev.tendril.model.GeoDisc;
+import dev.tendril.model.Point;
 import dev.tendril.model.SubjectRelayState.HeldItems;
+import org.jspecify.annotations.Nullable;
 
-/** Says where a subject can be, given its accuracy and any hold: an agent's promise about readings that it withholds. */
+/**
+ * Says where a subject can be, given its accuracy and any hold: an agent's promise about readings
+ * that it withholds.
+ */
 record PositionBounds(SubjectValueLayout layout) {
-/** The disc that a position must be in, given any hold; null if the slot has no position. */
+  /** The disc that a position must be in, given any hold; null if the slot has no position. */
   @Nullable GeoDisc disc(WatchedSubject subject, int slot) {
     if (!(subject.value(slot) instanceof Point last)) {
       return null;
@@ -29,7 +32,7 @@ record PositionBounds(SubjectValueLayout layout) {
     return leash == null ? subject.accuracyOf(slot) : leash.radius();
   }
 
-@Nullable HeldItems holdOn(WatchedSubject subject, int slot) {
+  @Nullable HeldItems holdOn(WatchedSubject subject, int slot) {
     String item = layout.items[slot];
     for (HeldItems each : WithheldDataRowFinder.holds(subject)) {
       if (each.items().stream().anyMatch(item::equalsIgnoreCase)) {

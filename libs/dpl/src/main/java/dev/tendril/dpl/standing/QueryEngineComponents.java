@@ -12,7 +12,7 @@ final class QueryEngineComponents {
   final BoundQueryPool bindings;
   final PlanEvaluator evaluator;
   final JoinIndex joinIndex;
-final RelatedSubjectIndex related;
+  final RelatedSubjectIndex related;
   final WithheldDataRowFinder heldRows;
   final NoticeBuffer notices;
   final MatchedRowTracker rows;
@@ -57,7 +57,7 @@ final RelatedSubjectIndex related;
     subjects = new WatchedSubjectStore(layout, catalog);
     bindings = new BoundQueryPool(layout);
     related = new RelatedSubjectIndex(layout, hub, subjects, bindings);
-evaluator = new PlanEvaluator(layout, hub, related);
+    evaluator = new PlanEvaluator(layout, hub, related);
     joinIndex = JoinIndex.of(layout, hub, bindings, evaluator);
     heldRows = new WithheldDataRowFinder(layout, subjects, bindings, evaluator, joinIndex);
     notices = new NoticeBuffer(listener);
@@ -71,12 +71,33 @@ evaluator = new PlanEvaluator(layout, hub, related);
     WithheldJoinKeyCounter heldKeys = new WithheldJoinKeyCounter(layout, bindings, heldRows);
     verdicts =
         new VerdictCalculator(
-            layout, hub, evaluator, statuses, heldKeys, possibleRows, unplaced, notices, joinIndex, related);
-    rows = new MatchedRowTracker(layout, hub, evaluator, evidence, notices, limits, related, subjects);
+            layout,
+            hub,
+            evaluator,
+            statuses,
+            heldKeys,
+            possibleRows,
+            unplaced,
+            notices,
+            joinIndex,
+            related);
+    rows =
+        new MatchedRowTracker(layout, hub, evaluator, evidence, notices, limits, related, subjects);
     join =
         new JoinEvaluator(
-            layout, hub, bindings, evaluator, ruleFinder, joinIndex, related, heldRows, rows, limits);
-    updater = new SubjectUpdater(layout, hub, subjects, evaluator, joinIndex, related, heldRows, verdicts);
+            layout,
+            hub,
+            bindings,
+            evaluator,
+            ruleFinder,
+            joinIndex,
+            related,
+            heldRows,
+            rows,
+            limits);
+    updater =
+        new SubjectUpdater(
+            layout, hub, subjects, evaluator, joinIndex, related, heldRows, verdicts);
     selfAlarms = new SelfSilenceMonitor(layout, hub, notices, rows, updater);
   }
 

@@ -52,7 +52,7 @@ final class QueryEngineUpdater {
   void retestRevisedWindows() {
     for (WatchedSubject subject : revised) {
       parts.join.retestWindows(subject, subject.time);
-retestAffected(subject, affectedBy(subject), null, JoinEvaluator.CLOCK);
+      retestAffected(subject, affectedBy(subject), null, JoinEvaluator.CLOCK);
       endStep();
     }
     revised.clear();
@@ -125,15 +125,15 @@ retestAffected(subject, affectedBy(subject), null, JoinEvaluator.CLOCK);
     }
     long at = SubjectUpdater.timeOf(reading);
     Set<WatchedSubject> affected = affectedBy(subject);
-if (parts.layout.folds && parts.join.timed) {
- affected.forEach(each -> parts.rows.catchUp(each, at));
- parts.rows.catchUpAll(at);
- parts.notices.flushByTime();
-}
-catchUp(subject, at);
+    if (parts.layout.folds && parts.join.timed) {
+      affected.forEach(each -> parts.rows.catchUp(each, at));
+      parts.rows.catchUpAll(at);
+      parts.notices.flushByTime();
+    }
+    catchUp(subject, at);
     parts.updater.add(subject, reading, at);
     parts.join.retest(subject, at);
-retestAffected(subject, affected, subject, at);
+    retestAffected(subject, affected, subject, at);
     if (parts.selfAlarms.appliesTo(subject)) {
       parts.selfAlarms.check(subject, -NEVER);
     }
@@ -143,16 +143,17 @@ retestAffected(subject, affected, subject, at);
     WatchedSubject subject = parts.subjects.find(marked.subject());
     if (subject != null && subject.present) {
       Set<WatchedSubject> affected = affectedBy(subject);
-parts.updater.mark(subject, marked.custody());
+      parts.updater.mark(subject, marked.custody());
       parts.join.retest(subject, subject.time);
-retestAffected(subject, affected, null, JoinEvaluator.CLOCK);
+      retestAffected(subject, affected, null, JoinEvaluator.CLOCK);
     }
   }
 
   private void revise(LifelogChange.Revised revision) {
     WatchedSubject subject = parts.subjects.find(revision.subject());
-    if (subject != null && (subject.windows != null || subject.status.lineStart() != null)) { affectedBy(subject).forEach(revised::add);
-parts.updater.revise(subject, revision);
+    if (subject != null && (subject.windows != null || subject.status.lineStart() != null)) {
+      affectedBy(subject).forEach(revised::add);
+      parts.updater.revise(subject, revision);
       revised.add(subject);
     }
   }
@@ -163,7 +164,7 @@ parts.updater.revise(subject, revision);
       return;
     }
     Set<WatchedSubject> affected = affectedBy(subject);
-if (state == null) {
+    if (state == null) {
       parts.rows.remove(subject, EpochMicros.toInstant(parts.hub.now()));
       parts.updater.remove(subject);
     } else {
@@ -174,8 +175,8 @@ if (state == null) {
       parts.join.retest(subject, subject.time);
       parts.rows.restated(subject);
     }
-retestAffected(subject, affected, state == null ? null : subject, JoinEvaluator.CLOCK);
-affected.forEach(parts.rows::restated);
+    retestAffected(subject, affected, state == null ? null : subject, JoinEvaluator.CLOCK);
+    affected.forEach(parts.rows::restated);
     parts.selfAlarms.check(subject, -NEVER);
   }
 
@@ -210,10 +211,11 @@ affected.forEach(parts.rows::restated);
   /** Fires the timers that are due, and retests the rows that time alone can change. */
   void fireTimers(boolean backlogEnded) {
     if (!parts.related.isEmpty()) {
-// A subject that has just fallen silent must be indexed with its drift before an exit is judged.
-parts.verdicts.review(watches.all());
-}
-parts.hub.ticking = true;
+      // A subject that has just fallen silent must be indexed with its drift before an exit is
+      // judged.
+      parts.verdicts.review(watches.all());
+    }
+    parts.hub.ticking = true;
     parts.rows.fireTimers();
     parts.selfAlarms.fireTimers();
     parts.notices.flushByTime();
@@ -243,30 +245,40 @@ parts.hub.ticking = true;
       parts.rows.catchUp(subject, expiry);
       windows.slide(expiry);
       parts.join.retestWindows(subject, expiry);
-retestAffected(subject, affectedBy(subject), null, expiry);
+      retestAffected(subject, affectedBy(subject), null, expiry);
     }
   }
 
   /** The subjects for whose rows this one counts as a related subject, at present. */
-private Set<WatchedSubject> affectedBy(WatchedSubject subject) {
- if (parts.related.isEmpty()) { return Set.of(); }
- Set<WatchedSubject> affected = new LinkedHashSet<>(parts.rows.takeAwaiting(subject.id));
- parts.related.collectAffected(subject, affected);
- return affected;
-}
+  private Set<WatchedSubject> affectedBy(WatchedSubject subject) {
+    if (parts.related.isEmpty()) {
+      return Set.of();
+    }
+    Set<WatchedSubject> affected = new LinkedHashSet<>(parts.rows.takeAwaiting(subject.id));
+    parts.related.collectAffected(subject, affected);
+    return affected;
+  }
 
-/** Follows a change to a related subject. {@code affected} comes from before the change. */
-private void retestAffected(WatchedSubject subject, Set<WatchedSubject> affected, @Nullable WatchedSubject reporter, long cause) {
- if (parts.related.isEmpty()) { return; }
- parts.related.collectAffected(subject, affected);
- affected.remove(subject);
- for (WatchedSubject each : affected) {
-  parts.verdicts.changed(each);
-  if (parts.layout.folds) { parts.join.retestFor(each, reporter, cause); }
- }
-}
+  /** Follows a change to a related subject. {@code affected} comes from before the change. */
+  private void retestAffected(
+      WatchedSubject subject,
+      Set<WatchedSubject> affected,
+      @Nullable WatchedSubject reporter,
+      long cause) {
+    if (parts.related.isEmpty()) {
+      return;
+    }
+    parts.related.collectAffected(subject, affected);
+    affected.remove(subject);
+    for (WatchedSubject each : affected) {
+      parts.verdicts.changed(each);
+      if (parts.layout.folds) {
+        parts.join.retestFor(each, reporter, cause);
+      }
+    }
+  }
 
-private boolean findTimers() {
+  private boolean findTimers() {
     return !parts.layout.plan.timing().equals(QueryPlan.Timing.NONE)
         || !parts.layout.plan.windows().isEmpty()
         || parts.subjects.canGoStale();

@@ -1,16 +1,13 @@
 package dev.tendril.dpl.standing;
 
-import java.util.List;
-import java.util.ArrayList;
-import java.util.function.Predicate;
 import dev.tendril.dpl.eval.EvalContext;
-import dev.tendril.dpl.standing.RowUncertainty.StalenessTest;
 import dev.tendril.dpl.eval.UncertainCondition;
-import dev.tendril.dpl.eval.UncertainCondition.Uncertainty;
-import dev.tendril.dpl.plan.Expr;
-import dev.tendril.model.GeoDisc;
+import dev.tendril.dpl.standing.RowUncertainty.StalenessTest;
 import dev.tendril.model.Verdict.ReasonCode;
+import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.List;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -20,8 +17,6 @@ import org.jspecify.annotations.Nullable;
  */
 final class RowNonMatchChecker {
 
-  
-
   private static final StalenessTest TIMELESS = (subject, slot) -> false;
 
   private final SubjectValueLayout layout;
@@ -29,16 +24,17 @@ final class RowNonMatchChecker {
   private final PlanEvaluator evaluator;
   private final WithheldDataRowFinder heldRows;
   private final UncertainCondition where;
-private final RelatedSubjectIndex related;
-private final AggregateRangeFinder ranges;
+  private final RelatedSubjectIndex related;
+  private final AggregateRangeFinder ranges;
 
   RowNonMatchChecker(
       SubjectValueLayout layout,
       OutageAwareClock hub,
       PlanEvaluator evaluator,
-      WithheldDataRowFinder heldRows, RelatedSubjectIndex related) {
-this.related = related;
-ranges = new AggregateRangeFinder(layout, evaluator, related);
+      WithheldDataRowFinder heldRows,
+      RelatedSubjectIndex related) {
+    this.related = related;
+    ranges = new AggregateRangeFinder(layout, evaluator, related);
     this.layout = layout;
     this.hub = hub;
     this.evaluator = evaluator;
@@ -61,46 +57,70 @@ ranges = new AggregateRangeFinder(layout, evaluator, related);
     }
     EvalContext frame = evaluator.frame(tuple, binding, now);
     List<WatchedSubject> read = subjectsRead(tuple);
-boolean unreadable = any(read, layout::isUnreadable);
-if (evaluator.isNull(binding)) {
- // NULL from an empty window or group, such as its SUM, is a valid result.
- boolean ranEmpty = Arrays.asList(frame.windows).contains(null) || Arrays.asList(frame.aggregates).contains(null);
- if (!ranEmpty || unreadable) { return ReasonCode.UNREADABLE; }
- if (!layout.folds) { return null; }
-}
-if ((!unreadable && !any(read, RowNonMatchChecker::inexact)) || disproves(outcomes(frame, tuple, age))) { return null; }
-if (disproves(outcomes(frame, tuple, TIMELESS))) { return ReasonCode.SILENT; }
-return layout.folds && unreadable ? ReasonCode.UNREADABLE : any(read, RowNonMatchChecker::vague) ? ReasonCode.VAGUE : ReasonCode.SILENT;
-}
+    boolean unreadable = any(read, layout::isUnreadable);
+    if (evaluator.isNull(binding)) {
+      // NULL from an empty window or group, such as its SUM, is a valid result.
+      boolean ranEmpty =
+          Arrays.asList(frame.windows).contains(null)
+              || Arrays.asList(frame.aggregates).contains(null);
+      if (!ranEmpty || unreadable) {
+        return ReasonCode.UNREADABLE;
+      }
+      if (!layout.folds) {
+        return null;
+      }
+    }
+    if ((!unreadable && !any(read, RowNonMatchChecker::inexact))
+        || disproves(outcomes(frame, tuple, age))) {
+      return null;
+    }
+    if (disproves(outcomes(frame, tuple, TIMELESS))) {
+      return ReasonCode.SILENT;
+    }
+    return layout.folds && unreadable
+        ? ReasonCode.UNREADABLE
+        : any(read, RowNonMatchChecker::vague) ? ReasonCode.VAGUE : ReasonCode.SILENT;
+  }
 
-  /** Whether this kind of doubt prevents an all-clear. The silence of Self is reported separately. */
-boolean leavesDoubt(UncertaintyKind kind, BoundQuery binding, SubjectTuple tuple) {
-List<WatchedSubject> read = subjectsRead(tuple);
-if (kind.isJump()) {
- boolean stale = kind == UncertaintyKind.JUMP_FROM_STALE;
- // One test covers the jumps of all the subjects that are not the row's own.
- var folded = read.stream().skip(layout.sides).filter(it -> hasJump(it, stale)).limit(1);
- return any(read.subList(0, layout.sides), it -> hasJump(it, stale) && mayMatchBeforeJump(binding, tuple, it))
-  || (layout.folds && folded.anyMatch(it -> mayMatchBeforeJump(binding, tuple, it)));
-}
-Predicate<WatchedSubject> silentOther = it -> it.status.silent && it != binding.self && binding.self != null;
-boolean silent = any(read, silentOther);
-boolean vague = any(read, RowNonMatchChecker::vague);
-boolean possible = switch (kind) {
- case VAGUE -> vague;
- case UNREADABLE -> any(read, it -> it.status.unreadable);
- default -> silent || any(read, WatchedSubject::isHeld);
-};
-if (!possible) { return false; }
-StalenessTest age = (subject, slot) -> silentOther.test(subject) && hub.now() > subject.trustedUntil(slot);
-if (ruledOutByHold(binding, tuple, age)) {
+  /**
+   * Whether this kind of doubt prevents an all-clear. The silence of Self is reported separately.
+   */
+  boolean leavesDoubt(UncertaintyKind kind, BoundQuery binding, SubjectTuple tuple) {
+    List<WatchedSubject> read = subjectsRead(tuple);
+    if (kind.isJump()) {
+      boolean stale = kind == UncertaintyKind.JUMP_FROM_STALE;
+      // One test covers the jumps of all the subjects that are not the row's own.
+      var folded = read.stream().skip(layout.sides).filter(it -> hasJump(it, stale)).limit(1);
+      return any(
+              read.subList(0, layout.sides),
+              it -> hasJump(it, stale) && mayMatchBeforeJump(binding, tuple, it))
+          || (layout.folds && folded.anyMatch(it -> mayMatchBeforeJump(binding, tuple, it)));
+    }
+    Predicate<WatchedSubject> silentOther =
+        it -> it.status.silent && it != binding.self && binding.self != null;
+    boolean silent = any(read, silentOther);
+    boolean vague = any(read, RowNonMatchChecker::vague);
+    boolean possible =
+        switch (kind) {
+          case VAGUE -> vague;
+          case UNREADABLE -> any(read, it -> it.status.unreadable);
+          default -> silent || any(read, WatchedSubject::isHeld);
+        };
+    if (!possible) {
+      return false;
+    }
+    StalenessTest age =
+        (subject, slot) -> silentOther.test(subject) && hub.now() > subject.trustedUntil(slot);
+    if (ruledOutByHold(binding, tuple, age)) {
       return false;
     }
     EvalContext frame = evaluator.frame(tuple, binding, hub.newest(tuple).clock(hub));
-    if (kind == UncertaintyKind.UNREADABLE && (evaluator.isNull(binding) || !layout.folds)) { return evaluator.isNull(binding); }
-int outcomes = outcomes(frame, tuple, kind == UncertaintyKind.SILENT ? age : TIMELESS);
-boolean mayMatch = (outcomes & UncertainCondition.TRUE) != 0;
-if (kind != UncertaintyKind.SILENT) {
+    if (kind == UncertaintyKind.UNREADABLE && (evaluator.isNull(binding) || !layout.folds)) {
+      return evaluator.isNull(binding);
+    }
+    int outcomes = outcomes(frame, tuple, kind == UncertaintyKind.SILENT ? age : TIMELESS);
+    boolean mayMatch = (outcomes & UncertainCondition.TRUE) != 0;
+    if (kind != UncertaintyKind.SILENT) {
       return mayMatch && outcomes != UncertainCondition.TRUE;
     }
     // A held-back position that also has an accuracy is reported as VAGUE rather than here.
@@ -185,33 +205,46 @@ if (kind != UncertaintyKind.SILENT) {
   }
 
   /** The row's own subjects, and then those that its EXISTS and aggregates may read. */
-private List<WatchedSubject> subjectsRead(SubjectTuple tuple) {
- List<WatchedSubject> read = new ArrayList<>(layout.sides);
- for (int side = 0; side < layout.sides; side++) { read.add(tuple.on(side)); }
- read.addAll(related.foldedInto(tuple));
- return read;
-}
+  private List<WatchedSubject> subjectsRead(SubjectTuple tuple) {
+    List<WatchedSubject> read = new ArrayList<>(layout.sides);
+    for (int side = 0; side < layout.sides; side++) {
+      read.add(tuple.on(side));
+    }
+    read.addAll(related.foldedInto(tuple));
+    return read;
+  }
 
-private boolean disproves(int outcomes) { return layout.folds ? (outcomes & UncertainCondition.TRUE) == 0 : outcomes == UncertainCondition.FALSE; }
+  private boolean disproves(int outcomes) {
+    return layout.folds
+        ? (outcomes & UncertainCondition.TRUE) == 0
+        : outcomes == UncertainCondition.FALSE;
+  }
 
-private static boolean any(List<WatchedSubject> subjects, Predicate<WatchedSubject> test) {
- for (int i = 0; i < subjects.size(); i++) { if (test.test(subjects.get(i))) { return true; } }
- return false;
-}
+  private static boolean any(List<WatchedSubject> subjects, Predicate<WatchedSubject> test) {
+    for (int i = 0; i < subjects.size(); i++) {
+      if (test.test(subjects.get(i))) {
+        return true;
+      }
+    }
+    return false;
+  }
 
-private static boolean hasJump(WatchedSubject subject, boolean stale) {
- SuspectPositionJump jump = subject.status.jump();
- return jump != null && jump.stale() == stale;
-}
+  private static boolean hasJump(WatchedSubject subject, boolean stale) {
+    SuspectPositionJump jump = subject.status.jump();
+    return jump != null && jump.stale() == stale;
+  }
 
-private static boolean inexact(WatchedSubject subject) { return vague(subject) || subject.isHeld() || subject.traits.fresh() != OutageAwareClock.NEVER; }
+  private static boolean inexact(WatchedSubject subject) {
+    return vague(subject) || subject.isHeld() || subject.traits.fresh() != OutageAwareClock.NEVER;
+  }
 
-private static boolean vague(WatchedSubject subject) {
- EngineCheckpoint.Fix start = subject.status.lineStart();
- return subject.accuracy > 0 || (start != null && start.accuracy() > 0);
-}
+  private static boolean vague(WatchedSubject subject) {
+    EngineCheckpoint.Fix start = subject.status.lineStart();
+    return subject.accuracy > 0 || (start != null && start.accuracy() > 0);
+  }
 
-private boolean ruledOutByHold(BoundQuery binding, SubjectTuple tuple, StalenessTest age) { for (int side = 0; side < layout.paired; side++) {
+  private boolean ruledOutByHold(BoundQuery binding, SubjectTuple tuple, StalenessTest age) {
+    for (int side = 0; side < layout.paired; side++) {
       WatchedSubject subject = tuple.on(side);
       if (subject.isHeld()
           && heldRows.failsFilter(binding, subject, side)
@@ -236,11 +269,13 @@ private boolean ruledOutByHold(BoundQuery binding, SubjectTuple tuple, Staleness
   private int outcomes(
       EvalContext frame, SubjectTuple tuple, StalenessTest age, @Nullable WatchedSubject jumped) {
     RowUncertainty doubts = new RowUncertainty(layout, frame, age);
-for (int side = 0; side < layout.sides; side++) {
- WatchedSubject subject = tuple.on(side);
- doubts.assume(side, subject, subject == jumped ? subject.status.jump() : null);
-}
-if (layout.folds) { ranges.find(frame, tuple, hub.newest(tuple).clock(hub), doubts, jumped != null); }
-return where.of(frame, doubts);
-}
+    for (int side = 0; side < layout.sides; side++) {
+      WatchedSubject subject = tuple.on(side);
+      doubts.assume(side, subject, subject == jumped ? subject.status.jump() : null);
+    }
+    if (layout.folds) {
+      ranges.find(frame, tuple, hub.newest(tuple).clock(hub), doubts, jumped != null);
+    }
+    return where.of(frame, doubts);
+  }
 }

@@ -2,9 +2,9 @@ package dev.tendril.dpl.standing;
 
 import static dev.tendril.dpl.standing.OutageAwareClock.NEVER;
 
-import dev.tendril.model.SubjectId;
 import dev.tendril.dpl.standing.SavedRowState.LastNotified;
 import dev.tendril.dpl.standing.SavedRowState.Phase;
+import dev.tendril.model.SubjectId;
 import dev.tendril.model.Verdict.ReasonCode;
 import dev.tendril.model.events.Matches.Kind;
 import org.jspecify.annotations.Nullable;
@@ -108,7 +108,14 @@ final class RowStateMachine {
    * @param member that subject, if it is one that EXISTS or an aggregate reads
    * @param brokenAt the time of the values to confirm on that side, if this test ends the match
    */
-  void missed(boolean stale, int side, @Nullable SubjectId member, long brokenAt, long cause, long now, RowContext context) {
+  void missed(
+      boolean stale,
+      int side,
+      @Nullable SubjectId member,
+      long brokenAt,
+      long cause,
+      long now,
+      RowContext context) {
     ReasonCode why = told == LastNotified.NOTHING ? null : context.doubtAt(now);
     Phase next = why == null ? Phase.LEFT : Phase.UNSURE;
     boolean missedBefore = phase == Phase.LEFT || phase == Phase.UNSURE;
@@ -116,7 +123,9 @@ final class RowStateMachine {
     boolean suspect = phase == Phase.UNSURE && (next == Phase.LEFT || !justRestored);
     justRestored = false;
     if (side != SubjectValueLayout.NONE && timing.clear() > 0 && (!missedBefore || suspect)) {
-      if (member == null || brokenAt != UnconfirmedExitTimes.NONE) { breaks = breaks.with(side, brokenAt, member); }
+      if (member == null || brokenAt != UnconfirmedExitTimes.NONE) {
+        breaks = breaks.with(side, brokenAt, member);
+      }
     }
     leftAt = missedBefore ? Math.min(leftAt, now) : now;
     phase = next;
@@ -138,9 +147,11 @@ final class RowStateMachine {
   }
 
   /** The subject outside the row whose second reading the exit waits for, if any. */
-@Nullable SubjectId awaited() { return breaks.member(); }
+  @Nullable SubjectId awaited() {
+    return breaks.member();
+  }
 
-/** Records that a reading at this time confirmed the one that ended the match. */
+  /** Records that a reading at this time confirmed the one that ended the match. */
   void confirm(int side, long time) {
     breaks = breaks.with(side, UnconfirmedExitTimes.NONE, null);
     if (phase == Phase.LEFT) {

@@ -10,7 +10,7 @@ final class RuleFinder {
   private final OutageAwareClock hub;
   private final BoundQueryPool bindings;
   private final PlanEvaluator evaluator;
-  
+
   private final List<BoundQuery> found = new ArrayList<>();
 
   RuleFinder(
@@ -22,12 +22,12 @@ final class RuleFinder {
     this.hub = hub;
     this.bindings = bindings;
     this.evaluator = evaluator;
-    
   }
 
   /** Loads the row into the evaluator, and returns a list that is valid until the next call. */
-  List<BoundQuery> candidates(SubjectTuple tuple, long now) { EvalContext row = evaluator.focus(tuple, now);
-WatchedSubject first = tuple.first();
+  List<BoundQuery> candidates(SubjectTuple tuple, long now) {
+    EvalContext row = evaluator.focus(tuple, now);
+    WatchedSubject first = tuple.first();
     RuleIndex index = bindings.index;
     if (index == null || first.hasHolds()) {
       return bindings.of(first, tuple.second());

@@ -1,36 +1,36 @@
 package dev.tendril.dpl.standing;
 
-import java.util.Map;
+import dev.tendril.dpl.eval.DplValueConverter;
+import dev.tendril.dpl.plan.AggregateCall;
+import dev.tendril.dpl.plan.AggregateCall.AggregateOp;
+import dev.tendril.dpl.plan.ArithmeticRules;
+import java.math.BigDecimal;
 import java.util.HashMap;
+import java.util.Map;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
-import java.math.BigDecimal;
-import dev.tendril.dpl.plan.ArithmeticRules;
-import dev.tendril.dpl.plan.AggregateCall;
-import dev.tendril.dpl.eval.DplValueConverter;
-import dev.tendril.dpl.plan.AggregateCall.AggregateOp;
 
 /** One aggregate over values that are added and taken away. */
 final class RunningAggregate {
-private final AggregateCall aggregate;
+  private final AggregateCall aggregate;
 
-/** The count of each value in the window, for MIN, MAX and DISTINCT; otherwise null. */
+  /** The count of each value in the window, for MIN, MAX and DISTINCT; otherwise null. */
   private final @Nullable Map<Object, Integer> tally;
 
-private long count;
+  private long count;
   private BigDecimal total = BigDecimal.ZERO;
 
-RunningAggregate(AggregateCall aggregate) {
-this.aggregate = aggregate;
-if (aggregate.fold() == AggregateOp.MIN || aggregate.fold() == AggregateOp.MAX) {
+  RunningAggregate(AggregateCall aggregate) {
+    this.aggregate = aggregate;
+    if (aggregate.fold() == AggregateOp.MIN || aggregate.fold() == AggregateOp.MAX) {
       tally = new TreeMap<>(DplValueConverter::compare);
     } else {
       tally = aggregate.distinct() ? new HashMap<>() : null;
     }
-}
+  }
 
-/** Adds the value if the sign is 1, and takes it away if it is -1. */
-void accumulate(Object value, int sign) {
+  /** Adds the value if the sign is 1, and takes it away if it is -1. */
+  void accumulate(Object value, int sign) {
     if (tally != null) {
       Integer times = tally.merge(value, sign, (a, b) -> a + b == 0 ? null : a + b);
       boolean firstOrLast = times == null || (sign > 0 && times == 1);
@@ -45,7 +45,7 @@ void accumulate(Object value, int sign) {
     }
   }
 
-@Nullable Object value() {
+  @Nullable Object value() {
     if (aggregate.fold() == AggregateOp.COUNT) {
       return (double) count;
     }

@@ -47,7 +47,8 @@ public record SharedSubjectItems(String type, List<String> items, TypeCatalog ca
   public static Optional<String> typeServing(QueryPlan plan) {
     boolean served =
         plan.relations().size() == 1
-            && !plan.usesSelf() && plan.whyOnlyAtHub().isEmpty()
+            && !plan.usesSelf()
+            && plan.whyOnlyAtHub().isEmpty()
             && plan.windows().isEmpty()
             && new SilenceThresholds(plan).isComplete()
             && plan.expressions().flatMap(Expr::walk).count() <= MOST_TERMS

@@ -2,17 +2,12 @@ package dev.tendril.dpl.standing;
 
 import static dev.tendril.dpl.standing.OutageAwareClock.NEVER;
 
-import dev.tendril.dpl.eval.DplValueConverter;
 import dev.tendril.dpl.plan.AggregateCall;
 import dev.tendril.dpl.plan.AggregateCall.AggregateOp;
-import dev.tendril.dpl.plan.ArithmeticRules;
 import dev.tendril.dpl.plan.QueryPlan;
 import dev.tendril.dpl.standing.EngineCheckpoint.Sample;
-import java.math.BigDecimal;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.NavigableMap;
 import java.util.TreeMap;
 import java.util.concurrent.TimeUnit;
@@ -31,8 +26,6 @@ final class SlidingWindow {
 
   /** The window's start: only samples after this time are included. */
   private long edge = -NEVER;
-
-  
 
   SlidingWindow(QueryPlan.Window window) {
     aggregate = window.aggregate();
@@ -83,7 +76,9 @@ final class SlidingWindow {
     return oldest == null || stays ? NEVER : oldest + length;
   }
 
-  @Nullable Object value() { return running.value(); }
+  @Nullable Object value() {
+    return running.value();
+  }
 
   /** Estimates the size in memory, in bytes. */
   long footprint() {
@@ -102,6 +97,4 @@ final class SlidingWindow {
   private boolean keepsNewest() {
     return aggregate.fold() != AggregateOp.COUNT && aggregate.fold() != AggregateOp.SUM;
   }
-
-  
 }

@@ -62,13 +62,12 @@ final class SpatialJoinIndex implements JoinIndex, UncertainPositionIndex.Extent
   }
 
   @Override
-public int slot(int side) {
+  public int slot(int side) {
     return side == discSide ? discSlot : dotSlot;
   }
 
   @Override
-public
-  @Nullable GeoDisc extent(WatchedSubject subject, int side) {
+  public @Nullable GeoDisc extent(WatchedSubject subject, int side) {
     if ((side == discSide ? subject.disc : subject.dot) == SpatialGrid.NONE) {
       return null;
     }

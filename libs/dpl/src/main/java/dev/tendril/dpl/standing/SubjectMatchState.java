@@ -25,15 +25,15 @@ final class SubjectMatchState {
   final WatchedSubject first;
 
   final WatchedSubject second;
-final WatchedSubject third;
+  final WatchedSubject third;
   final List<SubjectId> subjects;
   final Map<LiveSubscription, RowStateMachine> rows = new HashMap<>(2);
   final Timer<SubjectMatchState> timer = new Timer<>(this);
 
   /** Due by the row's time. Only a query with EXISTS or groups has it. */
-final @Nullable Timer<SubjectMatchState> replayTimer;
+  final @Nullable Timer<SubjectMatchState> replayTimer;
 
-/** The last evaluation pass in which this tuple was updated. */
+  /** The last evaluation pass in which this tuple was updated. */
   long round;
 
   /** A bit for each side (relation in FROM) whose subject was stale when last checked. */
@@ -42,21 +42,23 @@ final @Nullable Timer<SubjectMatchState> replayTimer;
   /** A bit for each side whose readings an agent holds back, leaving the match undecided. */
   byte doubtedSides;
 
-  /** Whether a row needs updating after every test, even one that finds the tuple still matching. */
+  /**
+   * Whether a row needs updating after every test, even one that finds the tuple still matching.
+   */
   boolean unusual;
 
   private int placeInFirst;
   private int placeInSecond;
-private int placeInThird;
+  private int placeInThird;
 
   SubjectMatchState(BoundQuery binding, SubjectTuple tuple, SubjectValueLayout layout) {
     this.binding = binding;
     this.tuple = tuple;
     first = tuple.first();
     second = tuple.second();
-third = tuple.third();
+    third = tuple.third();
     subjects = layout.idsOf(tuple);
-replayTimer = layout.folds ? new Timer<>(this) : null;
+    replayTimer = layout.folds ? new Timer<>(this) : null;
   }
 
   /** The match of these subjects for this binding (subscriber and parameters), if any. */
@@ -70,7 +72,10 @@ replayTimer = layout.folds ? new Timer<>(this) : null;
       return binding.matches.get(tuple);
     }
     for (int i = 0; i < moved.matchCount; i++) {
-      if (few[i].binding == binding && few[i].first == tuple.first() && few[i].second == tuple.second() && few[i].third == tuple.third()) {
+      if (few[i].binding == binding
+          && few[i].first == tuple.first()
+          && few[i].second == tuple.second()
+          && few[i].third == tuple.third()) {
         return few[i];
       }
     }
@@ -98,7 +103,9 @@ replayTimer = layout.folds ? new Timer<>(this) : null;
     if (second != first) {
       placeInSecond = append(second);
     }
-if (third != first && third != second) { placeInThird = append(third); }
+    if (third != first && third != second) {
+      placeInThird = append(third);
+    }
   }
 
   void detach() {
@@ -107,7 +114,9 @@ if (third != first && third != second) { placeInThird = append(third); }
     if (second != first) {
       vacate(second, placeInSecond);
     }
-if (third != first && third != second) { vacate(third, placeInThird); }
+    if (third != first && third != second) {
+      vacate(third, placeInThird);
+    }
   }
 
   private int append(WatchedSubject subject) {
@@ -127,7 +136,11 @@ if (third != first && third != second) { vacate(third, placeInThird); }
     matches[place] = last;
     if (last.first == subject) {
       last.placeInFirst = place;
-    } else if (last.second == subject) { last.placeInSecond = place; } else { last.placeInThird = place; }
+    } else if (last.second == subject) {
+      last.placeInSecond = place;
+    } else {
+      last.placeInThird = place;
+    }
     Arrays.fill(matches, subject.matchCount, subject.matchCount + 1, null);
     subject.matches = subject.matchCount == 0 ? null : matches;
   }

@@ -23,7 +23,7 @@ final class SubjectStatus extends Timer<WatchedSubject> {
     @Nullable BitSet heldSlots;
 
     private EngineCheckpoint.@Nullable Fix lineStart;
-private int extraBytes;
+    private int extraBytes;
     private @Nullable SuspectPositionJump jump;
     private Verdict.@Nullable Reason reasonAsSelf;
   }
@@ -69,11 +69,17 @@ private int extraBytes;
   }
 
   /** The position before the newest, from which CROSSES draws its line; null if none is known. */
-EngineCheckpoint.@Nullable Fix lineStart() { return rare == null ? null : rare.lineStart; }
+  EngineCheckpoint.@Nullable Fix lineStart() {
+    return rare == null ? null : rare.lineStart;
+  }
 
-void setLineStart(EngineCheckpoint.@Nullable Fix fix) { if (fix != null || rare != null) { rare().lineStart = fix; } }
+  void setLineStart(EngineCheckpoint.@Nullable Fix fix) {
+    if (fix != null || rare != null) {
+      rare().lineStart = fix;
+    }
+  }
 
-/** Records the size of the subject's long values and windows, and returns by how much it grew. */
+  /** Records the size of the subject's long values and windows, and returns by how much it grew. */
   int setExtraBytes(int bytes) {
     int growth = bytes - (rare == null ? 0 : rare.extraBytes);
     if (growth != 0) {

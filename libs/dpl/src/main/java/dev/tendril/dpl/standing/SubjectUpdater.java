@@ -1,9 +1,9 @@
 package dev.tendril.dpl.standing;
 
-import dev.tendril.model.Point;
-import dev.tendril.model.ItemValues;
 import dev.tendril.dpl.eval.PositionAccuracy;
 import dev.tendril.model.EpochMicros;
+import dev.tendril.model.ItemValues;
+import dev.tendril.model.Point;
 import dev.tendril.model.SubjectRelayState;
 import dev.tendril.model.SubjectState;
 import dev.tendril.model.events.LifelogChange;
@@ -18,7 +18,7 @@ final class SubjectUpdater {
   private final WatchedSubjectStore subjects;
   private final PlanEvaluator evaluator;
   private final JoinIndex joinIndex;
-private final RelatedSubjectIndex related;
+  private final RelatedSubjectIndex related;
   private final WithheldDataRowFinder heldRows;
   private final VerdictCalculator verdicts;
   private final SubjectStateConverter converter;
@@ -31,7 +31,8 @@ private final RelatedSubjectIndex related;
       OutageAwareClock hub,
       WatchedSubjectStore subjects,
       PlanEvaluator evaluator,
-      JoinIndex joinIndex, RelatedSubjectIndex related,
+      JoinIndex joinIndex,
+      RelatedSubjectIndex related,
       WithheldDataRowFinder heldRows,
       VerdictCalculator verdicts) {
     this.layout = layout;
@@ -39,7 +40,7 @@ private final RelatedSubjectIndex related;
     this.subjects = subjects;
     this.evaluator = evaluator;
     this.joinIndex = joinIndex;
-this.related = related;
+    this.related = related;
     this.heldRows = heldRows;
     this.verdicts = verdicts;
     converter = new SubjectStateConverter(layout);
@@ -77,7 +78,7 @@ this.related = related;
 
   void mark(WatchedSubject subject, @Nullable SubjectRelayState custody) {
     heldRows.mark(subject, custody);
-index(subject);
+    index(subject);
     verdicts.changed(subject);
     subjects.changed(subject);
   }
@@ -104,16 +105,21 @@ index(subject);
   }
 
   void revise(WatchedSubject subject, LifelogChange.Revised revision) {
-    if (windowed) { windows(subject).revise(revision, hub.now(), evaluator); }
-EngineCheckpoint.Fix start = subject.status.lineStart();
-ItemValues before = revision.before();
-ItemValues after = revision.after();
-if (start != null && before != null) {
- String item = layout.items[layout.trackSlot];
- if (start.point().equals(before.get(item))) {
-  subject.status.setLineStart(after != null && after.get(item) instanceof Point at && !PositionAccuracy.isZero(at) ? new EngineCheckpoint.Fix(at, PositionAccuracy.accuracy(after, item), start.time()) : null);
- }
-}
+    if (windowed) {
+      windows(subject).revise(revision, hub.now(), evaluator);
+    }
+    EngineCheckpoint.Fix start = subject.status.lineStart();
+    ItemValues before = revision.before();
+    ItemValues after = revision.after();
+    if (start != null && before != null) {
+      String item = layout.items[layout.trackSlot];
+      if (start.point().equals(before.get(item))) {
+        subject.status.setLineStart(
+            after != null && after.get(item) instanceof Point at && !PositionAccuracy.isZero(at)
+                ? new EngineCheckpoint.Fix(at, PositionAccuracy.accuracy(after, item), start.time())
+                : null);
+      }
+    }
     changed(subject);
   }
 
@@ -126,8 +132,10 @@ if (start != null && before != null) {
       hub.anchor(subject, hub.anchorOf(subject, received));
     }
     converter.load(state, subject);
-EngineCheckpoint.Fix start = subject.status.lineStart();
-if (start != null && start.time() >= subject.timeOf(layout.trackSlot)) { subject.status.setLineStart(null); }
+    EngineCheckpoint.Fix start = subject.status.lineStart();
+    if (start != null && start.time() >= subject.timeOf(layout.trackSlot)) {
+      subject.status.setLineStart(null);
+    }
     verdicts.changed(subject);
     if (subject.custody != null) {
       heldRows.mark(subject, subject.custody);
@@ -152,7 +160,7 @@ if (start != null && start.time() >= subject.timeOf(layout.trackSlot)) { subject
       subject.setAccuracy(slot, accuracy.metres());
     }
     restoreJump(subject, saved.jump());
-subject.status.setLineStart(saved.lineStart());
+    subject.status.setLineStart(saved.lineStart());
     verdicts.changed(subject);
     subject.heldUp = saved.heldUp();
     heldRows.mark(subject, saved.custody());
@@ -177,7 +185,8 @@ subject.status.setLineStart(saved.lineStart());
         savedAccuracy(subject),
         subject.traits.statics().isEmpty() ? null : subject.heard(),
         savedJump(subject),
-        Byte.toUnsignedInt(subject.sourceGroup), subject.status.lineStart());
+        Byte.toUnsignedInt(subject.sourceGroup),
+        subject.status.lineStart());
   }
 
   /** Copies position accuracy and any unconfirmed position from the previous engine's subject. */
@@ -192,10 +201,11 @@ subject.status.setLineStart(saved.lineStart());
       }
     }
     restoreJump(subject, older.savedJump(same));
-if (layout.trackSlot != SubjectValueLayout.NONE && older.layout.positionSlot(layout.items[layout.trackSlot]) == older.layout.trackSlot) {
- subject.status.setLineStart(same.status.lineStart());
-}
-index(subject);
+    if (layout.trackSlot != SubjectValueLayout.NONE
+        && older.layout.positionSlot(layout.items[layout.trackSlot]) == older.layout.trackSlot) {
+      subject.status.setLineStart(same.status.lineStart());
+    }
+    index(subject);
   }
 
   void remove(WatchedSubject subject) {
@@ -204,12 +214,12 @@ index(subject);
       subject.windows = null;
     }
     hub.regroup(subject, SourceGroupTable.ANY);
-subject.clear();
+    subject.clear();
     subjects.measure(subject);
     verdicts.changed(subject);
     heldRows.mark(subject, null);
     joinIndex.moved(subject);
-related.moved(subject);
+    related.moved(subject);
     subjects.changed(subject);
     subjects.release(subject);
   }
@@ -217,7 +227,7 @@ related.moved(subject);
   /** Reindexes the subject after a change to its type or to the ranges that apply to it. */
   void reindex(WatchedSubject subject) {
     joinIndex.reindex(subject);
-related.moved(subject);
+    related.moved(subject);
     verdicts.changed(subject);
   }
 
@@ -265,7 +275,7 @@ related.moved(subject);
 
   private void index(WatchedSubject subject) {
     joinIndex.moved(subject);
-related.moved(subject);
+    related.moved(subject);
     if (layout.selfSide != SubjectValueLayout.NONE && subject.fits(1 - layout.selfSide)) {
       newestOpposite = Math.max(newestOpposite, subject.time);
     }

@@ -1,22 +1,22 @@
 package dev.tendril.dpl.standing;
 
-import java.util.Optional;
-import dev.tendril.model.SubjectId;
-import dev.tendril.dpl.plan.IndexedJoin;
-import dev.tendril.dpl.plan.StandingPlan;
 import dev.tendril.dpl.eval.UncertainCondition;
 import dev.tendril.dpl.plan.DistanceJoin;
 import dev.tendril.dpl.plan.DplOp;
 import dev.tendril.dpl.plan.DplType;
 import dev.tendril.dpl.plan.Expr;
+import dev.tendril.dpl.plan.IndexedJoin;
 import dev.tendril.dpl.plan.PlanRelation;
 import dev.tendril.dpl.plan.PlanRelation.FieldOrigin;
 import dev.tendril.dpl.plan.PolygonJoin;
 import dev.tendril.dpl.plan.QueryPlan;
+import dev.tendril.dpl.plan.StandingPlan;
 import dev.tendril.model.NameRules;
+import dev.tendril.model.SubjectId;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Optional;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -32,22 +32,22 @@ final class SubjectValueLayout {
   final QueryPlan plan;
   final StandingPlan standing;
 
-/** How many subjects a row has. */
-final int sides;
+  /** How many subjects a row has. */
+  final int sides;
 
-/** How many sides come before the related ones. */
-final int paired;
+  /** How many sides come before the related ones. */
+  final int paired;
 
-final int relations;
+  final int relations;
 
-/** Whether the query has EXISTS or groups, whose relations give a row no subject. */
-final boolean folds;
+  /** Whether the query has EXISTS or groups, whose relations give a row no subject. */
+  final boolean folds;
 
-/** Every expression on which a match depends. */
-final List<Expr> tested;
+  /** Every expression on which a match depends. */
+  final List<Expr> tested;
 
-/** The slot of the position that CROSSES reads, or {@link #NONE}. */
-final int trackSlot;
+  /** The slot of the position that CROSSES reads, or {@link #NONE}. */
+  final int trackSlot;
 
   /** The first side that is {@code Self} (the subscriber's own subject), or {@link #NONE}. */
   final int selfSide;
@@ -94,13 +94,13 @@ final int trackSlot;
    * them.
    */
   SubjectValueLayout(QueryPlan query, List<String> sharedItems) {
-standing = StandingPlan.of(query);
-plan = standing.plan();
-sides = standing.sides();
-paired = Math.min(sides, 2);
-relations = plan.relations().size();
-folds = relations > sides;
-tested = standing.tested();
+    standing = StandingPlan.of(query);
+    plan = standing.plan();
+    sides = standing.sides();
+    paired = Math.min(sides, 2);
+    relations = plan.relations().size();
+    folds = relations > sides;
+    tested = standing.tested();
     selfSide = IntStream.range(0, sides).filter(this::isSelf).findFirst().orElse(NONE);
     bothSelf = paired == 2 && isSelf(0) && isSelf(1);
     needsSecondReading = plan.timing().clearAfter() != null;
@@ -115,11 +115,22 @@ tested = standing.tested();
       slotsRead[side] = Arrays.stream(slotOfField[side]).filter(slot -> slot != NONE).toArray();
     }
     items = names.toArray(String[]::new);
-    trackSlot = plan.relations().stream().flatMap(it -> it.fields().stream()).filter(it -> it.origin() == FieldOrigin.PREVIOUS).mapToInt(it -> slot(it.name(), names)).findFirst().orElse(NONE);
-List<Expr> ofPair = plan.where().stream().filter(it -> it.columns().allMatch(each -> each.relation() < 2)).toList();
-proximity = ofPair.stream().flatMap(it -> DistanceJoin.of(it).stream()).findFirst().orElse(null);
-containment = ofPair.stream().flatMap(it -> PolygonJoin.of(it).stream()).findFirst().orElse(null);
-types = new DplType[relations][];
+    trackSlot =
+        plan.relations().stream()
+            .flatMap(it -> it.fields().stream())
+            .filter(it -> it.origin() == FieldOrigin.PREVIOUS)
+            .mapToInt(it -> slot(it.name(), names))
+            .findFirst()
+            .orElse(NONE);
+    List<Expr> ofPair =
+        plan.where().stream()
+            .filter(it -> it.columns().allMatch(each -> each.relation() < 2))
+            .toList();
+    proximity =
+        ofPair.stream().flatMap(it -> DistanceJoin.of(it).stream()).findFirst().orElse(null);
+    containment =
+        ofPair.stream().flatMap(it -> PolygonJoin.of(it).stream()).findFirst().orElse(null);
+    types = new DplType[relations][];
     pointSlots = new int[relations][];
     fieldsTested = new int[relations][];
     slotsTested = new int[relations][];
@@ -131,7 +142,8 @@ types = new DplType[relations][];
           relation(side).fields().stream().map(PlanRelation.Field::type).toArray(DplType[]::new);
       int[] slots = slotOfField[side];
       types[side] = own;
-      IntStream points = IntStream.range(0, own.length).filter(i -> own[i] == DplType.POINT && slots[i] != NONE);
+      IntStream points =
+          IntStream.range(0, own.length).filter(i -> own[i] == DplType.POINT && slots[i] != NONE);
       pointSlots[side] = points.map(i -> slots[i]).toArray();
       fieldsTested[side] = itemFields(tested, side);
       slotsTested[side] = Arrays.stream(fieldsTested[side]).map(i -> slots[i]).toArray();
@@ -140,7 +152,9 @@ types = new DplType[relations][];
         positions[slots[field]] |= own[field] == DplType.POINT;
       }
     }
-if (trackSlot != NONE) { positions[trackSlot] = true; }
+    if (trackSlot != NONE) {
+      positions[trackSlot] = true;
+    }
   }
 
   int slotOf(Expr.Column column) {
@@ -171,25 +185,31 @@ if (trackSlot != NONE) { positions[trackSlot] = true; }
   }
 
   /** The best join of a side to one of the first two that come before it. */
-Optional<IndexedJoin> joinOf(int side) { return IndexedJoin.best(plan, standing.conditionsOn(side), side, Math.min(side, paired)); }
+  Optional<IndexedJoin> joinOf(int side) {
+    return IndexedJoin.best(plan, standing.conditionsOn(side), side, Math.min(side, paired));
+  }
 
-/** A row's subjects in the order of FROM. */
-List<SubjectId> idsOf(SubjectTuple row) {
- if (sides < 3) { return sides == 1 ? List.of(row.first().id) : List.of(row.first().id, row.second().id); }
- List<SubjectId> ids = new ArrayList<>(List.of(row.first().id, row.second().id));
- ids.add(standing.thirdInFrom(), row.third().id);
- return List.copyOf(ids);
-}
+  /** A row's subjects in the order of FROM. */
+  List<SubjectId> idsOf(SubjectTuple row) {
+    if (sides < 3) {
+      return sides == 1 ? List.of(row.first().id) : List.of(row.first().id, row.second().id);
+    }
+    List<SubjectId> ids = new ArrayList<>(List.of(row.first().id, row.second().id));
+    ids.add(standing.thirdInFrom(), row.third().id);
+    return List.copyOf(ids);
+  }
 
-/** Reorders a bit for each side into the order of FROM. */
-int inFromOrder(int bits) {
- if (sides < 3) { return bits; }
- int place = standing.thirdInFrom();
- int before = bits & 3 & ((1 << place) - 1);
- return before | ((bits >> 2) << place) | (((bits & 3) - before) << 1);
-}
+  /** Reorders a bit for each side into the order of FROM. */
+  int inFromOrder(int bits) {
+    if (sides < 3) {
+      return bits;
+    }
+    int place = standing.thirdInFrom();
+    int before = bits & 3 & ((1 << place) - 1);
+    return before | ((bits >> 2) << place) | (((bits & 3) - before) << 1);
+  }
 
-boolean isSpatial() {
+  boolean isSpatial() {
     return proximity != null || containment != null;
   }
 
@@ -258,19 +278,23 @@ boolean isSpatial() {
     return names.size() - 1;
   }
 
-/** Whether a value that the condition reads is there, but not of the kind that it needs. */
-boolean isUnreadable(WatchedSubject subject) {
- for (int side = 0; side < relations; side++) {
-  if (subject.fits(side) && isUnreadable(subject, fieldsTested[side], side)) { return true; }
- }
- return false;
-}
+  /** Whether a value that the condition reads is there, but not of the kind that it needs. */
+  boolean isUnreadable(WatchedSubject subject) {
+    for (int side = 0; side < relations; side++) {
+      if (subject.fits(side) && isUnreadable(subject, fieldsTested[side], side)) {
+        return true;
+      }
+    }
+    return false;
+  }
 
-boolean isUnreadable(WatchedSubject subject, int[] fields, int side) {
- for (int field : fields) {
-  int slot = slotOfField[side][field];
-  if (subject.has(slot) && !subject.isReadable(slot, typeOf(side, field))) { return true; }
- }
- return false;
-}
+  boolean isUnreadable(WatchedSubject subject, int[] fields, int side) {
+    for (int field : fields) {
+      int slot = slotOfField[side][field];
+      if (subject.has(slot) && !subject.isReadable(slot, typeOf(side, field))) {
+        return true;
+      }
+    }
+    return false;
+  }
 }

@@ -155,9 +155,9 @@ final class SubscriptionLifecycle {
 
   private void reindex(@Nullable WatchedSubject self, int choicesBefore) {
     boolean changed = parts.bindings.argumentsInUse().size() != choicesBefore;
-boolean joinWidened = changed && parts.joinIndex.argumentsChanged();
-boolean relatedWidened = changed && parts.related.argumentsChanged();
-if (joinWidened || relatedWidened) {
+    boolean joinWidened = changed && parts.joinIndex.argumentsChanged();
+    boolean relatedWidened = changed && parts.related.argumentsChanged();
+    if (joinWidened || relatedWidened) {
       parts.subjects.all().forEach(parts.updater::reindex);
     } else if (self != null) {
       parts.updater.reindex(self);
@@ -196,18 +196,26 @@ if (joinWidened || relatedWidened) {
 
   /** Returns the subjects as a row of this plan; null if they cannot form one. */
   private @Nullable SubjectTuple tuple(BoundQuery binding, List<SubjectId> ids) {
-    if (ids.size() != parts.layout.sides) { return null; }
-List<SubjectId> bySide = new ArrayList<>(ids);
-if (ids.size() == 3) { bySide.add(bySide.remove(parts.layout.standing.thirdInFrom())); }
-List<WatchedSubject> found = new ArrayList<>();
-for (SubjectId id : bySide) {
- WatchedSubject subject = parts.subjects.find(id);
- if (subject == null || !parts.bindings.isOnSide(subject, found.size())) { return null; }
- found.add(subject);
-}
-SubjectTuple tuple = new SubjectTuple(found.get(0), found.get(parts.layout.paired - 1), found.get(found.size() - 1));
-return parts.bindings.of(tuple.first(), tuple.second()).contains(binding) ? tuple : null;
-}
+    if (ids.size() != parts.layout.sides) {
+      return null;
+    }
+    List<SubjectId> bySide = new ArrayList<>(ids);
+    if (ids.size() == 3) {
+      bySide.add(bySide.remove(parts.layout.standing.thirdInFrom()));
+    }
+    List<WatchedSubject> found = new ArrayList<>();
+    for (SubjectId id : bySide) {
+      WatchedSubject subject = parts.subjects.find(id);
+      if (subject == null || !parts.bindings.isOnSide(subject, found.size())) {
+        return null;
+      }
+      found.add(subject);
+    }
+    SubjectTuple tuple =
+        new SubjectTuple(
+            found.get(0), found.get(parts.layout.paired - 1), found.get(found.size() - 1));
+    return parts.bindings.of(tuple.first(), tuple.second()).contains(binding) ? tuple : null;
+  }
 
   private boolean gone(SubjectId id) {
     WatchedSubject subject = parts.subjects.find(id);

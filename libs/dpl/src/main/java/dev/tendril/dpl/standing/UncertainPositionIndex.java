@@ -1,10 +1,10 @@
 package dev.tendril.dpl.standing;
 
-import org.jspecify.annotations.Nullable;
 import dev.tendril.model.GeoDisc;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Finds the subjects that could match a spatial join given their largest position errors. It is
@@ -22,16 +22,16 @@ final class UncertainPositionIndex {
   }
 
   /** Where the subjects of a join's two sides are, if their values are exact. */
-interface Extents {
-/** The slot of the position or polygon by which this side is indexed. */
-int slot(int side);
+  interface Extents {
+    /** The slot of the position or polygon by which this side is indexed. */
+    int slot(int side);
 
-/** The disc that the subject occupies; null if it is not indexed on this side. */
-@Nullable GeoDisc extent(WatchedSubject subject, int side);
-}
+    /** The disc that the subject occupies; null if it is not indexed on this side. */
+    @Nullable GeoDisc extent(WatchedSubject subject, int side);
+  }
 
-private final Extents join;
-private final PositionBounds bounds;
+  private final Extents join;
+  private final PositionBounds bounds;
 
   /** For each side (relation) of the join: its subjects' discs, and the other side's points. */
   private final List<ProximityIndex<WatchedSubject>> indexes =

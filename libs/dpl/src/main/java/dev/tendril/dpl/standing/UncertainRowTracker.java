@@ -30,7 +30,7 @@ final class UncertainRowTracker {
   private final BoundQueryPool bindings;
   private final RuleFinder ruleFinder;
   private final JoinIndex joinIndex;
-private final RelatedSubjectIndex related;
+  private final RelatedSubjectIndex related;
   private final RowNonMatchChecker evidence;
   private final NoticeBuffer notices;
   private final @Nullable UncertainPositionIndex index;
@@ -59,7 +59,7 @@ private final RelatedSubjectIndex related;
     this.bindings = bindings;
     this.ruleFinder = ruleFinder;
     this.joinIndex = joinIndex;
-this.related = related;
+    this.related = related;
     this.evidence = evidence;
     this.notices = notices;
     index =
@@ -206,7 +206,10 @@ this.related = related;
   private boolean leavesDoubt(UncertaintyKind kind, QuerySubjectKey owner, WatchedSubject other) {
     SubjectTuple tuple = SubjectTuple.of(ownSide, owner.subject, other);
     return (!layout.bothSelf || other == owner.subject)
-        && (layout.sides == 3 ? related.rowsOf(tuple).stream().anyMatch(row -> evidence.leavesDoubt(kind, owner.binding, row)) : evidence.leavesDoubt(kind, owner.binding, tuple));
+        && (layout.sides == 3
+            ? related.rowsOf(tuple).stream()
+                .anyMatch(row -> evidence.leavesDoubt(kind, owner.binding, row))
+            : evidence.leavesDoubt(kind, owner.binding, tuple));
   }
 
   private void keep(QuerySubjectKey owner, UncertaintyKind kind, @Nullable WatchedSubject other) {

@@ -1,17 +1,16 @@
 package dev.tendril.dpl.standing;
 
-import java.util.Map;
-import java.util.TreeMap;
-import dev.tendril.dpl.plan.IndexedJoin;
-import dev.tendril.dpl.plan.Expr;
-import dev.tendril.dpl.plan.DistanceJoin;
 import dev.tendril.dpl.plan.DplType;
+import dev.tendril.dpl.plan.Expr;
+import dev.tendril.dpl.plan.IndexedJoin;
 import dev.tendril.model.Verdict;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
+import java.util.TreeMap;
 
 /**
  * Tracks subjects that are silent, unreadable or without a position. Each of these can keep the
@@ -21,16 +20,16 @@ final class UnreliableSubjectTracker {
   private final SubjectValueLayout layout;
   private final OutageAwareClock hub;
   private final BoundQueryPool bindings;
-  
+
   final MissingPositionTracker missingPlaces;
   private final TimerQueue<WatchedSubject> silences = new TimerQueue<>();
   private final int[] placed;
 
-/** By side, the point of its join by distance, if it has one. */
-private final Map<Integer, Expr.Column> measured = new TreeMap<>();
+  /** By side, the point of its join by distance, if it has one. */
+  private final Map<Integer, Expr.Column> measured = new TreeMap<>();
 
-/** In a query with related subjects, those whose readings an agent still holds back. */
-private final Set<WatchedSubject> held = new LinkedHashSet<>();
+  /** In a query with related subjects, those whose readings an agent still holds back. */
+  private final Set<WatchedSubject> held = new LinkedHashSet<>();
 
   /** The silent subjects. Kept only if the query omits Self (the subscriber's own subject). */
   private final Set<WatchedSubject> silent = new LinkedHashSet<>();
@@ -46,14 +45,18 @@ private final Set<WatchedSubject> held = new LinkedHashSet<>();
     this.layout = layout;
     this.hub = hub;
     this.bindings = bindings;
-placed = new int[layout.relations];
-for (int side = 1; side < layout.relations; side++) {
- layout.joinOf(side).filter(join -> join.kind() == IndexedJoin.Kind.DISTANCE).ifPresent(join -> {
-  measured.putIfAbsent(join.one().relation(), join.one());
-  measured.putIfAbsent(join.other().relation(), join.other());
- });
-}
-    
+    placed = new int[layout.relations];
+    for (int side = 1; side < layout.relations; side++) {
+      layout
+          .joinOf(side)
+          .filter(join -> join.kind() == IndexedJoin.Kind.DISTANCE)
+          .ifPresent(
+              join -> {
+                measured.putIfAbsent(join.one().relation(), join.one());
+                measured.putIfAbsent(join.other().relation(), join.other());
+              });
+    }
+
     missingPlaces = new MissingPositionTracker(layout, hub, bindings, evaluator);
   }
 
@@ -105,11 +108,13 @@ for (int side = 1; side < layout.relations; side++) {
     include(silent, subject, selfless && status.silent);
     include(unreadableKeys, subject, unreadableKey);
     // Whether others leave the rows of this subject in doubt is known only from testing those rows.
-boolean dependent = layout.relations > layout.paired;
-include(held, subject, dependent && inService && subject.isHeld());
-status.uncertain =
+    boolean dependent = layout.relations > layout.paired;
+    include(held, subject, dependent && inService && subject.isHeld());
+    status.uncertain =
         inService
-            && (dependent || layout.trackSlot != SubjectValueLayout.NONE || subject.accuracy > 0
+            && (dependent
+                || layout.trackSlot != SubjectValueLayout.NONE
+                || subject.accuracy > 0
                 || subject.isHeld()
                 || status.jump() != null
                 || status.unreadable
@@ -136,7 +141,7 @@ status.uncertain =
     }
     silent.stream().findFirst().ifPresent(it -> reasons.add(VerdictReasons.silent(it, false)));
     held.stream().findFirst().ifPresent(it -> reasons.add(VerdictReasons.heldBack(it.traits)));
-var unreadable = unreadableKeys.stream().findFirst();
+    var unreadable = unreadableKeys.stream().findFirst();
     unreadable.ifPresent(it -> reasons.add(VerdictReasons.unreadable(it.traits)));
     if (!layout.isSingleWithoutSelf()) {
       missingPlaces.reason(this::hasSubjects).ifPresent(reasons::add);
@@ -196,8 +201,8 @@ var unreadable = unreadableKeys.stream().findFirst();
 
   private boolean isPlaced(WatchedSubject subject, int side) {
     Expr.Column point = measured.get(side);
-return point == null || subject.isReadable(layout.slotOf(point), DplType.POINT);
-}
+    return point == null || subject.isReadable(layout.slotOf(point), DplType.POINT);
+  }
 
   private static void include(Set<WatchedSubject> set, WatchedSubject subject, boolean member) {
     if (member) {

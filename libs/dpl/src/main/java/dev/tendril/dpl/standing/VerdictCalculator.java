@@ -1,7 +1,5 @@
 package dev.tendril.dpl.standing;
 
-import java.util.Set;
-import java.util.LinkedHashSet;
 import dev.tendril.model.SubjectId;
 import dev.tendril.model.Verdict;
 import dev.tendril.model.Verdict.Reason;
@@ -9,7 +7,9 @@ import dev.tendril.model.Verdict.ReasonCode;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Comparator;
+import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Set;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
@@ -25,19 +25,20 @@ final class VerdictCalculator {
 
   private static final Comparator<SubjectMatchState> BY_IDS =
       Comparator.<SubjectMatchState, String>comparing(match -> match.first.name)
-          .thenComparing(match -> match.second.name).thenComparing(match -> match.third.name);
+          .thenComparing(match -> match.second.name)
+          .thenComparing(match -> match.third.name);
 
   private final SubjectValueLayout layout;
   private final OutageAwareClock hub;
   private final PlanEvaluator evaluator;
-  
+
   private final UnreliableSubjectTracker statuses;
   private final WithheldJoinKeyCounter heldKeys;
   private final UncertainRowTracker possibleRows;
   private final UnplacedSubjectExamples unplaced;
   private final NoticeBuffer notices;
-private final JoinIndex joinIndex;
-private final RelatedSubjectIndex related;
+  private final JoinIndex joinIndex;
+  private final RelatedSubjectIndex related;
   private List<WatchedSubject> changed = new ArrayList<>();
   private List<Reason> commonReasons;
   private boolean off;
@@ -50,13 +51,15 @@ private final RelatedSubjectIndex related;
       WithheldJoinKeyCounter heldKeys,
       UncertainRowTracker possibleRows,
       UnplacedSubjectExamples unplaced,
-      NoticeBuffer notices, JoinIndex joinIndex, RelatedSubjectIndex related) {
-this.joinIndex = joinIndex;
-this.related = related;
+      NoticeBuffer notices,
+      JoinIndex joinIndex,
+      RelatedSubjectIndex related) {
+    this.joinIndex = joinIndex;
+    this.related = related;
     this.layout = layout;
     this.hub = hub;
     this.evaluator = evaluator;
-    
+
     this.statuses = statuses;
     this.heldKeys = heldKeys;
     this.possibleRows = possibleRows;
@@ -155,16 +158,16 @@ this.related = related;
   }
 
   private Set<WatchedSubject> withAffected(List<WatchedSubject> subjects) {
- Set<WatchedSubject> all = new LinkedHashSet<>(subjects);
- subjects.forEach(subject -> related.collectAffected(subject, all));
- return all;
-}
+    Set<WatchedSubject> all = new LinkedHashSet<>(subjects);
+    subjects.forEach(subject -> related.collectAffected(subject, all));
+    return all;
+  }
 
-private void reviewSubject(WatchedSubject subject) {
+  private void reviewSubject(WatchedSubject subject) {
     subject.status.queued = false;
     statuses.review(subject);
-joinIndex.statusChanged(subject);
-related.moved(subject);
+    joinIndex.statusChanged(subject);
+    related.moved(subject);
     Reason reason = subject.bindings == null ? null : reasonOfSelf(subject);
     if (subject.status.setReasonAsSelf(reason) && subject.bindings != null) {
       subject.bindings.forEach(binding -> binding.watches.forEach(notices::verdictChanged));
@@ -198,7 +201,9 @@ related.moved(subject);
   }
 
   private Reason reasonOfSilence(WatchedSubject subject) {
-if (!related.isEmpty()) { return VerdictReasons.relatedSilent(); }
+    if (!related.isEmpty()) {
+      return VerdictReasons.relatedSilent();
+    }
     return subject.status.silent
         ? VerdictReasons.silent(
             subject, layout.selfSide != SubjectValueLayout.NONE && layout.isSpatial())
@@ -217,8 +222,10 @@ if (!related.isEmpty()) { return VerdictReasons.relatedSilent(); }
     if (row.doubt != ReasonCode.SILENT) {
       return row.doubt == ReasonCode.VAGUE ? VerdictReasons.VAGUE : VerdictReasons.UNREADABLE;
     }
-    if (!related.isEmpty()) { return VerdictReasons.relatedSilent(); }
-return subject.traits.fresh() == OutageAwareClock.NEVER
+    if (!related.isEmpty()) {
+      return VerdictReasons.relatedSilent();
+    }
+    return subject.traits.fresh() == OutageAwareClock.NEVER
         ? VerdictReasons.unconfirmed(ReasonCode.SILENT)
         : VerdictReasons.silent(subject, false);
   }

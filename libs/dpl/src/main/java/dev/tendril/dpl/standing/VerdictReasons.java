@@ -59,9 +59,12 @@ final class VerdictReasons {
     return silence(one(subject.traits) + (nearby ? " nearby" : ""), subject);
   }
 
-  static Reason relatedSilent() { return new Reason(SILENT, "A subject that could change the result has been silent for too long."); }
+  static Reason relatedSilent() {
+    return new Reason(
+        SILENT, "A subject that could change the result has been silent for too long.");
+  }
 
-static Reason lacks(SubjectTypeSettings traits, String item) {
+  static Reason lacks(SubjectTypeSettings traits, String item) {
     String message = "%s has no '%s', so it could be anywhere.".formatted(one(traits), item);
     return new Reason(ReasonCode.UNREADABLE, message);
   }

@@ -131,8 +131,10 @@ final class WatchedSubject {
         // 0,0 means no GPS fix: the last real position is kept, and goes stale as usual.
         value = has(slot) ? null : NO_FIX;
       }
-      if (slot == layout.trackSlot && value != null && has(slot)) { noteLineStart(slot, value, PositionAccuracy.accuracy(reading, items[slot]), at); }
-if (value != null && (newest || !has(slot) || at >= timeOf(slot))) {
+      if (slot == layout.trackSlot && value != null && has(slot)) {
+        noteLineStart(slot, value, PositionAccuracy.accuracy(reading, items[slot]), at);
+      }
+      if (value != null && (newest || !has(slot) || at >= timeOf(slot))) {
         if (layout.isPosition(slot)) {
           double metres = PositionAccuracy.accuracy(reading, items[slot]);
           if (layout.needsSecondReading) {
@@ -222,7 +224,7 @@ if (value != null && (newest || !has(slot) || at >= timeOf(slot))) {
     accuracy = 0;
     sourceGroup = SourceGroupTable.ANY;
     status.setLineStart(null);
-status.setJump(null);
+    status.setJump(null);
     setHeard(-NEVER);
     placeSlot = SubjectValueLayout.NONE;
     Arrays.fill(values, null);
@@ -387,16 +389,18 @@ status.setJump(null);
   }
 
   /** Keeps the second newest position. Call it before storing the new one. */
-private void noteLineStart(int slot, Object value, double metres, long at) {
- EngineCheckpoint.Fix start = status.lineStart();
- if (at > timeOf(slot) && value(slot) instanceof Point last) {
-  status.setLineStart(new EngineCheckpoint.Fix(last, accuracyOf(slot), timeOf(slot)));
- } else if (at < timeOf(slot) && value instanceof Point late && (start == null || at >= start.time())) {
-  status.setLineStart(new EngineCheckpoint.Fix(late, metres, at));
- }
-}
+  private void noteLineStart(int slot, Object value, double metres, long at) {
+    EngineCheckpoint.Fix start = status.lineStart();
+    if (at > timeOf(slot) && value(slot) instanceof Point last) {
+      status.setLineStart(new EngineCheckpoint.Fix(last, accuracyOf(slot), timeOf(slot)));
+    } else if (at < timeOf(slot)
+        && value instanceof Point late
+        && (start == null || at >= start.time())) {
+      status.setLineStart(new EngineCheckpoint.Fix(late, metres, at));
+    }
+  }
 
-/** Records a suspicious position jump. Call it before storing the new position. */
+  /** Records a suspicious position jump. Call it before storing the new position. */
   private void noteJump(int slot, Object value, double metres, long at) {
     // Only a later reading confirms an earlier jump; a resent one does not.
     if (!ordinary && at > timeOf(slot)) {

@@ -1,12 +1,10 @@
 package dev.tendril.dpl.standing;
 
 import dev.tendril.dpl.eval.ExprEvaluator;
-import dev.tendril.dpl.eval.PositionAccuracy;
 import dev.tendril.dpl.plan.DistanceJoin;
 import dev.tendril.dpl.pushdown.AgentSidePlan;
 import dev.tendril.dpl.pushdown.ReadingHoldBackGate;
 import dev.tendril.model.GeoDisc;
-import dev.tendril.model.Point;
 import dev.tendril.model.SubjectRelayState;
 import dev.tendril.model.SubjectRelayState.HeldItems;
 import java.util.Arrays;
@@ -40,7 +38,7 @@ final class WithheldDataRowFinder {
   private static final double ROUNDING = 0.01;
 
   private final SubjectValueLayout layout;
-private final PositionBounds bounds;
+  private final PositionBounds bounds;
   private final WatchedSubjectStore subjects;
   private final BoundQueryPool bindings;
   private final PlanEvaluator evaluator;
@@ -64,7 +62,7 @@ private final PositionBounds bounds;
       PlanEvaluator evaluator,
       JoinIndex joinIndex) {
     this.layout = layout;
-bounds = new PositionBounds(layout);
+    bounds = new PositionBounds(layout);
     this.subjects = subjects;
     this.bindings = bindings;
     this.evaluator = evaluator;
@@ -184,13 +182,9 @@ bounds = new PositionBounds(layout);
     return keys.computeIfAbsent(binding.arguments, this::filterKeys).get(side);
   }
 
-  
-
   private @Nullable GeoDisc joinedAt(WatchedSubject subject, int side) {
     return bounds.disc(subject, pointSlots[side]);
   }
-
-  
 
   private List<String> filterKeys(@Nullable Object[] arguments) {
     return agentPlans.stream().map(agentPlan -> agentPlan.key(arguments)).toList();

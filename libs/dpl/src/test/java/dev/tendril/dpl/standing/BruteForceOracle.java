@@ -1,12 +1,12 @@
 package dev.tendril.dpl.standing;
 
-import java.util.Objects;
 import dev.tendril.model.Point;
 import java.awt.geom.Rectangle2D;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Random;
 import java.util.Set;
 import java.util.TreeMap;
@@ -20,7 +20,8 @@ import java.util.stream.Collectors;
  */
 final class BruteForceOracle {
   /** A subject's current state. */
-  record Thing(String type, String id, Map<String, Object> items, Point previous) { Double number(String item) {
+  record Thing(String type, String id, Map<String, Object> items, Point previous) {
+    Double number(String item) {
       return items.get(item) instanceof Number number ? number.doubleValue() : null;
     }
   }
@@ -50,25 +51,36 @@ final class BruteForceOracle {
   private final List<Condition> conditions = new ArrayList<>();
   private final String first;
   private final String second;
-private final Form form;
-private final int variant;
+  private final Form form;
+  private final int variant;
 
-/** The shape of a query around its random conditions. */
-enum Form { JOIN, EXISTS, GROUP, THIRD, CROSSES }
+  /** The shape of a query around its random conditions. */
+  enum Form {
+    JOIN,
+    EXISTS,
+    GROUP,
+    THIRD,
+    CROSSES
+  }
 
   BruteForceOracle(Random random, double scale, Form form) {
-this.form = form;
-variant = form == Form.JOIN ? 0 : random.nextInt(4);
+    this.form = form;
+    variant = form == Form.JOIN ? 0 : random.nextInt(4);
     String[] relations = {"Self", "Worker", "Crane", "Crane_Arm"};
     first = relations[random.nextInt(4)];
-    if (form == Form.JOIN) { second = random.nextInt(6) == 0 ? null : relations[random.nextInt(4)]; } else { second = relations[1 + random.nextInt(3)]; }
-if (form == Form.CROSSES) {
- conditions.add(inArea("CROSSES(a.location, b.area)", row -> row.a.previous));
-} else if (form != Form.JOIN && random.nextBoolean()) {
- conditions.add(inArea("WITHIN(a.location, b.area)", row -> null));
-} else if (form == Form.THIRD) {
- conditions.add(equal("a.zone = b.zone", row -> row.a.items.get("zone"), row -> row.b.items.get("zone")));
-}
+    if (form == Form.JOIN) {
+      second = random.nextInt(6) == 0 ? null : relations[random.nextInt(4)];
+    } else {
+      second = relations[1 + random.nextInt(3)];
+    }
+    if (form == Form.CROSSES) {
+      conditions.add(inArea("CROSSES(a.location, b.area)", row -> row.a.previous));
+    } else if (form != Form.JOIN && random.nextBoolean()) {
+      conditions.add(inArea("WITHIN(a.location, b.area)", row -> null));
+    } else if (form == Form.THIRD) {
+      conditions.add(
+          equal("a.zone = b.zone", row -> row.a.items.get("zone"), row -> row.b.items.get("zone")));
+    }
     String other = second == null ? "a" : "b";
     if (second != null && conditions.isEmpty() && random.nextInt(4) > 0) {
       conditions.add(near(random, scale));
@@ -79,15 +91,32 @@ if (form == Form.CROSSES) {
   }
 
   String query() {
- String where = conditions.stream().map(Condition::text).collect(Collectors.joining(" AND "));
- String from = first + " a" + (second == null ? "" : ", " + second + " b");
- return switch (form) {
-  case JOIN, CROSSES -> "SELECT a.id AS one, %s.id AS two FROM %s WHERE %s".formatted(second == null ? "a" : "b", from, where);
-  case EXISTS -> "SELECT a.id AS one, a.id AS two FROM %s a WHERE %s EXISTS (SELECT * FROM %s b WHERE %s)".formatted(first, variant < 2 ? "NOT" : "", second, where);
-  case GROUP -> "SELECT a.id AS one, a.id AS two FROM %s b, %s a WHERE %s GROUP BY a.id HAVING %s".formatted(second, first, where, List.of("COUNT(*) > :least", "COUNT(*) = :least", "SUM(b.y) > :least", "MAX(b.y) < :least").get(variant));
-  case THIRD -> "SELECT c.id AS zero, a.id AS one, b.id AS two FROM Crane c, %s WHERE %s AND %s".formatted(from, where, variant < 2 ? "c.y = b.x" : "WITHIN(c.location, a.area)");
- };
-}
+    String where = conditions.stream().map(Condition::text).collect(Collectors.joining(" AND "));
+    String from = first + " a" + (second == null ? "" : ", " + second + " b");
+    return switch (form) {
+      case JOIN, CROSSES ->
+          "SELECT a.id AS one, %s.id AS two FROM %s WHERE %s"
+              .formatted(second == null ? "a" : "b", from, where);
+      case EXISTS ->
+          "SELECT a.id AS one, a.id AS two FROM %s a WHERE %s EXISTS (SELECT * FROM %s b WHERE %s)"
+              .formatted(first, variant < 2 ? "NOT" : "", second, where);
+      case GROUP ->
+          "SELECT a.id AS one, a.id AS two FROM %s b, %s a WHERE %s GROUP BY a.id HAVING %s"
+              .formatted(
+                  second,
+                  first,
+                  where,
+                  List.of(
+                          "COUNT(*) > :least",
+                          "COUNT(*) = :least",
+                          "SUM(b.y) > :least",
+                          "MAX(b.y) < :least")
+                      .get(variant));
+      case THIRD ->
+          "SELECT c.id AS zero, a.id AS one, b.id AS two FROM Crane c, %s WHERE %s AND %s"
+              .formatted(from, where, variant < 2 ? "c.y = b.x" : "WITHIN(c.location, a.area)");
+    };
+  }
 
   void add(String subject, double time, double received, Map<String, Object> items) {
     history.add(new Reading(subject, Math.min(time, received), items));
@@ -106,66 +135,94 @@ if (form == Form.CROSSES) {
             it -> subjects.computeIfAbsent(it.subject, id -> new HashMap<>()).putAll(it.items));
     List<Thing> things = new ArrayList<>();
     subjects.forEach(
-        (name, items) -> things.add(new Thing(name.split("/", 2)[0], name.split("/", 2)[1], items, previous(name))));
+        (name, items) ->
+            things.add(
+                new Thing(name.split("/", 2)[0], name.split("/", 2)[1], items, previous(name))));
     return things;
   }
 
   private Point previous(String subject) {
- TreeMap<Double, Point> track = new TreeMap<>();
- for (Reading it : history) {
-  if (it.subject.equals(subject) && it.items.get("location") instanceof Point at) { track.put(it.time, at); }
- }
- track.pollLastEntry();
- return track.isEmpty() ? null : track.lastEntry().getValue();
-}
-
-/** Each matching row, as its ids. The id of a row of one subject is given twice. */
-Set<String> rows(List<Thing> things, Asker asker) {
- Set<String> pairs = rows(things, asker, row -> conditions.stream().allMatch(it -> it.isTrue.test(row)));
- if (form == Form.JOIN || form == Form.CROSSES) { return pairs; }
- Set<String> rows = new TreeSet<>();
- for (Thing a : things.stream().filter(it -> isIn(first, it, asker)).toList()) {
-  List<Thing> members = things.stream().filter(b -> pairs.contains(a.id + "+" + b.id)).toList();
-  if (form == Form.THIRD) {
-   for (Thing b : members) {
-    things.stream().filter(c -> isIn("Crane", c, asker) && joins(a, b, c)).forEach(c -> rows.add(c.id + "+" + a.id + "+" + b.id));
-   }
-  } else if (form == Form.EXISTS ? members.isEmpty() == (variant < 2) : having(members, asker)) {
-   rows.add(a.id + "+" + a.id);
+    TreeMap<Double, Point> track = new TreeMap<>();
+    for (Reading it : history) {
+      if (it.subject.equals(subject) && it.items.get("location") instanceof Point at) {
+        track.put(it.time, at);
+      }
+    }
+    track.pollLastEntry();
+    return track.isEmpty() ? null : track.lastEntry().getValue();
   }
- }
- return rows;
-}
 
-private boolean joins(Thing a, Thing b, Thing c) {
- return variant < 2 ? c.number("y") != null && c.number("y").equals(b.number("x"))
-  : c.items.get("location") instanceof Point at && a.items.get("area") instanceof String area && meets(at, at, area);
-}
+  /** Each matching row, as its ids. The id of a row of one subject is given twice. */
+  Set<String> rows(List<Thing> things, Asker asker) {
+    Set<String> pairs =
+        rows(things, asker, row -> conditions.stream().allMatch(it -> it.isTrue.test(row)));
+    if (form == Form.JOIN || form == Form.CROSSES) {
+      return pairs;
+    }
+    Set<String> rows = new TreeSet<>();
+    for (Thing a : things.stream().filter(it -> isIn(first, it, asker)).toList()) {
+      List<Thing> members = things.stream().filter(b -> pairs.contains(a.id + "+" + b.id)).toList();
+      if (form == Form.THIRD) {
+        for (Thing b : members) {
+          things.stream()
+              .filter(c -> isIn("Crane", c, asker) && joins(a, b, c))
+              .forEach(c -> rows.add(c.id + "+" + a.id + "+" + b.id));
+        }
+      } else if (form == Form.EXISTS
+          ? members.isEmpty() == (variant < 2)
+          : having(members, asker)) {
+        rows.add(a.id + "+" + a.id);
+      }
+    }
+    return rows;
+  }
 
-private boolean having(List<Thing> members, Asker asker) {
- var ys = members.stream().map(it -> it.number("y")).filter(Objects::nonNull).mapToDouble(y -> y).summaryStatistics();
- return switch (variant) {
-  case 0 -> members.size() > asker.least;
-  case 1 -> members.size() == asker.least;
-  case 2 -> ys.getSum() > asker.least;
-  default -> ys.getCount() > 0 && ys.getMax() < asker.least;
- };
-}
+  private boolean joins(Thing a, Thing b, Thing c) {
+    return variant < 2
+        ? c.number("y") != null && c.number("y").equals(b.number("x"))
+        : c.items.get("location") instanceof Point at
+            && a.items.get("area") instanceof String area
+            && meets(at, at, area);
+  }
 
-private static Condition inArea(String text, Value<Point> start) {
- return ofBoth(text, row -> row.a.items.get("location"), row -> row.b.items.get("area"), row -> {
-  Point to = (Point) row.a.items.get("location");
-  return meets(Objects.requireNonNullElse(start.of(row), to), to, (String) row.b.items.get("area"));
- });
-}
+  private boolean having(List<Thing> members, Asker asker) {
+    var ys =
+        members.stream()
+            .map(it -> it.number("y"))
+            .filter(Objects::nonNull)
+            .mapToDouble(y -> y)
+            .summaryStatistics();
+    return switch (variant) {
+      case 0 -> members.size() > asker.least;
+      case 1 -> members.size() == asker.least;
+      case 2 -> ys.getSum() > asker.least;
+      default -> ys.getCount() > 0 && ys.getMax() < asker.least;
+    };
+  }
 
-/** Whether a line meets a rectangle, whose first and third corners are its lowest and highest. */
-private static boolean meets(Point from, Point to, String area) {
- String[] corners = area.replaceAll("[^0-9. ,]", "").split("[ ,]+", -1);
- var box = new Rectangle2D.Double();
- box.setFrameFromDiagonal(Double.parseDouble(corners[0]), Double.parseDouble(corners[1]), Double.parseDouble(corners[4]), Double.parseDouble(corners[5]));
- return box.intersectsLine(from.lon(), from.lat(), to.lon(), to.lat());
-}
+  private static Condition inArea(String text, Value<Point> start) {
+    return ofBoth(
+        text,
+        row -> row.a.items.get("location"),
+        row -> row.b.items.get("area"),
+        row -> {
+          Point to = (Point) row.a.items.get("location");
+          return meets(
+              Objects.requireNonNullElse(start.of(row), to), to, (String) row.b.items.get("area"));
+        });
+  }
+
+  /** Whether a line meets a rectangle, whose first and third corners are its lowest and highest. */
+  private static boolean meets(Point from, Point to, String area) {
+    String[] corners = area.replaceAll("[^0-9. ,]", "").split("[ ,]+", -1);
+    var box = new Rectangle2D.Double();
+    box.setFrameFromDiagonal(
+        Double.parseDouble(corners[0]),
+        Double.parseDouble(corners[1]),
+        Double.parseDouble(corners[4]),
+        Double.parseDouble(corners[5]));
+    return box.intersectsLine(from.lon(), from.lat(), to.lon(), to.lat());
+  }
 
   /** Those for which the query is FALSE, rather than TRUE or NULL. */
   Set<String> falseRows(List<Thing> things, Asker asker) {

@@ -246,9 +246,13 @@ final class EngineFixture implements StandingQueryListener {
   }
 
   /** Each stored reading, as the state of a subject that has no other. */
-List<SubjectState> readings() { return history.stream().map(it -> SubjectState.of(it.subject(), it.time(), it.received(), it.values())).toList(); }
+  List<SubjectState> readings() {
+    return history.stream()
+        .map(it -> SubjectState.of(it.subject(), it.time(), it.received(), it.values()))
+        .toList();
+  }
 
-Verdict verdict(String subscription) {
+  Verdict verdict(String subscription) {
     return engine.verdict(subscription, SubjectId::toString);
   }
 
