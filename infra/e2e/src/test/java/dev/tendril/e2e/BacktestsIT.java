@@ -81,7 +81,7 @@ class BacktestsIT {
     assertThat(notifications(partner, Map.of("service", "tried-speeding")))
         .hasSize(2)
         .allSatisfy(each -> assertThat(each.at("/subjects/0").asString()).startsWith("TriedVan/~"));
-    assertThat(hub.cli("backtest", "tried-speeding", "--to", "2026-05-01T08:01:00Z").out())
+    assertThat(hub.cli("backtest", "tried-speeding", "--to", "2026-05-01T08:01:00Z").exits(0).out())
         .containsSubsequence("2026-05-01T08:00:00Z", "enter", "TriedVan/v", "speed=140")
         .doesNotContain("exit");
 
