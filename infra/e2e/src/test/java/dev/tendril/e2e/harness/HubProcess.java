@@ -99,8 +99,17 @@ public final class HubProcess implements AutoCloseable {
 
   /** Starts a client command, as the admin; follow it with {@code exits(0).out()}. */
   public CommandRun cli(Object... arguments) {
-    return CommandRun.tendril(
-        Map.of("TENDRIL_URL", url().toString(), "TENDRIL_KEY", adminKey()), arguments);
+    return CommandRun.tendril(adminEnvironment(), arguments);
+  }
+
+  /** Starts shell commands in a folder, as this hub's admin. The first that fails ends them. */
+  public CommandRun shell(Path folder, String commands) {
+    return new CommandRun(
+        List.of("sh", "-ec", "cd \"$0\"\n" + commands, folder.toString()), adminEnvironment());
+  }
+
+  private Map<String, String> adminEnvironment() {
+    return Map.of("TENDRIL_URL", url().toString(), "TENDRIL_KEY", adminKey());
   }
 
   /** Applies files under {@code examples}, whose names the calling class may then redefine. */
