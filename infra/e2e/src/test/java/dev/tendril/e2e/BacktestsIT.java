@@ -89,7 +89,7 @@ class BacktestsIT {
     String reception = "/v1/receptions/" + accepted.json().path("receptionId").asString();
     admin.done(accepted);
     partner.get(reception).problem(404);
-    admin.done(admin.delete("/v1/subjects/TriedVan/v"));
+    admin.done(admin.delete("/v1/subjects/TriedVan/v?purge=true"));
     assertThat(admin.get(reception).json().path("reason").asString()).contains("purged");
   }
 
