@@ -11,7 +11,10 @@ import org.jspecify.annotations.Nullable;
  * Those on files and results are above those on what is stored, so every export can be imported.
  */
 public final class ItemLimits {
-  /** Items in a reading, a type's declared properties, and its undeclared item names: each. */
+  /**
+   * The most items in a reading. It also bounds a type's declared properties and, apart from those,
+   * its undeclared item names.
+   */
   public static final int ITEMS = 2_000;
 
   /** Columns in a CSV file or a query: both kinds of a type's items, with room to spare. */
@@ -65,7 +68,8 @@ public final class ItemLimits {
   private static long lengthBound(@Nullable Object value, int depth) {
     long length = LONGEST_SCALAR;
     if (value instanceof Number) {
-      // The usual value is spared the tests for interfaces below, which are slow when they fail.
+      // Numbers are the commonest, so they skip the instanceof tests below, which are slow when
+      // they fail.
       return length;
     }
     if (value instanceof String text) {

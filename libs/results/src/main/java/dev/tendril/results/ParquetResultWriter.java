@@ -29,11 +29,11 @@ import tools.jackson.databind.MappingIterator;
 import tools.jackson.databind.SequenceWriter;
 import tools.jackson.databind.SerializationFeature;
 
-/** Writes Parquet through DuckDB. That asks for its rows, so they first go to a file of JSON. */
+/** Writes Parquet through DuckDB. DuckDB pulls its rows, so they first go to a file of JSON. */
 final class ParquetResultWriter implements ResultRowWriter {
   private static final Duration TIME_LIMIT = Duration.ofMinutes(1);
 
-  /** A file within both of these is converted in the memory that a query has beside another. */
+  /** A file within both of these is converted in the small DuckDB that a second query gets. */
   private static final long SMALL_BYTES = 2 << 20;
 
   private static final int FEW_COLUMNS = 50;

@@ -132,7 +132,7 @@ public final class SlicedReadingScanner {
    */
   private Optional<Boolean> copy(
       ReadingFilter slice, ReadingOrder order, long mostBytes, ChunkConsumer consumer) {
-    try (ReadingSpool spool = new ReadingSpool(Files.createTempFile("readings", null))) {
+    try (ReadingSpool spool = ReadingSpool.inTempFolder()) {
       if (!query(readings -> sortInto(spool, readings, slice, order, mostBytes))) {
         return Optional.empty();
       }

@@ -16,7 +16,10 @@ import org.springframework.web.bind.annotation.PostMapping;
 import org.springframework.web.bind.annotation.RequestBody;
 import org.springframework.web.bind.annotation.RestController;
 
-/** Serves the gateways' links. {@link InboxLink} describes the protocol. */
+/**
+ * Serves the one connection, the link, on which each gateway gets the responses to its streams and
+ * long polls. {@link InboxLink} describes the protocol.
+ */
 @RestController
 final class GatewayLinkController {
   private final Map<String, GatewayLink> links = new ConcurrentHashMap<>();

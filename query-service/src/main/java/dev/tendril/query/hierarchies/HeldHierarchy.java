@@ -21,7 +21,10 @@ import java.util.Set;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
-/** This instance's share of one hierarchy, held in memory as far as the memory budget allows. */
+/**
+ * This instance's share of one hierarchy: the subtrees that it owns or copies, held in memory as
+ * far as the memory budget allows.
+ */
 final class HeldHierarchy implements AutoCloseable {
   /** A share that did not fit, with the sizes of the subtrees that are not loaded. */
   private record Shortfall(SubtreeMap<Boolean> share, SubtreeTally sizes, long bytes, Instant at) {}

@@ -12,7 +12,10 @@ import org.springframework.stereotype.Component;
 /** Takes over the hierarchies' subtrees whose owners have stopped or died. */
 @Component
 final class SubtreeFailover {
-  /** Reassigns dead instances' claims. */
+  /**
+   * Reassigns dead instances' claims (records of ownership). An heir is where a subtree was moving
+   * to.
+   */
   private static final String TAKE_OVER =
       """
       WITH alive AS (SELECT unnest(:alive::text[]) UNION SELECT :self)

@@ -78,7 +78,7 @@ final class EpisodeRecorder extends ReplayListener {
   }
 
   /** Whether the rows of both replays are in the same states, so that they go on alike. */
-  boolean isLevelWith(EpisodeRecorder other) {
+  boolean hasSameRowsAs(EpisodeRecorder other) {
     return rows.size() == other.rows.size()
         && rows.entrySet().stream()
             .allMatch(

@@ -33,8 +33,9 @@ import java.util.function.Predicate;
 import java.util.stream.Stream;
 
 /**
- * Finds what some late readings show that their subscribers have not heard. Each span of them is
- * replayed twice in one pass, with and without those readings, and the difference is the news.
+ * Finds what late readings, which arrived after newer ones, show that their subscribers have not
+ * heard. Each span of them is replayed twice in one pass, with and without those readings, and the
+ * difference is reported.
  */
 final class LateEvaluation {
   private static final Duration TIME_LIMIT = Duration.ofMinutes(1);
@@ -126,7 +127,7 @@ final class LateEvaluation {
       var replayed = concerned.stream().map(LateSubscriber::subscriber).toList();
       new HistoryReplay(snapshot, replayed, targets, deadline)
           .about(span.lastTimes().keySet())
-          .until(() -> differing.isEmpty() && with.isLevelWith(without))
+          .until(() -> differing.isEmpty() && with.hasSameRowsAs(without))
           .run(span.period().first(), null, now);
       var news = news(with.episodesNotIn(without), span, concerned);
       for (LateSubscriber each : concerned) {

@@ -10,7 +10,10 @@ import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import org.springframework.stereotype.Component;
 
-/** Evaluates late readings for all of an instance's engines, on one thread beside the live ones. */
+/**
+ * Evaluates the readings that arrived after newer ones, for the whole instance. It has a thread of
+ * its own, so live alerts do not wait.
+ */
 @Component
 public final class LateEvaluationExecutor implements AutoCloseable {
   private final LifelogReader lifelog;

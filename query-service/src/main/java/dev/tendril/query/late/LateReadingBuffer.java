@@ -18,7 +18,8 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Holds an engine's late readings until they are evaluated. Of those past a limit, only the times.
+ * Holds the readings that arrived after newer ones, until they are evaluated. Of those past a
+ * limit, it keeps only the period that they cover.
  */
 final class LateReadingBuffer implements AutoCloseable {
   static final Duration MOST_BEHIND = Duration.ofDays(7);

@@ -1,6 +1,7 @@
 package dev.tendril.query.late;
 
 import com.fasterxml.jackson.annotation.JsonFormat;
+import com.google.common.collect.Comparators;
 import dev.tendril.model.SubjectId;
 import java.time.Instant;
 import java.util.List;
@@ -35,8 +36,7 @@ public record LateReadings(List<Arrival> arrivals, List<Enter> entered, @Nullabl
       return period == null
           ? new Period(time, time)
           : new Period(
-              time.isBefore(period.first) ? time : period.first,
-              time.isAfter(period.last) ? time : period.last);
+              Comparators.min(period.first, time), Comparators.max(period.last, time));
     }
   }
 }

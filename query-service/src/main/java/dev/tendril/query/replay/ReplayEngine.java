@@ -78,7 +78,7 @@ final class ReplayEngine {
     engine =
         SharedSubjectItems.typeServing(plans.get(0))
             .filter(type -> plans.size() > 1 || readsClock)
-            .map(type -> new SharedSubjectItems(type, items(plans), catalog))
+            .map(type -> SharedSubjectItems.readBy(type, plans, catalog))
             .map(items -> StandingQueryEngine.shared(items, catalog, saved, listener))
             .orElseGet(() -> new StandingQueryEngine(plans.get(0), catalog, saved, listener));
   }
@@ -163,11 +163,5 @@ final class ReplayEngine {
             .anyMatch(field -> field.origin() == PlanRelation.FieldOrigin.STALE);
   }
 
-  private static List<String> items(List<QueryPlan> plans) {
-    Stream<String> read = plans.stream().flatMap(plan -> plan.relations().get(0).items().stream());
-    return Stream.concat(Stream.of(ItemValues.LOCATION), read)
-        .map(NameRules::fold)
-        .distinct()
-        .toList();
-  }
+  
 }

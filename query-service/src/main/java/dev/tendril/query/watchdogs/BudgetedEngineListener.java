@@ -13,7 +13,10 @@ import java.util.concurrent.CancellationException;
 import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
-/** Passes an engine's output to the buffer, charges its memory to the budget, and can stop it. */
+/**
+ * Passes on the output of a standing-query engine, charges its memory to the budget, and can stop
+ * it.
+ */
 final class BudgetedEngineListener implements StandingQueryListener, AutoCloseable {
   /** A loading engine leaves this part of the budget for the running ones to grow into. */
   private static final int HEADROOM_DIVISOR = 50;

@@ -20,8 +20,8 @@ import org.springframework.transaction.TransactionDefinition;
 import org.springframework.transaction.support.TransactionTemplate;
 
 /**
- * Holds a session's engine and its position in the change log. It applies changes, and replaces the
- * engine without missing one.
+ * Holds a standing-query engine and its position in the change log. It applies changes, and
+ * replaces the engine without missing one.
  */
 final class EngineDriver implements AutoCloseable {
   private static final Logger log = LoggerFactory.getLogger(EngineDriver.class);
@@ -108,8 +108,8 @@ final class EngineDriver implements AutoCloseable {
   }
 
   /**
-   * Runs up to the change at which another engine was loaded, which then takes over the subjects'
-   * silence.
+   * Runs up to the change at which another engine was loaded, and tells that engine how long each
+   * subject has been silent.
    */
   void advanceTo(LoadedEngine next) {
     catchUp(next.number());

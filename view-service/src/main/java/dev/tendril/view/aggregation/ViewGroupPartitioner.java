@@ -63,7 +63,7 @@ public final class ViewGroupPartitioner implements Closeable {
     } else {
       // Each depth hashes differently, or a file's readings would all go to one file again.
       int hash = Hashing.murmur3_32_fixed(depth).hashInt(group.hashCode()).asInt();
-      files.computeIfAbsent(Math.floorMod(hash, FILES), file -> newFile()).add(reading);
+      files.computeIfAbsent(Math.floorMod(hash, FILES), file -> ReadingSpool.inTempFolder()).add(reading);
       spilledBytes += reading.footprint();
     }
   }
@@ -78,13 +78,7 @@ public final class ViewGroupPartitioner implements Closeable {
     spilledBytes = 0;
   }
 
-  private static ReadingSpool newFile() {
-    try {
-      return new ReadingSpool(Files.createTempFile("view", null));
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
-    }
-  }
+  
 
   @Override
   public void close() throws IOException {

@@ -26,8 +26,7 @@ record GroupByRewriter(List<Expr> keys, List<QueryPlan.Join> from, QueryAnalyser
       }
     }
     if (value instanceof Expr.Call call) {
-      List<Expr> arguments = call.arguments().stream().map(each -> rewrite(each, at)).toList();
-      return new Expr.Call(call.op(), arguments, call.type());
+      return call.mapArguments(each -> rewrite(each, at));
     }
     if (value instanceof Expr.Analytic analytic) {
       return new Expr.Analytic(

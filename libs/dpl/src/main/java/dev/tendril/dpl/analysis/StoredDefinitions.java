@@ -8,7 +8,7 @@ import java.util.Optional;
 
 /** Finds the views and services (named queries) that VIEW and EPISODES name. It checks no grant. */
 public interface StoredDefinitions {
-  /** What an episode's columns with the extremes of a number column have before its name. */
+  /** The prefix of the column of EPISODES that has a number column's least value. */
   String LEAST = "min_";
 
   String GREATEST = "max_";

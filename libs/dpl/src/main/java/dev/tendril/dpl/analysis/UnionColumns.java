@@ -51,7 +51,7 @@ final class UnionColumns {
     return branches.stream().map(branch -> branch.values().get(column)).toList();
   }
 
-  /** Beside JSON, as which a property of several kinds is read, any value becomes JSON. */
+  /** If any branch gives JSON, as a property of several kinds does, the column is JSON. */
   private DplType commonType(int column) {
     if (values(column).stream().anyMatch(value -> value.type() == DplType.JSON)) {
       return DplType.JSON;

@@ -35,7 +35,10 @@ public final class JsonMembers {
     return found == null ? null : value(found);
   }
 
-  /** Prefers the exact spelling, and then the least, so that the members' order has no effect. */
+  /**
+   * Prefers the exact spelling, and then the one that sorts first, so that the members' order has
+   * no effect.
+   */
   private static @Nullable Object named(Map<?, ?> object, String name) {
     if (object.containsKey(name)) {
       return object.get(name);

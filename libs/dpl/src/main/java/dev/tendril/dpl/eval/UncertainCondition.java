@@ -219,9 +219,7 @@ public final class UncertainCondition {
       measures.add(new SpatialCall(ExprEvaluator.of(call), first, second, previous, reads));
       return new Expr.GroupKey(measures.size() - 1, call.type());
     }
-    List<Expr> arguments = new ArrayList<>();
-    call.arguments().forEach(each -> arguments.add(withKeys(each, measures)));
-    return new Expr.Call(call.op(), arguments, call.type());
+    return call.mapArguments(each -> withKeys(each, measures));
   }
 
   private static int outcome(ExprEvaluator test, EvalContext frame) {

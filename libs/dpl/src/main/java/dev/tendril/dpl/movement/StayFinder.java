@@ -10,7 +10,7 @@ import java.util.List;
  * within the radius of the first. So unlike in a greedy search, the distant past changes nothing.
  */
 final class StayFinder {
-  /** Hears of every leg, in order. */
+  /** Receives every leg, in order. */
   interface Listener {
     /**
      * Legs at rest, between these fixes.

@@ -29,7 +29,10 @@ public record StayRule(double radius, long duration) {
     return a.metresTo(b) <= radius;
   }
 
-  /** Whether a subject that was silent between two fixes got too little way to have kept moving. */
+  /**
+   * Whether a subject was silent for a stay's duration, and covered too little distance to have
+   * kept moving.
+   */
   boolean restedBetween(TrackFix before, TrackFix after) {
     long silence = after.time() - before.time();
     return silence >= duration && before.metresTo(after) <= radius * silence / duration;

@@ -15,14 +15,14 @@ public final class StopAndTripDetector implements TrackAnalyser, StayFinder.List
   private final StayFinder stays;
   private final WildFixFilter wildFixes;
 
-  /** It stays open during a movement, until that proves to be a trip. */
+  /** The current stop. It stays open during a movement, until that proves to be a trip. */
   private @Nullable DetectedStop stop;
 
   private @Nullable DetectedTrip movement;
   private @Nullable TrackFix lastPlace;
   private long knownUntil = Long.MIN_VALUE;
 
-  /** Whatever follows the first stop that is found is the same however the track began. */
+  /** Only the rows up to the first stop can depend on fixes before those given. */
   private long firstStopStarted = NEVER;
 
   private long firstStopEnded = NEVER;

@@ -11,7 +11,7 @@ final class WildFixFilter {
   private static final int NEIGHBOURS = LONGEST_RUN + 1;
   private static final double SPEED_RATIO = 3;
 
-  /** A longer way out and back may be a real errand, of a tracker that seldom reports. */
+  /** A longer way out and back may be a real journey, if the tracker seldom reports. */
   private static final double LONGEST_DETOUR_SECONDS = 900;
 
   /** In metres a second. A jump this fast needs no quick return to be wild. */

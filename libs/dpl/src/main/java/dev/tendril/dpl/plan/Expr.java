@@ -1,6 +1,7 @@
 package dev.tendril.dpl.plan;
 
 import java.util.List;
+import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -20,8 +21,9 @@ public sealed interface Expr {
   /** An operator or a scalar function. */
   record Call(DplOp op, List<Expr> arguments, DplType type) implements Expr {
     public Expr argument(int index) {
-      return arguments.get(index);
-    }
+      return arguments.get(index); }
+
+public Call mapArguments(UnaryOperator<Expr> change) { return new Call(op, arguments.stream().map(change).toList(), type); }
   }
 
   /** The current group's value of the GROUP BY key at {@code index}. */

@@ -123,7 +123,7 @@ final class StandingPlanRewriter {
       return new Expr.Column(order.indexOf(column.relation()), column.slot(), column.type());
     }
     if (expr instanceof Expr.Call call) {
-      return new Expr.Call(call.op(), all(call.arguments()), call.type());
+      return call.mapArguments(this::of);
     }
     if (expr instanceof Expr.GroupKey key) {
       return of(Objects.requireNonNull(given.grouping()).keys().get(key.index()));

@@ -31,7 +31,7 @@ final class AnalyticSql {
   String from(String rows) {
     return "FROM (SELECT %s\nFROM (%s)) %s"
         .formatted(
-            selected.isEmpty() ? "true" : String.join(", ", selected), inputs.select(rows), alias);
+            SqlValueFormat.selectList(selected), inputs.select(rows), alias);
   }
 
   /** The columns of {@link #from} that hold each value. */

@@ -63,10 +63,7 @@ final class ConditionPushdown {
 
   private static Expr replaced(Expr expr, Map<Expr, Expr> columns) {
     return expr instanceof Expr.Call call
-        ? new Expr.Call(
-            call.op(),
-            call.arguments().stream().map(each -> replaced(each, columns)).toList(),
-            call.type())
+        ? call.mapArguments(each -> replaced(each, columns))
         : columns.getOrDefault(expr, expr);
   }
 }

@@ -52,8 +52,7 @@ final class ConstantFolder {
     if (call.op() == DplOp.NOW) {
       return new Expr.Constant(now, DplType.TIME);
     }
-    List<Expr> folded = call.arguments().stream().map(this::fold).toList();
-    Expr.Call simpler = new Expr.Call(call.op(), folded, call.type());
+    Expr.Call simpler = call.mapArguments(this::fold);
     return simpler.fixed() ? fold(simpler) : simpler;
   }
 

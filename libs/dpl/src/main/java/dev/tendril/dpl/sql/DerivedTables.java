@@ -91,7 +91,7 @@ final class DerivedTables implements AutoCloseable {
     this.movement = movement;
   }
 
-  /** The SELECT of a relation's rows, less some that the bounds rule out. */
+  /** The SELECT of a relation's rows. It may leave out those that the bounds rule out. */
   String select(PlanRelation relation, DerivedBounds bounds) {
     Table table =
         new Table(

@@ -22,6 +22,6 @@ final class InputColumns {
   String select(String rows) {
     List<String> columns = new ArrayList<>();
     names.forEach((value, name) -> columns.add(value + " AS " + name));
-    return "SELECT %s %s".formatted(columns.isEmpty() ? "true" : String.join(", ", columns), rows);
+    return "SELECT %s %s".formatted(SqlValueFormat.selectList(columns), rows);
   }
 }

@@ -110,9 +110,7 @@ final class SqlJavaCallbacks {
       return expr;
     }
     if (expr instanceof Expr.Call call) {
-      List<Expr> arguments =
-          call.arguments().stream().map(each -> withParameters(each, read)).toList();
-      return new Expr.Call(call.op(), arguments, call.type());
+      return call.mapArguments(each -> withParameters(each, read));
     }
     if (!read.contains(expr)) {
       read.add(expr);

@@ -17,7 +17,7 @@ import java.util.Objects;
 
 /** Writes subqueries: as the rows of a relation, and as tests and values in expressions. */
 final class SubquerySql {
-  /** An alias can repeat a subquery, and one inside that, which multiplies them. */
+  /** Each use of an alias writes its subquery again, so nested ones would multiply. */
   private static final int MOST_WRITTEN = 1_000;
 
   private final SelectSqlWriter selects;
@@ -57,7 +57,7 @@ final class SubquerySql {
           SqlValueFormat.named(read("o" + output, given, field.type()), "c" + slot, field.type()));
     }
     return "SELECT %s FROM (%s)"
-        .formatted(fields.isEmpty() ? "true" : String.join(", ", fields), union);
+        .formatted(SqlValueFormat.selectList(fields), union);
   }
 
   /**

@@ -106,7 +106,10 @@ record TrackReader(LifelogSqlSnapshot lifelog, List<List<String>> items, double 
         accurate);
   }
 
-  /** Of a subject's fixes at one time it keeps the southernmost, so their arrival is no matter. */
+  /**
+   * Keeps the southernmost of a subject's fixes at one time, so their order of arrival has no
+   * effect.
+   */
   private static final class OneFixAtATime {
     private final FixConsumer fixes;
     private @Nullable TrackFix held;

@@ -74,7 +74,10 @@ final class AggregateRangeFinder {
     }
   }
 
-  /** Fills in the possible values. With {@code jumps}, a member may be where it was before one. */
+  /**
+   * Fills in the possible values. With {@code jumps}, a member whose position made a suspect jump
+   * may still be where it was before.
+   */
   void find(EvalContext frame, SubjectTuple row, long now, RowUncertainty doubts, boolean jumps) {
     if (layout.isUnreadable(row.first()) || layout.isUnreadable(row.second())) {
       return;

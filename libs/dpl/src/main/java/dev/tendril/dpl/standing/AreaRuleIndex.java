@@ -16,9 +16,12 @@ import java.util.Optional;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/** Indexes rules by the fixed circle or polygon that a subject's position must be in. */
+/**
+ * Indexes a query's bindings (sets of parameter values) by the fixed circle or polygon that a
+ * subject's position must be in.
+ */
 final class AreaRuleIndex implements RuleIndex {
-  /** So few are returned without a search, and need no spatial index. */
+  /** Up to this many bindings are all returned, and need no spatial index. */
   private static final int FEW = 2;
 
   /** Gives a binding's area as a disc that covers it; null if the area is NULL. */

@@ -17,8 +17,8 @@ import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Indexes rules by {@code key = value} or {@code key IN (values)}, with a further index under each
- * value.
+ * Indexes a query's bindings (sets of parameter values) by {@code key = value} or {@code key IN
+ * (values)}, with a further index under each value.
  */
 final class EqualityRuleIndex implements RuleIndex {
   private final ExprEvaluator key;

@@ -33,7 +33,10 @@ final class ExtentJoinIndex implements JoinIndex, UncertainPositionIndex.Extents
   private final @Nullable ExprEvaluator range;
   private final int rangeRelation;
 
-  /** The parameter values for which ranges are measured; the widest alone if no item counts. */
+  /**
+   * The parameter values for which ranges are measured. If the range reads no item, only those that
+   * give the widest.
+   */
   private List<@Nullable Object[]> arguments = List.of();
 
   ExtentJoinIndex(

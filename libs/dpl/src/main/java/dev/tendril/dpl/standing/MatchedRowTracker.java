@@ -30,7 +30,10 @@ final class MatchedRowTracker {
   private final RelatedSubjectIndex related;
   private final WatchedSubjectStore subjects;
 
-  /** Deadlines by the rows' time, for old files, in which any subject may be the next to report. */
+  /**
+   * Deadlines by the rows' own time. They serve imported history, in which any subject may be the
+   * next to report.
+   */
   private final TimerQueue<SubjectMatchState> replayTimers = new TimerQueue<>();
 
   /** By a subject outside their rows, the first subjects of rows that await its second reading. */

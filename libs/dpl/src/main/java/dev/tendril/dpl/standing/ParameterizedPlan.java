@@ -72,8 +72,7 @@ record ParameterizedPlan(QueryPlan plan, List<@Nullable Object> constants) {
         return parameter;
       }
       return expr instanceof Expr.Call call
-          ? new Expr.Call(
-              call.op(), call.arguments().stream().map(this::replace).toList(), call.type())
+          ? call.mapArguments(this::replace)
           : expr;
     }
   }

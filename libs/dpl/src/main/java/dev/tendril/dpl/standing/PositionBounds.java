@@ -21,7 +21,7 @@ record PositionBounds(SubjectValueLayout layout) {
     if (leash == null) {
       return new GeoDisc(last, hold == null ? 0 : PositionAccuracy.ANYWHERE);
     }
-    // A correction may have moved the last known position outside the leash.
+    // A correction may have moved the last known position outside the promised disc.
     double needed = leash.centre().distanceTo(last) + subject.accuracyOf(slot);
     return new GeoDisc(leash.centre(), Math.max(leash.radius(), needed));
   }

@@ -57,7 +57,7 @@ final class RelatedSubjectIndex {
       Link link = link(relation);
       link.index.moved(subject);
       boolean present = bindings.isOnSide(subject, relation);
-      // Without Self, any silent subject keeps the verdict from being clear.
+      // Without Self, any silent subject already prevents an all-clear.
       boolean outdatedKey =
           present
               && link.byKey

@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
 final class RunningAggregate {
   private final AggregateCall aggregate;
 
-  /** The count of each value in the window, for MIN, MAX and DISTINCT; otherwise null. */
+  /** How often each value is included, for MIN, MAX and DISTINCT; otherwise null. */
   private final @Nullable Map<Object, Integer> tally;
 
   private long count;

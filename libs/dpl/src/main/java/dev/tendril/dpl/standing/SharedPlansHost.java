@@ -103,7 +103,10 @@ final class SharedPlansHost implements SubscriptionHost {
     plans.forEach(each -> each.retype(catalog));
   }
 
-  /** Always, so that silence has been counted whenever a query with timers joins. */
+  /**
+   * Ticks (clock events) are always wanted, so that silence has been counted when a query with
+   * timers joins.
+   */
   @Override
   public boolean wantsTicks() {
     return true;

@@ -11,7 +11,10 @@ import java.util.Optional;
 import java.util.TreeMap;
 import java.util.function.Supplier;
 
-/** Indexes rules by a limit that a number must be above, or below. BETWEEN uses its lower limit. */
+/**
+ * Indexes a query's bindings (sets of parameter values) by a limit that a number must be above, or
+ * below. BETWEEN uses its lower limit.
+ */
 final class ThresholdRuleIndex implements RuleIndex {
   private final ExprEvaluator key;
   private final Expr limit;

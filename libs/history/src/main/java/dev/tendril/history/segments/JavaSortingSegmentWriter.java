@@ -1,6 +1,6 @@
 package dev.tendril.history.segments;
 
-import static dev.tendril.history.segments.NewSegmentFile.MOST_ITEM_COLUMNS;
+import static dev.tendril.history.segments.SegmentLayoutBuilder.MOST_ITEM_COLUMNS;
 
 import com.google.common.collect.Iterables;
 import com.google.common.collect.Iterators;

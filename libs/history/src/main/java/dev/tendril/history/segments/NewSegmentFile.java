@@ -10,8 +10,7 @@ import java.nio.file.Path;
  * stored.
  */
 final class NewSegmentFile implements AutoCloseable {
-  /** Every column costs memory for each row, even where it is empty. */
-  static final int MOST_ITEM_COLUMNS = 128;
+  
 
   /** A reader needs a whole row group in memory, and reads at least one to find a subject. */
   private static final String COPY =

@@ -11,6 +11,7 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.channels.Channels;
 import java.nio.channels.FileChannel;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Iterator;
 import tools.jackson.core.StreamWriteFeature;
@@ -32,7 +33,11 @@ public final class ReadingSpool implements Closeable {
             .writeValues(Channels.newOutputStream(file));
   }
 
-  public void add(LoggedReading reading) {
+  /** A spool in Java's temporary folder. */
+public static ReadingSpool inTempFolder() {
+try { return new ReadingSpool(Files.createTempFile("readings", null)); } catch (IOException e) { throw new UncheckedIOException(e); } }
+
+public void add(LoggedReading reading) {
     writer.write(reading);
   }
 

@@ -36,7 +36,7 @@ public record StateFiles(LifelogHead head, Set<String> staticItems, List<Part> p
   /** One file's states are in memory together, since its columns depend on all of them. */
   private static final long PART_BYTES = 16 << 20;
 
-  private static final int MOST_ITEM_COLUMNS = 128;
+  
 
   private static final String COPY =
       "COPY (FROM %s) TO %s (FORMAT parquet, WRITE_BLOOM_FILTER false, USE_TMP_FILE false)";
@@ -85,7 +85,7 @@ public record StateFiles(LifelogHead head, Set<String> staticItems, List<Part> p
   private void addPart(List<SubjectState> states, SegmentCache cache) {
     SegmentLayoutBuilder builder = new SegmentLayoutBuilder();
     states.forEach(state -> builder.add(state.values()));
-    SegmentLayout layout = builder.build(MOST_ITEM_COLUMNS);
+    SegmentLayout layout = builder.build(SegmentLayoutBuilder.MOST_ITEM_COLUMNS);
     var rows =
         new SuppliedRows<>(
             states, states.size(), columns(layout), state -> state.values().footprint());

@@ -23,7 +23,7 @@ public final class InboxLink {
   public record Head(int status, Map<String, String> headers) {}
 
   /**
-   * A piece of the response to one call.
+   * A piece of the response to one call, which is one client's stream or poll.
    *
    * @param head given in a call's first frame
    * @param confirm whether the sender pauses this call until the client has been sent this frame

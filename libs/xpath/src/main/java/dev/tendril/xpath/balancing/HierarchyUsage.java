@@ -7,7 +7,10 @@ import java.util.HashMap;
 import java.util.Map;
 import java.util.stream.Stream;
 
-/** How one hierarchy's work and bytes fall on the instances, once all its moves have completed. */
+/**
+ * How one hierarchy's work and bytes are divided among the instances, once all its moves have
+ * completed. A claim records a subtree's owner.
+ */
 public final class HierarchyUsage {
   /**
    * A subtree that could be given to another instance.

@@ -17,8 +17,8 @@ import java.util.function.ToDoubleFunction;
 import java.util.stream.Stream;
 
 /**
- * Chooses subtrees to move from instances that are too full or too busy. What starts a move is well
- * past what ends it, so that noise in the measurements moves nothing back.
+ * Chooses subtrees to move from instances that are too full or too busy. Moves start at a higher
+ * threshold than they stop at, so that noise in the measurements moves nothing back.
  */
 public final class SubtreeBalancer {
   /** Gives a subtree of a hierarchy to an instance. */
@@ -27,7 +27,10 @@ public final class SubtreeBalancer {
   /** How long nothing in a subtree is moved for load, after the subtree has moved. */
   public static final Duration HOLD = Duration.ofMinutes(5);
 
-  /** Each query reads all of its hierarchy's claims, so there should be few. */
+  /**
+   * A claim records a subtree's owner. Each query reads all of its hierarchy's, so there should be
+   * few.
+   */
   static final int MOST_CLAIMS = 200;
 
   // Parts of an instance's capacity: it sheds above the first, and takes up to the second.
