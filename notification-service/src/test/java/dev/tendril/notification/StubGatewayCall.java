@@ -3,8 +3,8 @@ package dev.tendril.notification;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.tendril.model.JsonMappers;
-import dev.tendril.model.events.InboxLink;
-import dev.tendril.model.events.InboxLink.Frame;
+import dev.tendril.model.events.InboxLinkProtocol;
+import dev.tendril.model.events.InboxLinkProtocol.Frame;
 import dev.tendril.platform.trust.JwtService;
 import java.io.BufferedReader;
 import java.io.IOException;
@@ -29,7 +29,7 @@ final class StubGatewayCall {
 
   private StubGatewayCall(RunningNotificationService service) {
     this.service = service;
-    var open = service.request(JwtService.OF_GATEWAY, InboxLink.PATH + link);
+    var open = service.request(JwtService.OF_GATEWAY, InboxLinkProtocol.PATH + link);
     InputStream body = service.send(open, BodyHandlers.ofInputStream()).join().body();
     frames = new BufferedReader(new InputStreamReader(body, UTF_8));
     previous = read();
@@ -38,7 +38,9 @@ final class StubGatewayCall {
   /** The response's pieces. The service is told of each only when the next one is asked for. */
   static Stream<String> send(RunningNotificationService service, HttpRequest.Builder request) {
     var call = new StubGatewayCall(service);
-    request.header(InboxLink.LINK_HEADER, call.link).header(InboxLink.CALL_HEADER, "" + CALL);
+    request
+        .header(InboxLinkProtocol.LINK_HEADER, call.link)
+        .header(InboxLinkProtocol.CALL_HEADER, "" + CALL);
     var answer = service.send(request, BodyHandlers.ofString()).join();
     var pieces =
         answer.statusCode() == 202
@@ -69,8 +71,8 @@ final class StubGatewayCall {
   }
 
   private void signal(List<Long> confirmed, List<Long> closed) {
-    var signals = new InboxLink.Signals(confirmed, closed);
-    service.call(JwtService.OF_GATEWAY, "POST", InboxLink.PATH + link, signals, 200);
+    var signals = new InboxLinkProtocol.Signals(confirmed, closed);
+    service.call(JwtService.OF_GATEWAY, "POST", InboxLinkProtocol.PATH + link, signals, 200);
   }
 
   private void close() {

@@ -6,9 +6,9 @@ import dev.tendril.gateway.chain.RequestFilter;
 import dev.tendril.gateway.routing.ServiceLoadBalancer;
 import dev.tendril.gateway.security.CallerResolver;
 import dev.tendril.model.ApiCaller;
-import dev.tendril.model.events.InboxLink;
-import dev.tendril.model.events.InboxLink.Frame;
-import dev.tendril.model.events.InboxLink.Head;
+import dev.tendril.model.events.InboxLinkProtocol;
+import dev.tendril.model.events.InboxLinkProtocol.Frame;
+import dev.tendril.model.events.InboxLinkProtocol.Head;
 import dev.tendril.platform.OutageException;
 import dev.tendril.platform.memory.MemoryBudget;
 import dev.tendril.platform.peers.InstanceHeartbeat;
@@ -40,7 +40,7 @@ import reactor.netty.resources.ConnectionProvider;
 /**
  * Serves reads of an inbox, which may wait for hours. Forwarded as usual, each would hold a
  * connection to notification-service and 200 kB of buffers. Here the request is forwarded and
- * answered at once, and a response that has to wait comes over a shared {@link NotificationLink}.
+ * answered at once, and a response that has to wait comes over a shared {@link InboxLinkClient}.
  */
 @Component
 @Order(Ordered.HIGHEST_PRECEDENCE + 6)
@@ -58,7 +58,7 @@ final class InboxReadFilter implements RequestFilter {
   private final MemoryBudget budget;
   private final HttpClient linking;
   private final HttpClient forwarding;
-  private final Map<URI, NotificationLink> links = new HashMap<>();
+  private final Map<URI, InboxLinkClient> links = new HashMap<>();
 
   InboxReadFilter(
       ServiceInstanceRegistry registry,
@@ -101,8 +101,9 @@ final class InboxReadFilter implements RequestFilter {
       // Only the client knows which events it has had, so it must reconnect.
       return Mono.error(new OutageException("notification-service broke off the stream."));
     }
-    HeldResponse held = new HeldResponse(budget, exchange.getRequest().getSslInfo() != null);
-    NotificationLink link = linkTo(instance.url());
+    BufferedInboxResponse held =
+        new BufferedInboxResponse(budget, exchange.getRequest().getSslInfo() != null);
+    InboxLinkClient link = linkTo(instance.url());
     long call = link.add(held);
     return link.connected()
         .then(Mono.defer(() -> forward(exchange, instance.url(), link, call)))
@@ -114,13 +115,13 @@ final class InboxReadFilter implements RequestFilter {
             });
   }
 
-  private synchronized NotificationLink linkTo(URI instance) {
-    links.values().removeIf(NotificationLink::isLost);
-    return links.computeIfAbsent(instance, url -> new NotificationLink(linking, url));
+  private synchronized InboxLinkClient linkTo(URI instance) {
+    links.values().removeIf(InboxLinkClient::isLost);
+    return links.computeIfAbsent(instance, url -> new InboxLinkClient(linking, url));
   }
 
   private Mono<Void> forward(
-      ServerWebExchange exchange, URI instance, NotificationLink link, long call) {
+      ServerWebExchange exchange, URI instance, InboxLinkClient link, long call) {
     ServerHttpRequest request = exchange.getRequest();
     URI asked = request.getURI();
     String query = asked.getRawQuery() == null ? "" : "?" + asked.getRawQuery();
@@ -131,7 +132,9 @@ final class InboxReadFilter implements RequestFilter {
               REQUEST_HEADERS.forEach(
                   name -> headers.set(name, request.getHeaders().getOrEmpty(name)));
               headers.set(HttpHeaders.AUTHORIZATION, bearer);
-              headers.set(InboxLink.LINK_HEADER, link.id()).set(InboxLink.CALL_HEADER, call);
+              headers
+                  .set(InboxLinkProtocol.LINK_HEADER, link.id())
+                  .set(InboxLinkProtocol.CALL_HEADER, call);
             })
         .get()
         .uri(URI.create(instance + asked.getRawPath() + query))

@@ -40,7 +40,7 @@ final class SegmentRewriter {
   private final SegmentWriter writer;
   private final SegmentManifest manifest;
   private final ManifestCommitter committer;
-  private final TombstoneCompleter tombstones;
+  private final PurgeTombstoneCompleter tombstones;
 
   /** Segments that could not be rewritten are left alone for a while, so the others go on. */
   private final Map<UUID, RuntimeException> failures =
@@ -56,7 +56,7 @@ final class SegmentRewriter {
       SegmentWriter writer,
       SegmentManifest manifest,
       ManifestCommitter committer,
-      TombstoneCompleter tombstones) {
+      PurgeTombstoneCompleter tombstones) {
     this.db = db;
     this.changes = changes;
     this.store = store;

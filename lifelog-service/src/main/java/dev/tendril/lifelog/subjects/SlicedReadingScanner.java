@@ -12,7 +12,6 @@ import dev.tendril.history.storage.SegmentCache;
 import dev.tendril.model.EpochMicros;
 import java.io.IOException;
 import java.io.UncheckedIOException;
-import java.nio.file.Files;
 import java.util.Iterator;
 import java.util.List;
 import java.util.LongSummaryStatistics;

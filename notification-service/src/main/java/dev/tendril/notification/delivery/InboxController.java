@@ -61,7 +61,7 @@ final class InboxController {
   private final DeliveryReceiptRecorder receipts;
   private final InboxDispatcher dispatcher;
   private final SubscriptionStatusReader verdicts;
-  private final GatewayLinkController links;
+  private final InboxLinkController links;
 
   InboxController(
       SubscriptionRepository subscriptions,
@@ -70,7 +70,7 @@ final class InboxController {
       DeliveryReceiptRecorder receipts,
       InboxDispatcher dispatcher,
       SubscriptionStatusReader verdicts,
-      GatewayLinkController links) {
+      InboxLinkController links) {
     this.subscriptions = subscriptions;
     this.inboxes = inboxes;
     this.evictor = evictor;
@@ -135,7 +135,7 @@ final class InboxController {
       delivered.accept(first.items());
       return InboxLongPoll.answerOf(first);
     }
-    LinkedResponse response = links.responseTo(request);
+    InboxLinkResponse response = links.responseTo(request);
     var poll = new InboxLongPoll(query, condition, first, response, delivered);
     var timer = new CompletableFuture<Boolean>();
     hold(poll, response, () -> timer.cancel(false));
@@ -155,7 +155,7 @@ final class InboxController {
     StoredSubscription subscription = subscriptions.visibleTo(caller, id);
     long after = inboxes.resumeAfter(subscription.id(), lastEvent);
     ReadRequest query = prepareRead(caller, subscription, after, InboxSseFormatter.BATCH_SIZE);
-    LinkedResponse response = links.responseTo(request);
+    InboxLinkResponse response = links.responseTo(request);
     hold(
         new InboxEventStream(query, response, deliveredTo(caller, subscription)),
         response,
@@ -177,7 +177,7 @@ final class InboxController {
   }
 
   /** The dispatcher reads the inbox at once, so nothing that arrived meanwhile is missed. */
-  private void hold(WaitingInboxRequest listener, LinkedResponse response, Runnable onClosed) {
+  private void hold(WaitingInboxRequest listener, InboxLinkResponse response, Runnable onClosed) {
     dispatcher.add(listener);
     response.open(
         () -> dispatcher.wake(List.of(listener)),

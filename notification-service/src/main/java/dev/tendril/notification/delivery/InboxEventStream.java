@@ -10,13 +10,13 @@ import java.util.function.Consumer;
 /** Streams an inbox to one client as server-sent events. */
 final class InboxEventStream implements WaitingInboxRequest {
 
-  private final LinkedResponse outlet;
+  private final InboxLinkResponse outlet;
   private final Consumer<List<NotificationView>> delivered;
   private volatile ReadRequest query;
   private final InboxSseFormatter text = new InboxSseFormatter();
 
   InboxEventStream(
-      ReadRequest query, LinkedResponse outlet, Consumer<List<NotificationView>> delivered) {
+      ReadRequest query, InboxLinkResponse outlet, Consumer<List<NotificationView>> delivered) {
     this.query = query;
     this.outlet = outlet;
     this.delivered = delivered;

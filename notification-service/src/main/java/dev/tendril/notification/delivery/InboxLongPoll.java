@@ -16,7 +16,7 @@ import org.springframework.http.ResponseEntity;
 final class InboxLongPoll implements WaitingInboxRequest {
   private final ReadRequest query;
   private final LongPollCondition condition;
-  private final LinkedResponse response;
+  private final InboxLinkResponse response;
   private final Consumer<List<NotificationView>> delivered;
   private volatile InboxContents latest;
 
@@ -25,7 +25,7 @@ final class InboxLongPoll implements WaitingInboxRequest {
       ReadRequest query,
       LongPollCondition condition,
       InboxContents first,
-      LinkedResponse response,
+      InboxLinkResponse response,
       Consumer<List<NotificationView>> delivered) {
     this.query = query;
     this.condition = condition;

@@ -4,7 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.tendril.model.JsonMappers;
-import dev.tendril.model.events.InboxLink.Frame;
+import dev.tendril.model.events.InboxLinkProtocol.Frame;
 import java.io.ByteArrayOutputStream;
 import java.util.List;
 import org.junit.jupiter.api.Test;
@@ -12,8 +12,8 @@ import org.junit.jupiter.api.Test;
 class InboxLongPollTest {
   @Test
   void aPollThatEndsOnACongestedLinkGivesNoOutdatedVerdict() throws Exception {
-    GatewayLink link = new GatewayLink();
-    LinkedResponse response = new LinkedResponse(link, 1);
+    InboxLinkSender link = new InboxLinkSender();
+    InboxLinkResponse response = new InboxLinkResponse(link, 1);
     response.open(() -> {}, () -> {});
     link.send(new Frame(2, null, new byte[5 << 20], false, false));
 
@@ -22,7 +22,7 @@ class InboxLongPollTest {
     assertThat(lastFrameOf(link).head().status()).isEqualTo(503);
   }
 
-  private static Frame lastFrameOf(GatewayLink link) throws Exception {
+  private static Frame lastFrameOf(InboxLinkSender link) throws Exception {
     var gateway =
         new ByteArrayOutputStream() {
           @Override

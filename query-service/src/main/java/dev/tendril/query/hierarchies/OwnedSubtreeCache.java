@@ -40,7 +40,7 @@ final class OwnedSubtreeCache {
   private final String self;
 
   /** Keyed by the hierarchy's version, which is unique across hierarchies. */
-  private final Map<Long, HeldHierarchy> held = new ConcurrentHashMap<>();
+  private final Map<Long, HierarchyShareCache> held = new ConcurrentHashMap<>();
 
   /** The hierarchies that this instance has recorded as suspended, with the claims of that time. */
   private final Map<Long, SubtreeMap<SubtreeClaim>> suspended = new HashMap<>();
@@ -69,10 +69,10 @@ final class OwnedSubtreeCache {
    * yet loaded, or if the type's subtypes or static properties have changed since the load.
    */
   LocalHierarchyStore at(long number, StoredHierarchy hierarchy, TypeCatalog catalog) {
-    HeldHierarchy own = held.get(hierarchy.version());
+    HierarchyShareCache own = held.get(hierarchy.version());
     return own != null && own.family.equals(hierarchy.staticProperties(catalog))
         ? own.at(number)
-        : HeldHierarchy.empty(hierarchy, number);
+        : HierarchyShareCache.empty(hierarchy, number);
   }
 
   /** The bytes that this instance's hierarchies may take in all. */
@@ -82,7 +82,7 @@ final class OwnedSubtreeCache {
 
   /** The bytes of this instance's subtrees, loaded or not, by the hierarchy's version. */
   Map<Long, SubtreeTally> sizes() {
-    return Maps.transformValues(held, HeldHierarchy::sizes);
+    return Maps.transformValues(held, HierarchyShareCache::sizes);
   }
 
   @Scheduled(fixedDelay = 500)
@@ -97,7 +97,7 @@ final class OwnedSubtreeCache {
     List<StoredHierarchy> all = hierarchies.findByOrderByName();
     Set<Long> gone = new HashSet<>(held.keySet());
     all.forEach(each -> gone.remove(each.version()));
-    gone.stream().map(held::remove).filter(Objects::nonNull).forEach(HeldHierarchy::close);
+    gone.stream().map(held::remove).filter(Objects::nonNull).forEach(HierarchyShareCache::close);
     suspended.keySet().removeAll(gone);
     if (!all.isEmpty()) {
       TypeCatalog catalog = lifelog.catalog();
@@ -128,14 +128,15 @@ final class OwnedSubtreeCache {
   }
 
   /** Starts afresh if the type's subtypes or static properties have changed. */
-  private HeldHierarchy current(StoredHierarchy hierarchy, TypeCatalog catalog) {
+  private HierarchyShareCache current(StoredHierarchy hierarchy, TypeCatalog catalog) {
     Map<String, Set<String>> family = hierarchy.staticProperties(catalog);
-    HeldHierarchy old = held.get(hierarchy.version());
+    HierarchyShareCache old = held.get(hierarchy.version());
     if (old != null && old.family.equals(family)) {
       return old;
     }
     var fresh =
-        new HeldHierarchy(hierarchy, family, lifelog, changes, budget.open(Use.HIERARCHIES), clock);
+        new HierarchyShareCache(
+            hierarchy, family, lifelog, changes, budget.open(Use.HIERARCHIES), clock);
     held.put(hierarchy.version(), fresh);
     if (old != null) {
       old.close();

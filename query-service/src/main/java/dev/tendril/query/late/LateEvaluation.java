@@ -66,10 +66,10 @@ final class LateEvaluation {
   /** The notices to give, in time order within each span and subscription. */
   List<SubscriberNotice> run(LifelogSnapshot snapshot, Instant now) {
     QueryDeadline deadline = new QueryDeadline(TIME_LIMIT);
-    List<LateSpan> spans = LateSpan.of(readings.arrivals());
+    List<LateReadingSpan> spans = LateReadingSpan.of(readings.arrivals());
     List<SubscriberNotice> notices = new ArrayList<>();
     for (int i = 0; i < spans.size(); i++) {
-      List<LateSpan> later = spans.subList(i + 1, spans.size());
+      List<LateReadingSpan> later = spans.subList(i + 1, spans.size());
       try {
         evaluate(spans.get(i), later, snapshot, deadline, now, notices);
       } catch (QueryLimitException | EngineMemoryException e) {
@@ -96,8 +96,8 @@ final class LateEvaluation {
   }
 
   private void evaluate(
-      LateSpan span,
-      List<LateSpan> later,
+      LateReadingSpan span,
+      List<LateReadingSpan> later,
       LifelogSnapshot snapshot,
       QueryDeadline deadline,
       Instant now,
@@ -150,7 +150,7 @@ final class LateEvaluation {
 
   /** By subscription. A late reading may be the newest for one item, and so have warned live. */
   private ListMultimap<String, Episode> news(
-      List<Episode> episodes, LateSpan span, List<LateSubscriber> concerned) {
+      List<Episode> episodes, LateReadingSpan span, List<LateSubscriber> concerned) {
     Map<String, LateSubscriber> byId = Maps.uniqueIndex(concerned, it -> it.subscriber().id());
     ListMultimap<String, Episode> news = LinkedListMultimap.create();
     for (Episode episode : episodes) {

@@ -35,8 +35,7 @@ public record LateReadings(List<Arrival> arrivals, List<Enter> entered, @Nullabl
     static Period including(@Nullable Period period, Instant time) {
       return period == null
           ? new Period(time, time)
-          : new Period(
-              Comparators.min(period.first, time), Comparators.max(period.last, time));
+          : new Period(Comparators.min(period.first, time), Comparators.max(period.last, time));
     }
   }
 }

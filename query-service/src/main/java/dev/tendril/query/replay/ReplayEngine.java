@@ -10,8 +10,6 @@ import dev.tendril.dpl.standing.StandingQueryEngine;
 import dev.tendril.history.duckdb.QueryDeadline;
 import dev.tendril.history.segments.LoggedReading;
 import dev.tendril.model.EpochMicros;
-import dev.tendril.model.ItemValues;
-import dev.tendril.model.NameRules;
 import dev.tendril.model.TypeCatalog;
 import dev.tendril.model.events.ChangeSet;
 import dev.tendril.model.events.LifelogChange;
@@ -21,7 +19,6 @@ import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
-import java.util.stream.Stream;
 
 /**
  * Gives a standing-query engine past readings as if each arrived at its own time, with the ticks
@@ -162,6 +159,4 @@ final class ReplayEngine {
             .flatMap(relation -> relation.fields().stream())
             .anyMatch(field -> field.origin() == PlanRelation.FieldOrigin.STALE);
   }
-
-  
 }

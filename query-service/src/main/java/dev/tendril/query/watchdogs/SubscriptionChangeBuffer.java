@@ -43,7 +43,7 @@ final class SubscriptionChangeBuffer implements StandingQueryListener {
   private final Set<String> ended = new HashSet<>();
 
   final VerdictChangeTracker verdicts;
-  final FloodDetector floods = new FloodDetector();
+  final NoticeFloodDetector floods = new NoticeFloodDetector();
   final LateReadingTracker late;
 
   SubscriptionChangeBuffer(VerdictChangeTracker verdicts, LateReadingTracker late) {

@@ -7,7 +7,6 @@ import dev.tendril.history.segments.ReadingSpool;
 import java.io.Closeable;
 import java.io.IOException;
 import java.io.UncheckedIOException;
-import java.nio.file.Files;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -63,7 +62,9 @@ public final class ViewGroupPartitioner implements Closeable {
     } else {
       // Each depth hashes differently, or a file's readings would all go to one file again.
       int hash = Hashing.murmur3_32_fixed(depth).hashInt(group.hashCode()).asInt();
-      files.computeIfAbsent(Math.floorMod(hash, FILES), file -> ReadingSpool.inTempFolder()).add(reading);
+      files
+          .computeIfAbsent(Math.floorMod(hash, FILES), file -> ReadingSpool.inTempFolder())
+          .add(reading);
       spilledBytes += reading.footprint();
     }
   }
@@ -77,8 +78,6 @@ public final class ViewGroupPartitioner implements Closeable {
     buffered = 0;
     spilledBytes = 0;
   }
-
-  
 
   @Override
   public void close() throws IOException {

@@ -32,7 +32,7 @@ public final class MovementBenchmark {
 
   public static BenchmarkResult measure() throws Exception {
     try (BenchmarkHubProcess hub = BenchmarkHubProcess.start();
-        DuckDbAlone alone = new DuckDbAlone(new VanSimulator().next(READINGS))) {
+        DuckDbBaseline alone = new DuckDbBaseline(new VanSimulator().next(READINGS))) {
       BenchmarkHttpClient admin = hub.admin();
       FleetWorkload fleet = new FleetWorkload(admin, "Van");
       VanSimulator vans = new VanSimulator();

@@ -5,9 +5,9 @@ import dev.tendril.dpl.plan.AggregateCall.AggregateOp;
 import dev.tendril.dpl.plan.AnalyticWindow;
 import dev.tendril.dpl.plan.DplType;
 import dev.tendril.dpl.plan.Expr;
-import dev.tendril.dpl.plan.PositionalCall;
-import dev.tendril.dpl.plan.PositionalCall.PositionalOp;
 import dev.tendril.dpl.plan.QueryPlan;
+import dev.tendril.dpl.plan.RankOrOffsetCall;
+import dev.tendril.dpl.plan.RankOrOffsetCall.PositionalOp;
 import dev.tendril.dpl.syntax.SelectAst;
 import dev.tendril.dpl.syntax.SyntaxNode;
 import dev.tendril.dpl.syntax.WindowAst;
@@ -53,7 +53,7 @@ record AnalyticCallAnalyser(
     if (!arguments.isEmpty() && arguments.get(0).type().argumentOnly()) {
       throw call.error("%s cannot give %s.".formatted(op, arguments.get(0).type().description()));
     }
-    return new Expr.Analytic(new PositionalCall(op, arguments, call.ignoreNulls()), window);
+    return new Expr.Analytic(new RankOrOffsetCall(op, arguments, call.ignoreNulls()), window);
   }
 
   private List<Expr> offsetArguments(PositionalOp op) {

@@ -2,7 +2,7 @@ package dev.tendril.dpl.analysis;
 
 import dev.tendril.dpl.plan.AggregateCall.AggregateOp;
 import dev.tendril.dpl.plan.DplOp;
-import dev.tendril.dpl.plan.PositionalCall.PositionalOp;
+import dev.tendril.dpl.plan.RankOrOffsetCall.PositionalOp;
 import dev.tendril.dpl.syntax.Identifier;
 import dev.tendril.dpl.syntax.SpellingSuggester;
 import dev.tendril.model.NameRules;

@@ -6,8 +6,8 @@ import dev.tendril.dpl.plan.DplType;
 import dev.tendril.dpl.plan.Expr;
 import dev.tendril.dpl.plan.PlanRelation;
 import dev.tendril.dpl.plan.PlanRelation.RowKind;
-import dev.tendril.dpl.plan.PositionalCall;
 import dev.tendril.dpl.plan.QueryPlan;
+import dev.tendril.dpl.plan.RankOrOffsetCall;
 import dev.tendril.dpl.plan.SubqueryRows;
 import dev.tendril.dpl.syntax.Identifier;
 import dev.tendril.dpl.syntax.SelectAst;
@@ -154,7 +154,7 @@ final class RelationResolver {
       return columnOf(subquery.arguments().get(0));
     }
     if (value instanceof Expr.Analytic analytic
-        && analytic.function() instanceof PositionalCall call
+        && analytic.function() instanceof RankOrOffsetCall call
         && !call.arguments().isEmpty()
         && call.arguments().size() < 3) {
       return columnOf(call.arguments().get(0));

@@ -6,8 +6,8 @@ import dev.tendril.dpl.plan.AnalyticWindow;
 import dev.tendril.dpl.plan.DplOp;
 import dev.tendril.dpl.plan.DplType;
 import dev.tendril.dpl.plan.Expr;
-import dev.tendril.dpl.plan.PositionalCall;
 import dev.tendril.dpl.plan.QueryPlan;
+import dev.tendril.dpl.plan.RankOrOffsetCall;
 import dev.tendril.model.NameRules;
 import dev.tendril.model.UnitConverter;
 import java.util.ArrayList;
@@ -87,7 +87,7 @@ record ExprPrinter(QueryPlan plan, QueryPlan.@Nullable Grouping grouping) {
       clauses.add("%s BETWEEN %s AND %s".formatted(unit, bound(frame.start()), bound(frame.end())));
     }
     String function =
-        analytic.function() instanceof PositionalCall call
+        analytic.function() instanceof RankOrOffsetCall call
             ? "%s(%s)%s"
                 .formatted(
                     call.op(),

@@ -21,9 +21,12 @@ public sealed interface Expr {
   /** An operator or a scalar function. */
   record Call(DplOp op, List<Expr> arguments, DplType type) implements Expr {
     public Expr argument(int index) {
-      return arguments.get(index); }
+      return arguments.get(index);
+    }
 
-public Call mapArguments(UnaryOperator<Expr> change) { return new Call(op, arguments.stream().map(change).toList(), type); }
+    public Call mapArguments(UnaryOperator<Expr> change) {
+      return new Call(op, arguments.stream().map(change).toList(), type);
+    }
   }
 
   /** The current group's value of the GROUP BY key at {@code index}. */

@@ -6,7 +6,7 @@ import dev.tendril.dpl.plan.AnalyticWindow;
 import dev.tendril.dpl.plan.DplTimeRules;
 import dev.tendril.dpl.plan.DplType;
 import dev.tendril.dpl.plan.Expr;
-import dev.tendril.dpl.plan.PositionalCall;
+import dev.tendril.dpl.plan.RankOrOffsetCall;
 import dev.tendril.model.BadInputException;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -30,8 +30,7 @@ final class AnalyticSql {
   /** The FROM clause that reads this SELECT, given that SELECT's own FROM and WHERE. */
   String from(String rows) {
     return "FROM (SELECT %s\nFROM (%s)) %s"
-        .formatted(
-            SqlValueFormat.selectList(selected), inputs.select(rows), alias);
+        .formatted(SqlValueFormat.selectList(selected), inputs.select(rows), alias);
   }
 
   /** The columns of {@link #from} that hold each value. */
@@ -60,7 +59,7 @@ final class AnalyticSql {
     if (analytic.function() instanceof AggregateCall aggregate) {
       return List.of(new AggregateCallSql(expressions, inputs, over).of(aggregate, null));
     }
-    PositionalCall call = (PositionalCall) analytic.function();
+    RankOrOffsetCall call = (RankOrOffsetCall) analytic.function();
     List<Expr> in = call.arguments();
     if (in.isEmpty()) {
       return List.of("(%s()%s)::DOUBLE".formatted(call.op(), over));

@@ -7,7 +7,6 @@ import dev.tendril.dpl.plan.Expr;
 import dev.tendril.model.BadInputException;
 import java.time.Instant;
 import java.util.HashMap;
-import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;

@@ -92,7 +92,7 @@ final class DerivedTables implements AutoCloseable {
   }
 
   /** The SELECT of a relation's rows. It may leave out those that the bounds rule out. */
-  String select(PlanRelation relation, DerivedBounds bounds) {
+  String select(PlanRelation relation, DerivedRowBounds bounds) {
     Table table =
         new Table(
             relation.fields(),

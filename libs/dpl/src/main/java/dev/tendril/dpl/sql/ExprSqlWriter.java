@@ -111,8 +111,8 @@ final class ExprSqlWriter {
 
   /** Like {@link #scaled}, for a sum, which also adds results of DIFF as integers. */
   Optional<ScaledColumn> summand(Expr expr) {
-    return DistanceSummand.matches(expr, plan)
-        ? Optional.of(DistanceSummand.inNanometres(of(expr)))
+    return DistanceSumSql.matches(expr, plan)
+        ? Optional.of(DistanceSumSql.inNanometres(of(expr)))
         : scaled(expr);
   }
 

@@ -29,14 +29,14 @@ import org.jspecify.annotations.Nullable;
 record MovementTableFiller(
     LifelogSqlSnapshot lifelog, TypeCatalog catalog, ConstantFolder constants) {
   /** Checks the relation's parameters now, and returns what fills its table later. */
-  DerivedTables.Filler of(PlanRelation relation, DerivedBounds bounds) {
+  DerivedTables.Filler of(PlanRelation relation, DerivedRowBounds bounds) {
     return relation.derived() instanceof DerivedRows.StopsOrTrips rows
         ? stopsOrTrips(relation, rows, bounds)
         : visits(relation, (DerivedRows.Visits) Objects.requireNonNull(relation.derived()), bounds);
   }
 
   private DerivedTables.Filler stopsOrTrips(
-      PlanRelation relation, DerivedRows.StopsOrTrips rows, DerivedBounds bounds) {
+      PlanRelation relation, DerivedRows.StopsOrTrips rows, DerivedRowBounds bounds) {
     double seconds = value(rows.duration()) instanceof Double given ? given : Double.NaN;
     StayRule rule =
         new StayRule(
@@ -63,7 +63,7 @@ record MovementTableFiller(
   }
 
   private DerivedTables.Filler visits(
-      PlanRelation relation, DerivedRows.Visits rows, DerivedBounds bounds) {
+      PlanRelation relation, DerivedRows.Visits rows, DerivedRowBounds bounds) {
     var reader = new TrackReader(lifelog, List.of(spellings(type(relation), rows.position())), 0);
     return table -> {
       ZoneIndex zones = zones(rows, bounds);
@@ -79,17 +79,17 @@ record MovementTableFiller(
 
   private void search(
       PlanRelation relation,
-      DerivedBounds bounds,
+      DerivedRowBounds bounds,
       TrackReader reader,
       Table table,
-      TrackSearch.Analysers analysers) {
+      TrackPeriodScanner.Analysers analysers) {
     List<String> types =
         relation.self() ? List.of(type(relation)) : catalog.familyNames(type(relation));
-    new TrackSearch(reader, bounds.period(), analysers, table.rows())
+    new TrackPeriodScanner(reader, bounds.period(), analysers, table.rows())
         .run(lifelog.subjects(types, bounds.ids()), bounds.ids() == null);
   }
 
-  private ZoneIndex zones(DerivedRows.Visits rows, DerivedBounds bounds) {
+  private ZoneIndex zones(DerivedRows.Visits rows, DerivedRowBounds bounds) {
     List<List<String>> area = List.of(spellings(rows.zoneType(), rows.area()));
     List<String> types = catalog.familyNames(rows.zoneType());
     var states =

@@ -57,9 +57,11 @@ final class SqlValueFormat {
   }
 
   /** The list after SELECT. SQL needs a column even if only the rows are counted. */
-static String selectList(List<String> columns) { return columns.isEmpty() ? "true" : String.join(", ", columns); }
+  static String selectList(List<String> columns) {
+    return columns.isEmpty() ? "true" : String.join(", ", columns);
+  }
 
-/** A term of ORDER BY, given the SQL of its key. */
+  /** A term of ORDER BY, given the SQL of its key. */
   static String sortKey(String key, QueryPlan.Order term) {
     return key
         + (term.descending() ? " DESC" : "")

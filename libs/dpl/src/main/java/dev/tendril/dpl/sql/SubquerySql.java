@@ -56,8 +56,7 @@ final class SubquerySql {
       fields.addAll(
           SqlValueFormat.named(read("o" + output, given, field.type()), "c" + slot, field.type()));
     }
-    return "SELECT %s FROM (%s)"
-        .formatted(SqlValueFormat.selectList(fields), union);
+    return "SELECT %s FROM (%s)".formatted(SqlValueFormat.selectList(fields), union);
   }
 
   /**

@@ -85,7 +85,7 @@ final class TableScanSql {
   String derivedRows(PlanRelation relation, List<Expr> conditions) {
     List<Expr> folded = conditions.stream().map(constants::fold).toList();
     return derived.select(
-        relation, DerivedBounds.of(relation, bounds(relation, conditions).ids(), folded));
+        relation, DerivedRowBounds.of(relation, bounds(relation, conditions).ids(), folded));
   }
 
   /** The readings after a time, of the subjects that {@link #rows} gives for current state. */

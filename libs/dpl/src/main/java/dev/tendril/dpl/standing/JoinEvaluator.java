@@ -23,7 +23,7 @@ final class JoinEvaluator {
   private final OutageAwareClock hub;
   private final BoundQueryPool bindings;
   private final PlanEvaluator evaluator;
-  private final RuleFinder ruleFinder;
+  private final CandidateRuleFinder ruleFinder;
   private final JoinIndex joinIndex;
   private final RelatedSubjectIndex related;
   private final WithheldDataRowFinder heldRows;
@@ -40,7 +40,7 @@ final class JoinEvaluator {
       OutageAwareClock hub,
       BoundQueryPool bindings,
       PlanEvaluator evaluator,
-      RuleFinder ruleFinder,
+      CandidateRuleFinder ruleFinder,
       JoinIndex joinIndex,
       RelatedSubjectIndex related,
       WithheldDataRowFinder heldRows,

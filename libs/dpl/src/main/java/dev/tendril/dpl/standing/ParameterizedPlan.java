@@ -71,9 +71,7 @@ record ParameterizedPlan(QueryPlan plan, List<@Nullable Object> constants) {
         constants.add(constant.value());
         return parameter;
       }
-      return expr instanceof Expr.Call call
-          ? call.mapArguments(this::replace)
-          : expr;
+      return expr instanceof Expr.Call call ? call.mapArguments(this::replace) : expr;
     }
   }
 }

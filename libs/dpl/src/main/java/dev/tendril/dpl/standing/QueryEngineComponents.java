@@ -24,9 +24,9 @@ final class QueryEngineComponents {
   final UncertainRowTracker possibleRows;
   final VerdictCalculator verdicts;
   final RowNonMatchChecker evidence;
-  final RuleFinder ruleFinder;
+  final CandidateRuleFinder ruleFinder;
   final UnplacedSubjectExamples unplaced;
-  final EngineMemory memory;
+  final EngineMemoryLimiter memory;
 
   QueryEngineComponents(
       QueryPlan plan,
@@ -38,7 +38,7 @@ final class QueryEngineComponents {
         new SubjectValueLayout(plan, List.of()),
         catalog,
         new OutageAwareClock(clock),
-        new EngineMemory(listener),
+        new EngineMemoryLimiter(listener),
         listener,
         mostJoinedRows);
   }
@@ -47,7 +47,7 @@ final class QueryEngineComponents {
       SubjectValueLayout layout,
       TypeCatalog catalog,
       OutageAwareClock hub,
-      EngineMemory memory,
+      EngineMemoryLimiter memory,
       StandingQueryListener listener,
       int mostJoinedRows) {
     this.layout = layout;
@@ -62,7 +62,7 @@ final class QueryEngineComponents {
     heldRows = new WithheldDataRowFinder(layout, subjects, bindings, evaluator, joinIndex);
     notices = new NoticeBuffer(listener);
     evidence = new RowNonMatchChecker(layout, hub, evaluator, heldRows, related);
-    ruleFinder = new RuleFinder(layout, hub, bindings, evaluator);
+    ruleFinder = new CandidateRuleFinder(layout, hub, bindings, evaluator);
     statuses = new UnreliableSubjectTracker(layout, hub, bindings, evaluator);
     possibleRows =
         new UncertainRowTracker(
@@ -114,7 +114,7 @@ final class QueryEngineComponents {
   /** Estimates the size in memory, in bytes. */
   long footprint() {
     return subjects.footprint()
-        + (long) rows.count() * EngineMemory.ROW_BYTES
-        + (long) possibleRows.count() * EngineMemory.DOUBT_BYTES;
+        + (long) rows.count() * EngineMemoryLimiter.ROW_BYTES
+        + (long) possibleRows.count() * EngineMemoryLimiter.DOUBT_BYTES;
   }
 }

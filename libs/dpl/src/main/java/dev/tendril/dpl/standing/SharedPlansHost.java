@@ -17,9 +17,9 @@ final class SharedPlansHost implements SubscriptionHost {
   private final SinglePlanHost shared;
 
   private final StandingQueryListener listener;
-  private final Map<QueryPlan, SparsePlan> byPlan = new HashMap<>();
-  private final Map<String, SparsePlan> bySubscription = new HashMap<>();
-  private final List<SparsePlan> plans = new ArrayList<>();
+  private final Map<QueryPlan, PlanOnSharedSubjects> byPlan = new HashMap<>();
+  private final Map<String, PlanOnSharedSubjects> bySubscription = new HashMap<>();
+  private final List<PlanOnSharedSubjects> plans = new ArrayList<>();
 
   SharedPlansHost(SinglePlanHost shared, StandingQueryListener listener) {
     this.shared = shared;
@@ -41,23 +41,23 @@ final class SharedPlansHost implements SubscriptionHost {
       @Nullable Object[] arguments,
       List<EngineCheckpoint.Row> rows) {
     ParameterizedPlan general = ParameterizedPlan.of(plan);
-    SparsePlan sparse = obtain(general.plan());
-    bySubscription.put(id, sparse);
-    sparse.start(id, general.arguments(arguments), rows);
+    PlanOnSharedSubjects running = obtain(general.plan());
+    bySubscription.put(id, running);
+    running.start(id, general.arguments(arguments), rows);
   }
 
   @Override
   public void end(String id) {
-    SparsePlan sparse = bySubscription.remove(id);
-    if (sparse != null) {
-      sparse.host.end(id);
+    PlanOnSharedSubjects running = bySubscription.remove(id);
+    if (running != null) {
+      running.host.end(id);
     }
   }
 
   @Override
   public @Nullable SinglePlanHost planOf(String id) {
-    SparsePlan sparse = bySubscription.get(id);
-    return sparse == null ? null : sparse.host.planOf(id);
+    PlanOnSharedSubjects running = bySubscription.get(id);
+    return running == null ? null : running.host.planOf(id);
   }
 
   @Override
@@ -78,7 +78,7 @@ final class SharedPlansHost implements SubscriptionHost {
       }
     } else if (change instanceof LifelogChange.Ticked tick) {
       if (shared.applier.tick(tick)) {
-        plans.forEach(SparsePlan::tick);
+        plans.forEach(PlanOnSharedSubjects::tick);
       }
     } else if (change instanceof LifelogChange.CustodyChanged marked) {
       restate(marked.subject(), change);
@@ -90,10 +90,10 @@ final class SharedPlansHost implements SubscriptionHost {
 
   @Override
   public void settle() {
-    plans.forEach(SparsePlan::settle);
-    if (plans.removeIf(SparsePlan::isUnused)) {
-      byPlan.values().removeIf(SparsePlan::isUnused);
-      bySubscription.values().removeIf(SparsePlan::isUnused);
+    plans.forEach(PlanOnSharedSubjects::settle);
+    if (plans.removeIf(PlanOnSharedSubjects::isUnused)) {
+      byPlan.values().removeIf(PlanOnSharedSubjects::isUnused);
+      bySubscription.values().removeIf(PlanOnSharedSubjects::isUnused);
     }
   }
 
@@ -121,15 +121,15 @@ final class SharedPlansHost implements SubscriptionHost {
     }
   }
 
-  private SparsePlan obtain(QueryPlan plan) {
-    SparsePlan sparse = byPlan.get(plan);
-    if (sparse == null) {
-      sparse =
-          new SparsePlan(
+  private PlanOnSharedSubjects obtain(QueryPlan plan) {
+    PlanOnSharedSubjects running = byPlan.get(plan);
+    if (running == null) {
+      running =
+          new PlanOnSharedSubjects(
               new SinglePlanHost(shared.parts.sharing(plan, listener)), shared.parts.subjects);
-      byPlan.put(plan, sparse);
-      plans.add(sparse);
+      byPlan.put(plan, running);
+      plans.add(running);
     }
-    return sparse;
+    return running;
   }
 }

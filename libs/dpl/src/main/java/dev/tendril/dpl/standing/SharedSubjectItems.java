@@ -36,16 +36,18 @@ public record SharedSubjectItems(String type, List<String> items, TypeCatalog ca
             .map(TypeCatalog.Property::name)
             .limit(MOST_UNREAD);
     return holding(type, plain, plans, catalog);
-}
+  }
 
-/** Holds only the location and what these queries read. */
-public static SharedSubjectItems readBy(String type, Collection<QueryPlan> plans, TypeCatalog catalog) {
-return holding(type, Stream.empty(), plans, catalog);
-}
+  /** Holds only the location and what these queries read. */
+  public static SharedSubjectItems readBy(
+      String type, Collection<QueryPlan> plans, TypeCatalog catalog) {
+    return holding(type, Stream.empty(), plans, catalog);
+  }
 
-private static SharedSubjectItems holding(String type, Stream<String> unread, Collection<QueryPlan> plans, TypeCatalog catalog) {
-Stream<String> read = plans.stream().flatMap(plan -> plan.relations().get(0).items().stream());
-Stream<String> all = Stream.concat(Stream.of(ItemValues.LOCATION), Stream.concat(unread, read));
+  private static SharedSubjectItems holding(
+      String type, Stream<String> unread, Collection<QueryPlan> plans, TypeCatalog catalog) {
+    Stream<String> read = plans.stream().flatMap(plan -> plan.relations().get(0).items().stream());
+    Stream<String> all = Stream.concat(Stream.of(ItemValues.LOCATION), Stream.concat(unread, read));
     return new SharedSubjectItems(type, all.map(NameRules::fold).distinct().toList(), catalog);
   }
 

@@ -29,7 +29,7 @@ final class SubscriptionLifecycle {
     parts.notices.verdictChanged(watch);
     Map<SubjectTuple, Integer> matching = parts.join.matching(watch, parts.subjects);
     if (matching == null
-        || !parts.memory.hasRoomFor((long) matching.size() * EngineMemory.ROW_BYTES)) {
+        || !parts.memory.hasRoomFor((long) matching.size() * EngineMemoryLimiter.ROW_BYTES)) {
       end(id);
       announceSuspension(
           id, parts.limits.takeBroken().getOrDefault(watch, EngineMemoryException.MESSAGE), before);

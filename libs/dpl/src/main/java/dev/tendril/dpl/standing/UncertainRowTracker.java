@@ -28,7 +28,7 @@ final class UncertainRowTracker {
   private final SubjectValueLayout layout;
   private final WatchedSubjectStore subjects;
   private final BoundQueryPool bindings;
-  private final RuleFinder ruleFinder;
+  private final CandidateRuleFinder ruleFinder;
   private final JoinIndex joinIndex;
   private final RelatedSubjectIndex related;
   private final RowNonMatchChecker evidence;
@@ -49,7 +49,7 @@ final class UncertainRowTracker {
       SubjectValueLayout layout,
       WatchedSubjectStore subjects,
       BoundQueryPool bindings,
-      RuleFinder ruleFinder,
+      CandidateRuleFinder ruleFinder,
       JoinIndex joinIndex,
       RelatedSubjectIndex related,
       RowNonMatchChecker evidence,

@@ -10,7 +10,6 @@ import java.nio.file.Path;
  * stored.
  */
 final class NewSegmentFile implements AutoCloseable {
-  
 
   /** A reader needs a whole row group in memory, and reads at least one to find a subject. */
   private static final String COPY =

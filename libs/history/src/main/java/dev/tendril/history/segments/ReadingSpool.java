@@ -34,10 +34,15 @@ public final class ReadingSpool implements Closeable {
   }
 
   /** A spool in Java's temporary folder. */
-public static ReadingSpool inTempFolder() {
-try { return new ReadingSpool(Files.createTempFile("readings", null)); } catch (IOException e) { throw new UncheckedIOException(e); } }
+  public static ReadingSpool inTempFolder() {
+    try {
+      return new ReadingSpool(Files.createTempFile("readings", null));
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
 
-public void add(LoggedReading reading) {
+  public void add(LoggedReading reading) {
     writer.write(reading);
   }
 

@@ -20,9 +20,8 @@ import org.jspecify.annotations.Nullable;
 
 /** Looks at values, and chooses the fewest and smallest columns that hold them exactly. */
 public final class SegmentLayoutBuilder {
-/** The limit for a file. Every column costs memory for each row, even where it is empty. */
-public static final int MOST_ITEM_COLUMNS = 128;
-
+  /** The limit for a file. Every column costs memory for each row, even where it is empty. */
+  public static final int MOST_ITEM_COLUMNS = 128;
 
   private static final int LONGEST_PREFIX = 32;
 

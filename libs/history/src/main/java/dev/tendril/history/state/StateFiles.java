@@ -36,8 +36,6 @@ public record StateFiles(LifelogHead head, Set<String> staticItems, List<Part> p
   /** One file's states are in memory together, since its columns depend on all of them. */
   private static final long PART_BYTES = 16 << 20;
 
-  
-
   private static final String COPY =
       "COPY (FROM %s) TO %s (FORMAT parquet, WRITE_BLOOM_FILTER false, USE_TMP_FILE false)";
 

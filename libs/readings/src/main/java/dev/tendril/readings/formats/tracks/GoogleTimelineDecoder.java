@@ -58,7 +58,7 @@ public final class GoogleTimelineDecoder {
   private record ActivityEnd(long line, Object place, @Nullable Object time) {}
 
   private final ReadingValidator validator;
-  private final GoogleSegmentNotes notes;
+  private final GoogleVisitAndActivityItems notes;
   private long line;
 
   /**
@@ -69,7 +69,7 @@ public final class GoogleTimelineDecoder {
 
   private GoogleTimelineDecoder(ReadingValidator validator) {
     this.validator = validator;
-    notes = new GoogleSegmentNotes(validator);
+    notes = new GoogleVisitAndActivityItems(validator);
   }
 
   public static void decode(UploadBodyReader body, ReadingValidator validator) throws IOException {

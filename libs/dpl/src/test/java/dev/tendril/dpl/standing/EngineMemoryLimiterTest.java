@@ -17,7 +17,7 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 
 /** A rule costs its own rows, and the one that would pass the budget is suspended alone. */
-class EngineMemoryTest {
+class EngineMemoryLimiterTest {
   private static final int CRANES = 5_000;
 
   private final SharedEngineFixture scene = new SharedEngineFixture(EngineFixture.catalog(0, 0));

@@ -3,8 +3,8 @@ package dev.tendril.notification.delivery;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.tendril.model.JsonMappers;
-import dev.tendril.model.events.InboxLink.Frame;
-import dev.tendril.model.events.InboxLink.Head;
+import dev.tendril.model.events.InboxLinkProtocol.Frame;
+import dev.tendril.model.events.InboxLinkProtocol.Head;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 import org.springframework.http.HttpHeaders;
@@ -13,9 +13,9 @@ import org.springframework.http.ResponseEntity;
 
 /**
  * The response to a stream or long poll whose connection the gateway holds. It travels over a
- * {@link GatewayLink}, and no method blocks.
+ * {@link InboxLinkSender}, and no method blocks.
  */
-final class LinkedResponse {
+final class InboxLinkResponse {
   /** After this many bytes a stream pauses, until the gateway has passed them to the client. */
   private static final int WINDOW_BYTES = 16 << 10;
 
@@ -28,14 +28,14 @@ final class LinkedResponse {
               // Tells an nginx proxy not to buffer the events.
               Map.entry("X-Accel-Buffering", "no")));
 
-  private final GatewayLink link;
+  private final InboxLinkSender link;
   private final long call;
   private @Nullable Runnable onReady;
   private @Nullable Runnable onClosed;
   private boolean started;
   private int unconfirmedBytes;
 
-  LinkedResponse(GatewayLink link, long call) {
+  InboxLinkResponse(InboxLinkSender link, long call) {
     this.link = link;
     this.call = call;
   }

@@ -11,10 +11,10 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** Reads what Google says of a visit or an activity, as items for the reading at its start. */
-final class GoogleSegmentNotes {
+final class GoogleVisitAndActivityItems {
   private final ReadingValidator validator;
 
-  GoogleSegmentNotes(ReadingValidator validator) {
+  GoogleVisitAndActivityItems(ReadingValidator validator) {
     this.validator = validator;
   }
 

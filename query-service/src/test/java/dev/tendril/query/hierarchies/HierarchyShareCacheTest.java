@@ -28,13 +28,13 @@ import org.springframework.jdbc.core.simple.JdbcClient;
 import org.springframework.jdbc.support.JdbcTransactionManager;
 
 /** Four cities of 500 bays, about 100 kB each, under a budget that has room for two. */
-class HeldHierarchyTest {
+class HierarchyShareCacheTest {
   private static final HikariDataSource database = new HikariDataSource();
   private static LifelogReader lifelog;
 
   private final MemoryBudget budget = new MemoryBudget(340_000);
-  private final HeldHierarchy held =
-      new HeldHierarchy(
+  private final HierarchyShareCache held =
+      new HierarchyShareCache(
           new StoredHierarchy("bays", "Bay", new HierarchyLevels(List.of("city", "bay"))),
           Map.of(),
           lifelog,

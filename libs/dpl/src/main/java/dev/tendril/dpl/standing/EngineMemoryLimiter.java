@@ -4,7 +4,7 @@ import java.util.List;
 import java.util.function.Supplier;
 
 /** Keeps an engine's estimated size within what its host grants. */
-final class EngineMemory {
+final class EngineMemoryLimiter {
 
   /** A result row with its timer, and its notice until that is stored. */
   static final int ROW_BYTES = 900;
@@ -19,7 +19,7 @@ final class EngineMemory {
   private Supplier<List<SinglePlanHost>> plans = List::of;
   private long reserved;
 
-  EngineMemory(StandingQueryListener listener) {
+  EngineMemoryLimiter(StandingQueryListener listener) {
     this.listener = listener;
   }
 

@@ -16,9 +16,11 @@ import org.jspecify.annotations.Nullable;
  * @param ids null if any subject is allowed
  * @param zones null if any zone is
  */
-record DerivedBounds(@Nullable Set<String> ids, @Nullable Set<String> zones, PeriodFilter period) {
+record DerivedRowBounds(
+    @Nullable Set<String> ids, @Nullable Set<String> zones, PeriodFilter period) {
   /** The conditions must read this relation alone, and have their constants folded. */
-  static DerivedBounds of(PlanRelation relation, @Nullable Set<String> ids, List<Expr> conditions) {
+  static DerivedRowBounds of(
+      PlanRelation relation, @Nullable Set<String> ids, List<Expr> conditions) {
     ScanBounds started = new ScanBounds(relation, "zone", "started");
     ScanBounds ended = new ScanBounds(relation, "zone", "ended");
     conditions.forEach(started::require);
@@ -41,7 +43,7 @@ record DerivedBounds(@Nullable Set<String> ids, @Nullable Set<String> zones, Per
             micros(ended.from(), Long.MIN_VALUE),
             endedTo,
             unendedToo);
-    return new DerivedBounds(ids, started.ids(), period);
+    return new DerivedRowBounds(ids, started.ids(), period);
   }
 
   private static boolean isUnended(Expr condition, PlanRelation relation) {

@@ -20,7 +20,7 @@ import java.util.Objects;
 import java.util.Set;
 
 /** Readings that arrived after newer ones, and are near enough in time to share one replay. */
-final class LateSpan {
+final class LateReadingSpan {
   private static final Duration LONGEST_GAP = Duration.ofHours(1);
 
   private record ReadingKey(SubjectId subject, Instant time, Instant received) {}
@@ -32,17 +32,17 @@ final class LateSpan {
   private Period period;
   private long lastChange;
 
-  private LateSpan(Instant first) {
+  private LateReadingSpan(Instant first) {
     period = new Period(first, first);
   }
 
   /** In time order. */
-  static List<LateSpan> of(List<Arrival> arrivals) {
-    List<LateSpan> spans = new ArrayList<>();
-    LateSpan span = null;
+  static List<LateReadingSpan> of(List<Arrival> arrivals) {
+    List<LateReadingSpan> spans = new ArrayList<>();
+    LateReadingSpan span = null;
     for (Arrival each : arrivals.stream().sorted(Comparator.comparing(Arrival::time)).toList()) {
       if (span == null || each.time().isAfter(span.period.last().plus(LONGEST_GAP))) {
-        span = new LateSpan(each.time());
+        span = new LateReadingSpan(each.time());
         spans.add(span);
       }
       span.add(each);

@@ -1,9 +1,9 @@
 package dev.tendril.gateway.inboxes;
 
 import dev.tendril.model.JsonMappers;
-import dev.tendril.model.events.InboxLink;
-import dev.tendril.model.events.InboxLink.Frame;
-import dev.tendril.model.events.InboxLink.Signals;
+import dev.tendril.model.events.InboxLinkProtocol;
+import dev.tendril.model.events.InboxLinkProtocol.Frame;
+import dev.tendril.model.events.InboxLinkProtocol.Signals;
 import java.io.IOException;
 import java.net.URI;
 import java.time.Duration;
@@ -32,16 +32,16 @@ import reactor.netty.http.client.HttpClientResponse;
 
 /**
  * The one connection on which an instance of notification-service sends the responses to all of
- * this gateway's streams and long polls. {@link InboxLink} describes the protocol.
+ * this gateway's streams and long polls. {@link InboxLinkProtocol} describes the protocol.
  */
-final class NotificationLink {
+final class InboxLinkClient {
   /** Four missed keep-alive frames. */
   private static final Duration LONGEST_SILENCE = Duration.ofSeconds(20);
 
   private final String id = UUID.randomUUID().toString();
   private final HttpClient http;
   private final String url;
-  private final Map<Long, HeldResponse> responses = new ConcurrentHashMap<>();
+  private final Map<Long, BufferedInboxResponse> responses = new ConcurrentHashMap<>();
   private final AtomicLong lastCall = new AtomicLong();
   private final CompletableFuture<@Nullable Void> connected = new CompletableFuture<>();
   private final Disposable.Swap reading = Disposables.swap();
@@ -51,14 +51,14 @@ final class NotificationLink {
   private @Nullable Signals unsent;
 
   /** {@code http} must add the gateway's token to each request. */
-  NotificationLink(HttpClient http, URI instance) {
+  InboxLinkClient(HttpClient http, URI instance) {
     this.http = http.responseTimeout(LONGEST_SILENCE);
-    url = instance + InboxLink.PATH + id;
+    url = instance + InboxLinkProtocol.PATH + id;
     reading.update(
         this.http
             .get()
             .uri(url)
-            .response(NotificationLink::frames)
+            .response(InboxLinkClient::frames)
             .concatWith(Mono.error(() -> new IOException("The instance has ended the link.")))
             .subscribe(this::onFrame, this::onLost));
   }
@@ -77,7 +77,7 @@ final class NotificationLink {
   }
 
   /** Routes a new call's frames to the response, and returns the call's number. */
-  long add(HeldResponse response) {
+  long add(BufferedInboxResponse response) {
     long call = lastCall.incrementAndGet();
     responses.put(call, response);
     IOException failure = lost;
@@ -89,7 +89,7 @@ final class NotificationLink {
 
   /** Takes a call's frame, whether from the link or made from a direct answer. */
   void deliver(Frame frame) {
-    HeldResponse response =
+    BufferedInboxResponse response =
         frame.last() ? responses.remove(frame.call()) : responses.get(frame.call());
     if (response != null) {
       response.offer(frame);

@@ -14,7 +14,7 @@ import org.duckdb.DuckDBAppender;
 import org.duckdb.DuckDBConnection;
 
 /** DuckDB in this process, with its default memory and threads, on a sorted Parquet file. */
-final class DuckDbAlone implements AutoCloseable {
+final class DuckDbBaseline implements AutoCloseable {
   private static final String DISTANCES =
       """
       SELECT id, coalesce(sum(2 * 6371008.8 * asin(sqrt(power(sin(radians(lat - lat0) / 2), 2)
@@ -27,7 +27,7 @@ final class DuckDbAlone implements AutoCloseable {
   private final DuckDBConnection database =
       DriverManager.getConnection("jdbc:duckdb:").unwrap(DuckDBConnection.class);
 
-  DuckDbAlone(Stream<VanReading> readings) throws IOException, SQLException {
+  DuckDbBaseline(Stream<VanReading> readings) throws IOException, SQLException {
     try (Statement sql = database.createStatement()) {
       sql.execute("CREATE TABLE van (id VARCHAR, time BIGINT, lat DOUBLE, lon DOUBLE)");
       try (DuckDBAppender rows = database.createAppender("van")) {

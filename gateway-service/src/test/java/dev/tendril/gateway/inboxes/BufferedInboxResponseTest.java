@@ -6,8 +6,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.tendril.model.events.InboxLink.Frame;
-import dev.tendril.model.events.InboxLink.Head;
+import dev.tendril.model.events.InboxLinkProtocol.Frame;
+import dev.tendril.model.events.InboxLinkProtocol.Head;
 import dev.tendril.platform.memory.MemoryBudget;
 import java.io.IOException;
 import java.net.InetAddress;
@@ -22,14 +22,14 @@ import org.springframework.http.server.reactive.ReactorHttpHandlerAdapter;
 import reactor.netty.DisposableServer;
 import reactor.netty.http.server.HttpServer;
 
-class HeldResponseTest {
+class BufferedInboxResponseTest {
   private static final Head OK = new Head(200, Map.of("Content-Type", "text/event-stream"));
 
   /** More than the buffers between two sockets can take. */
   private static final int LARGE = 16 << 20;
 
   private final MemoryBudget budget = new MemoryBudget(40 << 20);
-  private final HeldResponse held = new HeldResponse(budget, false);
+  private final BufferedInboxResponse held = new BufferedInboxResponse(budget, false);
   private final List<Long> written = new CopyOnWriteArrayList<>();
   private final DisposableServer server =
       HttpServer.create()
@@ -78,11 +78,11 @@ class HeldResponseTest {
 
   @Test
   void streamsAreRefusedWhileThoseThatAreOpenStillHaveRoomForEvents() {
-    List<HeldResponse> open = new ArrayList<>();
+    List<BufferedInboxResponse> open = new ArrayList<>();
     assertThatThrownBy(
             () -> {
               while (open.size() < 10_000) {
-                open.add(new HeldResponse(budget, false));
+                open.add(new BufferedInboxResponse(budget, false));
               }
             })
         .hasMessageStartingWith("There is no memory for more streams");

@@ -1,8 +1,8 @@
 package dev.tendril.notification.delivery;
 
 import dev.tendril.model.JsonMappers;
-import dev.tendril.model.events.InboxLink.Frame;
-import dev.tendril.model.events.InboxLink.Signals;
+import dev.tendril.model.events.InboxLinkProtocol.Frame;
+import dev.tendril.model.events.InboxLinkProtocol.Signals;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.util.List;
@@ -17,19 +17,19 @@ import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.Stream;
 
 /** The one connection that carries the responses to all of a gateway's streams and long polls. */
-final class GatewayLink {
+final class InboxLinkSender {
   private static final long KEEP_ALIVE_SECONDS = 5;
 
   /** While more than this waits for the gateway, its streams pause. */
   private static final long MOST_UNSENT_BYTES = 4 << 20;
 
-  private final Map<Long, LinkedResponse> responses = new ConcurrentHashMap<>();
+  private final Map<Long, InboxLinkResponse> responses = new ConcurrentHashMap<>();
   private final BlockingQueue<Frame> unsent = new LinkedBlockingQueue<>(List.of(Frame.KEEP_ALIVE));
   private final AtomicLong unsentBytes = new AtomicLong();
   private final AtomicBoolean congested = new AtomicBoolean();
   private volatile boolean closed;
 
-  void add(long call, LinkedResponse response) {
+  void add(long call, InboxLinkResponse response) {
     responses.put(call, response);
     if (closed) {
       response.release();
@@ -54,8 +54,8 @@ final class GatewayLink {
   }
 
   void onSignals(Signals signals) {
-    responsesTo(signals.confirmed()).forEach(LinkedResponse::onConfirmed);
-    responsesTo(signals.closed()).forEach(LinkedResponse::release);
+    responsesTo(signals.confirmed()).forEach(InboxLinkResponse::onConfirmed);
+    responsesTo(signals.closed()).forEach(InboxLinkResponse::release);
   }
 
   /** Writes frames until the link is closed or the gateway has gone. */
@@ -69,7 +69,7 @@ final class GatewayLink {
       if (unsent.isEmpty()) {
         gateway.flush();
         if (congested.getAndSet(false)) {
-          responses.values().forEach(LinkedResponse::resume);
+          responses.values().forEach(InboxLinkResponse::resume);
         }
       }
     }
@@ -78,10 +78,10 @@ final class GatewayLink {
   void close() {
     closed = true;
     send(Frame.KEEP_ALIVE); // Wakes the writing thread.
-    responses.values().forEach(LinkedResponse::release);
+    responses.values().forEach(InboxLinkResponse::release);
   }
 
-  private Stream<LinkedResponse> responsesTo(List<Long> calls) {
+  private Stream<InboxLinkResponse> responsesTo(List<Long> calls) {
     return calls.stream().map(responses::get).filter(Objects::nonNull);
   }
 }

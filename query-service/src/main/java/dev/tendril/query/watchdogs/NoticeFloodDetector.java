@@ -9,7 +9,7 @@ import java.util.List;
 import java.util.Set;
 
 /** Finds a watchdog (standing query) that keeps giving so many notices that it delays others. */
-final class FloodDetector {
+final class NoticeFloodDetector {
   private static final Duration PERIOD = Duration.ofSeconds(5);
   private static final int MOST_IN_A_PERIOD = 5_000;
 

@@ -1,8 +1,8 @@
 package dev.tendril.gateway.inboxes;
 
 import dev.tendril.api.ApiException;
-import dev.tendril.model.events.InboxLink.Frame;
-import dev.tendril.model.events.InboxLink.Head;
+import dev.tendril.model.events.InboxLinkProtocol.Frame;
+import dev.tendril.model.events.InboxLinkProtocol.Head;
 import dev.tendril.platform.memory.MemoryBudget;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.function.Consumer;
@@ -14,7 +14,7 @@ import reactor.core.publisher.Sinks;
 import reactor.netty.http.server.HttpServerResponse;
 
 /** The response to one client's stream or poll, and the frames (pieces) that wait to be written. */
-final class HeldResponse implements AutoCloseable {
+final class BufferedInboxResponse implements AutoCloseable {
   /** What an idle stream holds in the gateway and in notification-service together. */
   private static final long IDLE_BYTES = 15_000;
 
@@ -30,7 +30,7 @@ final class HeldResponse implements AutoCloseable {
   private boolean ended;
 
   /** Throws a 503 if the budget has no room for another stream. */
-  HeldResponse(MemoryBudget budget, boolean encrypted) {
+  BufferedInboxResponse(MemoryBudget budget, boolean encrypted) {
     heldBytes = IDLE_BYTES + (encrypted ? TLS_BYTES : 0);
     memory = budget.reserve(MemoryBudget.Use.STREAMS, heldBytes + budget.total() / EVENTS_FRACTION);
     memory.resize(heldBytes);

@@ -10,8 +10,8 @@ import java.util.List;
  * error. Such a sum is as independent of the rows' order as {@link ExactSumSql}'s, and calls no
  * Java.
  */
-final class DistanceSummand {
-  private DistanceSummand() {}
+final class DistanceSumSql {
+  private DistanceSumSql() {}
 
   /** Whether every value is NULL, zero or a result of DIFF, and so fits a BIGINT. */
   static boolean matches(Expr expr, QueryPlan plan) {

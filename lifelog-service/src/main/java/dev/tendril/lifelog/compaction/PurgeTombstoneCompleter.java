@@ -23,14 +23,14 @@ import org.springframework.stereotype.Component;
  * This adds those of a segment (a Parquet file) that could not be read when the purge began.
  */
 @Component
-final class TombstoneCompleter {
+final class PurgeTombstoneCompleter {
   private static final SupersededReadings NONE = new SupersededReadings(List.of(), new long[0]);
 
   private final JdbcClient db;
   private final LifelogWriter lifelog;
   private final SegmentCache cache;
 
-  TombstoneCompleter(JdbcClient db, LifelogWriter lifelog, SegmentCache cache) {
+  PurgeTombstoneCompleter(JdbcClient db, LifelogWriter lifelog, SegmentCache cache) {
     this.db = db;
     this.lifelog = lifelog;
     this.cache = cache;

@@ -25,7 +25,7 @@ import org.jspecify.annotations.Nullable;
  * This instance's share of one hierarchy: the subtrees that it owns or copies, held in memory as
  * far as the memory budget allows.
  */
-final class HeldHierarchy implements AutoCloseable {
+final class HierarchyShareCache implements AutoCloseable {
   /** A share that did not fit, with the sizes of the subtrees that are not loaded. */
   private record Shortfall(SubtreeMap<Boolean> share, SubtreeTally sizes, long bytes, Instant at) {}
 
@@ -53,7 +53,7 @@ final class HeldHierarchy implements AutoCloseable {
 
   private boolean closed;
 
-  HeldHierarchy(
+  HierarchyShareCache(
       StoredHierarchy hierarchy,
       Map<String, Set<String>> family,
       LifelogReader lifelog,

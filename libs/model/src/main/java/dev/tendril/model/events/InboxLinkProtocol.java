@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
  * name the link and the call. An answer of 202 means that the real response follows on the link, as
  * {@link Frame}s: each is a line of JSON. The gateway posts {@link Signals} back.
  */
-public final class InboxLink {
+public final class InboxLinkProtocol {
   /** Followed by the link's id, which the gateway chooses. */
   public static final String PATH = "/internal/inbox-links/";
 
@@ -37,5 +37,5 @@ public final class InboxLink {
   /** The paused calls that may go on, and the calls whose clients have gone. */
   public record Signals(List<Long> confirmed, List<Long> closed) {}
 
-  private InboxLink() {}
+  private InboxLinkProtocol() {}
 }

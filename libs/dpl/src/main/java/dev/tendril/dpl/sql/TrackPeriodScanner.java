@@ -16,7 +16,7 @@ import org.jspecify.annotations.Nullable;
  * Analyses subjects' tracks around a period. It reads the period and a margin. A subject whose rows
  * could still depend on fixes beyond that is read again, with a wider margin on that side.
  */
-final class TrackSearch {
+final class TrackPeriodScanner {
   /** Makes the analyser of one subject. {@code cutOff} says that earlier fixes were left out. */
   interface Analysers {
     TrackAnalyser create(String id, boolean cutOff);
@@ -35,7 +35,7 @@ final class TrackSearch {
   private final RowSpool rows;
 
   /** The analysers must add their rows to the spool. */
-  TrackSearch(TrackReader reader, PeriodFilter period, Analysers analysers, RowSpool rows) {
+  TrackPeriodScanner(TrackReader reader, PeriodFilter period, Analysers analysers, RowSpool rows) {
     this.reader = reader;
     this.period = period;
     this.analysers = analysers;
@@ -91,7 +91,7 @@ final class TrackSearch {
 
     Round(List<Attempt> attempts) {
       this.attempts = attempts;
-      parts = attempts.stream().map(TrackSearch.this::part).toList();
+      parts = attempts.stream().map(TrackPeriodScanner.this::part).toList();
     }
 
     /** Returns the attempts that must follow. */

@@ -17,7 +17,7 @@ import org.jspecify.annotations.Nullable;
  * those that match one of its bindings (sets of parameter values), may do so, or are in doubt. On
  * these copies it gives the same notices and verdicts as if it had every subject.
  */
-final class SparsePlan {
+final class PlanOnSharedSubjects {
   final SinglePlanHost host;
 
   private final QueryEngineComponents parts;
@@ -39,7 +39,7 @@ final class SparsePlan {
   /** No subject is silent until this wall-clock time. */
   private long trustedUntil = -NEVER;
 
-  SparsePlan(SinglePlanHost host, WatchedSubjectStore originals) {
+  PlanOnSharedSubjects(SinglePlanHost host, WatchedSubjectStore originals) {
     this.host = host;
     this.originals = originals;
     parts = host.parts;
@@ -170,7 +170,7 @@ final class SparsePlan {
         wanted.add(original);
       }
     }
-    long bytesEach = parts.subjects.bytesEach() + EngineMemory.ROW_BYTES;
+    long bytesEach = parts.subjects.bytesEach() + EngineMemoryLimiter.ROW_BYTES;
     while (!wanted.isEmpty() && !parts.memory.hasRoomFor(wanted.size() * bytesEach)) {
       widest(wanted).forEach(host.watches::suspendForMemory);
       wanted.removeIf(original -> !matters(original));

@@ -5,7 +5,7 @@ import java.util.ArrayList;
 import java.util.List;
 
 /** Finds the bindings (sets of parameter values) against which a row has to be tested. */
-final class RuleFinder {
+final class CandidateRuleFinder {
   private final SubjectValueLayout layout;
   private final OutageAwareClock hub;
   private final BoundQueryPool bindings;
@@ -13,7 +13,7 @@ final class RuleFinder {
 
   private final List<BoundQuery> found = new ArrayList<>();
 
-  RuleFinder(
+  CandidateRuleFinder(
       SubjectValueLayout layout,
       OutageAwareClock hub,
       BoundQueryPool bindings,

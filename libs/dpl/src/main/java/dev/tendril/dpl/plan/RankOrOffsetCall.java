@@ -9,7 +9,7 @@ import java.util.stream.Stream;
  *
  * @param arguments none for a rank; else the value and, for LAG and LEAD, an offset and a default
  */
-public record PositionalCall(PositionalOp op, List<Expr> arguments, boolean ignoreNulls)
+public record RankOrOffsetCall(PositionalOp op, List<Expr> arguments, boolean ignoreNulls)
     implements AnalyticFunction {
   public enum PositionalOp {
     ROW_NUMBER,
@@ -32,7 +32,7 @@ public record PositionalCall(PositionalOp op, List<Expr> arguments, boolean igno
   }
 
   @Override
-  public PositionalCall mapInputs(UnaryOperator<Expr> change) {
-    return new PositionalCall(op, inputs().map(change).toList(), ignoreNulls);
+  public RankOrOffsetCall mapInputs(UnaryOperator<Expr> change) {
+    return new RankOrOffsetCall(op, inputs().map(change).toList(), ignoreNulls);
   }
 }

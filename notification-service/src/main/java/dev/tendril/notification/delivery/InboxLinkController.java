@@ -1,7 +1,7 @@
 package dev.tendril.notification.delivery;
 
 import dev.tendril.api.ApiException;
-import dev.tendril.model.events.InboxLink;
+import dev.tendril.model.events.InboxLinkProtocol;
 import dev.tendril.platform.OutageException;
 import jakarta.servlet.http.HttpServletRequest;
 import jakarta.servlet.http.HttpServletResponse;
@@ -18,16 +18,16 @@ import org.springframework.web.bind.annotation.RestController;
 
 /**
  * Serves the one connection, the link, on which each gateway gets the responses to its streams and
- * long polls. {@link InboxLink} describes the protocol.
+ * long polls. {@link InboxLinkProtocol} describes the protocol.
  */
 @RestController
-final class GatewayLinkController {
-  private final Map<String, GatewayLink> links = new ConcurrentHashMap<>();
+final class InboxLinkController {
+  private final Map<String, InboxLinkSender> links = new ConcurrentHashMap<>();
 
   /** Keeps its request's thread for as long as the link lasts. A gateway opens only one. */
-  @GetMapping(InboxLink.PATH + "{id}")
+  @GetMapping(InboxLinkProtocol.PATH + "{id}")
   void open(@PathVariable String id, HttpServletResponse response) {
-    GatewayLink link = new GatewayLink();
+    InboxLinkSender link = new InboxLinkSender();
     links.put(id, link);
     try {
       link.writeTo(response.getOutputStream());
@@ -41,27 +41,28 @@ final class GatewayLinkController {
     }
   }
 
-  @PostMapping(InboxLink.PATH + "{id}")
-  void signal(@PathVariable String id, @RequestBody InboxLink.Signals signals) {
+  @PostMapping(InboxLinkProtocol.PATH + "{id}")
+  void signal(@PathVariable String id, @RequestBody InboxLinkProtocol.Signals signals) {
     link(id).onSignals(signals);
   }
 
   /** The response to a request that the gateway has forwarded for a client. */
-  LinkedResponse responseTo(HttpServletRequest request) {
-    String id = request.getHeader(InboxLink.LINK_HEADER);
+  InboxLinkResponse responseTo(HttpServletRequest request) {
+    String id = request.getHeader(InboxLinkProtocol.LINK_HEADER);
     if (id == null) {
       throw new ApiException(400, "Only a GET can wait for notifications.");
     }
-    return new LinkedResponse(link(id), Long.parseLong(request.getHeader(InboxLink.CALL_HEADER)));
+    return new InboxLinkResponse(
+        link(id), Long.parseLong(request.getHeader(InboxLinkProtocol.CALL_HEADER)));
   }
 
   @EventListener(ContextClosedEvent.class)
   void closeAll() {
-    links.values().forEach(GatewayLink::close);
+    links.values().forEach(InboxLinkSender::close);
   }
 
-  private GatewayLink link(String id) {
-    GatewayLink link = links.get(id);
+  private InboxLinkSender link(String id) {
+    InboxLinkSender link = links.get(id);
     if (link == null) {
       throw new OutageException("The gateway has lost its link to notification-service.");
     }
