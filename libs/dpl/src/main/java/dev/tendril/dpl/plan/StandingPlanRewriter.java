@@ -69,13 +69,25 @@ final class StandingPlanRewriter {
     if (given.relations().size() > order.size()) {
       throw refuse("EXISTS and GROUP BY together.");
     }
+    if (order.size() == 1) {
+      throw refuse(
+          "a group over one relation. Join it to a type that has a subject for each group, as in SELECT s.id, COUNT(*) FROM Worker w, Site s WHERE w.site = s.id GROUP BY s.id HAVING COUNT(*) > 5.");
+    }
     List<Integer> free =
         order.stream()
             .filter(it -> !isSelf(it) && grouping.keys().stream().noneMatch(key -> isId(key, it)))
             .toList();
-    if (free.size() != 1
-        || order.size() == 1
-        || grouping.keys().stream().anyMatch(key -> reads(key, free.get(0)))) {
+    List<String> missingIds =
+        free.stream()
+            .filter(it -> grouping.keys().stream().anyMatch(key -> reads(key, it)))
+            .map(it -> given.relations().get(it).alias() + ".id")
+            .toList();
+    if (free.size() - missingIds.size() == 1 && !missingIds.isEmpty()) {
+      throw refuse(
+          "a group that several subjects may share. Add %s to GROUP BY."
+              .formatted(String.join(" and ", missingIds)));
+    }
+    if (free.size() != 1 || !missingIds.isEmpty()) {
       throw refuse(
           "these groups. Group by the id of each relation but Self and the one that is counted, as in FROM Worker w, Zone z WHERE ... GROUP BY z.id, z.name.");
     }
