@@ -3,13 +3,12 @@ package dev.tendril.results;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.tendril.history.storage.SegmentCache;
+import dev.tendril.model.ApiCaller;
 import dev.tendril.model.NameRules;
-import dev.tendril.platform.OutageException;
 import jakarta.servlet.http.HttpServletResponse;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.concurrent.Semaphore;
 import java.util.function.Consumer;
 import org.springframework.http.ContentDisposition;
 import org.springframework.http.HttpHeaders;
@@ -20,10 +19,8 @@ import org.springframework.http.HttpHeaders;
  * slow client holds no transaction open.
  */
 public final class ResultFileSender {
-  private static final int AT_ONCE = 16;
-
   private final SegmentCache cache;
-  private final Semaphore permits = new Semaphore(AT_ONCE);
+  private final DownloadLimiter limiter = new DownloadLimiter();
 
   ResultFileSender(SegmentCache cache) {
     this.cache = cache;
@@ -31,11 +28,13 @@ public final class ResultFileSender {
 
   /** The name has no extension. {@code rows} starts the file and adds to it. */
   public void send(
-      ResultFormat format, String name, HttpServletResponse response, Consumer<ResultFile> rows)
+      ApiCaller caller,
+      ResultFormat format,
+      String name,
+      HttpServletResponse response,
+      Consumer<ResultFile> rows)
       throws IOException {
-    if (!permits.tryAcquire()) {
-      throw new OutageException("%d files are being sent, which is the most.".formatted(AT_ONCE));
-    }
+    limiter.begin(caller.owner());
     try (ResultFile file = new ResultFile(format, cache.scratch())) {
       rows.accept(file);
       Path whole = file.finish();
@@ -47,7 +46,7 @@ public final class ResultFileSender {
       response.setContentLengthLong(Files.size(whole));
       Files.copy(whole, response.getOutputStream());
     } finally {
-      permits.release();
+      limiter.end(caller.owner());
     }
   }
 }

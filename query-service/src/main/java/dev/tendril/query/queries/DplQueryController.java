@@ -126,6 +126,7 @@ class DplQueryController {
     ResultFormat chosen = ResultFormat.choose(format, accept);
     if (chosen != ResultFormat.JSON) {
       files.send(
+          caller,
           chosen,
           "result",
           response,

@@ -137,7 +137,7 @@ class ViewsController {
       throw new BadInputException(
           "A file has all the rows, so it takes no 'limit' or 'cursor'. Narrow it with 'where'.");
     }
-    files.send(chosen, name, response, file -> rows.write(name, caller, where, file));
+    files.send(caller, chosen, name, response, file -> rows.write(name, caller, where, file));
     return null;
   }
 
