@@ -116,6 +116,62 @@ class BacktestsIT {
     }
   }
 
+  @Test
+  void aPassBetweenTwoFixesIsHeardByANewSubscriberAndInABacktest() {
+    admin.declare("PassingCar", "passing-cars", Map.of("location", "point"));
+    String query =
+        "SELECT id FROM PassingCar WHERE CROSSES(location, 'POLYGON((9.999 49.999,10.001 49.999,10.001 50.001,9.999 50.001,9.999 49.999))')";
+    Instant now = Instant.now().truncatedTo(ChronoUnit.SECONDS).minusSeconds(1);
+    var south = Map.of("location", point(49.997, 10));
+    var north = Map.of("location", point(50.003, 10));
+    admin.send(
+        "passing-cars",
+        List.of(
+            reading("passed", now.minus(400, ChronoUnit.DAYS), south),
+            reading("passed", now.minusSeconds(20), north),
+            reading("parked", now.minusSeconds(40), south),
+            reading("parked", now.minusSeconds(30), north),
+            reading("parked", now.minusSeconds(20), north),
+            reading("coming", now.minusSeconds(30), south)));
+    try (TestSubscription fence = admin.subscribe(Map.of("query", query))) {
+      assertThat(fence.awaitVerdict("warning").path("rows")).hasSize(1);
+      admin.send("passing-cars", List.of(reading("coming", now, north)));
+      assertThat(fence.take(2))
+          .extracting(each -> each.at("/row/id").asString())
+          .containsExactly("passed", "coming");
+    }
+    assertThat(
+            notifications(admin, Map.of("query", query, "from", now.minusSeconds(10).toString())))
+        .extracting(each -> each.at("/row/id").asString())
+        .containsExactly("passed", "coming");
+  }
+
+  @Test
+  void lateNotificationsPairIntoEpisodes() {
+    admin.declare("BehindVan", "behind-vans", Map.of("speed", "number"));
+    admin
+        .put(
+            "/v1/services/behind-speeding",
+            Map.of("query", "SELECT speed FROM BehindVan WHERE speed > 130"))
+        .ok();
+    Instant now = Instant.now().truncatedTo(ChronoUnit.SECONDS);
+    try (TestSubscription rule = admin.subscribe(Map.of("service", "behind-speeding"))) {
+      int[] speeds = {0, 0, 150, 0, 140, 140, 0};
+      List<Object> backlog = new ArrayList<>();
+      for (int i = 0; i < speeds.length; i++) {
+        backlog.add(reading("v", now.minusSeconds(10L * i), Map.of("speed", speeds[i])));
+      }
+      admin.send("behind-vans", backlog);
+      rule.take(4);
+
+      assertThat(
+              admin
+                  .query("SELECT speed, duration FROM EPISODES(behind-speeding) ORDER BY started")
+                  .toString())
+          .isEqualTo("[{\"speed\":140,\"duration\":20}, {\"speed\":150,\"duration\":10}]");
+    }
+  }
+
   private static void upload(String source, String header, List<String> rows) {
     String options = "subjectColumn=MMSI&timeColumn=BaseDateTime&zone=UTC";
     admin.done(admin.upload(source, options, "text/csv", header + "\n" + String.join("\n", rows)));

@@ -119,6 +119,7 @@ public final class HistoryReplay {
     }
     oldest = start;
     var windows = new WindowHistoryLoader(subscribers.get(0).plan(), catalog);
+    var previous = new PreviousPositionLoader(subscribers.get(0).plan(), catalog);
     var states = new PastStateReader(snapshot, deadline, start);
     for (ReplayScope scope : scopes) {
       if (hasPast && reports(scope.type())) {
@@ -127,6 +128,7 @@ public final class HistoryReplay {
             state -> {
               load(state);
               windows.add(state);
+              previous.add(state);
             });
       }
     }
@@ -138,6 +140,10 @@ public final class HistoryReplay {
         snapshot.readings().until(deadline),
         start,
         reading -> engines.forEach(each -> each.engine.loadHistory(reading)));
+    previous.fill(
+        snapshot.readings().until(deadline),
+        start,
+        reading -> engines.forEach(each -> each.engine.loadEarlierPosition(reading)));
     engines.forEach(ReplayEngine::subscribe);
   }
 

@@ -76,7 +76,7 @@ record ReplayScope(String type, @Nullable Set<String> ids, Set<String> items) {
   }
 
   /** What the queries read, and what else the engine looks at to judge a reading. */
-  private static Set<String> items(String type, Set<String> read, TypeCatalog catalog) {
+  static Set<String> items(String type, Set<String> read, TypeCatalog catalog) {
     var properties = catalog.properties(type);
     boolean hasAccuracy = properties.keySet().stream().anyMatch(AccuracyParser::isName);
     // With static properties, any other item is a sign of life.

@@ -10,6 +10,7 @@ import dev.tendril.history.state.StoredSubject;
 import dev.tendril.model.EpochMicros;
 import dev.tendril.model.TypeCatalog;
 import dev.tendril.model.events.LifelogChange;
+import dev.tendril.query.replay.PreviousPositionLoader;
 import dev.tendril.query.replay.WindowHistoryLoader;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -108,6 +109,7 @@ final class WatchdogEngineLoader {
   private static long fill(
       StandingQueryEngine engine, QueryPlan plan, TypeCatalog catalog, LifelogSnapshot snapshot) {
     var windows = new WindowHistoryLoader(plan, catalog);
+    var previous = new PreviousPositionLoader(plan, catalog);
     List<LifelogChange.CustodyChanged> relayed = new ArrayList<>();
     for (String type : plan.types()) {
       for (StoredSubject subject :
@@ -115,6 +117,7 @@ final class WatchdogEngineLoader {
         if (subject.state() != null) {
           engine.load(subject.state());
           windows.add(subject.state());
+          previous.add(subject.state());
           if (subject.custody() != null) {
             relayed.add(new LifelogChange.CustodyChanged(subject.id(), subject.custody()));
           }
@@ -123,6 +126,7 @@ final class WatchdogEngineLoader {
     }
     relayed.forEach(engine::load);
     windows.fill(snapshot.readings(), null, engine::loadHistory);
+    previous.fill(snapshot.readings(), null, engine::loadEarlierPosition);
     return snapshot.number();
   }
 }

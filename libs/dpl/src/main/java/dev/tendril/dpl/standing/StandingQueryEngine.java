@@ -91,6 +91,14 @@ public final class StandingQueryEngine {
     }
   }
 
+  /** Offers a past reading as the start of a loaded subject's line for CROSSES. The latest wins. */
+  public void loadEarlierPosition(LifelogChange.Added reading) {
+    WatchedSubject subject = parts.subjects.find(reading.subject());
+    if (subject != null && parts.layout.trackSlot != SubjectValueLayout.NONE) {
+      parts.updater.loadEarlierPosition(subject, reading);
+    }
+  }
+
   /**
    * Copies subjects' sources, measured silence, accuracy and unconfirmed positions from the engine
    * being replaced, so that an outage is not taken for silence. Both must have seen the same

@@ -104,6 +104,16 @@ final class SubjectUpdater {
     changed(subject);
   }
 
+  void loadEarlierPosition(WatchedSubject subject, LifelogChange.Added reading) {
+    String item = layout.items[layout.trackSlot];
+    if (reading.values().get(item) instanceof Point at && !PositionAccuracy.isZero(at)) {
+      double accuracy = PositionAccuracy.accuracy(reading.values(), item);
+      subject.offerLineStart(
+          layout.trackSlot, new EngineCheckpoint.Fix(at, accuracy, timeOf(reading)));
+      changed(subject);
+    }
+  }
+
   void revise(WatchedSubject subject, LifelogChange.Revised revision) {
     if (windowed) {
       windows(subject).revise(revision, hub.now(), evaluator);
@@ -111,7 +121,8 @@ final class SubjectUpdater {
     EngineCheckpoint.Fix start = subject.status.lineStart();
     ItemValues before = revision.before();
     ItemValues after = revision.after();
-    if (start != null && before != null) {
+    // An older reading may have the same position, as when retention deletes one of a parked van.
+    if (start != null && before != null && EpochMicros.of(revision.time()) >= start.time()) {
       String item = layout.items[layout.trackSlot];
       if (start.point().equals(before.get(item))) {
         subject.status.setLineStart(
@@ -131,7 +142,13 @@ final class SubjectUpdater {
     if (!subject.present || subject.received != received) {
       hub.anchor(subject, hub.anchorOf(subject, received));
     }
+    EngineCheckpoint.Fix last =
+        layout.trackSlot == SubjectValueLayout.NONE ? null : subject.fix(layout.trackSlot);
     converter.load(state, subject);
+    if (last != null) {
+      // Undoing an erasure may bring back a newer position.
+      subject.offerLineStart(layout.trackSlot, last);
+    }
     EngineCheckpoint.Fix start = subject.status.lineStart();
     if (start != null && start.time() >= subject.timeOf(layout.trackSlot)) {
       subject.status.setLineStart(null);
@@ -201,10 +218,6 @@ final class SubjectUpdater {
       }
     }
     restoreJump(subject, older.savedJump(same));
-    if (layout.trackSlot != SubjectValueLayout.NONE
-        && older.layout.positionSlot(layout.items[layout.trackSlot]) == older.layout.trackSlot) {
-      subject.status.setLineStart(same.status.lineStart());
-    }
     index(subject);
   }
 

@@ -390,14 +390,29 @@ final class WatchedSubject {
 
   /** Keeps the second newest position. Call it before storing the new one. */
   private void noteLineStart(int slot, Object value, double metres, long at) {
-    EngineCheckpoint.Fix start = status.lineStart();
-    if (at > timeOf(slot) && value(slot) instanceof Point last) {
-      status.setLineStart(new EngineCheckpoint.Fix(last, accuracyOf(slot), timeOf(slot)));
-    } else if (at < timeOf(slot)
-        && value instanceof Point late
-        && (start == null || at >= start.time())) {
-      status.setLineStart(new EngineCheckpoint.Fix(late, metres, at));
+    EngineCheckpoint.Fix last = fix(slot);
+    if (last != null && at > last.time()) {
+      status.setLineStart(last);
+    } else if (value instanceof Point late) {
+      offerLineStart(slot, new EngineCheckpoint.Fix(late, metres, at));
     }
+  }
+
+  /** Keeps the position if it is the newest that is known from before the one in the slot. */
+  void offerLineStart(int slot, EngineCheckpoint.Fix earlier) {
+    EngineCheckpoint.Fix start = status.lineStart();
+    if (has(slot)
+        && earlier.time() < timeOf(slot)
+        && (start == null || earlier.time() >= start.time())) {
+      status.setLineStart(earlier);
+    }
+  }
+
+  /** The position in the slot; null if it has none. */
+  EngineCheckpoint.@Nullable Fix fix(int slot) {
+    return value(slot) instanceof Point at
+        ? new EngineCheckpoint.Fix(at, accuracyOf(slot), timeOf(slot))
+        : null;
   }
 
   /** Records a suspicious position jump. Call it before storing the new position. */

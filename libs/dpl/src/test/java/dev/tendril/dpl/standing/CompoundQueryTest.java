@@ -9,11 +9,14 @@ import dev.tendril.dpl.explain.PushdownExplainer;
 import dev.tendril.dpl.pushdown.AgentReadingSendPlan;
 import dev.tendril.dpl.sql.SqlStatement;
 import dev.tendril.dpl.sql.TableLifelog;
+import dev.tendril.model.ItemValues;
 import dev.tendril.model.Point;
 import dev.tendril.model.SubjectId;
+import dev.tendril.model.SubjectState;
 import dev.tendril.model.SubjectType;
 import dev.tendril.model.TypeCatalog;
 import dev.tendril.model.ValueKind;
+import dev.tendril.model.events.LifelogChange;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
@@ -144,6 +147,45 @@ class CompoundQueryTest {
             TableLifelog.rows(
                 new SqlStatement(tables, plan, scene.catalog, new Object[0], null, now)))
         .hasSize(1);
+  }
+
+  @Test
+  void erasingAnOlderFixAtTheSamePlaceKeepsTheLine() {
+    scene.report("Worker/a", north(10)).waitUntil(1).report("Worker/a", north(10));
+    scene.waitUntil(2).report("Worker/a", north(400)).run(CROSSING).subscribe("s");
+    scene.apply(
+        new LifelogChange.Revised(
+            SubjectId.parse("Worker/a"),
+            "s",
+            EngineFixture.time(0),
+            new ItemValues(north(10)),
+            null));
+    assertThat(scene.heard()).containsExactly("s enter a+z @2");
+  }
+
+  @Test
+  void undoingTheErasureOfAFixBringsItsLineBack() {
+    SubjectId id = SubjectId.parse("Worker/a");
+    scene.run(CROSSING).subscribe("s").report("Worker/a", north(10));
+    SubjectState without = scene.states.get(id);
+    SubjectState with = scene.waitUntil(2).report("Worker/a", north(400)).states.get(id);
+    assertThat(scene.apply(new LifelogChange.StateReplaced(id, without)).state("s"))
+        .isEqualTo("clear");
+    assertThat(scene.apply(new LifelogChange.StateReplaced(id, with)).state("s"))
+        .isEqualTo("warning");
+  }
+
+  @Test
+  void aMemberWhoseReadingsAreErasedIsNoLongerCountedOrUpdated() {
+    List.of("a", "b", "c").forEach(id -> scene.report("Worker/" + id, north(200)));
+    scene.run(CROWD + " EVERY 2 s").subscribe("s").waitUntil(3);
+    scene.apply(new LifelogChange.StateReplaced(SubjectId.parse("Worker/c"), null)).waitUntil(5);
+    scene.apply(new LifelogChange.StateReplaced(SubjectId.parse("Worker/b"), null)).waitUntil(9);
+    assertThat(scene.notices.subList(0, 3))
+        .extracting(it -> ((Number) it.row().get("n")).intValue())
+        .containsExactly(3, 3, 2);
+    assertThat(scene.heard())
+        .containsExactly("s enter z @0", "s update z @2", "s update z @4", "s exit/left z @5");
   }
 
   @Test

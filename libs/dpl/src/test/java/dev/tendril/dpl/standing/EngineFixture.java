@@ -121,6 +121,7 @@ final class EngineFixture implements StandingQueryListener {
     engine = engine(new EngineCheckpoint.Clock(0, EpochMicros.of(time(now))));
     states.values().forEach(engine::load);
     history.forEach(engine::loadHistory);
+    history.forEach(engine::loadEarlierPosition);
     if (older != null) {
       engine.inheritFrom(older);
     }
