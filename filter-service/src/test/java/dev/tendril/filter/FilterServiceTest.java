@@ -8,6 +8,8 @@ import dev.tendril.model.HubComponent;
 import dev.tendril.model.Reading;
 import dev.tendril.model.SubjectId;
 import dev.tendril.model.events.Batch;
+import dev.tendril.model.events.Purge;
+import dev.tendril.model.events.SmileMessageCodec;
 import dev.tendril.servicetest.IngestStub;
 import dev.tendril.servicetest.ServiceUnderTest;
 import dev.tendril.servicetest.TestBrokerClient;
@@ -25,6 +27,7 @@ import java.util.concurrent.Executors;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
+import org.springframework.jdbc.core.simple.JdbcClient;
 
 /** One filter-service, between the queue that ingest fills and the one that the lifelog reads. */
 class FilterServiceTest {
@@ -115,6 +118,31 @@ class FilterServiceTest {
         .as(TestCallers.device(new SubjectId("Tank", "s"), "tanks"))
         .get("/v1/sources/tanks/quarantine")
         .problem(403);
+  }
+
+  @Test
+  void aPurgeLeavesInADeadLetterOnlyWhatIsNewSince() {
+    ingest.define("carts", "Cart");
+    Instant purged = Instant.now().minusSeconds(60);
+    Reading since = reading("c", purged.plusSeconds(1), Map.of("speed", 2));
+    List<Reading> readings = List.of(reading("c", T, Map.of("speed", 1)), since);
+    Batch letter = TestReadings.upload(ingest.source("carts"), readings, List.of());
+    JdbcClient db = filter.bean(JdbcClient.class);
+    db.sql("INSERT INTO dead_letters (queue, kind, fault, body) VALUES ('carts', 'Batch', '', ?)")
+        .param(SmileMessageCodec.SMILE.writeValueAsBytes(letter))
+        .update();
+
+    broker.send("purges.filter", new Purge("reception", new SubjectId("Cart", "c"), 1, purged));
+
+    var kept =
+        db.sql("SELECT body FROM dead_letters WHERE queue = 'carts'")
+            .query((row, index) -> SmileMessageCodec.SMILE.readValue(row.getBytes(1), Batch.class));
+    eventually()
+        .untilAsserted(
+            () ->
+                assertThat(kept.single().parts().get(0).readings())
+                    .map(Reading::time)
+                    .containsExactly(since.time()));
   }
 
   private static void save(String source, String query) {

@@ -2,6 +2,7 @@ package dev.tendril.filter.quarantine;
 
 import static dev.tendril.model.HubComponent.FILTER;
 
+import dev.tendril.model.Reading;
 import dev.tendril.model.ReadingSource;
 import dev.tendril.model.events.Batch;
 import dev.tendril.model.events.Purge;
@@ -11,9 +12,11 @@ import dev.tendril.platform.broker.DeadLetterRepository;
 import dev.tendril.platform.clients.IngestServiceClient;
 import java.time.Clock;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.TimeUnit;
+import java.util.function.BiPredicate;
 import java.util.function.Consumer;
 import org.springframework.context.annotation.Bean;
 import org.springframework.scheduling.annotation.Scheduled;
@@ -65,6 +68,9 @@ final class QuarantineCleaner {
   private void applyPurge(Purge purge) {
     tombstones.add(purge.subject(), purge.at());
     quarantine.deleteSubject(purge.subject());
-    deadLetters.scrub(Batch.class, batch -> Optional.of(batch.without(purge.subject())));
+    // Readings sent since the purge belong to a new subject of that name, so they stay.
+    BiPredicate<Reading, Instant> covered =
+        (reading, received) -> !received.isAfter(purge.at()) || !reading.time().isAfter(purge.at());
+    deadLetters.scrub(Batch.class, batch -> Optional.of(batch.without(purge.subject(), covered)));
   }
 }

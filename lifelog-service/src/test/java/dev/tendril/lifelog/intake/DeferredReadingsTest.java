@@ -50,7 +50,8 @@ class DeferredReadingsTest {
           lifelog
               .service
               .bean(DeferredReadingRepository.class)
-              .scrub(batch -> batch.without(new SubjectId("barge", "b")));
+              .scrub(
+                  batch -> batch.without(new SubjectId("barge", "b"), (reading, received) -> true));
         });
 
     assertThat(eventually().until(() -> lifelog.outcomes(mixed), all -> !all.isEmpty()))

@@ -22,11 +22,6 @@ import org.jspecify.annotations.Nullable;
  */
 public record Batch(Shard shard, String type, List<Part> parts, @Nullable Long probe) {
 
-  /** Returns a copy without the readings of a purged subject. */
-  public Batch without(SubjectId subject) {
-    return without(subject, (reading, received) -> true);
-  }
-
   /** Removes the subject's rejections, and those of its readings that the purge covers. */
   public Batch without(SubjectId subject, BiPredicate<Reading, Instant> covered) {
     return type.equalsIgnoreCase(subject.type())
