@@ -62,7 +62,10 @@ public final class HistoryReplay {
     return this;
   }
 
-  /** Ends the replay early once this holds. It is asked now and then, with the engines level. */
+  /**
+   * Ends the replay early once this holds. It is asked between batches, when all engines have had
+   * the same readings.
+   */
   public HistoryReplay until(BooleanSupplier condition) {
     finished = condition;
     return this;
