@@ -1,5 +1,6 @@
 package dev.tendril.query.late;
 
+import com.google.common.collect.Comparators;
 import dev.tendril.dpl.standing.SubscriberNotice;
 import dev.tendril.model.SubjectId;
 import dev.tendril.model.SubjectRelayState;
@@ -32,6 +33,7 @@ final class LateReadingBuffer implements AutoCloseable {
   private final List<Enter> entered = new ArrayList<>();
   private final Set<SubjectId> subjects = new HashSet<>();
   private final MemoryBudget.Reservation memory;
+  private Instant latest = Instant.MIN;
   private @Nullable Period skipped;
 
   /** Whether a backlog has proved too large. No part of it is evaluated until this is reset. */
@@ -57,13 +59,13 @@ final class LateReadingBuffer implements AutoCloseable {
     arrivals.add(
         new Arrival(reading.subject(), reading.time(), reading.received(), change, evaluated));
     subjects.add(reading.subject());
+    latest = Comparators.max(latest, reading.time());
     checkSize();
   }
 
-  /** Notes a live {@code enter}, and returns whether it was about a subject with late readings. */
+  /** Notes a live {@code enter}, and returns whether a late reading may have caused it. */
   boolean entered(SubscriberNotice enter) {
-    boolean concerns =
-        !subjects.isEmpty() && enter.subjects().stream().anyMatch(subjects::contains);
+    boolean concerns = hasReadings() && mayFollowFromLate(enter.subjects(), enter.time());
     if (concerns) {
       entered.add(new Enter(enter.subscription(), enter.subjects(), enter.time()));
       checkSize();
@@ -115,8 +117,14 @@ final class LateReadingBuffer implements AutoCloseable {
   private void reindex() {
     subjects.clear();
     arrivals.forEach(arrival -> subjects.add(arrival.subject()));
-    entered.removeIf(enter -> enter.subjects().stream().noneMatch(subjects::contains));
+    latest = arrivals.stream().map(Arrival::time).reduce(Instant.MIN, Comparators::max);
+    entered.removeIf(enter -> !mayFollowFromLate(enter.subjects(), enter.time()));
     checkSize();
+  }
+
+  /** A row does not name the subjects that its EXISTS or group reads, so its time counts too. */
+  private boolean mayFollowFromLate(List<SubjectId> row, Instant time) {
+    return !time.isAfter(latest) || row.stream().anyMatch(subjects::contains);
   }
 
   private void checkSize() {

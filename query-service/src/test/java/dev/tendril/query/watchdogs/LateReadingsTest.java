@@ -78,6 +78,17 @@ class LateReadingsTest {
   }
 
   @Test
+  void whatAGroupsMemberShowedLiveIsNotRepeated() {
+    watch(
+        "Grouped",
+        "SELECT g.id FROM %1$s g, %1$s m WHERE g.id = 'gate' AND m.speed > 100 GROUP BY g.id");
+    send(reading("gate", at(0), Map.of("speed", 0)), speed(0, 0));
+    send(reading("v", at(30), Map.of("door", "open")), speed(25, 120), speed(31, 0));
+
+    assertThat(heardAfterEvaluation()).containsExactly("enter 25", "exit 31");
+  }
+
+  @Test
   void timersAndTheOtherSideOfAJoinCount() {
     watch(
         "Joined",
