@@ -8,7 +8,8 @@ import dev.tendril.model.events.LifelogChange;
 import dev.tendril.platform.memory.MemoryBudget;
 import dev.tendril.query.late.LateReadings.Arrival;
 import dev.tendril.query.late.LateReadings.Enter;
-import dev.tendril.query.late.LateReadings.Period;
+import dev.tendril.query.late.LateReadings.SkipCause;
+import dev.tendril.query.late.LateReadings.Skipped;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -34,7 +35,8 @@ final class LateReadingBuffer implements AutoCloseable {
   private final Set<SubjectId> subjects = new HashSet<>();
   private final MemoryBudget.Reservation memory;
   private Instant latest = Instant.MIN;
-  private @Nullable Period skipped;
+  private @Nullable Skipped skipped;
+  private SkipCause overflowCause = SkipCause.TOO_MANY;
 
   /** Whether a backlog has proved too large. No part of it is evaluated until this is reset. */
   boolean overflowed;
@@ -50,7 +52,9 @@ final class LateReadingBuffer implements AutoCloseable {
   /** {@code newest} is the time of the subject's newest reading. */
   void add(LifelogChange.Added reading, Instant newest, long change) {
     if (overflowed || reading.time().isBefore(newest.minus(MOST_BEHIND))) {
-      skipped = Period.including(skipped, reading.time());
+      skipped =
+          Skipped.including(
+              skipped, reading.time(), overflowed ? overflowCause : SkipCause.TOO_OLD);
       return;
     }
     SubjectRelayState custody = reading.custody();
@@ -92,8 +96,8 @@ final class LateReadingBuffer implements AutoCloseable {
   }
 
   /** Drops all the readings, but remembers their times. */
-  void skipAll() {
-    arrivals.forEach(arrival -> skipped = Period.including(skipped, arrival.time()));
+  void skipAll(SkipCause cause) {
+    arrivals.forEach(arrival -> skipped = Skipped.including(skipped, arrival.time(), cause));
     drop(arrivals.size());
   }
 
@@ -103,8 +107,13 @@ final class LateReadingBuffer implements AutoCloseable {
     reindex();
   }
 
-  @Nullable Period takeSkipped() {
-    Period taken = skipped;
+  void clear() {
+    drop(arrivals.size());
+    skipped = null;
+  }
+
+  @Nullable Skipped takeSkipped() {
+    Skipped taken = skipped;
     skipped = null;
     return taken;
   }
@@ -131,7 +140,8 @@ final class LateReadingBuffer implements AutoCloseable {
     long entries = (long) arrivals.size() + entered.size();
     if ((entries > MOST_READINGS || !memory.tryResize(entries * ENTRY_BYTES)) && entries > 0) {
       overflowed = true;
-      skipAll();
+      overflowCause = entries > MOST_READINGS ? SkipCause.TOO_MANY : SkipCause.NO_MEMORY;
+      skipAll(overflowCause);
     }
   }
 }

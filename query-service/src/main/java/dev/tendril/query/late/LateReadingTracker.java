@@ -6,7 +6,8 @@ import dev.tendril.model.UnitConverter;
 import dev.tendril.model.events.LifelogChange;
 import dev.tendril.platform.OutageException;
 import dev.tendril.platform.memory.MemoryBudget;
-import dev.tendril.query.late.LateReadings.Period;
+import dev.tendril.query.late.LateReadings.SkipCause;
+import dev.tendril.query.late.LateReadings.Skipped;
 import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
@@ -16,6 +17,7 @@ import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.function.Supplier;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -86,8 +88,7 @@ public final class LateReadingTracker implements AutoCloseable {
   /** Drops everything, for an engine that has stopped watching. */
   public void clear() {
     cancel();
-    buffer.skipAll();
-    buffer.takeSkipped();
+    buffer.clear();
     unsaved = true;
   }
 
@@ -167,7 +168,7 @@ public final class LateReadingTracker implements AutoCloseable {
       OutageException.log(log, "The evaluation of late readings", e);
       restedAt = now.plus(LONGEST_WAIT);
       if (!OutageException.isOutage(e)) {
-        buffer.skipAll();
+        buffer.skipAll(SkipCause.FAULT);
         unsaved = true;
       }
       return List.of();
@@ -176,20 +177,31 @@ public final class LateReadingTracker implements AutoCloseable {
 
   private List<SubscriberNotice> reportSkipped(
       Supplier<List<LateSubscriber>> subscribers, Instant now) {
-    Period skipped = buffer.takeSkipped();
+    Skipped skipped = buffer.takeSkipped();
     if (skipped == null) {
       return List.of();
     }
     unsaved = true;
     limitNoticeDue = now.plus(BETWEEN_LIMIT_NOTICES);
     String cause =
-        String.format(
-            Locale.ROOT,
-            "they were over %s behind, were more than %,d at once, or could not be replayed",
-            UnitConverter.text(LateReadingBuffer.MOST_BEHIND),
-            LateReadingBuffer.MOST_READINGS);
+        skipped.causes().stream()
+            .sorted()
+            .map(LateReadingTracker::describe)
+            .collect(Collectors.joining(", or "));
     return subscribers.get().stream()
-        .map(each -> LateEvaluation.skipped(each.subscriber().id(), skipped, cause))
+        .map(each -> LateEvaluation.skipped(each.subscriber().id(), skipped.period(), cause))
         .toList();
+  }
+
+  private static String describe(SkipCause cause) {
+    return switch (cause) {
+      case TOO_OLD ->
+          "they were over %s older than their subject's newest"
+              .formatted(UnitConverter.text(LateReadingBuffer.MOST_BEHIND));
+      case TOO_MANY ->
+          String.format(Locale.ROOT, "more than %,d came at once", LateReadingBuffer.MOST_READINGS);
+      case NO_MEMORY -> "there was not enough memory to hold them";
+      case FAULT -> "of a fault in Tendril, which query-service's log has";
+    };
   }
 }

@@ -4,7 +4,9 @@ import com.fasterxml.jackson.annotation.JsonFormat;
 import com.google.common.collect.Comparators;
 import dev.tendril.model.SubjectId;
 import java.time.Instant;
+import java.util.EnumSet;
 import java.util.List;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -12,9 +14,9 @@ import org.jspecify.annotations.Nullable;
  * with the engine's checkpoint.
  *
  * @param entered the live warnings about their subjects since they began to arrive
- * @param skipped covers those that passed a limit, until the subscribers have been told
+ * @param skipped covers those that were not evaluated, until the subscribers have been told
  */
-public record LateReadings(List<Arrival> arrivals, List<Enter> entered, @Nullable Period skipped) {
+public record LateReadings(List<Arrival> arrivals, List<Enter> entered, @Nullable Skipped skipped) {
   public static final LateReadings NONE = new LateReadings(List.of(), List.of(), null);
 
   /**
@@ -29,6 +31,24 @@ public record LateReadings(List<Arrival> arrivals, List<Enter> entered, @Nullabl
 
   /** An {@code enter} that a subscriber was given. */
   record Enter(String subscription, List<SubjectId> subjects, Instant time) {}
+
+  enum SkipCause {
+    TOO_OLD,
+    TOO_MANY,
+    NO_MEMORY,
+    FAULT
+  }
+
+  /** Readings that were not evaluated, and why. */
+  record Skipped(Period period, Set<SkipCause> causes) {
+    static Skipped including(@Nullable Skipped earlier, Instant time, SkipCause cause) {
+      Set<SkipCause> causes = EnumSet.of(cause);
+      if (earlier != null) {
+        causes.addAll(earlier.causes);
+      }
+      return new Skipped(Period.including(earlier == null ? null : earlier.period, time), causes);
+    }
+  }
 
   /** The times of some readings, both inclusive. */
   record Period(Instant first, Instant last) {

@@ -112,7 +112,9 @@ class LateReadingsTest {
     send(speed(-20_000, 120), speed(-19_999, 0));
     send(speed(-19_998, 120));
     assertThat(heardAfterEvaluation()).containsExactly("late unknown 0", "late unknown -20000");
-    assertThat(matches().get(1).message()).contains(at(-19_998).toString(), "7 days");
+    assertThat(matches().get(1).message())
+        .contains(at(-19_998).toString(), "7 days")
+        .doesNotContain("at once", "memory", "fault");
   }
 
   private void watch(String name, String query) {
