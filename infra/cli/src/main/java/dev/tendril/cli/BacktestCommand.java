@@ -22,7 +22,8 @@ final class BacktestCommand implements Callable<Integer> {
   @Option(
       names = "--from",
       paramLabel = "TIME",
-      description = "Start here, such as 2026-05-01T00:00:00Z (default: the first reading).")
+      description =
+          "Start here, such as 2026-05-01 or 2026-05-01T08:00:00Z (default: the first reading).")
   @Nullable String from;
 
   @Option(

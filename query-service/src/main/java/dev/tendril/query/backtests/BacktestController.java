@@ -1,9 +1,9 @@
 package dev.tendril.query.backtests;
 
+import dev.tendril.dpl.plan.DplTimeRules;
 import dev.tendril.model.ApiCaller;
 import dev.tendril.model.BadInputException;
 import dev.tendril.model.KeyRole;
-import dev.tendril.model.RequestTimeParser;
 import dev.tendril.model.SubjectId;
 import dev.tendril.model.WatchRequest;
 import dev.tendril.model.events.Backtest;
@@ -59,8 +59,8 @@ class BacktestController {
   @Operation(summary = "Try a standing query on stored readings; the reception gets its result")
   ResponseEntity<BacktestReceipt> runBacktest(@RequestBody BacktestRequest body, ApiCaller caller) {
     Instant now = clock.instant();
-    Instant from = body.from() == null ? null : RequestTimeParser.parse(body.from());
-    Instant to = body.to() == null ? null : RequestTimeParser.parse(body.to());
+    Instant from = body.from() == null ? null : DplTimeRules.parseLiteral(body.from());
+    Instant to = body.to() == null ? null : DplTimeRules.parseLiteral(body.to());
     if (from != null && to != null && !from.isBefore(to)) {
       throw new BadInputException("'from' must be earlier than 'to'.");
     }

@@ -2,6 +2,7 @@ package dev.tendril.dpl.plan;
 
 import dev.tendril.model.BadInputException;
 import dev.tendril.model.NameRules;
+import dev.tendril.model.RequestTimeParser;
 import java.time.Instant;
 import java.time.OffsetDateTime;
 import java.time.ZoneId;
@@ -42,15 +43,10 @@ public final class DplTimeRules {
         : null;
   }
 
-  /** Parses a time literal or parameter. A date with no time means midnight UTC. */
+  /** Parses a time as any request may have it, or a date, which means midnight UTC. */
   public static Instant parseLiteral(String text) {
     Instant time = parse(DATE_ALONE.matcher(text).matches() ? text + "T00:00:00Z" : text);
-    if (time == null) {
-      throw new BadInputException(
-          "'%s' is not a time. Write it with its zone, such as 2026-05-01T08:00:00Z."
-              .formatted(NameRules.excerpt(text)));
-    }
-    return time;
+    return time == null ? RequestTimeParser.parse(text) : time;
   }
 
   /** Parses a region name. Abbreviations are ambiguous, and the sign of an offset is too. */
