@@ -47,6 +47,19 @@ class MovementTest {
   }
 
   @Test
+  void twoWildFixesAroundAGoodOneMakeNoTrip() {
+    period = 90;
+    go(0, 900);
+    wild(1, 250);
+    go(0, 90);
+    wild(1, 250);
+    go(0, 900);
+
+    assertThat(vans.rows("SELECT * FROM STOPS(Van)")).hasSize(1);
+    assertThat(vans.rows("SELECT * FROM TRIPS(Van)")).isEmpty();
+  }
+
+  @Test
   void aRedLightAndWildFixesAddNoDistance() {
     period = 1;
     go(0, 600);
