@@ -21,6 +21,12 @@ public final class DplCompiler {
     return QueryAnalyser.analyse(QueryParser.parse(query), QueryKind.STANDING, context);
   }
 
+  /** Compiles a query of one relation whose WHERE tests each row alone. */
+  public static QueryPlan rowFilter(String query, TypeCatalog catalog) {
+    return QueryAnalyser.analyse(
+        QueryParser.parse(query), QueryKind.ROW_FILTER, AnalysisContext.of(catalog));
+  }
+
   /** Compiles a view: one relation, and nothing that depends on the caller or the clock. */
   public static QueryPlan view(String query, TypeCatalog catalog) {
     return QueryAnalyser.analyse(

@@ -131,6 +131,7 @@ class BadQueriesTest {
               switch (use) {
                 case "standing" -> DplCompiler.standing(query, ADMIN);
                 case "view" -> DplCompiler.view(query, TestTypes.CATALOG);
+                case "filter" -> DplCompiler.rowFilter(query, TestTypes.CATALOG);
                 case "algorithm" -> FilterAlgorithm.compile(query);
                 case "partner" -> DplCompiler.oneOff(query, ADMIN.readBy(PARTNER));
                 default -> DplCompiler.oneOff(query, ADMIN);

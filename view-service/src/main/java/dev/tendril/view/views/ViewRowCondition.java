@@ -1,7 +1,6 @@
 package dev.tendril.view.views;
 
 import dev.tendril.dpl.DplCompiler;
-import dev.tendril.dpl.analysis.AnalysisContext;
 import dev.tendril.dpl.eval.EvalContext;
 import dev.tendril.dpl.eval.ExprEvaluator;
 import dev.tendril.dpl.plan.PlanRelation;
@@ -26,10 +25,7 @@ final class ViewRowCondition implements Predicate<Map<String, Object>> {
 
   ViewRowCondition(String text, String view, List<ResultColumn> columns, Instant now) {
     QueryPlan plan = compile(text, view, columns);
-    if (plan.relations().size() > 1
-        || plan.grouping() != null
-        || !plan.windows().isEmpty()
-        || !plan.timing().equals(QueryPlan.Timing.NONE)) {
+    if (plan.grouping() != null) {
       throw new BadInputException("'where' takes only a condition on the view's columns.");
     }
     read = plan.relations().get(0).fields().stream().map(field -> column(field, columns)).toList();
@@ -50,7 +46,7 @@ final class ViewRowCondition implements Predicate<Map<String, Object>> {
     var catalog = new TypeCatalog(List.of(new SubjectType(view, null, null, kinds, Map.of())));
     try {
       String query = "SELECT 1 AS \"(one)\" FROM \"%s\" WHERE\n%s".formatted(view, text);
-      return DplCompiler.standing(query, AnalysisContext.of(catalog));
+      return DplCompiler.rowFilter(query, catalog);
     } catch (BadInputException e) {
       Long line = e.line() == null ? null : Long.valueOf(Math.max(1, e.line() - 1));
       throw new BadInputException("In 'where': " + e.getMessage(), line, e.column());

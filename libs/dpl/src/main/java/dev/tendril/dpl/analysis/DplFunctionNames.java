@@ -20,6 +20,8 @@ final class DplFunctionNames {
   /** What DPL has in place of functions that users know from other databases. */
   private static final Map<String, String> INSTEAD =
       Map.of(
+          "date", "BUCKET(time, 1 day)",
+          "date_part", "a function such as HOUR(time)",
           "date_trunc", "BUCKET(time, 1 month)",
           "time_bucket", "BUCKET(time, 1 hour)",
           "percentile_cont", "PERCENTILE(x, 0.95)",

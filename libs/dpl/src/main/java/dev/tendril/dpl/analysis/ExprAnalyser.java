@@ -151,6 +151,7 @@ final class ExprAnalyser {
     }
     if (node instanceof SyntaxNode.Operator operator) {
       List<ExprWithPosition> operands = all(operator.operands(), visible);
+      new SpeedUnitChecker(sources).check(operator, operands);
       return new CallTypeChecker(coercions, operator.op(), operands, node.at()).check();
     }
     if (node instanceof SyntaxNode.Cast cast) {
@@ -209,7 +210,7 @@ final class ExprAnalyser {
     Expr.Column column = visible.scope().column(name);
     if (sources.field(column).origin() == PlanRelation.FieldOrigin.STALE) {
       String feature = "'stale', which changes with the clock";
-      use.require(feature, name.at(), QueryKind.ONE_OFF, QueryKind.STANDING);
+      use.require(feature, name.at(), QueryKind.ONE_OFF, QueryKind.STANDING, QueryKind.ROW_FILTER);
     }
     if (sources.field(column).origin() == PlanRelation.FieldOrigin.SOURCE) {
       use.requireOneOff("HISTORY's column 'source'", name.at());

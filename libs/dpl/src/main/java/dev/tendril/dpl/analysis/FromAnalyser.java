@@ -1,5 +1,6 @@
 package dev.tendril.dpl.analysis;
 
+import com.google.common.collect.ImmutableMap;
 import dev.tendril.dpl.analysis.ExprAnalyser.NameScope;
 import dev.tendril.dpl.plan.Expr;
 import dev.tendril.dpl.plan.PlanRelation.RowKind;
@@ -15,8 +16,15 @@ import org.jspecify.annotations.Nullable;
 
 /** Analyses a FROM clause: its relations, and the conditions that join them. */
 record FromAnalyser(QueryAnalyser query, ExprAnalyser expressions) {
-  private static final List<String> FUNCTIONS =
-      List.of("HISTORY", "STOPS", "TRIPS", "VISITS", "EPISODES", "VIEW");
+  /** The relations that take arguments, each with an example of them. */
+  private static final ImmutableMap<String, String> FUNCTIONS =
+      ImmutableMap.of(
+          "HISTORY", "Van",
+          "STOPS", "Van",
+          "TRIPS", "Van",
+          "VISITS", "Van, Depot",
+          "EPISODES", "crane-warning",
+          "VIEW", "daily-totals");
 
   /** A FROM clause, with the conditions of its inner joins. */
   record Joined(RelationScope scope, List<QueryPlan.Join> from, List<Expr> conditions) {}
@@ -30,7 +38,8 @@ record FromAnalyser(QueryAnalyser query, ExprAnalyser expressions) {
       scope.add(source, from.at());
       List<Expr> on = expressions.rowConditions(from.on(), NameScope.in(scope), "ON");
       if (from.optional()) {
-        query.use.require("LEFT JOIN", from.at(), QueryKind.ONE_OFF);
+        String feature = "LEFT JOIN. For subjects with no match, use NOT EXISTS (SELECT ...)";
+        query.use.require(feature, from.at(), QueryKind.ONE_OFF);
         joins.add(new QueryPlan.Join(source.index(), true, on));
       } else {
         joins.add(new QueryPlan.Join(source.index(), false, List.of()));
@@ -52,16 +61,29 @@ record FromAnalyser(QueryAnalyser query, ExprAnalyser expressions) {
     }
     Identifier name = ((SelectAst.Table) from.source()).name();
     RelationScope named = outer == null ? null : outer.declaring(name);
+    if (named == null && !query.use.overReading() && !query.sources.isType(name)) {
+      refuseBareFunction(name);
+    }
     return named == null
         ? query.sources.open(from, name, RowKind.STATE, null)
         : query.subqueries.openNamed(named, alias == null ? name : alias, from.at());
   }
 
+  private static void refuseBareFunction(Identifier name) {
+    FUNCTIONS.forEach(
+        (function, example) -> {
+          if (name.is(function)) {
+            throw name.error(
+                "%1$s needs to know what to read, as in %1$s(%2$s).".formatted(function, example));
+          }
+        });
+  }
+
   private RelationFieldTracker function(
       SelectAst.From from, SelectAst.TableFunction function, @Nullable RelationScope outer) {
     Identifier name = function.name();
-    if (FUNCTIONS.stream().noneMatch(name::is)) {
-      String hint = SpellingSuggester.hint(name.text(), FUNCTIONS);
+    if (FUNCTIONS.keySet().stream().noneMatch(name::is)) {
+      String hint = SpellingSuggester.hint(name.text(), FUNCTIONS.keySet());
       throw name.error("There is no relation '%s(...)'.%s".formatted(name, hint));
     }
     if (name.is("HISTORY")) {

@@ -86,6 +86,9 @@ record MovementRelationAnalyser(
 
   private Expr radius(SyntaxNode node, String function) {
     String clause = "The radius of " + function;
+    if (node instanceof SyntaxNode.Literal literal && literal.speed()) {
+      throw node.error(clause + " needs a distance, but this is a speed.");
+    }
     Expr radius = query.coercions.to(DplType.DISTANCE, expressions.amount(node, clause), clause);
     if (radius instanceof Expr.Constant constant) {
       node.at().locate(() -> StayRule.checkRadius(constant.value()));

@@ -10,6 +10,7 @@ public enum QueryKind {
   ONE_OFF("A one-off query"),
   STANDING("A standing query"),
   VIEW("A view"),
+  ROW_FILTER("A filter on rows"),
   ALGORITHM("An algorithm"),
   TASK("A task");
 

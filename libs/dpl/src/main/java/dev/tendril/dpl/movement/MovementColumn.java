@@ -12,6 +12,8 @@ import org.jspecify.annotations.Nullable;
 
 /** A column of STOPS, TRIPS or VISITS, other than {@code id}, with the way to get its value. */
 public record MovementColumn<T>(String name, DplType type, Function<T, @Nullable Object> value) {
+  public static final String TOP_SPEED = "topSpeed";
+
   public static final List<MovementColumn<DetectedStop>> STOPS =
       ImmutableList.<MovementColumn<DetectedStop>>builder()
           .addAll(period(DetectedStop::started, DetectedStop::ended))
@@ -24,7 +26,7 @@ public record MovementColumn<T>(String name, DplType type, Function<T, @Nullable
           .add(new MovementColumn<>("distance", DplType.DISTANCE, DetectedTrip::distance))
           .add(new MovementColumn<>("origin", DplType.POINT, DetectedTrip::origin))
           .add(new MovementColumn<>("destination", DplType.POINT, DetectedTrip::destination))
-          .add(new MovementColumn<>("topSpeed", DplType.NUMBER, DetectedTrip::topSpeed))
+          .add(new MovementColumn<>(TOP_SPEED, DplType.NUMBER, DetectedTrip::topSpeed))
           .build();
 
   public static final List<MovementColumn<VisitDetector.Visit>> VISITS =

@@ -64,7 +64,7 @@ final class ExprAstBuilder {
         return value;
       }
       return value instanceof SyntaxNode.Literal literal && literal.value() instanceof Double number
-          ? new SyntaxNode.Literal(0 - number, literal.type(), at)
+          ? new SyntaxNode.Literal(0 - number, literal.type(), literal.speed(), at)
           : new SyntaxNode.Operator(DplOp.NEGATE, List.of(value), at);
     }
     return primary(rule, at, below);

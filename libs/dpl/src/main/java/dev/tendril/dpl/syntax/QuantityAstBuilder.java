@@ -76,15 +76,22 @@ final class QuantityAstBuilder {
         .or(
             () ->
                 UnitConverter.metresPerSecondIn(unit)
-                    .map(size -> literal(number * size, DplType.NUMBER, at)))
+                    .map(
+                        size ->
+                            new SyntaxNode.Literal(
+                                finite(number * size, at), DplType.NUMBER, true, at)))
         .orElseThrow(() -> unknown(quantity.unit));
   }
 
   private static SyntaxNode literal(double number, DplType type, TextPosition at) {
+    return new SyntaxNode.Literal(finite(number, at), type, at);
+  }
+
+  private static double finite(double number, TextPosition at) {
     if (Double.isInfinite(number)) {
       throw at.error("This number is too large.");
     }
-    return new SyntaxNode.Literal(number, type, at);
+    return number;
   }
 
   private static BadInputException unknown(Token unit) {

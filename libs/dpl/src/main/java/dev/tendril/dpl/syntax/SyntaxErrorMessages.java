@@ -38,6 +38,10 @@ final class SyntaxErrorMessages {
     if (previous.equalsIgnoreCase("RECURSIVE")) {
       return at.error("DPL has no WITH RECURSIVE.");
     }
+    Optional<String> advice = otherDialect(previous, found, tokens);
+    if (advice.isPresent()) {
+      return at.error(advice.get());
+    }
     if (found.getType() == DplLexer.EXCEPT) {
       return at.error("EXCEPT can only follow *. To take rows away, use NOT EXISTS.");
     }
@@ -62,6 +66,29 @@ final class SyntaxErrorMessages {
         expected(fault)
             .map(what -> "Expected %s, but found %s%s.".formatted(what, ended ? "the " : "", seen))
             .orElse("Unexpected " + seen + "."));
+  }
+
+  /** What to write in place of syntax that users know from other databases. */
+  private static Optional<String> otherDialect(String previous, Token found, TokenStream tokens) {
+    int index = found.getTokenIndex();
+    Token next = tokens.get(Math.min(index + 1, tokens.size() - 1));
+    boolean literal = found.getType() == DplLexer.STRING || found.getType() == DplLexer.NUMBER;
+    if ((previous.equalsIgnoreCase("WITHIN") && found.getType() == DplLexer.GROUP)
+        || (found.getText().equalsIgnoreCase("WITHIN") && next.getType() == DplLexer.GROUP)) {
+      return Optional.of("DPL has no WITHIN GROUP. Use MEDIAN(x) or PERCENTILE(x, 0.95).");
+    }
+    if (literal && previous.equalsIgnoreCase("INTERVAL")) {
+      return Optional.of("DPL has no INTERVAL. Write a number and a unit, as in NOW() - 7 days.");
+    }
+    if (literal && (previous.equalsIgnoreCase("DATE") || previous.equalsIgnoreCase("TIMESTAMP"))) {
+      return Optional.of("Write a date or a time as text alone, as in time >= '2026-05-01'.");
+    }
+    if (found.getType() == DplLexer.FROM
+        && index >= 3
+        && tokens.get(index - 3).getText().equalsIgnoreCase("EXTRACT")) {
+      return Optional.of("DPL has no EXTRACT. Use a function such as HOUR(time) or YEAR(time).");
+    }
+    return Optional.empty();
   }
 
   private static String stray(String character) {

@@ -8,8 +8,13 @@ import org.jspecify.annotations.Nullable;
 /** An expression in a query's syntax tree, before names and types are resolved. */
 public sealed interface SyntaxNode extends HasTextPosition {
 
-  /** A number, quantity, text, truth value or NULL. */
-  record Literal(@Nullable Object value, DplType type, TextPosition at) implements SyntaxNode {}
+  /** A number, quantity, text, truth value or NULL. A {@code speed} has the type of a number. */
+  record Literal(@Nullable Object value, DplType type, boolean speed, TextPosition at)
+      implements SyntaxNode {
+    public Literal(@Nullable Object value, DplType type, TextPosition at) {
+      this(value, type, false, at);
+    }
+  }
 
   /** A count of calendar months, written {@code 3 months} or {@code 1 year}. */
   record Months(double count, TextPosition at) implements SyntaxNode {}
