@@ -50,6 +50,7 @@ final class BacktestCommand implements Callable<Integer> {
     }
     int count = notifications.size();
     output.remark("%,d notification%s".formatted(count, count == 1 ? "" : "s"));
+    reception.at("/result/warnings").forEach(each -> output.remark("Warning: " + each.asString()));
     return 0;
   }
 }

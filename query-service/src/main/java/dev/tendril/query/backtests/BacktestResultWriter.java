@@ -11,6 +11,7 @@ import dev.tendril.model.events.Matches.Kind;
 import dev.tendril.platform.memory.MemoryBudget;
 import dev.tendril.query.replay.ReplayListener;
 import java.io.ByteArrayOutputStream;
+import java.util.List;
 import java.util.function.Function;
 import tools.jackson.core.JsonGenerator;
 
@@ -48,8 +49,12 @@ final class BacktestResultWriter extends ReplayListener {
     charge(3L * (bytes.size() - before));
   }
 
-  String json() {
-    out.writeEndArray().writeEndObject().close();
+  String json(List<String> warnings) {
+    out.writeEndArray();
+    if (!warnings.isEmpty()) {
+      out.writePOJOProperty("warnings", warnings);
+    }
+    out.writeEndObject().close();
     return bytes.toString(UTF_8);
   }
 

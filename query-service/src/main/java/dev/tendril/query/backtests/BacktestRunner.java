@@ -67,9 +67,11 @@ final class BacktestRunner {
       var target = new HistoryReplay.Target(result, reading -> true);
       Instant now = backtest.requested();
       Instant to = backtest.to() != null && backtest.to().isAfter(now) ? now : backtest.to();
+      var missing = new MissingSubjectWarnings(query.plan(), snapshot.catalog(), request.self());
       new HistoryReplay(snapshot, List.of(subscriber), List.of(target), new QueryDeadline(limit))
+          .observedBy(missing::seen)
           .run(backtest.from(), to, now);
-      return new Result(id, result.json(), query.plan().types());
+      return new Result(id, result.json(missing.list()), query.plan().types());
     }
   }
 }

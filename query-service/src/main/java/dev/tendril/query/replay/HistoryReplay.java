@@ -14,6 +14,7 @@ import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
 import java.util.Objects;
+import java.util.function.BiConsumer;
 import java.util.function.BooleanSupplier;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
@@ -37,6 +38,7 @@ public final class HistoryReplay {
   private final List<ReplayEngine> engines = new ArrayList<>();
   private List<ReplayScope> scopes;
   private BooleanSupplier finished = () -> false;
+  private BiConsumer<SubjectId, Instant> observer = (subject, time) -> {};
   private @Nullable Instant last;
   private Instant oldest = Instant.MAX;
   private long unflushedBytes;
@@ -72,6 +74,14 @@ public final class HistoryReplay {
   }
 
   /**
+   * Names each subject that is there at the start, and then that of each reading, with the time.
+   */
+  public HistoryReplay observedBy(BiConsumer<SubjectId, Instant> each) {
+    observer = each;
+    return this;
+  }
+
+  /**
    * Runs the replay, once. It throws if time or memory runs out.
    *
    * @param from when the subscriptions start; null for the time of the first reading
@@ -102,6 +112,7 @@ public final class HistoryReplay {
       start(reading.time(), false);
     }
     last = reading.time();
+    observer.accept(reading.subject(), last);
     for (int i = 0; i < engines.size(); i++) {
       if (targets.get(i).takes().test(reading)) {
         engines.get(i).add(reading);
@@ -129,7 +140,7 @@ public final class HistoryReplay {
         states.beforeStart(
             scope,
             state -> {
-              load(state);
+              load(state, start);
               windows.add(state);
               previous.add(state);
             });
@@ -138,7 +149,7 @@ public final class HistoryReplay {
     // A row has the time of its newest subject, which must not be a zone that was drawn afterwards.
     scopes.stream()
         .filter(it -> !reports(it.type()))
-        .forEach(it -> states.asNow(it, oldest, this::load));
+        .forEach(it -> states.asNow(it, oldest, state -> load(state, start)));
     windows.fill(
         snapshot.readings().until(deadline),
         start,
@@ -150,7 +161,8 @@ public final class HistoryReplay {
     engines.forEach(ReplayEngine::subscribe);
   }
 
-  private void load(SubjectState state) {
+  private void load(SubjectState state, Instant start) {
+    observer.accept(state.subject(), start);
     oldest = Comparators.min(oldest, state.time());
     engines.forEach(each -> each.engine.load(state));
   }

@@ -107,6 +107,25 @@ class BacktestPropertyTest {
     assertThat(budget.held(MemoryBudget.Use.QUERIES)).isZero();
   }
 
+  @Test
+  void aTypeThatHadNoSubjectIsNamed() {
+    store("Unzoned", new Random(6), null);
+    var budget = new MemoryBudget(100 << 20);
+    String inZone = QUERIES.get(4);
+    assertThat(run(inZone, null, budget, "1 minute")).doesNotContain("warnings");
+    assertThat(run(inZone, MIDDLE, budget, "1 minute")).doesNotContain("warnings");
+    assertThat(run(QUERIES.get(5), null, budget, "1 minute")).doesNotContain("warnings");
+
+    areas = "UnzonedSite";
+    lifelog.define(areas, null);
+    assertThat(run(inZone, MIDDLE, budget, "1 minute"))
+        .contains("\"warnings\":[\"UnzonedSite had no subject in this period.", "fresh: never");
+    lifelog.log(areas, zones);
+    assertThat(run(inZone, MIDDLE, budget, "1 minute"))
+        .contains("UnzonedSite had no subject before " + zones.get(0).time(), "fresh: never")
+        .doesNotContain("Unzoned had");
+  }
+
   /** Stores shuffled readings in three overlapping segments and the tail, and then draws zones. */
   private void store(String type, Random random, Duration fresh) {
     vans = type;
