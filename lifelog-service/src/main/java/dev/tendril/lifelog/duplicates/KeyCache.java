@@ -5,6 +5,7 @@ import dev.tendril.history.LifelogReader;
 import dev.tendril.history.log.ChangeLogReader;
 import dev.tendril.model.SubjectId;
 import dev.tendril.model.columns.ReadingColumns;
+import dev.tendril.platform.memory.HeapAllotment;
 import java.time.Duration;
 import java.util.Collection;
 import java.util.Map;
@@ -18,7 +19,7 @@ import org.springframework.stereotype.Component;
  */
 @Component
 public final class KeyCache {
-  private static final long MEMORY = 48 << 20;
+  private static final long MEMORY = HeapAllotment.OF_JVM.cacheSize(48 << 20);
 
   /** Further behind the change log than this, fetching again is cheaper than catching up. */
   private static final int MOST_CHANGES_BEHIND = 256;

@@ -6,6 +6,7 @@ import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
 import dev.tendril.model.SubjectId;
 import dev.tendril.platform.JdbcColumnConverter;
+import dev.tendril.platform.memory.HeapAllotment;
 import dev.tendril.platform.trust.HashFunctions;
 import java.sql.ResultSet;
 import java.sql.SQLException;
@@ -20,9 +21,11 @@ import org.springframework.jdbc.core.simple.JdbcClient;
 
 /** Stores the tombstones that block the old readings of purged (permanently deleted) subjects. */
 public final class PurgeTombstoneStore {
+  private static final long MOST_KNOWN = HeapAllotment.OF_JVM.cacheSize(100_000);
+
   private final JdbcClient db;
   private final Cache<SubjectId, Optional<PurgeTombstone>> known =
-      Caffeine.newBuilder().executor(Runnable::run).maximumSize(100_000).build();
+      Caffeine.newBuilder().executor(Runnable::run).maximumSize(MOST_KNOWN).build();
 
   PurgeTombstoneStore(JdbcClient db) {
     this.db = db;

@@ -1,5 +1,6 @@
 package dev.tendril.lifelog.journal;
 
+import dev.tendril.platform.memory.HeapAllotment;
 import java.time.Duration;
 
 /**
@@ -10,8 +11,10 @@ final class StateSaveSchedule {
   /** How often a save is considered, and so about how far behind the table is on a quiet hub. */
   static final Duration INTERVAL = Duration.ofMillis(500);
 
-  /** Bounds a replay. It is about 50,000 readings of five items, and fits the cache of log rows. */
-  private static final long MOST_UNSAVED_BYTES = 16 << 20;
+  /**
+   * Bounds a replay. It is at most 50,000 readings of five items, and fits the cache of log rows.
+   */
+  private static final long MOST_UNSAVED_BYTES = HeapAllotment.OF_JVM.cacheSize(16 << 20);
 
   /** Below that size, saving takes at most one part in this many of the writer's time. */
   private static final int TIME_SHARE = 20;

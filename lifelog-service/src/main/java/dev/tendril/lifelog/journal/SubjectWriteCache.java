@@ -10,6 +10,7 @@ import dev.tendril.model.SubjectId;
 import dev.tendril.model.SubjectState;
 import dev.tendril.model.events.ChangeSet;
 import dev.tendril.model.events.LifelogChange;
+import dev.tendril.platform.memory.HeapAllotment;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.Iterator;
@@ -29,10 +30,12 @@ import org.springframework.jdbc.core.simple.JdbcClient;
  */
 public final class SubjectWriteCache {
   /**
-   * About how many bytes of state stay in memory. Up to three times as many may be there for a
-   * time.
+   * About how many bytes of state stay in memory. Twice as many may be there for a time, and what
+   * one transaction loads.
    */
-  private static final long MEMORY = 32 << 20;
+  private static final long MEMORY = HeapAllotment.OF_JVM.cacheSize(32 << 20);
+
+  private static final long MOST_LOADED_AT_ONCE = 32 << 20;
 
   private final SubjectTableWriter table;
   private final CurrentStates states;
@@ -76,7 +79,7 @@ public final class SubjectWriteCache {
     long loaded = 0;
     for (StoredSubject subject : states.findEach(missing)) {
       loaded += subject.footprint();
-      if (loaded > MEMORY) {
+      if (loaded > MOST_LOADED_AT_ONCE) {
         return cache;
       }
       hold(subject);

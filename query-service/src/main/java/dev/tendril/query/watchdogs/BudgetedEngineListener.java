@@ -23,6 +23,7 @@ final class BudgetedEngineListener implements StandingQueryListener, AutoCloseab
 
   private final StandingQueryListener buffer;
   private final BooleanSupplier cancelled;
+  private final MemoryBudget budget;
   private final MemoryBudget.Reservation reservation;
   private long headroom;
   private long atLeast;
@@ -32,6 +33,7 @@ final class BudgetedEngineListener implements StandingQueryListener, AutoCloseab
       StandingQueryListener buffer, MemoryBudget budget, BooleanSupplier cancelled) {
     this.buffer = buffer;
     this.cancelled = cancelled;
+    this.budget = budget;
     reservation = budget.open(MemoryBudget.Use.SUBSCRIPTIONS);
     headroom = budget.total() / HEADROOM_DIVISOR;
   }
@@ -57,6 +59,13 @@ final class BudgetedEngineListener implements StandingQueryListener, AutoCloseab
     boolean fits = reservation.tryResize(Math.max(bytes, atLeast) + headroom);
     granted = fits ? bytes : granted;
     return fits;
+  }
+
+  @Override
+  public String memoryRefusal() {
+    return ("%s Its rows do not fit. %s Narrow the query, end other subscriptions or give the hub a"
+            + " larger heap, and subscribe again.")
+        .formatted(EngineMemoryException.MESSAGE, budget.describe(MemoryBudget.Use.SUBSCRIPTIONS));
   }
 
   @Override

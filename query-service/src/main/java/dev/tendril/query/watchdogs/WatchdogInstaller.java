@@ -143,7 +143,13 @@ final class WatchdogInstaller {
 
   /** Suspends these watchdogs until more memory is free than now. */
   void suspendForMemory(Collection<HostedWatchdog> watchdogs) {
-    suspend(watchdogs, EngineMemoryException.MESSAGE);
+    String why =
+        ("%s A copy of its subjects does not fit. %s It resumes by itself once there is room: end"
+                + " other subscriptions, or give the hub a larger heap.")
+            .formatted(
+                EngineMemoryException.MESSAGE,
+                deps.budget().describe(MemoryBudget.Use.SUBSCRIPTIONS));
+    suspend(watchdogs, why);
     leastFree = Math.max(leastFree, free() + deps.budget().total() / RETRY_DIVISOR);
   }
 

@@ -163,6 +163,10 @@ final class SteppedWatchdogs implements AutoCloseable {
     return stores.watches().find(subscription).map(it -> it.state.toString()).orElse("gone");
   }
 
+  String reason(String subscription) {
+    return stores.watches().find(subscription).orElseThrow().reason;
+  }
+
   String engineOf(String subscription) {
     return db.sql(
             "SELECT engine FROM watchdogs JOIN watches ON watchdog = id WHERE subscription = ?")

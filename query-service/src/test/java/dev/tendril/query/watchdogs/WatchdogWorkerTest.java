@@ -29,6 +29,9 @@ class WatchdogWorkerTest {
     String rule = hub.subscribe("SELECT id FROM Tight WHERE speed > 100");
     hub.report("Tight", 1, 120);
     assertThat(hub.heard(rule)).containsExactly("suspended");
+    assertThat(hub.reason(rule))
+        .contains("may take 6 MB", "In use: subscriptions 5 MB", "resumes by itself")
+        .doesNotContain("subscribe again");
 
     hub.freeAll();
     hub.run();

@@ -2,10 +2,9 @@ package dev.tendril.dpl.standing;
 
 /** An engine's subjects do not fit in the memory that its host grants. Discard the engine. */
 public final class EngineMemoryException extends RuntimeException {
-  /** Tells a subscriber why nothing is being watched. */
+  /** The start of what tells a subscriber why nothing is being watched. */
   public static final String MESSAGE =
-      "There is not enough memory for this query, so nothing is being watched. Narrow the query, end"
-          + " other subscriptions or give the hub a larger heap, and subscribe again.";
+      "There is not enough memory for this query, so nothing is being watched.";
 
   public EngineMemoryException() {
     super(MESSAGE);

@@ -39,6 +39,10 @@ final class EngineMemoryLimiter {
     return needed <= reserved;
   }
 
+  String refusal() {
+    return listener.memoryRefusal();
+  }
+
   /**
    * Suspends the subscriptions that take most memory, until the rest fit.
    *

@@ -64,7 +64,7 @@ final class PlanOnSharedSubjects {
       copyThoseThatMatter();
     }
     if (!bindings().contains(binding)) {
-      host.watches.announceSuspension(id, EngineMemoryException.MESSAGE, rows);
+      host.watches.announceSuspension(id, parts.memory.refusal(), rows);
       return;
     }
     // Saved rows that no longer match need their subjects too, for the evidence of an exit.

@@ -34,6 +34,11 @@ public interface StandingQueryListener {
     return true;
   }
 
+  /** Tells a subscriber why the query's rows got no memory, and what helps. */
+  default String memoryRefusal() {
+    return EngineMemoryException.MESSAGE + " Narrow the query, and subscribe again.";
+  }
+
   /**
    * Called before each change is applied. It may throw, to stop an engine that is then discarded.
    */

@@ -32,7 +32,7 @@ final class SubscriptionLifecycle {
         || !parts.memory.hasRoomFor((long) matching.size() * EngineMemoryLimiter.ROW_BYTES)) {
       end(id);
       announceSuspension(
-          id, parts.limits.takeBroken().getOrDefault(watch, EngineMemoryException.MESSAGE), before);
+          id, parts.limits.takeBroken().getOrDefault(watch, parts.memory.refusal()), before);
       return;
     }
     List<SubjectMatchState> matches = new ArrayList<>();
@@ -105,7 +105,7 @@ final class SubscriptionLifecycle {
     if (binding.watches.isEmpty()) {
       drop(binding);
     }
-    List.copyOf(binding.watches).forEach(watch -> suspend(watch, EngineMemoryException.MESSAGE));
+    List.copyOf(binding.watches).forEach(watch -> suspend(watch, parts.memory.refusal()));
   }
 
   void suspendThosePastALimit() {

@@ -1,6 +1,7 @@
 package dev.tendril.history.log;
 
 import dev.tendril.model.events.ChangeSet;
+import dev.tendril.platform.memory.HeapAllotment;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -13,7 +14,7 @@ import org.springframework.stereotype.Component;
  */
 @Component
 public final class ChangeSetCache {
-  private static final long MOST_BYTES = 32 << 20;
+  private static final long MOST_BYTES = HeapAllotment.OF_JVM.cacheSize(32 << 20);
 
   /**
    * Readers are usually done with a set once this many have followed it. Its decoded arrays are

@@ -15,6 +15,7 @@ import dev.tendril.history.storage.SegmentCache;
 import dev.tendril.model.SubjectId;
 import dev.tendril.model.SubjectState;
 import dev.tendril.model.events.LifelogChange;
+import dev.tendril.platform.memory.HeapAllotment;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -32,7 +33,7 @@ import org.jspecify.annotations.Nullable;
  * then holds only the subjects that change afterwards.
  */
 public final class TypeStateCache {
-  private static final long MOST_BYTES = 64 << 20;
+  private static final long MOST_BYTES = HeapAllotment.OF_JVM.cacheSize(64 << 20);
 
   /** One query's snapshot of the lifelog, which {@code states} and {@code log} both read. */
   public record Reader(

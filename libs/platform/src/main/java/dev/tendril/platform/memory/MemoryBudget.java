@@ -2,8 +2,10 @@ package dev.tendril.platform.memory;
 
 import dev.tendril.api.ApiException;
 import dev.tendril.model.NameRules;
+import java.util.Arrays;
 import java.util.EnumMap;
 import java.util.Map;
+import java.util.stream.Collectors;
 
 /**
  * Accounts for the heap that users' work holds, so that work which would not fit is refused and the
@@ -11,8 +13,8 @@ import java.util.Map;
  * quarters, so that subscriptions, for example, leave room for the streams that deliver them.
  */
 public final class MemoryBudget {
-  /** Half of the heap. Static, since services that share a JVM share its heap. */
-  static final MemoryBudget OF_HEAP = new MemoryBudget(Runtime.getRuntime().maxMemory() / 2);
+  /** Static, since services that share a JVM share its heap. */
+  static final MemoryBudget OF_HEAP = new MemoryBudget(HeapAllotment.OF_JVM.budgetBytes());
 
   /** What the memory is for. */
   public enum Use {
@@ -45,7 +47,21 @@ public final class MemoryBudget {
 
   /** How many more bytes this use could reserve now. */
   public synchronized long free(Use use) {
-    return Math.min(total - heldInAll, total / 4 * 3 - held(use));
+    return Math.min(total - heldInAll, mostForOneUse() - held(use));
+  }
+
+  /** Tells a user how much this use may take, and what holds the budget now. */
+  public synchronized String describe(Use use) {
+    String holders =
+        Arrays.stream(Use.values())
+            .map(each -> "%s %d MB".formatted(each, held(each) >> 20))
+            .collect(Collectors.joining(", "));
+    return "The memory budget is %d MB, of which %s may take %d MB. In use: %s."
+        .formatted(total >> 20, use, mostForOneUse() >> 20, holders);
+  }
+
+  private long mostForOneUse() {
+    return total / 4 * 3;
   }
 
   /** An empty reservation, to be resized as its holder grows and shrinks. */

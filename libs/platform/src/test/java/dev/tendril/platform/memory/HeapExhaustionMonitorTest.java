@@ -22,9 +22,30 @@ class HeapExhaustionMonitorTest {
     assertThat(after(10, 9, 0.3)).isFalse();
   }
 
+  @Test
+  void aFullOldGenerationIsExhaustedAtHalfTheTimeAndStaysSoThroughALull() {
+    assertThat(after(10, 2, 0.9, 1)).isFalse();
+    assertThat(after(10, 5, 0.9, 1)).isTrue();
+    assertThat(after(10, 2, 0.9, 1)).isTrue();
+    assertThat(after(10, 2, 0.9, 0.7)).isFalse();
+  }
+
+  @Test
+  void aBusyHeapWithRoomInItsOldGenerationIsNotExhausted() {
+    assertThat(after(10, 6, 0.9, 0.9)).isFalse();
+  }
+
   private boolean after(int seconds, int collecting, double used) {
+    return after(seconds, collecting, used, 0.5);
+  }
+
+  private boolean after(int seconds, int collecting, double used, double oldKept) {
     last =
-        new Sample(last.at().plusSeconds(seconds), last.collecting().plusSeconds(collecting), used);
+        new Sample(
+            last.at().plusSeconds(seconds),
+            last.collecting().plusSeconds(collecting),
+            used,
+            oldKept);
     return monitor.exhaustedAt(last);
   }
 }

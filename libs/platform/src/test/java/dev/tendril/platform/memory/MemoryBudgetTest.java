@@ -31,6 +31,17 @@ class MemoryBudgetTest {
   }
 
   @Test
+  void itsDescriptionNamesWhatHoldsTheMemory() {
+    budget.reserve(SUBSCRIPTIONS, 60 * MB);
+    budget.reserve(STREAMS, 30 * MB);
+
+    assertThat(budget.describe(SUBSCRIPTIONS))
+        .isEqualTo(
+            "The memory budget is 100 MB, of which subscriptions may take 75 MB. In use:"
+                + " subscriptions 60 MB, hierarchies 0 MB, streams 30 MB, queries 0 MB.");
+  }
+
+  @Test
   void closingGivesBackOnce() {
     budget.reserve(STREAMS, MB);
     var stream = budget.reserve(STREAMS, 5 * MB);
