@@ -38,7 +38,7 @@ record SnapshotSqlLifelog(LifelogSnapshot snapshot, LifelogSql sql, Instant now)
     SqlRelation relation =
         request.rows() == PlanRelation.RowKind.STATE ? state(request) : history(request);
     return new Scan(
-        relation.select(),
+        relation::select,
         relation.items().stream().map(item -> new ScannedItem(item.kinds(), item.scale())).toList(),
         relation.earliest(),
         relation.latest());

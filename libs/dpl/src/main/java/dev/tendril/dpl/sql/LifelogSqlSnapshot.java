@@ -8,6 +8,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import org.duckdb.DuckDBColumnType;
 import org.duckdb.DuckDBDataChunkReader;
 import org.jspecify.annotations.Nullable;
@@ -36,10 +37,20 @@ public interface LifelogSqlSnapshot {
    * {@code stale} for current state. Item 0 is in {@code n0} if a number, {@code t0} if text,
    * {@code b0} if a boolean and {@code lat0, lon0} if a point, and always in {@code j0} as JSON.
    *
+   * @param writer writes the SELECT, given the names of the item columns that it must have
    * @param earliest no row's {@code time} is before this
    * @param latest no row's {@code time} is after this
    */
-  record Scan(String select, List<ScannedItem> items, Instant earliest, Instant latest) {}
+  record Scan(
+      Function<Set<String>, String> writer,
+      List<ScannedItem> items,
+      Instant earliest,
+      Instant latest) {
+    /** The SELECT with only these item columns, such as {@code n0}. */
+    String select(Set<String> itemColumns) {
+      return writer.apply(itemColumns);
+    }
+  }
 
   /**
    * What is known about an item's values in a scan.

@@ -22,6 +22,7 @@ import dev.tendril.model.TypeCatalog;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
+import java.util.Set;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -96,7 +97,8 @@ record MovementTableFiller(
         lifelog.scan(new ScanRequest(RowKind.STATE, types, bounds.zones(), null, null, area));
     ZoneIndex zones = new ZoneIndex();
     lifelog.query(
-        "SELECT id, COALESCE(t0, j0) FROM (%s) WHERE j0 IS NOT NULL".formatted(states.select()),
+        "SELECT id, COALESCE(t0, j0) FROM (%s) WHERE j0 IS NOT NULL"
+            .formatted(states.select(Set.of("t0", "j0"))),
         chunk -> {
           for (long row = 0; row < chunk.rowCount(); row++) {
             lifelog.checkTime();

@@ -2,6 +2,7 @@ package dev.tendril.dpl.sql;
 
 import dev.tendril.dpl.plan.PlanRelation;
 import java.util.List;
+import java.util.Set;
 
 /** Joins to each row of the table {@code scanned} its subject's previous position, for CROSSES. */
 record PreviousPositionSql(String alias) {
@@ -15,9 +16,9 @@ record PreviousPositionSql(String alias) {
   private static final String SAME_SUBJECT =
       "%1$s.of_type = scanned.type AND %1$s.of_id = scanned.id";
 
-  /** {@code readings} selects all readings of the subjects, with the position as item 0. */
-  String join(PlanRelation.RowKind rows, String readings) {
-    String positions = POSITIONS.formatted(readings);
+  /** {@code readings} has all readings of the subjects, with the position as item 0. */
+  String join(PlanRelation.RowKind rows, LifelogSqlSnapshot.Scan readings) {
+    String positions = POSITIONS.formatted(readings.select(Set.of("lat0", "lon0")));
     String same = SAME_SUBJECT.formatted(alias);
     return rows == PlanRelation.RowKind.HISTORY
         ? " ASOF LEFT JOIN (%s) %s ON %s AND LEAST(time, received) > %2$s.taken"

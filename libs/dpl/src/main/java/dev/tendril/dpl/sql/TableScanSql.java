@@ -16,11 +16,14 @@ import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
+import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -121,15 +124,22 @@ final class TableScanSql {
                 bounds.from(),
                 bounds.to(),
                 List.copyOf(spellings.values())));
-    List<String> items = List.copyOf(spellings.keySet());
+    Map<String, Integer> items = new HashMap<>();
+    spellings.keySet().forEach(name -> items.put(name, items.size()));
+    Set<String> read = new HashSet<>();
     List<String> columns = new ArrayList<>(List.of("type", "id", "time", "received"));
     Map<Integer, Integer> scales = new HashMap<>();
-    StringBuilder from = new StringBuilder("(%s) scanned".formatted(scan.select()));
+    StringBuilder joins = new StringBuilder();
     for (int slot = 0; slot < relation.fields().size(); slot++) {
       Field field = relation.fields().get(slot);
-      int item = field.origin() == PlanRelation.FieldOrigin.ITEM ? items.indexOf(field.name()) : -1;
+      int item =
+          field.origin() == PlanRelation.FieldOrigin.ITEM
+              ? items.getOrDefault(field.name(), -1)
+              : -1;
       List<String> value =
-          item < 0 ? notAnItem(field, rows) : item(field.type(), item, scan.items().get(item));
+          item < 0
+              ? notAnItem(field, rows)
+              : item(field.type(), item, scan.items().get(item), read);
       if (field.origin() == PlanRelation.FieldOrigin.PREVIOUS
           && spellings.containsKey(field.name())) {
         var positions =
@@ -141,18 +151,21 @@ final class TableScanSql {
                 null,
                 List.of(spellings.get(field.name())));
         PreviousPositionSql previous = new PreviousPositionSql("p" + slot);
-        from.append(previous.join(rows, lifelog.scan(positions).select()));
+        joins.append(previous.join(rows, lifelog.scan(positions)));
         value = previous.columns();
       }
       columns.addAll(SqlValueFormat.named(value, "c" + slot, field.type()));
       if (item >= 0 && isScaled(field.type(), scan.items().get(item))) {
         List<String> integers = SqlValueFormat.columns("k" + item, field.type());
+        read.addAll(integers);
         columns.addAll(SqlValueFormat.named(integers, "c" + slot + "_scaled", field.type()));
         scales.put(slot, scan.items().get(item).scale());
       }
     }
-    return new Rows(
-        "SELECT %s FROM %s".formatted(String.join(", ", columns), from), scales, relation, scan);
+    String select =
+        "SELECT %s FROM (%s) scanned%s"
+            .formatted(String.join(", ", columns), scan.select(read), joins);
+    return new Rows(select, scales, relation, scan);
   }
 
   /** The stored spellings of those of the items that any reading has had. */
@@ -181,21 +194,30 @@ final class TableScanSql {
     };
   }
 
-  /** Mirrors {@link DplValueConverter#narrow}: a value of another kind is NULL. */
-  private List<String> item(DplType type, int index, LifelogSqlSnapshot.ScannedItem item) {
-    String text = "t" + index;
+  /**
+   * Mirrors {@link DplValueConverter#narrow}: a value of another kind is NULL.
+   *
+   * @param read gains the names of the scan's columns that the SQL reads
+   */
+  private List<String> item(
+      DplType type, int index, LifelogSqlSnapshot.ScannedItem item, Set<String> read) {
+    UnaryOperator<String> column =
+        prefix -> {
+          read.add(prefix + index);
+          return prefix + index;
+        };
     return switch (type) {
       case NUMBER, DISTANCE, DURATION ->
           List.of(
               item.kinds().contains(ValueKind.TEXT)
-                  ? "COALESCE(n%d, %s)".formatted(index, parsed(text, type))
-                  : "n" + index);
-      case TEXT -> List.of(text);
-      case BOOLEAN -> List.of("b" + index);
-      case TIME -> List.of(parsed(text, type));
-      case POINT -> List.of("lat" + index, "lon" + index);
-      case POLYGON -> List.of("COALESCE(%s, j%d)".formatted(text, index));
-      default -> List.of("j" + index);
+                  ? "COALESCE(%s, %s)".formatted(column.apply("n"), parsed(column.apply("t"), type))
+                  : column.apply("n"));
+      case TEXT -> List.of(column.apply("t"));
+      case BOOLEAN -> List.of(column.apply("b"));
+      case TIME -> List.of(parsed(column.apply("t"), type));
+      case POINT -> List.of(column.apply("lat"), column.apply("lon"));
+      case POLYGON -> List.of("COALESCE(%s, %s)".formatted(column.apply("t"), column.apply("j")));
+      default -> List.of(column.apply("j"));
     };
   }
 

@@ -10,6 +10,7 @@ import dev.tendril.dpl.sql.LifelogSqlSnapshot.ScanRequest;
 import dev.tendril.model.EpochMicros;
 import dev.tendril.model.SubjectId;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -72,7 +73,11 @@ record TrackReader(LifelogSqlSnapshot lifelog, List<List<String>> items, double 
         all ? null : parts.stream().map(part -> part.subject().id()).collect(Collectors.toSet());
     var from = EpochMicros.toInstant(parts.stream().mapToLong(Part::from).min().orElseThrow());
     var to = EpochMicros.toInstant(parts.stream().mapToLong(Part::to).max().orElseThrow() + 1);
-    return lifelog.scan(new ScanRequest(RowKind.HISTORY, types, ids, from, to, items)).select();
+    Set<String> columns = new HashSet<>(List.of("lat0", "lon0"));
+    IntStream.range(1, items.size()).forEach(accuracy -> columns.add("n" + accuracy));
+    return lifelog
+        .scan(new ScanRequest(RowKind.HISTORY, types, ids, from, to, items))
+        .select(columns);
   }
 
   private long count(String readings) {

@@ -69,9 +69,16 @@ public final class TableLifelog implements LifelogSqlSnapshot {
   public Scan scan(ScanRequest request) {
     requests.add(request);
     List<Instant> times = rows(request).stream().map(this::time).sorted().toList();
+    int table = requests.size();
     return new Scan(
-        "SELECT * REPLACE (make_timestamp(time) AS time, make_timestamp(received) AS received), 'feed' AS source FROM scan"
-            + requests.size(),
+        columns ->
+            "SELECT type, id, make_timestamp(time) AS time, make_timestamp(received) AS received, stale, 'feed' AS source%s FROM scan%d"
+                .formatted(
+                    columns.stream()
+                        .sorted()
+                        .map(name -> ", " + name)
+                        .collect(Collectors.joining()),
+                    table),
         request.items().stream().map(item -> describe(request, item)).toList(),
         times.isEmpty() ? Instant.MIN : times.get(0),
         times.isEmpty() ? Instant.MAX : times.get(times.size() - 1));

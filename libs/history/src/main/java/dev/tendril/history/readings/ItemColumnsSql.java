@@ -47,8 +47,8 @@ final class ItemColumnsSql {
     };
   }
 
-  /** The entries of a SELECT list, each after a comma. */
-  String select(int index, int scale) {
+  /** The entries of a SELECT list for those of its columns that are wanted, each after a comma. */
+  String select(int index, int scale, Set<String> wanted) {
     Map<String, String> columns = new LinkedHashMap<>();
     columns.put("n" + index, value(NUMBER, "DOUBLE"));
     columns.put("t" + index, value(TEXT, "VARCHAR"));
@@ -61,6 +61,7 @@ final class ItemColumnsSql {
       columns.put("k" + index + "_lat", integer(LAT, scale));
       columns.put("k" + index + "_lon", integer(LON, scale));
     }
+    columns.keySet().retainAll(wanted);
     StringBuilder sql = new StringBuilder();
     columns.forEach((name, value) -> sql.append(", " + value + " AS " + name));
     return sql.toString();
@@ -91,7 +92,8 @@ final class ItemColumnsSql {
           "'{\"lat\":' || %s || ',\"lon\":' || %s || '}'".formatted(value, decoded(item, LON));
       case NUMBER -> {
         String fraction = item.parts().contains(FRACTION) ? item.column(FRACTION) : "false";
-        yield "CASE WHEN %1$s OR %2$s <> trunc(%2$s) THEN %2$s::VARCHAR ELSE TRY_CAST(%2$s AS BIGINT)::VARCHAR END"
+        // With "x <> trunc(x)" here, DuckDB's time to plan is quadratic in the number of items.
+        yield "CASE WHEN %1$s OR %2$s %% 1 <> 0 THEN %2$s::VARCHAR ELSE TRY_CAST(%2$s AS BIGINT)::VARCHAR END"
             .formatted(fraction, value);
       }
     };

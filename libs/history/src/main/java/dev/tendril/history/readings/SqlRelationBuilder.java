@@ -3,9 +3,11 @@ package dev.tendril.history.readings;
 import static org.duckdb.DuckDBColumnType.BIGINT;
 import static org.duckdb.DuckDBColumnType.VARCHAR;
 
+import com.google.common.collect.Maps;
 import dev.tendril.history.duckdb.DuckDbSession;
 import dev.tendril.history.duckdb.SuppliedColumn;
 import dev.tendril.history.duckdb.SuppliedRows;
+import dev.tendril.history.segments.ItemLayout;
 import dev.tendril.history.segments.Segment;
 import dev.tendril.history.segments.SegmentLayout;
 import dev.tendril.history.segments.SegmentSql;
@@ -23,6 +25,7 @@ import java.util.Set;
 import java.util.function.Function;
 import java.util.function.ToIntFunction;
 import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** Joins Parquet files and rows from Java, each with its own layout, into one relation. */
@@ -35,10 +38,14 @@ final class SqlRelationBuilder {
       Function<T, ItemValues> values,
       List<SuppliedColumn<T>> others) {}
 
-  /** A SELECT without the items' columns. It reads either the file or the table. */
+  /**
+   * A SELECT without the items' columns. It reads either the file or the table.
+   *
+   * @param items for each item, how its spellings are stored there
+   */
   private record Branch(
       String columns,
-      SegmentLayout layout,
+      List<List<ItemLayout>> items,
       @Nullable String path,
       String table,
       String condition) {}
@@ -70,7 +77,7 @@ final class SqlRelationBuilder {
   /** Adds a file, given the placeholder of its path. */
   void addFile(Segment segment, String path, String condition) {
     String columns = session.bind(segment.type()) + "::VARCHAR AS type, id, time, received, source";
-    branches.add(new Branch(columns, segment.layout(), path, "", condition));
+    branches.add(new Branch(columns, storedItems(segment.layout()), path, "", condition));
   }
 
   /** Adds the files of a type's current states, given their paths' placeholders. */
@@ -88,7 +95,7 @@ final class SqlRelationBuilder {
                 .formatted(session.table(SuppliedRows.ofValues(type.changedIds(), VARCHAR)));
     for (int i = 0; i < paths.size(); i++) {
       SegmentLayout layout = type.files().parts().get(i).layout();
-      branches.add(new Branch(columns, layout, paths.get(i), "", unchanged));
+      branches.add(new Branch(columns, storedItems(layout), paths.get(i), "", unchanged));
     }
   }
 
@@ -108,18 +115,23 @@ final class SqlRelationBuilder {
             + fields.others().stream()
                 .map(each -> ", " + each.name())
                 .collect(Collectors.joining());
-    branches.add(new Branch(select, layout, null, table, "true"));
+    branches.add(new Branch(select, storedItems(layout), null, table, "true"));
   }
 
   /** Ends the relation, given bounds on the times of its rows. */
   SqlRelation build(Instant earliest, Instant latest) {
-    List<SqlRelation.Item> items = spellings.stream().map(this::describe).toList();
+    List<SqlRelation.Item> items =
+        IntStream.range(0, spellings.size()).mapToObj(this::describe).toList();
+    return new SqlRelation(wanted -> select(items, wanted), items, earliest, latest);
+  }
+
+  private String select(List<SqlRelation.Item> items, Set<String> wanted) {
     Map<Scan, List<String>> paths = new LinkedHashMap<>();
     for (Branch branch : branches) {
       StringBuilder columns = new StringBuilder(branch.columns());
       for (int i = 0; i < items.size(); i++) {
-        var item = new ItemColumnsSql(branch.layout().named(spellings.get(i)));
-        columns.append(item.select(i, items.get(i).scale()));
+        var item = new ItemColumnsSql(branch.items().get(i));
+        columns.append(item.select(i, items.get(i).scale(), wanted));
       }
       Scan scan = new Scan(columns.toString(), branch.table(), branch.condition());
       List<String> files = paths.computeIfAbsent(scan, key -> new ArrayList<>());
@@ -133,12 +145,19 @@ final class SqlRelationBuilder {
           String table = files.isEmpty() ? scan.table() : SegmentSql.files(files);
           selects.add("SELECT " + scan.columns() + " FROM " + table + " WHERE " + scan.condition());
         });
-    return new SqlRelation(String.join(" UNION ALL ", selects), items, earliest, latest);
+    return String.join(" UNION ALL ", selects);
   }
 
-  private SqlRelation.Item describe(List<String> names) {
+  private List<List<ItemLayout>> storedItems(SegmentLayout layout) {
+    Map<String, ItemLayout> byName = Maps.uniqueIndex(layout.items(), ItemLayout::name);
+    return spellings.stream()
+        .map(names -> names.stream().filter(byName::containsKey).map(byName::get).toList())
+        .toList();
+  }
+
+  private SqlRelation.Item describe(int item) {
     return ItemColumnsSql.describe(
-        branches.stream().flatMap(branch -> branch.layout().named(names).stream()).toList());
+        branches.stream().flatMap(branch -> branch.items().get(item).stream()).toList());
   }
 
   private static <T> SuppliedColumn<T> micros(String name, Function<T, Instant> time) {

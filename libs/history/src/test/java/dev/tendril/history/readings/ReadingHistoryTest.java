@@ -251,9 +251,12 @@ class ReadingHistoryTest {
                         List.of(List.of("speed", "Speed")));
                 assertThat(state.items())
                     .containsExactly(new SqlRelation.Item(Set.of(ValueKind.NUMBER), 2));
+                assertThat(state.select(Set.of("k0"))).doesNotContain("n0", "j0", "k0_lat");
                 return sql.session()
                     .queryLong(
-                        "SELECT sum(if(stale, -k0, k0))::BIGINT FROM (" + state.select() + ")");
+                        "SELECT sum(if(stale, -k0, k0))::BIGINT FROM ("
+                            + state.select(Set.of("k0"))
+                            + ")");
               }
             });
     assertThat(sum).isEqualTo(125 - 200);

@@ -2,6 +2,7 @@ package dev.tendril.history.readings;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.google.common.base.Splitter;
 import dev.tendril.history.segments.LoggedReading;
 import dev.tendril.model.EpochMicros;
 import dev.tendril.model.ItemValues;
@@ -12,6 +13,7 @@ import java.math.BigDecimal;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
+import java.util.Set;
 import org.duckdb.DuckDBDataChunkReader;
 import org.duckdb.DuckDBReadableVector;
 
@@ -30,10 +32,11 @@ final class SqlRelationRows {
               ? ", NULL::BIGINT".repeat(3)
               : ", k#, k#_lat, k#_lon".replace("#", String.valueOf(i)));
     }
+    Set<String> columns = Set.copyOf(Splitter.on(", ").splitToList(select));
     List<List<Object>> rows = new ArrayList<>();
     sql.session()
         .query(
-            select + " FROM (" + relation.select() + ")",
+            select + " FROM (" + relation.select(columns) + ")",
             chunk -> chunk.stream().forEach(row -> rows.add(row(chunk, row, relation))));
     return rows;
   }
