@@ -73,9 +73,8 @@ public final class DplQueryRunner {
     Timer.Sample sample = Timer.start();
     try {
       QueryDeadline deadline = new QueryDeadline(limit);
-      return lifelog.snapshot(snapshot -> answer(question, snapshot, deadline, reader));
-    } catch (QueryLimitException e) {
-      throw refusal(e.limit());
+      return withPlan(
+          question, (plan, snapshot) -> answer(question, plan, snapshot, deadline, reader));
     } finally {
       sample.stop(timer);
     }
@@ -83,28 +82,39 @@ public final class DplQueryRunner {
 
   /** The SQL that would run now. It depends on how the readings are stored at the moment. */
   Sql sql(ParameterizedQuery question) {
-    try {
-      return lifelog.snapshot(
-          snapshot -> {
-            QueryPlan plan = question.plan(snapshot.catalog());
-            try (LifelogSql sql = snapshot.readings().sql(new QueryDeadline(limit))) {
-              String text = question.statement(plan, snapshot, sql, clock.instant()).text();
-              return new Sql(text, sql.session().values());
-            }
-          });
-    } catch (QueryLimitException e) {
-      throw refusal(e.limit());
-    }
+    return withPlan(
+        question,
+        (plan, snapshot) -> {
+          try (LifelogSql sql = snapshot.readings().sql(new QueryDeadline(limit))) {
+            String text = question.statement(plan, snapshot, sql, clock.instant()).text();
+            return new Sql(text, sql.session().values());
+          }
+        });
+  }
+
+  /** Plans the query on a snapshot, and refuses it if the work then passes a limit. */
+  private <T> T withPlan(
+      ParameterizedQuery question, BiFunction<QueryPlan, LifelogSnapshot, T> work) {
+    return lifelog.snapshot(
+        snapshot -> {
+          QueryPlan plan = question.plan(snapshot.catalog());
+          try {
+            return work.apply(plan, snapshot);
+          } catch (QueryLimitException e) {
+            throw refusal(e.limit(), plan);
+          }
+        });
   }
 
   /** A query that runs beside another has little memory. If that is too little, it runs again. */
   private <T> T answer(
       ParameterizedQuery question,
+      QueryPlan plan,
       LifelogSnapshot snapshot,
       QueryDeadline deadline,
       BiFunction<QueryPlan, SqlStatement, T> reader) {
     try (LifelogSql sql = snapshot.readings().sql(deadline)) {
-      return execute(question, snapshot, sql, reader);
+      return reader.apply(plan, question.statement(plan, snapshot, sql, clock.instant()));
     } catch (QueryLimitException e) {
       if (e.limit() != QueryLimitException.Limit.MEMORY_IN_USE) {
         throw e;
@@ -112,17 +122,8 @@ public final class DplQueryRunner {
     }
     try (LifelogSql sql = snapshot.readings().sql(deadline)) {
       sql.session().requireAllMemory();
-      return execute(question, snapshot, sql, reader);
+      return reader.apply(plan, question.statement(plan, snapshot, sql, clock.instant()));
     }
-  }
-
-  private <T> T execute(
-      ParameterizedQuery question,
-      LifelogSnapshot snapshot,
-      LifelogSql sql,
-      BiFunction<QueryPlan, SqlStatement, T> reader) {
-    QueryPlan plan = question.plan(snapshot.catalog());
-    return reader.apply(plan, question.statement(plan, snapshot, sql, clock.instant()));
   }
 
   private Result toJson(QueryPlan plan, SqlStatement statement) {
@@ -133,11 +134,11 @@ public final class DplQueryRunner {
     }
   }
 
-  private ApiException refusal(QueryLimitException.Limit passed) {
+  private ApiException refusal(QueryLimitException.Limit passed, QueryPlan plan) {
     return switch (passed) {
       case TIME ->
-          tooWide("The query ran past its limit of %s.".formatted(UnitConverter.text(limit)));
-      case MEMORY -> tooWide("The query needs more memory than queries may use.");
+          tooWide("The query ran past its limit of %s.".formatted(UnitConverter.text(limit)), plan);
+      case MEMORY -> tooWide("The query needs more memory than queries may use.", plan);
       case MEMORY_IN_USE ->
           new ApiException(
               429,
@@ -145,8 +146,7 @@ public final class DplQueryRunner {
     };
   }
 
-  private static ApiException tooWide(String cause) {
-    return new ApiException(
-        422, cause + " Narrow it: give HISTORY a duration, or each join a condition.");
+  private static ApiException tooWide(String cause, QueryPlan plan) {
+    return new ApiException(422, cause + " " + QueryNarrowingAdvice.of(plan));
   }
 }

@@ -121,6 +121,19 @@ class DplQueryRunnerTest {
         .hasMessageStartingWith("The query ran past its limit of");
   }
 
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      textBlock =
+          """
+          SELECT * FROM Van                  | Narrow it: keep fewer rows with WHERE.
+          SELECT * FROM HISTORY(Van)         | Narrow it: give HISTORY a duration, or keep fewer rows with WHERE.
+          SELECT * FROM HISTORY(Van, 1 hour) | Narrow it: give HISTORY a shorter duration, or keep fewer rows with WHERE.
+          """)
+  void theAdviceAfterALimitFitsTheQuery(String query, String advice) {
+    assertThat(advice(query)).isEqualTo(advice);
+  }
+
   @Test
   void aLongResultWithTextKeepsItsOrder() {
     String query =
@@ -203,6 +216,8 @@ class DplQueryRunnerTest {
     assertThat(row).hasSize(ItemLimits.ITEMS + 3);
     assertThat(row.path("i2000").asInt()).isEqualTo(2_000);
     assertThat(row.at("/location/lon").asInt()).isEqualTo(2);
+    assertThat(advice("SELECT * FROM Panel"))
+        .isEqualTo("Narrow it: select fewer columns, or keep fewer rows with WHERE.");
   }
 
   @Test
@@ -261,7 +276,9 @@ class DplQueryRunnerTest {
 
     assertThatThrownBy(() -> run(query, "30 seconds"))
         .isInstanceOf(ApiException.class)
-        .hasMessageStartingWith("The query needs more memory");
+        .hasMessageStartingWith("The query needs more memory")
+        .hasMessageEndingWith(
+            "Narrow it: give each join a condition that few rows meet, or keep fewer rows with WHERE.");
     assertThat(run("SELECT id FROM Self", "30 seconds")).contains("v7");
   }
 
@@ -277,6 +294,12 @@ class DplQueryRunnerTest {
         .hasMessageStartingWith("There is no memory for more queries");
     assertThat(budget.held(MemoryBudget.Use.QUERIES)).isZero();
     assertThat(run("SELECT id FROM Self", "30 seconds", new MemoryBudget(0))).contains("v7");
+  }
+
+  private static String advice(String query) {
+    return QueryNarrowingAdvice.of(
+        lifelog.snapshot(
+            snapshot -> DplCompiler.oneOff(query, AnalysisContext.of(snapshot.catalog()))));
   }
 
   private static String run(String query, String limit) {
