@@ -65,10 +65,13 @@ class ViewEqualsQueryIT {
         .toList();
   }
 
-  /** The subjects whose latest notification is an {@code enter}. */
+  /** The subjects whose latest notification is an {@code enter}. A late one is only history. */
   private static Set<String> entered(TestSubscription watcher) {
     var entered = new HashSet<String>();
     for (JsonNode notification : watcher.peek()) {
+      if (notification.path("late").asBoolean()) {
+        continue;
+      }
       String subject = notification.at("/subjects/0").asString();
       if (notification.path("kind").asString().equals("enter")) {
         entered.add(subject);
