@@ -1,6 +1,8 @@
 package dev.tendril.history.segments;
 
+import com.google.common.base.Throwables;
 import com.google.common.collect.AbstractIterator;
+import com.google.common.util.concurrent.ThreadFactoryBuilder;
 import dev.tendril.history.duckdb.ChunkCursor;
 import dev.tendril.history.duckdb.DuckDb;
 import dev.tendril.history.duckdb.DuckDbSession;
@@ -8,13 +10,21 @@ import dev.tendril.history.duckdb.QueryDeadline;
 import dev.tendril.history.storage.PinnedSegments;
 import dev.tendril.history.storage.SegmentCache;
 import java.nio.file.Path;
+import java.util.Collections;
+import java.util.Iterator;
 import java.util.List;
-import org.duckdb.DuckDBDataChunkReader;
+import java.util.Objects;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Reads the matching readings of one segment (a Parquet file) by time and arrival. DuckDB sorts the
- * wanted columns into a scratch file first, so that an open scan holds little memory.
+ * wanted columns into a scratch file first, so that an open scan holds little memory. Another
+ * thread decodes the next chunk of rows while the caller works on this one.
  */
 public final class TimeSortedSegmentScan extends AbstractIterator<LoggedReading>
     implements AutoCloseable {
@@ -35,12 +45,18 @@ public final class TimeSortedSegmentScan extends AbstractIterator<LoggedReading>
   /** A sort takes all the memory of its database, so one runs at a time. */
   private static final Object SORTING = new Object();
 
+  private static final ExecutorService DECODING =
+      Executors.newCachedThreadPool(
+          new ThreadFactoryBuilder().setNameFormat("segment-decoder-%d").setDaemon(true).build());
+
   private final SegmentRowDecoder decoder;
   private final Path sorted;
   private final DuckDbSession session;
   private @Nullable ChunkCursor chunks;
-  private int row;
-  private long rows;
+  private Iterator<LoggedReading> decoded = Collections.emptyIterator();
+
+  /** Until this is done, only its thread may use the session and the decoder. */
+  private @Nullable CompletableFuture<List<LoggedReading>> following;
 
   /** Fetches and sorts the file, so it throws what {@link SegmentCache#pin} does. */
   public TimeSortedSegmentScan(
@@ -77,26 +93,45 @@ public final class TimeSortedSegmentScan extends AbstractIterator<LoggedReading>
 
   @Override
   protected @Nullable LoggedReading computeNext() {
-    return row < rows || nextChunk() ? decoder.decode(row++) : endOfData();
+    if (!decoded.hasNext()) {
+      decoded = (following == null ? decodeChunk() : await(following)).iterator();
+      if (!decoded.hasNext()) {
+        return endOfData();
+      }
+      following = CompletableFuture.supplyAsync(this::decodeChunk, DECODING);
+    }
+    return decoded.next();
   }
 
-  private boolean nextChunk() {
+  /** Returns no readings only at the end. */
+  private List<LoggedReading> decodeChunk() {
     if (chunks == null) {
       chunks = session.open("FROM " + SegmentSql.files(List.of(session.bind(sorted.toString()))));
     }
-    DuckDBDataChunkReader chunk = chunks.next();
-    if (chunk == null) {
-      return false;
+    for (var chunk = chunks.next(); chunk != null; chunk = chunks.next()) {
+      if (chunk.rowCount() > 0) {
+        decoder.moveTo(chunk);
+        return IntStream.range(0, (int) chunk.rowCount()).mapToObj(decoder::decode).toList();
+      }
     }
-    decoder.moveTo(chunk);
-    row = 0;
-    rows = chunk.rowCount();
-    return true;
+    return List.of();
+  }
+
+  private static List<LoggedReading> await(CompletableFuture<List<LoggedReading>> chunk) {
+    try {
+      return chunk.join();
+    } catch (CompletionException e) {
+      Throwables.throwIfUnchecked(Objects.requireNonNullElse(e.getCause(), e));
+      throw e;
+    }
   }
 
   @Override
   public void close() {
     try (session) {
+      if (following != null) {
+        following.exceptionally(unwanted -> List.of()).join();
+      }
       if (chunks != null) {
         chunks.close();
       }
