@@ -98,7 +98,16 @@ public final class FleetWorkload {
     return (System.nanoTime() - start) / 1e9;
   }
 
+  /**
+   * Clients overtake each other, so some readings are late. A notice that they could not be
+   * evaluated is no alert.
+   */
   private long alerts() throws IOException {
-    return admin.get(subscription).path("backlog").asLong();
+    return admin
+        .get(subscription + "/notifications?limit=10000")
+        .path("items")
+        .valueStream()
+        .filter(it -> !it.path("late").asBoolean() || !it.path("kind").asString().equals("unknown"))
+        .count();
   }
 }
